@@ -1,0 +1,1 @@
+"""Tasks that each own some state and talk through mailboxes."""

@@ -1,0 +1,1 @@
+"""Bytes to readable text. No I/O."""

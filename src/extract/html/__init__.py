@@ -1,0 +1,1 @@
+"""HTML to Markdown, and which part of a page is its main content."""

@@ -1,0 +1,1 @@
+"""The process's outside: settings, stdio, the two tools and the command line."""

@@ -1,0 +1,1 @@
+"""Frozen requests, replies and failures. Imports only the standard library."""

@@ -1,0 +1,50 @@
+"""The one exception that a caller of a tool gets to see."""
+
+from enum import StrEnum
+from typing import Any
+
+
+class Code(StrEnum):
+    INVALID_ARGUMENT = "invalid_argument"
+    BLOCKED_DESTINATION = "blocked_destination"
+    DNS_FAILURE = "dns_failure"
+    CONNECTION_FAILED = "connection_failed"
+    TLS_FAILURE = "tls_failure"
+    TIMEOUT = "timeout"
+    TOO_MANY_REDIRECTS = "too_many_redirects"
+    TOO_LARGE = "too_large"
+    HTTP_ERROR = "http_error"
+    UNSUPPORTED_CONTENT = "unsupported_content"
+    UNREADABLE_DOCUMENT = "unreadable_document"
+    RENDER_UNAVAILABLE = "render_unavailable"
+    EVIDENCE_NOT_FOUND = "evidence_not_found"
+    PROVIDERS_FAILED = "providers_failed"
+    BUSY = "busy"
+    INTERNAL = "internal"
+
+
+_PASSING = {
+    Code.DNS_FAILURE,
+    Code.CONNECTION_FAILED,
+    Code.TIMEOUT,
+    Code.PROVIDERS_FAILED,
+    Code.BUSY,
+}
+_PASSING_STATUSES = {408, 425, 429, 500, 502, 503, 504}
+
+
+class Failure(Exception):
+    """An expected way to fail. The message names the cause and the way out."""
+
+    def __init__(self, code: Code, message: str, http_status: int | None = None) -> None:
+        super().__init__(message)
+        self.code = code
+        self.message = message
+        self.http_status = http_status
+
+    @property
+    def retryable(self) -> bool:
+        return self.code in _PASSING or self.http_status in _PASSING_STATUSES
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Failure, (self.code, self.message, self.http_status)

@@ -1,0 +1,1 @@
+"""Every socket: the address policy, connecting, bounded downloads and the browser's proxy."""

@@ -1,0 +1,1 @@
+"""One file per search backend: build a request, parse a reply. No I/O."""

@@ -1,0 +1,1 @@
+"""Which results and which passages come first. No I/O."""

@@ -1,0 +1,1 @@
+"""The child processes, which can be killed: parsing and the browser."""
