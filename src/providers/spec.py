@@ -1,0 +1,41 @@
+"""What a provider is: two pure functions, and the facts that its actor needs."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from odysseus_web_mcp.messages.search import (
+    Answer,
+    ProviderConfig,
+    ProviderReply,
+    ProviderRequest,
+    Query,
+    Vertical,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Pace:
+    """A token bucket: `burst` requests at once, then one every `interval_s`. 0 is no limit."""
+
+    interval_s: float
+    burst: int
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    query: Query
+    config: ProviderConfig
+    now: float  # epoch seconds
+    variant: str = ""  # an earlier Answer.ask_again_as, with its "once:" if it had one
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Provider:
+    name: str
+    build: Callable[[Call], ProviderRequest]
+    parse: Callable[[Call, ProviderReply], Answer]  # may raise: call it through `read_reply`
+    key_settings: tuple[str, ...] = ()  # environment names, the first wins; any means a key is due
+    needs_url: bool = False
+    pace: Pace
+    specialty: Vertical | None = None  # asked only for this vertical, beside the general providers
+    narrow: bool = False  # topped up when thin, and never asked for news or with freshness
