@@ -89,3 +89,4 @@ class Answer:
     ask_again_as: str = ""  # a variant of the request that may work, such as "html"
     query_fault: bool = False  # this query was refused; the provider itself is well
     unapplied: tuple[str, ...] = ()
+    received: bytes = field(default=b"", repr=False)  # the reply, for the evidence

@@ -1,0 +1,69 @@
+"""How one task asks another for something.
+
+The caller's cancel scope is the only timer: leaving `ask`, for any reason, cancels the work. A
+second timer on the actor's side would race it and turn timeouts into other errors.
+"""
+
+import contextvars
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar, cast
+
+import trio
+
+from ..messages.requests import Request
+
+Reply = TypeVar("Reply")
+Handler = Callable[[Any], Awaitable[object]]
+
+
+@dataclass(frozen=True, slots=True)
+class _Envelope:
+    request: Request[object]
+    reply_to: trio.MemorySendChannel[object]
+    scope: trio.CancelScope = field(default_factory=trio.CancelScope)
+    # The caller's, so that its request id reaches the actor's logs.
+    context: contextvars.Context = field(default_factory=contextvars.copy_context)
+
+
+class Mailbox:
+    def __init__(self, capacity: int = 256) -> None:
+        self._send, self._receive = trio.open_memory_channel[_Envelope](capacity)
+        self.handling = 0
+
+    async def ask(self, request: Request[Reply]) -> Reply:
+        """Returns the handler's result, or raises its exception."""
+        reply_to, replies = trio.open_memory_channel[object](1)
+        envelope = _Envelope(request, reply_to)
+        try:
+            await self._send.send(envelope)
+            reply = await replies.receive()
+        finally:
+            envelope.scope.cancel()
+        if isinstance(reply, Exception):
+            try:
+                raise reply
+            finally:
+                del reply  # or its traceback would keep this frame, and a whole body, alive
+        return cast(Reply, reply)
+
+    async def serve(self, handler: Handler, at_once: int) -> None:
+        slots = trio.Semaphore(at_once)
+        async with trio.open_nursery() as nursery:
+            while True:
+                await slots.acquire()
+                envelope = await self._receive.receive()
+                envelope.context.run(nursery.start_soon, self._handle, handler, envelope, slots)
+                del envelope
+
+    async def _handle(self, handler: Handler, envelope: _Envelope, slots: trio.Semaphore) -> None:
+        self.handling += 1
+        try:
+            if not envelope.scope.cancel_called:
+                with envelope.scope:
+                    envelope.reply_to.send_nowait(await handler(envelope.request))
+        except Exception as error:
+            envelope.reply_to.send_nowait(error)
+        finally:
+            self.handling -= 1
+            slots.release()

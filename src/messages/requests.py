@@ -1,0 +1,191 @@
+"""What can be asked of the actors. A request's type parameter is the type of its reply.
+
+Only the caller runs a timer. A `deadline` (on Trio's clock) is data: it lets an actor judge
+whether a wait is worth starting.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Generic, TypeVar
+
+from .documents import Document, PdfPage
+from .evidence import CacheEntry, Evidence, Hop, Kept, Validators
+from .excerpts import Budget, Excerpt
+from .search import Answer, ProviderConfig, ProviderReply, Query
+
+Reply = TypeVar("Reply", covariant=True)
+
+
+class Request(Generic[Reply]):
+    __slots__ = ()
+
+
+# ProviderActor
+
+
+@dataclass(frozen=True, slots=True)
+class Search(Request[Answer]):
+    query: Query
+    deadline: float
+    last_resort: bool = False  # nobody else answered, so a merely slow provider should try
+
+
+# FetchActor
+
+
+class RenderMode(StrEnum):
+    AUTO = "auto"
+    NEVER = "never"
+    ALWAYS = "always"
+
+
+@dataclass(frozen=True, slots=True)
+class Fetched:
+    kept: Kept
+    cache: str = ""  # "miss", "hit" or "revalidated"; empty when read by id
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Fetch(Request[Fetched]):
+    url: str
+    deadline: float
+    render: RenderMode = RenderMode.AUTO
+    fresh: bool = False
+
+
+# RenderActor
+
+
+@dataclass(frozen=True, slots=True)
+class Rendered:
+    final_url: str
+    status: int
+    html: bytes = field(repr=False)  # the settled DOM, as UTF-8
+    redirects: tuple[Hop, ...] = ()
+    warnings: tuple[str, ...] = ()
+    cache_control: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Render(Request[Rendered]):
+    """Fails as `unsupported_content` if the URL is not an HTML page."""
+
+    url: str
+    deadline: float
+
+
+# ExtractActor: work on untrusted bytes, or long work, for a process that can be killed
+
+
+@dataclass(frozen=True, slots=True)
+class Job(Request[Reply]):
+    deadline: float
+
+    @property
+    def size(self) -> int:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, slots=True)
+class ReadDocument(Job[Document]):
+    body: bytes = field(repr=False)
+    content_type: str
+    url: str
+
+    @property
+    def size(self) -> int:
+        return len(self.body)
+
+
+@dataclass(frozen=True, slots=True)
+class ReadPdfPages(Job[list[PdfPage]]):
+    body: bytes = field(repr=False)
+    numbers: tuple[int, ...]
+    enough_chars: int | None = None
+
+    @property
+    def size(self) -> int:
+        return len(self.body)
+
+
+@dataclass(frozen=True, slots=True)
+class ReadProviderReply(Job[Answer]):
+    query: Query
+    config: ProviderConfig
+    now: float
+    variant: str
+    reply: ProviderReply = field(repr=False)
+
+    @property
+    def size(self) -> int:
+        return len(self.reply.body)
+
+
+@dataclass(frozen=True, slots=True)
+class TextJob(Job[Reply]):
+    text: str = field(repr=False)
+    term: str
+    budget: Budget
+
+    @property
+    def size(self) -> int:
+        return len(self.text)
+
+
+@dataclass(frozen=True, slots=True)
+class Focus(TextJob[Excerpt | None]):
+    resume: str
+
+
+@dataclass(frozen=True, slots=True)
+class Find(TextJob[Excerpt]):
+    resume: str
+
+
+@dataclass(frozen=True, slots=True)
+class TopPassages(TextJob[list[str]]):
+    limit: int
+
+
+# EvidenceStoreActor
+
+
+@dataclass(frozen=True, slots=True)
+class Keep(Request[Kept]):
+    evidence: Evidence
+    body: bytes = field(repr=False)
+    cache_key: str = ""
+    validators: Validators | None = None  # None drops whatever `cache_key` pointed to
+
+
+@dataclass(frozen=True, slots=True)
+class Load(Request[Kept]):
+    evidence_id: str
+
+
+@dataclass(frozen=True, slots=True)
+class LoadBody(Request[bytes]):
+    evidence_id: str
+
+
+@dataclass(frozen=True, slots=True)
+class LookUp(Request[CacheEntry | None]):
+    cache_key: str
+
+
+@dataclass(frozen=True, slots=True)
+class Confirm(Request[None]):
+    """The origin says that the cached copy is still current."""
+
+    cache_key: str
+    validators: Validators | None
+
+
+@dataclass(frozen=True, slots=True)
+class MergePdfPages(Request[Mapping[int, PdfPage]]):
+    """Adds pages, and returns all that are known. A page stored earlier is never replaced."""
+
+    evidence_id: str
+    pages: tuple[PdfPage, ...] = ()

@@ -1,0 +1,53 @@
+"""The operator's settings, once they have been checked."""
+
+from dataclasses import dataclass, field
+from ipaddress import IPv4Network, IPv6Network
+from pathlib import Path
+
+from .. import __version__
+from .search import ProviderConfig
+
+DEFAULT_USER_AGENT = f"Mozilla/5.0 (compatible; odysseus-web-mcp/{__version__})"
+
+
+@dataclass(frozen=True, slots=True)
+class Policy:
+    """Where `web_fetch` may go."""
+
+    private_networks: tuple[IPv4Network | IPv6Network, ...] = ()
+    private_hosts: tuple[str, ...] = ()
+    allow_domains: tuple[str, ...] = ()
+    block_domains: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Proxy:
+    scheme: str  # http, https or socks5
+    host: str
+    port: int
+    username: str = field(default="", repr=False)
+    password: str = field(default="", repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    data_dir: Path
+    providers: tuple[ProviderConfig, ...] = ()  # in chain order
+    policy: Policy = Policy()  # noqa: RUF009 (frozen)
+    render_enabled: bool = False
+    browser_path: Path | None = None
+    search_deadline_s: float = 10
+    fetch_deadline_s: float = 25
+    cache_ttl_s: float = 900
+    store_max_mb: float = 1024
+    proxy: Proxy | None = None
+    ca_bundle: Path | None = None
+    user_agent: str = DEFAULT_USER_AGENT
+    respect_robots: bool = False
+    log_level: str = "info"
+
+    @property
+    def cache_scope(self) -> str:
+        """All that decides whether and how a page is fetched. Cache keys hold it, so that a
+        copy taken under other rules is never served in place of a refusal."""
+        return repr((self.policy, self.proxy, self.ca_bundle, self.user_agent, self.respect_robots))

@@ -1,0 +1,49 @@
+"""A cap on the bytes that all bodies in flight hold together."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import trio
+
+from ..messages.limits import MB
+
+_ALWAYS_ALLOWED = 256 * 1024  # so that ordinary pages never wait behind huge ones
+
+
+class BodyBudget:
+    def __init__(self, total: int = 96 * MB) -> None:
+        self._total = total
+        self._used = 0
+        self._large: list[Claim] = []  # oldest first
+        self._released = trio.Event()
+
+    @contextmanager
+    def claim(self) -> Iterator["Claim"]:
+        claim = Claim(self)
+        try:
+            yield claim
+        finally:
+            self._used -= claim.size
+            if claim in self._large:
+                self._large.remove(claim)
+            self._released.set()
+            self._released = trio.Event()
+
+    async def _grow(self, claim: "Claim", size: int) -> None:
+        if size > _ALWAYS_ALLOWED:
+            if claim not in self._large:
+                self._large.append(claim)
+            # The oldest always goes on, or half-read bodies would wait on each other for ever.
+            while self._used > self._total and claim is not self._large[0]:
+                await self._released.wait()
+        self._used += size - claim.size
+        claim.size = size
+
+
+class Claim:
+    def __init__(self, budget: BodyBudget) -> None:
+        self._budget = budget
+        self.size = 0
+
+    async def grow_to(self, size: int) -> None:
+        await self._budget._grow(self, size)

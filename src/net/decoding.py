@@ -1,0 +1,136 @@
+"""Content-Encoding, undone in small pieces so that a bomb is stopped while it is still small."""
+
+import sys
+import zlib
+from collections.abc import Iterable, Iterator
+from typing import Protocol
+
+import brotli
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+ACCEPT_ENCODING = "gzip, deflate, br, zstd"
+_PIECE = 256 * 1024
+_MAX_LAYERS = 4
+
+
+class BadEncoding(Exception):
+    pass
+
+
+class _Layer(Protocol):
+    @property
+    def finished(self) -> bool: ...
+
+    def feed(self, data: bytes) -> Iterator[bytes]: ...
+
+
+class _Zlib:
+    """gzip, zlib or bare deflate, told apart by the first bytes: servers mix up the labels."""
+
+    def __init__(self) -> None:
+        self._stream: zlib._Decompress | None = None
+        self._pending = b""
+        self.finished = False
+
+    def feed(self, data: bytes) -> Iterator[bytes]:
+        data, self._pending = self._pending + data, b""
+        while data:
+            if self._stream is None:
+                if len(data) < 2:
+                    self._pending = data
+                    return
+                is_gzip = data.startswith(b"\x1f\x8b")
+                if self.finished and not is_gzip:
+                    return  # padding after the last member, which browsers ignore too
+                is_zlib = data[0] & 0x0F == 8 and int.from_bytes(data[:2]) % 31 == 0
+                self._stream = zlib.decompressobj(47 if is_gzip or is_zlib else -15)
+            yield (piece := self._stream.decompress(data, _PIECE))
+            while len(piece) == _PIECE and not self._stream.eof:
+                yield (piece := self._stream.decompress(self._stream.unconsumed_tail, _PIECE))
+            self.finished = self._stream.eof
+            data = self._stream.unused_data
+            if self.finished:
+                self._stream = None
+
+
+class _Brotli:
+    def __init__(self) -> None:
+        self._stream = brotli.Decompressor()
+
+    @property
+    def finished(self) -> bool:
+        return bool(self._stream.is_finished())
+
+    def feed(self, data: bytes) -> Iterator[bytes]:
+        while not self.finished:
+            yield (piece := self._stream.process(data, output_buffer_limit=_PIECE))
+            data = b""
+            if not piece and self._stream.can_accept_more_data():
+                return
+
+
+class _Zstd:
+    def __init__(self) -> None:
+        self._stream = zstd.ZstdDecompressor()
+
+    @property
+    def finished(self) -> bool:
+        return self._stream.eof
+
+    def feed(self, data: bytes) -> Iterator[bytes]:
+        while data:
+            if self._stream.eof:
+                self._stream = zstd.ZstdDecompressor()
+            yield self._stream.decompress(data, _PIECE)
+            while not self._stream.eof and not self._stream.needs_input:
+                yield self._stream.decompress(b"", _PIECE)
+            data = self._stream.unused_data
+
+
+_LAYERS: dict[str, type[_Zlib | _Brotli | _Zstd]] = {
+    "gzip": _Zlib,
+    "x-gzip": _Zlib,
+    "deflate": _Zlib,
+    "br": _Brotli,
+    "zstd": _Zstd,
+}
+
+
+class Decoder:
+    def __init__(self, content_encoding: str) -> None:
+        # Browsers ignore labels that they don't know, such as "none" or "utf-8".
+        labels = [label.strip() for label in content_encoding.lower().split(",")]
+        known = [label for label in reversed(labels) if label in _LAYERS]
+        if len(known) > _MAX_LAYERS:
+            raise BadEncoding(f"it is compressed {len(known)} times over")
+        self._layers: list[_Layer] = [_LAYERS[label]() for label in known]
+        self._inputs = [0] * len(known)
+
+    @property
+    def largest_layer(self) -> int:
+        """An inner layer can be endless while the output stays empty."""
+        return max(self._inputs, default=0)
+
+    def feed(self, data: bytes) -> Iterator[bytes]:
+        """Yields often, empty pieces too, so that the caller can check its limits."""
+        pieces: Iterable[bytes] = (data,)
+        for depth in range(len(self._layers)):
+            pieces = self._through(depth, pieces)
+        try:
+            yield from pieces
+        except (zlib.error, brotli.error, zstd.ZstdError):
+            raise BadEncoding("its compression is damaged") from None
+
+    def _through(self, depth: int, pieces: Iterable[bytes]) -> Iterator[bytes]:
+        for piece in pieces:
+            self._inputs[depth] += len(piece)
+            yield b""
+            yield from self._layers[depth].feed(piece)
+
+    @property
+    def complete(self) -> bool:
+        return not self.largest_layer or all(layer.finished for layer in self._layers)

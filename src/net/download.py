@@ -1,0 +1,154 @@
+"""A page's download: redirects, robots.txt, validators and the one polite retry."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from urllib.parse import quote
+
+import trio
+
+from ..messages.evidence import Hop, Validators
+from ..messages.failures import Code, Failure
+from ..messages.http_dates import retry_after_s
+from ..messages.limits import MAX_BODY_BYTES, MAX_PDF_BYTES, MAX_REDIRECTS
+from ..messages.settings import Settings
+from .body_budget import Claim
+from .client import HEAD_BYTES, Client, HttpRequest, HttpResponse
+from .guard import Guard
+from .robots import Robots, parse_robots, product_token
+from .urls import RefusedUrl, Url, parse_url
+
+REDIRECT_STATUSES = (301, 302, 303, 307, 308)
+_ACCEPT = "text/markdown, text/html;q=0.9, application/xhtml+xml;q=0.9, */*;q=0.8"
+_MEDIA_TYPES = ("image/", "audio/", "video/", "font/", "application/zip")
+_TIME_FOR_A_RETRY_S = 0.5
+_ROBOTS_TTL_S = 3600
+_ROBOTS_KEPT = 128
+
+
+@dataclass(frozen=True, slots=True)
+class Download:
+    url: Url
+    response: HttpResponse
+    redirects: tuple[Hop, ...]
+
+
+class Downloader:
+    def __init__(self, client: Client, guard: Guard, settings: Settings) -> None:
+        self._client = client
+        self._guard = guard
+        self._settings = settings
+        self._robots: dict[str, tuple[float, Robots]] = {}
+
+    async def get(
+        self,
+        url: Url,
+        deadline: float,
+        *,
+        redirects: tuple[Hop, ...] = (),
+        known: Mapping[str, Validators] | None = None,
+        claim: Claim | None = None,
+        obey_robots: bool = True,
+    ) -> Download:
+        """`known` gives the validators of a copy that we hold, by its final URL."""
+        while True:
+            if len(redirects) > MAX_REDIRECTS:
+                raise Failure(
+                    Code.TOO_MANY_REDIRECTS,
+                    f"More than {MAX_REDIRECTS} redirects, the last to {url.href[:200]}. "
+                    "The site may loop, or want cookies: use another source.",
+                )
+            headers = self._headers((known or {}).get(url.href))
+            try:
+                await self.check(url, deadline, obey_robots=obey_robots)
+                request = HttpRequest(url, headers, _body_limit, claim=claim)
+                response = await self._send_politely(request, deadline)
+            except Failure as failure:
+                if redirects:
+                    raise Failure(failure.code, f"After a redirect: {failure.message}") from None
+                raise
+            if response.status not in REDIRECT_STATUSES:
+                return Download(url, response, redirects)
+            redirects += (Hop(url.href, response.status),)
+            url = redirect_target(url, response)
+
+    async def check(self, url: Url, deadline: float, *, obey_robots: bool = True) -> None:
+        """Refuses what the operator's rules forbid. Addresses are checked when dialling."""
+        self._guard.check_host(url.host)
+        if not (obey_robots and self._settings.respect_robots) or url.target == "/robots.txt":
+            return
+        if not (await self._robots_of(url, deadline)).allows(url.target):
+            raise _robots_refusal(url, "disallows this path")
+
+    def _headers(self, validators: Validators | None) -> dict[str, str]:
+        headers = {"User-Agent": self._settings.user_agent, "Accept": _ACCEPT}
+        if validators and validators.etag:
+            headers["If-None-Match"] = validators.etag
+        if validators and validators.last_modified:
+            headers["If-Modified-Since"] = validators.last_modified
+        return headers
+
+    async def _send_politely(self, request: HttpRequest, deadline: float) -> HttpResponse:
+        response = await self._client.send(request)
+        if response.status not in (429, 503):
+            return response
+        wait = retry_after_s(response.headers.get("retry-after", ""), time.time())
+        if wait is None or trio.current_time() + wait + _TIME_FOR_A_RETRY_S > deadline:
+            return response
+        await trio.sleep(wait)
+        return await self._client.send(request)
+
+    async def _robots_of(self, url: Url, deadline: float) -> Robots:
+        expires, robots = self._robots.get(url.origin, (float("-inf"), Robots()))
+        if trio.current_time() < expires:
+            return robots
+        try:
+            download = await self.get(parse_url("/robots.txt", url), deadline, obey_robots=False)
+        except Failure as failure:
+            if failure.code not in (Code.TOO_MANY_REDIRECTS, Code.UNSUPPORTED_CONTENT):
+                raise
+            robots = Robots()
+        else:
+            status, body = download.response.status, download.response.body
+            if status >= 500:
+                raise _robots_refusal(url, f"answers HTTP {status}, which forbids all for now")
+            token = product_token(self._settings.user_agent)
+            robots = parse_robots(body if status < 300 else b"", token)
+        self._robots[url.origin] = (trio.current_time() + _ROBOTS_TTL_S, robots)
+        if len(self._robots) > _ROBOTS_KEPT:
+            del self._robots[next(iter(self._robots))]
+        return robots
+
+
+def redirect_target(url: Url, response: HttpResponse) -> Url:
+    # Servers send raw bytes here, in any encoding: pass them on as they came, escaped.
+    raw = response.headers.get("location", "").encode("latin-1")
+    try:
+        if not raw:
+            raise ValueError("is missing")
+        return parse_url(quote(raw, safe=bytes(range(32, 127))), url)
+    except ValueError as error:
+        code = Code.BLOCKED_DESTINATION if isinstance(error, RefusedUrl) else Code.CONNECTION_FAILED
+        message = f"{url.host} sent a redirect whose Location {error}. Use another source."
+        raise Failure(code, message) from None
+
+
+def _body_limit(headers: Mapping[str, str], head: bytes) -> int:
+    content_type = headers.get("content-type", "").lower()
+    if b"%PDF-" in head[:HEAD_BYTES] or (not head and "pdf" in content_type):
+        return MAX_PDF_BYTES
+    if content_type.startswith(_MEDIA_TYPES) and b"\0\0" in head:
+        raise Failure(
+            Code.UNSUPPORTED_CONTENT,
+            f"This is a binary file ({content_type[:60]}). Only HTML, PDF and text are read: "
+            "look for a page that describes it.",
+        )
+    return MAX_BODY_BYTES
+
+
+def _robots_refusal(url: Url, reason: str) -> Failure:
+    return Failure(
+        Code.BLOCKED_DESTINATION,
+        f"The robots.txt of {url.host} {reason}, and WEB_MCP_RESPECT_ROBOTS is on. "
+        "Use another source.",
+    )

@@ -1,0 +1,131 @@
+"""HTTP connections: kept alive, bounded per origin, and lent to one request at a time.
+
+HTTP/2 connections are not shared either. A cancelled or hostile reply then costs only its own
+socket, which is simply closed.
+"""
+
+from collections import Counter
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import httpcore2
+import trio
+
+from .dialer import Dialer
+from .urls import Url
+
+PER_ORIGIN = 16
+IN_TOTAL = 256
+_MAX_IDLE = 64
+_IDLE_S = 30
+
+
+class _Stream(httpcore2.AsyncNetworkStream):
+    """Ignores httpcore's timeouts: they are per read, and the caller's deadline covers all."""
+
+    def __init__(self, stream: trio.abc.Stream) -> None:
+        self._stream = stream
+
+    async def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
+        try:
+            return bytes(await self._stream.receive_some(max_bytes))
+        except (trio.BrokenResourceError, trio.ClosedResourceError) as error:
+            raise httpcore2.ReadError from error
+
+    async def write(self, buffer: bytes, timeout: float | None = None) -> None:
+        try:
+            if buffer:
+                await self._stream.send_all(buffer)
+        except (trio.BrokenResourceError, trio.ClosedResourceError) as error:
+            raise httpcore2.WriteError from error
+
+    async def aclose(self) -> None:
+        with trio.CancelScope(shield=True):
+            await trio.aclose_forcefully(self._stream)
+
+    def get_extra_info(self, info: str) -> Any:
+        stream = self._stream
+        while isinstance(stream, trio.SSLStream):
+            stream = stream.transport_stream
+        if info == "is_readable" and isinstance(stream, trio.SocketStream):
+            return stream.socket.is_readable()
+        return None
+
+
+@dataclass(slots=True)
+class Connection:
+    http: httpcore2.AsyncConnectionInterface
+    origin: str
+    idle_since: float | None = None  # None until it has served a request
+    reusable: bool = False  # set by whoever reads a reply to its end
+
+
+class Pool:
+    def __init__(self, dialer: Dialer) -> None:
+        self.dialer = dialer
+        self._total = trio.Semaphore(IN_TOTAL)
+        self._slots: dict[str, trio.Semaphore] = {}
+        self._users: Counter[str] = Counter()
+        self._idle: list[Connection] = []  # oldest first
+
+    async def run(self) -> None:
+        """Closes connections that have idled too long, and all of them on the way out."""
+        try:
+            while True:
+                await trio.sleep(_IDLE_S / 2)
+                await self._trim()
+        finally:
+            while self._idle:
+                await self._idle.pop().http.aclose()
+
+    @asynccontextmanager
+    async def connection(self, url: Url, *, reuse: bool = True) -> AsyncIterator[Connection]:
+        origin = url.origin
+        slots = self._slots.setdefault(origin, trio.Semaphore(PER_ORIGIN))
+        self._users[origin] += 1
+        try:
+            # The origin's slot first, so that a slow origin's queue holds none of the total.
+            async with slots, self._total:
+                connection = (self._take_idle(origin) if reuse else None) or await self._open(url)
+                try:
+                    yield connection
+                finally:
+                    await self._put_back(connection)
+        finally:
+            self._users[origin] -= 1
+            if not self._users[origin]:
+                del self._users[origin], self._slots[origin]
+
+    def _take_idle(self, origin: str) -> Connection | None:
+        for index in reversed(range(len(self._idle))):
+            if self._idle[index].origin == origin:
+                return self._idle.pop(index)
+        return None
+
+    async def _put_back(self, connection: Connection) -> None:
+        if connection.reusable and connection.http.is_available():
+            connection.reusable = False
+            connection.idle_since = trio.current_time()
+            self._idle.append(connection)
+            await self._trim()
+        else:
+            await connection.http.aclose()
+
+    async def _trim(self) -> None:
+        too_old = trio.current_time() - _IDLE_S
+        while self._idle and (
+            len(self._idle) > _MAX_IDLE or (self._idle[0].idle_since or 0) < too_old
+        ):
+            await self._idle.pop(0).http.aclose()
+
+    async def _open(self, url: Url) -> Connection:
+        stream = await self.dialer.dial(url.host, url.port, plain_http=url.scheme == "http")
+        origin = httpcore2.Origin(url.scheme.encode(), url.host.encode(), url.port)
+        if url.scheme == "https":
+            stream = secure = await self.dialer.tls.start(stream, url.host)
+            if secure.selected_alpn_protocol() == "h2":
+                http2 = httpcore2.AsyncHTTP2Connection(origin, _Stream(stream))
+                return Connection(http2, url.origin)
+        return Connection(httpcore2.AsyncHTTP11Connection(origin, _Stream(stream)), url.origin)

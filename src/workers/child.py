@@ -1,0 +1,104 @@
+"""The server's handle on a child process."""
+
+import os
+import pickle
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+from typing import Protocol
+
+import trio
+
+from .wire import HEADER_BYTES, READY, pack
+
+_ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
+
+
+class ChildDied(Exception):
+    pass
+
+
+class Child(Protocol):
+    """`send` and `receive` raise ChildDied. `receive` may be cancelled and called again."""
+
+    @property
+    def alive(self) -> bool: ...
+
+    async def send(self, message: object) -> None: ...
+
+    async def receive(self) -> object: ...
+
+    async def kill(self) -> None: ...
+
+
+class ChildProcess:
+    def __init__(self, process: trio.Process) -> None:
+        assert process.stdio is not None
+        self._process = process
+        self._pipes = process.stdio
+        self._buffer = bytearray()
+
+    @property
+    def alive(self) -> bool:
+        return self._process.poll() is None
+
+    async def send(self, message: object) -> None:
+        try:
+            await self._pipes.send_all(pack(message))
+        except (trio.BrokenResourceError, trio.ClosedResourceError):
+            raise ChildDied from None
+
+    async def receive(self) -> object:
+        await self._fill(HEADER_BYTES)
+        end = HEADER_BYTES + int.from_bytes(self._buffer[:HEADER_BYTES])
+        await self._fill(end)
+        whole, self._buffer = self._buffer, self._buffer[end:]
+        return pickle.loads(memoryview(whole)[HEADER_BYTES:end])
+
+    async def _fill(self, size: int) -> None:
+        while len(self._buffer) < size:
+            try:
+                data = await self._pipes.receive_some()
+            except (trio.BrokenResourceError, trio.ClosedResourceError):
+                raise ChildDied from None
+            if not data:
+                raise ChildDied
+            self._buffer += data
+
+    async def kill(self) -> None:
+        if sys.platform != "win32" and self._process.returncode is None:
+            with suppress(OSError):
+                os.killpg(self._process.pid, signal.SIGKILL)
+        self._process.kill()
+        with trio.CancelScope(shield=True):
+            await self._pipes.aclose()
+            await self._process.wait()
+
+
+async def start_child(module: str) -> ChildProcess:
+    """Runs a module of this package, and waits until it says that it is ready."""
+    # Children read hostile input, so they get no keys and no proxy password.
+    environment = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.upper().endswith(("_KEY", "_PROXY", "_TOKEN"))
+    }
+    with trio.CancelScope(shield=True):
+        process = await trio.lowlevel.open_process(
+            # -P: the working directory is the user's project, and must not shadow our imports.
+            [sys.executable, "-P", "-m", f"{__package__}.{module}"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,  # a library's warning may quote the page
+            env=environment | _ONE_THREAD,
+            start_new_session=True,
+        )
+    child = ChildProcess(process)
+    try:
+        if (greeting := await child.receive()) != READY:
+            raise ChildDied(greeting)
+    except BaseException:
+        await child.kill()
+        raise
+    return child
