@@ -1,0 +1,70 @@
+"""A page cut into blocks of text, with the elements that hold them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Final
+
+# Kinds of block. Plain integers, since they go straight into the model's features.
+PARAGRAPH: Final = 0
+HEADING: Final = 1
+CODE: Final = 2
+TABLE: Final = 3
+IMAGE: Final = 4
+
+Spot = tuple[int, int]  # (offset in a block's text, index in Layout.hrefs)
+
+
+@dataclass(slots=True, eq=False)
+class Frame:
+    """A list item, quote or definition: what puts a mark before the lines inside it."""
+
+    marker: str  # "- ", "3. ", "> " or ": "
+    group: int  # the list that it belongs to, as an index in Layout.elements
+
+
+@dataclass(slots=True, eq=False)
+class Element:
+    tag: str
+    names: str  # its class, id, role and itemprop: what the author called it
+    parent: int  # index in Layout.elements, always below its own; the root is its own parent
+    start: int  # it holds Layout.blocks[start:end]
+    end: int = 0
+
+
+@dataclass(slots=True, eq=False)
+class Block:
+    kind: int
+    text: str  # Markdown, less the marks of its heading level and frames
+    element: int  # the innermost element around it
+    frames: tuple[Frame, ...] = ()
+    spots: Sequence[Spot] = ()
+    link_chars: int = 0
+    names: str = ""  # tags and classes of the first inline elements in it
+    level: int = 0  # of a heading
+    fragment: str = ""  # a heading's id, if the page gives it one
+
+
+@dataclass(slots=True)
+class Layout:
+    blocks: list[Block] = field(default_factory=list)
+    elements: list[Element] = field(default_factory=list)  # in document order
+    anchors: dict[str, Element] = field(default_factory=dict)  # by id or a[name]
+    hrefs: list[str] = field(default_factory=list)  # one for each <a href>, as written
+    link_texts: list[str] = field(default_factory=list)  # beside hrefs
+
+    def fuse(self, element: int, block: Block) -> None:
+        """Put one block in place of all those of an element that has just ended."""
+        start = self.elements[element].start
+        self.blocks[start:] = [block]
+        for inner in self.elements[element + 1 :]:
+            inner.start, inner.end = start, start + 1
+
+
+def join_blocks(blocks: Sequence[Block]) -> tuple[str, list[Spot]]:
+    """The blocks' text on one line, and the links in it."""
+    spots: list[Spot] = []
+    offset = 0
+    for block in blocks:
+        spots += [(offset + at, href) for at, href in block.spots]
+        offset += len(block.text) + 1
+    return " ".join([block.text for block in blocks]).replace("\n", " "), spots

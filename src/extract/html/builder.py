@@ -1,0 +1,137 @@
+"""Gathers text into blocks, and blocks into elements, as the walk comes upon them."""
+
+from .blocks import HEADING, IMAGE, PARAGRAPH, Block, Element, Frame, Layout, join_blocks
+from .characters import one_line
+from .inline import Line
+
+_MAX_FRAMES = 8  # deeper lists and quotes are indented no further
+_MAX_HEADING_CHARS = 300  # past this, a heading tag is only a way to get large type
+_MAX_LINK_TEXT = 200
+
+
+class Builder:
+    def __init__(self) -> None:
+        self.layout = Layout(elements=[Element("html", "", 0, 0)])
+        self.line = Line()
+        self.element = 0  # the innermost open one
+        self.frames: tuple[Frame, ...] = ()
+        self.link = -1  # the open link, as an index in Layout.hrefs
+        self._link_is_placed = False
+        self._last_anchor = ""
+
+    def add_text(self, source: str) -> None:
+        line = self.line
+        text = line.add(source)
+        if text and self.link >= 0:
+            line.link_chars += len(text)
+            if not self._link_is_placed:
+                line.spots.append((line.length - len(text), self.link))
+                self._link_is_placed = True
+            so_far = self.layout.link_texts[self.link]
+            if len(so_far) < _MAX_LINK_TEXT:
+                apart = so_far and (len(line.parts) == 1 or line.parts[-2] in (" ", "\n"))
+                joined = f"{so_far} {text}" if apart else so_far + text
+                self.layout.link_texts[self.link] = joined[:_MAX_LINK_TEXT]
+
+    def open_link(self, href: str) -> None:
+        self.link = len(self.layout.hrefs)
+        self.layout.hrefs.append(href)
+        self.layout.link_texts.append("")
+        self._link_is_placed = False
+
+    def close_link(self, label: str | None) -> None:
+        if label and self.link >= 0 and not self.layout.link_texts[self.link]:
+            self.layout.link_texts[self.link] = one_line(label[:_MAX_LINK_TEXT])
+        self.link = -1
+
+    def end_line(self) -> None:
+        line = self.line
+        if line.parts:
+            text = "".join(line.parts)
+            self.layout.blocks.append(
+                Block(
+                    PARAGRAPH,
+                    text,
+                    self.element,
+                    self.frames,
+                    line.spots or (),
+                    line.link_chars,
+                    line.names,
+                )
+            )
+            self.line = Line()
+        else:
+            line.names = line.gap = ""
+
+    def add_block(self, kind: int, text: str) -> None:
+        self.end_line()
+        link_chars = len(text) if self.link >= 0 else 0
+        self.layout.blocks.append(Block(kind, text, self.element, self.frames, (), link_chars))
+
+    def open_element(self, tag: str, names: str) -> Element:
+        self.end_line()
+        elements = self.layout.elements
+        element = Element(tag, names, self.element, len(self.layout.blocks))
+        self.element = len(elements)
+        elements.append(element)
+        return element
+
+    def close_element(self) -> None:
+        self.end_line()
+        elements = self.layout.elements
+        element = elements[self.element]
+        element.end = len(self.layout.blocks)
+        if element.start == element.end and self.element == len(elements) - 1 > 0:
+            elements.pop()  # it holds no text, so only an anchor may still need it
+        self.element = element.parent
+
+    def open_marker(self, tag: str) -> Element:
+        """An inline element that has an id. It starts in the block being written."""
+        start = len(self.layout.blocks)
+        marker = Element(tag, "", self.element, start, start)
+        self.layout.elements.append(marker)
+        return marker
+
+    def name(self, anchor: str, element: Element) -> None:
+        if self.layout.anchors.setdefault(anchor, element) is element:
+            self._last_anchor = anchor
+
+    def push_frame(self, marker: str, group: int) -> None:
+        self.frames = (*self.frames[: _MAX_FRAMES - 1], Frame(marker, group))
+
+    def anchor_at(self, start: int) -> str:
+        """The latest id, if it marks a section or a spot that starts with this block."""
+        element = self.layout.anchors.get(self._last_anchor)
+        if element is None or element.start != start:
+            return ""
+        is_page_wrapper = element.tag in ("body", "main") or self._last_anchor in _PAGE_WRAPPERS
+        return "" if is_page_wrapper else self._last_anchor
+
+    def close_heading(self, level: int, fragment: str) -> None:
+        self.end_line()
+        layout, index = self.layout, self.element
+        start = layout.elements[index].start
+        inside = layout.blocks[start : start + 5]
+        if len(inside) == 1 and inside[0].kind == IMAGE:
+            inside[0].text, inside[0].kind = inside[0].text[2:-1], PARAGRAPH
+        inside = [block for block in inside if block.kind != IMAGE]
+        if inside and all(block.kind == PARAGRAPH for block in inside):
+            heading = inside[0]
+            text, spots = join_blocks(inside)
+            if 1 < len(layout.blocks) - start < 5 and len(text) <= _MAX_HEADING_CHARS:
+                heading.text, heading.spots = text, spots
+                heading.link_chars = sum(block.link_chars for block in inside)
+                layout.fuse(index, heading)
+            if len(heading.text) <= _MAX_HEADING_CHARS:
+                heading.kind, heading.level = HEADING, level
+                heading.text = heading.text.replace("\n", " ")
+                heading.fragment = fragment or self.anchor_at(start)
+        self.close_element()
+
+    def finish(self) -> Layout:
+        self.end_line()
+        self.layout.elements[0].end = len(self.layout.blocks)
+        return self.layout
+
+
+_PAGE_WRAPPERS = frozenset({"root", "app", "__next", "page", "main", "content", "main-content"})

@@ -1,0 +1,34 @@
+"""Which alternative texts tell a reader something."""
+
+import re
+
+from .characters import one_line, weight
+from .visibility import Attributes
+
+_FILE_NAME = re.compile(r"\.(?:jpe?g|png|gif|webp|svg|avif)\b|^https?:|^[\w-]*[_-][\w-]*$", re.I)
+_DECORATION = re.compile(
+    r"\b(?:logo|icon|avatar|thumbnail|placeholder|spacer|profile (?:photo|picture))\b", re.I
+)
+_FORMULA_CLASS = re.compile(r"(?:^|\s)(?:la)?(?:tex|math)(?:\s|$)")
+_MIN_DESCRIPTION = 12
+_MAX_DESCRIPTION = 500
+
+
+def is_formula(classes: str) -> bool:
+    return _FORMULA_CLASS.search(classes) is not None
+
+
+def alt_text(attributes: Attributes) -> str:
+    if attributes.get("role") in ("presentation", "none") or attributes.get("width") in ("0", "1"):
+        return ""
+    alt = one_line(attributes.get("alt") or "")[:_MAX_DESCRIPTION].rstrip()
+    return "" if _FILE_NAME.search(alt) else alt
+
+
+def is_symbol(alt: str) -> bool:
+    """An emoji or a sign, drawn as a picture."""
+    return len(alt) <= 8 and not any(map(str.isalnum, alt))
+
+
+def is_description(alt: str) -> bool:
+    return weight(alt) >= _MIN_DESCRIPTION and not _DECORATION.search(alt)

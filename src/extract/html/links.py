@@ -1,0 +1,70 @@
+"""A page's links and its meta refresh, as absolute URLs."""
+
+import re
+
+from ada_url import join_url
+from selectolax.lexbor import LexborHTMLParser
+
+from ...messages.documents import Link
+from .blocks import Layout
+
+_MAX_URL = 8192
+_MAX_REFRESH_DELAY_S = 5
+_REFRESH = re.compile(r"\s*(\d{1,9}|(?=\.))[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?(.+)", re.I | re.S)
+
+
+def _resolve(base: str, reference: str) -> str:
+    try:
+        return join_url(base, reference) if len(reference) <= _MAX_URL else ""
+    except ValueError:
+        return ""
+
+
+def _page_of(url: str) -> str:
+    return url.partition("#")[0]
+
+
+def base_url(tree: LexborHTMLParser, url: str) -> str:
+    href = next(filter(None, (node.attributes.get("href") for node in tree.tags("base"))), "")
+    base = _resolve(url, href)
+    return base if base.startswith(("http://", "https://")) else url
+
+
+def resolve_links(layout: Layout, base: str, url: str) -> tuple[tuple[Link, ...], list[int]]:
+    """The unique links to other pages, and for each href its index among them, or -1."""
+    this_page = _resolve(url, "")
+    links: list[Link] = []
+    by_url: dict[str, int] = {}
+    by_href: dict[str, int] = {}
+    link_of = []
+    # A long <base> would multiply: a short href can't be allowed to cost kilobytes each time.
+    budget = 1_000_000 + sum(map(len, layout.hrefs)) + 200 * len(layout.hrefs)
+    for href, text in zip(layout.hrefs, layout.link_texts, strict=True):
+        index = by_href.get(href)
+        if index is None:
+            target = _resolve(base, href) if budget > 0 else ""
+            budget -= len(target)
+            index = -1
+            if target.startswith(("http://", "https://")) and _page_of(target) != this_page:
+                index = by_url.setdefault(target, len(links))
+                if index == len(links):
+                    links.append(Link(target, text))
+            by_href[href] = index
+        if index >= 0 and text and not links[index].text:
+            links[index] = Link(links[index].url, text)
+        link_of.append(index)
+    return tuple(links), link_of
+
+
+def refresh_target(content: str, base: str, url: str) -> str:
+    """Where <meta http-equiv=refresh> leads, if it does so promptly and to another page."""
+    match = _REFRESH.match(" ".join(content[: _MAX_URL + 100].split()))
+    if match is None or int(match[1] or 0) > _MAX_REFRESH_DELAY_S:
+        return ""
+    reference = match[2]
+    if reference[0] in "'\"":
+        reference = reference[1:].partition(reference[0])[0]
+    if reference.lower() in ("", "url="):
+        return ""
+    target = _resolve(base, reference)
+    return "" if _page_of(target) == _resolve(url, "") else target

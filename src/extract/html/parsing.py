@@ -1,0 +1,21 @@
+"""Source to tree."""
+
+import re
+
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
+
+_TEXT_AFTER_TAG = re.compile(r"(?:^|>)\s*[^<\s]")
+
+
+def parse(source: str) -> LexborHTMLParser:
+    # With scripting on, <noscript> holds plain text, so nothing in it can leak out of it.
+    # Without WO_EVENTS, each <option> costs as much as all those before it.
+    return LexborHTMLParser(source, options=LexborDocumentOptions.WO_EVENTS, scripting=True)
+
+
+def parse_noscript(source: str) -> LexborNode | None:
+    """The first node of what a <noscript> holds. Most hold only a tracking pixel."""
+    if not _TEXT_AFTER_TAG.search(source):
+        return None
+    body = LexborHTMLParser(f"<body>{source}", options=LexborDocumentOptions.WO_EVENTS).body
+    return body.first_child if body else None

@@ -1,0 +1,71 @@
+"""Server-rendered content that arrives hidden, for a script to swap in."""
+
+import re
+from collections.abc import Sequence
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+_QUOTED_NAME = re.compile(r"""["']#?([\w:.-]{1,80})["']""")
+_NOT_THE_PAGE = re.compile("modal|dialog|popup|cookie|consent|menu|nav|error", re.IGNORECASE)
+_MIN_PAGE_CHARS = 100
+
+
+def swap_in_segments(tree: LexborHTMLParser) -> None:
+    """Do what React's inline scripts do: put segment S:n where placeholder B:n or P:n waits."""
+    segments = tree.css('[hidden][id*="S:"]')
+    if not segments:
+        return
+    placeholders = {node.id: node for node in tree.css("template[id]")}
+    for segment in segments:
+        prefix, _, number = (segment.id or "").rpartition("S:")
+        del segment.attrs["hidden"]
+        boundary = placeholders.pop(f"{prefix}B:{number}", None)
+        place = boundary or placeholders.pop(f"{prefix}P:{number}", None)
+        if place is None or _holds(segment, place):
+            continue
+        if boundary is not None:
+            _hide_skeleton(boundary)
+        for child in list(segment.iter(include_text=True)):
+            place.insert_before(child, move=True)
+
+
+def _holds(outer: LexborNode, inner: LexborNode) -> bool:
+    """Also true of a place too deep to check cheaply, whose segment then stays where it is."""
+    node = inner.parent
+    for _ in range(200):
+        if node is None or node.mem_id == outer.mem_id:
+            return node is not None
+        node = node.parent
+    return True
+
+
+def _hide_skeleton(boundary: LexborNode) -> None:
+    """The stand-in runs from the placeholder to the comment that closes its boundary."""
+    skeleton: list[LexborNode] = []
+    node = boundary.next
+    while node is not None and node.tag != "template" and len(skeleton) < 100:
+        if node.is_comment_node and node.comment_content == "/$":
+            for part in skeleton:
+                part.decompose(recursive=False)
+            return
+        skeleton.append(node)
+        node = node.next
+
+
+def awaiting_reveal(
+    tree: LexborHTMLParser, withheld: Sequence[LexborNode], shown_chars: int
+) -> set[int]:
+    """On a page that shows next to nothing: the hidden parts that a script is about to show."""
+    scripts = tree.tags("script") if withheld else []
+    if not scripts:
+        return set()
+    named = {name for script in scripts for name in _QUOTED_NAME.findall(script.text()[:20_000])}
+    revealed = set()
+    for node in withheld:
+        if _NOT_THE_PAGE.search(f"{node.id} {node.attributes.get('class')}"):
+            continue
+        if node.id in named or node.css_first("article, main, h1") is not None:
+            prose = sum(len(part.text(deep=False)) for part in node.css("p, li, td, pre, div"))
+            if prose > max(shown_chars, _MIN_PAGE_CHARS):
+                revealed.add(node.mem_id)
+    return revealed

@@ -1,0 +1,154 @@
+"""Which elements a reader sees, or can open, judged without running styles or scripts."""
+
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+Attributes = Mapping[str, str | None]
+
+# What an element's classes say about it, as bits.
+HIDDEN = 1
+FURNITURE = 2  # never content: line numbers, copy buttons, icon ligatures, a formula's twin
+FORMULA = 4
+LISTING = 8  # code that is laid out without <pre>
+BLOCK = 16
+
+_TRAITS = {
+    name: trait
+    for trait, names in {
+        HIDDEN: "hidden d-none is-hidden u-hidden hide display-none",
+        FURNITURE: """sr-only visually-hidden visuallyhidden screen-reader-text screen-reader-only
+            u-sr-only show-for-sr element-invisible u-visually-hidden
+            lineno linenos linenodiv line-number linenumber line-numbers-rows ln lnt blob-num
+            hljs-ln-numbers react-syntax-highlighter-line-number CodeMirror-linenumber cm-gutters
+            rouge-gutter crayon-nums line-numbers-wrapper
+            copybtn copy-button copy-btn copy-code-button code-copy btn-copy copy-to-clipboard
+            headerlink mw-editsection mw-cite-backlink
+            material-icons material-icons-outlined material-symbols-outlined
+            material-symbols-rounded MathJax_Preview MJX_Assistive_MathML""",
+        FORMULA: "katex mwe-math-element",
+        LISTING: "js-file-line-container hljs-ln cm-content CodeMirror-code syntaxhighlighter",
+        BLOCK: "block d-block",
+    }.items()
+    for name in names.split()
+}
+_SHOWN_ON_WIDE_SCREENS = re.compile(
+    r"\b(?:(?:sm|md|lg|xl):(?:block|flex|grid|inline|table|contents|not-sr)|d-(?:sm|md|lg|xl)-[bfgit])"
+)
+_HIDING_STYLE = re.compile(
+    r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)"
+    r"|(?:left|top|text-indent)\s*:\s*-\d{4}|clip\s*:\s*rect\(\s*[01](?:px)?[ ,]+[01])",
+    re.IGNORECASE,
+)
+# These also start an animation or mend a layout, so they hide only an element's own text.
+_FADING_STYLE = re.compile(
+    r"(?<![\w-])(?:(?:font-size|opacity)\s*:\s*0(?:\.0+)?(?:px|r?em|pt|%)?|color\s*:\s*transparent)"
+    r"\s*(?:;|!|$)",
+    re.IGNORECASE,
+)
+_ANIMATED = re.compile("transform|transition|animation|will-change|background-clip")
+_COLLAPSED = re.compile(
+    r"(?<![a-z])(?:tabs?(?![a-z])|tab-?(?:pane|content|item|body)|tabbed|panel?(?![a-z]))"
+    r"|accordion|collaps|faq|answer|spoiler|expand|toggle|read-?more|show-?more|disclosure",
+    re.IGNORECASE,
+)
+_SIMPLE_SELECTOR = re.compile(r"[.#][\w-]+")
+_CSS_COMMENT = re.compile(r"/\*.*?(?:\*/|$)", re.DOTALL)
+_CSS_PIECE = re.compile(r"([^{}]*)([{}]|$)")
+_MAX_STYLE_SHEET = 10_000  # a larger one is a framework's, with rules that undo each other
+
+
+@lru_cache(maxsize=4096)
+def _traits_of(classes: str) -> int:
+    traits = 0
+    for name in classes.split():
+        traits |= _TRAITS.get(name, 0)
+    if traits & (HIDDEN | FURNITURE) and _SHOWN_ON_WIDE_SCREENS.search(classes):
+        traits &= ~(HIDDEN | FURNITURE)
+    return traits
+
+
+def class_traits(classes: str) -> int:
+    return _traits_of(classes[:400])
+
+
+def hides_itself(attributes: Attributes, classes: str) -> bool:
+    if "hidden" in attributes or class_traits(classes) & HIDDEN:
+        return True
+    style = attributes.get("style")
+    return bool(style and _HIDING_STYLE.search(style))
+
+
+def _is_faded(node: LexborNode, style: str) -> bool:
+    if not _FADING_STYLE.search(style) or _ANIMATED.search(style):
+        return False
+    own_text = node.text(deep=False).strip()
+    return bool(own_text) and not any(key.startswith("data-") for key in node.attributes)
+
+
+class Visibility:
+    """What one page hides, and which of that is still content."""
+
+    def __init__(self, tree: LexborHTMLParser) -> None:
+        self._tree = tree
+        self._hidden_selectors = _hidden_by_style_sheets(tree)
+        self._controlled: set[str] | None = None
+        self.withheld: list[LexborNode] = []  # hidden containers that the walk passed by
+        self.revealed: set[int] = set()  # mem_id of those that count as shown after all
+
+    def conceals(self, node: LexborNode, attributes: Attributes, classes: str, traits: int) -> bool:
+        hidden = traits & HIDDEN or "hidden" in attributes
+        if not hidden and (style := attributes.get("style")):
+            if _is_faded(node, style):
+                return True
+            hidden = _HIDING_STYLE.search(style) is not None
+        if not hidden and (selectors := self._hidden_selectors):
+            hidden = f"#{attributes.get('id')}" in selectors or (
+                f".{classes}" in selectors and "display" not in (attributes.get("style") or "")
+            )
+        if not hidden or node.mem_id in self.revealed or self._can_be_opened(attributes, classes):
+            return False
+        self.withheld.append(node)
+        return True
+
+    def _can_be_opened(self, attributes: Attributes, classes: str) -> bool:
+        role = attributes.get("role")
+        if role in ("tabpanel", "region") or attributes.get("hidden") == "until-found":
+            return True
+        if role in ("dialog", "alertdialog", "menu", "listbox", "tooltip", "alert"):
+            return False
+        name = attributes.get("id") or ""
+        if _COLLAPSED.search(f"{classes[:300]} {name[:100]}"):
+            return True
+        if name and self._controlled is None:
+            controls = self._tree.css("[aria-controls]")
+            self._controlled = {node.attributes["aria-controls"] or "" for node in controls}
+        return bool(name) and name in (self._controlled or ())
+
+
+def _hidden_by_style_sheets(tree: LexborHTMLParser) -> set[str]:
+    """Selectors of one class or id that the page's own styles hide, and mention nowhere else."""
+    hiding: list[str] = []
+    other_selectors: list[str] = []
+    for sheet in tree.tags("style"):
+        css = sheet.text()
+        if len(css) > _MAX_STYLE_SHEET or sheet.attributes.get("media") not in (None, "all"):
+            continue
+        if "none" not in css and "hidden" not in css and "-99" not in css:
+            continue
+        open_rules: list[str] = []
+        for text, brace in _CSS_PIECE.findall(_CSS_COMMENT.sub("", css)):
+            if brace == "{":
+                open_rules.append(text)
+            elif open_rules:
+                selector = open_rules.pop()
+                if not open_rules and _HIDING_STYLE.search(text):
+                    hiding += [part.strip() for part in selector.split(",")]
+                elif "display" in text or "visibility" in text:
+                    other_selectors.append(selector)
+    if not hiding:
+        return set()
+    undone = set(_SIMPLE_SELECTOR.findall(" ".join(other_selectors)))
+    return {name for name in hiding if _SIMPLE_SELECTOR.fullmatch(name)} - undone
