@@ -26,7 +26,10 @@ class Call:
     query: Query
     config: ProviderConfig
     now: float  # epoch seconds
-    variant: str = ""  # an earlier Answer.ask_again_as, with its "once:" if it had one
+    variant: str = ""  # an earlier Answer.ask_again_as, with or without its "once:"
+
+    def asks_as(self, variant: str) -> bool:
+        return self.variant.removeprefix("once:") == variant.removeprefix("once:")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

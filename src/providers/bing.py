@@ -1,0 +1,89 @@
+"""Bing's page of web results."""
+
+from typing import TYPE_CHECKING
+
+from odysseus_web_mcp.messages.search import (
+    Answer,
+    Freshness,
+    Hit,
+    ProviderReply,
+    ProviderRequest,
+    Query,
+)
+from odysseus_web_mcp.providers import answers, query_text, requests
+from odysseus_web_mcp.providers.bodies import (
+    UnknownShape,
+    href_of,
+    html_of,
+    text_in,
+)
+from odysseus_web_mcp.providers.dates import DAY_S, iso_date
+from odysseus_web_mcp.providers.languages import locale_of
+from odysseus_web_mcp.providers.spec import Call, Pace, Provider
+
+if TYPE_CHECKING:
+    from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+NAME = "bing"
+ORIGIN = "https://www.bing.com"
+MAX_QUERY_CHARS = 1000
+_PERIODS = {Freshness.DAY: "ez1", Freshness.WEEK: "ez2", Freshness.MONTH: "ez3"}
+
+
+def build(call: Call) -> ProviderRequest:
+    query = call.query
+    market = market_fields(query)
+    fields = {"q": query_text.for_web_engine(query, MAX_QUERY_CHARS), **market}
+    if query.freshness:
+        today = int(call.now // DAY_S)
+        period = _PERIODS.get(query.freshness, f"ez5_{today - 365}_{today}")
+        fields["filters"] = f'ex1:"{period}"'
+    lost = requests.unapplied(query, language=market["setlang"])
+    return requests.get(
+        requests.endpoint(call, ORIGIN, "/search"), fields, requests.page_headers(call), lost
+    )
+
+
+def market_fields(query: Query) -> dict[str, str]:
+    locale = locale_of(query.language)
+    chinese = "zh-hant" if locale.traditional else "zh-hans"
+    return {
+        "mkt": locale.tag if locale.region else "",
+        "setlang": chinese if locale.language == "zh" else locale.language,
+    }
+
+
+def challenge_in(page: "LexborHTMLParser") -> Answer | None:
+    # Elements, not words: ordinary pages mention "turnstile" too.
+    asks = page.css_first("div.captcha, #turnstile-widget, .cf-turnstile, #b_captcha")
+    return answers.blocked("it asked for a CAPTCHA") if asks else None
+
+
+def parse(call: Call, reply: ProviderReply) -> Answer:
+    page = html_of(reply.body)
+    while extra := page.css_first(".b_ad, .algoSlug_icon"):
+        extra.decompose()
+    hits = [
+        _hit(result, link, call.now)
+        for result in page.css(".b_algo")
+        if (link := result.css_first("h2 a, a:has(h2)"))
+    ]
+    if not hits and (challenge := challenge_in(page)):
+        return challenge
+    if reply.status != 200:
+        return answers.failed(reply)
+    if not hits and not page.css_first(".b_no"):
+        raise UnknownShape("no results, and no notice that there are none")
+    return answers.found(hits)
+
+
+def _hit(result: "LexborNode", link: "LexborNode", now: float) -> Hit:
+    caption = text_in(result, ".b_caption p", "p", "[class*=b_lineclamp]", ".b_algoSlug")
+    lead, dot, rest = caption.partition("·")
+    published = iso_date(lead, now) if dot and not lead.strip().isdigit() else ""
+    href = href_of(link)
+    url = ORIGIN + href if href.startswith("/ck/") else href
+    return Hit(link.text(), url, rest if published else caption, NAME, published)
+
+
+PROVIDER = Provider(name=NAME, build=build, parse=parse, pace=Pace(1.0, 15))

@@ -1,0 +1,111 @@
+"""The Brave Search API."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+from odysseus_web_mcp.messages.search import (
+    Answer,
+    Hit,
+    ProviderReply,
+    ProviderRequest,
+    Vertical,
+)
+from odysseus_web_mcp.providers import answers, query_text, requests
+from odysseus_web_mcp.providers.bodies import (
+    json_of,
+    list_at,
+    string_at,
+    value_at,
+)
+from odysseus_web_mcp.providers.languages import Locale, locale_of
+from odysseus_web_mcp.providers.spec import Call, Pace, Provider
+from odysseus_web_mcp.providers.text import without_markup
+
+NAME = "brave"
+_KEY_SETTINGS = ("DATA_BRAVE_API_KEY", "BRAVE_API_KEY")
+# Closed lists: any other value is refused.
+_LANGUAGES = (
+    "ar eu bn bg ca zh-hans zh-hant hr cs da nl en en-gb et fi fr gl de gu he hi hu is it jp kn "
+    "ko lv lt ms ml mr nb pl pt-br pt-pt pa ro ru sr sk sl es sv ta te th tr uk vi"
+)
+_COUNTRIES = (
+    "AR AU AT BE BR CA CL DK FI FR DE HK IN ID IT JP KR MY MX NL NZ NO CN PL PT PH RU SA ZA ES SE "
+    "CH TW TR GB US"
+)
+
+
+def build(call: Call) -> ProviderRequest:
+    query = call.query
+    news = query.vertical is Vertical.NEWS
+    locale = locale_of("" if call.asks_as(requests.PLAIN) else query.language)
+    language = _language(locale)
+    fields = {
+        "q": query_text.for_web_engine(query, max_chars=400, max_words=50),
+        "count": requests.result_count(query, 20),
+        "freshness": query.freshness and f"p{query.freshness[0]}",
+        "search_lang": language,
+        "country": locale.region if locale.region in _COUNTRIES.split() else "",
+        "text_decorations": "" if news else "false",
+    }
+    path = f"/res/v1/{'news' if news else 'web'}/search"
+    url = requests.endpoint(call, "https://api.search.brave.com", path)
+    headers = requests.api_headers(call) | {"X-Subscription-Token": call.config.key}
+    return requests.get(
+        url, fields, headers, requests.unapplied(query, Vertical.NEWS, language=language)
+    )
+
+
+def _language(locale: Locale) -> str:
+    oddities = {"ja": "jp", "pt": "pt-pt", "zh": "zh-hant" if locale.traditional else "zh-hans"}
+    spellings = (locale.tag.lower(), oddities.get(locale.language, locale.language))
+    return next((spelling for spelling in spellings if spelling in _LANGUAGES.split()), "")
+
+
+def parse(call: Call, reply: ProviderReply) -> Answer:
+    data = json_of(reply.body)
+    if reply.status != 200:
+        return _refusal(call, reply, data)
+    if value_at(data, "results") is not None:
+        results = list_at(data, "results")
+    elif string_at(data, "type") == "search" and "web" not in data:
+        results = []
+    else:
+        results = list_at(data, "web", "results")
+    # The first window is the second, which the pace already keeps to.
+    return replace(answers.found(map(_hit, results)), wait_s=_wait_s(reply, first_window=1))
+
+
+def _hit(result: Any) -> Hit:
+    title, snippet = (without_markup(string_at(result, name)) for name in ("title", "description"))
+    published = string_at(result, "page_age") or string_at(result, "age")
+    return Hit(title, string_at(result, "url"), snippet, NAME, published)
+
+
+def _refusal(call: Call, reply: ProviderReply, data: Any) -> Answer:
+    code, said = string_at(data, "error", "code"), string_at(data, "error", "detail")
+    if code in ("QUOTA_LIMITED", "USAGE_LIMIT_EXCEEDED") or reply.status == 402:
+        return answers.spent_quota(said, _wait_s(reply, first_window=1))
+    if "SUBSCRIPTION" in code or reply.status in (401, 403):
+        return answers.bad_key(_KEY_SETTINGS, said)
+    if reply.status == 429:
+        return answers.rate_limited(said, _wait_s(reply, first_window=0))
+    if reply.status in (400, 422):
+        return answers.refused_query(said, mendable=bool(call.query.language))
+    return answers.failed(reply, said)
+
+
+def _wait_s(reply: ProviderReply, first_window: int) -> float | None:
+    """Each header lists one number per window. A limit of 0 is no limit."""
+    limits, remaining, resets = (
+        re.findall(r"\d{1,9}", reply.headers.get(f"x-ratelimit-{name}", ""))[first_window:]
+        for name in ("limit", "remaining", "reset")
+    )
+    windows = zip(limits or ["unknown"] * len(resets), remaining, resets, strict=False)
+    spent = (float(reset) for limit, left, reset in windows if limit != "0" and left == "0")
+    return max(spent, default=None)
+
+
+PROVIDER = Provider(
+    name=NAME, build=build, parse=parse, key_settings=_KEY_SETTINGS, pace=Pace(1.0, 1)
+)

@@ -1,0 +1,90 @@
+"""Every provider, and the one door through which their replies are read."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from odysseus_web_mcp.messages.http_dates import retry_after_s
+from odysseus_web_mcp.messages.search import Answer, Hit, Outcome, ProviderReply
+from odysseus_web_mcp.providers import (
+    arxiv,
+    bing,
+    bing_news,
+    brave,
+    crossref,
+    duckduckgo,
+    github,
+    searxng,
+    serper,
+    stackexchange,
+    tavily,
+    wikipedia,
+)
+from odysseus_web_mcp.providers.bodies import UnknownShape
+from odysseus_web_mcp.providers.dates import iso_date
+from odysseus_web_mcp.providers.links import destination
+from odysseus_web_mcp.providers.spec import Call, Provider
+from odysseus_web_mcp.providers.text import abridge, one_line
+
+PROVIDERS: Mapping[str, Provider] = {
+    provider.name: provider
+    for provider in (
+        searxng.PROVIDER,
+        brave.PROVIDER,
+        tavily.PROVIDER,
+        serper.PROVIDER,
+        duckduckgo.PROVIDER,
+        wikipedia.PROVIDER,
+        bing.PROVIDER,
+        bing_news.PROVIDER,
+        arxiv.PROVIDER,
+        crossref.PROVIDER,
+        stackexchange.PROVIDER,
+        github.PROVIDER,
+    )
+}
+DEFAULT_CHAIN: tuple[str, ...] = tuple(
+    name for name, provider in PROVIDERS.items() if provider.specialty is None
+)
+
+_MAX_TITLE_CHARS = 200
+_MAX_SNIPPET_CHARS = 500
+_MAX_DETAIL_CHARS = 300
+
+
+def read_reply(call: Call, reply: ProviderReply) -> Answer:
+    """Never raises. Hits are clean, a reply of an unknown shape is an error, and no key shows."""
+    try:
+        answer = PROVIDERS[call.config.name].parse(call, reply)
+        hits = _clean(answer.hits, call)
+        if answer.outcome is Outcome.OK and not hits:
+            raise UnknownShape("results without usable links")
+    except Exception as error:
+        # Another exception's message could quote the reply.
+        why = str(error) if isinstance(error, UnknownShape) else type(error).__name__
+        answer, hits = Answer(Outcome.ERROR, detail=f"a reply of an unknown shape ({why})"), ()
+    detail = one_line(answer.detail)
+    if call.config.key:
+        detail = detail.replace(call.config.key, "[key]")
+    waits = (answer.wait_s, retry_after_s(reply.headers.get("retry-after", ""), call.now))
+    return replace(
+        answer,
+        hits=hits,
+        detail=abridge(detail, _MAX_DETAIL_CHARS),
+        wait_s=max((wait for wait in waits if wait is not None), default=None),
+        ask_again_as="" if call.asks_as(answer.ask_again_as) else answer.ask_again_as,
+    )
+
+
+def _clean(hits: Iterable[Hit], call: Call) -> tuple[Hit, ...]:
+    by_url: dict[str, Hit] = {}
+    for hit in hits:
+        url = destination(hit.url)
+        if url and url not in by_url:
+            by_url[url] = Hit(
+                title=abridge(one_line(hit.title) or url, _MAX_TITLE_CHARS),
+                url=url,
+                snippet=abridge(hit.snippet, _MAX_SNIPPET_CHARS),
+                provider=hit.provider,
+                published=iso_date(hit.published, call.now),
+            )
+    return tuple(by_url.values())

@@ -1,0 +1,113 @@
+"""SearXNG, the operator's own instance: its JSON, or its HTML where JSON is off or rationed."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from odysseus_web_mcp.messages.search import (
+    Answer,
+    Hit,
+    Outcome,
+    ProviderReply,
+    ProviderRequest,
+    Vertical,
+)
+from odysseus_web_mcp.providers import answers, query_text, requests
+from odysseus_web_mcp.providers.bodies import (
+    UnknownShape,
+    href_of,
+    html_of,
+    json_of,
+    list_at,
+    string_at,
+    text_in,
+)
+from odysseus_web_mcp.providers.languages import locale_of
+from odysseus_web_mcp.providers.spec import Call, Pace, Provider
+
+if TYPE_CHECKING:
+    from selectolax.lexbor import LexborNode
+
+NAME = "searxng"
+_HTML = "html"
+_CATEGORIES = {Vertical.NEWS: "news", Vertical.ACADEMIC: "science", Vertical.CODE: "it"}
+_COMMANDS = r"!|:\w|<\d"  # these would pick an engine, a language or a timeout
+
+
+def build(call: Call) -> ProviderRequest:
+    query, as_html = call.query, call.asks_as(_HTML)
+    locale = locale_of(query.language)
+    # It takes a language and a region, and answers a script or a variant with 400.
+    language = locale.tag if "-" in query.language else locale.language
+    fields = {
+        "q": query_text.quote_commands(query_text.for_web_engine(query, 1000), _COMMANDS),
+        "format": "" if as_html else "json",
+        "categories": _CATEGORIES.get(query.vertical),
+        "time_range": query.freshness,
+        "language": language,
+    }
+    headers = requests.page_headers(call) if as_html else requests.api_headers(call)
+    lost = requests.unapplied(query, *_CATEGORIES, language=language)
+    return requests.get(f"{call.config.base_url}/search", fields, headers, lost)
+
+
+def parse(call: Call, reply: ProviderReply) -> Answer:
+    data = json_of(reply.body)
+    if reply.status == 400:
+        return answers.refused_query(string_at(data, "error"))
+    # 403 is JSON switched off. The limiter's 429 names no wait, and is far laxer about HTML.
+    if reply.status == 403 or (reply.status == 429 and "retry-after" not in reply.headers):
+        return replace(answers.failed(reply), ask_again_as=_HTML)
+    if reply.status != 200:
+        return answers.failed(reply, string_at(data, "error"))
+    hits, failures = _from_html(reply.body) if data is None else _from_json(data)
+    if failures and not hits:
+        return Answer(Outcome.ERROR, detail=f"its engines failed ({'; '.join(failures)})")
+    return answers.found(hits)
+
+
+def _from_json(data: Any) -> tuple[list[Hit], list[str]]:
+    hits = [
+        Hit(
+            string_at(item, "title"),
+            string_at(item, "url"),
+            string_at(item, "content"),
+            NAME,
+            string_at(item, "publishedDate"),
+        )
+        for item in list_at(data, "results")
+    ]
+    engines = data.get("unresponsive_engines") or []
+    return hits, [
+        ": ".join(map(str, each)) if isinstance(each, list) else str(each) for each in engines
+    ]
+
+
+def _from_html(body: bytes) -> tuple[list[Hit], list[str]]:
+    page = html_of(body)
+    hits = [
+        _hit(result, link)
+        for result in page.css(".result")
+        if (link := result.css_first("h3 a, h4 a"))
+    ]
+    failures = [
+        f"{text_in(row, '.engine-name')}: {reason}"
+        for row in page.css("tr")
+        if (reason := text_in(row, ".response-error"))
+    ]
+    if (
+        not hits
+        and not failures
+        and not page.css_first("#urls .dialog-error-block, #urls .dialog-error")
+    ):
+        raise UnknownShape("no results, and no notice that there are none")
+    return hits, failures
+
+
+def _hit(result: "LexborNode", link: "LexborNode") -> Hit:
+    time = result.css_first("time[datetime]")
+    published = time.attributes["datetime"] if time else ""
+    snippet = text_in(result, ".content:not(.empty_element)")
+    return Hit(link.text(), href_of(link), snippet, NAME, published or "")
+
+
+PROVIDER = Provider(name=NAME, build=build, parse=parse, needs_url=True, pace=Pace(0, 1))

@@ -1,0 +1,70 @@
+"""Serper, an API over Google's results."""
+
+from typing import Any
+
+from odysseus_web_mcp.messages.search import (
+    Answer,
+    Hit,
+    ProviderReply,
+    ProviderRequest,
+    Vertical,
+)
+from odysseus_web_mcp.providers import answers, query_text, requests
+from odysseus_web_mcp.providers.bodies import (
+    json_of,
+    list_at,
+    string_at,
+    value_at,
+)
+from odysseus_web_mcp.providers.languages import locale_of
+from odysseus_web_mcp.providers.spec import Call, Pace, Provider
+
+NAME = "serper"
+_KEY_SETTINGS = ("SERPER_API_KEY",)
+
+
+def build(call: Call) -> ProviderRequest:
+    query = call.query
+    locale = locale_of(query.language)
+    text = query_text.for_web_engine(query, 2000)
+    regional = {"zh": "zh-tw" if locale.traditional else "zh-cn", "nb": "no"}
+    fields = {
+        "q": query_text.without_operators(text) if call.asks_as(requests.PLAIN) else text,
+        "num": requests.result_count(query, 10),  # free accounts are refused more
+        "tbs": query.freshness and f"qdr:{query.freshness[0]}",
+        "hl": regional.get(locale.language, locale.language),
+        "gl": locale.region.lower(),
+    }
+    path = "/news" if query.vertical is Vertical.NEWS else "/search"
+    url = requests.endpoint(call, "https://google.serper.dev", path)
+    headers = requests.api_headers(call) | {"X-API-KEY": call.config.key}
+    return requests.post_json(
+        url, fields, headers, requests.unapplied(query, Vertical.NEWS, language=locale.language)
+    )
+
+
+def parse(call: Call, reply: ProviderReply) -> Answer:
+    data = json_of(reply.body)
+    if reply.status == 200:
+        is_news = call.query.vertical is Vertical.NEWS and value_at(data, "news") is not None
+        return answers.found(map(_hit, list_at(data, "news" if is_news else "organic")))
+    said = string_at(data, "message")
+    if "credits" in said.lower():
+        return answers.spent_quota(said)
+    if reply.status in (401, 403):
+        return answers.bad_key(_KEY_SETTINGS, said)
+    if reply.status == 400:  # free accounts may be refused operators and quotes
+        return answers.refused_query(said, mendable="pattern" in said.lower())
+    return answers.failed(reply, said)
+
+
+def _hit(result: Any) -> Hit:
+    title, url, snippet, published = (
+        string_at(result, name) for name in ("title", "link", "snippet", "date")
+    )
+    return Hit(title, url, snippet, NAME, published)
+
+
+PROVIDER = Provider(
+    name=NAME, build=build, parse=parse, key_settings=_KEY_SETTINGS, pace=Pace(0.2, 20)
+)

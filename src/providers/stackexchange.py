@@ -1,0 +1,84 @@
+"""Stack Overflow's questions, through the Stack Exchange API."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+from odysseus_web_mcp.messages.search import (
+    Answer,
+    Hit,
+    ProviderReply,
+    ProviderRequest,
+    Vertical,
+)
+from odysseus_web_mcp.providers import answers, query_text, requests
+from odysseus_web_mcp.providers.bodies import (
+    json_of,
+    list_at,
+    string_at,
+    value_at,
+)
+from odysseus_web_mcp.providers.dates import iso_moment, oldest_fresh
+from odysseus_web_mcp.providers.languages import locale_of
+from odysseus_web_mcp.providers.spec import Call, Pace, Provider
+from odysseus_web_mcp.providers.text import cut, without_markup
+
+NAME = "stackexchange"
+_TRANSLATED_SITES = ("es", "ja", "pt", "ru")
+_THROTTLED, _BAD_PARAMETER = 502, 400  # values of `error_id`; the HTTP status is 400 for both
+
+
+def build(call: Call) -> ProviderRequest:
+    query = call.query
+    language = locale_of(query.language).language
+    translated = language in _TRANSLATED_SITES
+    fields = {
+        "q": cut(query_text.without_operators(query.text), 240),
+        "site": f"{language}.stackoverflow" if translated else "stackoverflow",
+        "sort": "relevance",
+        "order": "desc",
+        "pagesize": query.count,
+        "filter": "withbody",
+        "fromdate": query.freshness and int(oldest_fresh(query.freshness, call.now).timestamp()),
+    }
+    url = requests.endpoint(call, "https://api.stackexchange.com", "/2.3/search/advanced")
+    lost = requests.unapplied(query, Vertical.CODE, language=translated or language == "en")
+    return requests.get(url, fields, requests.api_headers(call), lost)
+
+
+def parse(call: Call, reply: ProviderReply) -> Answer:
+    data = json_of(reply.body)
+    error, said = value_at(data, "error_id"), string_at(data, "error_message")
+    if error == _THROTTLED:
+        wait = re.search(r"available in (\d{1,9}) seconds", said)
+        return answers.rate_limited(said, float(wait[1]) if wait else 60.0)
+    if error == _BAD_PARAMETER:
+        return answers.refused_query(said)
+    if error or reply.status != 200:
+        return answers.failed(reply, said)
+    answer = answers.found_on_one_site(call, [_hit(item) for item in list_at(data, "items")])
+    if data.get("quota_remaining") == 0:
+        return replace(answer, wait_s=answers.SPENT_QUOTA_WAIT_S)
+    return replace(answer, wait_s=_number(data, "backoff"))
+
+
+def _number(data: Any, name: str) -> float | None:
+    value = value_at(data, name)
+    return float(value) if isinstance(value, int) and 0 < value < 2**40 else None
+
+
+def _hit(question: Any) -> Hit:
+    number, asked = _number(question, "question_id"), _number(question, "creation_date")
+    url = string_at(question, "link") or (
+        f"https://stackoverflow.com/q/{number:.0f}" if number else ""
+    )
+    tags = ", ".join(filter(None, (string_at(question, "tags", place) for place in range(5))))
+    state = "Answered" if value_at(question, "is_answered") else "Unanswered"
+    snippet = f"{state}{tags and f' [{tags}]'}. {without_markup(string_at(question, 'body'))}"
+    title = without_markup(string_at(question, "title"))
+    return Hit(title, url, snippet, NAME, iso_moment(asked) if asked else "")
+
+
+PROVIDER = Provider(
+    name=NAME, build=build, parse=parse, pace=Pace(0.5, 15), specialty=Vertical.CODE
+)

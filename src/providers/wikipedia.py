@@ -1,0 +1,105 @@
+"""Wikipedia's full-text search."""
+
+import re
+from typing import Any
+from urllib.parse import quote
+
+from odysseus_web_mcp.messages.search import (
+    Answer,
+    Hit,
+    Outcome,
+    ProviderReply,
+    ProviderRequest,
+)
+from odysseus_web_mcp.providers import answers, query_text, requests
+from odysseus_web_mcp.providers.bodies import (
+    json_of,
+    list_at,
+    string_at,
+)
+from odysseus_web_mcp.providers.languages import locale_of
+from odysseus_web_mcp.providers.spec import Call, Pace, Provider
+from odysseus_web_mcp.providers.text import cut, one_line, without_markup
+
+NAME = "wikipedia"
+_EDITIONS = {"nb": "no", "yue": "zh-yue", "nan": "zh-min-nan", "gsw": "als"}
+# With no language given, a query written mostly in one of these scripts goes to its edition.
+_SCRIPT_EDITIONS = {
+    "zh": "[\u3400-\u9fff]",
+    "ja": "[\u3040-\u30ff\u3400-\u9fff]",
+    "ko": "[\uac00-\ud7af]",
+    "th": "[\u0e00-\u0e7f]",
+    "ru": "[\u0400-\u04ff]",
+    "el": "[\u0370-\u03ff]",
+    "he": "[\u0590-\u05ff]",
+    "ar": "[\u0600-\u06ff]",
+    "hi": "[\u0900-\u097f]",
+}
+
+
+def build(call: Call) -> ProviderRequest:
+    query = call.query
+    fields = {
+        "action": "query",
+        "list": "search",
+        "format": "json",
+        "srsearch": cut(query_text.without_operators(query.text), 300),
+        "srlimit": query.count,
+        "srwhat": "text",
+        "srprop": "snippet",
+        "srenablerewrites": 1,
+        "utf8": 1,
+    }
+    url = requests.endpoint(call, _origin(call), "/w/api.php")
+    # The language is the host, so a URL that the operator set leaves no way to say it.
+    has_edition = not call.config.base_url and not call.asks_as(requests.PLAIN)
+    lost = requests.unapplied(query, language=has_edition, freshness=False)
+    return requests.get(url, fields, requests.api_headers(call), lost)
+
+
+def _origin(call: Call) -> str:
+    language = "en" if call.asks_as(requests.PLAIN) else locale_of(call.query.language).language
+    if not language and not call.config.base_url:
+        language = _language_by_script(query_text.without_operators(call.query.text))
+    return f"https://{_EDITIONS.get(language, language or 'en')}.wikipedia.org"
+
+
+def _language_by_script(text: str) -> str:
+    sizes = {
+        language: len(re.findall(script, text)) for language, script in _SCRIPT_EDITIONS.items()
+    }
+    language = max(sizes, key=sizes.__getitem__)
+    return language if sizes[language] > len(re.findall("[A-Za-z]", text)) else "en"
+
+
+def parse(call: Call, reply: ProviderReply) -> Answer:
+    if reply.status in (301, 302, 404) and call.query.language and not call.config.base_url:
+        return answers.refused_query("no Wikipedia in this language", mendable=True)
+    if reply.status != 200:
+        return answers.failed(reply)
+    data = json_of(reply.body)
+    if code := string_at(data, "error", "code"):
+        return _refusal(code, string_at(data, "error", "info"))
+    origin = _origin(call)
+    return answers.found_on_one_site(
+        call, [_hit(origin, page) for page in list_at(data, "query", "search")]
+    )
+
+
+def _hit(origin: str, page: Any) -> Hit:
+    # A page's `timestamp` is its last edit, which is no date of publication.
+    title = one_line(string_at(page, "title"))
+    url = title and f"{origin}/wiki/{quote(title.replace(' ', '_'), safe=':/(),!*@$;')}"
+    return Hit(title, url, without_markup(string_at(page, "snippet")), NAME)
+
+
+def _refusal(code: str, said: str) -> Answer:
+    if code in ("ratelimited", "maxlag") or "too-busy" in code:
+        return answers.rate_limited(said)
+    if re.search("too.long|syntax|regex|parse|param|nosrsearch|badvalue", code):
+        return answers.refused_query(said)
+    return Answer(Outcome.ERROR, detail=f"{code} ({said})")
+
+
+# Ten a minute is what a client without contact details in its User-Agent may send.
+PROVIDER = Provider(name=NAME, build=build, parse=parse, pace=Pace(6.0, 10), narrow=True)

@@ -1,0 +1,218 @@
+"""Whether a page of results has anything to do with its query.
+
+Some engines answer a client they distrust with well-formed results for the first word alone, or
+for something else altogether. Search engines also stem, correct and translate, so missing words
+prove little. Results are called irrelevant only when each of these fails in turn:
+
+1. They hold enough of the query's terms, as stems.
+2. They do once near misses count: typing slips, initials, the other Chinese script.
+3. They are in another language than the query, so that words can't tell.
+"""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from odysseus_web_mcp.messages.search import Hit
+
+_HAN = "\u3400-\u9fff"
+_HANGUL = "\uac00-\ud7af"
+_HIRAGANA = "\u3040-\u309f"
+_KATAKANA = "\u30a1-\u30fa\u30fc"
+_THAI_LIKE = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # also Lao, Burmese and Khmer
+_INDIC = "\u0900-\u0963\u0966-\u0dff"  # their vowel signs are not \w
+_UNSPACED = _HAN + _HANGUL + _HIRAGANA + _KATAKANA + _THAI_LIKE
+_RUN = re.compile(
+    rf"(?P<pairs>[{_HAN}]+|[{_HANGUL}]+)|(?P<fours>[{_THAI_LIKE}]+|[{_KATAKANA}]+)"
+    rf"|(?P<grammar>[{_HIRAGANA}]+)|(?:[^\W_{_UNSPACED}]|[{_INDIC}])+"
+)
+_SPACED_WORD = re.compile(rf"[^\W_{_UNSPACED}]+")
+_SCRIPTS = [
+    re.compile(f"[{letters}]+")
+    for letters in (
+        "a-z",
+        "\u0370-\u03ff",
+        "\u0400-\u052f",
+        "\u0590-\u05ff",
+        "\u0600-\u06ff",
+        _HAN + _HIRAGANA + _KATAKANA,
+        _HANGUL,
+        _INDIC,
+        _THAI_LIKE,
+    )
+]
+_KANA = re.compile(f"[{_HIRAGANA}{_KATAKANA}]")
+_ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]")
+_ACCENTED_LATIN = re.compile("[\u00c0-\u024f\u1e00-\u1eff]")
+_OPERATORS = re.compile(
+    r'(?<![^\s(])(?:-"[^"]*"|-\S+|(?:OR|AND|NOT)(?!\S)|(?:all)?in(?:title|text|url):|https?://'
+    r"|(?:site|filetype|ext|lang|language|loc|before|after|related|is|in|stars|sort):\S+)"
+)
+_DATES = re.compile(r"\d+[年月日년월]|\b(?:19|20)\d\d\b")
+
+
+def _word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+_ENGLISH = _word_set(
+    "the of and to is are was were be for with from by at on that this it its or how what why "
+    "when where who which does did can should you your my about between into than not"
+)
+_OTHER_LATIN = _word_set(
+    "der die das und ist wie ein eine von mit fur im zu den nicht le la les des du et est une "
+    "pour dans sur que qui quel quelle de el los las del es en por para con como una cual um uma "
+    "da em nao il di che per della het een van hoe wat och att hur jak sie nie na bir ve nasil "
+    "yang dan cara apa"
+)
+# Words that good results often leave out, or that any page may hold.
+_FILLER = (
+    _ENGLISH
+    | _OTHER_LATIN
+    | _word_set(
+        "a an as do i in me vs versus best top good latest new newest recent current news today "
+        "now find get use using explain explained please tell info information www com"
+    )
+)
+
+
+class _Term(NamedTuple):
+    """About one word of the query."""
+
+    text: str
+    needles: tuple[str, ...]  # any of them in a result is a match
+    whole_word: bool = False
+
+
+def is_relevant(query: str, hits: Sequence[Hit]) -> bool:
+    if not hits:
+        return False
+    words = _fold(_OPERATORS.sub(" ", query))
+    terms = _terms(words)
+    if not terms:
+        return True
+    texts = [_fold(f"{hit.title} {hit.snippet} {unquote(hit.url)}") for hit in hits]
+    matches = [{term for term in terms if _holds(text, term)} for text in texts]
+    if _enough(terms, matches):
+        return True
+    for term in _near_misses(terms, texts, matches):
+        for found in matches:
+            found.add(term)
+    if _enough(terms, matches):
+        return True
+    prose = _fold(" ".join(f"{hit.title} {hit.snippet}" for hit in hits))
+    return _other_script(words, prose) or _other_language(query, prose, any(matches))
+
+
+def _fold(text: str) -> str:
+    if text.isascii():
+        return text.lower()
+    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
+    return unicodedata.normalize("NFC", bare)
+
+
+def _terms(words: str) -> list[_Term]:
+    terms: list[_Term] = []
+    for run in _RUN.finditer(_DATES.sub(" ", words)):
+        word = run[0]
+        if run.lastgroup in ("pairs", "fours"):
+            terms += _pieces(word, 2 if run.lastgroup == "pairs" else 4)
+        elif run.lastgroup is None and word not in _FILLER and len(word) > 1:
+            stem = word[: max(4 if word.isascii() else 3, len(word) * 2 // 3)]
+            terms.append(_Term(word, (stem,), whole_word=len(word) < 4 and word.isascii()))
+    return list(dict.fromkeys(terms))
+
+
+def _pieces(run: str, size: int) -> list[_Term]:
+    """Cut unspaced text into word-sized terms. Words may start anywhere, so each has its shifts."""
+    grams = [run[start : start + size] for start in range(max(1, len(run) - size + 1))]
+    return [_Term(grams[at], tuple(grams[at : at + size])) for at in range(0, len(grams), size)]
+
+
+def _holds(text: str, term: _Term) -> bool:
+    if not any(needle in text for needle in term.needles):
+        return False
+    return not term.whole_word or bool(re.search(rf"(?<![a-z]){term.text}s?(?![a-z])", text))
+
+
+def _enough(terms: list[_Term], matches: list[set[_Term]]) -> bool:
+    """One result has nearly all, a quarter have several, or half share one past the first."""
+    counts = [len(found) for found in matches]
+    several = 2 if len(terms) < 7 else 3
+    return (
+        max(counts) >= 0.75 * len(terms)
+        or sum(count >= several for count in counts) >= len(matches) / 4
+        or any(sum(term in found for found in matches) >= len(matches) / 2 for term in terms[1:])
+    )
+
+
+def _near_misses(terms: list[_Term], texts: list[str], matches: list[set[_Term]]) -> list[_Term]:
+    """The terms that no result holds, but that a third of them hold in another spelling."""
+    held = set().union(*matches)
+    for needle in (needle for term in held for needle in term.needles):
+        texts = [text.replace(needle, " ") for text in texts]  # or it would count twice
+    words = [_SPACED_WORD.findall(text) for text in texts]
+    vocabulary = set().union(*words)
+    initials = ["".join([word[0] for word in some[:12]]) for some in words]
+    near = []
+    for term in (term for term in terms if term not in held):
+        if re.match(f"[{_HAN}]", term.text):
+            # Simplified and traditional spellings of a word mostly share a character.
+            count = max(sum(character in text for text in texts) for character in term.text)
+        else:
+            slips = _slips(term.text, vocabulary)
+            count = sum(
+                not slips.isdisjoint(some) or (len(term.text) > 2 and term.text in letters)
+                for some, letters in zip(words, initials, strict=True)
+            )
+        if count >= len(texts) / 3:
+            near.append(term)
+    return near
+
+
+def _slips(typed: str, vocabulary: set[str]) -> set[str]:
+    """The words that `typed` may be a misspelling of: most of the same letters, starting alike."""
+    if len(typed) < 4:
+        return set()
+    allowed = 1 if len(typed) < 6 else 2 if len(typed) < 10 else 3
+    letters = set(typed)
+    return {
+        word
+        for word in vocabulary
+        if abs(len(word) - len(typed)) <= allowed
+        and (word[0] == typed[0] or word[-3:] == typed[-3:])
+        and len(letters.difference(word)) <= allowed
+        and max(len(word), len(typed)) - _letters_in_order(typed, word) <= allowed
+    }
+
+
+def _letters_in_order(first: str, second: str) -> int:
+    """The length of the longest common subsequence."""
+    row = [0] * (len(second) + 1)
+    for letter in first:
+        above, row = row, [0]
+        for at, other in enumerate(second):
+            row.append(above[at] + 1 if letter == other else max(above[at + 1], row[at]))
+    return row[-1]
+
+
+def _other_script(words: str, prose: str) -> bool:
+    """The results are mostly written in another script than some of the query."""
+    if _KANA.search(words) and not _KANA.search(prose):
+        return True
+    sizes = {script: sum(map(len, script.findall(prose))) for script in _SCRIPTS}
+    sizes[_SCRIPTS[0]] //= 3  # Latin names turn up in every script, and take more letters
+    total = sum(sizes.values())
+    return any(script.search(words) and size < total / 3 for script, size in sizes.items())
+
+
+def _other_language(query: str, prose: str, any_match: bool) -> bool:
+    """Within the Latin script: one of the query and the results is English, and the other not."""
+    said = _SPACED_WORD.findall(prose)
+    foreign = sum(word in _OTHER_LATIN for word in said) > sum(word in _ENGLISH for word in said)
+    asked = set(_SPACED_WORD.findall(_fold(query)))
+    if asked & _OTHER_LATIN or _ACCENTED_LATIN.search(query):
+        return not foreign
+    return foreign and (any_match or bool(asked & _ENGLISH))
