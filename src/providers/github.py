@@ -81,9 +81,7 @@ def _hit(repository: Any) -> Hit:
         pushed and f"last push {pushed}",
     )
     title, url = string_at(repository, "full_name"), string_at(repository, "html_url")
-    return Hit(
-        title, url, " · ".join(filter(None, facts)), NAME, string_at(repository, "pushed_at")
-    )
+    return Hit(title, url, " · ".join(filter(None, facts)), NAME)
 
 
 PROVIDER = Provider(

@@ -16,6 +16,7 @@ from odysseus_web_mcp.providers.bodies import (
     list_at,
     string_at,
 )
+from odysseus_web_mcp.providers.languages import locale_of
 from odysseus_web_mcp.providers.spec import Call, Pace, Provider
 from odysseus_web_mcp.providers.text import cut, one_line
 
@@ -28,22 +29,24 @@ _EMPHASIS = re.compile(r"(?<![\w*])(\*{1,3})(?=[^\s*])([^*]+)(?<=\S)\1(?![\w*])"
 
 
 def build(call: Call) -> ProviderRequest:
-    query = call.query
+    query, plain = call.query, call.asks_as(requests.PLAIN)
+    language = "" if plain else locale_of(query.language).language
     fields: dict[str, object] = {
         "query": cut(one_line(query.text), 400),
         "max_results": requests.result_count(query, 20),
         "search_depth": "basic",  # "advanced" costs double
         "topic": "news" if query.vertical is Vertical.NEWS else "general",
         "time_range": query.freshness,
+        "language": language,
     }
-    if not call.asks_as(requests.PLAIN):
+    if not plain:
         fields["exclude_domains"] = query.exclude_domains[:_MAX_EXCLUDED]
         if len(query.include_domains) <= _MAX_INCLUDED:
             fields["include_domains"] = query.include_domains
     url = requests.endpoint(call, "https://api.tavily.com", "/search")
     headers = requests.api_headers(call) | {"Authorization": f"Bearer {call.config.key}"}
     return requests.post_json(
-        url, fields, headers, requests.unapplied(query, Vertical.NEWS, language=False)
+        url, fields, headers, requests.unapplied(query, Vertical.NEWS, language=language)
     )
 
 
@@ -61,8 +64,8 @@ def parse(call: Call, reply: ProviderReply) -> Answer:
     if reply.status in (401, 403):
         return answers.bad_key(_KEY_SETTINGS, said)
     if reply.status in (400, 422):
-        has_domains = bool(call.query.include_domains or call.query.exclude_domains)
-        return answers.refused_query(said, mendable=has_domains)
+        optional = (call.query.include_domains, call.query.exclude_domains, call.query.language)
+        return answers.refused_query(said, mendable=any(optional))
     return answers.failed(reply, said)
 
 

@@ -83,7 +83,6 @@ class _Term(NamedTuple):
 
     text: str
     needles: tuple[str, ...]  # any of them in a result is a match
-    whole_word: bool = False
 
 
 def is_relevant(query: str, hits: Sequence[Hit]) -> bool:
@@ -121,7 +120,7 @@ def _terms(words: str) -> list[_Term]:
             terms += _pieces(word, 2 if run.lastgroup == "pairs" else 4)
         elif run.lastgroup is None and word not in _FILLER and len(word) > 1:
             stem = word[: max(4 if word.isascii() else 3, len(word) * 2 // 3)]
-            terms.append(_Term(word, (stem,), whole_word=len(word) < 4 and word.isascii()))
+            terms.append(_Term(word, (stem,)))
     return list(dict.fromkeys(terms))
 
 
@@ -132,27 +131,30 @@ def _pieces(run: str, size: int) -> list[_Term]:
 
 
 def _holds(text: str, term: _Term) -> bool:
-    if not any(needle in text for needle in term.needles):
-        return False
-    return not term.whole_word or bool(re.search(rf"(?<![a-z]){term.text}s?(?![a-z])", text))
+    stem = next((needle for needle in term.needles if needle in text), None)
+    if stem is None or len(stem) > 5 or not stem.isascii():
+        return stem is not None
+    # Short stems turn up inside other words: "rust" in "trust", "ai" in "aim".
+    ending = "s?(?![a-z])" if len(stem) < 4 else ""
+    return bool(re.search(f"{stem}(?<![a-z]{stem}){ending}", text))
 
 
 def _enough(terms: list[_Term], matches: list[set[_Term]]) -> bool:
-    """One result has nearly all, a quarter have several, or half share one past the first."""
+    """One result has nearly all terms, a quarter have several, or half share a later one."""
     counts = [len(found) for found in matches]
     several = 2 if len(terms) < 7 else 3
-    return (
-        max(counts) >= 0.75 * len(terms)
-        or sum(count >= several for count in counts) >= len(matches) / 4
-        or any(sum(term in found for found in matches) >= len(matches) / 2 for term in terms[1:])
-    )
+    if max(counts) >= 0.75 * len(terms) or sum(n >= several for n in counts) >= len(counts) / 4:
+        return True
+    first, *later = (sum(term in found for found in matches) for term in terms)
+    return max(later, default=0) >= len(matches) / 2 and (first > 0 or len(terms) == 2)
 
 
 def _near_misses(terms: list[_Term], texts: list[str], matches: list[set[_Term]]) -> list[_Term]:
     """The terms that no result holds, but that a third of them hold in another spelling."""
     held = set().union(*matches)
     for needle in (needle for term in held for needle in term.needles):
-        texts = [text.replace(needle, " ") for text in texts]  # or it would count twice
+        if sum(needle in text for text in texts) > len(texts) / 2:  # it would count twice
+            texts = [text.replace(needle, " ") for text in texts]
     words = [_SPACED_WORD.findall(text) for text in texts]
     vocabulary = set().union(*words)
     initials = ["".join([word[0] for word in some[:12]]) for some in words]
