@@ -50,7 +50,10 @@ _OPERATORS = re.compile(
     r'(?<![^\s(])(?:-"[^"]*"|-\S+|(?:OR|AND|NOT)(?!\S)|(?:all)?in(?:title|text|url):|https?://'
     r"|(?:site|filetype|ext|lang|language|loc|before|after|related|is|in|stars|sort):\S+)"
 )
-_DATES = re.compile(r"\d+[年月日년월]|\b(?:19|20)\d\d\b")
+# Dates, and Chinese grammar, which no space sets apart.
+_NOISE = re.compile(
+    r"\d+[年月日년월]|\b(?:19|20)\d\d\b|为?什么|怎么样?|如何|多少|哪[个些里]?|[的了是在吗呢谁]"
+)
 
 
 def _word_set(words: str) -> frozenset[str]:
@@ -73,7 +76,11 @@ _FILLER = (
     | _OTHER_LATIN
     | _word_set(
         "a an as do i in me vs versus best top good latest new newest recent current news today "
-        "now find get use using explain explained please tell info information www com"
+        "now find get use using explain explained please tell info information www com many much "
+        "has have had wer wann wo warum welche welcher welches viele wird wurde sind hat dem auf "
+        "και του τησ των την τον το τα οι σε με για απο στο στη στην που ειναι ηταν ποιοσ "
+        "ποια ποιο на по из за для как что это кто где في من على الى ما هل "
+        "के का की को में से पर है हैं था थी थे ने और एक लिए क्या किस कौन किया गया"
     )
 )
 
@@ -114,7 +121,7 @@ def _fold(text: str) -> str:
 
 def _terms(words: str) -> list[_Term]:
     terms: list[_Term] = []
-    for run in _RUN.finditer(_DATES.sub(" ", words)):
+    for run in _RUN.finditer(_NOISE.sub(" ", words)):
         word = run[0]
         if run.lastgroup in ("pairs", "fours"):
             terms += _pieces(word, 2 if run.lastgroup == "pairs" else 4)
@@ -140,10 +147,11 @@ def _holds(text: str, term: _Term) -> bool:
 
 
 def _enough(terms: list[_Term], matches: list[set[_Term]]) -> bool:
-    """One result has nearly all terms, a quarter have several, or half share a later one."""
+    """One result has many terms, a quarter have several, or half share one past the first."""
     counts = [len(found) for found in matches]
     several = 2 if len(terms) < 7 else 3
-    if max(counts) >= 0.75 * len(terms) or sum(n >= several for n in counts) >= len(counts) / 4:
+    many = len(terms) if len(terms) < 4 else min(len(terms) / 2, several + 1)
+    if max(counts) >= many or sum(n >= several for n in counts) >= len(counts) / 4:
         return True
     first, *later = (sum(term in found for found in matches) for term in terms)
     return max(later, default=0) >= len(matches) / 2 and (first > 0 or len(terms) == 2)
@@ -162,7 +170,8 @@ def _near_misses(terms: list[_Term], texts: list[str], matches: list[set[_Term]]
     for term in (term for term in terms if term not in held):
         if re.match(f"[{_HAN}]", term.text):
             # Simplified and traditional spellings of a word mostly share a character.
-            count = max(sum(character in text for text in texts) for character in term.text)
+            # A common one is in any long text, so only the titles' part counts.
+            count = max(sum(each in text[:30] for text in texts) for each in term.text)
         else:
             slips = _slips(term.text, vocabulary)
             count = sum(
