@@ -1,0 +1,129 @@
+"""Chooses a body's encoding in a browser's order, and decodes it as a browser would.
+
+Encodings go by their names in the WHATWG Encoding Standard.
+"""
+
+import codecs
+import re
+from collections.abc import Iterator
+
+_BOMS = (
+    (codecs.BOM_UTF32_LE, "utf-32le"),  # before UTF-16's, which it starts with
+    (codecs.BOM_UTF32_BE, "utf-32be"),
+    (codecs.BOM_UTF8, "utf-8"),
+    (codecs.BOM_UTF16_LE, "utf-16le"),
+    (codecs.BOM_UTF16_BE, "utf-16be"),
+)
+# On the web these names mean the vendors' supersets, or are spelled differently from Python's.
+_CODECS = {
+    "big5": "big5hkscs",
+    "euc-jp": "euc_jis_2004",
+    "euc-kr": "cp949",
+    "gbk": "gb18030",
+    "iso-2022-jp": "iso2022_jp_ext",
+    "iso-8859-8-i": "iso8859-8",
+    "shift_jis": "cp932",
+    "windows-874": "cp874",
+    "x-mac-cyrillic": "mac-cyrillic",
+}
+_CHARSET = re.compile(r"""charset\s*=\s*["']?\s*([\w:.-]+)""", re.IGNORECASE)
+_XML_DECLARATION = re.compile(r"""\s*<\?xml\s[^>]{0,200}?encoding\s*=\s*["']([\w:.-]+)""")
+_META_OR_NOISE = re.compile(
+    r"<!--.*?(?:-->|\Z)|<script\b.*?(?:</script|\Z)|(<meta[\s/][^<>]*)", re.IGNORECASE | re.DOTALL
+)
+_ATTRIBUTE = re.compile(r"""([\w-]{1,40})\s*=\s*("[^"]*"|'[^']*'|[^\s"']+)""")
+_NOT_ASCII = re.compile(rb"[\x80-\xff\x1b]")
+_META_REACH = 65_536  # browsers look at 1,024 bytes first, but start over for a later <meta>
+_DETECTION_SAMPLE = 65_536
+
+
+def decode_as(body: bytes, encoding: str) -> str:
+    """The text without its byte order mark. Bytes that make no sense become U+FFFD."""
+    return body.decode(_CODECS.get(encoding, encoding or "utf-8"), "replace").removeprefix("\ufeff")
+
+
+def choose_encoding(body: bytes, content_type: str, is_html: bool, host: str = "") -> str:
+    """By BOM, header, the document's own label, valid UTF-8, and last by detection."""
+    if encoding := wide_or_marked_encoding(body):
+        return encoding
+    for encoding in _labels(body, content_type, is_html):
+        # Servers claim UTF-8 by default, and it is the one claim that the bytes can disprove.
+        if encoding != "utf-8" or _is_mostly_utf8(body):
+            return encoding
+    if body.isascii() and (b"\x1b$B" in body or b"\x1b$@" in body):
+        return "iso-2022-jp"
+    return "utf-8" if _is_mostly_utf8(body) else _detect(body, host)
+
+
+def wide_or_marked_encoding(body: bytes) -> str:
+    """The encoding that a byte order mark, or UTF-16's pattern of zero bytes, gives away."""
+    for bom, encoding in _BOMS:
+        if body.startswith(bom):
+            return encoding
+    head = body[:1024]
+    even, odd = head[0::2].count(0), head[1::2].count(0)
+    if max(even, odd) > max(1, len(head) // 4) and min(even, odd) <= len(head) // 100:
+        return "utf-16le" if odd > even else "utf-16be"
+    return ""
+
+
+def header_encoding(content_type: str) -> str:
+    label = _CHARSET.search(content_type)
+    return _named(label[1]) if label else ""
+
+
+def _labels(body: bytes, content_type: str, is_html: bool) -> Iterator[str]:
+    if encoding := header_encoding(content_type):
+        yield encoding
+    head = body[:_META_REACH].decode("latin-1")
+    own = list(_meta_labels(head)) if is_html else []
+    if declaration := _XML_DECLARATION.match(head):
+        own.append(declaration[1])
+    for encoding in filter(None, map(_named, own)):
+        # A label that could be read as ASCII is not in UTF-16, whatever it says.
+        yield "utf-8" if encoding.startswith("utf-16") else encoding
+
+
+def _meta_labels(head: str) -> Iterator[str]:
+    for tag in filter(None, _META_OR_NOISE.findall(head)):
+        values = {name.lower(): value.strip("\"' ") for name, value in _ATTRIBUTE.findall(tag)}
+        if "charset" in values:
+            yield values["charset"].rstrip("/;")
+        elif values.get("http-equiv", "").lower() == "content-type" and (
+            label := _CHARSET.search(tag)
+        ):
+            yield label[1]
+
+
+def _named(label: str) -> str:
+    """The standard name for a label, or "" if it names nothing that we can decode."""
+    from webencodings.labels import LABELS
+
+    label = label.strip().lower()
+    name: str = LABELS.get(label) or LABELS.get(label.replace("_", "-"), "")
+    if not name:
+        name = next((known for known, codec in _CODECS.items() if codec == label), "")
+    return {"replacement": "", "x-user-defined": "windows-1252"}.get(name, name)
+
+
+def _is_mostly_utf8(body: bytes) -> bool:
+    """Valid UTF-8, give or take a few stray bytes or a last character cut short."""
+    if body.isascii():
+        return True
+    text = codecs.getincrementaldecoder("utf-8")("replace").decode(body)
+    broken = text.count("\ufffd") - body.count("\ufffd".encode())
+    sound = len(text) - len(text.encode("ascii", "ignore")) - broken
+    # Legacy East Asian text is valid UTF-8 by chance for up to a third of its characters.
+    return sound > 0 and sound >= 2 * broken
+
+
+def _detect(body: bytes, host: str) -> str:
+    from chardetng_py import EncodingDetector
+
+    first = _NOT_ASCII.search(body)
+    start = max(0, first.start() - 64) if first else 0
+    detector = EncodingDetector()
+    detector.feed(body[start : start + _DETECTION_SAMPLE], last=False)
+    country = host.rstrip(".").rpartition(".")[2].lower()
+    hint = country.encode() if country.isascii() and country.isalpha() else None
+    return _named(detector.guess(tld=hint, allow_utf8=False)) or "windows-1252"

@@ -1,0 +1,102 @@
+"""Finds the blocks of a Markdown, plain or PDF text, and the lines that give each its meaning."""
+
+import re
+from enum import Enum, auto
+from typing import NamedTuple
+
+Span = tuple[int, int]
+
+
+class Shape(Enum):
+    PROSE = auto()
+    TITLE = auto()  # a heading or a page line
+    CODE = auto()
+    TABLE = auto()
+
+
+class Block(NamedTuple):
+    start: int
+    end: int
+    shape: Shape
+    titles: tuple[Span, ...]  # the headings or page line above it, outermost first
+    wrapper: tuple[Span, ...] = ()  # a table's header, or the fences around code
+
+
+PAGE_LINE = re.compile(r"\[Page \d+\](?=[ \t\r]*$)", re.MULTILINE)
+_INK = re.compile(r"\S")
+_HEADING = re.compile(r"(#{1,6})[ \t]+\S.{0,300}$", re.MULTILINE)
+_FENCE = re.compile(r"(?:(?:[-*+]|\d{1,9}[.)]) +|> ?){0,4}(`{3,}(?=[^`\n]*$)|~{3,}).*", re.M)
+_TABLE_HEADER = re.compile(r".*\n(?=[^\n|]*\|)(?=[^\n-]*-)[ \t|:-]+(?=\r?\n[^\n|]*\|)")
+_TABLE_END = re.compile(r"\n(?![^\n|]*\|)")
+_PROSE_END = re.compile(
+    r"\n[ \t\r]*(?:\n|#{1,6}[ \t]|\||\[Page \d|(?:(?:[-*+]|\d{1,9}[.)]) +|> ?){0,4}(?:```|~~~))"
+)
+_PAGED_PROSE_END = re.compile(r"\n[ \t\r]*(?:\n|\[Page \d)")
+
+
+def find_blocks(text: str) -> list[Block]:
+    # In a PDF's text, "#" and "|" are only characters.
+    paged = PAGE_LINE.match(text) is not None
+    blocks: list[Block] = []
+    titles: tuple[Span, ...] = ()
+    levels: list[int] = []
+    position = 0
+    while ink := _INK.search(text, position):
+        first = ink.start()
+        line = max(position, text.rfind("\n", position, first) + 1)
+        page = PAGE_LINE.match(text, first)
+        heading = None if paged or first - line > 3 else _HEADING.match(text, first)
+        if title := page or heading:
+            level = len(heading[1]) if heading else 0
+            levels = [outer for outer in levels if outer < level]
+            titles = titles[: len(levels)]
+            position = title.end()
+            span = (first, trim_end(text, first, position))
+            blocks.append(Block(*span, Shape.TITLE, titles))
+            titles += (span,)
+            levels.append(level)
+            continue
+        if not paged and (fence := _FENCE.match(text, first)):
+            block, position = _code(text, line, fence, titles)
+        elif not paged and (header := _TABLE_HEADER.match(text, first)):
+            position = _next(_TABLE_END, text, header.end())
+            rows = text.index("\n", header.end()) + 1
+            end = trim_end(text, rows, position)
+            block = Block(rows, end, Shape.TABLE, titles, (header.span(),))
+        else:
+            position = _next(_PAGED_PROSE_END if paged else _PROSE_END, text, first)
+            block = Block(line, trim_end(text, first, position), Shape.PROSE, titles)
+        blocks.append(block)
+    return blocks
+
+
+def trim_end(text: str, start: int, end: int) -> int:
+    while end > start and text[end - 1].isspace():
+        end -= 1
+    return end
+
+
+def _next(pattern: re.Pattern[str], text: str, position: int) -> int:
+    found = pattern.search(text, position)
+    return found.start() if found else len(text)
+
+
+_CLOSING_FENCE = re.compile(r"\n([ \t>]*(`{3,}|~{3,}))[ \t\r]*$", re.MULTILINE)
+
+
+def _code(
+    text: str, line: int, fence: re.Match[str], titles: tuple[Span, ...]
+) -> tuple[Block, int]:
+    """The fenced block that opens at `line`, and where it is over."""
+    wrapper: tuple[Span, ...] = ((line, trim_end(text, line, fence.end())),)
+    stop = over = len(text)
+    for closing in _CLOSING_FENCE.finditer(text, fence.end()):
+        if closing[2].startswith(fence[1]):
+            wrapper += (closing.span(1),)
+            stop, over = closing.span()
+            break
+    start = fence.end() + 1
+    end = trim_end(text, start, stop)
+    if end <= start:
+        return Block(line, wrapper[-1][1], Shape.PROSE, titles), over
+    return Block(start, end, Shape.CODE, titles, wrapper), over

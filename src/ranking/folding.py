@@ -1,0 +1,69 @@
+"""Makes different spellings of the same text equal, one character at a time."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+
+# Scripts that put no spaces between words, as ranges for a regular expression.
+IDEOGRAPHS = "\u3005-\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
+KANA = "\u3041-\u30ff"
+SOUTHEAST_ASIAN = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
+UNSPACED = IDEOGRAPHS + KANA + SOUTHEAST_ASIAN
+# Korean has spaces, but glues particles to its words, so it is searched like the unspaced ones.
+HANGUL = "\u1100-\u11ff\uac00-\ud7a3"
+
+_MOST_REMEMBERED = 50_000
+
+
+class CharacterMap(dict[int, str]):
+    """A table for `str.translate` that works out each entry on first use."""
+
+    def __init__(self, rule: Callable[[str], str]) -> None:
+        self._rule = rule
+
+    def __missing__(self, code: int) -> str:
+        if len(self) > _MOST_REMEMBERED:
+            self.clear()
+        folded = self[code] = self._rule(chr(code))
+        return folded
+
+
+def caseless(char: str) -> str:
+    """The character decomposed and without case. Turkish İ and ı both become i."""
+    if char in "İı":
+        return "i"
+    return unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", char).casefold())
+
+
+# Marks that writers add or omit at will: accents, Hebrew and Arabic vowels, the tatweel, the
+# nukta and variation selectors. Indic and Thai vowel signs are letters in all but name, and stay.
+_OPTIONAL_MARK = re.compile(
+    "[\u0300-\u036f\u0591-\u05bd\u05bf-\u05c2\u05c4-\u05c7\u0610-\u061a\u0640\u064b-\u065f\u0670"
+    "\u093c\u09bc\u0a3c\ufe00-\ufe0f]"
+)
+_SAME_LETTER = dict(zip("øłđðħةىیکँ", "olddhهييكं", strict=True)) | {"æ": "ae", "œ": "oe"}
+
+
+def _for_search(char: str) -> str:
+    if unicodedata.category(char)[0] in "PSZ" and not "Ⓐ" <= char <= "ⓩ":
+        return " "
+    letters = []
+    for part in caseless(char):
+        category = unicodedata.category(part)
+        if category == "Nd":
+            letters.append(str(unicodedata.decimal(part)))
+        elif category != "Cf" and not _OPTIONAL_MARK.match(part):
+            letters.append(_SAME_LETTER.get(part, part) if category[0] in "LMN" else " ")
+    return "".join(letters)
+
+
+_FOR_SEARCH = CharacterMap(_for_search)
+_UNSPACED_RUN = re.compile(f"([{UNSPACED}{HANGUL}]+)")
+
+
+def fold_words(text: str) -> str:
+    """Only the words of `text`, without case or accents, each with a space on both sides."""
+    folded = text.translate(_FOR_SEARCH)
+    if not folded.isascii():
+        folded = " ".join(_UNSPACED_RUN.split(folded))
+    return f" {folded} "
