@@ -97,7 +97,7 @@ def _meta_labels(head: str) -> Iterator[str]:
 
 def _named(label: str) -> str:
     """The standard name for a label, or "" if it names nothing that we can decode."""
-    from webencodings.labels import LABELS
+    from webencodings import LABELS
 
     label = label.strip().lower()
     name: str = LABELS.get(label) or LABELS.get(label.replace("_", "-"), "")
@@ -118,7 +118,7 @@ def _is_mostly_utf8(body: bytes) -> bool:
 
 
 def _detect(body: bytes, host: str) -> str:
-    from chardetng_py import EncodingDetector
+    from chardetng_py import EncodingDetector  # type: ignore[import-untyped]
 
     first = _NOT_ASCII.search(body)
     start = max(0, first.start() - 64) if first else 0

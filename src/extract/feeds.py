@@ -44,7 +44,7 @@ _ROLES = {
     "content:encoded": "content",
     "dc:creator": "author",
     "name": "author",
-    "author": "author",
+    "author": "contact",  # an address in RSS; in Atom, what holds the name
 }
 _ENTRIES = ("item", "entry")
 _ASIDES = ("image", "source", "textinput", "contributor")  # they have titles and links too
@@ -97,7 +97,7 @@ def read_feed(source: str, url: str) -> Document | None:
         main,
         full if is_shortened else None,
         title=title,
-        author=_plain(feed.first("author")),
+        author=_plain(feed.first("author", "contact")),
         published=feed.date,
         links=tuple(links.values()),
         warnings=tuple(warnings if entries else ["The feed has no entries."]),
@@ -121,7 +121,9 @@ def _listing(
             spots.append((offset, numbers[url]))
             label = line.replace("[", r"\[").replace("]", r"\]")
             line = f"[{label}]({url.replace('(', '%28').replace(')', '%29')})"
-        if details := ", ".join(filter(None, (entry.date, _plain(entry.first("author"))))):
+        if details := ", ".join(
+            filter(None, (entry.date, _plain(entry.first("author", "contact"))))
+        ):
             line += f" ({details})"
         summary = _plain(entry.first(*roles), longest)
         parts.append(f"- {line}\n  {summary}".rstrip())

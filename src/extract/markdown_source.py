@@ -22,7 +22,8 @@ _LABEL = r"(?:[^\[\]]|\[[^\[\]]{0,200}\]){0,500}"
 _TARGET = r"<[^<>]{0,2000}>|(?:[^()\s]|\([^()\s]{0,200}\)){0,2000}"
 _LINK_SYNTAX = (
     rf"(?P<image>!)?\[(?P<label>{_LABEL})\]"
-    rf"(?:\( ?(?P<target>{_TARGET})(?: +[\"'][^\n]{{0,200}}?[\"'])? ?\)|\[(?P<name>[^\[\]]{{0,200}})\])"
+    rf"(?:\( ?(?P<target>{_TARGET})(?: +[\"'][^\n]{{0,200}}?[\"'])? ?\)"
+    r"|\[(?P<name>[^\[\]]{0,200})\])"
 )
 _LINKED_TEXT = re.compile(_LINK_SYNTAX)
 _INLINE = re.compile(

@@ -8,7 +8,7 @@ from itertools import islice
 
 from odysseus_web_mcp.extract.cleaning import one_line, web_url
 from odysseus_web_mcp.extract.dates import iso_date
-from odysseus_web_mcp.extract.pdf_engine import LockedError, PdfFile
+from odysseus_web_mcp.extract.pdf_engine import SCANT_TEXT, LockedError, PdfFile
 from odysseus_web_mcp.extract.pdf_text import mend
 from odysseus_web_mcp.messages.documents import (
     Document,
@@ -151,8 +151,10 @@ def _read_page(file: PdfFile, number: int) -> PdfPage:
         if url := web_url(target):
             links.setdefault(url, Link(url, one_line(mend(label))))
     problem = ""
-    if not text and page.has_images:
+    if not text and page.image_share:
         problem = "it holds only images, with no text layer"
+    elif len(text) < SCANT_TEXT and page.image_share > 0.7:
+        problem = "it is nearly all images, and any text in them can't be read"
     elif not text and page.text.strip():
         problem = "its fonts don't say which characters they draw"
     return PdfPage(number, text, tuple(links.values()), problem)

@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from typing import NamedTuple, Protocol
 
+SCANT_TEXT = 40  # characters: no more than a page number or a scanner's stamp
+
 
 class RawPage(NamedTuple):
     text: str
     links: tuple[tuple[str, str], ...] = ()  # target and text
     fields: tuple[tuple[str, str], ...] = ()  # a form's names and values
-    has_images: bool = False  # need only be known where there is no text
+    image_share: float = 0.0  # of the page's area; need only be known where text is scant
 
 
 class Bookmark(NamedTuple):
@@ -26,6 +28,8 @@ class PdfFile(Protocol):
     def bookmarks(self) -> Iterator[Bookmark]: ...
 
     def page(self, number: int) -> RawPage: ...
+
+    def __hash__(self) -> int: ...
 
 
 class LockedError(Exception):

@@ -9,7 +9,7 @@ from typing import Any
 import pypdfium2
 from pypdfium2 import raw
 
-from odysseus_web_mcp.extract.pdf_engine import Bookmark, PdfFile, RawPage
+from odysseus_web_mcp.extract.pdf_engine import SCANT_TEXT, Bookmark, PdfFile, RawPage
 
 _RIGHT_TO_LEFT = re.compile("[\u05d0-\u05ea\u0620-\u064a\ufb1d-\ufdff\ufe70-\ufefc]")
 _HYPHEN_AT_LINE_END = re.compile("[\ufffe\x02]")
@@ -35,9 +35,11 @@ class PdfiumFile:
     def page(self, number: int) -> RawPage:
         with closing(self._document[number - 1]) as page, closing(page.get_textpage()) as letters:
             text = _HYPHEN_AT_LINE_END.sub("-\n", letters.get_text_range())
-            images = page.get_objects(filter=[raw.FPDF_PAGEOBJ_IMAGE])
-            has_images = not text.strip() and next(images, None) is not None
-            result = RawPage(text, tuple(self._links(page, letters)), (), has_images)
+            image_share = 0.0
+            if len(text.strip()) < SCANT_TEXT:
+                image_share = _image_share(page)
+                text = text if letters.get_text_bounded().strip() else ""  # all off the page
+            result = RawPage(text, tuple(self._links(page, letters)), (), image_share)
             has_fields = _has_fields(page)
         # PDFium may give right-to-left words backwards, and shows fields only to a form filler.
         backwards = len(_RIGHT_TO_LEFT.findall(text)) > 3
@@ -67,6 +69,12 @@ class PdfiumFile:
             raw.FPDFLink_GetAnnotRect(link, box)
             label = letters.get_text_bounded(box.left, box.bottom, box.right, box.top)
             yield target.value.decode("utf-8", "ignore"), label
+
+
+def _image_share(page: Any) -> float:
+    boxes = [image.get_bounds() for image in page.get_objects(filter=[raw.FPDF_PAGEOBJ_IMAGE])]
+    area = sum((right - left) * (top - bottom) for left, bottom, right, top in boxes)
+    return float(area / max(1.0, page.get_width() * page.get_height()))
 
 
 def _has_fields(page: Any) -> bool:

@@ -4,11 +4,11 @@ import logging
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, suppress
 from io import BytesIO
-from typing import Any
+from typing import Any, NamedTuple
 
 import pypdf
 
-from odysseus_web_mcp.extract.pdf_engine import Bookmark, LockedError, RawPage
+from odysseus_web_mcp.extract.pdf_engine import SCANT_TEXT, Bookmark, LockedError, RawPage
 
 # It warns about every oddity, with bits of the file in the message.
 logging.getLogger("pypdf").setLevel(logging.CRITICAL + 1)
@@ -57,17 +57,62 @@ class PypdfFile:
     def page(self, number: int) -> RawPage:
         with _capped():
             page = self._reader.pages[number - 1]
-            text = page.extract_text()
+            drawing = _Drawing()
+            text = page.extract_text(
+                visitor_text=drawing.note_text, visitor_operand_before=drawing.note_operator
+            )
             links, fields = [], []
             with suppress(Exception):  # broken annotations don't spoil the text
                 for reference in _entry(page, "/Annots") or ():
                     annotation = reference.get_object()
                     if target := _string(_entry(_entry(annotation, "/A"), "/URI")):
-                        links.append((target, _string(_entry(annotation, "/Contents"))))
+                        links.append((target, drawing.text_within(_entry(annotation, "/Rect"))))
                     elif _entry(annotation, "/Subtype") == "/Widget":
                         fields.append(_field(annotation))
-            has_images = not text.strip() and _draws_images(page)
-        return RawPage(text, tuple(links), tuple(fields), has_images)
+            image_share = 0.0
+            if len(text.strip()) < SCANT_TEXT and drawing.image_area:
+                box = page.mediabox
+                image_share = drawing.image_area / max(1.0, abs(box.width * box.height))
+                text = text if drawing.runs_within(box) else ""  # all off the page
+        return RawPage(text, tuple(links), tuple(fields), image_share)
+
+
+class _Run(NamedTuple):
+    text: str
+    x: float
+    y: float
+    size: float
+
+
+class _Drawing:
+    """Where a page's text starts and how much its images cover, noted as pypdf reads it."""
+
+    def __init__(self) -> None:
+        self.image_area = 0.0
+        self._runs: list[_Run] = []
+
+    def note_operator(self, operator: bytes, _operands: Any, cm: Any, _tm: Any) -> None:
+        if operator in (b"Do", b"INLINE IMAGE"):
+            self.image_area += abs(cm[0] * cm[3] - cm[1] * cm[2])
+
+    def note_text(self, text: str, cm: Any, tm: Any, _font: Any, size: float) -> None:
+        if text.strip():
+            scale, _, _, _, x, y = pypdf.mult(tm, cm)
+            self._runs.append(_Run(text, x, y, abs(size * scale)))
+
+    def runs_within(self, box: Any) -> list[_Run]:
+        corners = [float(number) for number in box or (0, 0, 0, 0)]
+        (left, right), (bottom, top) = sorted(corners[0::2]), sorted(corners[1::2])
+        return [
+            run for run in self._runs if left - 2 <= run.x < right and bottom - 2 <= run.y < top
+        ]
+
+    def text_within(self, box: Any) -> str:
+        """What starts in the box, unless it is plainly too long to end there."""
+        runs = self.runs_within(box)
+        least_width = sum(len(run.text.strip()) * run.size * 0.35 for run in runs)
+        fits = runs and least_width <= abs(box[2] - box[0])
+        return "".join(run.text for run in runs) if fits else ""
 
 
 def _entry(dictionary: Any, key: str) -> Any:
@@ -91,10 +136,3 @@ def _field(widget: Any) -> tuple[str, str]:
         return name, "" if value == "/Off" else value[1:]
     values = value if isinstance(value, list) else [value]
     return name, ", ".join(map(_string, values))
-
-
-def _draws_images(page: pypdf.PageObject) -> bool:
-    if _entry(_entry(page, "/Resources"), "/XObject"):
-        return True
-    contents = page.get_contents()
-    return contents is not None and any(op == b"INLINE IMAGE" for _, op in contents.operations)

@@ -12,6 +12,7 @@ _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _BLANK_LINES = re.compile(r"\n{3,}")
 _PAGE_LINE = re.compile(r"^\[(Page \d+)\]$", re.MULTILINE)
 _CONJUNCTIONS = {"and", "or", "und", "oder", "bzw", "och", "og"}  # "pre- and post-war"
+_COMPOUND = re.compile(r"\w{1,40}-")  # tells that from "thous-and"
 
 
 def mend(text: str) -> str:
@@ -29,7 +30,7 @@ def _join_split_words(text: str) -> str:
 
     def join(split: re.Match[str]) -> str:
         head, hyphen, tail, rest = split.groups()
-        if tail in _CONJUNCTIONS and (head + tail).lower() not in words and len(head) > 2:
+        if tail in _CONJUNCTIONS and (tail != "and" or _COMPOUND.match(text, split.end())):
             return split[0]
         in_compound = text[split.start() - 1 : split.start()] == "-" or rest.startswith("-")
         keep = hyphen != "\xad" and _is_real_hyphen(head, tail, in_compound, words)

@@ -43,6 +43,7 @@ _HTML_TAG = re.compile(
 _JSON_START = re.compile(r"""\s*(?:\{\s*["}]|\[\s*(?:[-\d"\[\]{]|true|false|null))""")
 _MARKDOWN_NAME = re.compile(r"[^?#]*\.(?:md|markdown|mdx)(?:[?#]|$)", re.IGNORECASE)
 _HTML_TYPES = {"text/html", "application/xhtml+xml"}
+_BINARY_TYPES = ("image/", "audio/", "video/", "font/")
 _MARKDOWN_TYPES = {"text/markdown", "text/x-markdown", "application/markdown"}
 
 
@@ -87,12 +88,13 @@ def _head_as_text(body: bytes, content_type: str, media_type: str) -> str:
     text = decode_as(head, encoding if encoding.startswith("utf-") else "latin-1")
     odd = len(_BINARY_CHARACTER.findall(text))
     # A few stray control characters don't make a page binary, nor does padding after one.
-    if name or (odd > max(2, len(text) // 50) and not _HTML_TAG.search(text, 0, 1024)):
+    allowed = 0 if media_type.startswith(_BINARY_TYPES) else max(2, len(text) // 50)
+    if name or (odd > allowed and not _HTML_TAG.search(text, 0, 1024)):
         label = f", served as {media_type[:80]}" if media_type else ""
         raise Failure(
             Code.UNSUPPORTED_CONTENT,
             f"This is {name or 'a binary file'}{label}. web_fetch reads HTML, PDF, text, Markdown,"
-            " JSON, XML and feeds: look for a version in one of those, or a page that describes it.",
+            " JSON, XML and feeds: look for a version in one of those, or a page about it.",
         )
     return text.lstrip()
 
@@ -118,7 +120,7 @@ def _markup_kind(head: str, media_type: str) -> Kind | None:
         return Kind.TEXT if is_source and media_type not in _HTML_TYPES else Kind.HTML
     declared = head.startswith("<?xml")
     if media_type in _HTML_TYPES:
-        return Kind.XML if declared and root and not _HTML_TAG.search(head) else None
+        return Kind.XML if declared and root and not _HTML_TAG.match(f"<{root}>") else None
     return Kind.XML if declared or (media_type.endswith("xml") and head.startswith("<")) else None
 
 

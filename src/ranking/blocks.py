@@ -22,10 +22,13 @@ class Block(NamedTuple):
     wrapper: tuple[Span, ...] = ()  # a table's header, or the fences around code
 
 
+# Past this many, the rest of a text counts as plain prose, so that time and memory stay in hand.
+MOST_BLOCKS = 50_000
 PAGE_LINE = re.compile(r"\[Page \d+\](?=[ \t\r]*$)", re.MULTILINE)
 _INK = re.compile(r"\S")
 _HEADING = re.compile(r"(#{1,6})[ \t]+\S.{0,300}$", re.MULTILINE)
 _FENCE = re.compile(r"(?:(?:[-*+]|\d{1,9}[.)]) +|> ?){0,4}(`{3,}(?=[^`\n]*$)|~{3,}).*", re.M)
+_CLOSING_FENCE = re.compile(r"\n([ \t>]*(`{3,}|~{3,}))[ \t\r]*$", re.MULTILINE)
 _TABLE_HEADER = re.compile(r".*\n(?=[^\n|]*\|)(?=[^\n-]*-)[ \t|:-]+(?=\r?\n[^\n|]*\|)")
 _TABLE_END = re.compile(r"\n(?![^\n|]*\|)")
 _PROSE_END = re.compile(
@@ -44,6 +47,8 @@ def find_blocks(text: str) -> list[Block]:
     while ink := _INK.search(text, position):
         first = ink.start()
         line = max(position, text.rfind("\n", position, first) + 1)
+        if len(blocks) >= MOST_BLOCKS:
+            return [*blocks, Block(line, trim_end(text, first, len(text)), Shape.PROSE, ())]
         page = PAGE_LINE.match(text, first)
         heading = None if paged or first - line > 3 else _HEADING.match(text, first)
         if title := page or heading:
@@ -79,9 +84,6 @@ def trim_end(text: str, start: int, end: int) -> int:
 def _next(pattern: re.Pattern[str], text: str, position: int) -> int:
     found = pattern.search(text, position)
     return found.start() if found else len(text)
-
-
-_CLOSING_FENCE = re.compile(r"\n([ \t>]*(`{3,}|~{3,}))[ \t\r]*$", re.MULTILINE)
 
 
 def _code(

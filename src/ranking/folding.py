@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 # Scripts that put no spaces between words, as ranges for a regular expression.
 IDEOGRAPHS = "\u3005-\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
@@ -57,13 +57,28 @@ def _for_search(char: str) -> str:
     return "".join(letters)
 
 
-_FOR_SEARCH = CharacterMap(_for_search)
-_UNSPACED_RUN = re.compile(f"([{UNSPACED}{HANGUL}]+)")
+_BORDER = "\0"
+_FOR_SEARCH = CharacterMap(lambda char: char if char == _BORDER else _for_search(char))
+_ASCII_FOR_SEARCH = bytes(ord(_FOR_SEARCH[code]) if code < 128 else code for code in range(256))
+_NOT_ASCII = re.compile(r"([^\x00-\x7f][^\x00-\x7f]*)")  # spelled so that the engine can skip
+_UNSPACED_RUN = re.compile(f"([{UNSPACED}{HANGUL}][{UNSPACED}{HANGUL}]*)")
 
 
 def fold_words(text: str) -> str:
     """Only the words of `text`, without case or accents, each with a space on both sides."""
-    folded = text.translate(_FOR_SEARCH)
+    return fold_each([text])[0]
+
+
+def fold_each(texts: Sequence[str]) -> list[str]:
+    """`fold_words` of each text, in one pass over them all."""
+    joined = f" {_BORDER} ".join([text.replace(_BORDER, " ") for text in texts])
+    encoded = joined.encode("utf-8", "replace")
+    if len(encoded) > len(joined) * 1.1:
+        folded = joined.translate(_FOR_SEARCH)
+    else:  # nearly all ASCII, which bytes translate many times faster
+        parts = _NOT_ASCII.split(encoded.translate(_ASCII_FOR_SEARCH).decode())
+        parts[1::2] = [part.translate(_FOR_SEARCH) for part in parts[1::2]]
+        folded = "".join(parts)
     if not folded.isascii():
         folded = " ".join(_UNSPACED_RUN.split(folded))
-    return f" {folded} "
+    return f" {folded} ".split(_BORDER) if texts else []

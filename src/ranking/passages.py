@@ -6,7 +6,7 @@ from itertools import chain, islice
 
 from odysseus_web_mcp.messages.excerpts import Budget, Excerpt
 from odysseus_web_mcp.ranking.blocks import Shape
-from odysseus_web_mcp.ranking.folding import fold_words
+from odysseus_web_mcp.ranking.folding import fold_each, fold_words
 from odysseus_web_mcp.ranking.scoring import Passage, rank_passages
 from odysseus_web_mcp.ranking.stitching import (
     Piece,
@@ -20,7 +20,7 @@ from odysseus_web_mcp.ranking.terms import Terms, terms_of
 from odysseus_web_mcp.ranking.windows import fits, json_size
 
 # A passage that scores less than this share of a reply's best is left to the next reply.
-C = dict(worth=0.3)
+_WORTH_SHOWING = 0.3
 # How many passages were shown, then how many characters of the next one.
 _RESUME = re.compile(r"([0-9]{1,9})(?:-([0-9]{1,9}))?")
 _WORD = re.compile(r"[^\s,，。、]{1,24}")
@@ -63,7 +63,7 @@ def top_passages(text: str, question: str, budget: Budget, limit: int) -> list[s
         return []
     groups: list[list[Piece]] = []
     for passage in islice(chain([best], ranked), 20 * limit):
-        if passage.score < best.score * C["worth"]:
+        if passage.score < best.score * _WORTH_SHOWING:
             break
         piece = Piece(passage.start, passage.end, frame_of(text, passage.block, budget, depth=1))
         grown = _grouped(text, groups, piece, passage.block.shape)
@@ -103,11 +103,11 @@ def _candidates(
     text: str, best: Passage, rest: Iterator[Passage], budget: Budget
 ) -> tuple[list[Piece], bool]:
     """The passages worth showing beside `best` that might fit, and whether others follow."""
-    pieces = []
+    pieces: list[Piece] = []
     chars = size = 0
     for passage in chain([best], rest):
         is_full = chars > budget.chars or size > (budget.json_bytes or size)
-        if is_full or passage.score < best.score * C["worth"]:
+        if is_full or passage.score < best.score * _WORTH_SHOWING:
             return pieces, True
         pieces.append(Piece(passage.start, passage.end, frame_of(text, passage.block, budget)))
         chars += passage.end - passage.start
@@ -125,7 +125,10 @@ def _part_of(text: str, piece: Piece, terms: Terms, done: int, budget: Budget) -
     done = min(done, length - 1)
     start, end = (pivot + done, piece.end) if done < tail else (piece.start + done - tail, pivot)
     part = shorten(text, Piece(start, end, piece.frame), budget)
-    done += end - start - len(text[part.end : end].lstrip())
+    rest = text[part.end : end]
+    blank = len(rest) - len(rest.lstrip())
+    # A next line keeps its indentation.
+    done += part.end - start + (rest.rfind("\n", 0, blank) + 1 or blank)
     return part, done % length
 
 
@@ -135,10 +138,12 @@ def _pivot(text: str, piece: Piece, terms: Terms) -> int:
     values = {term: w / whole.count(term) for term, w in terms.weights.items() if term in whole}
     scores = [
         sum(value for term, value in values.items() if term in folded)
-        for folded in (fold_words(word[0]) for word in words)
+        for folded in fold_each([word[0] for word in words])
     ]
     best = scores.index(max(scores)) if scores else 0
     if not words or words[best].start() - piece.start <= 40:
         return piece.start
+    if line := text.rfind("\n", words[best].start() - 40, words[best].start()) + 1:
+        return line
     lead = words[max(0, best - _WORDS_OF_LEAD) : best + 1]
     return next(word.start() for word in lead if words[best].start() - word.start() <= 30)

@@ -20,7 +20,10 @@ from odysseus_web_mcp.ranking.folding import (
 
 _LONGEST_QUESTION = 1000
 _MOST_TERMS = 200  # each costs a scan of the text
-W = dict(word=1.0, pair=0.5, gram=1.0, power=0.5, fn=0.25, uni=0.5, bi=1.0, n=4)
+_RUN = 4
+_FUNCTION_WORD_WEIGHT = 0.25  # where a word, or a pair of ideographs, weighs 1
+_WORD_PAIR_WEIGHT = 0.5
+_CHARACTER_WEIGHT = 0.5
 
 # Question words are rare in answers, so rarity alone would take them for the subject. They and
 # the commonest particles weigh less, and never make a match by themselves.
@@ -67,12 +70,13 @@ def terms_of(question: str) -> Terms:
     subjects = [word for word in words if word not in _FUNCTION_WORDS] or words
     weights: dict[str, float] = {}
     for word in dict.fromkeys(words):
-        parts = _parts(word) if word in subjects else [(f" {word} ", W["fn"])]
+        parts = _parts(word) if word in subjects else [(f" {word} ", _FUNCTION_WORD_WEIGHT)]
         for term, weight in parts:
             weights[term] = max(weight, weights.get(term, 0.0))
     for first, second in pairwise(words):
-        if not _is_unspaced(first) and not _is_unspaced(second):
-            weights[f" {first} {second} "] = W["pair"]
+        is_spaced = not _is_unspaced(first) and not _is_unspaced(second)
+        if is_spaced and (first in subjects or second in subjects):
+            weights[f" {first} {second} "] = _WORD_PAIR_WEIGHT
     heaviest = sorted(weights, key=weights.__getitem__, reverse=True)[:_MOST_TERMS]
     tokens = (token.rstrip(".:!") for token in _TOKEN.findall(question.lower()))
     return Terms(
@@ -95,20 +99,20 @@ def _runs(word: str, length: int) -> list[str]:
 
 def _parts(word: str) -> Iterator[tuple[str, float]]:
     if _SYLLABIC.match(word):
-        yield from ((char, W["uni"]) for char in _IDEOGRAPH.findall(word))
-        yield from ((run, W["bi"]) for run in _runs(word, 2))
+        yield from ((char, _CHARACTER_WEIGHT) for char in _IDEOGRAPH.findall(word))
+        yield from ((run, 1.0) for run in _runs(word, 2))
         if not _IDEOGRAPH.match(word):  # a Korean noun of one syllable, before its particle
-            yield " " + _runs(word, 1)[0], W["uni"]
+            yield " " + _runs(word, 1)[0], _CHARACTER_WEIGHT
     elif _SOUTHEAST_ASIAN.match(word):
         yield from ((run, 0.5) for run in _runs(word, 3))
         yield from ((run, 0.5) for run in _runs(word, 5))
     elif word.isdigit():
-        yield f" {word} ", W["word"] + W["gram"]
+        yield f" {word} ", 2.0  # as much as a short word with its runs
     else:
-        runs = _runs(f" {word} ", W["n"])
+        runs = _runs(f" {word} ", _RUN)
         # A long word has more runs, but should not outweigh several short ones.
-        yield from ((run, W["gram"] / len(runs) ** W["power"]) for run in runs)
-        yield f" {word} ", W["word"]
+        yield from ((run, len(runs) ** -0.5) for run in runs)
+        yield f" {word} ", 1.0
 
 
 def _stems(word: str) -> list[str]:
@@ -120,8 +124,7 @@ def _stems(word: str) -> list[str]:
         return [f" {word} "]
     if _TAKES_PREFIXES.match(word):
         return _runs(word, max(3, len(word) - 3))
-    stem = max(4, (len(word) + 1) // 2 + 1) if len(word) > 4 else 3 + word.isascii()
-    stems = [" " + word[:stem]]
-    if len(word) > 4:  # within a compound, or a compound's own last part
-        stems.append(word[-max(6, len(word) // 2) :])
-    return stems
+    if len(word) <= 4:
+        return [f" {word}", f" {word[:3]} " if word.isascii() else f" {word[:3]}"]
+    # Its start, whatever the ending; and, for compounds, the word or its last part anywhere.
+    return [" " + word[: len(word) // 2 + 2], word if len(word) < 10 else word[-6:]]

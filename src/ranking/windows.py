@@ -24,6 +24,7 @@ _STOPS = tuple(
 _TITLE_LINE = re.compile(r" {0,3}#{1,6}[ \t]|\[Page \d+\]\s*$")
 _JOINER = "\u200d"
 _FLAG_HALVES = "".join(map(chr, range(0x1F1E6, 0x1F200)))
+_LONGEST_FLAG_ROW = 1000
 _LONGEST_CLUSTER = 32
 
 
@@ -74,7 +75,7 @@ def natural_end(text: str, start: int, limit: int) -> int:
     for pattern, share in _STOPS:
         if found := pattern.match(text, start + int(room * share), limit):
             end = _before_trailing_titles(text, start, found.end())
-            if end - start >= max(1, room // 2) and not _splits_cluster(text, end):
+            if end - start >= max(1, room // 2) and not _splits_cluster(text, end, start):
                 return end
     end = _before_trailing_titles(text, start, limit)
     return cluster_start(text, end if end - start >= max(1, room // 2) else limit, start)
@@ -83,7 +84,7 @@ def natural_end(text: str, start: int, limit: int) -> int:
 def cluster_start(text: str, offset: int, floor: int) -> int:
     """`offset`, moved back out of any combining sequence, but never as far as `floor`."""
     for candidate in range(offset, max(floor, offset - _LONGEST_CLUSTER), -1):
-        if not _splits_cluster(text, candidate):
+        if not _splits_cluster(text, candidate, floor):
             return candidate
     return offset
 
@@ -101,14 +102,14 @@ def _before_trailing_titles(text: str, start: int, end: int) -> int:
     return end
 
 
-def _splits_cluster(text: str, offset: int) -> bool:
+def _splits_cluster(text: str, offset: int, start: int) -> bool:
     if not 0 < offset < len(text):
         return False
     before, after = text[offset - 1], text[offset]
     if before == "\n":
         return False
     if after in _FLAG_HALVES:
-        run = text[max(0, offset - _LONGEST_CLUSTER) : offset]
+        run = text[max(start, offset - _LONGEST_FLAG_ROW) : offset]
         return (len(run) - len(run.rstrip(_FLAG_HALVES))) % 2 == 1
     return (
         unicodedata.category(after).startswith("M")

@@ -1,0 +1,89 @@
+import codecs
+
+import pytest
+
+from odysseus_web_mcp.extract.charset import choose_encoding, decode_as
+from odysseus_web_mcp.extract.reader import read_document
+
+URL = "https://example.com/"
+RUSSIAN = "Съешь же ещё этих мягких французских булок, да выпей чаю. Это обычный русский текст."
+JAPANESE = "日本語の文章です。今日はとても良い天気なので、公園へ散歩に行きました。"
+SAMPLES = [
+    ("Shift_JIS", "cp932", JAPANESE + "①㈱"),
+    ("EUC-JP", "euc_jp", JAPANESE),
+    ("ISO-2022-JP", "iso2022_jp", JAPANESE),
+    ("GB2312", "gbk", "这是一段中文文字，今天天气很好，我们一起去公园散步。朱镕基"),
+    ("Big5", "big5", "這是一段中文文字，今天天氣很好，我們一起去公園散步。"),
+    ("ks_c_5601-1987", "cp949", "이것은 한국어 문장입니다. 오늘은 날씨가 좋아서 공원에 갔습니다."),
+    ("windows-1251", "cp1251", RUSSIAN),
+    ("KOI8-R", "koi8_r", RUSSIAN),
+    ("TIS-620", "cp874", "กรุงเทพมหานครเป็นเมืองหลวงของประเทศไทย และเป็นเมืองที่มีประชากรมากที่สุด"),
+    ("ISO-8859-1", "cp1252", "Le café coûte 3 € – c’est déjà très cher pour un élève."),
+    ("utf8", "utf-8", RUSSIAN + JAPANESE),
+]
+
+
+@pytest.mark.parametrize(("label", "codec", "text"), SAMPLES, ids=[each[0] for each in SAMPLES])
+@pytest.mark.parametrize("place", ["header", "meta", "http-equiv", "xml", "nowhere"])
+def test_reads_right_labelled_or_not(label, codec, text, place):
+    head = {
+        "meta": f"<meta charset={label}>",
+        "http-equiv": f'<META CONTENT="text/html; charset={label}" HTTP-EQUIV="Content-Type">',
+        "xml": f'<?xml version="1.0" encoding="{label}"?>',
+    }.get(place, "")
+    source = f"{head}<html><body><p>{text}</p></body></html>"
+    content_type = f'text/html; Charset="{label}"' if place == "header" else "text/html"
+    document = read_document(source.encode(codec), content_type, URL)
+    assert document.main.content.strip() == text
+    assert decode_as(source.encode(codec), document.encoding) == source
+
+
+@pytest.mark.parametrize("codec", ["utf-8", "utf-16le", "utf-16be", "utf-32le", "utf-32be"])
+def test_a_byte_order_mark_outranks_the_header_and_is_dropped(codec):
+    document = read_document(f"\ufeff{RUSSIAN}".encode(codec), "text/plain; charset=koi8-r", URL)
+    assert (document.main.content, document.encoding) == (RUSSIAN, codec)
+
+
+@pytest.mark.parametrize("codec", ["utf-16le", "utf-16be"])
+def test_utf16_without_a_mark(codec):
+    assert read_document("Plain café".encode(codec), "", URL).main.content == "Plain café"
+
+
+@pytest.mark.parametrize(
+    ("content_type", "head", "expected"),
+    [
+        ("text/html; charset=koi8-r", "<meta charset=cp1251>", "koi8-r"),
+        ("text/html; charset=nonsense", "<meta charset=koi8-r>", "koi8-r"),
+        ("text/html", "<!-- <meta charset=gbk> --><meta charset=koi8-r>", "koi8-r"),
+        ("text/html", f"<style>{' ' * 3000}</style><meta charset='koi8-r'/>", "koi8-r"),
+        ("text/html", "<meta name=about content='charset=gbk'>", "utf-8"),
+        ("text/html", "<meta charset=utf-16>", "utf-8"),
+    ],
+)
+def test_which_label_counts(content_type, head, expected):
+    assert choose_encoding(f"{head}é".encode(), content_type, is_html=True) == expected
+
+
+def test_a_meta_tag_in_plain_text_is_only_text():
+    assert choose_encoding("<meta charset=gbk> é".encode(), "text/plain", is_html=False) == "utf-8"
+
+
+def test_a_false_claim_of_utf8_is_seen_through():
+    document = read_document(RUSSIAN.encode("cp1251"), "text/plain; charset=utf-8", URL)
+    assert document.main.content == RUSSIAN
+
+
+def test_a_stray_byte_does_not_spoil_utf8_and_is_reported():
+    document = read_document(RUSSIAN.encode() + b" \xff.", "text/plain", URL)
+    assert document.main.content == RUSSIAN + " \ufffd."
+    assert "not valid utf-8" in document.warnings[0]
+
+
+def test_detection_looks_past_a_long_ascii_start():
+    text = "x = 1\n" * 30_000 + RUSSIAN
+    assert read_document(text.encode("cp1251"), "text/plain", URL).main.content == text
+
+
+def test_a_lone_surrogate_is_replaced():
+    body = codecs.BOM_UTF16_LE + "a\ud800b".encode("utf-16le", "surrogatepass")
+    assert read_document(body, "text/plain", URL).main.content == "a\ufffdb"
