@@ -74,11 +74,14 @@ def fold_each(texts: Sequence[str]) -> list[str]:
     joined = f" {_BORDER} ".join([text.replace(_BORDER, " ") for text in texts])
     encoded = joined.encode("utf-8", "replace")
     if len(encoded) > len(joined) * 1.1:
-        folded = joined.translate(_FOR_SEARCH)
+        folded = _fold_any(joined)
     else:  # nearly all ASCII, which bytes translate many times faster
         parts = _NOT_ASCII.split(encoded.translate(_ASCII_FOR_SEARCH).decode())
-        parts[1::2] = [part.translate(_FOR_SEARCH) for part in parts[1::2]]
+        parts[1::2] = _fold_any(_BORDER.join(parts[1::2])).split(_BORDER)[: len(parts) // 2]
         folded = "".join(parts)
-    if not folded.isascii():
-        folded = " ".join(_UNSPACED_RUN.split(folded))
     return f" {folded} ".split(_BORDER) if texts else []
+
+
+def _fold_any(text: str) -> str:
+    """Also sets unspaced scripts apart from the Latin words and the numbers among them."""
+    return " ".join(_UNSPACED_RUN.split(text.translate(_FOR_SEARCH)))

@@ -50,14 +50,26 @@ class _Haystack:
     """Many strings, searched as one so that the loop over them runs in C."""
 
     def __init__(self, strings: Sequence[str]) -> None:
+        self._strings = strings
         self._joined = "".join(strings)
+        self._holders: dict[str, list[int]] = {}  # of each term that few of the strings hold
         self._ends = list(accumulate(map(len, strings)))
 
     def count(self, term: str) -> Counter[int]:
-        """How often the term occurs in each string that holds it, by the string's index."""
+        """How often the term occurs in each string that holds it, by the string's index.
+
+        Ask for short terms first: a longer one is sought only where a part of it was found.
+        """
+        strings = self._strings
+        if parts := [holders for part, holders in self._holders.items() if part in term]:
+            holders = min(parts, key=len)
+            return Counter({n: count for n in holders if (count := strings[n].count(term))})
         between = self._joined.split(term)[:-1]
         ends = accumulate(map(add, map(len, between), repeat(len(term))))
-        return Counter(map(bisect_left, repeat(self._ends), ends))
+        counts = Counter(map(bisect_left, repeat(self._ends), ends))
+        if len(counts) < len(strings) // 2:
+            self._holders[term] = list(counts)
+        return counts
 
 
 class _Index:
@@ -98,13 +110,13 @@ class _Index:
         bodies, labels = _Haystack(self._bodies), _Haystack(list(self._labels.values()))
         scores = [0.0] * total
         weights = self._terms.weights | dict.fromkeys(self._tokens.values(), _IDENTIFIER_WEIGHT)
-        for term, weight in weights.items():
+        for term in sorted(weights, key=len):
             counts = bodies.count(term)
             for label in labels.count(term):
                 counts.update(self._under_label[label])
             if counts:
                 rarity = math.log(1 + (total - len(counts) + 0.5) / (len(counts) + 0.5))
-                value = self._values[term] = weight * rarity
+                value = self._values[term] = weights[term] * rarity
                 for number, count in counts.items():
                     scores[number] += value * count / (count + damping[number])
         return scores
