@@ -1,0 +1,85 @@
+"""The RenderActor: pages in a real browser, whose every connection passes the guard."""
+
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import replace
+
+import trio
+
+from ..messages.failures import Code, Failure
+from ..messages.requests import Render, Rendered
+from ..messages.settings import Settings
+from ..net.browser_proxy import PageProxy, open_page_proxy
+from ..net.dialer import Dialer
+from ..net.urls import Url, parse_url
+from ..workers.browser_advice import INSTALL_BOTH, explain_network_error, unavailable
+from ..workers.browser_link import BrowserLink, BrowserLost
+from ..workers.browser_messages import Launch, NavigationFailed
+from ..workers.child import Child, start_child
+from .mailbox import Mailbox
+
+HOW_TO_ENABLE = (
+    f"To turn it on, the user can {INSTALL_BOTH}, and restart with WEB_MCP_RENDER_ENABLED=true."
+)
+PAGES_AT_ONCE = 3
+_ATTEMPTS = 2  # a page may be a bystander of the crash that another caused
+
+
+class RenderActor:
+    def __init__(
+        self,
+        settings: Settings,
+        dialer: Dialer,
+        start: Callable[[str], Awaitable[Child]] = start_child,
+    ) -> None:
+        self.mailbox = Mailbox()
+        self._dialer = dialer
+        self._start = start
+        self._launch = Launch(settings.browser_path, settings.ca_bundle, settings.user_agent)
+        self._link: BrowserLink | None = None
+
+    async def run(self) -> None:
+        async with trio.open_nursery() as self._nursery:
+            await self.mailbox.serve(self._handle, PAGES_AT_ONCE)
+
+    async def _handle(self, request: Render) -> Rendered:
+        url = _openable(request.url, Code.INVALID_ARGUMENT)  # Chromium would open file:// too
+        for _ in range(_ATTEMPTS):
+            with suppress(BrowserLost):
+                return await self._render(url, request.deadline)
+        raise unavailable('The browser crashed or hung twice on this page. Try render "never".')
+
+    def _browser(self) -> BrowserLink:
+        if self._link is None or self._link.closed:
+            self._link = BrowserLink(self._start, self._launch)
+            # In a task of its own, so that a launch outlasts an impatient first caller.
+            self._nursery.start_soon(self._link.run)
+        return self._link
+
+    async def _render(self, url: Url, deadline: float) -> Rendered:
+        outcome: Rendered | Exception
+        async with open_page_proxy(self._dialer) as proxy:
+            try:
+                outcome = await self._browser().render(str(url), proxy.port, deadline)
+            except Exception as error:
+                outcome = error  # raised outside, or the proxy's nursery would wrap it
+        if isinstance(outcome, NavigationFailed):
+            raise _explain(outcome, proxy)
+        if isinstance(outcome, Exception):
+            raise outcome
+        for visited in (*(hop.url for hop in outcome.redirects), outcome.final_url):
+            _openable(visited, Code.BLOCKED_DESTINATION)
+        return replace(outcome, warnings=(*outcome.warnings, *proxy.warnings()))
+
+
+def _openable(text: str, code: Code) -> Url:
+    try:
+        return parse_url(text)
+    except ValueError as error:
+        subject = "The URL" if code is Code.INVALID_ARGUMENT else "The page leads to a URL that"
+        raise Failure(code, f"{subject} {error}. Use another source.") from None
+
+
+def _explain(failed: NavigationFailed, proxy: PageProxy) -> Failure:
+    url = _openable(failed.url, Code.BLOCKED_DESTINATION)
+    return proxy.failure_for(url) or explain_network_error(url.href, url.host, failed.error)

@@ -1,0 +1,65 @@
+"""The browser's failures, in words that name the way out."""
+
+import shlex
+import shutil
+import subprocess
+import sys
+
+from ..messages.failures import Code, Failure
+from ..messages.limits import MAX_REDIRECTS
+
+_NAMES_ON_PATH = ("chromium", "chromium-browser", "google-chrome-stable", "google-chrome")
+
+
+def _playwright_command(*arguments: str) -> str:
+    join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
+    return f"`{join([sys.executable, '-m', 'playwright', *arguments])}`"
+
+
+INSTALL_EXTRA = "`./run-web-mcp.sh --install render`"
+INSTALL_BROWSER = _playwright_command("install", "chromium")
+INSTALL_LIBRARIES = _playwright_command("install-deps", "chromium")
+INSTALL_BOTH = (
+    f"run {INSTALL_EXTRA} in the server's checkout, "
+    f"then {INSTALL_BROWSER} unless Chromium is on PATH"
+)
+
+
+def browser_on_path() -> str | None:
+    return next(filter(None, map(shutil.which, _NAMES_ON_PATH)), None)
+
+
+def unavailable(message: str) -> Failure:
+    return Failure(Code.RENDER_UNAVAILABLE, message)
+
+
+def too_many_redirects(last_url: str) -> Failure:
+    return Failure(
+        Code.TOO_MANY_REDIRECTS,
+        f"More than {MAX_REDIRECTS} redirects, the last to {last_url[:200]}. "
+        "The site may loop: use another source.",
+    )
+
+
+def not_a_page(url: str) -> Failure:
+    message = f'{url[:200]} is not an HTML page. Fetch that URL with render "never".'
+    return Failure(Code.UNSUPPORTED_CONTENT, message)
+
+
+def explain_network_error(url: str, host: str, error: str) -> Failure:
+    """For a navigation that failed though the proxy let it through, or was never asked."""
+    if error == "ERR_TOO_MANY_REDIRECTS":
+        return too_many_redirects(url)
+    if error in ("ERR_UNSAFE_PORT", "ERR_UNSAFE_REDIRECT", "ERR_UNKNOWN_URL_SCHEME"):
+        message = f"The browser won't open {url[:200]} or where it leads ({error})."
+        return Failure(Code.BLOCKED_DESTINATION, f"{message} Use another source.")
+    if "CERT" in error or "SSL" in error:
+        advice = "The site can't be trusted: use another source."
+        if error == "ERR_CERT_AUTHORITY_INVALID":
+            advice = "If a company root signed it, the user can add that to WEB_MCP_CA_BUNDLE."
+        return Failure(Code.TLS_FAILURE, f"No TLS connection to {host} ({error}). {advice}")
+    if error == "ERR_RESPONSE_HEADERS_TOO_BIG":
+        message = f"{host} sent headers past the browser's limit of 256 KB. Use another source."
+        return Failure(Code.TOO_LARGE, message)
+    message = f"{host} hung up or sent no whole, valid reply ({error}). Try again later."
+    return Failure(Code.CONNECTION_FAILED, message)
