@@ -1,0 +1,132 @@
+"""A running Chromium: opens pages on request, and watches its health and memory."""
+
+import asyncio
+import os
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from playwright.async_api import Browser, CDPSession, Error, async_playwright
+
+from ..messages.failures import Code, Failure
+from ..messages.limits import MB
+from ..messages.requests import Rendered
+from .browser_advice import unavailable
+from .browser_janitor import Janitor
+from .browser_launch import NO_BYPASS, launch
+from .browser_memory import MAX_PAGES_BYTES, kill_greediest
+from .browser_messages import (
+    Abandon,
+    Finished,
+    Heartbeat,
+    Launch,
+    Launched,
+    NavigationFailed,
+    Open,
+)
+from .browser_page import PageCrashed, read_page
+from .wire import WorkerBug
+
+Send = Callable[[object], None]
+
+_UNLOADED_TYPES = ("Image", "Media", "Font")
+_CHECK_EVERY_S = 0.2
+_CLOSE_S = 10.0
+
+
+async def host_browser(
+    wanted: Launch, janitor: Janitor, inbox: asyncio.Queue[object], send: Send
+) -> None:
+    """Returns or raises when the browser is of no more use."""
+    playwright = await async_playwright().start()
+    browser, unsandboxed_because = await launch(playwright.chromium, wanted, janitor.scratch)
+    host = _Host(browser, await browser.new_browser_cdp_session(), send)
+    for pid in await host.process_ids("browser"):
+        janitor.watch(pid)
+    await host.refuse_images_media_and_fonts()
+    send(Launched(browser.version, unsandboxed_because))
+    await host.serve(inbox)
+
+
+class _Host:
+    def __init__(self, browser: Browser, devtools: CDPSession, send: Send) -> None:
+        self._browser = browser
+        self._devtools = devtools
+        self._send = send
+        self._abandoned: dict[int, asyncio.Event] = {}  # by open page
+        self._kills = 0
+
+    async def process_ids(self, kind: str) -> list[int]:
+        reply = await self._devtools.send("SystemInfo.getProcessInfo")
+        return [process["id"] for process in reply["processInfo"] if process["type"] == kind]
+
+    async def refuse_images_media_and_fonts(self) -> None:
+        """For the whole browser, so that frames in other processes are covered too."""
+
+        async def refuse(paused: dict[str, Any]) -> None:
+            refusal = {"requestId": paused["requestId"], "errorReason": "BlockedByClient"}
+            with suppress(Error):
+                await self._devtools.send("Fetch.failRequest", refusal)
+
+        self._devtools.on("Fetch.requestPaused", refuse)
+        patterns = [{"resourceType": name} for name in _UNLOADED_TYPES]
+        await self._devtools.send("Fetch.enable", {"patterns": patterns})
+
+    async def serve(self, inbox: asyncio.Queue[object]) -> None:
+        self._browser.on("disconnected", lambda _: os._exit(1))
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(self._watch())
+            while True:
+                message = await inbox.get()
+                if isinstance(message, Open):
+                    self._abandoned[message.page] = asyncio.Event()
+                    tasks.create_task(self._visit(message))
+                elif isinstance(message, Abandon) and message.page in self._abandoned:
+                    self._abandoned[message.page].set()
+
+    async def _watch(self) -> None:
+        while True:
+            self._kills += kill_greediest(await self.process_ids("renderer"))
+            self._send(Heartbeat())
+            for _ in range(round(1 / _CHECK_EVERY_S)):
+                await asyncio.sleep(_CHECK_EVERY_S)
+                if self._abandoned:
+                    break
+
+    async def _visit(self, order: Open) -> None:
+        """If a context won't open or close, the error ends the worker, and a new one takes over."""
+        deadline = asyncio.get_running_loop().time() + order.seconds
+        context = await self._browser.new_context(
+            proxy={"server": f"http://127.0.0.1:{order.proxy_port}", "bypass": NO_BYPASS},
+            accept_downloads=False,
+            service_workers="block",
+            viewport={"width": 1280, "height": 1600},  # tall, for parts that load once in view
+        )
+        kills = self._kills
+        reading = asyncio.create_task(read_page(context, order.url, deadline))
+        abandoned = asyncio.create_task(self._abandoned[order.page].wait())
+        await asyncio.wait((reading, abandoned), return_when=asyncio.FIRST_COMPLETED)
+        if reading.done():
+            self._send(Finished(order.page, _outcome(reading, self._kills > kills)))
+        reading.cancel()
+        abandoned.cancel()
+        await asyncio.wait_for(context.close(), _CLOSE_S)
+        del self._abandoned[order.page]
+
+
+def _outcome(reading: asyncio.Task[Rendered], memory_ran_out: bool) -> Rendered | Exception:
+    try:
+        return reading.result()
+    except (Failure, NavigationFailed) as failure:
+        return failure
+    except (PageCrashed, Error):
+        if memory_ran_out:
+            limit = f"the limit of {MAX_PAGES_BYTES // MB} MB of memory"
+            return Failure(Code.TOO_LARGE, f'The page went past {limit}. Try render "never".')
+        return unavailable('The page crashed or closed its browser tab. Try render "never".')
+    except Exception as error:
+        # The place, but not the message, which may quote the page.
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        where = f"{os.path.basename(place.filename)}:{place.lineno}"
+        return WorkerBug(f"{type(error).__name__} at {where}")
