@@ -1,5 +1,6 @@
 """What the store keeps of a page or a search."""
 
+import hashlib
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -43,3 +44,23 @@ class CacheEntry:
     kept: Kept
     validators: Validators
     age_s: float
+
+
+class Listing(NamedTuple):
+    id: str
+    url: str
+    title: str
+    size: int  # compressed
+    fetched_at: float
+
+
+@dataclass(frozen=True, slots=True)
+class Inventory:
+    newest: tuple[Listing, ...]
+    items: int
+    size: int
+    problem: str = ""  # why nothing can be added
+
+
+def cache_key(*parts: object) -> str:
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:32]

@@ -10,7 +10,7 @@ from enum import StrEnum
 from typing import Generic, TypeVar
 
 from .documents import Document, PdfPage
-from .evidence import CacheEntry, Evidence, Hop, Kept, Validators
+from .evidence import CacheEntry, Evidence, Hop, Inventory, Kept, Validators
 from .excerpts import Budget, Excerpt
 from .search import Answer, ProviderConfig, ProviderReply, Query
 
@@ -189,3 +189,15 @@ class MergePdfPages(Request[Mapping[int, PdfPage]]):
 
     evidence_id: str
     pages: tuple[PdfPage, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class TakeInventory(Request[Inventory]):
+    limit: int
+
+
+@dataclass(frozen=True, slots=True)
+class Prune(Request[int]):
+    """Removes what is past the size cap, or unused for this long. Replies with the count."""
+
+    unused_for_s: float | None

@@ -33,7 +33,7 @@ class Proxy:
 class Settings:
     data_dir: Path
     providers: tuple[ProviderConfig, ...] = ()  # in chain order
-    policy: Policy = Policy()  # noqa: RUF009 (frozen)
+    policy: Policy = Policy()
     render_enabled: bool = False
     browser_path: Path | None = None
     search_deadline_s: float = 10

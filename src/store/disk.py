@@ -1,0 +1,122 @@
+"""The store on disk, through whatever happens to its file."""
+
+import logging
+import sqlite3
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import TypeVar
+
+from . import files
+from .records import DamagedRecord
+from .schema import NewerFormat
+from .tables import Tables, TooBig, log_bytes
+
+Result = TypeVar("Result")
+
+log = logging.getLogger(__name__)
+
+_CORRUPT = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_HURRIED_LOCK_WAIT_S = 0.05
+
+
+class StoreUnavailable(Exception):
+    """Its text names the cause and the way out."""
+
+
+class Disk:
+    def __init__(self, directory: Path, cap: int) -> None:
+        self.path = directory / files.FILE_NAME
+        self._cap = cap
+        self._tables: Tables | None = None
+        self._identity: files.Identity = None
+        self._hurried = False
+
+    def read(self, query: Callable[[Tables], Result]) -> Result:
+        try:
+            return self._run(query)
+        except StoreUnavailable as unavailable:
+            if isinstance(unavailable.__cause__, NewerFormat | DamagedRecord):
+                raise
+            try:
+                db = files.open_read_only(self.path)
+                try:
+                    return query(Tables(db, self._cap))
+                finally:
+                    db.close()
+            except (sqlite3.Error, OSError, NewerFormat, DamagedRecord):
+                raise unavailable from None
+
+    def write(self, change: Callable[[Tables], Result]) -> Result:
+        result = self._run(change)
+        self._hurry(False)
+        return result
+
+    def close(self) -> None:
+        if tables := self._tables:
+            self._hurry(True)
+            self._tables = None
+            with suppress(sqlite3.Error, NewerFormat):
+                tables.save_uses()
+            tables.db.close()
+
+    def _run(self, operation: Callable[[Tables], Result]) -> Result:
+        try:
+            try:
+                return operation(self._open())
+            except sqlite3.DatabaseError as error:
+                if _code(error) not in _CORRUPT:
+                    raise
+            self._move_aside()
+            return operation(self._open())
+        except (sqlite3.Error, OSError, NewerFormat, TooBig, DamagedRecord) as error:
+            if _code(error) == sqlite3.SQLITE_BUSY:
+                self._hurry(True)
+            raise StoreUnavailable(_explain(error)) from error
+
+    def _open(self) -> Tables:
+        on_disk = files.identity(self.path)
+        if self._tables is None or on_disk != self._identity:
+            self._drop()
+            self._identity = on_disk
+            db = files.open_file(self.path, log_bytes(self._cap))
+            self._tables = Tables(db, self._cap)
+            self._identity = files.identity(self.path)
+        return self._tables
+
+    def _move_aside(self) -> None:
+        self._drop()
+        if aside := files.move_aside(self.path, self._identity):
+            log.warning("The evidence store was corrupt, and has been moved to %s", aside)
+
+    def _drop(self) -> None:
+        if self._tables:
+            self._tables.db.close()
+        self._tables, self._hurried = None, False
+
+    def _hurry(self, hurried: bool) -> None:
+        """A process that sits on the lock should cost one long wait, not one for each call."""
+        if self._tables and hurried != self._hurried:
+            wait_s = _HURRIED_LOCK_WAIT_S if hurried else files.LOCK_WAIT_S
+            self._tables.db.execute(f"PRAGMA busy_timeout = {int(wait_s * 1000)}")
+            self._hurried = hurried
+
+
+def _code(error: Exception) -> int:
+    return int(getattr(error, "sqlite_errorcode", 0)) & 0xFF
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, NewerFormat):
+        return (
+            f"a newer release wrote the store ({error}); upgrade this server, "
+            "or give it another WEB_MCP_DATA_DIR"
+        )
+    if isinstance(error, TooBig):
+        return "it is larger than the store; raise WEB_MCP_STORE_MAX_MB"
+    if isinstance(error, DamagedRecord):
+        return "its stored copy is damaged; fetch the URL again"
+    if _code(error) == sqlite3.SQLITE_BUSY:
+        return "another process holds the store's lock; try again"
+    reason = error.strerror if isinstance(error, OSError) else error
+    return f"the store can't be used ({reason}); check the space and rights in WEB_MCP_DATA_DIR"

@@ -1,0 +1,169 @@
+"""Evidence and the cache over it. Every method blocks, and one runs at a time.
+
+What the disk refuses goes to a small database in memory, so that cursors and views still work.
+"""
+
+import hashlib
+import time
+from collections import OrderedDict
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import TypeVar
+
+from ..messages.documents import PdfPage
+from ..messages.evidence import CacheEntry, Evidence, Inventory, Kept, Listing, Validators
+from ..messages.failures import Code, Failure
+from ..messages.limits import MB
+from . import files, records
+from .disk import Disk, StoreUnavailable
+from .tables import Tables, log_bytes
+
+Result = TypeVar("Result")
+
+ID_CHARS = 20
+_SPARE_BYTES = 80 * MB  # room for the largest PDF
+_DECODED_BYTES = 16 * MB
+_DECODED_ITEMS = 32
+
+
+class EvidenceStore:
+    def __init__(
+        self, directory: Path, max_mb: float, now: Callable[[], float] = time.time
+    ) -> None:
+        self._disk = Disk(directory, int(max_mb * MB))
+        self._now = now
+        self._spare: Tables | None = None
+        self._spare_problem = ""
+        self._decoded: OrderedDict[str, tuple[Evidence, int]] = OrderedDict()
+
+    def keep(
+        self, evidence: Evidence, body: bytes, key: str = "", validators: Validators | None = None
+    ) -> Kept:
+        """The id is a digest of what is kept: a changed page gets a new one, the same page not."""
+        record = records.encode_evidence(evidence)
+        digest = hashlib.sha256(record)
+        digest.update(body)
+        blobs = records.compress(record), records.compress(body)
+        item = Listing(
+            id=digest.hexdigest()[:ID_CHARS],
+            url=evidence.url,
+            title=evidence.document.title,
+            size=sum(map(len, blobs)),
+            fetched_at=self._now(),
+        )
+        self._remember(item.id, evidence, len(record))
+        try:
+            self._disk.write(lambda tables: tables.add(item, *blobs, key, validators))
+        except StoreUnavailable as unavailable:
+            self._spare_problem = str(unavailable)
+            self._open_spare().add(item, *blobs, "", None)
+            return Kept(item.id, evidence, item.fetched_at, self._spare_problem)
+        return Kept(item.id, evidence, item.fetched_at)
+
+    def load(self, evidence_id: str) -> Kept:
+        return self._find(lambda tables: self._load(tables, evidence_id))
+
+    def load_body(self, evidence_id: str) -> bytes:
+        def body(tables: Tables) -> bytes | None:
+            blob = tables.body(evidence_id)
+            return None if blob is None else records.decompress(blob)
+
+        return self._find(body)
+
+    def look_up(self, key: str) -> CacheEntry | None:
+        def entry(tables: Tables) -> CacheEntry | None:
+            if (row := tables.cache_row(key)) and (kept := self._load(tables, row.id)):
+                age_s = self._now() - row.checked_at
+                # A clock that was set back must not keep a page fresh.
+                return CacheEntry(kept, row.validators, age_s if age_s >= 0 else float("inf"))
+            return None
+
+        with suppress(StoreUnavailable):
+            return self._disk.read(entry)
+        return None
+
+    def confirm(self, key: str, validators: Validators | None) -> None:
+        with suppress(StoreUnavailable):
+            self._disk.write(lambda tables: tables.confirm(key, validators, self._now()))
+
+    def merge_pdf_pages(self, evidence_id: str, pages: Sequence[PdfPage]) -> Mapping[int, PdfPage]:
+        def stored(tables: Tables) -> dict[int, PdfPage] | None:
+            if tables.fetched_at(evidence_id) is None:
+                return None
+            return {
+                number: records.decode_pdf_page(number, records.decompress(blob))
+                for number, blob in tables.pdf_pages(evidence_id)
+            }
+
+        if blobs := [(p.number, records.compress(records.encode_pdf_page(p))) for p in pages]:
+            if self._spare:
+                self._spare.add_pdf_pages(evidence_id, blobs)
+            # If this fails the pages can be read again, from the stored file.
+            with suppress(StoreUnavailable):
+                self._disk.write(lambda tables: tables.add_pdf_pages(evidence_id, blobs))
+        return {page.number: page for page in pages} | self._find(stored)
+
+    def inventory(self, limit: int) -> Inventory:
+        """Like `prune`, raises StoreUnavailable: here the store itself is the subject."""
+        newest, totals = self._disk.read(lambda tables: (tables.newest(limit), tables.totals()))
+        try:
+            self._disk.write(Tables.check_writable)
+        except StoreUnavailable as unavailable:
+            return Inventory(tuple(newest), *totals, problem=str(unavailable))
+        return Inventory(tuple(newest), *totals)
+
+    def prune(self, unused_for_s: float | None) -> int:
+        since = None if unused_for_s is None else self._now() - unused_for_s
+        return self._disk.write(lambda tables: tables.prune(since))
+
+    def tidy(self) -> None:
+        """Opens the store if need be, and tells other servers what this one has been reading."""
+        with suppress(StoreUnavailable):
+            self._disk.write(Tables.save_uses)
+
+    def close(self) -> None:
+        self._disk.close()
+        if self._spare:
+            self._spare.db.close()
+
+    def _load(self, tables: Tables, evidence_id: str) -> Kept | None:
+        # Always ask the database: another server may have evicted what we hold decoded.
+        if (fetched_at := tables.fetched_at(evidence_id)) is None:
+            return None
+        if evidence_id in self._decoded:
+            self._decoded.move_to_end(evidence_id)
+        elif (blob := tables.record(evidence_id)) is None:
+            return None
+        else:
+            record = records.decompress(blob)
+            self._remember(evidence_id, records.decode_evidence(record), len(record))
+        tables.unsaved_uses[evidence_id] = self._now()
+        problem = self._spare_problem if tables is self._spare else ""
+        return Kept(evidence_id, self._decoded[evidence_id][0], fetched_at, problem)
+
+    def _find(self, query: Callable[[Tables], Result | None]) -> Result:
+        reason = "it is unknown, or was evicted; fetch the URL again"
+        try:
+            if (found := self._disk.read(query)) is not None:
+                return found
+        except StoreUnavailable as unavailable:
+            reason = str(unavailable)
+        if self._spare and (found := query(self._spare)) is not None:
+            return found
+        raise Failure(Code.EVIDENCE_NOT_FOUND, f"That evidence can't be opened: {reason}.")
+
+    def _remember(self, evidence_id: str, evidence: Evidence, size: int) -> None:
+        self._decoded[evidence_id] = evidence, size
+        self._decoded.move_to_end(evidence_id)
+        while len(self._decoded) > 1 and (
+            len(self._decoded) > _DECODED_ITEMS
+            or sum(size for _, size in self._decoded.values()) > _DECODED_BYTES
+        ):
+            self._decoded.popitem(last=False)
+
+    def _open_spare(self) -> Tables:
+        if self._spare is None:
+            db = files.prepare(files.connect(":memory:"), log_bytes(_SPARE_BYTES))
+            self._spare = Tables(db, _SPARE_BYTES)
+        return self._spare

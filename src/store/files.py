@@ -1,0 +1,102 @@
+"""The store's file: opening it beside other servers, and moving a corrupt one aside."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from .schema import FORMAT, checked_format, migrate
+
+FILE_NAME = "evidence.sqlite3"
+LOCK_WAIT_S = 5.0
+
+Identity = tuple[int, int] | None
+
+
+def identity(path: Path) -> Identity:
+    """Changes when another process moves the file aside, or the user deletes it."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino
+
+
+def connect(target: str | Path, *, uri: bool = False) -> sqlite3.Connection:
+    # The store's actor uses it from one thread at a time, though not always the same one.
+    return sqlite3.connect(
+        target, timeout=LOCK_WAIT_S, isolation_level=None, check_same_thread=False, uri=uri
+    )
+
+
+def prepare(db: sqlite3.Connection, log_bytes: int) -> sqlite3.Connection:
+    try:
+        # Read first: a file of a newer format must not be written to at all.
+        outdated = checked_format(db) < FORMAT
+        if outdated:
+            db.execute("PRAGMA auto_vacuum = FULL")  # eviction gives the disk back
+        db.execute("PRAGMA journal_mode = WAL")
+        db.execute("PRAGMA synchronous = NORMAL")  # with WAL, a commit survives any process crash
+        db.execute("PRAGMA foreign_keys = ON")
+        db.execute(f"PRAGMA wal_autocheckpoint = {max(1, log_bytes // 4096)}")
+        db.execute(f"PRAGMA journal_size_limit = {log_bytes}")
+        if outdated:
+            migrate(db)
+    except BaseException:
+        db.close()
+        raise
+    return db
+
+
+def open_file(path: Path, log_bytes: int) -> sqlite3.Connection:
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with _exclusively(path):
+        _create_private(path)
+        return prepare(connect(path), log_bytes)
+
+
+def open_read_only(path: Path) -> sqlite3.Connection:
+    """For a read-only or full disk, where SQLite can't make its shared-memory file."""
+    log = path.with_name(path.name + "-wal")
+    mode = "mode=ro" if log.exists() and log.stat().st_size else "immutable=1"
+    db = connect(f"{path.absolute().as_uri()}?{mode}", uri=True)
+    try:
+        checked_format(db)
+    except BaseException:
+        db.close()
+        raise
+    return db
+
+
+def move_aside(path: Path, corrupt: Identity) -> Path | None:
+    """None if another server got there first."""
+    with _exclusively(path):
+        if identity(path) != corrupt:
+            return None
+        stamp = time.strftime("%Y%m%dT%H%M%SZ", time.gmtime())
+        aside = path.with_name(f"{path.name}.corrupt-{stamp}-{os.urandom(2).hex()}")
+        for suffix in ("-wal", "-shm", ""):
+            if (part := path.with_name(path.name + suffix)).exists():
+                part.rename(aside.with_name(aside.name + suffix))
+        return aside
+
+
+@contextmanager
+def _exclusively(path: Path) -> Iterator[None]:
+    """A portable lock that dies with its holder: a transaction on an empty database."""
+    lock_path = path.with_name("evidence.lock")
+    _create_private(lock_path)
+    if lock_path.stat().st_size:
+        os.truncate(lock_path, 0)  # whatever is in it is damage
+    with closing(connect(lock_path)) as lock:
+        lock.execute("PRAGMA journal_mode = OFF")
+        lock.execute("BEGIN EXCLUSIVE")
+        yield
+
+
+def _create_private(path: Path) -> None:
+    # Never open a file that exists: closing it would drop this process's POSIX locks on it.
+    if not path.exists():
+        os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))

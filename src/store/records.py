@@ -1,0 +1,102 @@
+"""Format 1's blobs: JSON, compressed with zstd. Later releases must go on reading these keys."""
+
+import json
+import sys
+from typing import Any
+
+from ..messages.documents import Document, Heading, Kind, Link, PdfPage, Quality, Text
+from ..messages.evidence import Evidence, Hop
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+_OPTIONS: dict[int, int] = {
+    zstd.CompressionParameter.compression_level: 1,
+    zstd.CompressionParameter.checksum_flag: 1,  # damage must never read as evidence
+}
+_DOCUMENT_FIELDS = ("title", "author", "published", "encoding", "total_pages")
+_EVIDENCE_FIELDS = ("url", "final_url", "http_status", "rendered")
+
+
+class DamagedRecord(Exception):
+    pass
+
+
+def compress(data: bytes) -> bytes:
+    return zstd.compress(data, options=_OPTIONS)
+
+
+def decompress(blob: bytes) -> bytes:
+    try:
+        return zstd.decompress(blob)
+    except (zstd.ZstdError, TypeError) as error:
+        raise DamagedRecord from error
+
+
+def encode_evidence(evidence: Evidence) -> bytes:
+    document = evidence.document
+    return _to_json(
+        {
+            **{name: getattr(evidence, name) for name in _EVIDENCE_FIELDS},
+            **{name: getattr(document, name) for name in _DOCUMENT_FIELDS},
+            "redirects": evidence.redirects,
+            "kind": document.kind,
+            "quality": document.quality,
+            "warnings": document.warnings,
+            "links": document.links,
+            "main": _encode_text(document.main),
+            "full": document.full and _encode_text(document.full),
+        }
+    )
+
+
+def decode_evidence(data: bytes) -> Evidence:
+    record = json.loads(data)
+    document = Document(
+        kind=Kind(record["kind"]),
+        quality=Quality(record["quality"]),
+        main=_decode_text(record["main"]),
+        full=record["full"] and _decode_text(record["full"]),
+        links=tuple(map(Link._make, record["links"])),
+        warnings=tuple(record["warnings"]),
+        **{name: record[name] for name in _DOCUMENT_FIELDS},
+    )
+    return Evidence(
+        document,
+        redirects=tuple(map(Hop._make, record["redirects"])),
+        **{name: record[name] for name in _EVIDENCE_FIELDS},
+    )
+
+
+def encode_pdf_page(page: PdfPage) -> bytes:
+    return _to_json({"text": page.text, "links": page.links, "problem": page.problem})
+
+
+def decode_pdf_page(number: int, data: bytes) -> PdfPage:
+    record = json.loads(data)
+    links = tuple(map(Link._make, record["links"]))
+    return PdfPage(number, record["text"], links, record["problem"])
+
+
+def _encode_text(text: Text) -> dict[str, object]:
+    return {
+        "content": text.content,
+        "headings": text.headings,
+        "anchors": text.anchors,
+        "link_spots": text.link_spots,
+    }
+
+
+def _decode_text(record: dict[str, Any]) -> Text:
+    return Text(
+        content=record["content"],
+        headings=tuple(map(Heading._make, record["headings"])),
+        anchors=record["anchors"],
+        link_spots=tuple(map(tuple, record["link_spots"])),
+    )
+
+
+def _to_json(record: object) -> bytes:
+    return json.dumps(record, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")

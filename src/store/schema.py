@@ -1,0 +1,61 @@
+"""The tables, as the steps that lead to each format. SQLite's `user_version` names the format.
+
+A released step never changes: add the next one, and a fixture store beside those in the tests.
+"""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+_STEPS = (
+    (
+        # Blobs have their own table, so that marking a use doesn't rewrite them.
+        """CREATE TABLE evidence (
+            id TEXT PRIMARY KEY, url TEXT NOT NULL, title TEXT NOT NULL, size INTEGER NOT NULL,
+            fetched_at REAL NOT NULL, used_at REAL NOT NULL)""",
+        "CREATE INDEX evidence_by_use ON evidence (used_at)",
+        """CREATE TABLE payloads (
+            id TEXT PRIMARY KEY REFERENCES evidence ON DELETE CASCADE,
+            record BLOB NOT NULL, body BLOB NOT NULL)""",
+        """CREATE TABLE pdf_pages (
+            id TEXT NOT NULL REFERENCES evidence ON DELETE CASCADE,
+            number INTEGER NOT NULL, record BLOB NOT NULL, PRIMARY KEY (id, number))""",
+        """CREATE TABLE cache (
+            key TEXT PRIMARY KEY, id TEXT NOT NULL REFERENCES evidence ON DELETE CASCADE,
+            checked_at REAL NOT NULL, etag TEXT NOT NULL, last_modified TEXT NOT NULL,
+            always_revalidate INTEGER NOT NULL)""",
+        "CREATE INDEX cache_by_id ON cache (id)",
+    ),
+)
+FORMAT = len(_STEPS)
+
+
+class NewerFormat(Exception):
+    pass
+
+
+def checked_format(db: sqlite3.Connection) -> int:
+    found: int = db.execute("PRAGMA user_version").fetchone()[0]
+    if found > FORMAT:
+        raise NewerFormat(f"it has format {found}, and this release reads up to {FORMAT}")
+    return found
+
+
+@contextmanager
+def transaction(db: sqlite3.Connection) -> Iterator[None]:
+    db.execute("BEGIN IMMEDIATE")
+    try:
+        checked_format(db)  # a newer release may have migrated the file while we ran
+        yield
+        db.execute("COMMIT")
+    finally:
+        if db.in_transaction:
+            db.execute("ROLLBACK")
+
+
+def migrate(db: sqlite3.Connection) -> None:
+    with transaction(db):
+        for step in _STEPS[checked_format(db) :]:
+            for statement in step:
+                db.execute(statement)
+        db.execute(f"PRAGMA user_version = {FORMAT}")

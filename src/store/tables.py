@@ -1,0 +1,155 @@
+"""The queries on one open database, and eviction."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import astuple, dataclass
+
+from ..messages.evidence import Listing, Validators
+from ..messages.limits import MB
+from .schema import FORMAT, transaction
+
+
+class TooBig(Exception):
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class CacheRow:
+    id: str
+    checked_at: float
+    validators: Validators
+
+
+def log_bytes(cap: int) -> int:
+    """The write-ahead log's share of the cap."""
+    return min(cap // 8, 4 * MB)
+
+
+class Tables:
+    def __init__(self, db: sqlite3.Connection, cap: int) -> None:
+        self.db = db
+        self._most = cap - 2 * log_bytes(cap)
+        self._after_eviction = self._most - log_bytes(cap)  # so that few writes have to evict
+        self.unsaved_uses: dict[str, float] = {}  # they ride on the next write: reads take no lock
+
+    def fetched_at(self, evidence_id: str) -> float | None:
+        row = self.db.execute("SELECT fetched_at FROM evidence WHERE id = ?", (evidence_id,))
+        return next((fetched_at for (fetched_at,) in row.fetchall()), None)
+
+    def record(self, evidence_id: str) -> bytes | None:
+        return self._blob("SELECT record FROM payloads WHERE id = ?", evidence_id)
+
+    def body(self, evidence_id: str) -> bytes | None:
+        return self._blob("SELECT body FROM payloads WHERE id = ?", evidence_id)
+
+    def pdf_pages(self, evidence_id: str) -> list[tuple[int, bytes]]:
+        query = "SELECT number, record FROM pdf_pages WHERE id = ?"
+        return self.db.execute(query, (evidence_id,)).fetchall()
+
+    def cache_row(self, key: str) -> CacheRow | None:
+        rows = self.db.execute(
+            "SELECT id, checked_at, etag, last_modified, always_revalidate "
+            "FROM cache WHERE key = ?",
+            (key,),
+        ).fetchall()
+        for evidence_id, checked_at, etag, last_modified, always in rows:
+            return CacheRow(evidence_id, checked_at, Validators(etag, last_modified, bool(always)))
+        return None
+
+    def newest(self, limit: int) -> list[Listing]:
+        query = "SELECT id, url, title, size, fetched_at FROM evidence ORDER BY 5 DESC LIMIT ?"
+        return [Listing(*row) for row in self.db.execute(query, (limit,))]
+
+    def totals(self) -> tuple[int, int]:
+        """Items, and bytes."""
+        return self.db.execute("SELECT count(*) FROM evidence").fetchone()[0], self._used_bytes()
+
+    def add(
+        self, item: Listing, record: bytes, body: bytes, key: str, validators: Validators | None
+    ) -> None:
+        if item.size > self._after_eviction:
+            raise TooBig
+        with self._writing(protect=item.id):
+            self.db.execute(
+                "INSERT INTO evidence VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE "
+                "SET fetched_at = excluded.fetched_at, used_at = excluded.used_at",
+                (*item, item.fetched_at),
+            )
+            self.db.execute("REPLACE INTO payloads VALUES (?, ?, ?)", (item.id, record, body))
+            if key:
+                self._point(key, item.id, item.fetched_at, validators)
+
+    def add_pdf_pages(self, evidence_id: str, pages: Iterable[tuple[int, bytes]]) -> None:
+        with self._writing(protect=evidence_id):
+            self.db.executemany(
+                "INSERT OR IGNORE INTO pdf_pages SELECT id, ?, ? FROM evidence WHERE id = ?",
+                [(*page, evidence_id) for page in pages],
+            )
+
+    def confirm(self, key: str, validators: Validators | None, now: float) -> None:
+        with self._writing():
+            if row := self.cache_row(key):
+                self._point(key, row.id, now, validators)
+
+    def save_uses(self) -> None:
+        if self.unsaved_uses:
+            with transaction(self.db):
+                self._write_uses()
+
+    def check_writable(self) -> None:
+        with transaction(self.db):
+            self.db.execute(f"PRAGMA user_version = {FORMAT}")
+
+    def prune(self, unused_since: float | None) -> int:
+        """Removes what is past the cap, and what has not been used since the given time."""
+        before = self.totals()[0]
+        with self._writing():
+            self.db.execute("DELETE FROM evidence WHERE used_at < ?", (unused_since,))
+        self._shrink_files()
+        return max(0, before - self.totals()[0])
+
+    def _point(self, key: str, evidence_id: str, now: float, validators: Validators | None) -> None:
+        if validators is None:
+            self.db.execute("DELETE FROM cache WHERE key = ?", (key,))
+        else:
+            values = (key, evidence_id, now, *astuple(validators))
+            self.db.execute("REPLACE INTO cache VALUES (?, ?, ?, ?, ?, ?)", values)
+
+    @contextmanager
+    def _writing(self, protect: str = "") -> Iterator[None]:
+        with transaction(self.db):
+            self._write_uses()
+            yield
+            overfull = self._used_bytes() > self._most
+            while overfull and self._used_bytes() > self._after_eviction:
+                evicted = self.db.execute(
+                    "DELETE FROM evidence WHERE id = "
+                    "(SELECT id FROM evidence WHERE id != ? ORDER BY used_at LIMIT 1)",
+                    (protect,),
+                )
+                if not evicted.rowcount:
+                    break
+        if overfull:
+            self._shrink_files()
+
+    def _write_uses(self) -> None:
+        uses, self.unsaved_uses = self.unsaved_uses, {}
+        self.db.executemany(
+            "UPDATE evidence SET used_at = max(used_at, ?) WHERE id = ?",
+            [(used_at, evidence_id) for evidence_id, used_at in uses.items()],
+        )
+
+    def _shrink_files(self) -> None:
+        with suppress(sqlite3.OperationalError):  # the write itself has been committed
+            self.db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+
+    def _used_bytes(self) -> int:
+        pages, free, size = (
+            self.db.execute(f"PRAGMA {name}").fetchone()[0]
+            for name in ("page_count", "freelist_count", "page_size")
+        )
+        return int((pages - free) * size)
+
+    def _blob(self, query: str, evidence_id: str) -> bytes | None:
+        return next((blob for (blob,) in self.db.execute(query, (evidence_id,)).fetchall()), None)
