@@ -1,9 +1,8 @@
 """One request and its bounded reply. It knows no cookies, redirects or ambient proxies."""
 
-from collections.abc import AsyncGenerator, Callable, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import aclosing
 from dataclasses import dataclass, field
-from typing import cast
 
 import h2.exceptions
 import httpcore2
@@ -124,7 +123,7 @@ async def _read_body(
     limit = None
     try:
         decoder = Decoder(headers.get("content-encoding", ""))
-        async with aclosing(cast(AsyncGenerator[bytes, None], response.aiter_stream())) as chunks:
+        async with aclosing(response.aiter_stream()) as chunks:
             async for chunk in chunks:
                 for count, piece in enumerate(decoder.feed(chunk), 1):
                     size += len(piece)

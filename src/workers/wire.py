@@ -9,6 +9,10 @@ HEADER_BYTES = 8
 READY = "ready"
 
 
+class WorkerBug(Exception):
+    """Stands in for an unexpected exception in a child. Its text is safe to log."""
+
+
 def pack(message: object) -> bytes:
     data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
     return len(data).to_bytes(HEADER_BYTES) + data

@@ -1,0 +1,70 @@
+"""The EvidenceStoreActor: the only task that touches the store."""
+
+from collections.abc import Awaitable, Callable
+from functools import partial
+
+import trio
+
+from ..messages.requests import (
+    Confirm,
+    Keep,
+    Load,
+    LoadBody,
+    LookUp,
+    MergePdfPages,
+    Prune,
+    TakeInventory,
+)
+from ..store.evidence_store import EvidenceStore
+from .mailbox import Mailbox
+
+RunBlocking = Callable[[Callable[[], object]], Awaitable[object]]
+StoreRequest = Keep | Load | LoadBody | LookUp | Confirm | MergePdfPages | Prune | TakeInventory
+
+_TIDY_EVERY_S = 30
+
+
+class EvidenceStoreActor:
+    def __init__(self, store: EvidenceStore, run_blocking: RunBlocking) -> None:
+        self.mailbox = Mailbox()
+        self._store = store
+        self._run_blocking = run_blocking
+        self._turn = trio.StrictFIFOLock()
+
+    async def run(self) -> None:
+        try:
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(self.mailbox.serve, self._handle, 1)
+                while True:
+                    await self._in_turn(self._store.tidy)
+                    await trio.sleep(_TIDY_EVERY_S)
+        finally:
+            self._store.close()
+
+    async def _handle(self, request: StoreRequest) -> object:
+        return await self._in_turn(partial(self._perform, request))
+
+    async def _in_turn(self, operation: Callable[[], object]) -> object:
+        async with self._turn:
+            return await self._run_blocking(operation)
+
+    def _perform(self, request: StoreRequest) -> object:
+        store = self._store
+        match request:
+            case Keep(evidence, body, cache_key, validators):
+                return store.keep(evidence, body, cache_key, validators)
+            case Load(evidence_id):
+                return store.load(evidence_id)
+            case LoadBody(evidence_id):
+                return store.load_body(evidence_id)
+            case LookUp(cache_key):
+                return store.look_up(cache_key)
+            case MergePdfPages(evidence_id, pages):
+                return store.merge_pdf_pages(evidence_id, pages)
+            case TakeInventory(limit):
+                return store.inventory(limit)
+            case Prune(unused_for_s):
+                return store.prune(unused_for_s)
+            case Confirm(cache_key, validators):
+                store.confirm(cache_key, validators)
+                return None

@@ -1,0 +1,188 @@
+"""The ExtractActor: warm worker processes, shared so that a costly page can't hold up the rest.
+
+A job starts in the quick lane, which is as wide as the warm pool. If it runs long it moves to the
+slow lane, and a worker is added if none would be left. If the slow lane is full too, the job is
+stopped, to start again when it has a place there.
+"""
+
+import math
+from collections.abc import Awaitable, Callable
+from contextlib import AsyncExitStack, suppress
+from typing import Any, cast
+
+import structlog
+import trio
+
+from ..messages.failures import Code, Failure
+from ..messages.limits import MB
+from ..messages.requests import Job, ReadDocument, ReadProviderReply, TextJob
+from ..workers.child import Child, ChildDied
+from ..workers.jobs import perform
+from .mailbox import Mailbox
+
+log = structlog.get_logger()
+
+WARM_WORKERS = 2
+SLOW_JOBS = 3
+SLOW_AFTER_S = 0.4
+STOPPED_AFTER_S = 2.0
+_GRACE_S = 0.1  # letting an abandoned job end is cheaper than a new process
+_LARGE_JOB_BYTES = 2 * MB
+_INLINE_CHARS = 400_000
+_INLINE_TAGS = 1000
+_RETIRE_EVERY_S = 20
+
+
+class _NoPlace(Exception):
+    pass
+
+
+class ExtractActor:
+    def __init__(self, start: Callable[[str], Awaitable[Child]]) -> None:
+        self.mailbox = Mailbox()
+        self._start = start
+        self._to_idle, self._idle = trio.open_memory_channel[Child | Exception](
+            WARM_WORKERS + SLOW_JOBS
+        )
+        self._workers: set[Child] = set()
+        self._starting = 0
+        self._one_start_at_a_time = trio.Lock()
+        self._quick = trio.CapacityLimiter(WARM_WORKERS)
+        self._slow = trio.CapacityLimiter(SLOW_JOBS)
+        # Pages queue here first, so that a search waits for one page and not for hundreds.
+        self._page_queue = trio.Lock()
+        self._large = trio.Lock()  # one at a time, to bound the memory of all workers together
+
+    async def run(self) -> None:
+        try:
+            async with trio.open_nursery() as self._nursery:
+                self._nursery.start_soon(self.mailbox.serve, self._handle, 10_000)
+                self._top_up()
+                while True:
+                    await trio.sleep(_RETIRE_EVERY_S)
+                    await self._retire_surplus()
+        finally:
+            for worker in list(self._workers):
+                await worker.kill()
+
+    async def _handle(self, job: Job[Any]) -> object:
+        if _is_light(job):
+            return perform(job)
+        async with AsyncExitStack() as held:
+            if job.size > _LARGE_JOB_BYTES:
+                await held.enter_async_context(self._large)
+            held.callback(self._leave_lanes, ticket := object())
+            if isinstance(job, ReadDocument):
+                async with self._page_queue:
+                    await self._quick.acquire_on_behalf_of(ticket)
+            else:
+                await self._quick.acquire_on_behalf_of(ticket)
+            with suppress(_NoPlace):
+                return await self._run(job, ticket)
+            self._leave_lanes(ticket)
+            await self._slow.acquire_on_behalf_of(ticket)
+            return await self._run(job, ticket)
+
+    async def _run(self, job: Job[Any], ticket: object) -> object:
+        worker = await self._take_worker()
+        fit = False
+        try:
+            await worker.send((job, max(0.0, job.deadline - trio.current_time())))
+            try:
+                result, worn_out = await self._wait_for(worker, ticket)
+            except trio.Cancelled:
+                with trio.move_on_after(_GRACE_S, shield=True), suppress(ChildDied):
+                    fit = _is_fit(*cast(tuple[object, bool], await worker.receive()))
+                raise
+            fit = _is_fit(result, worn_out)
+        except ChildDied:
+            log.warning("worker_died", job=type(job).__name__, size=job.size)
+            raise Failure(
+                Code.UNREADABLE_DOCUMENT,
+                "The process reading this document crashed or ran out of memory. "
+                "Try once more, then use another source.",
+            ) from None
+        finally:
+            if fit:
+                self._to_idle.send_nowait(worker)
+            else:
+                await self._replace(worker)
+        if isinstance(result, Exception):
+            raise result
+        return result
+
+    async def _wait_for(self, worker: Child, ticket: object) -> tuple[object, bool]:
+        started = trio.current_time()
+        while True:
+            is_quick = ticket in self._quick.statistics().borrowers
+            with trio.move_on_after(SLOW_AFTER_S if is_quick else math.inf):
+                return cast(tuple[object, bool], await worker.receive())
+            if self._slow.available_tokens:
+                self._slow.acquire_on_behalf_of_nowait(ticket)
+                self._quick.release_on_behalf_of(ticket)
+                self._top_up()
+            elif trio.current_time() - started >= STOPPED_AFTER_S:
+                raise _NoPlace
+
+    def _leave_lanes(self, ticket: object) -> None:
+        for lane in (self._quick, self._slow):
+            if ticket in lane.statistics().borrowers:
+                lane.release_on_behalf_of(ticket)
+
+    async def _take_worker(self) -> Child:
+        while True:
+            self._top_up()
+            worker = await self._idle.receive()
+            if isinstance(worker, Exception):
+                raise worker
+            if worker.alive:
+                return worker
+            await self._replace(worker)
+
+    async def _replace(self, worker: Child) -> None:
+        self._workers.discard(worker)
+        await worker.kill()
+        self._top_up()
+
+    @property
+    def _wanted(self) -> int:
+        return max(WARM_WORKERS, self._slow.borrowed_tokens + 1)
+
+    def _top_up(self) -> None:
+        while len(self._workers) + self._starting < self._wanted:
+            self._starting += 1
+            self._nursery.start_soon(self._add_worker)
+
+    async def _add_worker(self) -> None:
+        try:
+            # Side by side they would only slow each other, and the server's own start.
+            async with self._one_start_at_a_time:
+                worker = await self._start("parser")
+        except (ChildDied, OSError) as error:
+            log.error("worker_did_not_start", error=repr(error))
+            # With no worker left to wait for, those who wait are told.
+            while not self._workers and self._idle.statistics().tasks_waiting_receive:
+                self._to_idle.send_nowait(RuntimeError("no worker process would start"))
+        else:
+            self._workers.add(worker)
+            self._to_idle.send_nowait(worker)
+        finally:
+            self._starting -= 1
+
+    async def _retire_surplus(self) -> None:
+        with suppress(trio.WouldBlock):
+            while len(self._workers) > self._wanted:
+                await self._replace(cast(Child, self._idle.receive_nowait()))
+
+
+def _is_light(job: Job[Any]) -> bool:
+    """Linear work on a small input, which costs less here than a wait for a worker."""
+    if job.size > _INLINE_CHARS:
+        return False
+    if isinstance(job, ReadProviderReply):
+        return job.reply.body.startswith(b"{") and job.reply.body.count(b"<") < _INLINE_TAGS
+    return isinstance(job, TextJob)
+
+
+def _is_fit(result: object, worn_out: bool) -> bool:
+    return not worn_out and (isinstance(result, Failure) or not isinstance(result, Exception))

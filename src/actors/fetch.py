@@ -1,0 +1,200 @@
+"""The FetchActor: from a URL to kept evidence, by way of the cache, the network or the browser."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+
+import structlog
+import trio
+
+from ..messages.documents import Document, Quality
+from ..messages.evidence import CacheEntry, Evidence, Hop, Validators, cache_key
+from ..messages.failures import Code, Failure
+from ..messages.requests import (
+    Confirm,
+    Fetch,
+    Fetched,
+    Keep,
+    LookUp,
+    ReadDocument,
+    Render,
+    RenderMode,
+)
+from ..messages.settings import Settings
+from ..net.body_budget import BodyBudget
+from ..net.client import HttpResponse
+from ..net.download import Downloader
+from ..net.urls import Url, parse_url
+from .http_errors import http_error
+from .mailbox import Mailbox
+from .render import HOW_TO_ENABLE
+from .shared_calls import SharedCalls
+
+log = structlog.get_logger()
+
+_TIME_TO_FALL_BACK_S = 0.3
+_TIME_TO_EXTRACT_S = 0.7
+_ERROR_EXTRACT_S = 1.5
+
+
+class FetchActor:
+    def __init__(
+        self,
+        settings: Settings,
+        downloader: Downloader,
+        extract: Mailbox,
+        store: Mailbox,
+        render: Mailbox | None,
+    ) -> None:
+        self.mailbox = Mailbox()
+        self._ttl_s = settings.cache_ttl_s
+        self._cache_scope = settings.cache_scope
+        self._downloader = downloader
+        self._extract = extract
+        self._store = store
+        self._render = render
+        self._bodies = BodyBudget()
+
+    async def run(self) -> None:
+        async with trio.open_nursery() as nursery:
+            self._shared = SharedCalls[Fetched](nursery)
+            # Sockets, memory and workers have their own bounds. A tight one here would let a
+            # slow host's queue shut out the others.
+            await self.mailbox.serve(self._handle, 10_000)
+
+    async def _handle(self, request: Fetch) -> Fetched:
+        url = parse_url(request.url)
+        if request.render is RenderMode.ALWAYS:
+            try:
+                return await self._page(url, request, rendered=True)
+            except Failure as failure:
+                if failure.code is not Code.UNSUPPORTED_CONTENT:
+                    raise
+        static = await self._page(url, request, rendered=False)
+        if static.kept.evidence.document.quality is not Quality.NEEDS_RENDER:
+            return static
+        if self._render is None:
+            advice = f"The browser is off. {HOW_TO_ENABLE}"
+        elif request.render is not RenderMode.AUTO:
+            advice = 'Fetch it with render "auto" to read it.'
+        else:
+            advice = "Rendering did not finish in time."
+            request = replace(request, deadline=request.deadline - _TIME_TO_FALL_BACK_S)
+            try:
+                with trio.move_on_at(request.deadline):
+                    return await self._page(url, request, rendered=True)
+            except Failure as failure:
+                advice = f"Rendering failed ({failure.code}): {failure.message}"
+        return replace(static, warnings=(f"This page builds its text with JavaScript. {advice}",))
+
+    async def _page(self, url: Url, request: Fetch, *, rendered: bool) -> Fetched:
+        if rendered and self._render is None:
+            raise Failure(Code.RENDER_UNAVAILABLE, f"The browser is off. {HOW_TO_ENABLE}")
+        if not (rendered and is_route(url.fragment)):
+            url = replace(url, fragment="")
+        key = cache_key("page", str(url), rendered, self._cache_scope)
+        work = partial(self._cached_or_new, url, key, request, rendered)
+        return await self._shared.run((key, request.fresh), request.deadline, work)
+
+    async def _cached_or_new(self, url: Url, key: str, request: Fetch, rendered: bool) -> Fetched:
+        entry = await self._store.ask(LookUp(key)) if self._ttl_s and not request.fresh else None
+        if entry and entry.age_s < self._ttl_s and not entry.validators.always_revalidate:
+            return Fetched(entry.kept, "hit")
+        if rendered:
+            return await self._from_browser(url, key, request.deadline)
+        return await self._from_network(url, key, request.deadline, entry)
+
+    async def _from_network(
+        self, url: Url, key: str, deadline: float, entry: CacheEntry | None
+    ) -> Fetched:
+        known = {entry.kept.evidence.final_url: entry.validators} if entry else {}
+        target = url
+        redirects: tuple[Hop, ...] = ()
+        with self._bodies.claim() as claim:
+            while True:
+                download = await self._downloader.get(
+                    target, deadline, redirects=redirects, known=known, claim=claim
+                )
+                final, response = download.url, download.response
+                log.debug("downloaded", host=final.host, status=response.status)
+                if entry and response.status == 304 and final.href in known:
+                    validators = _validators(response.headers, entry.validators)
+                    await self._store.ask(Confirm(key, validators))
+                    return Fetched(entry.kept, "revalidated")
+                document = await self._read(final.href, response, deadline)
+                refresh = _refresh_target(document, final)
+                if refresh is None:
+                    break
+                target = refresh
+                redirects = (*download.redirects, Hop(final.href, response.status))
+            evidence = Evidence(document, url.href, final.href, response.status, download.redirects)
+            return await self._keep(evidence, response, key)
+
+    async def _from_browser(self, url: Url, key: str, deadline: float) -> Fetched:
+        assert self._render is not None
+        await self._downloader.check(url, deadline)
+        page = await self._render.ask(Render(str(url), deadline - _TIME_TO_EXTRACT_S))
+        await self._downloader.check(parse_url(page.final_url), deadline)
+        headers = {"content-type": "text/html; charset=utf-8", "cache-control": page.cache_control}
+        response = HttpResponse(page.status, headers, page.html)
+        document = await self._read(page.final_url, response, deadline)
+        document = replace(document, warnings=document.warnings + page.warnings)
+        if document.quality is Quality.NEEDS_RENDER:
+            warning = "The page shows next to nothing even in the browser. Use another source."
+            warnings = (*document.warnings, warning)
+            document = replace(document, quality=Quality.EMPTY, warnings=warnings)
+        evidence = Evidence(document, str(url), page.final_url, page.status, page.redirects, True)
+        return await self._keep(evidence, response, key)
+
+    async def _read(self, url: str, response: HttpResponse, deadline: float) -> Document:
+        job = ReadDocument(deadline, response.body, response.headers.get("content-type", ""), url)
+        if response.status >= 300:
+            raise http_error(url, response, await self._read_error_page(job))
+        document = await self._extract.ask(job)
+        if response.status == 206:
+            warning = "The site sent only a part of this document (HTTP 206)."
+            return replace(document, warnings=(*document.warnings, warning))
+        return document
+
+    async def _read_error_page(self, job: ReadDocument) -> Document | None:
+        time_left = job.deadline - trio.current_time()
+        with trio.move_on_after(max(0, min(_ERROR_EXTRACT_S, time_left / 2))):
+            try:
+                return await self._extract.ask(job) if job.body else None
+            except Failure:
+                pass
+        return None
+
+    async def _keep(self, evidence: Evidence, response: HttpResponse, key: str) -> Fetched:
+        # A bot check or a blank reply often passes, so the next call should look again.
+        lasting = evidence.document.quality not in (Quality.BLOCKED, Quality.EMPTY)
+        validators = _validators(response.headers, Validators()) if lasting else None
+        return Fetched(
+            await self._store.ask(Keep(evidence, response.body, key, validators)), "miss"
+        )
+
+
+def is_route(fragment: str) -> bool:
+    """A fragment that picks a page of a JavaScript app, not a place in one."""
+    return fragment.startswith(("/", "!"))
+
+
+def _refresh_target(document: Document, url: Url) -> Url | None:
+    try:
+        return parse_url(document.refresh_url, url) if document.refresh_url else None
+    except ValueError:
+        return None  # a link to an app, say: the page itself is what a reader would see
+
+
+def _validators(headers: Mapping[str, str], earlier: Validators) -> Validators | None:
+    """None if the reply must not be cached. A 304 need not repeat what was said `earlier`."""
+    control = headers.get("cache-control") or headers.get("pragma", "")
+    directives = re.split(r"\s*,\s*", control.lower().strip())
+    if "no-store" in directives:
+        return None
+    return Validators(
+        etag=headers.get("etag", earlier.etag),
+        last_modified=headers.get("last-modified", earlier.last_modified),
+        always_revalidate="no-cache" in directives if control else earlier.always_revalidate,
+    )

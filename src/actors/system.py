@@ -1,0 +1,121 @@
+"""Wires the actors together, and runs them under one nursery."""
+
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+
+import trio
+
+from ..messages.search import ProviderConfig
+from ..messages.settings import Settings
+from ..net.addresses import as_address, special_use
+from ..net.client import Client
+from ..net.dialer import Dialer
+from ..net.download import Downloader
+from ..net.guard import Guard, is_local_name
+from ..net.network import Network, SystemNetwork
+from ..net.pool import Pool
+from ..net.tls import Tls
+from ..net.urls import host_of
+from ..providers.registry import PROVIDERS
+from ..store.evidence_store import EvidenceStore
+from ..workers.child import Child, start_child
+from .evidence import EvidenceStoreActor, RunBlocking
+from .extract import ExtractActor
+from .fetch import FetchActor
+from .mailbox import Mailbox
+from .provider import ProviderActor
+from .render import RenderActor
+
+
+@dataclass(frozen=True, slots=True)
+class World:
+    """All that a mock clock can't see into. Tests replace it."""
+
+    network: Network = field(default_factory=SystemNetwork)
+    start_child: Callable[[str], Awaitable[Child]] = start_child
+    run_blocking: RunBlocking = trio.to_thread.run_sync
+    now: Callable[[], float] = time.time
+
+
+@dataclass(frozen=True, slots=True)
+class System:
+    settings: Settings
+    nursery: trio.Nursery
+    guard: Guard
+    tls: Tls
+    providers: Mapping[str, Mailbox]  # those that have their key or URL
+    fetch: Mailbox
+    extract: Mailbox
+    store: Mailbox
+    render: Mailbox | None
+
+
+def missing_setting(config: ProviderConfig) -> str | None:
+    """The setting without which this provider is skipped."""
+    provider = PROVIDERS[config.name]
+    if provider.key_settings and not config.key:
+        return provider.key_settings[0]
+    if provider.needs_url and not config.base_url:
+        return f"WEB_MCP_{config.name.upper()}_URL"
+    return None
+
+
+@asynccontextmanager
+async def open_system(settings: Settings, world: World | None = None) -> AsyncIterator[System]:
+    world = world or World()
+    guard, tls = Guard(settings.policy), Tls(settings.ca_bundle)
+    # Separate pools, so that a fetch can never be lent a connection that skipped the guard.
+    page_pool = Pool(Dialer(world.network, tls, guard, settings.proxy))
+    provider_pool = Pool(Dialer(world.network, tls, None, settings.proxy))
+    local_pool = Pool(Dialer(world.network, tls, None))
+
+    extract = ExtractActor(world.start_child)
+    store = EvidenceStoreActor(
+        EvidenceStore(settings.data_dir, settings.store_max_mb, world.now), world.run_blocking
+    )
+    render = None
+    if settings.render_enabled:
+        render = RenderActor(settings, page_pool.dialer, world.start_child)
+    downloader = Downloader(Client(page_pool), guard, settings)
+    render_mailbox = render.mailbox if render else None
+    fetch = FetchActor(settings, downloader, extract.mailbox, store.mailbox, render_mailbox)
+    providers = {
+        config.name: ProviderActor(
+            PROVIDERS[config.name],
+            config,
+            Client(local_pool if _is_self_hosted(config) else provider_pool),
+            extract.mailbox,
+        )
+        for config in settings.providers
+        if not missing_setting(config)
+    }
+
+    async with trio.open_nursery() as nursery:
+        parts = (extract, store, fetch, page_pool, provider_pool, local_pool)
+        for run in [part.run for part in parts] + [actor.run for actor in providers.values()]:
+            nursery.start_soon(run)
+        if render:
+            nursery.start_soon(render.run)
+        yield System(
+            settings=settings,
+            nursery=nursery,
+            guard=guard,
+            tls=tls,
+            providers={name: actor.mailbox for name, actor in providers.items()},
+            fetch=fetch.mailbox,
+            extract=extract.mailbox,
+            store=store.mailbox,
+            render=render_mailbox,
+        )
+        nursery.cancel_scope.cancel()
+
+
+def _is_self_hosted(config: ProviderConfig) -> bool:
+    """An instance on the operator's own network, which an outbound proxy could not reach."""
+    if not PROVIDERS[config.name].needs_url:
+        return False
+    host = host_of(config.base_url)
+    address = as_address(host)
+    return special_use(address) is not None if address else is_local_name(host)

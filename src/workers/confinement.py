@@ -1,0 +1,67 @@
+"""Limits that a child sets on itself. Each does nothing where the system lacks it."""
+
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+_ALARM_SLACK_S = 5
+
+
+def exit_with_parent() -> None:
+    """An idle child sees its pipe close. This is for a busy one."""
+    parent = os.getppid()
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+@contextmanager
+def limited(more_bytes: int, seconds: float) -> Iterator[None]:
+    """The alarm ends a child that is stuck in C code after its server has been killed."""
+    _cap_memory(more_bytes)
+    _set_alarm(int(seconds) + _ALARM_SLACK_S)
+    try:
+        yield
+    finally:
+        _cap_memory(None)
+        _set_alarm(0)
+
+
+def resident_bytes() -> int:
+    return _memory_use()[1]
+
+
+def _set_alarm(seconds: int) -> None:
+    if sys.platform != "win32":
+        signal.alarm(seconds)
+
+
+def _cap_memory(more_bytes: int | None) -> None:
+    if sys.platform == "linux":
+        import resource
+
+        hard = resource.getrlimit(resource.RLIMIT_AS)[1]
+        mapped = _memory_use()[0] if more_bytes else 0
+        soft = mapped + more_bytes if mapped and more_bytes else hard
+        if hard != resource.RLIM_INFINITY:
+            soft = min(soft, hard)
+        resource.setrlimit(resource.RLIMIT_AS, (soft, hard))
+
+
+def _memory_use() -> tuple[int, int]:
+    """Mapped and resident bytes; zeros if they can't be known."""
+    try:
+        with open("/proc/self/statm", "rb") as statm:
+            mapped, resident = map(int, statm.read().split()[:2])
+    except OSError:
+        return 0, 0
+    page = os.sysconf("SC_PAGE_SIZE")
+    return mapped * page, resident * page

@@ -1,0 +1,68 @@
+"""The extraction worker: takes (job, seconds), and answers (result or exception, worn_out)."""
+
+import gc
+import os
+import traceback
+from typing import Any, cast
+
+from ..messages.failures import Code, Failure
+from ..messages.limits import MB
+from ..messages.requests import Job
+from . import confinement
+from .jobs import perform
+from .wire import READY, WorkerBug, claim_pipes, read_message, write_message
+
+_WORN_OUT_GROWTH = 64 * MB  # freed memory is seldom given back, so a new process takes over
+
+
+def memory_allowance(job_size: int) -> int:
+    return min(128 * MB + 100 * job_size, 640 * MB)
+
+
+def answer(job: Job[Any], seconds: float) -> object:
+    allowance = memory_allowance(job.size)
+    try:
+        with confinement.limited(allowance, seconds):
+            return perform(job)
+    except Failure as failure:
+        return failure
+    except (MemoryError, RecursionError):
+        return Failure(
+            Code.TOO_LARGE,
+            f"Reading this takes more than the limit of {allowance // MB} MB of memory. "
+            "Use another source.",
+        )
+    except Exception as error:
+        # The place, but not the message, which may quote the page.
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        where = f"{os.path.basename(place.filename)}:{place.lineno}"
+        return WorkerBug(f"{type(error).__name__} at {where}")
+
+
+def main() -> None:
+    incoming, outgoing = claim_pipes()
+    confinement.exit_with_parent()
+    # A job makes many objects and drops them all, so collecting during one only costs time.
+    gc.disable()
+    from ..extract import pdf
+    from ..extract.html import page
+
+    page.warm_up()
+    pdf.warm_up()
+    gc.freeze()
+    rested = confinement.resident_bytes()
+    write_message(outgoing, READY)
+    while True:
+        try:
+            job, seconds = cast(tuple[Job[Any], float], read_message(incoming))
+        except EOFError:
+            return
+        result = answer(job, seconds)
+        worn_out = confinement.resident_bytes() - rested > _WORN_OUT_GROWTH
+        write_message(outgoing, (result, worn_out))
+        del job, result
+        gc.collect()
+
+
+if __name__ == "__main__":
+    main()
