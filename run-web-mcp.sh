@@ -1,0 +1,142 @@
+#!/bin/sh
+# Starts the server from this checkout, making .venv first if need be.
+#   ./run-web-mcp.sh                    serve MCP on stdio
+#   ./run-web-mcp.sh COMMAND ...        the command line; see --help
+#   ./run-web-mcp.sh --install [EXTRAS] only install, with extras such as render,pdfium
+#   ./run-web-mcp.sh --test [ARGS]      install the dev extra and run the tests
+# Stdout belongs to the protocol. Once installed, only shell built-ins run: PATH may be empty.
+set -eu
+
+usual_path="${PATH:+$PATH:}${HOME:-}/.local/bin:${HOME:-}/.cargo/bin"
+usual_path="$usual_path:/opt/homebrew/bin:/usr/local/bin:/usr/bin:/bin"
+
+self=$0
+case $self in */*) ;; *) self=./$self ;; esac
+while [ -L "$self" ]; do
+    target=$(PATH=$usual_path readlink "$self")
+    case $target in /*) self=$target ;; *) self=${self%/*}/$target ;; esac
+done
+root=$(CDPATH='' cd -P -- "${self%/*}/" && pwd)
+venv=$root/.venv
+python=$venv/bin/python
+# Written last, so that the next launch finishes an interrupted install. It names the checkout,
+# which may be moved, and the extras, which an upgrade must keep.
+stamp=$venv/installed
+lock=$root/.venv.lock
+
+say() {
+    echo "run-web-mcp: $*" >&2
+}
+
+read_stamp() {
+    stamped_root='' extras=''
+    if [ -f "$stamp" ]; then
+        { read -r stamped_root && read -r extras; } <"$stamp" || true
+    fi
+}
+
+# shellcheck disable=SC3013 # every sh that we meet has -nt
+is_installed() {
+    read_stamp
+    [ "$stamped_root" = "$root" ] && [ -x "$python" ] &&
+        ! [ "$root/pyproject.toml" -nt "$stamp" ] && ! [ "$root/constraints.txt" -nt "$stamp" ]
+}
+
+has_extras() {
+    for extra in $(IFS=,; echo $1); do
+        case ",$extras," in *",$extra,"*) ;; *) return 1 ;; esac
+    done
+}
+
+# Hosts start several copies at once. The lock is a symlink to its holder's process id.
+take_lock() {
+    until ln -s $$ "$lock" 2>/dev/null; do
+        if holder=$(readlink "$lock"); then
+            if kill -0 "$holder" 2>/dev/null; then sleep 0.2; else rm -f "$lock"; fi
+        elif [ ! -w "$root" ] || [ -e "$lock" ]; then
+            say "can't create $lock: make the folder writable, or remove that file"
+            exit 1
+        fi
+    done
+    trap 'rm -f "$lock"' EXIT
+    trap 'exit 1' INT TERM HUP
+}
+
+mark_unfinished() {
+    printf '\n%s\n' "$extras" >"$stamp"
+}
+
+make_venv() {
+    if command -v uv >/dev/null && uv --version >/dev/null 2>&1; then
+        "$python" -c '' 2>/dev/null || uv venv --quiet --allow-existing --python '>=3.11' "$venv"
+        mark_unfinished
+        uv pip install --quiet --compile-bytecode --python "$python" "$@"
+        return
+    fi
+    if ! "$python" -m pip --version >/dev/null 2>&1; then
+        for candidate in "$python" python3 python3.14 python3.13 python3.12 python3.11 ''; do
+            if [ -z "$candidate" ]; then
+                say "needs uv, or Python 3.11 or newer with its venv module: install one"
+                exit 1
+            fi
+            "$candidate" -c 'import sys, ensurepip; sys.exit(sys.version_info < (3, 11))' \
+                2>/dev/null && break
+        done
+        if [ "$candidate" = "$python" ]; then
+            "$python" -m ensurepip
+        else
+            "$candidate" -m venv --clear "$venv"
+        fi
+    fi
+    mark_unfinished
+    "$python" -m pip install --quiet --disable-pip-version-check "$@"
+}
+
+# A .venv that the user made is taken as it is. The imports also write its bytecode.
+can_adopt() {
+    [ ! -e "$stamp" ] && [ -x "$python" ] && PYTHONDONTWRITEBYTECODE='' "$python" -P -c '
+import os, sys, anyio._backends._trio, h2.connection, pypdf, odysseus_web_mcp as package
+import odysseus_web_mcp.extract.reader, odysseus_web_mcp.extract.html.page
+import odysseus_web_mcp.mcp_edge.lifetime, odysseus_web_mcp.mcp_edge.server
+sys.exit(not os.path.samefile(package.__path__[0], "src"))' 2>/dev/null
+}
+
+install() (
+    PATH=$usual_path
+    export PATH
+    take_lock
+    if is_installed && has_extras "$1"; then exit 0; fi
+    # A mistyped extra must not be remembered, or every later install would carry it.
+    if ! (extras=render,pdfium,dev,train && has_extras "$1"); then
+        say "no such extra in '$1': choose from render, pdfium, dev, train"
+        exit 2
+    fi
+    has_extras "$1" || extras=${extras:+$extras,}$1
+    cd "$root"
+    if [ -n "$1" ] || ! can_adopt; then
+        say "installing into $venv (once)"
+        make_venv --constraint constraints.txt --editable ".${extras:+[$extras]}"
+    fi
+    "$python" -m compileall -q src
+    printf '%s\n%s\n' "$root" "$extras" >"$stamp"
+)
+
+wanted=''
+case ${1:-} in
+--install) wanted=${2:-} ;;
+--test) wanted=dev ;;
+esac
+if ! is_installed || { [ -n "$wanted" ] && ! has_extras "$wanted"; }; then
+    install "$wanted" </dev/null >&2
+fi
+
+case ${1:-} in
+--install) say "ready" ;;
+--test) shift && cd "$root" && exec "$python" -m pytest -q "$@" ;;
+*)
+    WEB_MCP_ENV_FILE=${WEB_MCP_ENV_FILE:-$root/.env}
+    WEB_MCP_LAUNCHER=$root/run-web-mcp.sh
+    export WEB_MCP_ENV_FILE WEB_MCP_LAUNCHER
+    exec "$python" -P -m odysseus_web_mcp "$@"
+    ;;
+esac

@@ -1,0 +1,3 @@
+from .mcp_edge.main import main
+
+raise SystemExit(main())

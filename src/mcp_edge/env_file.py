@@ -1,0 +1,45 @@
+"""A `.env` file, read as data: nothing in it is run, expanded or unescaped."""
+
+import codecs
+import re
+from pathlib import Path
+
+_LINE = re.compile(
+    r"""(?:export\s+|set\s+)?(?P<name>[A-Za-z_][\w.]*)\s*=
+        (?:\s*"(?P<double>.*?)"|\s*'(?P<single>.*?)'|\s*[“‘](?P<curly>.*?)[”’]|(?P<bare>.*?))
+        (?:\s+\#.*)?""",
+    re.VERBOSE,
+)
+
+
+def read_env_file(path: Path) -> dict[str, str]:
+    """Raises ValueError, naming the line but not what it holds, which may be a key."""
+    try:
+        data = path.read_bytes()
+    except (FileNotFoundError, IsADirectoryError):  # some people call their virtualenv ".env"
+        return {}
+    except OSError as error:
+        raise ValueError(f"{path} can't be read: {error.strerror}") from None
+    values = {}
+    for number, line in enumerate(re.split(r"\r\n|\r|\n", _decode(data)), 1):
+        line = line.strip().strip("\ufeff\x1a")
+        if not line or line.startswith("#"):
+            continue
+        if not (match := _LINE.fullmatch(line)):
+            raise ValueError(f"{path}, line {number}, is not of the form NAME=value")
+        if (match["bare"] or "").lstrip().startswith(("'", '"')):
+            raise ValueError(f"{path}, line {number}: {match['name']} lacks its closing quote")
+        values[match["name"]] = match["double"] or match["single"] or match["curly"] or ""
+        if match["bare"]:
+            values[match["name"]] = match["bare"].strip()
+    return values
+
+
+def _decode(data: bytes) -> str:
+    """Windows tools write UTF-16, a byte-order mark or their own code page."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode("utf-16", "replace")
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return data.decode("cp1252", "replace")

@@ -1,0 +1,122 @@
+"""`web_fetch`: fan out over the URLs, then share the reply's room among them."""
+
+from collections.abc import Sequence
+
+import trio
+
+from ..actors.system import System
+from ..messages.evidence import Evidence
+from ..messages.limits import DEFAULT_REPLY_BYTES
+from ..messages.requests import Fetch, Fetched, Load
+from ..net.urls import parse_typed_url
+from .arguments import FetchCall
+from .fetch_reply import Allowance, PageReply, shrink
+from .loose import invalid
+from .replies import Reply, compact, error_fields, size_of, timeout_at, wrap_up_by
+from .views import open_source
+
+_SETTING = "WEB_MCP_FETCH_DEADLINE_S"
+_BATCH_FIELDS_BYTES = 250
+
+
+def fetch_failure(error: Exception, url: str = "") -> Reply:
+    fields = {"exit_code": 1, "success": False, "url": url} | error_fields(error)
+    return shrink(compact(fields | {"content": ""}), DEFAULT_REPLY_BYTES // 2)
+
+
+async def web_fetch(system: System, call: FetchCall) -> Reply:
+    seconds = system.settings.fetch_deadline_s
+    deadline = trio.current_time() + seconds
+    if not call.is_batch:
+        whole = Allowance(
+            call.max_chars or DEFAULT_REPLY_BYTES, None if call.max_chars else DEFAULT_REPLY_BYTES
+        )
+        item = _Item(system, call, next(iter(call.urls), ""), deadline)
+        await item.open(whole)
+        return item.reply
+    items = [_Item(system, call, url, deadline) for url in call.urls]
+    room = None if call.max_chars else DEFAULT_REPLY_BYTES - _BATCH_FIELDS_BYTES
+    whole = Allowance(call.max_chars or DEFAULT_REPLY_BYTES, room)
+    async with trio.open_nursery() as nursery:
+        for item in items:
+            nursery.start_soon(item.open, whole)
+    await _share(items, whole)
+    results = [item.reply for item in items]
+    if any(result["success"] for result in results):
+        return {"exit_code": 0, "success": True, "results": results}
+    error = results[0]["error"] | {
+        "message": "Every URL failed: each entry of `results` gives its cause and the way out.",
+        "retryable": any(result["error"]["retryable"] for result in results),
+    }
+    return {"exit_code": 1, "success": False, "error": error, "results": results}
+
+
+class _Item:
+    """One URL of a call. Whatever goes wrong with it becomes its own reply."""
+
+    def __init__(self, system: System, call: FetchCall, typed_url: str, deadline: float) -> None:
+        self._system = system
+        self._call = call
+        self._typed_url = typed_url
+        self._deadline = deadline
+        self._url = ""
+        self._page: PageReply | None = None
+        self.reply: Reply = {}
+
+    async def open(self, allowance: Allowance) -> None:
+        try:
+            deadline = wrap_up_by(self._deadline) if self._call.is_batch else self._deadline
+            with timeout_at(deadline, self._system.settings.fetch_deadline_s, _SETTING):
+                self._page = await self._open(deadline)
+        except Exception as error:
+            self.reply = fetch_failure(error, self._url)
+        else:
+            await self.fit(allowance)
+
+    async def fit(self, allowance: Allowance) -> None:
+        try:
+            if self._page:
+                with timeout_at(self._deadline, self._system.settings.fetch_deadline_s, _SETTING):
+                    self.reply = await self._page.build(allowance)
+        except Exception as error:
+            self._page, self.reply = None, fetch_failure(error, self._url)
+        if not self._page and allowance.reply_bytes:
+            self.reply = shrink(self.reply, allowance.reply_bytes)
+
+    async def _open(self, deadline: float) -> PageReply:
+        system, call, fragment = self._system, self._call, ""
+        if call.evidence_id:
+            fetched = Fetched(await system.store.ask(Load(call.evidence_id)))
+            _check_same_page(call.urls, fetched.kept.evidence)
+        else:
+            # A refused URL is echoed only if it can hold no password.
+            self._url = "" if "@" in self._typed_url else self._typed_url
+            url = parse_typed_url(self._typed_url, "urls" if call.is_batch else "url")
+            self._url, fragment = str(url), url.fragment
+            fetched = await system.fetch.ask(Fetch(str(url), deadline, call.render, call.fresh))
+        source = await open_source(
+            system, fetched, call.reading, deadline, fragment, call.max_chars
+        )
+        return PageReply(source, self._url, system.extract, self._deadline)
+
+
+async def _share(items: Sequence[_Item], whole: Allowance) -> None:
+    """The smallest go first, so that what they don't need goes to the others."""
+
+    def need(item: _Item) -> int:
+        return size_of(item.reply) if whole.reply_bytes else len(item.reply["content"])
+
+    left = whole.reply_bytes or whole.chars
+    for position, item in enumerate(sorted(items, key=need)):
+        share = left // (len(items) - position)
+        if need(item) > share:
+            by_bytes = whole.reply_bytes is not None
+            await item.fit(Allowance(whole.chars, share) if by_bytes else Allowance(share, None))
+        left -= need(item)
+
+
+def _check_same_page(typed_urls: Sequence[str], evidence: Evidence) -> None:
+    """A cursor may come with its own URL. With another, the caller has lost its place."""
+    own = {evidence.url.partition("#")[0], evidence.final_url.partition("#")[0]}
+    if typed_urls and not any(parse_typed_url(url).href in own for url in typed_urls):
+        raise invalid("`cursor` belongs to another URL. Give only one of `url` and `cursor`.")

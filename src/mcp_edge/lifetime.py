@@ -1,0 +1,73 @@
+"""The serving process, from its start to its end."""
+
+import gc
+import os
+import signal
+import sys
+import threading
+from contextlib import suppress
+
+import structlog
+import trio
+
+from .. import __version__
+from ..actors.system import open_system
+from ..messages.settings import Settings
+from .stdio import Stdio
+
+log = structlog.get_logger()
+
+_LAST_WORDS_S = 0.3  # for replies that are already on their way out
+_EXIT_WITHIN_S = 2.0
+_WORKER_HEAD_START_S = 0.005
+_DESCRIPTORS = 4096
+
+
+async def serve_stdio(settings: Settings) -> None:
+    stdio = Stdio()
+    _raise_descriptor_limit()
+    with trio.open_signal_receiver(signal.SIGTERM, signal.SIGINT) as signals:
+        async with open_system(settings) as system, trio.open_nursery() as nursery:
+
+            async def end_on_signal() -> None:
+                await anext(signals)
+                stdio.closed.set()
+
+            async def end_once_closed() -> None:
+                await stdio.closed.wait()
+                _exit_soon()
+                nursery.cancel_scope.deadline = trio.current_time() + _LAST_WORDS_S
+
+            nursery.start_soon(end_on_signal)
+            nursery.start_soon(end_once_closed)
+            nursery.start_soon(system.tls.load)
+            # The SDK takes most of a second to import: a worker warms up meanwhile.
+            await trio.sleep(_WORKER_HEAD_START_S)
+            from .server import serve
+
+            gc.freeze()
+            gc.enable()
+            log.info("serving", version=__version__, providers=list(system.providers))
+            await serve(system, stdio)
+            _exit_soon()
+            nursery.cancel_scope.cancel()
+    log.info("stopped")
+
+
+def _exit_soon() -> None:
+    """In case a thread is stuck, on a disk say. Children end when they find their parent gone."""
+    timer = threading.Timer(_EXIT_WITHIN_S, os._exit, [0])
+    timer.daemon = True
+    timer.start()
+
+
+def _raise_descriptor_limit() -> None:
+    """macOS starts a process with 256, fewer than our sockets may need."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= soft < _DESCRIPTORS:
+            wanted = _DESCRIPTORS if hard < 0 else min(_DESCRIPTORS, hard)
+            with suppress(ValueError, OSError):
+                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))

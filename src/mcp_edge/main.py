@@ -1,0 +1,35 @@
+"""The command `odysseus-web-mcp`. With no arguments it serves MCP on stdio."""
+
+import gc
+import json
+import os
+import sys
+
+BAD_USAGE = 2
+
+
+def main() -> int:
+    if sys.argv[1:]:
+        from .cli import run
+
+        return run(sys.argv[1:])
+    # Imports make many objects and no garbage: collecting during them wastes a third of the start.
+    gc.disable()
+    import trio
+
+    from .lifetime import serve_stdio
+    from .logs import configure_logs
+    from .settings import BadSetting, load_settings
+
+    try:
+        settings = load_settings(os.environ)
+    except BadSetting as error:
+        line = {"event": "bad_setting", "level": "error", "message": str(error)}
+        print(json.dumps(line), file=sys.stderr)
+        return BAD_USAGE
+    sink = configure_logs(settings.log_level)
+    try:
+        trio.run(serve_stdio, settings)
+    finally:
+        sink.close()
+    return 0

@@ -1,0 +1,104 @@
+"""The MCP server: the only module that knows the SDK."""
+
+from typing import Any, cast
+
+import mcp_types as types
+import trio
+from mcp import MCPError
+from mcp.server import Server, ServerRequestContext
+from mcp.server.stdio import stdio_server
+
+from .. import __version__
+from ..actors.system import System
+from ..messages.failures import Code
+from .replies import Reply, as_failure, to_json
+from .resources import read_evidence
+from .schemas import TOOLS
+from .stdio import Stdio
+from .tools import Tools
+
+Context = ServerRequestContext[Any]
+
+_FIRST_PROGRESS_S = 0.5
+_PROGRESS_EVERY_S = 1.0
+_RESOURCE_NOT_FOUND = -32002
+
+
+def build_server(system: System) -> Server[Any]:
+    tools = Tools(system)
+
+    async def list_tools(_context: Context, _params: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[types.Tool.model_validate(tool) for tool in TOOLS])
+
+    async def call_tool(
+        context: Context, params: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        if context.meta and context.meta.get("progress_token") is not None:
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(_report_progress, context)
+                reply = await tools.call(params.name, params.arguments or {})
+                nursery.cancel_scope.cancel()
+        else:
+            reply = await tools.call(params.name, params.arguments or {})
+        return _result(reply)
+
+    async def list_resources(_context: Context, _params: object) -> types.ListResourcesResult:
+        # Evidence is opened by its id. A list would put browsing history into every conversation.
+        return types.ListResourcesResult(resources=[])
+
+    async def list_templates(_: Context, _params: object) -> types.ListResourceTemplatesResult:
+        template = types.ResourceTemplate(
+            name="evidence",
+            uri_template="evidence://{id}",
+            description="The stored page or search behind an evidence_id. Untrusted web content.",
+            mime_type="application/json",
+        )
+        return types.ListResourceTemplatesResult(resource_templates=[template])
+
+    async def read_resource(
+        context: Context, params: types.ReadResourceRequestParams
+    ) -> types.ReadResourceResult:
+        try:
+            text = to_json(await read_evidence(system, params.uri))
+        except Exception as error:
+            failure = as_failure(error)
+            code = types.INTERNAL_ERROR
+            if failure.code is Code.EVIDENCE_NOT_FOUND:
+                is_legacy = context.protocol_version < "2026"
+                code = _RESOURCE_NOT_FOUND if is_legacy else types.INVALID_PARAMS
+            raise MCPError(code, f"{failure.code}: {failure.message}") from None
+        contents = types.TextResourceContents(
+            uri=params.uri, mime_type="application/json", text=text
+        )
+        return types.ReadResourceResult(contents=[contents])
+
+    return Server(
+        "odysseus-web-mcp",
+        version=__version__,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+        on_list_resources=list_resources,
+        on_list_resource_templates=list_templates,
+        on_read_resource=read_resource,
+    )
+
+
+async def serve(system: System, stdio: Stdio) -> None:
+    server = build_server(system)
+    pipes = cast(Any, stdio)  # all of a file that the SDK uses
+    async with stdio_server(pipes, pipes) as (incoming, outgoing):
+        await server.run(incoming, outgoing, server.create_initialization_options())
+
+
+def _result(reply: Reply) -> types.CallToolResult:
+    block = types.TextContent(type="text", text=to_json(reply))
+    return types.CallToolResult(content=[block], is_error=bool(reply["exit_code"]))
+
+
+async def _report_progress(context: Context) -> None:
+    started = trio.current_time()
+    await trio.sleep(_FIRST_PROGRESS_S)
+    while True:
+        seconds = round(trio.current_time() - started, 1)
+        await context.session.report_progress(seconds, message=f"Waiting on the web: {seconds} s")
+        await trio.sleep(_PROGRESS_EVERY_S)

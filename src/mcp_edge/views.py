@@ -1,0 +1,178 @@
+"""From kept evidence to the text that a call reads from."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from urllib.parse import unquote
+
+import trio
+
+from ..actors.fetch import is_route
+from ..actors.system import System
+from ..extract.charset import decode_as
+from ..messages.documents import Document, Heading, Kind, Link, Quality, Text
+from ..messages.limits import DEFAULT_REPLY_BYTES
+from ..messages.requests import Fetched, LoadBody
+from . import pdf_text
+from .cursors import Reading, damaged_cursor
+from .page_ranges import spell_pages
+from .replies import wrap_up_by
+from .schemas import View
+
+_PAGE_FRAGMENT = re.compile(r"(?:^|&)page=([1-9][0-9]{0,5})(?:&|$)")
+
+
+@dataclass(slots=True)
+class Source:
+    fetched: Fetched
+    reading: Reading
+    quality: Quality
+    text: Text = field(default_factory=Text)
+    links: Sequence[Link] = ()
+    total_chars: int | None = None
+    pdf: pdf_text.PdfText | None = None
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def document(self) -> Document:
+        return self.fetched.kept.evidence.document
+
+    def show(self, text: Text, links: Sequence[Link] = ()) -> None:
+        self.text, self.links, self.total_chars = text, links, len(text.content)
+
+
+def window_start(reading: Reading) -> int:
+    if not re.fullmatch(r"[0-9]{0,12}", reading.resume):
+        raise damaged_cursor()
+    return int(reading.resume or 0)
+
+
+async def open_source(
+    system: System,
+    fetched: Fetched,
+    reading: Reading,
+    deadline: float,
+    fragment: str = "",
+    max_chars: int | None = None,
+) -> Source:
+    document = fetched.kept.evidence.document
+    source = Source(fetched, reading, document.quality)
+    if reading.find and reading.focus:
+        source.reading = replace(reading, focus="")
+        source.warnings.append("`focus` was not used: give it or `find`, not both.")
+    if document.kind is Kind.PDF:
+        await _open_pdf(system, source, fragment, max_chars or DEFAULT_REPLY_BYTES, deadline)
+        return source
+    if reading.pages:
+        source.reading = replace(source.reading, pages="")
+        source.warnings.append("`pages` was not used: this is not a PDF.")
+    if fragment and reading.view in (View.MAIN, View.FULL) and not (reading.focus or reading.find):
+        _go_to_fragment(source, fragment)
+    match source.reading.view:
+        case View.RAW:
+            body = await system.store.ask(LoadBody(fetched.kept.id))
+            source.show(Text(decode_as(body, document.encoding or "utf-8")))
+        case View.LINKS:
+            _show_links(source, document.links)
+        case View.OUTLINE:
+            _show_outline(source, len(document.main.content), "chars")
+        case View.MAIN if not reading.find:
+            source.show(document.main, document.links)
+        case _:
+            source.show(document.full or document.main, document.links)
+    return source
+
+
+def _go_to_fragment(source: Source, fragment: str) -> None:
+    document = source.document
+    views = {View.MAIN: document.main, View.FULL: document.full or document.main}
+    if source.reading.view is View.FULL:
+        del views[View.MAIN]
+    name = unquote(fragment)
+    # GitHub and GitLab prefix their ids, and undo that with a script.
+    for spelling in (fragment, name, name.lower(), f"user-content-{name.lower()}"):
+        for view, text in views.items():
+            if spelling in text.anchors:
+                resume = str(text.anchors[spelling])
+                source.reading = replace(source.reading, view=view, resume=resume)
+                return
+    if name.lower() != "top" and not is_route(name) and not name.startswith(":~:"):
+        source.warnings.append(
+            f'No section #{name[:80]}, so this is the top. View "outline" lists the sections.'
+        )
+
+
+async def _open_pdf(
+    system: System, source: Source, fragment: str, window_chars: int, deadline: float
+) -> None:
+    reading, total = source.reading, source.document.total_pages
+    if reading.view is View.OUTLINE:
+        _show_outline(source, total + 1, "pages")
+        return
+    if reading.view is View.RAW:
+        source.warnings.append("A PDF has no source text, so this is the text of its pages.")
+    searches = bool(reading.focus or reading.find)
+    if fragment and not reading.pages and not searches:
+        if (page := _PAGE_FRAGMENT.search(fragment)) and int(page[1]) <= total:
+            reading = source.reading = replace(reading, pages=f"{page[1]}-")
+        else:
+            source.warnings.append(f"No place #{fragment[:80]}: use #page=1 to #page={total}.")
+    numbers, warnings = pdf_text.wanted_pages(reading.pages, total)
+    source.warnings += warnings
+    evidence_id = source.fetched.kept.id
+    if searches or reading.view is View.LINKS:
+        pdf = await pdf_text.read_all(system, evidence_id, numbers, wrap_up_by(deadline))
+        if len(pdf.pages) < len(numbers):
+            if not pdf.pages:
+                await trio.sleep_forever()  # nothing to show: the caller's timer says why
+            read = spell_pages(numbers[: len(pdf.pages)])
+            source.reading = replace(reading, pages=read)
+            source.warnings.append(f"Only pages {read} were read in time. Ask again for more.")
+    else:
+        chars = window_start(reading) + window_chars
+        pdf = await pdf_text.read_start(system, evidence_id, numbers, chars, deadline)
+    if not any(page.text.strip() for page in pdf.pages):
+        source.quality = Quality.EMPTY
+        source.warnings.append(
+            "These pages hold no text. If the PDF is a scan it needs OCR, which this server "
+            "doesn't do: look for another copy."
+        )
+    elif reading.view is not View.LINKS:
+        source.pdf = pdf
+    if reading.view is View.LINKS:
+        _show_links(source, pdf.links)
+        return
+    source.show(pdf.text, pdf.links)
+    if len(pdf.pages) < total:
+        source.total_chars = None
+
+
+def _show_links(source: Source, links: Sequence[Link]) -> None:
+    lines = [f"- [{link.text}]({link.url})" if link.text else f"- {link.url}" for link in links]
+    source.show(Text("\n".join(lines)))
+    if not links:
+        source.warnings.append("This document has no links.")
+
+
+def _show_outline(source: Source, end: int, unit: str) -> None:
+    headings = source.document.main.headings
+    top = min((heading.level for heading in headings), default=1)
+    lines = [
+        f"{'  ' * (heading.level - top)}- {heading.text} (#{heading.fragment}, {size} {unit})"
+        for heading, size in zip(headings, _section_sizes(headings, end), strict=True)
+    ]
+    source.show(Text("\n".join(lines)))
+    if not headings:
+        source.warnings.append("This document has no headings. Use `focus` or `find`.")
+
+
+def _section_sizes(headings: Sequence[Heading], end: int) -> list[int]:
+    """A section runs to the next heading of its own level or above."""
+    sizes = []
+    later: list[Heading] = []
+    for heading in reversed(headings):
+        while later and later[-1].level > heading.level:
+            later.pop()
+        sizes.append(max(1, (later[-1].offset if later else end) - heading.offset))
+        later.append(heading)
+    return sizes[::-1]
