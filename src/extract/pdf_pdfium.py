@@ -9,9 +9,9 @@ from typing import Any
 import pypdfium2
 from pypdfium2 import raw
 
+from odysseus_web_mcp.extract.pdf_direction import RIGHT_TO_LEFT
 from odysseus_web_mcp.extract.pdf_engine import SCANT_TEXT, Bookmark, PdfFile, RawPage
 
-_RIGHT_TO_LEFT = re.compile("[\u05d0-\u05ea\u0620-\u064a\ufb1d-\ufdff\ufe70-\ufefc]")
 _HYPHEN_AT_LINE_END = re.compile("[\ufffe\x02]")
 
 
@@ -42,9 +42,9 @@ class PdfiumFile:
             result = RawPage(text, tuple(self._links(page, letters)), (), image_share)
             has_fields = _has_fields(page)
         # PDFium may give right-to-left words backwards, and shows fields only to a form filler.
-        backwards = len(_RIGHT_TO_LEFT.findall(text)) > 3
+        backwards = len(RIGHT_TO_LEFT.findall(text)) > 3
         if (backwards or has_fields) and (second := self._read_with_pypdf(number)):
-            text = second.text if backwards and _RIGHT_TO_LEFT.search(second.text) else text
+            text = second.text if backwards and RIGHT_TO_LEFT.search(second.text) else text
             return result._replace(text=text, fields=second.fields)
         return result
 

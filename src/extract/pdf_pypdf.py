@@ -8,7 +8,9 @@ from typing import Any, NamedTuple
 
 import pypdf
 
+from odysseus_web_mcp.extract.pdf_direction import RIGHT_TO_LEFT, in_reading_order
 from odysseus_web_mcp.extract.pdf_engine import SCANT_TEXT, Bookmark, LockedError, RawPage
+from odysseus_web_mcp.extract.pdf_outline import entry, string, walk_outline
 
 # It warns about every oddity, with bits of the file in the message.
 logging.getLogger("pypdf").setLevel(logging.CRITICAL + 1)
@@ -38,21 +40,14 @@ class PypdfFile:
 
     def metadata(self, key: str) -> str:
         with _capped():
-            value = _entry(self._reader.metadata, f"/{key}")
+            value = entry(self._reader.metadata, f"/{key}")
             if not value and key == "Title" and (xmp := self._reader.xmp_metadata):
                 value = next(iter((xmp.dc_title or {}).values()), "")
-        return _string(value)
+        return string(value)
 
     def bookmarks(self) -> Iterator[Bookmark]:
         with _capped():
-            return iter(list(self._bookmarks(self._reader.outline, 1)))
-
-    def _bookmarks(self, outline: list[Any], level: int) -> Iterator[Bookmark]:
-        for item in outline:
-            if isinstance(item, list):
-                yield from self._bookmarks(item, level + 1)
-            elif (index := self._reader.get_destination_page_number(item)) is not None:
-                yield Bookmark(level, _string(item.title), index + 1)
+            yield from walk_outline(self._reader)
 
     def page(self, number: int) -> RawPage:
         with _capped():
@@ -61,19 +56,22 @@ class PypdfFile:
             text = page.extract_text(
                 visitor_text=drawing.note_text, visitor_operand_before=drawing.note_operator
             )
+            if RIGHT_TO_LEFT.search(text) and "".join(run.text for run in drawing.runs) == text:
+                text = in_reading_order((run.text, run.x) for run in drawing.runs)
             links, fields = [], []
             with suppress(Exception):  # broken annotations don't spoil the text
-                for reference in _entry(page, "/Annots") or ():
+                for reference in entry(page, "/Annots") or ():
                     annotation = reference.get_object()
-                    if target := _string(_entry(_entry(annotation, "/A"), "/URI")):
-                        links.append((target, drawing.text_within(_entry(annotation, "/Rect"))))
-                    elif _entry(annotation, "/Subtype") == "/Widget":
+                    if target := string(entry(entry(annotation, "/A"), "/URI")):
+                        links.append((target, drawing.text_within(entry(annotation, "/Rect"))))
+                    elif entry(annotation, "/Subtype") == "/Widget":
                         fields.append(_field(annotation))
             image_share = 0.0
             if len(text.strip()) < SCANT_TEXT and drawing.image_area:
                 box = page.mediabox
                 image_share = drawing.image_area / max(1.0, abs(box.width * box.height))
-                text = text if drawing.runs_within(box) else ""  # all off the page
+                is_on_page = any(run.text.strip() for run in drawing.runs_within(box))
+                text = text if is_on_page else ""
         return RawPage(text, tuple(links), tuple(fields), image_share)
 
 
@@ -89,23 +87,21 @@ class _Drawing:
 
     def __init__(self) -> None:
         self.image_area = 0.0
-        self._runs: list[_Run] = []
+        self.runs: list[_Run] = []
 
     def note_operator(self, operator: bytes, _operands: Any, cm: Any, _tm: Any) -> None:
         if operator in (b"Do", b"INLINE IMAGE"):
             self.image_area += abs(cm[0] * cm[3] - cm[1] * cm[2])
 
     def note_text(self, text: str, cm: Any, tm: Any, _font: Any, size: float) -> None:
-        if text.strip():
+        if text:
             scale, _, _, _, x, y = pypdf.mult(tm, cm)
-            self._runs.append(_Run(text, x, y, abs(size * scale)))
+            self.runs.append(_Run(text, x, y, abs(size * scale)))
 
     def runs_within(self, box: Any) -> list[_Run]:
         corners = [float(number) for number in box or (0, 0, 0, 0)]
         (left, right), (bottom, top) = sorted(corners[0::2]), sorted(corners[1::2])
-        return [
-            run for run in self._runs if left - 2 <= run.x < right and bottom - 2 <= run.y < top
-        ]
+        return [run for run in self.runs if left - 2 <= run.x < right and bottom - 2 <= run.y < top]
 
     def text_within(self, box: Any) -> str:
         """What starts in the box, unless it is plainly too long to end there."""
@@ -115,24 +111,14 @@ class _Drawing:
         return "".join(run.text for run in runs) if fits else ""
 
 
-def _entry(dictionary: Any, key: str) -> Any:
-    return dictionary[key] if isinstance(dictionary, dict) and key in dictionary else None
-
-
-def _string(value: Any) -> str:
-    if isinstance(value, bytes):
-        return value.decode("utf-8", "ignore")
-    return str(value) if isinstance(value, str) else ""
-
-
 def _field(widget: Any) -> tuple[str, str]:
     """A form field's name and value, either of which it may inherit."""
     name, value = "", None
     for _ in range(_DEEPEST_NESTING):
-        name = name or _string(_entry(widget, "/TU") or _entry(widget, "/T"))
-        value = _entry(widget, "/V") if value is None else value
-        widget = _entry(widget, "/Parent")
+        name = name or string(entry(widget, "/TU") or entry(widget, "/T"))
+        value = entry(widget, "/V") if value is None else value
+        widget = entry(widget, "/Parent")
     if isinstance(value, pypdf.generic.NameObject):  # a box or a button
         return name, "" if value == "/Off" else value[1:]
     values = value if isinstance(value, list) else [value]
-    return name, ", ".join(map(_string, values))
+    return name, ", ".join(map(string, values))

@@ -128,7 +128,9 @@ def _readings(text: str, phrase: str) -> Iterator[tuple[str | None, str, re.Patt
 
 def _folded(text: str) -> str:
     # Everything is decomposed by now, so normalising only puts combining marks in order.
-    return unicodedata.normalize("NFD", text.translate(_FOLD))
+    # In slices, since `translate` is many times faster on a string that is all ASCII.
+    slices = (text[start : start + 512].translate(_FOLD) for start in range(0, len(text), 512))
+    return unicodedata.normalize("NFD", "".join(slices))
 
 
 def _without_escapes(text: str) -> str:

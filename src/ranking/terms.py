@@ -21,6 +21,7 @@ from odysseus_web_mcp.ranking.folding import (
 _LONGEST_QUESTION = 1000
 _MOST_TERMS = 200  # each costs a scan of the text
 _RUN = 4
+_LETTERS_IN_FULL = 50
 _FUNCTION_WORD_WEIGHT = 0.25  # where a word, or a pair of ideographs, weighs 1
 _WORD_PAIR_WEIGHT = 0.5
 _CHARACTER_WEIGHT = 0.5
@@ -68,9 +69,11 @@ def terms_of(question: str) -> Terms:
     question = unicodedata.normalize("NFKC", question[:_LONGEST_QUESTION])
     words = fold_words(question).split()
     subjects = [word for word in words if word not in _FUNCTION_WORDS] or words
+    # A long question has enough to go on with every other run, and costs half as much so.
+    stride = 2 if sum(map(len, subjects)) > _LETTERS_IN_FULL else 1
     weights: dict[str, float] = {}
     for word in dict.fromkeys(words):
-        parts = _parts(word) if word in subjects else [(f" {word} ", _FUNCTION_WORD_WEIGHT)]
+        parts = _parts(word, stride) if word in subjects else [(f" {word} ", _FUNCTION_WORD_WEIGHT)]
         for term, weight in parts:
             weights[term] = max(weight, weights.get(term, 0.0))
     for first, second in pairwise(words):
@@ -97,7 +100,7 @@ def _runs(word: str, length: int) -> list[str]:
     return [unicodedata.normalize("NFD", whole[start : start + length]) for start in starts]
 
 
-def _parts(word: str) -> Iterator[tuple[str, float]]:
+def _parts(word: str, stride: int) -> Iterator[tuple[str, float]]:
     if _SYLLABIC.match(word):
         yield from ((char, _CHARACTER_WEIGHT) for char in _IDEOGRAPH.findall(word))
         yield from ((run, 1.0) for run in _runs(word, 2))
@@ -109,9 +112,9 @@ def _parts(word: str) -> Iterator[tuple[str, float]]:
     elif word.isdigit():
         yield f" {word} ", 2.0  # as much as a short word with its runs
     else:
-        runs = _runs(f" {word} ", _RUN)
+        runs = _runs(f" {word} ", _RUN)[::stride]
         # A long word has more runs, but should not outweigh several short ones.
-        yield from ((run, len(runs) ** -0.5) for run in runs)
+        yield from ((run, (stride / len(runs)) ** 0.5) for run in runs)
         yield f" {word} ", 1.0
 
 

@@ -3,6 +3,7 @@ from io import BytesIO
 
 import pytest
 from pypdf import PdfWriter
+from pypdf.generic import NameObject, TextStringObject
 
 from odysseus_web_mcp.extract import pdf
 from odysseus_web_mcp.extract.pdf_pypdf import PypdfFile
@@ -60,6 +61,17 @@ def test_metadata_and_outline_come_without_reading_a_page(engine, monkeypatch):
         Heading(1, "Part", "page=2", 2),
         Heading(2, "Detail", "page=3", 3),
     )
+
+
+def test_an_outline_by_named_destinations_that_loops():
+    def describe(writer):
+        writer.add_named_destination(title="two", page_number=1)
+        item = writer.add_outline_item(title="Named", page_number=0).get_object()
+        item["/A"][NameObject("/D")] = TextStringObject("two")
+        item[NameObject("/Next")] = item.indirect_reference
+
+    document = read(rewritten(make_pdf(["a", "b"], "T"), describe))
+    assert document.main.headings == (Heading(1, "Named", "page=2", 2),)
 
 
 @pytest.mark.parametrize("title", ["", "Untitled", "Microsoft Word - draft3.doc"])

@@ -1,0 +1,53 @@
+"""Puts right-to-left lines into reading order.
+
+pypdf turns each run of Arabic or Hebrew letters the right way round, but leaves a line's runs as
+they were drawn. That is usually from the left, so a number in the middle swaps the line's halves.
+"""
+
+import re
+from collections.abc import Iterable
+from itertools import groupby
+
+RIGHT_TO_LEFT = re.compile("[\u05d0-\u05ea\u0620-\u064a\u066e-\u06d3\ufb1d-\ufdff\ufe70-\ufefc]")
+# pypdf takes these digits for letters and turns them too, though numbers read from the left.
+_ARABIC_NUMBER = re.compile("[٠-٩۰-۹]+(?:[.,:/٫٬][٠-٩۰-۹]+)*")
+_BRACKET = re.compile(r"[()\[\]]")
+_MIRRORED = str.maketrans("()[]", ")(][")
+_CORE = re.compile(r"[$€£]?\w(?:.*\w)?%?")
+
+
+def in_reading_order(runs: Iterable[tuple[str, float]]) -> str:
+    """Joins runs of text, each given with how far from the left it was drawn."""
+    lines: list[list[tuple[str, float]]] = [[]]
+    for text, x in runs:
+        first, *others = _ARABIC_NUMBER.sub(lambda number: number[0][::-1], text).split("\n")
+        lines[-1].append((first, x))
+        lines += [[(other, x)] for other in others]
+    return "\n".join(map(_line, lines))
+
+
+def _line(runs: list[tuple[str, float]]) -> str:
+    drawn = "".join(text for text, _ in runs)
+    if len(RIGHT_TO_LEFT.findall(drawn)) * 2 <= sum(map(str.isalpha, drawn)):
+        return drawn
+    places = [x for text, x in runs if text.strip()]
+    if places[0] > places[-1]:  # drawn from the right, as it is read
+        return drawn
+    parts: list[str] = []
+    texts = (text for text, _ in runs)
+    for is_reversed, group in groupby(texts, lambda text: bool(RIGHT_TO_LEFT.search(text))):
+        alike = list(group)
+        parts += alike if is_reversed else [_turn_edges("".join(alike))]
+    line = "".join(reversed(parts)).strip()
+    # Some files name a bracket by its shape, which is the opposite of its meaning here.
+    brackets = _BRACKET.findall(line)
+    is_mirrored = brackets and brackets[0] in ")]" and brackets[-1] in "(["
+    return line.translate(_MIRRORED) if is_mirrored else line
+
+
+def _turn_edges(text: str) -> str:
+    """A number or Latin word reads as drawn, but the spaces and marks around it change sides."""
+    core = _CORE.search(text)
+    if not core:
+        return text[::-1]
+    return text[core.end() :][::-1] + core[0] + text[: core.start()][::-1]
