@@ -52,7 +52,8 @@ _LINK = re.compile(
     r"\[((?:[^\[\]]|\[[^\[\]]{0,200}\]){0,500})\]"
     r"(?:\((?:[^()\s]|\([^()\s]{0,200}\)){0,2000}(?: \"[^\"\n]{0,200}\")?\))"
 )
-_INLINE_MARKS = re.compile(r"[*_`~|][*_`~]*")
+# The look-behind passes over snake_case, which is too common in code to stop at each time.
+_INLINE_MARKS = re.compile(r"[*_`~|](?<![^\W_]_(?=[^\W_]))[*_`~]*")
 _EMPHASISED = re.compile(r"(\*{1,3}|_)[^*_](?:.*[^*_])?\1\W?")
 
 _NUMBER = r"\d+(?:[.,:]\d+)+"
