@@ -81,6 +81,8 @@ def print_scores(name: str, samples: Sequence[Sample], contents: Sequence[str]) 
         scores = score(content, sample.truth)
         by_type["all"].append(scores)
         by_type[sample.page_type].append(scores)
+        if sample.truth:  # some pages have an empty truth, and score 0 whatever text they show
+            by_type["all with truth"].append(scores)
     print(f"\n{name}\n{'type':<15}{'pages':>6}{'precision':>11}{'recall':>8}{'F1':>8}{'F1<0.5':>8}")
     for page_type, rows in sorted(by_type.items()):
         precision, recall, f1 = map(fmean, zip(*rows, strict=True))

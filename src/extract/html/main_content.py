@@ -1,16 +1,157 @@
-"""Which blocks are the page's main content."""
+"""Which blocks are the page's main content: the model's best guess, mended for the reader."""
 
-from .blocks import Layout
+import numpy as np
+
+from .blocks import CODE, HEADING, IMAGE, PARAGRAPH, TABLE, Layout
+from .features import describe
 from .metadata import Metadata
+from .model import Model
+from .shape import Floats, Mask, Shape, Sums, indices
+from .wording import find_prices
+
+_FURNITURE = (
+    *("<nav>", "<footer>", "<aside>", "navigation", "footer", "sidebar", "breadcrumb"),
+    *("overlay", "share", "related", "promotion", "comment", "<noscript>"),
+)
+_PLAIN_PAGE_NAMES = 15  # a page with fewer distinct classes and ids was not made from a template
+_SMALL_PAGE_CHARS = 600
+_NEXT_TO_NOTHING = 250
+_MOSTLY = 0.8
+_HOPELESS = 0.1
+_FACT_REACH = 12  # blocks after the title
+_MIN_IMAGE_TEXT = 25
 
 
-def choose_blocks(layout: Layout, metadata: Metadata, url: str) -> list[int]:
-    is_chrome = [False]
-    for element in layout.elements[1:]:
-        is_chrome.append(is_chrome[element.parent] or element.tag in ("nav", "footer", "aside"))
-    kept = [
-        index
-        for index, block in enumerate(layout.blocks)
-        if not is_chrome[block.element] and 2 * block.link_chars <= len(block.text)
-    ]
-    return kept or list(range(len(layout.blocks)))
+def choose_blocks(layout: Layout, metadata: Metadata, model: Model) -> list[int]:
+    if not layout.blocks:
+        return []
+    shape = Shape(layout, metadata.title)
+    chance = model.probabilities(describe(layout, shape, metadata), shape.count)
+    return np.flatnonzero(mend(layout, shape, metadata, chance)).tolist()
+
+
+def mend(layout: Layout, shape: Shape, metadata: Metadata, chance: Floats) -> Mask:
+    is_text = shape.kind != IMAGE
+    eligible = ~_furniture(shape)
+    kept = _best_expected_f1(chance * is_text, shape.size) & is_text
+    if _is_plain(layout, shape, eligible):
+        kept = _whole(layout, shape, eligible, kept, chance)
+    if shape.size @ kept < _NEXT_TO_NOTHING:
+        kept |= eligible & is_text & (chance > chance.max() / 4)
+    kept |= eligible & is_text & _gaps(shape, kept, chance)
+    kept |= eligible & _facts(layout, shape, metadata, kept)
+    kept |= eligible & _headings(shape, kept)
+    kept |= eligible & _images(layout, shape, metadata, kept)
+    return kept if kept.any() else ~kept
+
+
+def _best_expected_f1(chance: Floats, size: Sums) -> Mask:
+    """The likeliest blocks, up to where one more would lower the expected F1.
+
+    The less sure the model is of a page, the lower this sets the bar.
+    """
+    order = np.argsort(-chance)
+    wanted = (chance * size)[order].cumsum()
+    expected = wanted / (size[order].cumsum() + wanted[-1])
+    return chance >= chance[order[expected.argmax()]]
+
+
+def _furniture(shape: Shape) -> Mask:
+    """What the markup itself calls a menu, a footer, a notice and so on."""
+    site_header = shape.within("<header>", "header", at_most=0.5)
+    site_header &= ~shape.within("<main>", "<article>") & (shape.index != shape.title)
+    return shape.within(*_FURNITURE, at_most=0.5) | shape.within("<nav>", "<footer>") | site_header
+
+
+def _is_plain(layout: Layout, shape: Shape, eligible: Mask) -> bool:
+    """The model learnt from large, templated pages. A small or plain one needs no guessing."""
+    if shape.size @ eligible < _SMALL_PAGE_CHARS:
+        return True
+    names = {
+        element.names.rstrip("0123456789 ")
+        for element in layout.elements
+        if element.end - element.start > 1 and element.tag != "section"
+    }
+    return len(names) < _PLAIN_PAGE_NAMES
+
+
+def _whole(layout: Layout, shape: Shape, eligible: Mask, kept: Mask, chance: Floats) -> Mask:
+    """All but the furniture and the menus; only <main>, if the page marks it."""
+    marked = shape.within("<main>", "<article>")
+    if shape.size @ (marked & kept) > _MOSTLY * (shape.size @ kept):
+        own = marked | (shape.index == shape.title)
+    else:
+        group = shape.larger[shape.element]
+        is_menu = (shape.totals(shape.linked) > 0.6 * shape.element_size)[group] & (group > 1)
+        own = ~(is_menu & (shape.link_density > 0.5))
+        own &= ~(
+            (shape.link_density > 0.6)
+            & (indices([len(block.spots) for block in layout.blocks]) > 2)
+        )
+    whole: Mask = (own & eligible) | (kept & (eligible | (chance > 0.6)))
+    return whole if (whole & eligible).any() else kept
+
+
+def _gaps(shape: Shape, kept: Mask, chance: Floats) -> Mask:
+    """What the model skipped in a run of text that it otherwise kept."""
+    kept_size = shape.totals(shape.size * kept)
+    held = shape.end - shape.start
+    group = np.where(held[shape.element] > 1, shape.element, shape.larger[shape.element])
+    is_mostly_kept = kept_size > _MOSTLY * shape.element_size
+    is_between = (shape.around(kept, -2, -1) > 0) & (shape.around(kept, 1, 2) > 0)
+    in_list = shape.within("<li>")
+    prose = is_mostly_kept[group] & (is_between | in_list) & (chance > _HOPELESS)
+    prose &= (shape.link_density < 0.5) | in_list
+    is_unit = (shape.kind == CODE) | ((shape.kind == TABLE) & (shape.link_density < 0.5))
+    units = is_unit & (shape.around(kept, -3, 3) > 0) & (chance > _HOPELESS / 2)
+    gaps: Mask = (prose & (shape.kind == PARAGRAPH)) | units
+    return gaps
+
+
+def _facts(layout: Layout, shape: Shape, metadata: Metadata, kept: Mask) -> Mask:
+    """The price, date, place or version under the title: few words, but often the answer."""
+    facts = np.zeros(shape.count, np.bool_)
+    if shape.title < 0:
+        return facts
+    near = slice(shape.title + 1, shape.title + 1 + _FACT_REACH)
+    texts = [block.text for block in layout.blocks[near]]
+    if not texts:
+        return facts
+    is_price = find_prices(texts) & (shape.link_density[near] < 0.5)
+    facts[near] = is_price & (is_price.cumsum() <= 2)
+    if not metadata.published:  # an article's date and author are reported apart
+        has_figure = np.array([len(text) < 100 and any(map(str.isdigit, text)) for text in texts])
+        facts[near] |= (
+            has_figure & (shape.link_density[near] < 0.5) & (shape.around(kept, 0, 3)[near] > 0)
+        )
+    facts[shape.title] = facts.any() and not metadata.published
+    return facts & (shape.kind != IMAGE)
+
+
+def _headings(shape: Shape, kept: Mask) -> Mask:
+    """A heading stays with the text under it, and with a kept subheading."""
+    is_heading = (shape.kind == HEADING) & (shape.index != shape.title)
+    section_kept = np.bincount(shape.heading, shape.size * kept * (shape.kind != HEADING))
+    section_size = np.bincount(shape.heading, shape.size * (shape.kind != HEADING))
+    leads = (
+        is_heading
+        & (section_kept > section_size / 2)[shape.heading]
+        & (shape.around(kept, 1, 2) > 0)
+    )
+    leads[:-1] |= is_heading[:-1] & (leads[1:] & (shape.level[:-1] < shape.level[1:]))
+    return leads
+
+
+def _images(layout: Layout, shape: Shape, metadata: Metadata, kept: Mask) -> Mask:
+    """A description of a picture within the kept text, unless the text beside it says the same."""
+    images = (shape.kind == IMAGE) & (shape.length > _MIN_IMAGE_TEXT)
+    images &= (shape.around(kept, -1, -1) > 0) & (shape.around(kept, 1, 1) > 0)
+    seen = {metadata.title.lower()}
+    for index in np.flatnonzero(images).tolist():
+        alt = layout.blocks[index].text[2:-1].lower()
+        beside = [layout.blocks[at].text for at in (index - 1, index + 1, shape.heading[index])]
+        said = set(f"{metadata.title} {' '.join(text[:300] for text in beside)}".lower().split())
+        words = alt.split()
+        images[index] = alt not in seen and 2 * sum(word in said for word in words) < len(words)
+        seen.add(alt)
+    return images

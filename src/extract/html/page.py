@@ -1,5 +1,8 @@
 """Reads one HTML page."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from ...messages.documents import Document, Kind
@@ -8,12 +11,15 @@ from .blocks import HEADING, Layout
 from .characters import weight
 from .main_content import choose_blocks
 from .metadata import Metadata, read_metadata
+from .model import Model, packaged_model
 from .parsing import parse
+from .stated_text import missing_blocks
 from .streaming import awaiting_reveal, swap_in_segments
 from .visibility import Visibility
 from .walk import cut_into_blocks
 
-_SKELETON_CHARS = 500
+_SKELETON_CHARS = 1000  # a page that shows less may be waiting to reveal its content
+_WHOLE_TEXT_CHARS = 500  # with this much in JSON-LD, a shell needs no browser
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,21 +48,39 @@ def survey(source: str, url: str) -> Survey:
     return Survey(layout, metadata, links.base_url(tree, url), obstacle)
 
 
-def read_html(source: str, url: str) -> Document:
+def read_html(source: str, url: str, model: Model | None = None) -> Document:
     """Raises Failure if the markup is nested too deeply to parse in reasonable time."""
-    page = survey(source, url)
-    return assemble(page, choose_blocks(page.layout, page.metadata, url), url)
+    with _collector_paused():
+        return _document(survey(source, url), url, model or packaged_model())
 
 
-def assemble(page: Survey, kept: list[int], url: str) -> Document:
-    layout, metadata = page.layout, page.metadata
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Blocks pile up without forming cycles, so collecting as they do only costs time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+def _document(page: Survey, url: str, model: Model) -> Document:
+    layout, metadata, obstacle = page.layout, page.metadata, page.obstacle
+    kept = choose_blocks(layout, metadata, model)
+    stated = missing_blocks(metadata.linked_data, layout, kept)
+    kept += range(len(layout.blocks), len(layout.blocks) + len(stated))
+    layout.blocks += stated
+    if sum(weight(block.text) for block in stated) > _WHOLE_TEXT_CHARS:
+        obstacle = None
     page_links, link_of = links.resolve_links(layout, page.base, url)
     fragments = markdown.heading_fragments(layout)
     main = markdown.write(layout, kept, fragments, link_of)
     full = None
     if len(kept) < len(layout.blocks):
         full = markdown.write(layout, range(len(layout.blocks)), fragments, link_of)
-    verdict = page.obstacle or quality.judge_amount(main.content, (full or main).content)
+    verdict = obstacle or quality.judge_amount(main.content, (full or main).content)
     first_heading = next((block.text for block in layout.blocks if block.kind == HEADING), "")
     return Document(
         kind=Kind.HTML,

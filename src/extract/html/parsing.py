@@ -4,10 +4,13 @@ import re
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
+from .nesting import check_nesting
+
 _TEXT_AFTER_TAG = re.compile(r"(?:^|>)\s*[^<\s]")
 
 
 def parse(source: str) -> LexborHTMLParser:
+    check_nesting(source)
     # With scripting on, <noscript> holds plain text, so nothing in it can leak out of it.
     # Without WO_EVENTS, each <option> costs as much as all those before it.
     return LexborHTMLParser(source, options=LexborDocumentOptions.WO_EVENTS, scripting=True)

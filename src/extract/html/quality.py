@@ -12,6 +12,7 @@ from .characters import weight
 _THIN_CHARS = 200
 _SHELL_CHARS = 200  # a shell has less text of its own than this
 _WALL_CHARS = 1200
+_LOGIN_WALL_CHARS = 600
 
 _CHROME_TAGS = frozenset({"nav", "header", "footer", "aside", "noscript", "select"})
 _CHROME_NAMES = re.compile(
@@ -99,7 +100,7 @@ def own_text(layout: Layout) -> list[str]:
             continue
         while known <= block.element:
             element = layout.elements[known]
-            is_page_wide = element.end - element.start > max(20, 0.8 * len(layout.blocks))
+            is_page_wide = element.end - element.start > max(20, 0.5 * len(layout.blocks))
             is_chrome[known] = is_chrome[element.parent] or (
                 not is_page_wide
                 and element.tag != "body"
@@ -124,10 +125,12 @@ def find_obstacle(
     shown = "\n".join(block.text[:1000] for block in layout.blocks[:300])
     if own_chars + len(layout.hrefs) * 20 < _WALL_CHARS and _is_bot_check(tree, title, shown, own):
         return Verdict(Quality.BLOCKED, _BOT_WARNING)
-    if _is_login_wall(tree, layout, own):
+    if own_chars < _LOGIN_WALL_CHARS and _LOGIN_WALL.search("\n".join(own)):
         return Verdict(Quality.BLOCKED, _LOGIN_WARNING)
     if _is_shell(tree, layout, own, shown):
         return Verdict(Quality.NEEDS_RENDER)
+    if _is_login_form(tree, layout, own):
+        return Verdict(Quality.BLOCKED, _LOGIN_WARNING)
     if _is_consent_wall(layout, own, shown):
         return Verdict(Quality.BLOCKED, _CONSENT_WARNING)
     return None
@@ -148,11 +151,8 @@ def _is_bot_check(tree: LexborHTMLParser, title: str, shown: str, own: list[str]
     return is_bare and tree.css_first(_CAPTCHA_WIDGETS) is not None
 
 
-def _is_login_wall(tree: LexborHTMLParser, layout: Layout, own: list[str]) -> bool:
-    own_chars = sum(map(weight, own))
-    if own_chars < 600 and _LOGIN_WALL.search("\n".join(own)):
-        return True
-    if own_chars >= 300 or len(layout.hrefs) > 40:
+def _is_login_form(tree: LexborHTMLParser, layout: Layout, own: list[str]) -> bool:
+    if sum(map(weight, own)) >= 300 or len(layout.hrefs) > 40:
         return False
     is_prose = any(weight(text) > 120 for text in own)
     return not is_prose and tree.css_first("input[type=password]") is not None

@@ -8,6 +8,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 _QUOTED_NAME = re.compile(r"""["']#?([\w:.-]{1,80})["']""")
 _NOT_THE_PAGE = re.compile("modal|dialog|popup|cookie|consent|menu|nav|error", re.IGNORECASE)
 _MIN_PAGE_CHARS = 100
+_MIN_PAGE_PARTS = 25  # so many pieces of text are a page, not a note slipped into one
 
 
 def swap_in_segments(tree: LexborHTMLParser) -> None:
@@ -64,8 +65,14 @@ def awaiting_reveal(
     for node in withheld:
         if _NOT_THE_PAGE.search(f"{node.id} {node.attributes.get('class')}"):
             continue
-        if node.id in named or node.css_first("article, main, h1") is not None:
-            prose = sum(len(part.text(deep=False)) for part in node.css("p, li, td, pre, div"))
-            if prose > max(shown_chars, _MIN_PAGE_CHARS):
-                revealed.add(node.mem_id)
+        texts = _texts(node)
+        if sum(map(len, texts)) > max(shown_chars, _MIN_PAGE_CHARS) and (
+            node.id in named or len(texts) >= _MIN_PAGE_PARTS or node.css_first("article, main, h1")
+        ):
+            revealed.add(node.mem_id)
     return revealed
+
+
+def _texts(node: LexborNode) -> list[str]:
+    holders = (part for part in node.traverse() if part.tag not in ("script", "style", "a"))
+    return list(filter(None, (part.text(deep=False, strip=True) for part in holders)))

@@ -54,6 +54,7 @@ _COLLAPSED = re.compile(
     r"|accordion|collaps|faq|answer|spoiler|expand|toggle|read-?more|show-?more|disclosure",
     re.IGNORECASE,
 )
+_TOGGLE = re.compile("accordion|faq|question|collapsible", re.IGNORECASE)
 _SIMPLE_SELECTOR = re.compile(r"[.#][\w-]+")
 _CSS_COMMENT = re.compile(r"/\*.*?(?:\*/|$)", re.DOTALL)
 _CSS_PIECE = re.compile(r"([^{}]*)([{}]|$)")
@@ -88,6 +89,19 @@ def _is_faded(node: LexborNode, style: str) -> bool:
     return bool(own_text) and not any(key.startswith("data-") for key in node.attributes)
 
 
+def _follows_toggle(node: LexborNode) -> bool:
+    """Whether it is the answer under a question, or the panel under a button that expands it."""
+    toggle = node.prev
+    if toggle is not None and not toggle.is_element_node:
+        toggle = toggle.prev
+    if toggle is None or node.tag not in ("div", "dd", "section", "p"):
+        return False
+    attributes = toggle.attributes
+    if "aria-expanded" in attributes or _TOGGLE.search((attributes.get("class") or "")[:300]):
+        return True
+    return toggle.tag in ("button", "dt") and toggle.text(deep=False).rstrip().endswith("?")
+
+
 class Visibility:
     """What one page hides, and which of that is still content."""
 
@@ -108,19 +122,19 @@ class Visibility:
             hidden = f"#{attributes.get('id')}" in selectors or (
                 f".{classes}" in selectors and "display" not in (attributes.get("style") or "")
             )
-        if not hidden or node.mem_id in self.revealed or self._can_be_opened(attributes, classes):
+        if not hidden or node.mem_id in self.revealed or self._can_be_opened(node, attributes):
             return False
         self.withheld.append(node)
         return True
 
-    def _can_be_opened(self, attributes: Attributes, classes: str) -> bool:
+    def _can_be_opened(self, node: LexborNode, attributes: Attributes) -> bool:
         role = attributes.get("role")
         if role in ("tabpanel", "region") or attributes.get("hidden") == "until-found":
             return True
         if role in ("dialog", "alertdialog", "menu", "listbox", "tooltip", "alert"):
             return False
         name = attributes.get("id") or ""
-        if _COLLAPSED.search(f"{classes[:300]} {name[:100]}"):
+        if _COLLAPSED.search(f"{attributes.get('class')} {name}"[:400]) or _follows_toggle(node):
             return True
         if name and self._controlled is None:
             controls = self._tree.css("[aria-controls]")

@@ -1,0 +1,130 @@
+"""Measures HTML extraction on WCXB's development pages, with Trafilatura beside it if installed.
+
+    python -m benchmarks.train_main_content --folds /tmp/folds
+    python -m benchmarks.extraction --folds /tmp/folds
+
+Without --folds it uses the packaged model, which was trained on these very pages: the times hold,
+but the scores flatter it.
+"""
+
+import argparse
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from importlib.util import find_spec
+from pathlib import Path
+from statistics import median, quantiles
+
+import numpy as np
+from selectolax.lexbor import LexborHTMLParser
+
+from benchmarks import wcxb
+from odysseus_web_mcp.extract.html.model import Model, packaged_model
+from odysseus_web_mcp.extract.html.page import read_html, warm_up
+from odysseus_web_mcp.messages.documents import Document, Quality
+
+
+def spaced_words(text: str) -> str:
+    return f" {' '.join(wcxb.words(text))} "
+
+
+def code_lines(tree: LexborHTMLParser) -> Iterator[str]:
+    for listing in tree.css("pre"):
+        for line_break in listing.css("br"):
+            line_break.replace_with("\n")
+        yield from (line.rstrip() for line in listing.text().replace("\xa0", " ").splitlines())
+
+
+def survival(sample: wcxb.Sample, content: str) -> Counter[str]:
+    """Of the code lines and table cells whose words are in the truth, those that are in `content`.
+
+    A code line must be there exactly, with its indentation; a cell by its words.
+    """
+    tree = LexborHTMLParser(sample.source())
+    truth, found = spaced_words(sample.truth), spaced_words(content)
+    lines = {line.rstrip() for line in content.splitlines()}
+    counts: Counter[str] = Counter()
+    for line in set(code_lines(tree)):
+        if len(wanted := spaced_words(line)) > 10 and wanted in truth:
+            counts.update({"code lines": 1, "code lines kept": line in lines})
+    for row in tree.css("tr"):
+        cells = [spaced_words(c.text(separator=" ")) for c in row.iter() if c.tag in ("td", "th")]
+        cells = [cell for cell in cells if cell.strip()]
+        if len(cells) > 1 and all(cell in truth for cell in cells):
+            counts.update({"table cells": len(cells)})
+            counts.update({"table cells kept": sum(cell in found for cell in cells)})
+    return counts
+
+
+def report(name: str, samples: Sequence[wcxb.Sample], contents: Sequence[str]) -> None:
+    wcxb.print_scores(name, samples, contents)
+    counts = sum(map(survival, samples, contents), Counter())
+    for what in ("code lines", "table cells"):
+        print(f"{what} that survive: {counts[f'{what} kept'] / max(counts[what], 1):.1%} of {counts[what]:,}")
+
+
+def report_honesty(samples: Sequence[wcxb.Sample], documents: Sequence[Document]) -> None:
+    pairs = [pair for pair in zip(samples, documents, strict=True) if pair[0].truth]
+    qualities = Counter(document.quality for _, document in pairs)
+    alarms = len(pairs) - qualities[Quality.GOOD] - qualities[Quality.THIN]
+    print(f"quality of {len(pairs):,} pages with content:", *(f"{q} {n}" for q, n in qualities.items()))
+    print(f"neither good nor thin: {alarms / len(pairs):.2%}")
+    print(f"needs_render: {qualities[Quality.NEEDS_RENDER] / len(pairs):.2%}")
+    for field, agrees in (
+        ("author", lambda wanted, found: wanted.lower() in found.lower()),
+        ("published", lambda wanted, found: wanted[:10] == found[:10]),
+    ):
+        values = [(getattr(s, field), getattr(d, field)) for s, d in pairs if getattr(s, field)]
+        right = sum(agrees(*pair) for pair in values) / len(values)
+        missing = sum(not found for _, found in values) / len(values)
+        print(f"{field}: agrees on {right:.1%} of {len(values):,} labelled, none found on {missing:.1%}")
+
+
+def rival() -> Callable[[str, str], str] | None:
+    if find_spec("trafilatura") is None:
+        return None
+    import trafilatura
+
+    return lambda source, url: trafilatura.extract(source, url=url, output_format="markdown") or ""
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--data", type=Path, default=wcxb.DEFAULT_FOLDER)
+    parser.add_argument("--folds", type=Path, help="the models written by train_main_content --folds")
+    parser.add_argument("--every", type=int, default=1, metavar="N", help="read every Nth page")
+    parser.add_argument("--alone", action="store_true", help="leave Trafilatura out")
+    options = parser.parse_args()
+
+    models = [
+        Model.from_arrays(np.load(options.folds / f"{fold}.npz")) if options.folds else packaged_model()
+        for fold in range(wcxb.FOLDS)
+    ]
+    trafilatura = None if options.alone else rival()
+    samples = wcxb.load(options.data)[:: options.every]
+    warm_up()
+    documents, theirs, our_times, their_times = [], [], [], []
+    for sample in samples:
+        source, model = sample.source(), models[sample.fold]
+        started = time.process_time()
+        documents.append(read_html(source, sample.url, model))
+        our_times.append(time.process_time() - started)
+        if trafilatura:
+            started = time.process_time()
+            theirs.append(trafilatura(source, sample.url))
+            their_times.append(time.process_time() - started)
+
+    how = "cross-validated by site" if options.folds else "on its own training pages"
+    report(f"Odysseus, {how}", samples, [document.main.content for document in documents])
+    report_honesty(samples, documents)
+    if trafilatura:
+        report("Trafilatura", samples, theirs)
+    print()
+    for name, times in (("Odysseus", our_times), ("Trafilatura", their_times)):
+        if times:
+            slow = quantiles(times, n=20)[-1]
+            print(f"{name} CPU time: median {median(times) * 1e3:.1f} ms, 95th centile {slow * 1e3:.1f} ms")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,93 @@
+"""What authors' names for their elements suggest. Markup is in English whatever the page is in."""
+
+import re
+from functools import lru_cache
+
+_WORDS = {
+    "navigation": "nav navbar navigation menu menus submenu megamenu dropdown menubar topbar toolbar",
+    "header": "header masthead banner",
+    "footer": "footer contentinfo copyright colophon legal disclaimer disclosure",
+    "sidebar": "sidebar aside side rail complementary widget widgets secondary",
+    "breadcrumb": "breadcrumb breadcrumbs crumbs pagination pager paging prev previous next skip",
+    "contents": "toc contents jump",
+    "comment": "comment comments disqus respond replies discussion",
+    "review": "review reviews rating ratings testimonial testimonials stars",
+    "related": "related recommended recommendations recommendation similar upsell upsells popular "
+    "trending latest recent recently more also recirc cross",
+    "share": "share sharing social follow socials",
+    "promotion": "ad ads advert advertisement promo sponsor sponsored cta newsletter subscribe "
+    "subscription signup announcement",
+    "overlay": "modal popup dialog overlay drawer tooltip popover flyout offcanvas cookie cookies "
+    "consent gdpr",
+    "form": "form search login account field input gform select option options",
+    "filter": "filter filters facet facets sort refinement refinements",
+    "cart": "cart minicart checkout shipping wishlist delivery",
+    "byline": "author byline bio meta date time published avatar user username",
+    "tags": "tag tags category categories label badge",
+    "caption": "caption credit figure gallery image media video photo",
+    "main": "main primary maincontent",
+    "article": "article entry story blog articlebody",
+    "content": "content body",
+    "prose": "prose richtext rich rte wysiwyg markdown editor text paragraph copy",
+    "post": "post message thread topic answer question reply cooked",
+    "signature": "signature reactions actions controls stats profile",
+    "quote": "quote blockquote quoted",
+    "product": "product pdp products",
+    "description": "description desc details detail overview features feature summary intro about",
+    "specification": "spec specs specification specifications attributes ingredients",
+    "price": "price prices pricing money amount",
+    "card": "card cards tile teaser excerpt item",
+    "grid": "grid list listing results collection",
+    "carousel": "carousel slider swiper slide slick splide",
+    "panel": "accordion faq faqs tab tabs tabpanel collapse collapsible",
+    "hero": "hero",
+    "title": "title heading headline name",
+    "button": "btn button",
+    "mobile": "mobile sticky",
+    "docs": "doc docs documentation reference api highlight code",
+}
+_TAGS = {
+    "<nav>": "nav",
+    "<header>": "header",
+    "<footer>": "footer",
+    "<aside>": "aside",
+    "<main>": "main",
+    "<article>": "article",
+    "<section>": "section",
+    "<form>": "form fieldset select label",
+    "<figure>": "figure figcaption",
+    "<li>": "li dd dt",
+    "<table>": "table",
+    "<blockquote>": "blockquote",
+    "<details>": "details",
+    "<noscript>": "noscript",
+}
+
+HINTS = (*_WORDS, *_TAGS)
+BIT = {hint: 1 << index for index, hint in enumerate(HINTS)}
+TAG_BITS = {tag: BIT[hint] for hint, tags in _TAGS.items() for tag in tags.split()}
+
+_WORD_BITS = {word: BIT[hint] for hint, words in _WORDS.items() for word in words.split()}
+# Words that are also looked for inside longer ones, such as "commentlist".
+_STEM = re.compile(
+    "comment(?!ary)|footer|header|sidebar|related|^review|^nav|nav$|menu|share|social|profile|breadcrumb"
+    "|cookie|newsletter|popup|modal|author(?!i)|caption|product|article|content|^post|price|widget"
+)
+_NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+# Classes that describe a state or a taxonomy, such as "has-sidebar" or "tag-cookies".
+_NOT_A_NAME = re.compile(r"(?<!\S)(?:has|no|with|tag|category|product_cat|product_tag)-\S+")
+
+
+def name_words(names: str) -> list[str]:
+    return [word.lower() for word in _NAME_WORD.findall(_NOT_A_NAME.sub("", names))]
+
+
+@lru_cache(maxsize=8192)
+def name_bits(names: str) -> int:
+    bits = 0
+    for word in name_words(names):
+        if word in _WORD_BITS:
+            bits |= _WORD_BITS[word]
+        elif len(word) > 6 and (stem := _STEM.search(word)):
+            bits |= _WORD_BITS[stem[0]]
+    return bits

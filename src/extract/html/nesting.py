@@ -1,0 +1,117 @@
+"""Refuses, in linear time, the two kinds of markup on which an HTML5 parser is quadratic.
+
+Each start tag may search all the open elements; and each new paragraph reopens every formatting
+element that was left unclosed. Counting tags clears nearly every page at once. For the rest, a rough
+model of the parser tells real depth from tags that a cell, an item or a paragraph closes.
+"""
+
+import re
+from collections import defaultdict
+from itertools import accumulate, repeat
+
+from ...messages.failures import Code, Failure
+
+MAX_DEPTH = 20_000
+MAX_UNCLOSED_FORMATTING = 2_000
+MAX_REOPENED = 500_000  # and ten more for each tag of the page
+
+_FORMATTING = frozenset("b big code em font i s small strike strong tt u".split())
+_CONTAINERS = frozenset(
+    "article aside blockquote center details div dl fieldset figure footer header main nav ol "
+    "section span sub sup table ul".split()
+)
+# Elements that the next of their kind ends, unless one of these was opened in between.
+_ENDED_BY_NEXT = {
+    "p": ("table",),
+    "li": ("ul", "ol", "table"),
+    "dd": ("dl", "table"),
+    "td": ("table",),
+    "tr": ("table",),
+}
+_SAME_AS = {"th": "td", "dt": "dd"}
+_TAG_NAME = re.compile(r"<(/?[a-zA-Z]+)")
+_TAG = re.compile(r"<(/?)([a-zA-Z]+)([^<>]{0,200})")
+_UNPARSED = re.compile(r"<!--.*?(?:-->|\Z)|<(script|style|textarea)\b.*?(?:</\1|\Z)", re.I | re.S)
+
+
+def _steps(names: frozenset[str]) -> dict[str, int]:
+    spellings = [*names, *map(str.upper, names)]
+    return dict.fromkeys(spellings, 1) | {f"/{name}": -1 for name in spellings}
+
+
+_DEPTH_STEPS = _steps(_FORMATTING | _CONTAINERS)
+_FORMATTING_STEPS = _steps(_FORMATTING)
+
+
+def check_nesting(source: str) -> None:
+    names = _TAG_NAME.findall(source)
+    unclosed = max(accumulate(map(_FORMATTING_STEPS.get, names, repeat(0))), default=0)
+    if unclosed * len(names) > MAX_REOPENED + 10 * len(names) or (
+        len(names) > MAX_DEPTH
+        and max(accumulate(map(_DEPTH_STEPS.get, names, repeat(0)))) > MAX_DEPTH
+    ):
+        _Model(MAX_REOPENED + 10 * len(names)).run(_UNPARSED.sub("", source))
+
+
+def _refuse(what: str) -> Failure:
+    return Failure(
+        Code.TOO_LARGE,
+        f"The page's HTML {what}, which is past the limit for reading it. Try another source.",
+    )
+
+
+class _Model:
+    def __init__(self, max_reopened: int) -> None:
+        self._max_reopened = max_reopened
+        self._reopened = 0
+        self._stack: list[str] = []
+        self._places: defaultdict[str, list[int]] = defaultdict(list)
+        # Unclosed formatting tags, for the page and each open cell. Identical ones don't pile up.
+        self._formatting: list[dict[tuple[str, str], None]] = [{}]
+
+    def run(self, source: str) -> None:
+        for match in _TAG.finditer(source):
+            name = match[2].lower()
+            name = _SAME_AS.get(name, name)
+            if name in _FORMATTING or name in _CONTAINERS or name in _ENDED_BY_NEXT:
+                if match[1]:
+                    self._end_tag(name)
+                else:
+                    self._start_tag(name, match[3])
+
+    def _last(self, name: str) -> int:
+        return places[-1] if (places := self._places[name]) else -1
+
+    def _start_tag(self, name: str, attributes: str) -> None:
+        if name in _ENDED_BY_NEXT and self._last(name) > max(map(self._last, _ENDED_BY_NEXT[name])):
+            self._close(name)
+        self._places[name].append(len(self._stack))
+        self._stack.append(name)
+        if len(self._stack) > MAX_DEPTH:
+            raise _refuse(f"nests more than {MAX_DEPTH:,} elements deep")
+        if name == "td":
+            self._formatting.append({})
+        elif name in _FORMATTING:
+            self._formatting[-1][name, attributes] = None
+            if len(self._formatting[-1]) > MAX_UNCLOSED_FORMATTING:
+                raise _refuse(f"leaves more than {MAX_UNCLOSED_FORMATTING:,} formatting tags open")
+
+    def _end_tag(self, name: str) -> None:
+        if name in _FORMATTING:
+            unclosed = self._formatting[-1]
+            latest = next((tag for tag in reversed(unclosed) if tag[0] == name), None)
+            if latest is not None:
+                del unclosed[latest]
+        self._close(name)
+
+    def _close(self, name: str) -> None:
+        place = self._last(name)
+        while 0 <= place < len(self._stack):
+            closed = self._stack.pop()
+            self._places[closed].pop()
+            if closed == "td":
+                self._formatting.pop()
+        if name not in _FORMATTING and name not in ("td", "tr", "span"):
+            self._reopened += len(self._formatting[-1])
+            if self._reopened > self._max_reopened:
+                raise _refuse(f"leaves tags open that make over {self._max_reopened:,} elements")

@@ -1,0 +1,129 @@
+"""A layout as arrays. An element's blocks are a range, so a total over it is two look-ups."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .blocks import HEADING, IMAGE, Block, Layout
+from .characters import weight
+from .hints import HINTS, TAG_BITS, name_bits
+
+Floats = NDArray[np.float32]
+Indices = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+Sums = NDArray[np.float64]
+Columns = dict[str, NDArray[Any] | float]  # by name: a value for each block, or one for all
+
+_PROSE_CHARS = 70
+_WORD = re.compile(r"\w+")
+_HINT_INDEX = {hint: index for index, hint in enumerate(HINTS)}
+_ASIDES = ("footer", "<footer>", "<nav>", "<aside>", "overlay", "related", "comment", "review")
+
+
+def indices(values: Sequence[int]) -> Indices:
+    return np.array(values, np.intp)
+
+
+def running(values: NDArray[Any]) -> Sums:
+    sums = np.zeros(len(values) + 1)
+    values.cumsum(out=sums[1:])
+    return sums
+
+
+class Shape:
+    def __init__(self, layout: Layout, title: str) -> None:
+        blocks, elements = layout.blocks, layout.elements
+        # For each block.
+        self.count = len(blocks)
+        self.index = np.arange(self.count)
+        self.element = indices([block.element for block in blocks])
+        self.kind = indices([block.kind for block in blocks])
+        self.level = indices([block.level for block in blocks])
+        self.length = np.array([weight(block.text) for block in blocks], np.float64)
+        linked = np.array([block.link_chars / len(block.text) for block in blocks])
+        self.link_density = np.minimum(linked, 1)
+        self.size = np.where(self.kind == IMAGE, 1, self.length)
+        self.linked = self.size * self.link_density
+        self.heading = np.maximum.accumulate(np.where(self.kind == HEADING, self.index, 0))
+        self.title = _title_block(blocks, title)
+
+        # For each element.
+        self.parent = indices([element.parent for element in elements])
+        self.start = indices([element.start for element in elements])
+        self.end = indices([element.end for element in elements])
+        self.element_size = self.totals(self.size)
+        self.share = self.element_size / self.size.sum()
+        self._jumps = [self.parent]  # the ancestor 1, 2, 4, … levels up
+        while self._jumps[-1].any():
+            self._jumps.append(self._jumps[-1][self._jumps[-1]])
+        self.larger = self._larger()
+
+        self.hints = self._hints(layout)
+        # A long notice or comment must not pass for the heart of the page.
+        prose = np.where(self.size >= _PROSE_CHARS, self.size - self.linked, 0)
+        self.prose = np.where(self.within(*_ASIDES, at_most=0.9), prose / 5, prose)
+
+    def totals(self, values: NDArray[Any]) -> Sums:
+        """For each element, the sum over its blocks."""
+        sums = running(values)
+        return sums[self.end] - sums[self.start]
+
+    def inherited(self, values: NDArray[Any], combine: np.ufunc) -> NDArray[Any]:
+        """For each element, its own value combined with those of all its ancestors."""
+        for jump in self._jumps:
+            values = combine(values, values.take(jump, axis=0))
+        return values
+
+    def around(self, values: NDArray[Any], first: int, last: int) -> Sums:
+        """For each block, the sum over those from `first` to `last` places after it."""
+        sums = running(values)
+        ends = sums.take(self.index + (last + 1), mode="clip")
+        return ends - sums.take(self.index + first, mode="clip")
+
+    def within(self, *hints: str, at_most: float = 1) -> Mask:
+        """The blocks inside an element that has one of these hints and that share of the text."""
+        nearest = self.hints[:, [_HINT_INDEX[hint] for hint in hints]].max(axis=1)
+        inside: Mask = nearest >= int(255 - 254 * at_most**0.5)
+        return inside
+
+    def _larger(self) -> Indices:
+        """For each element, the nearest ancestor that holds more: wrappers are passed over."""
+        held = self.end - self.start
+        is_outermost = held < held[self.parent]
+        outermost = self.inherited(np.where(is_outermost, np.arange(len(held)), 0), np.maximum)
+        larger: Indices = self.parent[outermost]
+        return larger
+
+    def _hints(self, layout: Layout) -> NDArray[np.uint8]:
+        """For each block and hint, how small the nearest element with it is, from 1 to 255.
+
+        On an element that wraps most of the page, a hint means little.
+        """
+        bits = [
+            0 if element.tag == "body" else name_bits(element.names) | TAG_BITS.get(element.tag, 0)
+            for element in layout.elements
+        ]
+        as_bytes = np.array(bits, "<u8").view(np.uint8).reshape(-1, 8)
+        has_hint = np.unpackbits(as_bytes, axis=1, count=len(HINTS), bitorder="little")
+        smallness = (255 - 254 * np.sqrt(self.share)).astype(np.uint8)
+        nearest: NDArray[np.uint8] = self.inherited(has_hint * smallness[:, None], np.maximum)
+        return nearest.take(self.element, axis=0)
+
+
+def _title_block(blocks: Sequence[Block], title: str) -> int:
+    """The heading that best matches the page's title, or -1."""
+    title = title.lower()
+    title_words = set(_WORD.findall(title))
+    best, best_score = -1, 0.45
+    for index, block in enumerate(blocks):
+        if 0 < block.level < 3 or (block.level and block.text.lower() in title):
+            words = set(_WORD.findall(block.text.lower()))
+            score = 2 * len(words & title_words) / (len(words) + len(title_words) + 1)
+            score += 0.5 * (block.level == 1) + 0.3 * (block.text.lower() in title)
+            score -= 0.2 * (block.link_chars > 0)
+            if score > best_score:
+                best, best_score = index, score
+    return best
