@@ -50,7 +50,7 @@ def explain_network_error(url: str, host: str, error: str) -> Failure:
     """For a navigation that failed though the proxy let it through, or was never asked."""
     if error == "ERR_TOO_MANY_REDIRECTS":
         return too_many_redirects(url)
-    if error in ("ERR_UNSAFE_PORT", "ERR_UNSAFE_REDIRECT", "ERR_UNKNOWN_URL_SCHEME"):
+    if error.startswith(("ERR_UNSAFE_", "ERR_BLOCKED_", "ERR_UNKNOWN_URL_SCHEME")):
         message = f"The browser won't open {url[:200]} or where it leads ({error})."
         return Failure(Code.BLOCKED_DESTINATION, f"{message} Use another source.")
     if "CERT" in error or "SSL" in error:

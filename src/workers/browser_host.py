@@ -14,7 +14,7 @@ from ..messages.limits import MB
 from ..messages.requests import Rendered
 from .browser_advice import unavailable
 from .browser_janitor import Janitor
-from .browser_launch import NO_BYPASS, launch
+from .browser_launch import NO_BYPASS, PROXY_HOST, launch
 from .browser_memory import MAX_PAGES_BYTES, kill_greediest
 from .browser_messages import (
     Abandon,
@@ -64,13 +64,18 @@ class _Host:
     async def refuse_images_media_and_fonts(self) -> None:
         """For the whole browser, so that frames in other processes are covered too."""
 
-        async def refuse(paused: dict[str, Any]) -> None:
-            refusal = {"requestId": paused["requestId"], "errorReason": "BlockedByClient"}
+        async def judge(paused: dict[str, Any]) -> None:
+            request = {"requestId": paused["requestId"]}
+            is_icon = paused["request"]["headers"].get("Accept", "").startswith("image/")
             with suppress(Error):
-                await self._devtools.send("Fetch.failRequest", refusal)
+                if is_icon or paused["resourceType"] in _UNLOADED_TYPES:
+                    request["errorReason"] = "BlockedByClient"
+                    await self._devtools.send("Fetch.failRequest", request)
+                else:
+                    await self._devtools.send("Fetch.continueRequest", request)
 
-        self._devtools.on("Fetch.requestPaused", refuse)
-        patterns = [{"resourceType": name} for name in _UNLOADED_TYPES]
+        self._devtools.on("Fetch.requestPaused", judge)
+        patterns = [{"resourceType": name} for name in (*_UNLOADED_TYPES, "Other")]
         await self._devtools.send("Fetch.enable", {"patterns": patterns})
 
     async def serve(self, inbox: asyncio.Queue[object]) -> None:
@@ -98,7 +103,7 @@ class _Host:
         """If a context won't open or close, the error ends the worker, and a new one takes over."""
         deadline = asyncio.get_running_loop().time() + order.seconds
         context = await self._browser.new_context(
-            proxy={"server": f"http://127.0.0.1:{order.proxy_port}", "bypass": NO_BYPASS},
+            proxy={"server": f"http://{PROXY_HOST}:{order.proxy_port}", "bypass": NO_BYPASS},
             accept_downloads=False,
             service_workers="block",
             viewport={"width": 1280, "height": 1600},  # tall, for parts that load once in view

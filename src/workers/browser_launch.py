@@ -3,26 +3,49 @@
 import json
 import os
 import re
+import secrets
 import sys
+import tempfile
 from pathlib import Path
-from typing import Any
 
 from playwright.async_api import Browser, BrowserType, Error
 
-from .browser_advice import INSTALL_BROWSER, INSTALL_LIBRARIES, browser_on_path, unavailable
+from .browser_advice import (
+    INSTALL_BROWSER,
+    INSTALL_EXTRA,
+    INSTALL_LIBRARIES,
+    browser_on_path,
+    unavailable,
+)
 from .browser_messages import Launch
 
+# The one name that resolves. A page can't guess it, so even a request that got around its proxy
+# could reach nothing, not even loopback.
+PROXY_HOST = f"proxy-{secrets.token_hex(8)}.invalid"
 NO_BYPASS = "<-loopback>"  # or Chromium would reach loopback and link-local addresses directly
+# This list replaces Playwright's, so it repeats what we need from that.
+_DISABLED_FEATURES = (
+    *("AvoidUnnecessaryBeforeUnloadCheckSync", "AvoidCorsURLLoaderRestartOnRedirect"),
+    *("DestroyProfileOnBrowserClose", "PaintHolding", "HttpsUpgrades"),
+    "HttpsFirstBalancedModeAutoEnable",
+    # Traffic of Chromium's own, some of it on a page's behalf and so through that page's proxy.
+    *("Translate", "OptimizationHints", "AutofillServerCommunication", "MediaRouter"),
+    *("DialMediaRouteProvider", "DnsOverHttpsUpgrade", "NetworkTimeServiceQuerying"),
+    *("AimEnabled", "PreconnectToSearch", "LensOverlay"),
+    # Each context would start these processes, and never use them.
+    *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "SpareRendererForSitePerProcess"),
+)
 _SWITCHES = (
     # Chromium asks for its maker's hosts whatever the switches say. Outside a page's context it
-    # has only a proxy that can't exist, and no name or address resolves but our proxies' own.
+    # has only a proxy that can't exist, and no other name or address resolves.
     "--proxy-server=http://nowhere.invalid:1",
     f"--proxy-bypass-list={NO_BYPASS}",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    f"--host-resolver-rules=MAP {PROXY_HOST} 127.0.0.1, MAP * ~NOTFOUND",
     # UDP can't pass through the proxy. The headless shell knows only the second spelling.
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--disable-quic",
+    f"--disable-features={','.join(_DISABLED_FEATURES)}",
     "--block-new-web-contents",
     "--deny-permission-prompts",
     "--disable-remote-fonts",
@@ -72,33 +95,39 @@ def _find(chromium: BrowserType, chosen: Path | None) -> str:
 async def _start(
     chromium: BrowserType, path: str, wanted: Launch, scratch: Path, sandbox: bool
 ) -> Browser:
-    options: dict[str, Any] = {
-        "executable_path": path,
-        "headless": True,
-        "chromium_sandbox": sandbox,
-        # As a switch too, since a context's own setting misses some kinds of request.
-        "args": [*_SWITCHES, f"--user-agent={wanted.user_agent}"],
-        "ignore_default_args": _UNWANTED_DEFAULTS,
+    context = await chromium.launch_persistent_context(
+        _new_profile(scratch, wanted.ca_bundle),
+        executable_path=path,
+        headless=True,
+        chromium_sandbox=sandbox,
+        # As a switch, since a context's own setting misses some kinds of request.
+        args=[*_SWITCHES, f"--user-agent={wanted.user_agent}"],
+        ignore_default_args=_UNWANTED_DEFAULTS,
         # Crash reports would go to the user's own Chromium folder.
-        "env": {**os.environ, "CHROME_CONFIG_HOME": str(scratch)},
-    }
-    if wanted.ca_bundle is None:
-        return await chromium.launch(**options)
-    profile = _profile_trusting(wanted.ca_bundle, scratch)
-    context = await chromium.launch_persistent_context(profile, **options)
+        env={**os.environ, "CHROME_CONFIG_HOME": str(scratch)},
+    )
     if context.browser is None:
-        raise unavailable("WEB_MCP_CA_BUNDLE needs a newer Playwright. The user can upgrade it.")
+        raise unavailable(f"Playwright is too old. The user can run {INSTALL_EXTRA} again.")
+    for page in context.pages:
+        await page.close()
     return context.browser
 
 
-def _profile_trusting(ca_bundle: Path, scratch: Path) -> Path:
-    """The preference behind Chromium's CACertificates policy: more roots, and every check kept."""
-    pem = ca_bundle.read_text("ascii", "ignore")
-    roots = ["".join(body.split()) for body in _CERTIFICATE.findall(pem)]
-    preferences = scratch / "profile" / "Default" / "Preferences"
-    preferences.parent.mkdir(parents=True, exist_ok=True)
-    preferences.write_text(json.dumps({"certificates": {"ca_certificates": roots}}))
-    return scratch / "profile"
+def _new_profile(scratch: Path, ca_bundle: Path | None) -> Path:
+    """No page opens in it. It holds the settings that have no switch, for contexts to inherit."""
+    pem = ca_bundle.read_text("ascii", "ignore") if ca_bundle else ""
+    preferences = {
+        # As the CACertificates policy does: more roots, and every check kept.
+        "certificates": {
+            "ca_certificates": ["".join(body.split()) for body in _CERTIFICATE.findall(pem)]
+        },
+        # For these, Chromium starts the user's mail program without asking, even when headless.
+        "policy": {"url_blocklist": ["mailto:*", "news:*", "snews:*"]},
+    }
+    profile = Path(tempfile.mkdtemp(dir=scratch))
+    (profile / "Default").mkdir()
+    (profile / "Default" / "Preferences").write_text(json.dumps(preferences))
+    return profile
 
 
 def _is_sandbox_refusal(log: str) -> bool:

@@ -12,6 +12,7 @@ from ..messages.failures import Code, Failure
 from ..messages.limits import MAX_BODY_BYTES, MAX_URL_CHARS, MB
 from ..messages.requests import Rendered
 from .browser_advice import not_a_page
+from .browser_messages import NavigationFailed
 from .browser_settling import Glance, Settling
 from .browser_traffic import HTML_TYPES, Traffic
 
@@ -20,7 +21,7 @@ def _script(name: str) -> str:
     return Path(__file__).with_name(f"browser_{name}.js").read_text("utf-8")
 
 
-_TIMERS = _script("timers")
+_PRELUDE = _script("manners") + _script("timers")
 _GLANCE = f"(() => {{{_script('tree')}\n{_script('glance')}\nreturn glance();}})()"
 _SNAPSHOT = (
     f"(() => {{{_script('tree')}\n{_script('snapshot')}\nreturn snapshot({MAX_BODY_BYTES});}})()"
@@ -43,10 +44,10 @@ class _DocumentChanged(Exception):
 
 
 async def read_page(context: BrowserContext, url: str, deadline: float) -> Rendered:
-    """`deadline` is on asyncio's clock. Playwright dismisses dialogs by itself."""
+    """`deadline` is on asyncio's clock."""
     try:
         async with asyncio.timeout_at(deadline):
-            await context.add_init_script(_TIMERS)
+            await context.add_init_script(_PRELUDE)
             page = await context.new_page()
             context.on("page", _close_pop_up)
             devtools = await context.new_cdp_session(page)
@@ -125,9 +126,12 @@ class _Visit:
             settling.cancel()
         if not self._traffic.trail:
             raise _timed_out()
-        if self._traffic.navigating:
-            await self._devtools.send("Page.stopLoading")
-        return _STOPPED if await self._stop_scripts() else _UNSETTLED
+        with suppress(Error):
+            if self._traffic.navigating:
+                await self._devtools.send("Page.stopLoading")
+            if await self._stop_scripts():
+                return _STOPPED
+        return _UNSETTLED
 
     async def _settle(self) -> str:
         documents, settling = 0, Settling(self._now())
@@ -139,7 +143,7 @@ class _Visit:
                     documents, settling = len(self._traffic.trail), Settling(started)
                 with suppress(_DocumentChanged):
                     glance = await self._glance(*seen)
-                    seen = glance.fingerprint, glance.says_loading or not glance.chars
+                    seen = glance.fingerprint, glance.waiting
                     settled = settling.has_settled(started, glance, self._traffic.take_activity())
                     if settled and not self._traffic.navigating:
                         return _UNSETTLED if settling.looks_unfinished else ""
@@ -154,7 +158,7 @@ class _Visit:
             question = _NEXT_TIMER % (fingerprint, "true" if waiting else "false")
             timer_ms = await self._evaluate(question, isolated=False)
         seen = await self._evaluate(_GLANCE)
-        if seen["type"] not in HTML_TYPES:
+        if seen["type"] not in HTML_TYPES and self._traffic.trail[-1].status < 400:
             raise not_a_page(self._traffic.file_url or self._traffic.trail[-1].url)
         waits_ms = [ms for ms in (timer_ms, seen["refreshMs"]) if isinstance(ms, int | float)]
         next_timer_s = min(waits_ms, default=math.inf) / 1000
@@ -164,17 +168,16 @@ class _Visit:
 
     async def _stop_scripts(self) -> bool:
         """Returns whether one had to be interrupted."""
-        disabling = asyncio.create_task(
-            self._devtools.send("Emulation.setScriptExecutionDisabled", {"value": True})
-        )
+        await self._devtools.send("Emulation.setScriptExecutionDisabled", {"value": True})
+        answer = asyncio.create_task(self._devtools.send("Runtime.evaluate", {"expression": "0"}))
         interruptions: list[asyncio.Task[Any]] = []
         try:
-            while not (await asyncio.wait([disabling], timeout=0.2))[0]:
+            while not (await asyncio.wait([answer], timeout=0.2))[0]:
                 self._check()
                 interrupting = self._devtools.send("Runtime.terminateExecution")
                 interruptions.append(asyncio.create_task(interrupting))
         finally:
-            for task in (disabling, *interruptions):
+            for task in (answer, *interruptions):
                 task.cancel()
         return bool(interruptions)
 
@@ -188,8 +191,11 @@ class _Visit:
             taking.cancel()
         taken = taking.result()
         self._check()
-        if documents != len(self._traffic.trail) or taken["url"].startswith("chrome-error:"):
+        if documents != len(self._traffic.trail):
             raise _DocumentChanged
+        if taken["url"].startswith("chrome-error:"):
+            # No request failed, so Chromium refused to make one.
+            raise NavigationFailed(self._traffic.trail[-1].url, "ERR_BLOCKED_BY_ADMINISTRATOR")
         html = taken["html"].encode("utf-8", "replace")
         if taken["tooLarge"] or len(html) > MAX_BODY_BYTES:
             limit = f"the limit of {MAX_BODY_BYTES // MB} MB"

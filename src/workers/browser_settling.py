@@ -11,8 +11,8 @@ from dataclasses import dataclass
 
 QUIET_S = 0.12
 LITTLE_TEXT = 200  # characters, spaces aside
-PATIENCE_S = 2.5  # since the text last grew, with a page that looks finished
-DOUBTFUL_PATIENCE_S = 6.0  # with one that has little text, or says that it is loading
+# Counted from when the text last grew, by (it has little text, it is blank or says "loading").
+PATIENCE_S = {(False, False): 2.5, (True, False): 4.0, (False, True): 6.0, (True, True): 10.0}
 _UNEXPLAINED_WAIT_S = 1.5  # for a blank or loading page, with nothing under way that we can see
 
 
@@ -23,6 +23,10 @@ class Glance:
     says_loading: bool = False
     parsing: bool = False
     next_timer_s: float = math.inf
+
+    @property
+    def waiting(self) -> bool:
+        return self.says_loading or self.chars == 0
 
 
 class Settling:
@@ -39,16 +43,14 @@ class Settling:
                 self._most_chars, self._grew_at = glance.chars, now
         self._last = glance
 
-        waiting = glance.chars == 0 or glance.says_loading
-        doubts = (glance.chars < LITTLE_TEXT) + waiting
-        if doubts == 2 and (requests or glance.parsing):
-            self._grew_at = now  # there is nothing to return yet, so wait as long as it takes
-        give_up_at = self._grew_at + (DOUBTFUL_PATIENCE_S if doubts else PATIENCE_S)
-        if glance.parsing:
-            give_up_at = self._grew_at + DOUBTFUL_PATIENCE_S
+        little, waiting = glance.chars < LITTLE_TEXT, glance.waiting or glance.parsing
+        nothing_yet = little and waiting
+        if nothing_yet and (requests or glance.parsing):
+            self._grew_at = now  # there is nothing to return, so wait as long as it takes
+        give_up_at = self._grew_at + PATIENCE_S[little, waiting]
         if requests or glance.parsing or now + glance.next_timer_s < give_up_at:
             self._active_at = now
-        quiet_s = _UNEXPLAINED_WAIT_S if doubts == 2 else QUIET_S
+        quiet_s = _UNEXPLAINED_WAIT_S if little and glance.waiting else QUIET_S
         return now >= min(self._active_at + quiet_s, give_up_at)
 
     @property

@@ -2,7 +2,7 @@
 
 from urllib.parse import urlsplit
 
-from playwright.async_api import Error, Frame, Page, Request, Response, WebSocket
+from playwright.async_api import Error, Frame, Page, Request, Response, WebSocket, Worker
 
 from ..messages.evidence import Hop
 from ..messages.limits import MAX_REDIRECTS
@@ -18,7 +18,7 @@ _NO_DOCUMENT_STATUSES = (204, 205)
 class Traffic:
     def __init__(self, page: Page) -> None:
         self._page = page
-        self._under_way: set[Request | WebSocket] = set()
+        self._under_way: set[Request | WebSocket | Worker] = set()
         self._started = 0
         self._navigation: Request | None = None  # of the top frame, until its reply comes
         self._redirects: list[Hop] = []  # of that navigation
@@ -32,6 +32,7 @@ class Traffic:
         page.on("requestfinished", self._on_finished)
         page.on("requestfailed", self._on_failed)
         page.on("websocket", self._on_websocket)
+        page.on("worker", self._on_worker)
 
     @property
     def navigating(self) -> bool:
@@ -98,13 +99,20 @@ class Traffic:
             # A download, a link to an app, or a script that changed its mind: the page stays.
             self._navigation = None
             if not self.trail:
-                self._fail(not_a_page(request.url))
+                is_web = request.url.startswith(("http:", "https:"))
+                self._fail(
+                    not_a_page(request.url) if is_web else NavigationFailed(request.url, error)
+                )
 
     def _on_websocket(self, socket: WebSocket) -> None:
         """It counts as a request until its first message."""
         self._under_way.add(socket)
         socket.once("framereceived", lambda _: self._under_way.discard(socket))
         socket.once("close", lambda _: self._under_way.discard(socket))
+
+    def _on_worker(self, worker: Worker) -> None:
+        self._under_way.add(worker)
+        worker.once("close", lambda _: self._under_way.discard(worker))
 
     def _fail(self, failure: Exception) -> None:
         self.failure = self.failure or failure
