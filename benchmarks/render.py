@@ -21,7 +21,7 @@ from tests.render.rig import PROSE, scripted
 from tests.support.launch import Server, environment, reply_of
 from tests.support.sites import Site
 
-API_DELAY_S = 0.2
+API_DELAY_S = 0.3  # React holds a Suspense fallback this long, however soon the data comes
 Page = tuple[Callable[[Site], str], float, str]  # how to serve it, its own delays, its last words
 
 

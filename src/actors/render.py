@@ -9,7 +9,7 @@ import trio
 from ..messages.failures import Code, Failure
 from ..messages.requests import Render, Rendered
 from ..messages.settings import Settings
-from ..net.browser_proxy import PageProxy, open_page_proxy
+from ..net.browser_proxy import PageProxy, open_page_proxy, reserve_port
 from ..net.dialer import Dialer
 from ..net.urls import Url, parse_url
 from ..workers.browser_advice import INSTALL_BOTH, explain_network_error, unavailable
@@ -37,10 +37,15 @@ class RenderActor:
         self._start = start
         self._launch = Launch(settings.browser_path, settings.ca_bundle, settings.user_agent)
         self._link: BrowserLink | None = None
+        self._next_port: trio.socket.SocketType | None = None
 
     async def run(self) -> None:
-        async with trio.open_nursery() as self._nursery:
-            await self.mailbox.serve(self._handle, PAGES_AT_ONCE)
+        try:
+            async with trio.open_nursery() as self._nursery:
+                await self.mailbox.serve(self._handle, PAGES_AT_ONCE)
+        finally:
+            if self._next_port:
+                self._next_port.close()
 
     async def _handle(self, request: Render) -> Rendered:
         url = _openable(request.url, Code.INVALID_ARGUMENT)  # Chromium would open file:// too
@@ -58,11 +63,14 @@ class RenderActor:
 
     async def _render(self, url: Url, deadline: float) -> Rendered:
         outcome: Rendered | Exception
-        async with open_page_proxy(self._dialer) as proxy:
+        browser = self._browser()
+        reserved, self._next_port = self._next_port, None
+        async with open_page_proxy(self._dialer, reserved) as proxy:
             try:
-                outcome = await self._browser().render(str(url), proxy.port, deadline)
+                outcome = await browser.render(str(url), proxy.port, deadline)
             except Exception as error:
                 outcome = error  # raised outside, or the proxy's nursery would wrap it
+        await self._prepare_next(browser)
         if isinstance(outcome, NavigationFailed):
             raise _explain(outcome, proxy)
         if isinstance(outcome, Exception):
@@ -70,6 +78,12 @@ class RenderActor:
         for visited in (*(hop.url for hop in outcome.redirects), outcome.final_url):
             _openable(visited, Code.BLOCKED_DESTINATION)
         return replace(outcome, warnings=(*outcome.warnings, *proxy.warnings()))
+
+    async def _prepare_next(self, browser: BrowserLink) -> None:
+        """Opening a tab takes half the time of a simple page, so the last page out starts one."""
+        if self.mailbox.handling == 1 and not browser.closed and not self._next_port:
+            self._next_port = await reserve_port()
+            browser.prepare(self._next_port.getsockname()[1])
 
 
 def _openable(text: str, code: Code) -> Url:

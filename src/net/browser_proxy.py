@@ -195,11 +195,23 @@ def _end_to_end(headers: Iterable[tuple[bytes, bytes]]) -> list[tuple[bytes, byt
     return [*kept, (b"Connection", b"close")]
 
 
-@asynccontextmanager
-async def open_page_proxy(dialer: Dialer) -> AsyncIterator[PageProxy]:
-    """On the way out, the port and every connection made through it are closed."""
-    with trio.socket.socket() as sock:
+async def reserve_port() -> trio.socket.SocketType:
+    """Bound, so that a browser can be told the port, but closed to callers until it is served."""
+    sock = trio.socket.socket()
+    try:
         await sock.bind(("127.0.0.1", 0))
+    except BaseException:
+        sock.close()
+        raise
+    return sock
+
+
+@asynccontextmanager
+async def open_page_proxy(
+    dialer: Dialer, reserved: trio.socket.SocketType | None = None
+) -> AsyncIterator[PageProxy]:
+    """On the way out, the port and every connection made through it are closed."""
+    with reserved or await reserve_port() as sock:
         sock.listen(MAX_OPEN_CONNECTIONS)
         proxy = PageProxy(dialer, sock.getsockname()[1])
         async with trio.open_nursery() as nursery:

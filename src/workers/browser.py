@@ -16,7 +16,7 @@ from .browser_messages import Launch, Quit
 from .wire import READY, claim_pipes, read_message, write_message
 
 # These would make Playwright show a window, or use a browser on another machine.
-_MISLEADING_VARIABLES = ("PWDEBUG", "SELENIUM_REMOTE_URL", "NODE_OPTIONS")
+_MISLEADING_VARIABLES = ("PWDEBUG", "SELENIUM_REMOTE_URL")
 
 
 def _listen(
@@ -45,6 +45,7 @@ async def _work(incoming: BinaryIO, outgoing: BinaryIO) -> None:
     for name in _MISLEADING_VARIABLES:
         os.environ.pop(name, None)
     os.environ.update(dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(janitor.scratch)))
+    os.environ["NODE_OPTIONS"] = "--max-semi-space-size=1"  # keeps Playwright's driver small
     await host_browser(wanted, janitor, inbox, lambda message: write_message(outgoing, message))
 
 

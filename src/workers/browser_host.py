@@ -14,7 +14,7 @@ from ..messages.limits import MB
 from ..messages.requests import Rendered
 from .browser_advice import unavailable
 from .browser_janitor import Janitor
-from .browser_launch import NO_BYPASS, PROXY_HOST, launch
+from .browser_launch import launch
 from .browser_memory import MAX_PAGES_BYTES, kill_greediest
 from .browser_messages import (
     Abandon,
@@ -24,15 +24,16 @@ from .browser_messages import (
     Launched,
     NavigationFailed,
     Open,
+    Prepare,
 )
-from .browser_page import PageCrashed, read_page
+from .browser_page import PageCrashed, Tab, open_tab, read_page
 from .wire import WorkerBug
 
 Send = Callable[[object], None]
 
 _UNLOADED_TYPES = ("Image", "Media", "Font")
 _CHECK_EVERY_S = 0.2
-_CLOSE_S = 10.0
+_TAB_S = 15.0
 
 
 async def host_browser(
@@ -55,6 +56,7 @@ class _Host:
         self._devtools = devtools
         self._send = send
         self._abandoned: dict[int, asyncio.Event] = {}  # by open page
+        self._prepared: dict[int, asyncio.Task[Tab]] = {}  # by proxy port
         self._kills = 0
 
     async def process_ids(self, kind: str) -> list[int]:
@@ -87,6 +89,9 @@ class _Host:
                 if isinstance(message, Open):
                     self._abandoned[message.page] = asyncio.Event()
                     tasks.create_task(self._visit(message))
+                elif isinstance(message, Prepare):
+                    tab = open_tab(self._browser, message.proxy_port)
+                    self._prepared[message.proxy_port] = tasks.create_task(tab)
                 elif isinstance(message, Abandon) and message.page in self._abandoned:
                     self._abandoned[message.page].set()
 
@@ -100,23 +105,22 @@ class _Host:
                     break
 
     async def _visit(self, order: Open) -> None:
-        """If a context won't open or close, the error ends the worker, and a new one takes over."""
+        """If a tab won't open or close, the error ends the worker, and a new one takes over."""
         deadline = asyncio.get_running_loop().time() + order.seconds
-        context = await self._browser.new_context(
-            proxy={"server": f"http://{PROXY_HOST}:{order.proxy_port}", "bypass": NO_BYPASS},
-            accept_downloads=False,
-            service_workers="block",
-            viewport={"width": 1280, "height": 1600},  # tall, for parts that load once in view
-        )
+        port = order.proxy_port
+        opening = self._prepared.pop(port, None) or open_tab(self._browser, port)
+        tab = await asyncio.wait_for(opening, _TAB_S)
         kills = self._kills
-        reading = asyncio.create_task(read_page(context, order.url, deadline))
+        reading = asyncio.create_task(read_page(tab, order.url, deadline))
         abandoned = asyncio.create_task(self._abandoned[order.page].wait())
         await asyncio.wait((reading, abandoned), return_when=asyncio.FIRST_COMPLETED)
         if reading.done():
-            self._send(Finished(order.page, _outcome(reading, self._kills > kills)))
+            outcome = _outcome(reading, self._kills > kills)
+            await self.process_ids("browser")  # raises if all of Chromium crashed, not this page
+            self._send(Finished(order.page, outcome))
         reading.cancel()
         abandoned.cancel()
-        await asyncio.wait_for(context.close(), _CLOSE_S)
+        await asyncio.wait_for(tab.page.context.close(), _TAB_S)
         del self._abandoned[order.page]
 
 

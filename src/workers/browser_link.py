@@ -11,7 +11,7 @@ import trio
 from ..messages.failures import Failure
 from ..messages.requests import Rendered
 from .browser_advice import INSTALL_BOTH, unavailable
-from .browser_messages import Abandon, Finished, Launch, Launched, Open, Quit
+from .browser_messages import Abandon, Finished, Launch, Launched, Open, Prepare, Quit
 from .child import Child, ChildDied
 
 log = structlog.get_logger()
@@ -61,6 +61,9 @@ class BrowserLink:
             self._close()
             if child is not None:
                 await _dismiss(child)
+
+    def prepare(self, proxy_port: int) -> None:
+        self._outbox.send_nowait(Prepare(proxy_port))
 
     async def render(self, url: str, proxy_port: int, deadline: float) -> Rendered:
         """Raises Failure, NavigationFailed or BrowserLost."""

@@ -18,6 +18,13 @@ class Launch:
 
 
 @dataclass(frozen=True, slots=True)
+class Prepare:
+    """Make a blank tab ahead of need, for the `Open` that names this port."""
+
+    proxy_port: int
+
+
+@dataclass(frozen=True, slots=True)
 class Open:
     page: int
     url: str

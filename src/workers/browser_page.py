@@ -3,15 +3,17 @@
 import asyncio
 import math
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from playwright.async_api import BrowserContext, CDPSession, Error, Page
+from playwright.async_api import Browser, CDPSession, Error, Page
 
 from ..messages.failures import Code, Failure
 from ..messages.limits import MAX_BODY_BYTES, MAX_URL_CHARS, MB
 from ..messages.requests import Rendered
 from .browser_advice import not_a_page
+from .browser_launch import NO_BYPASS, PROXY_HOST
 from .browser_messages import NavigationFailed
 from .browser_settling import Glance, Settling
 from .browser_traffic import HTML_TYPES, Traffic
@@ -29,7 +31,7 @@ _SNAPSHOT = (
 _NEXT_TIMER = "globalThis[Symbol.for('nextTimer')](%d, %s)"
 
 STUCK_S = 6.0  # a page that answers nothing for this long is in an endless script
-_GLANCE_EVERY_S = 0.04
+_GLANCE_EVERY_S = 0.035
 _SNAPSHOT_RESERVE_S = 1.5
 _UNSETTLED = "The page was still loading when it was read, so parts may be missing."
 _STOPPED = "The page's scripts never paused and were stopped, so parts may be missing."
@@ -43,18 +45,35 @@ class _DocumentChanged(Exception):
     """It went away while a script of ours ran in it."""
 
 
-async def read_page(context: BrowserContext, url: str, deadline: float) -> Rendered:
+@dataclass(frozen=True, slots=True)
+class Tab:
+    """Blank, in a context of its own, and used for one page."""
+
+    page: Page
+    devtools: CDPSession
+    frame_id: str
+
+
+async def open_tab(browser: Browser, proxy_port: int) -> Tab:
+    context = await browser.new_context(
+        proxy={"server": f"http://{PROXY_HOST}:{proxy_port}", "bypass": NO_BYPASS},
+        accept_downloads=False,
+        service_workers="block",
+        viewport={"width": 1280, "height": 900},  # tall, for parts that load once in view
+    )
+    await context.add_init_script(_PRELUDE)
+    page = await context.new_page()
+    context.on("page", _close_pop_up)
+    devtools = await context.new_cdp_session(page)
+    tree = await devtools.send("Page.getFrameTree")
+    return Tab(page, devtools, tree["frameTree"]["frame"]["id"])
+
+
+async def read_page(tab: Tab, url: str, deadline: float) -> Rendered:
     """`deadline` is on asyncio's clock."""
     try:
         async with asyncio.timeout_at(deadline):
-            await context.add_init_script(_PRELUDE)
-            page = await context.new_page()
-            context.on("page", _close_pop_up)
-            devtools = await context.new_cdp_session(page)
-            tree = await devtools.send("Page.getFrameTree")
-            return await _Visit(page, devtools, tree["frameTree"]["frame"]["id"]).read(
-                url, deadline
-            )
+            return await _Visit(tab).read(url, deadline)
     except TimeoutError:
         raise _timed_out() from None
 
@@ -70,10 +89,10 @@ def _timed_out() -> Failure:
 
 
 class _Visit:
-    def __init__(self, page: Page, devtools: CDPSession, frame_id: str) -> None:
-        self._page = page
-        self._devtools = devtools
-        self._frame_id = frame_id
+    def __init__(self, tab: Tab) -> None:
+        self._page = page = tab.page
+        self._devtools = tab.devtools
+        self._frame_id = tab.frame_id
         self._traffic = Traffic(page)
         self._now = asyncio.get_running_loop().time
         self._crashed = False

@@ -9,7 +9,7 @@ with such work depends on how finished the page looks.
 import math
 from dataclasses import dataclass
 
-QUIET_S = 0.12
+QUIET_S = 0.09
 LITTLE_TEXT = 200  # characters, spaces aside
 # Counted from when the text last grew, by (it has little text, it is blank or says "loading").
 PATIENCE_S = {(False, False): 2.5, (True, False): 4.0, (False, True): 6.0, (True, True): 10.0}

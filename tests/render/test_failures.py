@@ -92,7 +92,7 @@ def test_a_dom_past_the_limit(rig, site):
 
 @needs_linux
 def test_a_page_that_eats_memory(rig, site):
-    script = "const kept = []; while (kept.length < 30) kept.push(new Uint8Array(3e7).fill(1)); for (;;);"
+    script = "const a = []; for (;;) if (a.length < 30) a.push(new Uint8Array(3e7).fill(1))"
     failure = rig.failure(site.page("/", scripted(script)))
     assert failure.code is Code.TOO_LARGE and "memory" in failure.message
     assert "harbour" in rig.text(site.page("/next", PROSE))

@@ -39,7 +39,8 @@ KINDS = {
     "fetch over TLS": "fetch('https://TARGET/')",
     "fetch by name": "fetch('http://TARGET/'.replace('127.0.0.2', 'inside.test'))",
     "redirected fetch": "fetch('/redirect?http://TARGET/')",
-    "fetch in a foreign frame": "add('iframe', {src: `//other.test:${location.port}/fetch?TARGET`})",
+    "fetch in a foreign frame": "add('iframe', {src: `//other.test:${location.port}`"
+    " + '/fetch?TARGET'})",
     "XMLHttpRequest": "const x = new XMLHttpRequest(); x.open('GET', 'http://TARGET/'); x.send()",
     "form": "add('iframe', {name: 'sink'});"
     "add('form', {action: 'http://TARGET/', method: 'post', target: 'sink'}).submit()",
@@ -243,5 +244,5 @@ def test_a_page_cannot_start_another_program(site, tmp_path, monkeypatch):
             assert "still here" in rig.text(site.page("/", scripted(script)))
             moved = site.redirect("/moved", link)
             assert rig.failure(moved).code is Code.BLOCKED_DESTINATION
-            assert "harbour" in rig.text(site.page("/", f"{PROSE}<iframe src={moved}></iframe>"))
+            assert "harbour" in rig.text(site.page("/", f"{PROSE}<iframe src={link}></iframe>"))
     assert not (tmp_path / "started").exists()

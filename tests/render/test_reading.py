@@ -32,7 +32,8 @@ LATE = {
     "interval": "let n = 0; const id = setInterval(() => {"
     " show(++n < 4 ? 'part' : 'late news'); if (n == 4) clearInterval(id) }, 250)",
     "worker": "const code = new Blob(['setTimeout(postMessage, 500, `late news`)']);"
-    "new Worker(URL.createObjectURL(code)).onmessage = (e) => { show(e.data); e.target.terminate() }",
+    "new Worker(URL.createObjectURL(code))"
+    ".onmessage = (e) => { show(e.data); e.target.terminate() }",
     "event source": "const source = new EventSource('/events');"
     "source.onmessage = (event) => { show(event.data); source.close() }",
     "web socket": "new WebSocket(`ws://${location.host}/socket`).onmessage = (e) => show(e.data)",
@@ -97,7 +98,8 @@ def test_shadow_roots_are_read_in_the_order_shown(rig, site):
         const root = document.querySelector('x-card').attachShadow({mode: 'open'});
         root.innerHTML = `<style>p { color: red }</style><slot name=start>fallback</slot>
             <p>second</p><div></div><slot name=end></slot> <slot name=empty>fifth</slot>`;
-        setTimeout(() => root.querySelector('div').attachShadow({mode: 'open'}).append('third'), 300)"""
+        const inner = root.querySelector('div');
+        setTimeout(() => inner.attachShadow({mode: 'open'}).append('third'), 300)"""
     text = rig.text(site.page("/", scripted(script, PROSE + body)))
     places = [text.index(word) for word in ("first", "second", "third", "fourth", "fifth")]
     assert places == sorted(places)
