@@ -60,14 +60,18 @@ def report(name: str, samples: Sequence[wcxb.Sample], contents: Sequence[str]) -
     wcxb.print_scores(name, samples, contents)
     counts = sum(map(survival, samples, contents), Counter())
     for what in ("code lines", "table cells"):
-        print(f"{what} that survive: {counts[f'{what} kept'] / max(counts[what], 1):.1%} of {counts[what]:,}")
+        share = counts[f"{what} kept"] / max(counts[what], 1)
+        print(f"{what} that survive: {share:.1%} of {counts[what]:,}")
 
 
 def report_honesty(samples: Sequence[wcxb.Sample], documents: Sequence[Document]) -> None:
     pairs = [pair for pair in zip(samples, documents, strict=True) if pair[0].truth]
     qualities = Counter(document.quality for _, document in pairs)
     alarms = len(pairs) - qualities[Quality.GOOD] - qualities[Quality.THIN]
-    print(f"quality of {len(pairs):,} pages with content:", *(f"{q} {n}" for q, n in qualities.items()))
+    print(
+        f"quality of {len(pairs):,} pages with content:",
+        *(f"{q} {n}" for q, n in qualities.items()),
+    )
     print(f"neither good nor thin: {alarms / len(pairs):.2%}")
     print(f"needs_render: {qualities[Quality.NEEDS_RENDER] / len(pairs):.2%}")
     for field, agrees in (
@@ -77,7 +81,7 @@ def report_honesty(samples: Sequence[wcxb.Sample], documents: Sequence[Document]
         values = [(getattr(s, field), getattr(d, field)) for s, d in pairs if getattr(s, field)]
         right = sum(agrees(*pair) for pair in values) / len(values)
         missing = sum(not found for _, found in values) / len(values)
-        print(f"{field}: agrees on {right:.1%} of {len(values):,} labelled, none found on {missing:.1%}")
+        print(f"{field}: agrees on {right:.1%} of {len(values):,} labelled, none on {missing:.1%}")
 
 
 def rival() -> Callable[[str, str], str] | None:
@@ -91,13 +95,17 @@ def rival() -> Callable[[str, str], str] | None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--data", type=Path, default=wcxb.DEFAULT_FOLDER)
-    parser.add_argument("--folds", type=Path, help="the models written by train_main_content --folds")
+    parser.add_argument(
+        "--folds", type=Path, help="the models written by train_main_content --folds"
+    )
     parser.add_argument("--every", type=int, default=1, metavar="N", help="read every Nth page")
     parser.add_argument("--alone", action="store_true", help="leave Trafilatura out")
     options = parser.parse_args()
 
     models = [
-        Model.from_arrays(np.load(options.folds / f"{fold}.npz")) if options.folds else packaged_model()
+        Model.from_arrays(np.load(options.folds / f"{fold}.npz"))
+        if options.folds
+        else packaged_model()
         for fold in range(wcxb.FOLDS)
     ]
     trafilatura = None if options.alone else rival()
@@ -123,7 +131,7 @@ def main() -> None:
     for name, times in (("Odysseus", our_times), ("Trafilatura", their_times)):
         if times:
             slow = quantiles(times, n=20)[-1]
-            print(f"{name} CPU time: median {median(times) * 1e3:.1f} ms, 95th centile {slow * 1e3:.1f} ms")
+            print(f"{name} CPU ms: median {median(times) * 1e3:.1f}, 95th centile {slow * 1e3:.1f}")
 
 
 if __name__ == "__main__":

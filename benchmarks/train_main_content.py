@@ -64,7 +64,9 @@ def main() -> None:
     for left_out, path in targets.items():
         training = [examples for fold, examples in pages if fold != left_out]
         np.savez_compressed(path, **fit(training, names))
-        print(f"{path}: {len(training)} pages, {len(names)} features, {path.stat().st_size:,} bytes")
+        print(
+            f"{path}: {len(training)} pages, {len(names)} features, {path.stat().st_size:,} bytes"
+        )
 
 
 if __name__ == "__main__":

@@ -72,7 +72,9 @@ def fit_trees(examples: Examples, random: np.random.Generator, trees: int = TREE
     return lightgbm.train(BOOSTING, data, trees)
 
 
-def _breadth_first(trees: Sequence[dict[str, Any]]) -> Iterator[tuple[int, int, Any, int, Any, bool]]:
+def _breadth_first(
+    trees: Sequence[dict[str, Any]],
+) -> Iterator[tuple[int, int, Any, int, Any, bool]]:
     """Each node's number, tree, own record, parent's number and record, and which side it is on."""
     pending = deque((0, tree, info["tree_structure"]) for tree, info in enumerate(trees))
     number = 2
@@ -124,7 +126,9 @@ def fit_network(examples: Examples, random: np.random.Generator) -> Arrays:
         "output_bias": np.zeros(1, np.float32),
     }
     moments = [(np.zeros_like(array), np.zeros_like(array)) for array in weights.values()]
-    batches = random.choice(len(inputs), (STEPS, BATCH), p=examples.weights / examples.weights.sum())
+    batches = random.choice(
+        len(inputs), (STEPS, BATCH), p=examples.weights / examples.weights.sum()
+    )
     for step, rows in enumerate(batches):
         kept = random.random((BATCH, width), np.float32) > DROPOUT
         batch = inputs[rows] * kept / np.float32(1 - DROPOUT)

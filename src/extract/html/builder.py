@@ -1,12 +1,17 @@
 """Gathers text into blocks, and blocks into elements, as the walk comes upon them."""
 
+from collections.abc import Callable, Sequence
+
 from .blocks import HEADING, IMAGE, PARAGRAPH, Block, Element, Frame, Layout, join_blocks
 from .characters import one_line
 from .inline import Line
 
+Closer = Callable[[], None]  # what to do when an element ends
+
 _MAX_FRAMES = 8  # deeper lists and quotes are indented no further
 _MAX_HEADING_CHARS = 300  # past this, a heading tag is only a way to get large type
 _MAX_LINK_TEXT = 200
+_PAGE_WRAPPERS = frozenset({"root", "app", "__next", "page", "main", "content", "main-content"})
 
 
 class Builder:
@@ -68,8 +73,21 @@ class Builder:
         link_chars = len(text) if self.link >= 0 else 0
         self.layout.blocks.append(Block(kind, text, self.element, self.frames, (), link_chars))
 
+    def place_links(self, links: Sequence[tuple[str, str]]) -> None:
+        """Give the last block these links, each where its text next appears."""
+        block = self.layout.blocks[-1]
+        spots = []
+        offset = 0
+        for href, text in links:
+            offset = max(offset, block.text.find(text, offset, offset + 10_000))
+            spots.append((offset, len(self.layout.hrefs)))
+            self.layout.hrefs.append(href)
+            self.layout.link_texts.append(one_line(text[:_MAX_LINK_TEXT]))
+        block.spots = spots
+
     def open_element(self, tag: str, names: str) -> Element:
-        self.end_line()
+        if self.line.parts or self.line.names:
+            self.end_line()
         elements = self.layout.elements
         element = Element(tag, names, self.element, len(self.layout.blocks))
         self.element = len(elements)
@@ -77,12 +95,14 @@ class Builder:
         return element
 
     def close_element(self) -> None:
-        self.end_line()
+        if self.line.parts or self.line.names:
+            self.end_line()
         elements = self.layout.elements
         element = elements[self.element]
         element.end = len(self.layout.blocks)
-        if element.start == element.end and self.element == len(elements) - 1 > 0:
-            elements.pop()  # it holds no text, so only an anchor may still need it
+        is_empty = element.start == element.end and self.element == len(elements) - 1
+        if is_empty and self.layout.anchors.get(self._last_anchor) is not element:
+            elements.pop()
         self.element = element.parent
 
     def open_marker(self, tag: str) -> Element:
@@ -132,6 +152,3 @@ class Builder:
         self.end_line()
         self.layout.elements[0].end = len(self.layout.blocks)
         return self.layout
-
-
-_PAGE_WRAPPERS = frozenset({"root", "app", "__next", "page", "main", "content", "main-content"})

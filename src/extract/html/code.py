@@ -15,46 +15,68 @@ _LANGUAGE = re.compile(
 _LANGUAGE_NAME = re.compile(r"[A-Za-z][\w+#-]{0,19}")
 _NO_LANGUAGE = frozenset({"", "none", "default", "plaintext", "plain", "undefined", "wrapper"})
 _LINE_TAGS = frozenset({"div", "p", "li", "tr"})
+_TABLE_TAGS = frozenset({"table", "tbody", "tr"})  # their own white space is not the code's
 _LINE_CLASSES = frozenset({"line", "code-line", "token-line"})
 _SKIPPED_TAGS = frozenset({"button", "script", "style", "svg", "noscript", "template", "-comment"})
 
 
-def read_listing(root: LexborNode) -> tuple[str, list[str]]:
-    """The text of a listing, and the ids inside it."""
-    parts: list[str] = []
-    ids: list[str] = []
-    line_ended = False  # an element that shows as a line has ended, with no newline as yet
-    pending: list[tuple[LexborNode | None, bool]] = []
-    node = root.first_child
-    while node is not None or pending:
-        if node is None:
-            node, was_line = pending.pop()
-            line_ended |= was_line
-            continue
-        tag = node.tag
-        if tag in ("-text", "br"):
-            text = "\n" if tag == "br" else node.text_content or ""
-            if line_ended and parts and parts[-1][-1:] != "\n" and text[:1] != "\n":
-                parts.append("\n")
-            parts.append(text)
-            line_ended = False
-        elif tag not in _SKIPPED_TAGS:
-            attributes = node.attributes
-            classes = attributes.get("class") or ""
-            if anchor := attributes.get("id"):
-                ids.append(anchor)
-            if not (class_traits(classes) & FURNITURE or hides_itself(attributes, classes)):
-                is_line = tag in _LINE_TAGS or not _LINE_CLASSES.isdisjoint(classes.split())
-                if line_ended and is_line and parts and parts[-1][-1:] != "\n":
-                    parts.append("\n")
-                if is_line and node.first_child is None and line_ended:
-                    parts.append("\n")
-                line_ended |= tag in _LINE_TAGS
-                pending.append((node.next, is_line))
+class Listing:
+    """The text of a listing, and the ids and links inside it."""
+
+    def __init__(self, root: LexborNode) -> None:
+        self.ids: list[str] = []
+        self.links: list[tuple[str, str]] = []  # (href, text)
+        self._parts: list[str] = []
+        self._line_ended = False  # an element that shows as a line ended, with no newline as yet
+        self._read(root)
+        self.text = _trim(strip_invisible("".join(self._parts).replace("\xa0", " ")))
+
+    def _read(self, root: LexborNode) -> None:
+        pending = [(root, False)]
+        node = root.first_child
+        while pending:
+            if node is None:
+                parent, was_line = pending.pop()
+                self._line_ended |= was_line
+                node = parent.next
+                continue
+            if node.tag == "br":
+                self._add("\n")
+            elif node.tag == "-text":
+                if pending[-1][0].tag not in _TABLE_TAGS:
+                    self._add(node.text_content or "")
+            elif node.tag not in _SKIPPED_TAGS and (is_line := self._open(node)) is not None:
+                pending.append((node, is_line))
                 node = node.first_child
                 continue
-        node = node.next
-    return _trim(strip_invisible("".join(parts).replace("\xa0", " "))), ids
+            node = node.next
+
+    def _add(self, text: str) -> None:
+        if self._line_ended and not text.startswith("\n"):
+            self._end_line()
+        self._parts.append(text)
+        self._line_ended = False
+
+    def _end_line(self) -> None:
+        if self._parts and not self._parts[-1].endswith("\n"):
+            self._parts.append("\n")
+
+    def _open(self, node: LexborNode) -> bool | None:
+        """Whether the element shows as a line; None if it doesn't show."""
+        attributes = node.attributes
+        classes = (attributes.get("class") or "")[:400]
+        if anchor := attributes.get("id"):
+            self.ids.append(anchor)
+        if class_traits(classes) & FURNITURE or hides_itself(attributes, classes):
+            return None
+        if node.tag == "a" and (href := attributes.get("href")):
+            self.links.append((href, node.text(deep=False)))
+        is_line = node.tag in _LINE_TAGS or not _LINE_CLASSES.isdisjoint(classes.split())
+        if is_line and (self._line_ended or node.tag in _LINE_TAGS):
+            self._end_line()
+            if self._line_ended and node.first_child is None:
+                self._parts.append("\n")
+        return is_line
 
 
 def _trim(text: str) -> str:

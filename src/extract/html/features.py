@@ -145,7 +145,7 @@ def _paths(layout: Layout, shape: Shape) -> Columns:
 def _landmarks(shape: Shape) -> Columns:
     """Where a block lies from the title, and from the element with most paragraphs of its own."""
     parent = shape.larger[shape.element]
-    own_prose = np.bincount(parent, shape.prose, len(shape.parent))
+    own_prose = np.bincount(parent, shape.prose, len(shape.parent)).astype(np.float64)
     own_prose += np.bincount(shape.larger, own_prose, len(shape.parent)) / 2
     core = int(own_prose.argmax())
     sizes, prose = running(shape.size), running(shape.prose)
@@ -179,7 +179,7 @@ def _page(shape: Shape, metadata: Metadata) -> Columns:
     types = metadata.linked_data.types
     total = shape.size.sum()
     is_article = "article" in metadata.og_type or not types.isdisjoint(_PAGE_KINDS["article"])
-    is_product = "product" in metadata.og_type or not types.isdisjoint(_PAGE_KINDS["product"])
+    is_product = metadata.is_one_product
     # Comments are the content of a thread, but only follow that of an article.
     is_opinion = shape.within("comment") | shape.within("review")
     prose_before = np.where(is_opinion | (shape.index < shape.title), 0, shape.prose).cumsum()

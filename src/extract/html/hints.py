@@ -4,7 +4,8 @@ import re
 from functools import lru_cache
 
 _WORDS = {
-    "navigation": "nav navbar navigation menu menus submenu megamenu dropdown menubar topbar toolbar",
+    "navigation": "nav navbar navigation menu menus submenu megamenu dropdown menubar topbar "
+    "toolbar",
     "header": "header masthead banner",
     "footer": "footer contentinfo copyright colophon legal disclaimer disclosure",
     "sidebar": "sidebar aside side rail complementary widget widgets secondary",

@@ -5,7 +5,8 @@ import re
 from .characters import one_line, weight
 from .visibility import Attributes
 
-_FILE_NAME = re.compile(r"\.(?:jpe?g|png|gif|webp|svg|avif)\b|^https?:|^[\w-]*[_-][\w-]*$", re.I)
+_PICTURE = re.compile(r"\.(?:jpe?g|png|gif|webp|svg|avif)\b", re.IGNORECASE)
+_FILE_NAME = re.compile(_PICTURE.pattern + r"|^https?:|^(?=.*[_-])[\w-]*$", re.I)
 _DECORATION = re.compile(
     r"\b(?:logo|icon|avatar|thumbnail|placeholder|spacer|profile (?:photo|picture))\b", re.I
 )
@@ -16,6 +17,11 @@ _MAX_DESCRIPTION = 500
 
 def is_formula(classes: str) -> bool:
     return _FORMULA_CLASS.search(classes) is not None
+
+
+def is_picture(href: str) -> bool:
+    """A link to a larger copy, rather than a link that the image labels."""
+    return _PICTURE.search(href) is not None
 
 
 def alt_text(attributes: Attributes) -> str:

@@ -72,7 +72,9 @@ def _are_two_words(before: str, after: str) -> bool:
             return False
         if last.isalpha():
             return first.isupper() and len(before) > 1 and (last.islower() or len(after) > 1)
-        return last.isdigit() or last in ".,:;!?)%"
+        if last in ".:":  # a label or a sentence, unless it is part of a dotted name
+            return first.isupper() and (" " in before or (last == ":" and "::" not in before))
+        return (last.isdigit() and len(after) > 1) or last in ",;!?)%"
     if first.isdigit():
         return (last.isalnum() and len(before) + len(after) > 2) or last in ":)%"
     return first in "$€£¥" and (last.isalnum() or last == ":")

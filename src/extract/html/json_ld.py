@@ -11,7 +11,16 @@ from .characters import one_line
 
 Item = dict[str, Any]
 
-_SUBJECTS = ("Article", "Posting", "Report", "Recipe", "Product", "ProductGroup", "Event", "HowTo")
+_SUBJECTS: tuple[str, ...] = (
+    "Article",
+    "Posting",
+    "Report",
+    "Recipe",
+    "Product",
+    "ProductGroup",
+    "Event",
+    "HowTo",
+)
 _SUBJECTS += ("Question", "Course", "Book", "Movie", "Application", "VideoObject")
 _NESTING_KEYS = ("@graph", "mainEntity")
 

@@ -1,5 +1,7 @@
 """Which blocks are the page's main content: the model's best guess, mended for the reader."""
 
+import re
+
 import numpy as np
 
 from .blocks import CODE, HEADING, IMAGE, PARAGRAPH, TABLE, Layout
@@ -13,36 +15,52 @@ _FURNITURE = (
     *("<nav>", "<footer>", "<aside>", "navigation", "footer", "sidebar", "breadcrumb"),
     *("overlay", "share", "related", "promotion", "comment", "<noscript>"),
 )
+_MAX_MODELLED_BLOCKS = 30_000  # a book or a data dump, unlike any page that the model has seen
 _PLAIN_PAGE_NAMES = 15  # a page with fewer distinct classes and ids was not made from a template
-_SMALL_PAGE_CHARS = 600
+_OFTEN_NAMED = frozenset({"section", "h1", "h2", "h3", "h4", "h5", "h6", "a", "dt", "pre"})
+_SMALL_PAGE_CHARS = 800
+_ARTICLE_CHARS = 800
 _NEXT_TO_NOTHING = 250
+_PRODUCT_STRICTNESS = 2
 _MOSTLY = 0.8
-_HOPELESS = 0.1
+_HOPELESS = 0.15
 _FACT_REACH = 12  # blocks after the title
-_MIN_IMAGE_TEXT = 25
+_MIN_IMAGE_TEXT = 20
+_LONG_IMAGE_TEXT = 120
+# The text of a stock photo adds nothing to an article; that of a chart or a screenshot does.
+_INFORMATIVE = re.compile(
+    r"chart|graph\b|diagram|\bplot|\bmap\b|figure|screenshot|schema|\d%|\d\D+\d"
+)
 
 
 def choose_blocks(layout: Layout, metadata: Metadata, model: Model) -> list[int]:
     if not layout.blocks:
         return []
     shape = Shape(layout, metadata.title)
-    chance = model.probabilities(describe(layout, shape, metadata), shape.count)
-    return np.flatnonzero(mend(layout, shape, metadata, chance)).tolist()
+    if shape.count <= _MAX_MODELLED_BLOCKS:
+        chance = model.probabilities(describe(layout, shape, metadata), shape.count)
+    else:
+        chance = np.where(_furniture(shape), 0.01, 0.9).astype(np.float32)
+    kept: list[int] = np.flatnonzero(mend(layout, shape, metadata, chance)).tolist()
+    return kept
 
 
 def mend(layout: Layout, shape: Shape, metadata: Metadata, chance: Floats) -> Mask:
     is_text = shape.kind != IMAGE
+    if metadata.is_one_product:  # its few lines are easily drowned by reviews and shop terms
+        chance = chance**_PRODUCT_STRICTNESS
     eligible = ~_furniture(shape)
-    kept = _best_expected_f1(chance * is_text, shape.size) & is_text
-    if _is_plain(layout, shape, eligible):
+    kept: Mask = _best_expected_f1(chance * is_text, shape.size) & is_text
+    kept &= ~_comments_on_article(shape, metadata, kept)
+    if _is_plain(layout, shape):
         kept = _whole(layout, shape, eligible, kept, chance)
-    if shape.size @ kept < _NEXT_TO_NOTHING:
+    elif shape.size @ kept < _NEXT_TO_NOTHING:
         kept |= eligible & is_text & (chance > chance.max() / 4)
     kept |= eligible & is_text & _gaps(shape, kept, chance)
     kept |= eligible & _facts(layout, shape, metadata, kept)
     kept |= eligible & _headings(shape, kept)
     kept |= eligible & _images(layout, shape, metadata, kept)
-    return kept if kept.any() else ~kept
+    return kept
 
 
 def _best_expected_f1(chance: Floats, size: Sums) -> Mask:
@@ -53,7 +71,8 @@ def _best_expected_f1(chance: Floats, size: Sums) -> Mask:
     order = np.argsort(-chance)
     wanted = (chance * size)[order].cumsum()
     expected = wanted / (size[order].cumsum() + wanted[-1])
-    return chance >= chance[order[expected.argmax()]]
+    best: Mask = chance >= chance[order[expected.argmax()]]
+    return best
 
 
 def _furniture(shape: Shape) -> Mask:
@@ -63,16 +82,26 @@ def _furniture(shape: Shape) -> Mask:
     return shape.within(*_FURNITURE, at_most=0.5) | shape.within("<nav>", "<footer>") | site_header
 
 
-def _is_plain(layout: Layout, shape: Shape, eligible: Mask) -> bool:
+def _comments_on_article(shape: Shape, metadata: Metadata, kept: Mask) -> Mask:
+    """Readers' comments, once an article has been read. In a thread, they are the content."""
+    comments = shape.within("comment", at_most=0.95)
+    if not metadata.linked_data.types.isdisjoint(("DiscussionForumPosting", "QAPage")):
+        return comments & False
+    article = kept & ~comments & shape.within("article") & shape.within("content", "prose")
+    after: Mask = comments & ((shape.prose * article).cumsum() > _ARTICLE_CHARS)
+    after &= shape.index > np.flatnonzero(article).max(initial=0)
+    return after
+
+
+def _is_plain(layout: Layout, shape: Shape) -> bool:
     """The model learnt from large, templated pages. A small or plain one needs no guessing."""
-    if shape.size @ eligible < _SMALL_PAGE_CHARS:
+    if shape.size.sum() - shape.linked.sum() < _SMALL_PAGE_CHARS:
         return True
-    names = {
-        element.names.rstrip("0123456789 ")
-        for element in layout.elements
-        if element.end - element.start > 1 and element.tag != "section"
-    }
-    return len(names) < _PLAIN_PAGE_NAMES
+    holders = (
+        element for element in layout.elements if element.names and element.start < element.end
+    )
+    names = {element.names for element in holders if element.tag not in _OFTEN_NAMED}
+    return len({name.rstrip("0123456789 ") for name in names}) < _PLAIN_PAGE_NAMES
 
 
 def _whole(layout: Layout, shape: Shape, eligible: Mask, kept: Mask, chance: Floats) -> Mask:
@@ -88,8 +117,10 @@ def _whole(layout: Layout, shape: Shape, eligible: Mask, kept: Mask, chance: Flo
             (shape.link_density > 0.6)
             & (indices([len(block.spots) for block in layout.blocks]) > 2)
         )
-    whole: Mask = (own & eligible) | (kept & (eligible | (chance > 0.6)))
-    return whole if (whole & eligible).any() else kept
+    whole: Mask = (own & eligible) | (
+        kept & (eligible | (chance > 0.6)) & ~shape.within("<nav>", "<footer>")
+    )
+    return whole if whole.any() or not eligible.any() else eligible
 
 
 def _gaps(shape: Shape, kept: Mask, chance: Floats) -> Mask:
@@ -120,12 +151,14 @@ def _facts(layout: Layout, shape: Shape, metadata: Metadata, kept: Mask) -> Mask
     is_price = find_prices(texts) & (shape.link_density[near] < 0.5)
     facts[near] = is_price & (is_price.cumsum() <= 2)
     if not metadata.published:  # an article's date and author are reported apart
-        has_figure = np.array([len(text) < 100 and any(map(str.isdigit, text)) for text in texts])
-        facts[near] |= (
-            has_figure & (shape.link_density[near] < 0.5) & (shape.around(kept, 0, 3)[near] > 0)
-        )
-    facts[shape.title] = facts.any() and not metadata.published
-    return facts & (shape.kind != IMAGE)
+        is_line = (shape.length[near] < 100) & (shape.link_density[near] < 0.5)
+        is_line &= shape.around(kept, 0, 3)[near] > 0
+        has_figure = is_line & np.array([any(map(str.isdigit, text[:100])) for text in texts])
+        facts[near] |= has_figure
+        facts[near][1:] |= has_figure[:-1] & is_line[1:]  # a place follows its date
+    facts[shape.title] = facts.any()
+    facts &= shape.kind != IMAGE
+    return facts
 
 
 def _headings(shape: Shape, kept: Mask) -> Mask:
@@ -133,7 +166,7 @@ def _headings(shape: Shape, kept: Mask) -> Mask:
     is_heading = (shape.kind == HEADING) & (shape.index != shape.title)
     section_kept = np.bincount(shape.heading, shape.size * kept * (shape.kind != HEADING))
     section_size = np.bincount(shape.heading, shape.size * (shape.kind != HEADING))
-    leads = (
+    leads: Mask = (
         is_heading
         & (section_kept > section_size / 2)[shape.heading]
         & (shape.around(kept, 1, 2) > 0)
@@ -144,7 +177,7 @@ def _headings(shape: Shape, kept: Mask) -> Mask:
 
 def _images(layout: Layout, shape: Shape, metadata: Metadata, kept: Mask) -> Mask:
     """A description of a picture within the kept text, unless the text beside it says the same."""
-    images = (shape.kind == IMAGE) & (shape.length > _MIN_IMAGE_TEXT)
+    images: Mask = (shape.kind == IMAGE) & (shape.length > _MIN_IMAGE_TEXT)
     images &= (shape.around(kept, -1, -1) > 0) & (shape.around(kept, 1, 1) > 0)
     seen = {metadata.title.lower()}
     for index in np.flatnonzero(images).tolist():
@@ -152,6 +185,9 @@ def _images(layout: Layout, shape: Shape, metadata: Metadata, kept: Mask) -> Mas
         beside = [layout.blocks[at].text for at in (index - 1, index + 1, shape.heading[index])]
         said = set(f"{metadata.title} {' '.join(text[:300] for text in beside)}".lower().split())
         words = alt.split()
-        images[index] = alt not in seen and 2 * sum(word in said for word in words) < len(words)
+        informs = len(alt) > _LONG_IMAGE_TEXT or _INFORMATIVE.search(alt) is not None
+        images[index] = (
+            informs and alt not in seen and 2 * sum(word in said for word in words) < len(words)
+        )
         seen.add(alt)
     return images

@@ -32,6 +32,19 @@ class Metadata:
     refresh: str  # the content of <meta http-equiv=refresh>
     linked_data: LinkedData
 
+    @property
+    def is_one_product(self) -> bool:
+        """Whether the page says that it offers a product, rather than lists or reviews some."""
+        if "article" in self.og_type or "group" in self.og_type:
+            return False
+        types = self.linked_data.types
+        if any(
+            name.endswith(("Article", "Posting", "ItemList", "CollectionPage")) for name in types
+        ):
+            return False
+        products = [item for item in self.linked_data.items if "Product" in str(item.get("@type"))]
+        return "product" in self.og_type or 0 < len(products) < 3
+
 
 def read_metadata(tree: LexborHTMLParser) -> Metadata:
     meta: dict[str, str] = {}

@@ -1,8 +1,8 @@
 """Refuses, in linear time, the two kinds of markup on which an HTML5 parser is quadratic.
 
 Each start tag may search all the open elements; and each new paragraph reopens every formatting
-element that was left unclosed. Counting tags clears nearly every page at once. For the rest, a rough
-model of the parser tells real depth from tags that a cell, an item or a paragraph closes.
+element that was left unclosed. Counting tags clears nearly every page at once. For the rest, a
+rough model of the parser tells real depth from tags that a cell, an item or a paragraph closes.
 """
 
 import re
@@ -15,10 +15,14 @@ MAX_DEPTH = 20_000
 MAX_UNCLOSED_FORMATTING = 2_000
 MAX_REOPENED = 500_000  # and ten more for each tag of the page
 
-_FORMATTING = frozenset("b big code em font i s small strike strong tt u".split())
+_FORMATTING = frozenset(
+    ("b", "big", "code", "em", "font", "i", "s", "small", "strike", "strong", "tt", "u")
+)
 _CONTAINERS = frozenset(
-    "article aside blockquote center details div dl fieldset figure footer header main nav ol "
-    "section span sub sup table ul".split()
+    (
+        *("article", "aside", "blockquote", "center", "details", "div", "dl", "fieldset", "figure"),
+        *("footer", "header", "main", "nav", "ol", "section", "span", "sub", "sup", "table", "ul"),
+    )
 )
 # Elements that the next of their kind ends, unless one of these was opened in between.
 _ENDED_BY_NEXT = {

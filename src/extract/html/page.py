@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from ...messages.documents import Document, Kind
 from . import links, markdown, quality
 from .blocks import HEADING, Layout
+from .byline import read_byline
 from .characters import weight
 from .main_content import choose_blocks
 from .metadata import Metadata, read_metadata
@@ -72,6 +73,7 @@ def _document(page: Survey, url: str, model: Model) -> Document:
     stated = missing_blocks(metadata.linked_data, layout, kept)
     kept += range(len(layout.blocks), len(layout.blocks) + len(stated))
     layout.blocks += stated
+    kept = kept or list(range(len(layout.blocks)))  # even a menu is better than nothing
     if sum(weight(block.text) for block in stated) > _WHOLE_TEXT_CHARS:
         obstacle = None
     page_links, link_of = links.resolve_links(layout, page.base, url)
@@ -81,6 +83,7 @@ def _document(page: Survey, url: str, model: Model) -> Document:
     if len(kept) < len(layout.blocks):
         full = markdown.write(layout, range(len(layout.blocks)), fragments, link_of)
     verdict = obstacle or quality.judge_amount(main.content, (full or main).content)
+    author, published = read_byline(layout)
     first_heading = next((block.text for block in layout.blocks if block.kind == HEADING), "")
     return Document(
         kind=Kind.HTML,
@@ -88,8 +91,8 @@ def _document(page: Survey, url: str, model: Model) -> Document:
         main=main,
         full=full,
         title=metadata.title or first_heading,
-        author=metadata.author,
-        published=metadata.published,
+        author=metadata.author or author,
+        published=metadata.published or published,
         links=page_links,
         warnings=(verdict.warning,) if verdict.warning else (),
         refresh_url=links.refresh_target(metadata.refresh, page.base, url),

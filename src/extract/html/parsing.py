@@ -6,6 +6,8 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNod
 
 from .nesting import check_nesting
 
+_PLEA_CHARS = 250
+_TAG = re.compile(r"<[^<>]*>")
 _TEXT_AFTER_TAG = re.compile(r"(?:^|>)\s*[^<\s]")
 
 
@@ -17,8 +19,14 @@ def parse(source: str) -> LexborHTMLParser:
 
 
 def parse_noscript(source: str) -> LexborNode | None:
-    """The first node of what a <noscript> holds. Most hold only a tracking pixel."""
+    """The first node of what a <noscript> holds. Most hold only a tracking pixel, or a plea."""
     if not _TEXT_AFTER_TAG.search(source):
+        return None
+    if (
+        len(source) < 2000
+        and "javascript" in (text := _TAG.sub("", source)).lower()
+        and len(" ".join(text.split())) < _PLEA_CHARS
+    ):
         return None
     body = LexborHTMLParser(f"<body>{source}", options=LexborDocumentOptions.WO_EVENTS).body
     return body.first_child if body else None

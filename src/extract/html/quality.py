@@ -3,61 +3,43 @@
 import re
 from dataclasses import dataclass
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborHTMLParser
 
 from ...messages.documents import Quality
-from .blocks import HEADING, IMAGE, Layout
+from .blocks import IMAGE, Layout
 from .characters import weight
+from .shells import is_shell
 
 _THIN_CHARS = 200
-_SHELL_CHARS = 200  # a shell has less text of its own than this
 _WALL_CHARS = 1200
-_LOGIN_WALL_CHARS = 600
+_NOTICE_CHARS = 600
 
-_CHROME_TAGS = frozenset({"nav", "header", "footer", "aside", "noscript", "select"})
+_CHROME_TAGS = frozenset({"nav", "header", "footer", "aside", "select"})
 _CHROME_NAMES = re.compile(
     r"(?:^|\s)(?:site-)?(?:nav|navbar|navigation|header|footer)(?:\s|$)|cookie"
 )
-_MOUNT_POINTS = """#root, #app, #__next, #__nuxt, #___gatsby, #svelte, #q-app, #react-root, #app-root,
-    #application, #mount, #swagger-ui, #redoc, #elm, app-root, redoc, flutter-view, [ng-app], [ng-view],
-    [ui-view], [data-reactroot], [data-v-app], [v-cloak], body > div[style*="contents"]"""
-_CONTENT_SLOTS = "main, #content, #main, #container, #view, #results, [role=main], [aria-busy=true]"
-_ANALYTICS = re.compile(
-    r"analytics|gtag|googletagmanager|dataLayer|plausible|matomo|_paq|fathom|umami|hotjar|fbq\("
-    r"|goatcounter|cloudflareinsights|adsbygoogle|statcounter|clarity\.ms|email-decode",
-    re.IGNORECASE,
-)
-_LOADING = re.compile(
-    r"\W*(?:(?:loading|please wait|one moment|initiali[sz]ing|fetching|chargement|cargando"
-    r"|carregando|caricamento|wird geladen|laden|lädt|загрузка)(?:[ ,]+\w+){0,4}"
-    r"|読み込み中|(?:正在)?加载中?|載入中|로딩 ?중)\W*",
-    re.IGNORECASE,
-)
-_ASKS_FOR_SCRIPTS = re.compile(
-    r"(?:enable|turn on|activ\w+|requires?|needs?|without|habilit\w+|включите)\b.{0,30}javascript"
-    r"|javascript.{0,30}(?:required|disabled|enabled?|turned off|not available|aktivier|有効)"
-    r"|(?:启用|开启) ?javascript",
-    re.IGNORECASE,
-)
-_TEMPLATE_HOLE = re.compile(r"\{\{[^{}]{1,80}\}\}")
 _BOT_CHECK = re.compile(
-    r"^(?:just a moment|attention required|access denied|robot check|security check|one more step"
-    r"|human verification|client challenge|pardon our interruption|you have been blocked)\W*(?:\||$)"
+    r"^(?:just a moment|attention required|access denied|robot check|security check"
+    r"|one more step|human verification|client challenge|pardon our interruption"
+    r"|you have been blocked)\W*(?:\||$)"
     r"|checking (?:your browser|if the site connection)|(?:verify|verifying|confirm|prove)"
     r" (?:that )?you(?: are|'re|’re) (?:a human|human|not a (?:ro)?bot)|are you a (?:robot|human)"
-    r"|(?:sure|know) you(?:'re|’re| are) not a (?:ro)?bot|unusual traffic from your|press (?:&|and) hold"
+    r"|(?:sure|know) you(?:'re|’re| are) not a (?:ro)?bot|unusual traffic from your"
+    r"|press (?:&|and) hold"
     r"|enable javascript and cookies to continue|(?:complete|solve) the (?:captcha|security check)"
     r"|incapsula incident|sorry, you have been blocked|enable js and disable any ad blocker"
     r"|enter the characters you see|performing security verification",
     re.IGNORECASE | re.MULTILINE,
 )
-_CHALLENGE_MARKUP = """#challenge-form, #challenge-running, #cf-wrapper, #px-captcha, #anubis_challenge,
-    [src*="captcha-delivery.com"], iframe[src*="_Incapsula_Resource"], form[action*="captcha" i]"""
+_CHALLENGE_MARKUP = """#challenge-form, #challenge-running, #cf-wrapper, #px-captcha,
+    #anubis_challenge, iframe[src*="captcha-delivery.com"], iframe[src*="_Incapsula_Resource"],
+    form[action*="captcha" i]"""
 _CAPTCHA_WIDGETS = ".g-recaptcha, .h-captcha, .cf-turnstile"
 _LOGIN_WALL = re.compile(
     r"(?:(?:log|sign) ?in|subscribe|register|create (?:a free|an) account)(?: or [\w ]{1,20})? to"
     r" (?:continue|view|read|see|access|keep reading|unlock)|(?:must|need to) (?:be )?(?:log|sign)"
-    r"(?:ged|ed)? ?in to (?!post|comment|reply|leave|vote)|(?:login|sign-in|authentication) (?:is )?required"
+    r"(?:ged|ed)? ?in to (?!post|comment|reply|leave|vote)"
+    r"|(?:login|sign-in|authentication) (?:is )?required"
     r"|(?:only available to|is for|reserved for) (?:paid |paying )?(?:subscribers|members)",
     re.IGNORECASE,
 )
@@ -90,7 +72,7 @@ class Verdict:
 
 
 def own_text(layout: Layout) -> list[str]:
-    """The first of the page's text outside menus, links and notices: enough to tell if it has any."""
+    """The page's text outside menus, links and notices, or enough to tell that it has plenty."""
     is_chrome = [False] * len(layout.elements)
     known = 1
     texts = []
@@ -122,15 +104,16 @@ def find_obstacle(
     own_chars = sum(map(weight, own))
     if own_chars > _WALL_CHARS:
         return None
-    shown = "\n".join(block.text[:1000] for block in layout.blocks[:300])
-    if own_chars + len(layout.hrefs) * 20 < _WALL_CHARS and _is_bot_check(tree, title, shown, own):
+    pleas = [node.text()[:1000] for node in tree.tags("noscript")[:10]]
+    shown = "\n".join([*pleas, *(block.text[:1000] for block in layout.blocks[:300])])
+    if len(layout.hrefs) < 30 and _is_bot_check(tree, title, shown, own_chars):
         return Verdict(Quality.BLOCKED, _BOT_WARNING)
-    if own_chars < _LOGIN_WALL_CHARS and _LOGIN_WALL.search("\n".join(own)):
+    if own_chars < _NOTICE_CHARS and _LOGIN_WALL.search("\n".join(own)):
         return Verdict(Quality.BLOCKED, _LOGIN_WARNING)
-    if _is_shell(tree, layout, own, shown):
-        return Verdict(Quality.NEEDS_RENDER)
     if _is_login_form(tree, layout, own):
         return Verdict(Quality.BLOCKED, _LOGIN_WARNING)
+    if is_shell(tree, layout, own, shown):
+        return Verdict(Quality.NEEDS_RENDER)
     if _is_consent_wall(layout, own, shown):
         return Verdict(Quality.BLOCKED, _CONSENT_WARNING)
     return None
@@ -144,18 +127,23 @@ def judge_amount(main: str, full: str) -> Verdict:
     return Verdict(Quality.THIN, _THIN_WARNING if len(full) > len(main) + _THIN_CHARS else "")
 
 
-def _is_bot_check(tree: LexborHTMLParser, title: str, shown: str, own: list[str]) -> bool:
-    if _BOT_CHECK.search(f"{title}\n{shown}") or tree.css_first(_CHALLENGE_MARKUP):
+def _is_bot_check(tree: LexborHTMLParser, title: str, shown: str, own_chars: int) -> bool:
+    if tree.css_first(_CHALLENGE_MARKUP) or (len(title) < 40 and _BOT_CHECK.search(title)):
         return True
-    is_bare = sum(map(weight, own)) < _SHELL_CHARS and not tree.css_first("textarea, [type=email]")
+    if own_chars < _NOTICE_CHARS and _BOT_CHECK.search(shown):
+        return True
+    is_bare = own_chars < _THIN_CHARS and not tree.css_first("textarea, [type=email]")
     return is_bare and tree.css_first(_CAPTCHA_WIDGETS) is not None
 
 
 def _is_login_form(tree: LexborHTMLParser, layout: Layout, own: list[str]) -> bool:
     if sum(map(weight, own)) >= 300 or len(layout.hrefs) > 40:
         return False
-    is_prose = any(weight(text) > 120 for text in own)
-    return not is_prose and tree.css_first("input[type=password]") is not None
+    if any(weight(text) > 120 for text in own):
+        return False
+    # Apps keep a hidden form ready for password managers; menus and sidebars have small ones.
+    aside = ':is(nav, header, aside, [hidden], [style*="none"], [id*="hidden"]) [type=password]'
+    return len(tree.css("[type=password]")) > len(tree.css(aside))
 
 
 def _is_consent_wall(layout: Layout, own: list[str], shown: str) -> bool:
@@ -164,54 +152,4 @@ def _is_consent_wall(layout: Layout, own: list[str], shown: str) -> bool:
     about = sum(weight(text) for text in own if _ABOUT_CONSENT.search(text))
     other = sum(map(weight, own)) - about
     asks = re.search("accept|agree|akzeptier|zustimm", shown, re.IGNORECASE) is not None
-    return asks and (other < 20 or (about > 3 * other and other < 150 and len(own) > 2))
-
-
-def _is_shell(tree: LexborHTMLParser, layout: Layout, own: list[str], shown: str) -> bool:
-    scripts = [
-        node
-        for node in tree.tags("script")
-        if not re.search("json|template|math", node.attributes.get("type") or "")
-    ]
-    notices = [
-        text for text in own if _LOADING.fullmatch(text[:80]) or _ASKS_FOR_SCRIPTS.search(text)
-    ]
-    said = [_TEMPLATE_HOLE.sub("", text) for text in own if text not in notices]
-    said_chars = sum(map(weight, said))
-    if said_chars >= _SHELL_CHARS or _is_list_of_links(layout):
-        return False
-    if not scripts:
-        return said_chars == 0 and _ASKS_FOR_SCRIPTS.search(shown) is not None
-    if notices or len(_TEMPLATE_HOLE.findall("\n".join(own))) > 1:
-        return True
-    if all(
-        _ANALYTICS.search(f"{node.attributes.get('src')} {node.text()[:2000]}") for node in scripts
-    ):
-        return False
-    if any(_is_vacant(node) for node in tree.css(_MOUNT_POINTS)[:10]):
-        return True
-    headings = sum(weight(block.text) for block in layout.blocks if block.kind == HEADING)
-    if said_chars - headings < 60 and (
-        _ASKS_FOR_SCRIPTS.search(shown) or any(map(_is_vacant, tree.css(_CONTENT_SLOTS)[:10]))
-    ):
-        return True
-    if said_chars <= headings and any(map(_is_vacant, tree.css("div[id], ul[id], tbody")[:10])):
-        return True
-    return said_chars == 0 and not any(
-        block.link_chars for block in layout.blocks[:1] if len(layout.blocks) > 3
-    )
-
-
-def _is_list_of_links(layout: Layout) -> bool:
-    """An index says all it has to say in links, and they are longer than a menu's."""
-    return sum(block.link_chars > 35 for block in layout.blocks) >= 8
-
-
-def _is_vacant(node: LexborNode) -> bool:
-    return not any(
-        part.tag == "-text"
-        and not part.is_empty_text_node
-        and part.parent is not None
-        and part.parent.tag not in ("script", "style", "noscript")
-        for part in node.traverse(include_text=True)
-    )
+    return asks and (other == 0 or (about > 3 * other and other < 150 and len(own) > 2))

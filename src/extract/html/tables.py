@@ -7,7 +7,7 @@ from typing import NamedTuple
 from .blocks import CODE, HEADING, TABLE, Block, Element, Layout, Spot, join_blocks
 from .inline import code_span
 
-_MAX_SPAN = 1000
+TO_THE_END = 65_534  # what rowspan="0" means
 _MAX_REPEATED_CHARS = 120  # a longer spanning cell is given once
 
 
@@ -35,13 +35,6 @@ class _Slot(NamedTuple):
 
 
 _EMPTY = _Slot()
-
-
-def span(value: str | None, if_zero: int = 1) -> int:
-    digits = (value or "").strip()[:9]
-    if not (digits.isascii() and digits.isdigit()):
-        return 1
-    return min(int(digits) or if_zero, _MAX_SPAN)
 
 
 def as_block(table: Table, layout: Layout) -> Block | None:

@@ -14,20 +14,22 @@ FURNITURE = 2  # never content: line numbers, copy buttons, icon ligatures, a fo
 FORMULA = 4
 LISTING = 8  # code that is laid out without <pre>
 BLOCK = 16
+SPOKEN = 32  # for screen readers only
 
 _TRAITS = {
     name: trait
     for trait, names in {
         HIDDEN: "hidden d-none is-hidden u-hidden hide display-none",
-        FURNITURE: """sr-only visually-hidden visuallyhidden screen-reader-text screen-reader-only
-            u-sr-only show-for-sr element-invisible u-visually-hidden
+        FURNITURE | SPOKEN: """sr-only visually-hidden visuallyhidden screen-reader-text
+            screen-reader-only u-sr-only show-for-sr element-invisible u-visually-hidden""",
+        FURNITURE: """
             lineno linenos linenodiv line-number linenumber line-numbers-rows ln lnt blob-num
             hljs-ln-numbers react-syntax-highlighter-line-number CodeMirror-linenumber cm-gutters
             rouge-gutter crayon-nums line-numbers-wrapper
             copybtn copy-button copy-btn copy-code-button code-copy btn-copy copy-to-clipboard
             headerlink mw-editsection mw-cite-backlink
             material-icons material-icons-outlined material-symbols-outlined
-            material-symbols-rounded MathJax_Preview MJX_Assistive_MathML""",
+            material-symbols-rounded MathJax_Preview MathJax_Display MathJax_SVG MathJax_CHTML""",
         FORMULA: "katex mwe-math-element",
         LISTING: "js-file-line-container hljs-ln cm-content CodeMirror-code syntaxhighlighter",
         BLOCK: "block d-block",
@@ -42,12 +44,14 @@ _HIDING_STYLE = re.compile(
     r"|(?:left|top|text-indent)\s*:\s*-\d{4}|clip\s*:\s*rect\(\s*[01](?:px)?[ ,]+[01])",
     re.IGNORECASE,
 )
-# These also start an animation or mend a layout, so they hide only an element's own text.
-_FADING_STYLE = re.compile(
-    r"(?<![\w-])(?:(?:font-size|opacity)\s*:\s*0(?:\.0+)?(?:px|r?em|pt|%)?|color\s*:\s*transparent)"
-    r"\s*(?:;|!|$)",
-    re.IGNORECASE,
+# These also mend a layout, so they hide only an element's own text.
+_SHRINKING_STYLE = re.compile(
+    r"font-size:[01](?:px)?(?:r?em|pt|%)?(?<!1em)(?<!1rem)[;!]|(?<![\w-])color:transparent"
+    r"|(?<!line-)(?<!min-)(?:height|width):0(?:px)?;.*overflow:hidden"
+    r"|(?<![\w-])color:([^;]+);.*background(?:-color)?:\1;"
+    r"|background(?:-color)?:([^;]+);(?:.*;)?color:\2;"
 )
+_CLEAR_STYLE = re.compile(r"(?<![\w-])opacity:0(?:\.0+)?[;!]")
 _ANIMATED = re.compile("transform|transition|animation|will-change|background-clip")
 _COLLAPSED = re.compile(
     r"(?<![a-z])(?:tabs?(?![a-z])|tab-?(?:pane|content|item|body)|tabbed|panel?(?![a-z]))"
@@ -62,7 +66,7 @@ _MAX_STYLE_SHEET = 10_000  # a larger one is a framework's, with rules that undo
 
 
 @lru_cache(maxsize=4096)
-def _traits_of(classes: str) -> int:
+def class_traits(classes: str) -> int:
     traits = 0
     for name in classes.split():
         traits |= _TRAITS.get(name, 0)
@@ -71,22 +75,21 @@ def _traits_of(classes: str) -> int:
     return traits
 
 
-def class_traits(classes: str) -> int:
-    return _traits_of(classes[:400])
-
-
 def hides_itself(attributes: Attributes, classes: str) -> bool:
-    if "hidden" in attributes or class_traits(classes) & HIDDEN:
+    if "hidden" in attributes or class_traits(classes[:400]) & HIDDEN:
         return True
     style = attributes.get("style")
     return bool(style and _HIDING_STYLE.search(style))
 
 
-def _is_faded(node: LexborNode, style: str) -> bool:
-    if not _FADING_STYLE.search(style) or _ANIMATED.search(style):
+def _is_faded(node: LexborNode, attributes: Attributes, style: str) -> bool:
+    style = style[:300].replace(" ", "").lower() + ";"
+    if "opacity:0" in style and _CLEAR_STYLE.search(style) and not _ANIMATED.search(style):
+        # Scripts fade text in as the reader scrolls, and find it by its class or data.
+        return not any(key == "class" or key.startswith("data-") for key in attributes)
+    if node.first_child is None or not _SHRINKING_STYLE.search(style):
         return False
-    own_text = node.text(deep=False).strip()
-    return bool(own_text) and not any(key.startswith("data-") for key in node.attributes)
+    return not _ANIMATED.search(style) and bool(node.text(deep=False).strip())
 
 
 def _follows_toggle(node: LexborNode) -> bool:
@@ -102,6 +105,14 @@ def _follows_toggle(node: LexborNode) -> bool:
     return toggle.tag in ("button", "dt") and toggle.text(deep=False).rstrip().endswith("?")
 
 
+def names_an_icon(node: LexborNode) -> bool:
+    """Whether text for screen readers is the last thing in its cell, and short: "Included"."""
+    after, text = node.next, node.first_child
+    if after is not None and (after.next is not None or (after.text_content or "").strip()):
+        return False
+    return text is not None and text.next is None and 0 < len(text.text_content or "") < 40
+
+
 class Visibility:
     """What one page hides, and which of that is still content."""
 
@@ -115,12 +126,11 @@ class Visibility:
     def conceals(self, node: LexborNode, attributes: Attributes, classes: str, traits: int) -> bool:
         hidden = traits & HIDDEN or "hidden" in attributes
         if not hidden and (style := attributes.get("style")):
-            if _is_faded(node, style):
-                return True
-            hidden = _HIDING_STYLE.search(style) is not None
+            hidden = bool(_HIDING_STYLE.search(style)) or _is_faded(node, attributes, style)
         if not hidden and (selectors := self._hidden_selectors):
-            hidden = f"#{attributes.get('id')}" in selectors or (
-                f".{classes}" in selectors and "display" not in (attributes.get("style") or "")
+            names = [f"#{attributes.get('id')}", *(f".{name}" for name in classes.split())]
+            hidden = not selectors.isdisjoint(names) and "display" not in (
+                attributes.get("style") or ""
             )
         if not hidden or node.mem_id in self.revealed or self._can_be_opened(node, attributes):
             return False

@@ -5,16 +5,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .blocks import Layout
+from .blocks import Block, Layout
 from .cues import CUES, cue_bits
 from .metadata import Metadata
 from .shape import Columns, Indices, Mask, Shape, indices
 
-_OWN_TAGS = ("p", "li", "td", "select", "div")
+_OWN_TAGS = ("p", "li", "td", "select", "div", "figcaption")
 _TAG_CODES = {tag: code for code, tag in enumerate(_OWN_TAGS)}
 _SENTENCE_ENDS = frozenset('.!?。！？؟।"”)')
 _PRICE = re.compile(r"[$€£¥₹]\s?\d|\d\s?[€円元]")
 _PUNCTUATION = bytes.maketrans(b"""!"#()*,-./:;?[]|'""", b" " * 17)
+_STRESS = (" em ", " i ", " small ")
+_BOLD = (" strong ", " b ")
 _SAMPLE_BYTES = 96
 
 
@@ -29,10 +31,21 @@ def describe_wording(layout: Layout, shape: Shape, metadata: Metadata) -> Column
         "length": shape.length,
         "link_density": shape.link_density,
         "links": indices([len(block.spots) for block in layout.blocks]),
+        "is_stressed": np.array([block.names.startswith(_STRESS) for block in layout.blocks]),
+        "is_bold": np.array([block.names.startswith(_BOLD) for block in layout.blocks]),
+        "is_pointer": np.array([_is_pointer(block) for block in layout.blocks]),
         **_characters(texts, shape),
         **_repeats(texts, shape, stated),
         **_words(texts, shape, f"{metadata.title} {stated[:300]}"),
     }
+
+
+def _is_pointer(block: Block) -> bool:
+    """A short label and then nothing but a link, as in "Read more: …"."""
+    if len(block.spots) != 1:
+        return False
+    label = block.spots[0][0]
+    return 0 < label < 30 and label + block.link_chars > len(block.text) - 3
 
 
 def find_prices(texts: Sequence[str]) -> Mask:

@@ -1,0 +1,128 @@
+import pytest
+
+from odysseus_web_mcp.messages.documents import Quality
+from tests.html.pages import FOOTER, NAV, PARAGRAPHS, PROSE, SENTENCES, read, templated
+
+CLUTTER = ["We use cookies", "Weather", "Tweet", "Ten things", "inbox", "All rights reserved"]
+
+
+def main_of(content, head="<title>Sea wall | Harbour Post</title>"):
+    document = read(templated(content), head)
+    assert [text for text in CLUTTER if text in document.main.content] == []
+    assert all(text in document.full.content for text in CLUTTER)
+    return document.main.content
+
+
+def missing(content, wanted):
+    return [text for text in wanted if text not in content]
+
+
+def test_an_article_comes_without_its_surroundings_or_comments():
+    comments = "".join(
+        f'<li class="comment"><div class="comment-author">reader{n}</div><div class="comment-body">'
+        f"<p>Opinion {n}: I have said for years that somebody ought to look at that wall.</p></div>"
+        for n in range(5)
+    )
+    content = main_of(
+        f'<article class="post"><h1>Sea wall</h1><div class="entry-content">{PROSE}</div></article>'
+        f'<div id="comments"><h2>5 comments</h2><ol class="comment-list">{comments}</ol></div>'
+    )
+    assert missing(content, PARAGRAPHS) == []
+    assert "Opinion" not in content
+
+
+def test_documentation_keeps_its_headings_code_tables_and_short_lines():
+    sections = "".join(
+        f'<section id="s{n}"><h2>Step {n}</h2><p>{paragraph}</p><p>Run:</p>'
+        f'<div class="highlight"><pre>tide --station {n}</pre></div>'
+        f"<table><tr><th>Flag<th>Default<tr><td>-{n}<td>off</table>"
+        f'<ul><li>note {n}<li><a href="/api/{n}">tide.api{n}</a></ul></section>'
+        for n, paragraph in enumerate(PARAGRAPHS)
+    )
+    content = main_of(f'<main class="docs"><h1>Sea wall</h1>{sections}</main>')
+    for n in range(len(PARAGRAPHS)):
+        wanted = [f"## Step {n}", f"Run:\n\n```\ntide --station {n}\n```", f"| -{n} | off |"]
+        assert missing(content, [*wanted, f"- note {n}\n- tide.api{n}"]) == []
+
+
+def test_a_thread_keeps_every_post():
+    posts = [*PARAGRAPHS[:3], "Thanks, that fixed it!", *PARAGRAPHS[3:]]
+    thread = "".join(
+        f'<div class="post"><div class="post-user"><a href="/u/{n}">sailor{n}</a></div>'
+        f'<div class="post-body"><p>{post}</p></div></div>'
+        for n, post in enumerate(posts)
+    )
+    assert missing(main_of(f'<h1>Sea wall</h1><div class="thread">{thread}</div>'), posts) == []
+
+
+def test_a_product_keeps_its_price_and_specifications():
+    content = main_of(
+        '<div class="product"><h1>Tide clock</h1><div class="price">€49.00</div>'
+        f'<button class="add">Add to cart</button><div class="description"><p>{PARAGRAPHS[0]}</p>'
+        f'<p>{PARAGRAPHS[1]}</p></div><table class="specs"><tr><th>Width<td>21 cm'
+        "<tr><th>Battery<td>AA</table></div>",
+        '<title>Tide clock</title><meta property="og:type" content="product">',
+    )
+    assert missing(content, ["€49.00", PARAGRAPHS[0], "| Width | 21 cm |"]) == []
+
+
+def test_an_event_keeps_its_date_and_place():
+    content = main_of(
+        '<div class="event"><h1>Sea wall</h1><div class="when">14 March 2031, 19:00</div>'
+        f'<div class="where">Town hall, Oban</div><div class="text">{PROSE}</div></div>'
+    )
+    assert missing(content, ["14 March 2031, 19:00", "Town hall, Oban"]) == []
+
+
+def test_a_described_figure_stays():
+    alt = "Chart: the wall sank 4 cm between 2019 and 2030"
+    content = main_of(
+        f'<article><h1>Sea wall</h1>{PROSE}<figure><img alt="{alt}"></figure>'
+        f"<p>{SENTENCES[3]} {SENTENCES[0]}</p></article>"
+    )
+    assert f"![{alt}]" in content
+
+
+SCRIPTS = {
+    "japanese": "港の管理局は冬の間、六つの観測所で潮位を測定しました。堤は沈んでいました。",
+    "chinese": "港务局整个冬天都在六个站点测量潮位。工程师发现旧海堤下沉了四厘米。",
+    "thai": "การท่าเรือวัดระดับน้ำที่สถานีหกแห่งตลอดฤดูหนาว วิศวกรพบว่ากำแพงกันคลื่นทรุดลงสี่เซนติเมตร",
+    "arabic": "قاست هيئة الميناء المد في ست محطات طوال الشتاء، ووجدت أن الجدار قد هبط.",
+    "russian": "Управление порта всю зиму измеряло прилив на шести станциях. Дамба осела.",
+}
+
+
+@pytest.mark.parametrize("sentence", SCRIPTS.values(), ids=SCRIPTS)
+def test_an_article_in_any_script_comes_whole(sentence):
+    paragraphs = [f"{n} {sentence * (1 + n % 3)}" for n in range(8)]
+    body = "".join(f"<p>{paragraph}</p>" for paragraph in paragraphs)
+    content = main_of(f'<div class="a"><h1>{sentence[:12]}</h1><div class="b">{body}</div></div>')
+    assert missing(content, paragraphs) == []
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "Hello",
+        '<h1>Example</h1><p>For use in examples.</p><p><a href="/more">More information</a></p>',
+        '<h1>Index</h1><ul><li><a href="a">a.txt</a><li><a href="b">b.txt</a></ul>',
+        f"<h1>Log</h1><p>v2.1</p>{PROSE}<hr><address>Ann, Oban</address>",
+        PROSE * 40,
+        "<table><tr><th>Day<th>Tide" + "<tr><td>Monday<td>4 m" * 300 + "</table>",
+        "".join(f'<h2 id="part-{n}">Part {n}</h2><p>Line {n}.</p>' for n in range(200)),
+    ],
+    ids=["word", "tiny", "index", "notes", "long", "table", "many_sections"],
+)
+def test_a_plain_page_comes_whole(body):
+    document = read(body)
+    assert document.full is None
+    assert document.quality in (Quality.GOOD, Quality.THIN)
+
+
+def test_a_plain_page_loses_only_its_menu_and_footer():
+    document = read(f"{NAV}<h1>Log</h1><p>v2.1</p>{PROSE}<p>Ann</p>{FOOTER}")
+    assert document.main.content == "\n\n".join(["# Log", "v2.1", *PARAGRAPHS, "Ann"])
+
+
+def test_a_page_of_nothing_but_furniture_still_gives_it():
+    assert "Weather" in read(NAV).main.content
