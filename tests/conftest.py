@@ -55,5 +55,7 @@ def seed_scheduler(monkeypatch):
 
 
 @pytest.fixture
-def sim(tmp_path, autojump_clock):
+def sim(tmp_path, autojump_clock, monkeypatch):
+    # pytest-trio uses its clock only for a test that names it. This is for all that use `sim`.
+    monkeypatch.setattr(trio._core._run, "SystemClock", lambda: autojump_clock)
     return Simulation(tmp_path / "data")

@@ -1,5 +1,6 @@
 """Content-Encoding, undone in small pieces so that a bomb is stopped while it is still small."""
 
+import itertools
 import sys
 import zlib
 from collections.abc import Iterable, Iterator
@@ -15,6 +16,7 @@ else:
 ACCEPT_ENCODING = "gzip, deflate, br, zstd"
 _PIECE = 256 * 1024
 _MAX_LAYERS = 4
+_MAX_MEMBERS = 4096  # each gzip member or zstd frame costs a new decompressor, even if empty
 
 
 class BadEncoding(Exception):
@@ -28,12 +30,18 @@ class _Layer(Protocol):
     def feed(self, data: bytes) -> Iterator[bytes]: ...
 
 
+def _count_member(members: Iterator[int]) -> None:
+    if next(members) >= _MAX_MEMBERS:
+        raise BadEncoding(f"it comes in more than {_MAX_MEMBERS:,} compressed parts")
+
+
 class _Zlib:
     """gzip, zlib or bare deflate, told apart by the first bytes: servers mix up the labels."""
 
     def __init__(self) -> None:
         self._stream: zlib._Decompress | None = None
         self._pending = b""
+        self._members = itertools.count()
         self.finished = False
 
     def feed(self, data: bytes) -> Iterator[bytes]:
@@ -46,6 +54,7 @@ class _Zlib:
                 is_gzip = data.startswith(b"\x1f\x8b")
                 if self.finished and not is_gzip:
                     return  # padding after the last member, which browsers ignore too
+                _count_member(self._members)
                 is_zlib = data[0] & 0x0F == 8 and int.from_bytes(data[:2]) % 31 == 0
                 self._stream = zlib.decompressobj(47 if is_gzip or is_zlib else -15)
             yield (piece := self._stream.decompress(data, _PIECE))
@@ -76,6 +85,7 @@ class _Brotli:
 class _Zstd:
     def __init__(self) -> None:
         self._stream = zstd.ZstdDecompressor()
+        self._members = itertools.count()
 
     @property
     def finished(self) -> bool:
@@ -84,6 +94,7 @@ class _Zstd:
     def feed(self, data: bytes) -> Iterator[bytes]:
         while data:
             if self._stream.eof:
+                _count_member(self._members)
                 self._stream = zstd.ZstdDecompressor()
             yield self._stream.decompress(data, _PIECE)
             while not self._stream.eof and not self._stream.needs_input:

@@ -3,9 +3,11 @@
 import itertools
 import json
 import os
+import queue
 import subprocess
 import tempfile
 import threading
+import time
 from concurrent.futures import Future
 from pathlib import Path
 
@@ -49,7 +51,7 @@ class Server:
             env=env,
             cwd=cwd,
         )
-        self.notifications = []
+        self.notifications = queue.SimpleQueue()
         self._ids = itertools.count(1)
         self._waiting = {}
         self._sending = threading.Lock()
@@ -66,7 +68,7 @@ class Server:
                 if future := self._waiting.pop(message.get("id"), None):
                     future.set_result(message)
                 else:
-                    self.notifications.append(message)
+                    self.notifications.put(message)
         finally:
             for future in list(self._waiting.values()):
                 future.set_exception(EOFError(f"the server ended: {self.stderr()[-2000:]}"))
@@ -136,5 +138,13 @@ def reply_of(future):
 
 
 def survivors(processes, patience_s=20):
-    psutil.wait_procs(processes, timeout=patience_s)
-    return [p for p in processes if p.is_running() and p.status() != psutil.STATUS_ZOMBIE]
+    def is_alive(process):
+        try:
+            return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return False
+
+    give_up = time.monotonic() + patience_s
+    while (alive := list(filter(is_alive, processes))) and time.monotonic() < give_up:
+        time.sleep(0.05)
+    return alive
