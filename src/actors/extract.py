@@ -25,7 +25,7 @@ log = structlog.get_logger()
 WARM_WORKERS = 2
 SLOW_JOBS = 3
 SLOW_AFTER_S = 0.4
-STOPPED_AFTER_S = 2.0
+STOPPED_AFTER_S = 1.1
 _GRACE_S = 0.1  # letting an abandoned job end is cheaper than a new process
 _LARGE_JOB_BYTES = 2 * MB
 _INLINE_CHARS = 400_000
@@ -146,7 +146,7 @@ class ExtractActor:
 
     @property
     def _wanted(self) -> int:
-        return max(WARM_WORKERS, self._slow.borrowed_tokens + 1)
+        return max(WARM_WORKERS, self._slow.borrowed_tokens + max(1, self._quick.borrowed_tokens))
 
     def _top_up(self) -> None:
         while len(self._workers) + self._starting < self._wanted:
