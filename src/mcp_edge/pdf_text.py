@@ -87,7 +87,7 @@ def page_warnings(pdf: PdfText, spans: Sequence[tuple[int, int]] | None) -> list
     for page, offset in zip(pdf.pages, pdf.offsets, strict=True):
         if page.problem and (spans is None or any(a <= offset < b for a, b in spans)):
             troubled.setdefault(page.problem, []).append(page.number)
-    return [f"Page {spell_pages(numbers)}: {problem}" for problem, numbers in troubled.items()]
+    return [f"Page {spell_pages(numbers)}: {problem}." for problem, numbers in troubled.items()]
 
 
 def _assemble(numbers: Sequence[int], known: Mapping[int, PdfPage]) -> PdfText:

@@ -72,7 +72,9 @@ FETCH: dict[str, Any] = {
             "url": _typed("string", "A #fragment starts at that section"),
             "urls": _strings("1 to 8 URLs, read side by side"),
             "focus": _typed("string", "Your question or keywords, in the page's language"),
-            "find": _typed("string", "A phrase: counts it and shows each match in context"),
+            "find": _typed(
+                "string", "A phrase, matched inside words too: counts it, shows each in context"
+            ),
             "cursor": _typed("string", "A reply's next_cursor"),
             "evidence_id": _typed("string", "Reads the stored copy behind an earlier reply"),
             "view": _choice(

@@ -35,6 +35,7 @@ class _Source:
     def __init__(self, environment: Mapping[str, str]) -> None:
         self._values = _given(environment)
         self._folders: dict[str, Path] = {}
+        self.known = {"WEB_MCP_ENV_FILE", "WEB_MCP_LAUNCHER"}  # grows as settings are read
         if env_file := self._values.get("WEB_MCP_ENV_FILE"):
             try:
                 from_file = _given(read_env_file(Path(env_file)))
@@ -44,6 +45,7 @@ class _Source:
             self._values = from_file | self._values
 
     def get(self, name: str, parse: Callable[[str], Value], default: Value) -> Value:
+        self.known.add(name)
         try:
             return parse(self._values[name]) if name in self._values else default
         except ValueError as error:
@@ -66,28 +68,43 @@ class _Source:
     def first_of(self, names: tuple[str, ...]) -> str:
         """The real environment wins under either name."""
         by_source = sorted(names, key=lambda name: name in self._folders)
-        return next((key for name in by_source if (key := self.get(name, _key, ""))), "")
+        return next(filter(None, [self.get(name, _key, "") for name in by_source]), "")
+
+    def unknown(self) -> list[str]:
+        return sorted(n for n in self._values if n.startswith("WEB_MCP_") and n not in self.known)
 
 
 def load_settings(environment: Mapping[str, str]) -> Settings:
+    return _read(_Source(environment))
+
+
+def setting_names(environment: Mapping[str, str]) -> tuple[list[str], list[str]]:
+    """Those that exist, and those that are set but mean nothing: typing slips, most likely."""
     source = _Source(environment)
+    _read(source)
+    return sorted(source.known), source.unknown()
+
+
+def _read(source: _Source) -> Settings:
     defaults = Settings(data_dir=Path())
     agent = source.get("WEB_MCP_USER_AGENT", _user_agent, "")
     whole_chain = DEFAULT_CHAIN + tuple(name for name in PROVIDERS if name not in DEFAULT_CHAIN)
+    chain = source.get("WEB_MCP_SEARCH_PROVIDER_CHAIN", _chain, whole_chain)
+    configs = {
+        name: ProviderConfig(
+            name=name,
+            base_url=source.get(f"WEB_MCP_{name.upper()}_URL", _base_url, ""),
+            key=source.first_of(provider.key_settings),
+            user_agent=agent or DEFAULT_USER_AGENT,
+            custom_agent=bool(agent),
+        )
+        for name, provider in PROVIDERS.items()
+    }
     private: list[_Destination] = source.get("WEB_MCP_ALLOW_PRIVATE", _private_destinations, [])
     return Settings(
         data_dir=source.path("WEB_MCP_DATA_DIR", _not_a_file)
         or Path.home() / ".local" / "share" / "odysseus-web-mcp",
-        providers=tuple(
-            ProviderConfig(
-                name=name,
-                base_url=source.get(f"WEB_MCP_{name.upper()}_URL", _base_url, ""),
-                key=source.first_of(PROVIDERS[name].key_settings),
-                user_agent=agent or DEFAULT_USER_AGENT,
-                custom_agent=bool(agent),
-            )
-            for name in source.get("WEB_MCP_SEARCH_PROVIDER_CHAIN", _chain, whole_chain)
-        ),
+        providers=tuple(configs[name] for name in chain),
         policy=Policy(
             private_networks=tuple(entry for entry in private if not isinstance(entry, str)),
             private_hosts=tuple(entry for entry in private if isinstance(entry, str)),

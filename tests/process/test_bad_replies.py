@@ -1,0 +1,181 @@
+"""One server meets every hostile reply, and must read an ordinary page after each."""
+
+import gzip
+import time
+import zlib
+
+import brotli
+import pytest
+
+from odysseus_web_mcp.net.decoding import zstd
+from tests.support.launch import Server, environment, reply_of
+from tests.support.pages import article
+from tests.support.pdfs import make_pdf
+from tests.support.sites import closed_port
+
+MB = 1 << 20
+OK = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n"
+PAGE = article().encode()
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    with Server(environment(tmp_path_factory.mktemp("data"), FETCH_DEADLINE_S=8)) as server:
+        yield server
+
+
+@pytest.fixture(autouse=True)
+def the_server_goes_on(server, site):
+    yield
+    assert server.fetch(url=site.page("/afterwards", PAGE))["content_quality"] == "good"
+    assert sum(process.memory_info().rss for process in server.family()) < 1000 * MB
+
+
+def endless(head, piece, pause_s=0):
+    def route(request):
+        request.raw(head)
+        give_up = time.monotonic() + 30
+        while time.monotonic() < give_up:
+            request.raw(piece)
+            time.sleep(pause_s)
+
+    return route
+
+
+def code_of(server, url, **arguments):
+    return server.fetch(url=url, **arguments).get("error", {}).get("code")
+
+
+@pytest.mark.parametrize(
+    ("encoding", "pack"),
+    [
+        ("gzip", gzip.compress),
+        ("deflate", zlib.compress),
+        ("br", lambda data: brotli.compress(data, quality=3)),
+        ("zstd", zstd.compress),
+        ("gzip, gzip", lambda data: gzip.compress(gzip.compress(data) * 100)),
+        ("gzip, zstd", lambda data: zstd.compress(gzip.compress(b"") + data)),
+    ],
+)
+def test_a_bomb_is_too_large(server, site, encoding, pack):
+    url = site.page("/", pack(b" " * 30 * MB), headers={"Content-Encoding": encoding})
+    error = server.fetch(url=url)["error"]
+    assert error["code"] == "too_large" and "20 MB" in error["message"]
+
+
+@pytest.mark.parametrize(
+    ("route", "code"),
+    [
+        (endless(OK + b"\r\n", b"<p>more</p>" * 9999), "too_large"),
+        (endless(OK + b"Content-Length: 99999999999\r\n\r\n", b"x", 0.1), "too_large"),
+        (endless(OK, b"X-More: " + b"x" * 999 + b"\r\n"), "too_large"),
+        (endless(b"HTTP/1.1 500 No\r\n\r\n", b"x", 0.1), "http_error"),
+        (
+            endless(b"HTTP/1.1 200 OK\r\nContent-Type: video/mp4\r\n\r\n", bytes(999)),
+            "unsupported_content",
+        ),
+    ],
+)
+def test_an_endless_reply_is_ended(server, site, route, code):
+    assert code_of(server, site.route("/", route)) == code
+
+
+def test_what_never_ends_times_out_while_other_calls_go_on(server, site):
+    routes = [endless(OK + b"\r\n", b"x", 0.1), endless(b"", b"HTTP/1.1 102 Wait\r\n\r\n", 0.01)]
+    stuck = [server.start_fetch(url=site.route(f"/{n}", route)) for n, route in enumerate(routes)]
+    assert server.fetch(url=site.page("/ordinary", PAGE))["success"]
+    assert [reply_of(call)["error"]["code"] for call in stuck] == ["timeout", "timeout"]
+
+
+@pytest.mark.parametrize(
+    "wire",
+    [
+        OK + b"Content-Length: 99999\r\n\r\n" + PAGE,
+        OK + b"Transfer-Encoding: chunked\r\n\r\n%x\r\n%s\r\n" % (len(PAGE), PAGE),
+        OK + b"Content-Encoding: gzip\r\n\r\n" + gzip.compress(PAGE)[:-20],
+        b"",
+        b"SSH-2.0-OpenSSH\r\n\r\n",
+        b"HTTP/1.1 302 Found\r\n\r\n",
+        b"HTTP/1.1 302 Found\r\nLocation: http://[bad\r\n\r\n",
+    ],
+    ids=["length", "chunks", "gzip", "nothing", "not-http", "no-location", "bad-location"],
+)
+def test_a_cut_or_broken_reply_is_never_passed_off_as_whole(server, site, wire):
+    assert (
+        code_of(server, site.route("/", lambda request: request.raw(wire))) == "connection_failed"
+    )
+
+
+def test_ten_redirects_are_followed_and_no_more(server, site):
+    urls = [site.redirect(f"/{n}", f"/{n + 1}") for n in range(11)]
+    site.page("/11", PAGE)
+    assert len(server.fetch(url=urls[1])["redirects"]) == 10
+    assert code_of(server, urls[0]) == "too_many_redirects"
+    loop = site.page("/a", '<meta http-equiv="refresh" content="0;url=/b">')
+    site.redirect("/b", "/a")
+    assert code_of(server, loop) == "too_many_redirects"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "<div>" * 400_000 + "deep",
+        "".join(f"<p><b id={n}>x" for n in range(6000)),
+        '<table><tr><td colspan="999999999" rowspan="999999999">a<td>b<tr><td>c</table>' * 50,
+    ],
+    ids=["nested", "unclosed", "spans"],
+)
+def test_a_costly_page_is_read_or_refused(server, site, body):
+    assert code_of(server, site.page("/", body)) in (None, "too_large", "timeout")
+
+
+def test_a_pdf_that_burns_cpu_ends_by_the_deadline(server, site):
+    stream = zlib.compress(b"BT /F1 9 Tf (a) Tj ET " * 400_000)
+    objects = [
+        b"<</Type/Catalog/Pages 2 0 R>>",
+        b"<</Type/Pages/Kids[3 0 R]/Count 1>>",
+        b"<</Type/Page/Parent 2 0 R/MediaBox[0 0 99 99]/Contents[%s]" % (b"4 0 R " * 7)
+        + b"/Resources<</Font<</F1<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>>",
+        b"<</Length %d/Filter/FlateDecode>>stream\n%s\nendstream" % (len(stream), stream),
+    ]
+    body = b"".join(b"%d 0 obj\n%s\nendobj\n" % pair for pair in enumerate(objects, 1))
+    pdf = b"%PDF-1.4\n" + body + b"trailer<</Root 1 0 R>>\nstartxref\n0\n%%EOF"
+    reply = server.fetch(url=site.page("/", pdf, "application/pdf"))
+    ending = reply["error"]["code"] if reply["exit_code"] else reply["content_quality"]
+    assert ending in ("timeout", "too_large", "unreadable_document", "empty")
+
+
+@pytest.mark.parametrize(
+    ("body", "content_type", "code"),
+    [
+        (bytes(range(256)) * 50, "text/html", "unsupported_content"),
+        (b"\x89PNG\r\n\x1a\n" + bytes(99), "image/png", "unsupported_content"),
+        (b"%PDF-1.7 and then nothing", "application/pdf", "unreadable_document"),
+    ],
+)
+def test_what_cannot_be_read_says_so(server, site, body, content_type, code):
+    assert code_of(server, site.page("/", body, content_type)) == code
+
+
+def test_a_pdf_may_be_larger_than_a_page(server, site):
+    pdf = make_pdf(["Small words."]) + b" " * 21 * MB
+    assert code_of(server, site.page("/", pdf, "application/octet-stream")) != "too_large"
+    assert "50 MB" in server.fetch(url=site.page("/2", pdf + bytes(30 * MB)))["error"]["message"]
+
+
+def test_an_error_status_keeps_its_number_and_an_extract(server, site):
+    reply = server.fetch(
+        url=site.page("/", "<script>x()</script><p>Moved to the archive.", status=410)
+    )
+    assert (reply["http_status"], reply["error"]["retryable"]) == (410, False)
+    assert reply["error"]["message"].endswith("It says: Moved to the archive.")
+    assert code_of(server, f"http://127.0.0.1:{closed_port()}/") == "connection_failed"
+
+
+def test_a_stale_connection_is_replaced(server, site):
+    def close_without_saying(request):
+        request.reply(PAGE)
+        request.close_connection = True
+
+    url = site.route("/", close_without_saying)
+    assert [code_of(server, url, fresh=True) for _ in range(3)] == [None] * 3
