@@ -12,11 +12,11 @@ from odysseus_web_mcp.extract.html.model import sigmoid, squash, standardise
 
 Arrays = dict[str, NDArray[Any]]
 
-TREES = 160
+TREES = 200
 LEAVES = 32
 BOOSTING = {
     "objective": "cross_entropy",
-    "learning_rate": 0.09,
+    "learning_rate": 0.08,
     "num_leaves": LEAVES,
     "max_depth": 10,
     "min_data_in_leaf": 100,
@@ -29,10 +29,10 @@ BOOSTING = {
     "deterministic": True,
     "verbose": -1,
 }
-ROWS_PER_UNIT_OF_WEIGHT = 150  # light blocks are sampled, which trains several times faster
+ROWS_PER_UNIT_OF_WEIGHT = 220  # light blocks are sampled, which trains several times faster
 
 HIDDEN_UNITS = 96
-STEPS = 4000
+STEPS = 5000
 BATCH = 256
 LEARNING_RATE = 0.004
 WEIGHT_DECAY = 0.35

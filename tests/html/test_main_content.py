@@ -124,5 +124,31 @@ def test_a_plain_page_loses_only_its_menu_and_footer():
     assert document.main.content == "\n\n".join(["# Log", "v2.1", *PARAGRAPHS, "Ann"])
 
 
+@pytest.mark.parametrize(
+    "part",
+    [
+        '<aside class="note warning"><p>wanted</p></aside>',
+        '<footer class="footnotes"><ol><li>wanted</ol></footer>',
+        "<blockquote>A quote<footer>wanted</footer></blockquote>",
+        '<section id="cookies"><h2>Cookies</h2><p>wanted</p></section>',
+        '<h2 id="share">wanted</h2><p>Short.</p>',
+        '<div class="menu"><p>Soup €5</p><p>wanted</p></div>',
+    ],
+)
+def test_content_that_is_named_like_furniture_stays(part):
+    assert "wanted" in read(f"{NAV}<article>{PROSE}{part}</article>{FOOTER}").main.content
+
+
+def test_the_line_under_a_title_in_a_header_stays():
+    assert read(f"<header><h1>Tide</h1><p>Version 2.1</p></header>{PROSE}").full is None
+
+
+def test_a_short_notice_is_not_padded_with_teasers():
+    assert (
+        main_of("<h1>Closed</h1><p>We are closed on 4 May.</p>")
+        == "# Closed\n\nWe are closed on 4 May."
+    )
+
+
 def test_a_page_of_nothing_but_furniture_still_gives_it():
     assert "Weather" in read(NAV).main.content

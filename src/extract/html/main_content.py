@@ -11,10 +11,8 @@ from .model import Model
 from .shape import Floats, Mask, Shape, Sums, indices
 from .wording import find_prices
 
-_FURNITURE = (
-    *("<nav>", "<footer>", "<aside>", "navigation", "footer", "sidebar", "breadcrumb"),
-    *("overlay", "share", "related", "promotion", "comment", "<noscript>"),
-)
+_CLUTTER = ("overlay", "share", "related", "promotion")  # may outweigh a short page's own text
+_NOTE = re.compile(r"note(?!book)|warning|caution|callout|admonition|\btip\b")
 _MAX_MODELLED_BLOCKS = 30_000  # a book or a data dump, unlike any page that the model has seen
 _PLAIN_PAGE_NAMES = 15  # a page with fewer distinct classes and ids was not made from a template
 _OFTEN_NAMED = frozenset({"section", "h1", "h2", "h3", "h4", "h5", "h6", "a", "dt", "pre"})
@@ -52,11 +50,15 @@ def mend(layout: Layout, shape: Shape, metadata: Metadata, chance: Floats) -> Ma
     eligible = ~_furniture(shape)
     kept: Mask = _best_expected_f1(chance * is_text, shape.size) & is_text
     kept &= ~_comments_on_article(shape, metadata, kept)
+    comments = shape.within("comment")
+    if shape.size @ (kept & comments) < shape.size @ kept / 2:  # not a thread
+        eligible &= ~comments
     if _is_plain(layout, shape):
         kept = _whole(layout, shape, eligible, kept, chance)
     elif shape.size @ kept < _NEXT_TO_NOTHING:
         kept |= eligible & is_text & (chance > chance.max() / 4)
     kept |= eligible & is_text & _gaps(shape, kept, chance)
+    kept |= is_text & _notes(layout, shape, kept)
     kept |= eligible & _facts(layout, shape, metadata, kept)
     kept |= eligible & _headings(shape, kept)
     kept |= eligible & _images(layout, shape, metadata, kept)
@@ -77,9 +79,40 @@ def _best_expected_f1(chance: Floats, size: Sums) -> Mask:
 
 def _furniture(shape: Shape) -> Mask:
     """What the markup itself calls a menu, a footer, a notice and so on."""
-    site_header = shape.within("<header>", "header", at_most=0.5)
-    site_header &= ~shape.within("<main>", "<article>") & (shape.index != shape.title)
-    return shape.within(*_FURNITURE, at_most=0.5) | shape.within("<nav>", "<footer>") | site_header
+    group = shape.larger[shape.element]
+    has_links = (shape.totals(shape.linked) > 0.3 * shape.element_size)[group]
+    is_under_title = (shape.index >= shape.title) & (shape.title >= 0) & (shape.link_density < 0.5)
+    header = shape.within("<header>", "header", at_most=0.5)
+    header &= ~shape.within("<main>", "<article>") & ~is_under_title
+    footer = shape.within("<footer>") | shape.within("footer", at_most=0.5)
+    furniture: Mask = (
+        header
+        | (footer & ~shape.within("<blockquote>"))
+        | shape.within("<nav>")
+        | (shape.within("navigation", at_most=0.5) & has_links)
+        | shape.within("<aside>", "sidebar", "breadcrumb", at_most=0.5)
+        | _clutter(shape)
+    )
+    return furniture
+
+
+def _clutter(shape: Shape) -> Mask:
+    inside = shape.within(*_CLUTTER, at_most=0.85)
+    is_wrapper = shape.title >= 0 and inside[shape.title]
+    return shape.within(*_CLUTTER, at_most=0.5) if is_wrapper else inside
+
+
+def _notes(layout: Layout, shape: Shape, kept: Mask) -> Mask:
+    """Warnings and footnotes of the kept text, which often sit in an <aside> or a <footer>."""
+    is_note = [
+        "footnote" in element.names
+        or (element.tag == "aside" and bool(_NOTE.search(element.names)))
+        for element in layout.elements
+    ]
+    follows_kept = shape.around(kept, -2, -1).take(shape.start, mode="clip") > 0
+    is_small = shape.element_size < shape.size @ kept / 2
+    notes: Mask = shape.inherited(is_note & follows_kept & is_small, np.logical_or)[shape.element]
+    return notes
 
 
 def _comments_on_article(shape: Shape, metadata: Metadata, kept: Mask) -> Mask:
@@ -117,9 +150,8 @@ def _whole(layout: Layout, shape: Shape, eligible: Mask, kept: Mask, chance: Flo
             (shape.link_density > 0.6)
             & (indices([len(block.spots) for block in layout.blocks]) > 2)
         )
-    whole: Mask = (own & eligible) | (
-        kept & (eligible | (chance > 0.6)) & ~shape.within("<nav>", "<footer>")
-    )
+    is_sure = (chance > 0.6) & ~shape.within("<nav>", "<footer>") & ~_clutter(shape)
+    whole: Mask = (own & eligible) | (kept & (eligible | is_sure))
     return whole if whole.any() or not eligible.any() else eligible
 
 

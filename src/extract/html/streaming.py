@@ -58,17 +58,15 @@ def awaiting_reveal(
 ) -> set[int]:
     """On a page that shows next to nothing: the hidden parts that a script is about to show."""
     scripts = tree.tags("script") if withheld else []
-    if not scripts:
-        return set()
     named = {name for script in scripts for name in _QUOTED_NAME.findall(script.text()[:20_000])}
     revealed = set()
     for node in withheld:
         if _NOT_THE_PAGE.search(f"{node.id} {node.attributes.get('class')}"):
             continue
         texts = _texts(node)
-        if sum(map(len, texts)) > max(shown_chars, _MIN_PAGE_CHARS) and (
-            node.id in named or len(texts) >= _MIN_PAGE_PARTS or node.css_first("article, main, h1")
-        ):
+        is_page = len(texts) >= _MIN_PAGE_PARTS or node.id in named
+        is_page = is_page or bool(scripts and node.css_first("article, main, h1"))
+        if is_page and sum(map(len, texts)) > max(shown_chars, _MIN_PAGE_CHARS):
             revealed.add(node.mem_id)
     return revealed
 

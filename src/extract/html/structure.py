@@ -13,6 +13,8 @@ from .visibility import Attributes
 
 _MAX_OPTIONS = 40
 _MAX_NAMES = 200
+_TITLE_TAGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "dt"})
+_ROLE_IDS = frozenset({"comments", "footer", "sidebar", "related", "reviews", "newsletter"})
 
 
 @dataclass(slots=True)
@@ -27,6 +29,13 @@ def _integer(value: str | None, default: int) -> int:
     return int(digits) if digits.isascii() and digits.isdigit() and len(digits) < 10 else default
 
 
+def _is_slug(anchor: str, tag: str, classes: str) -> bool:
+    """An id made from a heading names a topic, not a role: a section on "cookies" is no banner."""
+    if tag in _TITLE_TAGS or classes == "section":
+        return True
+    return tag == "section" and not classes and anchor not in _ROLE_IDS
+
+
 class Structure:
     def __init__(self, out: Builder) -> None:
         self._out = out
@@ -37,11 +46,14 @@ class Structure:
         names = attributes.get("class") or ""
         if len(attributes) == (1 if names else 0):
             return self._out.open_element(tag, names[:_MAX_NAMES])
-        for key in ("id", "role", "itemprop", "data-testid"):
+        anchor = attributes.get("id")
+        if anchor and not _is_slug(anchor, tag, names):
+            names = f"{anchor} {names}"
+        for key in ("role", "itemprop", "data-testid"):
             if key in attributes and (value := attributes[key]):
                 names = f"{value} {names}"
         element = self._out.open_element(tag, names[:_MAX_NAMES])
-        if anchor := attributes.get("id"):
+        if anchor:
             self._out.name(anchor, element)
         return element
 
