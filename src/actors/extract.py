@@ -17,7 +17,7 @@ from ..messages.failures import Code, Failure
 from ..messages.limits import MB
 from ..messages.requests import Job, ReadDocument, ReadProviderReply, TextJob
 from ..workers.child import Child, ChildDied
-from ..workers.jobs import perform
+from ..workers.light_jobs import perform_light
 from .mailbox import Mailbox
 
 log = structlog.get_logger()
@@ -67,7 +67,7 @@ class ExtractActor:
 
     async def _handle(self, job: Job[Any]) -> object:
         if _is_light(job):
-            return perform(job)
+            return perform_light(job)
         async with AsyncExitStack() as held:
             if job.size > _LARGE_JOB_BYTES:
                 await held.enter_async_context(self._large)

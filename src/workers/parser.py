@@ -5,6 +5,8 @@ import os
 import traceback
 from typing import Any, cast
 
+from ..extract import pdf
+from ..extract.html import page
 from ..messages.failures import Code, Failure
 from ..messages.limits import MB
 from ..messages.requests import Job
@@ -44,9 +46,6 @@ def main() -> None:
     confinement.exit_with_parent()
     # A job makes many objects and drops them all, so collecting during one only costs time.
     gc.disable()
-    from ..extract import pdf
-    from ..extract.html import page
-
     page.warm_up()
     pdf.warm_up()
     gc.freeze()
