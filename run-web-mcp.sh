@@ -66,15 +66,18 @@ mark_unfinished() {
     printf '\n%s\n' "$extras" >"$stamp"
 }
 
+# Python 3.15 comes last: two dependencies have no wheels for it, and must be compiled.
 make_venv() {
     if command -v uv >/dev/null && uv --version >/dev/null 2>&1; then
-        "$python" -c '' 2>/dev/null || uv venv --quiet --allow-existing --python '>=3.11' "$venv"
+        "$python" -c '' 2>/dev/null ||
+            uv venv --quiet --allow-existing --python '>=3.11,<3.15' "$venv" ||
+            uv venv --quiet --allow-existing --python '>=3.11' "$venv"
         mark_unfinished
         uv pip install --quiet --compile-bytecode --python "$python" "$@"
         return
     fi
     if ! "$python" -m pip --version >/dev/null 2>&1; then
-        for candidate in "$python" python3 python3.14 python3.13 python3.12 python3.11 ''; do
+        for candidate in "$python" python3.14 python3.13 python3.12 python3.11 python3 ''; do
             if [ -z "$candidate" ]; then
                 say "needs uv, or Python 3.11 or newer with its venv module: install one"
                 exit 1
@@ -96,7 +99,7 @@ make_venv() {
 can_adopt() {
     [ ! -e "$stamp" ] && [ -x "$python" ] && PYTHONDONTWRITEBYTECODE='' "$python" -P -c '
 import os, sys, anyio._backends._trio, h2.connection, pypdf, odysseus_web_mcp as package
-import odysseus_web_mcp.extract.reader, odysseus_web_mcp.extract.html.page
+import odysseus_web_mcp.workers.parser
 import odysseus_web_mcp.mcp_edge.lifetime, odysseus_web_mcp.mcp_edge.server
 sys.exit(not os.path.samefile(package.__path__[0], "src"))' 2>/dev/null
 }
