@@ -16,18 +16,18 @@ _NOTE = re.compile(r"note(?!book)|warning|caution|callout|admonition|\btip\b")
 _MAX_MODELLED_BLOCKS = 30_000  # a book or a data dump, unlike any page that the model has seen
 _PLAIN_PAGE_NAMES = 15  # a page with fewer distinct classes and ids was not made from a template
 _OFTEN_NAMED = frozenset({"section", "h1", "h2", "h3", "h4", "h5", "h6", "a", "dt", "pre"})
-_SMALL_PAGE_CHARS = 800
+_SMALL_PAGE_CHARS = 1000
 _ARTICLE_CHARS = 800
 _NEXT_TO_NOTHING = 250
-_PRODUCT_STRICTNESS = 2
+_PRODUCT_STRICTNESS = 1.7
 _MOSTLY = 0.8
-_HOPELESS = 0.15
+_HOPELESS = 0.2
 _FACT_REACH = 12  # blocks after the title
 _MIN_IMAGE_TEXT = 20
 _LONG_IMAGE_TEXT = 120
 # The text of a stock photo adds nothing to an article; that of a chart or a screenshot does.
 _INFORMATIVE = re.compile(
-    r"chart|graph\b|diagram|\bplot|\bmap\b|figure|screenshot|schema|\d%|\d\D+\d"
+    r"chart|graph\b|diagram|\bplot|\bmap\b|figure|screenshot|schema|\d%|\b\d+\b\D+\b\d+\b"
 )
 
 
@@ -128,7 +128,7 @@ def _comments_on_article(shape: Shape, metadata: Metadata, kept: Mask) -> Mask:
 
 def _is_plain(layout: Layout, shape: Shape) -> bool:
     """The model learnt from large, templated pages. A small or plain one needs no guessing."""
-    if shape.size.sum() - shape.linked.sum() < _SMALL_PAGE_CHARS:
+    if shape.size.sum() < _SMALL_PAGE_CHARS:
         return True
     holders = (
         element for element in layout.elements if element.names and element.start < element.end
@@ -166,7 +166,7 @@ def _gaps(shape: Shape, kept: Mask, chance: Floats) -> Mask:
     prose = is_mostly_kept[group] & (is_between | in_list) & (chance > _HOPELESS)
     prose &= (shape.link_density < 0.5) | in_list
     is_unit = (shape.kind == CODE) | ((shape.kind == TABLE) & (shape.link_density < 0.5))
-    units = is_unit & (shape.around(kept, -3, 3) > 0) & (chance > _HOPELESS / 2)
+    units = is_unit & (shape.around(kept, -3, 3) > 0) & (chance > _HOPELESS / 4)
     gaps: Mask = (prose & (shape.kind == PARAGRAPH)) | units
     return gaps
 
@@ -211,6 +211,7 @@ def _images(layout: Layout, shape: Shape, metadata: Metadata, kept: Mask) -> Mas
     """A description of a picture within the kept text, unless the text beside it says the same."""
     images: Mask = (shape.kind == IMAGE) & (shape.length > _MIN_IMAGE_TEXT)
     images &= (shape.around(kept, -1, -1) > 0) & (shape.around(kept, 1, 1) > 0)
+    images &= ~shape.within("product", "card", "carousel", at_most=0.9)
     seen = {metadata.title.lower()}
     for index in np.flatnonzero(images).tolist():
         alt = layout.blocks[index].text[2:-1].lower()
