@@ -23,6 +23,9 @@ INSTALL_BOTH = (
     f"run {INSTALL_EXTRA} in the server's checkout, "
     f"then {INSTALL_BROWSER} unless Chromium is on PATH"
 )
+HOW_TO_ENABLE = (
+    f"To turn it on, the user can {INSTALL_BOTH}, and restart with WEB_MCP_RENDER_ENABLED=true."
+)
 
 
 def browser_on_path() -> str | None:

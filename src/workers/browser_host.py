@@ -17,6 +17,7 @@ from .browser_janitor import Janitor
 from .browser_launch import launch
 from .browser_memory import MAX_PAGES_BYTES, kill_greediest
 from .browser_messages import (
+    PAGES_AT_ONCE,
     Abandon,
     Finished,
     Heartbeat,
@@ -57,6 +58,8 @@ class _Host:
         self._send = send
         self._abandoned: dict[int, asyncio.Event] = {}  # by open page
         self._prepared: dict[int, asyncio.Task[Tab]] = {}  # by proxy port
+        # The server counts a page as done before its tab has closed and freed its memory.
+        self._tabs = asyncio.Semaphore(PAGES_AT_ONCE)
         self._kills = 0
 
     async def process_ids(self, kind: str) -> list[int]:
@@ -86,12 +89,17 @@ class _Host:
             tasks.create_task(self._watch())
             while True:
                 message = await inbox.get()
-                if isinstance(message, Open):
-                    self._abandoned[message.page] = asyncio.Event()
-                    tasks.create_task(self._visit(message))
-                elif isinstance(message, Prepare):
-                    tab = open_tab(self._browser, message.proxy_port)
-                    self._prepared[message.proxy_port] = tasks.create_task(tab)
+                if isinstance(message, Open | Prepare):
+                    port = message.proxy_port
+                    opening = self._prepared.pop(port, None)
+                    opening = opening or tasks.create_task(self._open_tab(port))
+                    while self._prepared:  # for a caller that gave up before it sent `Open`
+                        tasks.create_task(self._close_tab(self._prepared.popitem()[1]))
+                    if isinstance(message, Prepare):
+                        self._prepared[port] = opening
+                    else:
+                        self._abandoned[message.page] = asyncio.Event()
+                        tasks.create_task(self._visit(message, opening))
                 elif isinstance(message, Abandon) and message.page in self._abandoned:
                     self._abandoned[message.page].set()
 
@@ -104,12 +112,18 @@ class _Host:
                 if self._abandoned:
                     break
 
-    async def _visit(self, order: Open) -> None:
+    async def _open_tab(self, proxy_port: int) -> Tab:
         """If a tab won't open or close, the error ends the worker, and a new one takes over."""
+        await self._tabs.acquire()
+        return await asyncio.wait_for(open_tab(self._browser, proxy_port), _TAB_S)
+
+    async def _close_tab(self, opening: asyncio.Task[Tab]) -> None:
+        await asyncio.wait_for((await opening).page.context.close(), _TAB_S)
+        self._tabs.release()
+
+    async def _visit(self, order: Open, opening: asyncio.Task[Tab]) -> None:
         deadline = asyncio.get_running_loop().time() + order.seconds
-        port = order.proxy_port
-        opening = self._prepared.pop(port, None) or open_tab(self._browser, port)
-        tab = await asyncio.wait_for(opening, _TAB_S)
+        tab = await opening
         kills = self._kills
         reading = asyncio.create_task(read_page(tab, order.url, deadline))
         abandoned = asyncio.create_task(self._abandoned[order.page].wait())
@@ -120,7 +134,7 @@ class _Host:
             self._send(Finished(order.page, outcome))
         reading.cancel()
         abandoned.cancel()
-        await asyncio.wait_for(tab.page.context.close(), _TAB_S)
+        await self._close_tab(opening)
         del self._abandoned[order.page]
 
 

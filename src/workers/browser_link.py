@@ -30,6 +30,7 @@ class BrowserLink:
     def __init__(self, start: Callable[[str], Awaitable[Child]], launch: Launch) -> None:
         self._start = start
         self._launch = launch
+        self._launched: Launched | None = None
         self._launch_failure: Failure | None = None
         self._launch_over = trio.Event()
         self._page_numbers = itertools.count()
@@ -65,11 +66,18 @@ class BrowserLink:
     def prepare(self, proxy_port: int) -> None:
         self._outbox.send_nowait(Prepare(proxy_port))
 
-    async def render(self, url: str, proxy_port: int, deadline: float) -> Rendered:
-        """Raises Failure, NavigationFailed or BrowserLost."""
+    async def launched(self) -> Launched:
+        """Waits for the launch. Raises Failure, or BrowserLost if `run` was cancelled first."""
         await self._launch_over.wait()
         if failure := self._launch_failure:
             raise Failure(failure.code, failure.message)
+        if self._launched is None:
+            raise BrowserLost
+        return self._launched
+
+    async def render(self, url: str, proxy_port: int, deadline: float) -> Rendered:
+        """Raises Failure, NavigationFailed or BrowserLost."""
+        await self.launched()
         if self.closed:
             raise BrowserLost
         page = next(self._page_numbers)
@@ -89,6 +97,7 @@ class BrowserLink:
         if isinstance(reply, Failure):
             self._launch_failure = reply
         elif isinstance(reply, Launched):
+            self._launched = reply
             log.info("browser started", version=reply.version)
             if reply.unsandboxed_because:
                 log.warning("browser has no sandbox", reason=reply.unsandboxed_because)

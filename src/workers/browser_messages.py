@@ -5,6 +5,8 @@ from pathlib import Path
 
 from ..messages.requests import Rendered
 
+PAGES_AT_ONCE = 3
+
 # To the worker
 
 

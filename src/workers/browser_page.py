@@ -59,7 +59,7 @@ async def open_tab(browser: Browser, proxy_port: int) -> Tab:
         proxy={"server": f"http://{PROXY_HOST}:{proxy_port}", "bypass": NO_BYPASS},
         accept_downloads=False,
         service_workers="block",
-        viewport={"width": 1280, "height": 900},  # tall, for parts that load once in view
+        viewport={"width": 1280, "height": 1200},  # tall, for parts that load once in view
     )
     await context.add_init_script(_PRELUDE)
     page = await context.new_page()

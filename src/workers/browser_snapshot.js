@@ -65,7 +65,9 @@ function attributeText(element, tag, look) {
     if (values.get("hidden") !== "until-found") values.delete("hidden");
     const classes = values.get("class")?.split(/\s+/);
     if (classes) values.set("class", classes.filter((name) => !HIDING_CLASSES.has(name)).join(" "));
-    if (look.mute) values.delete("style");
+    // A transparent section with a title is about to fade in.
+    const fadesIn = element.style?.opacity === "0" && findIn(element, "h1,h2");
+    if (look.mute || fadesIn) values.delete("style");
   }
   if (look.style) values.set("style", [look.style, values.get("style")].filter(Boolean).join(";"));
   if (tag === "a" && values.has("href") && element.ownerDocument !== document) {

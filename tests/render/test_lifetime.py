@@ -5,16 +5,22 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import ExitStack
 from pathlib import Path
 
 import psutil
 import pytest
+import trio
 
 from odysseus_web_mcp.messages.failures import Code
+from odysseus_web_mcp.net.browser_proxy import open_page_proxy, reserve_port
 from odysseus_web_mcp.workers import browser_link
+from odysseus_web_mcp.workers.browser_messages import PAGES_AT_ONCE, Launch
+from odysseus_web_mcp.workers.child import start_child
 from tests.render.rig import (
     PROSE,
     browser_wrapper,
+    guarded_dialer,
     needs_browser,
     needs_linux,
     open_rig,
@@ -94,6 +100,22 @@ def test_it_starts_on_first_use_stays_warm_and_closes_when_idle(site, temporary,
         family = rig.family() + naming(temporary)
     assert list(temporary.iterdir()) == []  # with no wait: the actor did the waiting
     assert survivors(family) == []
+
+
+@needs_browser
+async def test_tabs_prepared_for_callers_that_left_take_no_pages_place(site):
+    link = browser_link.BrowserLink(start_child, Launch(None, None, "Agent"))
+    async with trio.open_nursery() as nursery, open_page_proxy(guarded_dialer()) as proxy:
+        nursery.start_soon(link.run)
+        with ExitStack() as unused:
+            for _ in range(PAGES_AT_ONCE):
+                link.prepare(unused.enter_context(await reserve_port()).getsockname()[1])
+            with trio.fail_after(60):
+                page = await link.render(
+                    site.page("/", PROSE), proxy.port, trio.current_time() + 50
+                )
+        nursery.cancel_scope.cancel()
+    assert b"harbour" in page.html
 
 
 @needs_browser

@@ -128,6 +128,7 @@ def test_what_style_sheets_hide_is_dropped_unless_a_reader_can_open_it(rig, site
         <div class=b>secret <p class=c>shown inside</div><p class="hidden wide">shown when wide</p>
         <div class=a role=tabpanel><p>second tab</div>
         <details><summary>More</summary><p>folded away</details>
+        <main style="opacity:0"><h2>Fading in</h2></main><p style="opacity:0">secret</p>
         <div class=row><span>left</span><span>right</span></div>
         <x-line>upper</x-line><x-line>lower</x-line><p class=a id=nest></p>"""
     script = "nest.append(Object.assign(document.createElement('div'), {textContent: 'secret'}))"
@@ -135,7 +136,7 @@ def test_what_style_sheets_hide_is_dropped_unless_a_reader_can_open_it(rig, site
     assert "secret" not in text
     for kept in ("shown inside", "shown when wide", "second tab", "folded away", "left right"):
         assert kept in text
-    assert "upperlower" not in text
+    assert "Fading in" in text and "upperlower" not in text
 
 
 def test_only_scripts_that_are_data_remain(rig, site):
