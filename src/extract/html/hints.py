@@ -76,17 +76,24 @@ _STEM = re.compile(
 )
 _NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 # Classes that describe a state or a taxonomy, such as "has-sidebar" or "tag-cookies".
-_NOT_A_NAME = re.compile(r"(?<!\S)(?:has|no|with|tag|category|product_cat|product_tag)-\S+")
-
-
-def name_words(names: str) -> list[str]:
-    return [word.lower() for word in _NAME_WORD.findall(_NOT_A_NAME.sub("", names))]
+_NOT_A_NAME = ("has-", "no-", "with-", "tag-", "category-", "product_cat-", "product_tag-")
 
 
 @lru_cache(maxsize=8192)
 def name_bits(names: str) -> int:
+    """The hints in an element's names. Whole lists repeat, and single names more so."""
     bits = 0
-    for word in name_words(names):
+    for name in names.split():
+        bits |= _bits_of(name)
+    return bits
+
+
+@lru_cache(maxsize=16_384)
+def _bits_of(name: str) -> int:
+    if name.startswith(_NOT_A_NAME):
+        return 0
+    bits = 0
+    for word in map(str.lower, _NAME_WORD.findall(name)):
         if word in _WORD_BITS:
             bits |= _WORD_BITS[word]
         elif len(word) > 6 and (stem := _STEM.search(word)):

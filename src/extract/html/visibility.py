@@ -82,6 +82,21 @@ def hides_itself(attributes: Attributes, classes: str) -> bool:
     return bool(style and _HIDING_STYLE.search(style))
 
 
+def _style_hides(node: LexborNode, attributes: Attributes, style: str) -> bool:
+    return _may_hide(style[:1000]) and (
+        bool(_HIDING_STYLE.search(style)) or _is_faded(node, attributes, style)
+    )
+
+
+@lru_cache(maxsize=1024)
+def _may_hide(style: str) -> bool:
+    """A page repeats a few styles many times, and nearly all of them are harmless."""
+    tight = style[:300].replace(" ", "").lower() + ";"
+    if len(style) == 1000 or "opacity:0" in tight:
+        return True
+    return bool(_HIDING_STYLE.search(style) or _SHRINKING_STYLE.search(tight))
+
+
 def _is_faded(node: LexborNode, attributes: Attributes, style: str) -> bool:
     style = style[:300].replace(" ", "").lower() + ";"
     if "opacity:0" in style and _CLEAR_STYLE.search(style) and not _ANIMATED.search(style):
@@ -119,6 +134,7 @@ class Visibility:
     def __init__(self, tree: LexborHTMLParser) -> None:
         self._tree = tree
         self._hidden_selectors = _hidden_by_style_sheets(tree)
+        self.has_style_rules = bool(self._hidden_selectors)
         self._controlled: set[str] | None = None
         self.withheld: list[LexborNode] = []  # hidden containers that the walk passed by
         self.revealed: set[int] = set()  # mem_id of those that count as shown after all
@@ -126,9 +142,11 @@ class Visibility:
     def conceals(self, node: LexborNode, attributes: Attributes, classes: str, traits: int) -> bool:
         hidden = traits & HIDDEN or "hidden" in attributes
         if not hidden and (style := attributes.get("style")):
-            hidden = bool(_HIDING_STYLE.search(style)) or _is_faded(node, attributes, style)
+            hidden = _style_hides(node, attributes, style)
         if not hidden and (selectors := self._hidden_selectors):
-            names = [f"#{attributes.get('id')}", *(f".{name}" for name in classes.split())]
+            names = classes.split()
+            if "id" in attributes:
+                names.append(f"#{attributes['id']}")
             hidden = not selectors.isdisjoint(names) and "display" not in (
                 attributes.get("style") or ""
             )
@@ -153,7 +171,7 @@ class Visibility:
 
 
 def _hidden_by_style_sheets(tree: LexborHTMLParser) -> set[str]:
-    """Selectors of one class or id that the page's own styles hide, and mention nowhere else."""
+    """Each class, and each #id, that the page's own styles hide, and mention nowhere else."""
     hiding: list[str] = []
     other_selectors: list[str] = []
     for sheet in tree.tags("style"):
@@ -175,4 +193,4 @@ def _hidden_by_style_sheets(tree: LexborHTMLParser) -> set[str]:
     if not hiding:
         return set()
     undone = set(_SIMPLE_SELECTOR.findall(" ".join(other_selectors)))
-    return {name for name in hiding if _SIMPLE_SELECTOR.fullmatch(name)} - undone
+    return {name.lstrip(".") for name in set(hiding) - undone if _SIMPLE_SELECTOR.fullmatch(name)}

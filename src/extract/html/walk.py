@@ -117,6 +117,9 @@ class _Walk:
             return opener(node, tag, attributes)
         classes = attributes.get("class") or ""
         traits = class_traits(classes[:400]) if classes else 0
+        is_styled = traits or "style" in attributes or "hidden" in attributes
+        if not (is_styled or self._visibility.has_style_rules or classes == "MathJax"):
+            return opener(node, tag, attributes)
         if traits & FURNITURE and not self._is_needed(node, tag, traits):
             if tag in ("td", "th"):
                 self._structure.hidden_cell()
