@@ -70,7 +70,7 @@ def _neighbours(shape: Shape) -> Columns:
 
 def _hints(layout: Layout, shape: Shape) -> Columns:
     nearest = shape.hints
-    columns: Columns = {f"in_{hint}": nearest[:, index] for index, hint in enumerate(HINTS)}
+    columns: Columns = {f"in_{hint}": nearest[index] for index, hint in enumerate(HINTS)}
     for hint in _PAGE_HINTS:
         columns[f"page_{hint}"] = shape.size @ shape.within(hint) / shape.size.sum()
     inline = np.array([name_bits(block.names) for block in layout.blocks], np.uint64)

@@ -7,7 +7,7 @@ rough model of the parser tells real depth from tags that a cell, an item or a p
 
 import re
 from collections import defaultdict
-from itertools import accumulate, repeat
+from itertools import accumulate
 
 from ...messages.failures import Code, Failure
 
@@ -35,6 +35,7 @@ _ENDED_BY_NEXT = {
 }
 _SAME_AS = {"th": "td", "dt": "dd"}
 _TAG_NAME = re.compile(r"<(/?[a-zA-Z]+)")
+_FORMATTING_NAME = re.compile(r"<(/?(?:[biusBIUS]|[sS][tmTM]\w+|[cefCEF]\w+|big|tt))\b")
 _TAG = re.compile(r"<(/?)([a-zA-Z]+)([^<>]{0,200})")
 _UNPARSED = re.compile(r"<!--.*?(?:-->|\Z)|<(script|style|textarea)\b.*?(?:</\1|\Z)", re.I | re.S)
 
@@ -49,15 +50,19 @@ _FORMATTING_STEPS = _steps(_FORMATTING)
 
 
 def check_nesting(source: str) -> None:
-    if source.count("<") < _HARMLESS_TAGS:
+    tags = source.count("<")
+    if tags < _HARMLESS_TAGS:
         return
-    names = _TAG_NAME.findall(source)
-    unclosed = max(accumulate(filter(None, map(_FORMATTING_STEPS.get, names))), default=0)
-    if unclosed * len(names) > MAX_REOPENED + 10 * len(names) or (
-        len(names) > MAX_DEPTH
-        and max(accumulate(map(_DEPTH_STEPS.get, names, repeat(0)))) > MAX_DEPTH
+    max_reopened = MAX_REOPENED + 10 * tags
+    if _peak(_FORMATTING_NAME, _FORMATTING_STEPS, source) * tags > max_reopened or (
+        tags > MAX_DEPTH and _peak(_TAG_NAME, _DEPTH_STEPS, source) > MAX_DEPTH
     ):
-        _Model(MAX_REOPENED + 10 * len(names)).run(_UNPARSED.sub("", source))
+        _Model(max_reopened).run(_UNPARSED.sub("", source))
+
+
+def _peak(names: re.Pattern[str], steps: dict[str, int], source: str) -> int:
+    """The most by which start tags ever outnumber end tags."""
+    return max(accumulate(filter(None, map(steps.get, names.findall(source)))), default=0)
 
 
 def _refuse(what: str) -> Failure:

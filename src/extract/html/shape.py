@@ -85,8 +85,10 @@ class Shape:
 
     def within(self, *hints: str, at_most: float = 1) -> Mask:
         """The blocks inside an element that has one of these hints and that share of the text."""
-        nearest = self.hints[:, [_HINT_INDEX[hint] for hint in hints]].max(axis=1)
-        inside: Mask = nearest >= int(255 - 254 * at_most**0.5)
+        least = int(255 - 254 * at_most**0.5)
+        inside: Mask = self.hints[_HINT_INDEX[hints[0]]] >= least
+        for hint in hints[1:]:
+            inside |= self.hints[_HINT_INDEX[hint]] >= least
         return inside
 
     def _larger(self) -> Indices:
@@ -98,7 +100,7 @@ class Shape:
         return larger
 
     def _hints(self, layout: Layout) -> NDArray[np.uint8]:
-        """For each block and hint, how small the nearest element with it is, from 1 to 255.
+        """For each hint and block, how small the nearest element with it is, from 1 to 255.
 
         On an element that wraps most of the page, a hint means little.
         """
@@ -110,7 +112,7 @@ class Shape:
         has_hint = np.unpackbits(as_bytes, axis=1, count=len(HINTS), bitorder="little")
         smallness = (255 - 254 * np.sqrt(self.share)).astype(np.uint8)
         nearest: NDArray[np.uint8] = self.inherited(has_hint * smallness[:, None], np.maximum)
-        return nearest.take(self.element, axis=0)
+        return np.ascontiguousarray(nearest.take(self.element, axis=0).T)
 
 
 def _title_block(blocks: Sequence[Block], title: str) -> int:

@@ -12,7 +12,7 @@ from .characters import one_line
 from .visibility import Attributes
 
 _MAX_OPTIONS = 40
-_MAX_NAMES = 200
+MAX_NAMES = 200
 _TITLE_TAGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "dt"})
 _ROLE_IDS = frozenset({"comments", "footer", "sidebar", "related", "reviews", "newsletter"})
 
@@ -45,14 +45,14 @@ class Structure:
     def _begin(self, tag: str, attributes: Attributes) -> Element:
         names = attributes.get("class") or ""
         if len(attributes) == (1 if names else 0):
-            return self._out.open_element(tag, names[:_MAX_NAMES])
+            return self._out.open_element(tag, names[:MAX_NAMES])
         anchor = attributes.get("id")
         if anchor and not _is_slug(anchor, tag, names):
             names = f"{anchor} {names}"
         for key in ("role", "itemprop", "data-testid"):
             if key in attributes and (value := attributes[key]):
                 names = f"{value} {names}"
-        element = self._out.open_element(tag, names[:_MAX_NAMES])
+        element = self._out.open_element(tag, names[:MAX_NAMES])
         if anchor:
             self._out.name(anchor, element)
         return element

@@ -14,7 +14,7 @@ from .builder import Builder, Closer
 from .code import is_listing
 from .parsing import parse_noscript
 from .phrasing import STYLERS, Phrasing
-from .structure import Structure
+from .structure import MAX_NAMES, Structure
 from .visibility import (
     BLOCK,
     FORMULA,
@@ -38,6 +38,7 @@ _SKIPPED = frozenset(
 )
 _BLOCK_TAGS = """address article aside body caption center details div dt fieldset figcaption figure
     footer form header hgroup legend main nav p search section summary tbody tfoot thead"""
+_WRAPPERS = frozenset({"div", "p", "section"})
 _BLOCK_STYLE = re.compile(r"display\s*:\s*(?:block|flex|grid|list-item)")
 
 
@@ -96,15 +97,16 @@ class _Walk:
                     return
                 node, close = pending.pop()
                 close()
-            tag = node.tag or "-comment"
-            if tag == "-text":
+            if node.is_text_node:
                 text = node.text_content or ""
                 if not text.isspace():
                     out.add_text(text)
                 elif not out.line.gap:
                     out.line.gap = " "
                 phrasing.after_element = False
-            elif tag not in _SKIPPED and (closer := self._open(node, tag, openers)):
+            elif (tag := node.tag or "-comment") not in _SKIPPED and (
+                closer := self._open(node, tag, openers)
+            ):
                 pending.append((node.next, closer))
                 node, self._inside = self._inside or node.first_child, None
                 continue
@@ -112,13 +114,19 @@ class _Walk:
 
     def _open(self, node: LexborNode, tag: str, openers: Mapping[str, Opener]) -> Closer | None:
         attributes = node.attributes
-        opener = openers.get(tag) or self._phrasing.plain
-        if not attributes:
-            return opener(node, tag, attributes)
         classes = attributes.get("class") or ""
         traits = class_traits(classes[:400]) if classes else 0
-        is_styled = traits or "style" in attributes or "hidden" in attributes
-        if not (is_styled or self._visibility.has_style_rules or classes == "MathJax"):
+        may_be_special = traits or self._visibility.has_style_rules
+        if tag in _WRAPPERS and len(attributes) == bool(classes) and not may_be_special:
+            self._out.open_element(tag, classes[:MAX_NAMES])  # a short cut for the commonest case
+            return self._out.close_element
+        opener = openers.get(tag) or self._phrasing.plain
+        if not (
+            may_be_special
+            or "style" in attributes
+            or "hidden" in attributes
+            or classes == "MathJax"
+        ):
             return opener(node, tag, attributes)
         if traits & FURNITURE and not self._is_needed(node, tag, traits):
             if tag in ("td", "th"):
