@@ -8,6 +8,7 @@ import brotli
 import pytest
 
 from odysseus_web_mcp.net.decoding import zstd
+from tests.support import hostile
 from tests.support.launch import Server, environment, reply_of
 from tests.support.pages import article
 from tests.support.pdfs import make_pdf
@@ -118,11 +119,7 @@ def test_ten_redirects_are_followed_and_no_more(server, site):
 
 @pytest.mark.parametrize(
     "body",
-    [
-        "<div>" * 400_000 + "deep",
-        "".join(f"<p><b id={n}>x" for n in range(6000)),
-        '<table><tr><td colspan="999999999" rowspan="999999999">a<td>b<tr><td>c</table>' * 50,
-    ],
+    [hostile.NESTED, hostile.UNCLOSED, hostile.SPANS],
     ids=["nested", "unclosed", "spans"],
 )
 def test_a_costly_page_is_read_or_refused(server, site, body):
@@ -130,17 +127,7 @@ def test_a_costly_page_is_read_or_refused(server, site, body):
 
 
 def test_a_pdf_that_burns_cpu_ends_by_the_deadline(server, site):
-    stream = zlib.compress(b"BT /F1 9 Tf (a) Tj ET " * 400_000)
-    objects = [
-        b"<</Type/Catalog/Pages 2 0 R>>",
-        b"<</Type/Pages/Kids[3 0 R]/Count 1>>",
-        b"<</Type/Page/Parent 2 0 R/MediaBox[0 0 99 99]/Contents[%s]" % (b"4 0 R " * 7)
-        + b"/Resources<</Font<</F1<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>>",
-        b"<</Length %d/Filter/FlateDecode>>stream\n%s\nendstream" % (len(stream), stream),
-    ]
-    body = b"".join(b"%d 0 obj\n%s\nendobj\n" % pair for pair in enumerate(objects, 1))
-    pdf = b"%PDF-1.4\n" + body + b"trailer<</Root 1 0 R>>\nstartxref\n0\n%%EOF"
-    reply = server.fetch(url=site.page("/", pdf, "application/pdf"))
+    reply = server.fetch(url=site.page("/", hostile.pdf_that_burns_cpu(), "application/pdf"))
     ending = reply["error"]["code"] if reply["exit_code"] else reply["content_quality"]
     assert ending in ("timeout", "too_large", "unreadable_document", "empty")
 
