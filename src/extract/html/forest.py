@@ -14,6 +14,8 @@ from numpy.typing import NDArray
 
 from .shape import Floats, Indices
 
+_TESTS_IN_CACHE = 256  # all at once, their operands would take megabytes
+
 
 @dataclass(frozen=True, slots=True)
 class Forest:
@@ -47,7 +49,11 @@ class Forest:
         count = features.shape[1]
         padded = np.zeros((len(features), -(-count // 64) * 64), np.float32)
         padded[:, :count] = features
-        passed = padded.take(self.feature, axis=0) <= self.threshold[:, None]
+        passed = np.empty((len(self.feature), padded.shape[1]), np.bool_)
+        for at in range(0, len(passed), _TESTS_IN_CACHE):
+            part = slice(at, at + _TESTS_IN_CACHE)
+            tested = padded.take(self.feature[part], axis=0)
+            np.less_equal(tested, self.threshold[part, None], out=passed[part])
         yes = np.packbits(passed.ravel()).view(np.uint64).reshape(len(passed), -1)
         answers = np.concatenate([yes, ~yes]).take(self.answer, axis=0)
         reached = np.zeros_like(answers)
