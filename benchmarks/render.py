@@ -119,7 +119,7 @@ def main() -> None:
         time.sleep(1)
         print(f"PSS, warm and idle: {pss_mb(server):.0f} MB")
         for at_once in (1, 3):
-            print(f"PSS, peak with {at_once} at once: {peak_mb(server, url, at_once):.0f} MB")
+            print(f"PSS, peak, {at_once} asked at once: {peak_mb(server, url, at_once):.0f} MB")
         print(f"load {os.getloadavg()[0]:.1f}")
 
 

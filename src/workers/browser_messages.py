@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..messages.requests import Rendered
 
-PAGES_AT_ONCE = 3
+PAGES_AT_ONCE = 2  # a third takes the server and its browser past 700 MB
 
 # To the worker
 
