@@ -26,9 +26,9 @@ from ..net.body_budget import BodyBudget
 from ..net.client import HttpResponse
 from ..net.download import Downloader
 from ..net.urls import Url, parse_url
+from ..workers.browser_advice import HOW_TO_ENABLE
 from .http_errors import http_error
 from .mailbox import Mailbox
-from .render import HOW_TO_ENABLE
 from .shared_calls import SharedCalls
 
 log = structlog.get_logger()

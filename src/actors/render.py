@@ -12,13 +12,11 @@ from ..messages.settings import Settings
 from ..net.browser_proxy import PageProxy, open_page_proxy, reserve_port
 from ..net.dialer import Dialer
 from ..net.urls import Url, parse_url
-from ..workers.browser_advice import HOW_TO_ENABLE, explain_network_error, unavailable
+from ..workers.browser_advice import explain_network_error, unavailable
 from ..workers.browser_link import BrowserLink, BrowserLost
 from ..workers.browser_messages import PAGES_AT_ONCE, Launch, NavigationFailed
 from ..workers.child import Child, start_child
 from .mailbox import Mailbox
-
-__all__ = ["HOW_TO_ENABLE", "RenderActor"]
 
 _ATTEMPTS = 2  # a page may be a bystander of the crash that another caused
 

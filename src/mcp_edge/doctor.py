@@ -9,7 +9,6 @@ from typing import Literal
 
 import trio
 
-from ..actors.render import HOW_TO_ENABLE
 from ..actors.system import System, missing_setting
 from ..messages.failures import Failure
 from ..messages.limits import MB
@@ -17,6 +16,7 @@ from ..messages.requests import ReadDocument, Search, TakeInventory
 from ..messages.search import Outcome, ProviderConfig, Query, Vertical
 from ..providers.registry import PROVIDERS
 from ..store.disk import StoreUnavailable
+from ..workers.browser_advice import HOW_TO_ENABLE
 from ..workers.browser_link import BrowserLink
 from ..workers.browser_messages import Launch
 from ..workers.child import start_child
