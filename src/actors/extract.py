@@ -5,7 +5,7 @@ slow lane, and a worker is added if none would be left. If the slow lane is full
 stopped, to start again when it has a place there.
 """
 
-import math
+import itertools
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack, suppress
 from typing import Any, cast
@@ -24,8 +24,10 @@ log = structlog.get_logger()
 
 WARM_WORKERS = 2
 SLOW_JOBS = 3
-SLOW_AFTER_S = 0.4
-STOPPED_AFTER_S = 1.1
+_TICK_S = 0.1
+_SLOW_AFTER_TICKS = 4
+_STOPPED_AFTER_TICKS = 12
+_ALL_WORKERS_BYTES = 640 * MB
 _GRACE_S = 0.1  # letting an abandoned job end is cheaper than a new process
 _LARGE_JOB_BYTES = 2 * MB
 _INLINE_CHARS = 400_000
@@ -112,17 +114,30 @@ class ExtractActor:
         return result
 
     async def _wait_for(self, worker: Child, ticket: object) -> tuple[object, bool]:
-        started = trio.current_time()
-        while True:
-            is_quick = ticket in self._quick.statistics().borrowers
-            with trio.move_on_after(SLOW_AFTER_S if is_quick else math.inf):
+        for ticks in itertools.count(1):
+            with trio.move_on_after(_TICK_S):
                 return cast(tuple[object, bool], await worker.receive())
+            self._check_memory(worker)
+            if ticks < _SLOW_AFTER_TICKS or ticket not in self._quick.statistics().borrowers:
+                continue
             if self._slow.available_tokens:
                 self._slow.acquire_on_behalf_of_nowait(ticket)
                 self._quick.release_on_behalf_of(ticket)
                 self._top_up()
-            elif trio.current_time() - started >= STOPPED_AFTER_S:
-                raise _NoPlace
+            elif ticks >= _STOPPED_AFTER_TICKS:
+                break
+        raise _NoPlace
+
+    def _check_memory(self, worker: Child) -> None:
+        """Each worker has a cap of its own. Past the cap on all of them, the largest gives way."""
+        sizes = [other.memory_bytes for other in self._workers if other is not worker]
+        own = worker.memory_bytes
+        if own + sum(sizes) > _ALL_WORKERS_BYTES and own >= max(sizes, default=0):
+            raise Failure(
+                Code.BUSY,
+                f"The documents being read now need more than {_ALL_WORKERS_BYTES // MB} MB of "
+                "memory together, and this is the largest. Try it again alone.",
+            )
 
     def _leave_lanes(self, ticket: object) -> None:
         for lane in (self._quick, self._slow):

@@ -11,6 +11,7 @@ from typing import Any, TypeVar, cast
 
 import trio
 
+from ..messages.failures import Failure
 from ..messages.requests import Request
 
 Reply = TypeVar("Reply")
@@ -44,7 +45,7 @@ class Mailbox:
             try:
                 raise reply
             finally:
-                del reply  # or its traceback would keep this frame, and a whole body, alive
+                del reply  # or it and this frame, with the request, would keep each other alive
         return cast(Reply, reply)
 
     async def serve(self, handler: Handler, at_once: int) -> None:
@@ -62,6 +63,8 @@ class Mailbox:
             if not envelope.scope.cancel_called:
                 with envelope.scope:
                     envelope.reply_to.send_nowait(await handler(envelope.request))
+        except Failure as failure:
+            envelope.reply_to.send_nowait(failure.unburdened())
         except Exception as error:
             envelope.reply_to.send_nowait(error)
         finally:

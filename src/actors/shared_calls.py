@@ -6,6 +6,8 @@ from typing import Generic, TypeVar
 
 import trio
 
+from ..messages.failures import Failure
+
 Result = TypeVar("Result")
 
 
@@ -52,6 +54,8 @@ class SharedCalls(Generic[Result]):
         with flight.scope:
             try:
                 flight.outcome = await work()
+            except Failure as failure:
+                flight.outcome = failure.unburdened()
             except Exception as error:
                 flight.outcome = error
             self._forget(key, flight)

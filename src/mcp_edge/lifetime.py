@@ -40,13 +40,13 @@ async def serve_stdio(settings: Settings) -> None:
 
             nursery.start_soon(end_on_signal)
             nursery.start_soon(end_once_closed)
-            nursery.start_soon(system.tls.load)
             # The SDK takes most of a second to import: a worker warms up meanwhile.
             await trio.sleep(_WORKER_HEAD_START_S)
             from .server import serve
 
             gc.freeze()
             gc.enable()
+            nursery.start_soon(system.tls.load)
             log.info("serving", version=__version__, providers=list(system.providers))
             await serve(system, stdio)
             _exit_soon()

@@ -15,6 +15,8 @@ def main() -> int:
         return run(sys.argv[1:])
     # Imports make many objects and no garbage: collecting during them wastes a third of the start.
     gc.disable()
+    # Where rich happens to be installed, structlog would load it for colours that we never print.
+    sys.modules.setdefault("rich", None)  # type: ignore[arg-type]
     import trio
 
     from .lifetime import serve_stdio

@@ -46,5 +46,9 @@ class Failure(Exception):
     def retryable(self) -> bool:
         return self.code in _PASSING or self.http_status in _PASSING_STATUSES
 
+    def unburdened(self) -> "Failure":
+        """A copy for handing on: this one's traceback may hold a whole body in its frames."""
+        return Failure(self.code, self.message, self.http_status)
+
     def __reduce__(self) -> tuple[Any, ...]:
         return Failure, (self.code, self.message, self.http_status)

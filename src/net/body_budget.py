@@ -16,6 +16,7 @@ class BodyBudget:
         self._used = 0
         self._large: list[Claim] = []  # oldest first
         self._released = trio.Event()
+        self._turn = trio.StrictFIFOLock()
 
     @contextmanager
     def claim(self) -> Iterator["Claim"]:
@@ -33,6 +34,9 @@ class BodyBudget:
         if size > _ALWAYS_ALLOWED:
             if claim not in self._large:
                 self._large.append(claim)
+            # Large bodies share one turn of the event loop, so many bombs slow it no more than one.
+            async with self._turn:
+                await trio.lowlevel.checkpoint()
             # The oldest always goes on, or half-read bodies would wait on each other for ever.
             while self._used > self._total and claim is not self._large[0]:
                 await self._released.wait()

@@ -10,6 +10,7 @@ from typing import Protocol
 
 import trio
 
+from .confinement import private_bytes
 from .wire import HEADER_BYTES, READY, pack
 
 _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
@@ -24,6 +25,9 @@ class Child(Protocol):
 
     @property
     def alive(self) -> bool: ...
+
+    @property
+    def memory_bytes(self) -> int: ...
 
     async def send(self, message: object) -> None: ...
 
@@ -42,6 +46,10 @@ class ChildProcess:
     @property
     def alive(self) -> bool:
         return self._process.poll() is None
+
+    @property
+    def memory_bytes(self) -> int:
+        return private_bytes(self._process.pid)
 
     async def send(self, message: object) -> None:
         try:

@@ -35,8 +35,8 @@ def limited(more_bytes: int, seconds: float) -> Iterator[None]:
         _set_alarm(0)
 
 
-def resident_bytes() -> int:
-    return _memory_use()[1]
+def private_bytes(process: int | str = "self") -> int:
+    return _memory_use(process)[1]
 
 
 def _set_alarm(seconds: int) -> None:
@@ -49,19 +49,19 @@ def _cap_memory(more_bytes: int | None) -> None:
         import resource
 
         hard = resource.getrlimit(resource.RLIMIT_AS)[1]
-        mapped = _memory_use()[0] if more_bytes else 0
+        mapped = _memory_use("self")[0] if more_bytes else 0
         soft = mapped + more_bytes if mapped and more_bytes else hard
         if hard != resource.RLIM_INFINITY:
             soft = min(soft, hard)
         resource.setrlimit(resource.RLIMIT_AS, (soft, hard))
 
 
-def _memory_use() -> tuple[int, int]:
-    """Mapped and resident bytes; zeros if they can't be known."""
+def _memory_use(process: int | str) -> tuple[int, int]:
+    """Bytes mapped, and bytes resident but not shared; zeros if they can't be known."""
     try:
-        with open("/proc/self/statm", "rb") as statm:
-            mapped, resident = map(int, statm.read().split()[:2])
-    except OSError:
+        with open(f"/proc/{process}/statm", "rb") as statm:
+            mapped, resident, shared = map(int, statm.read().split()[:3])
+    except (OSError, ValueError):
         return 0, 0
     page = os.sysconf("SC_PAGE_SIZE")
-    return mapped * page, resident * page
+    return mapped * page, (resident - shared) * page

@@ -5,6 +5,8 @@ import os
 import traceback
 from typing import Any, cast
 
+from selectolax.lexbor import SelectolaxError
+
 from ..extract import pdf
 from ..extract.html import page
 from ..messages.failures import Code, Failure
@@ -18,7 +20,7 @@ _WORN_OUT_GROWTH = 64 * MB  # freed memory is seldom given back, so a new proces
 
 
 def memory_allowance(job_size: int) -> int:
-    return min(128 * MB + 100 * job_size, 640 * MB)
+    return min(128 * MB + 100 * job_size, 560 * MB)
 
 
 def answer(job: Job[Any], seconds: float) -> object:
@@ -28,7 +30,7 @@ def answer(job: Job[Any], seconds: float) -> object:
             return perform(job)
     except Failure as failure:
         return failure
-    except (MemoryError, RecursionError):
+    except (MemoryError, RecursionError, SelectolaxError):  # lexbor fails only for lack of memory
         return Failure(
             Code.TOO_LARGE,
             f"Reading this takes more than the limit of {allowance // MB} MB of memory. "
@@ -49,7 +51,7 @@ def main() -> None:
     page.warm_up()
     pdf.warm_up()
     gc.freeze()
-    rested = confinement.resident_bytes()
+    rested = confinement.private_bytes()
     write_message(outgoing, READY)
     while True:
         try:
@@ -57,7 +59,7 @@ def main() -> None:
         except EOFError:
             return
         result = answer(job, seconds)
-        worn_out = confinement.resident_bytes() - rested > _WORN_OUT_GROWTH
+        worn_out = confinement.private_bytes() - rested > _WORN_OUT_GROWTH
         write_message(outgoing, (result, worn_out))
         del job, result
         gc.collect()

@@ -201,3 +201,11 @@ async def test_a_cancelled_call_frees_its_worker(sim, seconds, started):
         await trio.sleep(0.11)
         assert (sim.system.extract.handling, sim.workers.alive) == (0, 2)
     assert len(sim.workers.all) == started
+
+
+async def test_when_the_workers_memory_runs_out_the_largest_job_gives_way(sim):
+    sim.hosts["site.example"], sim.workers.cost = PAGE, lambda job: 1
+    sim.workers.memory = lambda job: int(job.url[-3:]) << 20
+    async with sim.running():
+        large, small = await gather(sim.fetch(f"{URL}500"), sim.fetch(f"{URL}200"))
+        assert (large["error"]["code"], small["success"]) == ("busy", True)

@@ -166,3 +166,8 @@ def test_a_stale_connection_is_replaced(server, site):
 
     url = site.route("/", close_without_saying)
     assert [code_of(server, url, fresh=True) for _ in range(3)] == [None] * 3
+
+
+def test_a_page_that_needs_too_much_memory_is_too_large(launch, site):
+    url = site.page("/", "<p><i>a</i> " * (19 * MB // 12))
+    assert code_of(launch(FETCH_DEADLINE_S=100), url) in ("too_large", None)

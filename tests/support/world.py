@@ -117,6 +117,7 @@ class FakeWorkers:
 
     def __init__(self):
         self.cost = lambda job: 0
+        self.memory = lambda job: 0
         self.start_s = 0
         self.all = []
 
@@ -134,11 +135,12 @@ class _Worker:
     def __init__(self, pool):
         self._pool = pool
         self.alive = True
+        self.memory_bytes = 0
 
     async def send(self, message):
         await trio.lowlevel.checkpoint()
         job, _seconds = message
-        self._done_at = trio.current_time()
+        self._done_at, self.memory_bytes = trio.current_time(), self._pool.memory(job)
         try:
             self._done_at += self._pool.cost(job)
             self._result = perform(job)
