@@ -137,7 +137,7 @@ case ${1:-} in
 --install) say "ready" ;;
 --test) shift && cd "$root" && exec "$python" -m pytest -q "$@" ;;
 *)
-    WEB_MCP_ENV_FILE=${WEB_MCP_ENV_FILE:-$root/.env}
+    if [ -f "$root/.env" ]; then WEB_MCP_ENV_FILE=${WEB_MCP_ENV_FILE:-$root/.env}; fi
     WEB_MCP_LAUNCHER=$root/run-web-mcp.sh
     export WEB_MCP_ENV_FILE WEB_MCP_LAUNCHER
     exec "$python" -P -m odysseus_web_mcp "$@"

@@ -19,13 +19,19 @@ def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="odysseus-web-mcp",
         description="Web search and fetch for AI assistants. With no command, serves MCP on stdio.",
-        epilog="Exit codes: 0 done, 1 failed, 2 a bad argument or setting.",
+        epilog="Exit codes: 0 done, 1 failed, 2 a bad argument or setting. "
+        "In a checkout, run-web-mcp.sh also takes --install [EXTRAS] and --test.",
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     search = _command(commands, "search", "search the web")
-    search.add_argument("words", nargs="+", help="a query, or up to three quoted phrases")
+    search.add_argument(
+        "words", nargs="+", help="a query; put -- before it if a word starts with -"
+    )
+    search.add_argument(
+        "--also", action="append", default=[], metavar="QUERY", help="another query, up to two"
+    )
     _add_tool_flags(search, SEARCH["inputSchema"]["properties"], skip=("queries",))
 
     fetch = _command(commands, "fetch", "read pages")
@@ -51,7 +57,14 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def run(argv: list[str]) -> int:
-    options = build_parser().parse_args(argv)
+    parser = build_parser()
+    options, rest = parser.parse_known_args(argv)
+    # Words and URLs may stand on either side of a flag.
+    loose = getattr(options, "words", getattr(options, "targets", None))
+    if rest and (loose is None or any(word.startswith("-") for word in rest)):
+        parser.error(f"unrecognized arguments: {' '.join(rest)} (put -- before a word like -this)")
+    if loose is not None:
+        loose += rest
     if isinstance(sys.stdout, io.TextIOWrapper):
         encoding = None if sys.stdout.isatty() else "utf-8"
         sys.stdout.reconfigure(encoding=encoding, errors="replace")
@@ -61,10 +74,19 @@ def run(argv: list[str]) -> int:
     except* KeyboardInterrupt:
         exit_code = _INTERRUPTED
     except* BrokenPipeError:  # piped into `head`, say
-        with suppress(OSError):
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _discard_output()
         exit_code = 0
+    except* OSError as errors:
+        print(f"Error: {errors.exceptions[0]}", file=sys.stderr)
+        _discard_output()
+        exit_code = 1
     return exit_code
+
+
+def _discard_output() -> None:
+    """Or Python would fail on it again, when it flushes at exit."""
+    with suppress(OSError):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _dispatch(options: argparse.Namespace) -> int:

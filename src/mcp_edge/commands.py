@@ -56,7 +56,7 @@ def _flags(options: Namespace, tool: Reply) -> dict[str, object]:
 def _search_arguments(options: Namespace) -> dict[str, object]:
     are_phrases = all(" " in word.strip() for word in options.words)
     queries = options.words if are_phrases else [" ".join(options.words)]
-    return _flags(options, SEARCH) | {"queries": queries}
+    return _flags(options, SEARCH) | {"queries": queries + options.also}
 
 
 def _fetch_arguments(options: Namespace) -> dict[str, object]:

@@ -62,12 +62,16 @@ def _settings(system: System) -> list[Check]:
     checks = [
         Check("settings", "warn", f"{name} is not a setting. Did you mean {closest}?")
         for name in unknown
-        for closest in difflib.get_close_matches(name, known, 1, cutoff=0)
+        for closest in difflib.get_close_matches(name.upper(), known, 1, cutoff=0)
     ]
     if not any(PROVIDERS[name].specialty is None for name in system.providers):
         fix = "Give it its key or URL, or add duckduckgo to WEB_MCP_SEARCH_PROVIDER_CHAIN."
         checks.append(Check("settings", "warn", f"No general provider can be used. {fix}"))
-    return checks or [Check("settings", "ok", "all are valid")]
+    return checks or [
+        Check(
+            "settings", "ok", f"all are valid; .env: {os.environ.get('WEB_MCP_ENV_FILE') or 'none'}"
+        )
+    ]
 
 
 async def _store(system: System) -> Check:

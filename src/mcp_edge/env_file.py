@@ -16,10 +16,8 @@ def read_env_file(path: Path) -> dict[str, str]:
     """Raises ValueError, naming the line but not what it holds, which may be a key."""
     try:
         data = path.read_bytes()
-    except (FileNotFoundError, IsADirectoryError):  # some people call their virtualenv ".env"
-        return {}
     except OSError as error:
-        raise ValueError(f"{path} can't be read: {error.strerror}") from None
+        raise ValueError(f"WEB_MCP_ENV_FILE: {path} can't be read: {error.strerror}") from None
     values = {}
     for number, line in enumerate(re.split(r"\r\n|\r|\n", _decode(data)), 1):
         line = line.strip().strip("\ufeff\x1a")

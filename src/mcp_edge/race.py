@@ -3,9 +3,11 @@
 The first provider is asked at once. The next starts when that one fails, or has been silent for
 a second. The first good answer wins, and the rest are cancelled. A vertical's own sources run
 beside the chain, and once anything good is in hand the stragglers get one more second.
+Once a general provider has found nothing they get three, since they may still find something.
 """
 
 import math
+import re
 from collections import deque
 from dataclasses import replace
 
@@ -21,13 +23,29 @@ from ..ranking.relevance import is_relevant
 from .replies import as_failure
 
 _MOST_DOMAINS_TO_SUGGEST = 5
+_WAIT_FOR_BETTER_S = 3.0
+_NOTHING_FOUND = (Outcome.EMPTY, Outcome.IRRELEVANT)
 
 
 def suits(name: str, query: Query) -> bool:
     provider = PROVIDERS[name]
-    if provider.narrow and (query.vertical is Vertical.NEWS or query.freshness):
-        return False
-    return provider.specialty in (None, query.vertical)
+    if not (domain := provider.narrow):
+        return provider.specialty in (None, query.vertical)
+    wanted = query.include_domains or re.findall(r"(?<!\S)site:([\w.-]+)", query.text.lower())
+    in_scope = not wanted or any(is_within(d, (domain,)) or is_within(domain, (d,)) for d in wanted)
+    ruled_out = query.vertical is Vertical.NEWS or is_within(domain, query.exclude_domains)
+    return in_scope and not ruled_out and not query.freshness
+
+
+def _is_general(name: str) -> bool:
+    return not (PROVIDERS[name].specialty or PROVIDERS[name].narrow)
+
+
+def _is_thin(answer: Answer, query: Query) -> bool:
+    """An encyclopedia fills a page for almost any words, so only articles named for them count."""
+    words = query.text.casefold().split()
+    named = sum(all(word in hit.title.casefold() for word in words) for hit in answer.hits)
+    return named < query.count or query.vertical is not Vertical.GENERAL
 
 
 class Race:
@@ -38,7 +56,8 @@ class Race:
         self._deadline = deadline
         self._entrants = [name for name in system.providers if suits(name, query)]
         self._running: dict[str, trio.CancelScope] = {}
-        self._first_good_at = math.inf
+        self._first_good_at = self._first_nothing_at = math.inf
+        self.cut_short = False  # somebody whose answer was wanted was not waited for
         self.found_bug = False
 
     def with_outcome(self, outcome: Outcome) -> list[tuple[str, Answer]]:
@@ -47,10 +66,15 @@ class Race:
         answers = [(name, self.answers[name]) for name in names if name in self.answers]
         return [(name, answer) for name, answer in answers if answer.outcome is outcome]
 
+    @property
+    def found_there_is_nothing(self) -> bool:
+        """A narrow source can't know that."""
+        return any(_is_general(name) for name, _ in self.with_outcome(Outcome.EMPTY))
+
     async def run(self) -> None:
         with trio.move_on_at(self._deadline):
             await self._heat(self._entrants, last_resort=False)
-            if not self.with_outcome(Outcome.OK):
+            if not self.with_outcome(Outcome.OK) and not self.found_there_is_nothing:
                 cooling = [name for name, _ in self.with_outcome(Outcome.COOLING_DOWN)]
                 await self._heat(cooling, last_resort=True)
         self._stop(list(self._running), Answer(Outcome.TIMEOUT, detail="no answer in time"))
@@ -77,24 +101,36 @@ class Race:
                 if chain and (newest not in self._running or now >= newest_at + HEDGE_AFTER_S):
                     newest, newest_at = chain.popleft(), now
                     start(newest)
-                wake_at = newest_at if chain else max(newest_at, self._first_good_at)
-                with trio.move_on_at(wake_at + HEDGE_AFTER_S) as silence:
+                wake_at = newest_at + HEDGE_AFTER_S if chain else self._give_up_at(newest_at)
+                with trio.move_on_at(wake_at) as silence:
                     name, answer = await finishes.receive()
                 if not silence.cancelled_caught:
                     if self._take(name, answer):
                         chain.clear()
                 elif not chain:
+                    self.cut_short = True
                     self._stop(list(self._running), Answer(Outcome.CANCELLED))
+
+    def _give_up_at(self, newest_at: float) -> float:
+        good = self.with_outcome(Outcome.OK)
+        if not good:
+            return max(newest_at, self._first_nothing_at) + _WAIT_FOR_BETTER_S
+        grace_s = HEDGE_AFTER_S
+        if not any(PROVIDERS[name].specialty for name, _ in good):
+            grace_s = max(PROVIDERS[name].usual_s for name in self._running)
+        return max(newest_at, self._first_good_at) + grace_s
 
     def _take(self, name: str, answer: Answer) -> bool:
         """True if this answer ends the chain."""
         self._running.pop(name, None)
         self.answers[name] = answer
+        if answer.outcome in _NOTHING_FOUND and _is_general(name):
+            self._first_nothing_at = min(self._first_nothing_at, trio.current_time())
         if answer.outcome is not Outcome.OK:
             return False
         self._first_good_at = min(self._first_good_at, trio.current_time())
         provider = PROVIDERS[name]
-        if provider.specialty or (provider.narrow and len(answer.hits) < self.query.count):
+        if provider.specialty or (provider.narrow and _is_thin(answer, self.query)):
             return False
         rivals = [rival for rival in self._running if PROVIDERS[rival].specialty is None]
         self._stop(rivals, Answer(Outcome.CANCELLED))

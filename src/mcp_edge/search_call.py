@@ -27,7 +27,15 @@ from .replies import (
     wrap_up_by,
 )
 from .schemas import Mode
-from .search_reply import attempts, fit, is_whole, providers_failed, ranking, winning_answers
+from .search_reply import (
+    attempts,
+    fit,
+    is_conclusive,
+    is_whole,
+    providers_failed,
+    ranking,
+    winning_answers,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +84,8 @@ class WebSearch:
         async with trio.open_nursery() as nursery:
             for race in races:
                 nursery.start_soon(race.run)
-        if answers := winning_answers(races):
+        answers = winning_answers(races)
+        if answers and (entry is None or is_conclusive(races)):
             fields = fit(ranking(races), count)
             received = b"\n".join(answer.received for _, answer in answers)
             return _Found(

@@ -30,7 +30,12 @@ def winning_answers(races: Sequence[Race]) -> list[tuple[str, Answer]]:
 
 
 def is_whole(races: Sequence[Race]) -> bool:
-    return all(race.with_outcome(Outcome.OK) for race in races)
+    return all(race.with_outcome(Outcome.OK) and not race.cut_short for race in races)
+
+
+def is_conclusive(races: Sequence[Race]) -> bool:
+    """Otherwise an older answer is worth more."""
+    return any(race.with_outcome(Outcome.OK) or race.found_there_is_nothing for race in races)
 
 
 def ranking(races: Sequence[Race]) -> Reply:
@@ -54,7 +59,7 @@ def ranking(races: Sequence[Race]) -> Reply:
             "status": "ok" if sources else "empty",
             **_queries(races),
             "provider_attempts": attempts(races),
-            "warnings": _warnings(races, answers),
+            "warnings": _warnings(races, answers, {hit.provider for hit, _ in fused}),
             "sources": sources,
         }
     )
@@ -101,8 +106,8 @@ def fit(reply: Reply, count: int) -> Reply:
         if size_of(fitted := _with_sources(reply, sources)) <= limit:
             return fitted
     warning = "Some sources were left out, to keep the reply small."
-    reply = reply | {"warnings": [clip(text, 200) for text in reply.get("warnings", [])[:5]]}
-    reply["warnings"].append(warning)
+    others = [clip(text, 200) for text in reply.get("warnings", [])[:5] if text != warning]
+    reply = reply | {"warnings": [*others, warning]}
     if "queries" in reply:
         reply["queries"] = [clip(text, 400) for text in reply["queries"]]
     while sources and size_of(fitted := _with_sources(reply, sources)) > limit:
@@ -138,9 +143,11 @@ def _queries(races: Sequence[Race]) -> Reply:
     return {"query": texts[0], "queries": texts if len(texts) > 1 else None}
 
 
-def _warnings(races: Sequence[Race], answers: Sequence[tuple[str, Answer]]) -> list[str]:
+def _warnings(
+    races: Sequence[Race], answers: Sequence[tuple[str, Answer]], ranked: set[str]
+) -> list[str]:
     # A vertical is applied once one of its own sources is in the ranking.
-    applied = {"vertical" for name, _ in answers if PROVIDERS[name].specialty}
+    applied = {"vertical" for name in ranked if PROVIDERS[name].specialty}
     warnings = [
         f"{name} could not apply {' or '.join(unapplied)}."
         for name, answer in answers

@@ -11,7 +11,7 @@ from typing import TypeVar
 from urllib.parse import unquote, urlsplit
 
 from ..messages.search import ProviderConfig
-from ..messages.settings import DEFAULT_USER_AGENT, Policy, Proxy, Settings
+from ..messages.settings import DEFAULT_USER_AGENT, PRODUCT, Policy, Proxy, Settings
 from ..net.urls import parse_domain, parse_url
 from ..providers.registry import DEFAULT_CHAIN, PROVIDERS
 from .env_file import read_env_file
@@ -71,7 +71,8 @@ class _Source:
         return next(filter(None, [self.get(name, _key, "") for name in by_source]), "")
 
     def unknown(self) -> list[str]:
-        return sorted(n for n in self._values if n.startswith("WEB_MCP_") and n not in self.known)
+        ours = {name for name in self._values if name.upper().startswith("WEB_MCP_")}
+        return sorted((ours | self._folders.keys()) - self.known)
 
 
 def load_settings(environment: Mapping[str, str]) -> Settings:
@@ -95,7 +96,7 @@ def _read(source: _Source) -> Settings:
             name=name,
             base_url=source.get(f"WEB_MCP_{name.upper()}_URL", _base_url, ""),
             key=source.first_of(provider.key_settings),
-            user_agent=agent or DEFAULT_USER_AGENT,
+            user_agent=agent or PRODUCT,
             custom_agent=bool(agent),
         )
         for name, provider in PROVIDERS.items()

@@ -7,7 +7,8 @@ from pathlib import Path
 from .. import __version__
 from .search import ProviderConfig
 
-DEFAULT_USER_AGENT = f"Mozilla/5.0 (compatible; odysseus-web-mcp/{__version__})"
+PRODUCT = f"odysseus-web-mcp/{__version__}"
+DEFAULT_USER_AGENT = f"Mozilla/5.0 (compatible; {PRODUCT})"
 
 
 @dataclass(frozen=True, slots=True)

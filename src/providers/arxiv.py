@@ -67,5 +67,5 @@ def parse(call: Call, reply: ProviderReply) -> Answer:
 
 
 PROVIDER = Provider(
-    name=NAME, build=build, parse=parse, pace=Pace(3.0, 1), specialty=Vertical.ACADEMIC
+    name=NAME, build=build, parse=parse, pace=Pace(3.0, 1), specialty=Vertical.ACADEMIC, usual_s=3.0
 )

@@ -38,7 +38,8 @@ def build(call: Call) -> ProviderRequest:
         today = int(call.now // DAY_S)
         period = _PERIODS.get(query.freshness, f"ez5_{today - 365}_{today}")
         fields["filters"] = f'ex1:"{period}"'
-    lost = requests.unapplied(query, language=market["setlang"])
+    # Bing is reported to ignore the period without JavaScript, and its reply doesn't say.
+    lost = requests.unapplied(query, language=market["setlang"], freshness=False)
     return requests.get(
         requests.endpoint(call, ORIGIN, "/search"), fields, requests.page_headers(call), lost
     )

@@ -76,5 +76,5 @@ def _citation(work: Any) -> str:
 
 
 PROVIDER = Provider(
-    name=NAME, build=build, parse=parse, pace=Pace(1.0, 1), specialty=Vertical.ACADEMIC
+    name=NAME, build=build, parse=parse, pace=Pace(1.0, 1), specialty=Vertical.ACADEMIC, usual_s=3.0
 )

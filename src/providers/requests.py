@@ -24,7 +24,7 @@ def api_headers(call: Call, accept: str = "application/json") -> dict[str, str]:
 def page_headers(call: Call) -> dict[str, str]:
     """For pages made for browsers, which are refused to a client without a browser's headers."""
     agent = call.config.user_agent
-    if not call.config.custom_agent and not agent.startswith("Mozilla/"):
+    if not call.config.custom_agent:
         agent = f"{_BROWSER} {agent.partition(' ')[0]}".strip()
     locale = locale_of(call.query.language or "en")
     languages = f"{locale.tag},{locale.language};q=0.9" if locale.region else locale.language

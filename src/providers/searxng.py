@@ -47,7 +47,8 @@ def build(call: Call) -> ProviderRequest:
     }
     headers = requests.page_headers(call) if as_html else requests.api_headers(call)
     lost = requests.unapplied(query, *_CATEGORIES, language=language)
-    return requests.get(f"{call.config.base_url}/search", fields, headers, lost)
+    base_url = call.config.base_url.removesuffix("/search")  # as people copy it from the browser
+    return requests.get(f"{base_url}/search", fields, headers, lost)
 
 
 def parse(call: Call, reply: ProviderReply) -> Answer:
@@ -61,7 +62,9 @@ def parse(call: Call, reply: ProviderReply) -> Answer:
         return answers.failed(reply, string_at(data, "error"))
     hits, failures = _from_html(reply.body) if data is None else _from_json(data)
     if failures and not hits:
-        return Answer(Outcome.ERROR, detail=f"its engines failed ({'; '.join(failures)})")
+        # Most instances always have an engine down, so this may only be a query with no hits.
+        detail = f"its engines failed ({'; '.join(failures)})"
+        return Answer(Outcome.ERROR, detail=detail, query_fault=True)
     return answers.found(hits)
 
 

@@ -41,4 +41,6 @@ class Provider:
     needs_url: bool = False
     pace: Pace
     specialty: Vertical | None = None  # asked only for this vertical, beside the general providers
-    narrow: bool = False  # topped up when thin, and never asked for news or with freshness
+    # The one domain of a narrow source: topped up when thin, never asked for news or freshness.
+    narrow: str = ""
+    usual_s: float = 1.0  # how long a vertical's source is worth waiting for, if no other answers

@@ -102,4 +102,4 @@ def _refusal(code: str, said: str) -> Answer:
 
 
 # Ten a minute is what a client without contact details in its User-Agent may send.
-PROVIDER = Provider(name=NAME, build=build, parse=parse, pace=Pace(6.0, 10), narrow=True)
+PROVIDER = Provider(name=NAME, build=build, parse=parse, pace=Pace(6.0, 10), narrow="wikipedia.org")

@@ -33,7 +33,9 @@ def _merge(ranked_twins: list[tuple[int, Hit]]) -> Hit:
     hits = [hit for _, hit in sorted(ranked_twins, key=lambda ranked: ranked[0])]
     return replace(
         hits[0],
-        url=max((hit.url for hit in hits), key=lambda url: url.startswith("https:")),
+        url=max(
+            (hit.url for hit in hits), key=lambda url: (url.startswith("https:"), -url.count("="))
+        ),
         snippet=max((hit.snippet for hit in hits), key=len),
         published=max((hit.published for hit in hits), key=len),
     )

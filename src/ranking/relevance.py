@@ -5,7 +5,7 @@ for something else altogether. Search engines also stem, correct and translate, 
 prove little. Results are called irrelevant only when each of these fails in turn:
 
 1. They hold enough of the query's terms, as stems.
-2. They do once near misses count: typing slips, initials, the other Chinese script.
+2. They do once near misses count: typing slips, initials, compounds, the other Chinese script.
 3. They are in another language than the query, so that words can't tell.
 """
 
@@ -70,6 +70,10 @@ _OTHER_LATIN = _word_set(
     "da em nao il di che per della het een van hoe wat och att hur jak sie nie na bir ve nasil "
     "yang dan cara apa"
 )
+# As in Los Angeles, van Gogh, per diem and the MIT licence.
+_ALSO_IN_ENGLISH = _word_set(
+    "los las el la le de del da di du van per mit die den con em et est im"
+)
 # Words that good results often leave out, or that any page may hold.
 _FILLER = (
     _ENGLISH
@@ -97,7 +101,7 @@ def is_relevant(query: str, hits: Sequence[Hit]) -> bool:
         return False
     words = _fold(_OPERATORS.sub(" ", query))
     terms = _terms(words)
-    if not terms:
+    if not terms or (len(terms) == 1 and _may_go_by_another_name(terms[0].text)):
         return True
     texts = [_fold(f"{hit.title} {hit.snippet} {unquote(hit.url)}") for hit in hits]
     matches = [{term for term in terms if _holds(text, term)} for text in texts]
@@ -110,6 +114,11 @@ def is_relevant(query: str, hits: Sequence[Hit]) -> bool:
         return True
     prose = _fold(" ".join(f"{hit.title} {hit.snippet}" for hit in hits))
     return _other_script(words, prose) or _other_language(query, prose, any(matches))
+
+
+def _may_go_by_another_name(word: str) -> bool:
+    """Good results for "k8s", "yt" or "猫" often don't hold it, and no other word can tell."""
+    return len(word) <= 4 or not (word.isascii() and word.isalpha())
 
 
 def _fold(text: str) -> str:
@@ -175,7 +184,9 @@ def _near_misses(terms: list[_Term], texts: list[str], matches: list[set[_Term]]
         else:
             slips = _slips(term.text, vocabulary)
             count = sum(
-                not slips.isdisjoint(some) or (len(term.text) > 2 and term.text in letters)
+                not slips.isdisjoint(some)
+                or (len(term.text) > 2 and term.text in letters)
+                or (len(term.text) > 4 and term.text in "".join(some))  # "login", in "log in"
                 for some, letters in zip(words, initials, strict=True)
             )
         if count >= len(texts) / 3:
@@ -224,6 +235,7 @@ def _other_language(query: str, prose: str, any_match: bool) -> bool:
     said = _SPACED_WORD.findall(prose)
     foreign = sum(word in _OTHER_LATIN for word in said) > sum(word in _ENGLISH for word in said)
     asked = set(_SPACED_WORD.findall(_fold(query)))
-    if asked & _OTHER_LATIN or _ACCENTED_LATIN.search(query):
+    marks = asked & _OTHER_LATIN
+    if len(marks) > 1 or marks - _ALSO_IN_ENGLISH or _ACCENTED_LATIN.search(query):
         return not foreign
     return foreign and (any_match or bool(asked & _ENGLISH))

@@ -6,7 +6,8 @@ import ada_url
 
 # Only names that never select content: `ref`, `source` and `id` often do.
 _TRACKING = re.compile(
-    r"(?:utm|mtm|pk|hsa)_\w+|(?:g|d|fb|tw|tt|y|ms)cl(?:k)?id|[gw]braid|gad_source|gclsrc|srsltid"
+    r"(?:utm|mtm|hsa)_\w+|pk_(?:campaign|kwd|keyword|source|medium|content|cid|vid)"
+    r"|(?:g|d|fb|tw|tt|y|ms)cl(?:k)?id|[gw]braid|gad_source|gclsrc|srsltid"
     r"|msockid|igshid|mc_[ce]id|mkt_tok|_hs(?:enc|mi)|_ga|_gl|ref_src|ocid|vero_id|s_kwcid",
     re.IGNORECASE,
 )

@@ -1,5 +1,6 @@
 """The browser's failures, in words that name the way out."""
 
+import os
 import shlex
 import shutil
 import subprocess
@@ -11,18 +12,20 @@ from ..messages.limits import MAX_REDIRECTS
 _NAMES_ON_PATH = ("chromium", "chromium-browser", "google-chrome-stable", "google-chrome")
 
 
-def _playwright_command(*arguments: str) -> str:
+def _command(*words: str) -> str:
     join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
-    return f"`{join([sys.executable, '-m', 'playwright', *arguments])}`"
+    return f"`{join(words)}`"
 
 
-INSTALL_EXTRA = "`./run-web-mcp.sh --install render`"
-INSTALL_BROWSER = _playwright_command("install", "chromium")
-INSTALL_LIBRARIES = _playwright_command("install-deps", "chromium")
-INSTALL_BOTH = (
-    f"run {INSTALL_EXTRA} in the server's checkout, "
-    f"then {INSTALL_BROWSER} unless Chromium is on PATH"
+_LAUNCHER = os.environ.get("WEB_MCP_LAUNCHER")
+INSTALL_EXTRA = (
+    _command(_LAUNCHER, "--install", "render")
+    if _LAUNCHER
+    else "`pip install playwright` (the `render` extra) in the server's environment"
 )
+INSTALL_BROWSER = _command(sys.executable, "-m", "playwright", "install", "chromium")
+INSTALL_LIBRARIES = _command(sys.executable, "-m", "playwright", "install-deps", "chromium")
+INSTALL_BOTH = f"run {INSTALL_EXTRA}, then {INSTALL_BROWSER} unless Chromium is on PATH"
 HOW_TO_ENABLE = (
     f"To turn it on, the user can {INSTALL_BOTH}, and restart with WEB_MCP_RENDER_ENABLED=true."
 )

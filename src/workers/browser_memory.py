@@ -6,6 +6,7 @@ import sys
 from contextlib import suppress
 
 from ..messages.limits import MB
+from .confinement import private_bytes
 
 MAX_PAGES_BYTES = 500 * MB  # of all open pages together
 
@@ -14,18 +15,9 @@ def kill_greediest(renderers: list[int]) -> bool:
     """Kills the largest if together they are past the cap. Does nothing outside Linux."""
     if sys.platform != "linux":
         return False
-    sizes = {pid: _private_bytes(pid) for pid in renderers}
+    sizes = {pid: private_bytes(pid) for pid in renderers}
     if sum(sizes.values()) <= MAX_PAGES_BYTES:
         return False
     with suppress(OSError):
         os.kill(max(sizes, key=sizes.__getitem__), signal.SIGKILL)
     return True
-
-
-def _private_bytes(pid: int) -> int:
-    try:
-        with open(f"/proc/{pid}/statm", "rb") as statm:
-            resident, shared = map(int, statm.read().split()[1:3])
-    except (OSError, ValueError):
-        return 0
-    return (resident - shared) * os.sysconf("SC_PAGE_SIZE")

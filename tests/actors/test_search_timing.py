@@ -275,3 +275,56 @@ async def test_grounding_loses_only_the_passages_of_a_bad_page(sim):
         "No passages from source 2: timeout.",
         "No passages from source 3: blocked_destination.",
     ]
+
+
+async def test_a_hung_provider_does_not_hold_up_an_empty_answer(sim):
+    async with sim.running(providers(sim, searxng=HUNG, tavily=tavily(urls=[]))):
+        results = [await timed(sim.search()) for _ in range(3)]
+    assert [seconds for _, seconds in results] == [4, 4, 0]
+    assert {reply["status"] for reply, _ in results} == {"empty"}
+
+
+async def test_articles_that_only_mention_the_query_are_topped_up(sim):
+    async with sim.running(providers(sim, wikipedia=wikipedia(8), tavily=tavily())):
+        reply = await sim.search("a trio nursery guide")
+    assert reply["provider_attempts"] == {"wikipedia": "ok", "tavily": "ok"}
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        {"include_domains": "a.example"},
+        {"exclude_domains": "wikipedia.org"},
+        {"queries": "a site:b.example"},
+    ],
+)
+async def test_wikipedia_is_not_asked_about_other_domains(sim, arguments):
+    async with sim.running(providers(sim, duckduckgo=CAPTCHA, wikipedia=wikipedia(8))):
+        assert (await sim.search(**arguments))["error"]["code"] == "providers_failed"
+
+
+async def test_wikipedia_having_nothing_does_not_displace_an_older_answer(sim):
+    async with sim.running(providers(sim, searxng=searxng(), wikipedia=wikipedia(0))):
+        await sim.search()
+        await trio.sleep(901)
+        sim.hosts["searxng.example"] = BROKEN
+        assert (await sim.search())["cache"] == "stale"
+
+
+async def test_a_query_with_no_hits_does_not_cool_searxng_down(sim):
+    one_down = Response('{"results": [], "unresponsive_engines": [["a", "suspended"]]}')
+    async with sim.running(providers(sim, searxng=one_down)):
+        for _ in range(3):
+            assert (await sim.search())["provider_attempts"] == {"searxng": "error"}
+
+
+@pytest.mark.parametrize(
+    ("after", "outcome", "cache"), [(2.5, "ok", "hit"), (FOREVER, "cancelled", "miss")]
+)
+async def test_a_slow_academic_source_is_given_three_seconds(sim, after, outcome, cache):
+    paper = {"title": ["Trio nursery"], "URL": "https://doi.example/1", "DOI": "10.1/1"}
+    crossref = Response(json.dumps({"message": {"items": [paper]}}), after=after)
+    async with sim.running(providers(sim, tavily=tavily(), crossref=crossref)):
+        reply, seconds = await timed(sim.search(vertical="academic"))
+        assert (await sim.search(vertical="academic"))["cache"] == cache
+    assert (seconds, reply["provider_attempts"]["crossref"]) == (min(after, 3), outcome)

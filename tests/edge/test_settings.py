@@ -3,7 +3,7 @@ from ipaddress import ip_network
 
 import pytest
 
-from odysseus_web_mcp.mcp_edge.settings import BadSetting, load_settings
+from odysseus_web_mcp.mcp_edge.settings import BadSetting, load_settings, setting_names
 
 
 def from_file(tmp_path, data, **environment):
@@ -55,6 +55,7 @@ def test_lists():
         ("WEB_MCP_DATA_DIR", __file__),
         ("WEB_MCP_USER_AGENT", "a\r\nCookie: b"),
         ("WEB_MCP_LOG_LEVEL", "loud"),
+        ("WEB_MCP_ENV_FILE", "missing.env"),
         ("TAVILY_API_KEY", "my secret"),
     ],
 )
@@ -92,3 +93,9 @@ def test_a_bad_line_is_named_but_not_quoted(tmp_path, line):
     with pytest.raises(BadSetting, match="line 2") as caught:
         from_file(tmp_path, b"# first\n" + line)
     assert "secret" not in str(caught.value)
+
+
+def test_names_that_mean_nothing_are_found(tmp_path):
+    (tmp_path / ".env").write_text("TAVILY_KEY=a\nSERPER_API_KEY=b")
+    environment = {"WEB_MCP_ENV_FILE": str(tmp_path / ".env"), "web_mcp_proxy": "c", "PATH": "d"}
+    assert setting_names(environment)[1] == ["TAVILY_KEY", "web_mcp_proxy"]

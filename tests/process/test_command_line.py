@@ -28,7 +28,7 @@ def run(tmp_path):
 def test_search_fetch_and_evidence(run, site):
     url = site.page("/", article(paragraphs=100))
     site.page("/search", searxng_reply([url]), "application/json")
-    found = run("search", "trio", "nursery", "--count", "1", SEARXNG_URL=site.url)
+    found = run("search", "trio", "--count", "1", "nursery", SEARXNG_URL=site.url)
     assert (found.returncode, found.stderr) == (0, "")
     assert found.stdout.startswith(f"1. trio nursery guide 0\n   {url}\n")
     assert "q=trio+nursery" in site.requests[0].target

@@ -108,7 +108,7 @@ def test_retry_after(name, after):
 )
 def test_failures_of_the_provider(name, status, body, outcome, said):
     answer = read(name, body, status)
-    assert (answer.outcome, answer.query_fault) == (outcome, False)
+    assert (answer.outcome, answer.query_fault) == (outcome, "engines failed" in answer.detail)
     assert said in answer.detail and KEY not in answer.detail
 
 

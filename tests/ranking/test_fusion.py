@@ -35,3 +35,9 @@ def test_twins_pool_what_they_know():
     second = Hit("Second", "https://a.example/x", "a longer snippet", "two", "2026-01-02")
     merged = Hit("First", second.url, second.snippet, "one", second.published)
     assert fuse([[first], [second]]) == [(merged, 1.0)]
+
+
+def test_the_untracked_spelling_wins_and_a_primary_key_is_no_tracker():
+    urls = ["https://a.example/?pk_id=1&utm_source=x", "https://a.example/?pk_id=1"]
+    fused = fuse([[Hit("t", url, "", "p")] for url in [*urls, "https://a.example/?pk_id=2"]])
+    assert [hit.url for hit, _ in fused] == [urls[1], "https://a.example/?pk_id=2"]

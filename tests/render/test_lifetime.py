@@ -15,6 +15,7 @@ import trio
 from odysseus_web_mcp.messages.failures import Code
 from odysseus_web_mcp.net.browser_proxy import open_page_proxy, reserve_port
 from odysseus_web_mcp.workers import browser_link
+from odysseus_web_mcp.workers.browser_advice import INSTALL_EXTRA
 from odysseus_web_mcp.workers.browser_messages import PAGES_AT_ONCE, Launch
 from odysseus_web_mcp.workers.child import start_child
 from tests.render.rig import (
@@ -64,7 +65,7 @@ def test_a_missing_playwright_names_the_fix(site, tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     with open_rig() as rig:
         failure = rig.failure(site.url)
-    assert failure.code is Code.RENDER_UNAVAILABLE and "--install render" in failure.message
+    assert failure.code is Code.RENDER_UNAVAILABLE and INSTALL_EXTRA in failure.message
 
 
 @needs_browser
