@@ -29,7 +29,7 @@ _SLOW_AFTER_TICKS = 4
 _STOPPED_AFTER_TICKS = 12
 _ALL_WORKERS_BYTES = 640 * MB
 _GRACE_S = 0.1  # letting an abandoned job end is cheaper than a new process
-_LARGE_JOB_BYTES = 2 * MB
+_LARGE_PAGE_BYTES = 4 * MB
 _INLINE_CHARS = 400_000
 _INLINE_TAGS = 1000
 _RETIRE_EVERY_S = 20
@@ -53,7 +53,7 @@ class ExtractActor:
         self._slow = trio.CapacityLimiter(SLOW_JOBS)
         # Pages queue here first, so that a search waits for one page and not for hundreds.
         self._page_queue = trio.Lock()
-        self._large = trio.Lock()  # one at a time, to bound the memory of all workers together
+        self._large = trio.Lock()  # two at once would pass the cap on memory, and one would fail
 
     async def run(self) -> None:
         try:
@@ -71,7 +71,7 @@ class ExtractActor:
         if _is_light(job):
             return perform_light(job)
         async with AsyncExitStack() as held:
-            if job.size > _LARGE_JOB_BYTES:
+            if _is_large_page(job):
                 await held.enter_async_context(self._large)
             held.callback(self._leave_lanes, ticket := object())
             if isinstance(job, ReadDocument):
@@ -197,6 +197,15 @@ def _is_light(job: Job[Any]) -> bool:
     if isinstance(job, ReadProviderReply):
         return job.reply.body.startswith(b"{") and job.reply.body.count(b"<") < _INLINE_TAGS
     return isinstance(job, TextJob)
+
+
+def _is_large_page(job: Job[Any]) -> bool:
+    """Markup takes some 25 times its size to read. A PDF's size says little of its cost."""
+    return (
+        isinstance(job, ReadDocument)
+        and job.size > _LARGE_PAGE_BYTES
+        and b"%PDF-" not in job.body[:1024]
+    )
 
 
 def _is_fit(result: object, worn_out: bool) -> bool:

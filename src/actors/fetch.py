@@ -122,6 +122,8 @@ class FetchActor:
                     validators = _validators(response.headers, entry.validators)
                     await self._store.ask(Confirm(key, validators))
                     return Fetched(entry.kept, "revalidated")
+                if response.status in (404, 410):
+                    await self._store.ask(Confirm(key, None))
                 document = await self._read(final.href, response, deadline)
                 refresh = _refresh_target(document, final)
                 if refresh is None:
@@ -148,7 +150,9 @@ class FetchActor:
         return await self._keep(evidence, response, key)
 
     async def _read(self, url: str, response: HttpResponse, deadline: float) -> Document:
-        job = ReadDocument(deadline, response.body, response.headers.get("content-type", ""), url)
+        headers = response.headers
+        nosniff = "nosniff" in headers.get("x-content-type-options", "").lower()
+        job = ReadDocument(deadline, response.body, headers.get("content-type", ""), url, nosniff)
         if response.status >= 300:
             raise http_error(url, response, await self._read_error_page(job))
         document = await self._extract.ask(job)
@@ -167,8 +171,9 @@ class FetchActor:
         return None
 
     async def _keep(self, evidence: Evidence, response: HttpResponse, key: str) -> Fetched:
-        # A bot check or a blank reply often passes, so the next call should look again.
-        lasting = evidence.document.quality not in (Quality.BLOCKED, Quality.EMPTY)
+        # A bot check, a blank reply or a "202 Accepted" often passes: the next call looks again.
+        passing = evidence.document.quality in (Quality.BLOCKED, Quality.EMPTY)
+        lasting = response.status == 200 and not passing
         validators = _validators(response.headers, Validators()) if lasting else None
         return Fetched(
             await self._store.ask(Keep(evidence, response.body, key, validators)), "miss"

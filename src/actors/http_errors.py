@@ -4,7 +4,7 @@ import time
 from http import HTTPStatus
 
 from ..messages.documents import Document, Quality
-from ..messages.failures import Code, Failure
+from ..messages.failures import PASSING_STATUSES, Code, Failure
 from ..messages.http_dates import retry_after_s
 from ..net.client import HttpResponse
 from ..net.urls import host_of
@@ -25,7 +25,8 @@ def http_error(url: str, response: HttpResponse, page: Document | None) -> Failu
 
 def _advice(response: HttpResponse, page: Document | None) -> str:
     status = response.status
-    if wait := retry_after_s(response.headers.get("retry-after", ""), time.time()):
+    may_pass = status in PASSING_STATUSES
+    if may_pass and (wait := retry_after_s(response.headers.get("retry-after", ""), time.time())):
         return f"Try again in {wait:.0f} s."
     if page and page.quality is Quality.BLOCKED:
         return "It is behind a bot check or a login: use another source."
@@ -33,6 +34,6 @@ def _advice(response: HttpResponse, page: Document | None) -> str:
         return "Check the URL, or search for the page."
     if status == 407:
         return "Check the user name and password in WEB_MCP_PROXY."
-    if status in (408, 429) or status >= 500:
+    if may_pass:
         return "Try again later, or use another source."
     return "Use another source."

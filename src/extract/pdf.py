@@ -1,7 +1,7 @@
 """Opens a PDF, and reads its pages on demand. No PDF library is imported before it is needed."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache, lru_cache
 from itertools import islice
@@ -55,7 +55,7 @@ def read_pdf(body: bytes) -> Document:
 
 
 def read_pages(
-    body: bytes, numbers: Sequence[int], enough_chars: int | None = None
+    body: bytes, numbers: Iterable[int], enough_chars: int | None = None
 ) -> list[PdfPage]:
     """Those pages in order, or the first of them whose text reaches `enough_chars`."""
     file = _open(body)

@@ -14,11 +14,13 @@ from odysseus_web_mcp.messages.documents import Document, Kind, Quality, Text
 _EMPTY = "The server sent an empty body. Check the URL, or try again with fresh: true."
 
 
-def read_document(body: bytes, content_type: str, url: str) -> Document:
+def read_document(body: bytes, content_type: str, url: str, nosniff: bool = False) -> Document:
     """Raises a Failure for a kind that we don't read, or a file that is broken or locked."""
     kind = sniff(body, content_type, url)
     if kind is Kind.PDF:
         return read_pdf(body)
+    if nosniff and kind in (Kind.HTML, Kind.FEED) and content_type.lower().startswith("text/plain"):
+        kind = Kind.TEXT  # how code hosts serve a source file
     encoding = choose_encoding(body, content_type, kind is Kind.HTML, host_of(url))
     source = decode_as(body, encoding)
     if not source or source.isspace():

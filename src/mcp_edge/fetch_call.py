@@ -1,11 +1,14 @@
 """`web_fetch`: fan out over the URLs, then share the reply's room among them."""
 
+import math
 from collections.abc import Sequence
+from contextlib import suppress
 
 import trio
 
 from ..actors.system import System
 from ..messages.evidence import Evidence
+from ..messages.failures import Failure
 from ..messages.limits import DEFAULT_REPLY_BYTES
 from ..messages.requests import Fetch, Fetched, Load
 from ..net.urls import parse_typed_url
@@ -39,8 +42,9 @@ async def web_fetch(system: System, call: FetchCall) -> Reply:
     whole = Allowance(call.max_chars or DEFAULT_REPLY_BYTES, room)
     async with trio.open_nursery() as nursery:
         for item in items:
-            nursery.start_soon(item.open, whole)
-    await _share(items, whole)
+            nursery.start_soon(item.open, _part_of(whole, _amount(whole) // len(items)))
+    with trio.move_on_at(deadline):  # each reply is good as it is, if there is no time for more
+        await _hand_out_the_rest(items, whole)
     results = [item.reply for item in items]
     if any(result["success"] for result in results):
         return {"exit_code": 0, "success": True, "results": results}
@@ -64,24 +68,20 @@ class _Item:
         self.reply: Reply = {}
 
     async def open(self, allowance: Allowance) -> None:
+        deadline = wrap_up_by(self._deadline) if self._call.is_batch else self._deadline
         try:
-            deadline = wrap_up_by(self._deadline) if self._call.is_batch else self._deadline
             with timeout_at(deadline, self._system.settings.fetch_deadline_s, _SETTING):
                 self._page = await self._open(deadline)
+                self.reply = await self._page.build(allowance)
         except Exception as error:
-            self.reply = fetch_failure(error, self._url)
-        else:
-            await self.fit(allowance)
+            self.reply = shrink(
+                fetch_failure(error, self._url), allowance.reply_bytes or DEFAULT_REPLY_BYTES
+            )
 
-    async def fit(self, allowance: Allowance) -> None:
-        try:
-            if self._page:
-                with timeout_at(self._deadline, self._system.settings.fetch_deadline_s, _SETTING):
-                    self.reply = await self._page.build(allowance)
-        except Exception as error:
-            self._page, self.reply = None, fetch_failure(error, self._url)
-        if not self._page and allowance.reply_bytes:
-            self.reply = shrink(self.reply, allowance.reply_bytes)
+    async def grow(self, allowance: Allowance) -> None:
+        assert self._page is not None
+        with suppress(Failure):
+            self.reply = await self._page.build(allowance)
 
     async def _open(self, deadline: float) -> PageReply:
         system, call, fragment = self._system, self._call, ""
@@ -100,23 +100,39 @@ class _Item:
         return PageReply(source, self._url, system.extract, self._deadline)
 
 
-async def _share(items: Sequence[_Item], whole: Allowance) -> None:
-    """The smallest go first, so that what they don't need goes to the others."""
+def _amount(allowance: Allowance) -> int:
+    """A batch shares bytes of the reply, or characters of content if the caller counts those."""
+    return allowance.reply_bytes or allowance.chars
 
-    def need(item: _Item) -> int:
+
+def _part_of(whole: Allowance, amount: int) -> Allowance:
+    return Allowance(whole.chars, amount) if whole.reply_bytes else Allowance(amount, None)
+
+
+async def _hand_out_the_rest(items: Sequence[_Item], whole: Allowance) -> None:
+    """What short pages left of their equal shares goes to the others, the shortest first."""
+
+    def used(item: _Item) -> int:
         return size_of(item.reply) if whole.reply_bytes else len(item.reply["content"])
 
-    left = whole.reply_bytes or whole.chars
-    for position, item in enumerate(sorted(items, key=need)):
-        share = left // (len(items) - position)
-        if need(item) > share:
-            by_bytes = whole.reply_bytes is not None
-            await item.fit(Allowance(whole.chars, share) if by_bytes else Allowance(share, None))
-        left -= need(item)
+    cut = [item for item in items if item.reply.get("truncated")]
+    cut.sort(key=lambda item: item.reply.get("total_chars", math.inf))
+    left = _amount(whole) - sum(used(item) for item in items if item not in cut)
+    for position, item in enumerate(cut):
+        share = left // (len(cut) - position)
+        if share > _amount(whole) // len(items):
+            await item.grow(_part_of(whole, share))
+        left -= used(item)
 
 
 def _check_same_page(typed_urls: Sequence[str], evidence: Evidence) -> None:
     """A cursor may come with its own URL. With another, the caller has lost its place."""
     own = {evidence.url.partition("#")[0], evidence.final_url.partition("#")[0]}
-    if typed_urls and not any(parse_typed_url(url).href in own for url in typed_urls):
+
+    def is_own(url: str) -> bool:
+        if url.endswith("…"):  # as a reply clipped it
+            return any(href.startswith(url[:-1]) for href in own)
+        return parse_typed_url(url).href in own
+
+    if typed_urls and not any(map(is_own, typed_urls)):
         raise invalid("`cursor` belongs to another URL. Give only one of `url` and `cursor`.")

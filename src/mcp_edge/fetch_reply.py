@@ -18,6 +18,7 @@ MAX_LINKS = 15
 LEAST_CONTENT_BYTES = 150
 _LINKS_FIELD_BYTES = len(',"links":[]')
 _LINK_TEXT_BYTES = 100
+_USUAL_FIELDS_BYTES = 1200
 _LONG_RESUME = "0" * 12
 _NO_MATCH = "Nothing matched `focus`, so this is the top. Try other words, in the page's language."
 
@@ -42,7 +43,7 @@ class PageReply:
             return self._with_links(self._fields(excerpt, reading), excerpt, None)
         # The other fields depend a little on the excerpt, so guess them, then check.
         guess = self._fields(Excerpt("", (), _LONG_RESUME, matches=0), self._source.reading)
-        most_for_fields = max(limit * 2 // 3, limit - 3000)
+        most_for_fields = max(limit * 2 // 3, min(limit - 200, _USUAL_FIELDS_BYTES))
         room = limit - size_of(shrink(guess, most_for_fields))
         room -= self._room_for_links(room, limit)
         while True:
@@ -57,17 +58,27 @@ class PageReply:
     async def _excerpt(self, budget: Budget) -> tuple[Excerpt, Reading]:
         """The excerpt, and the reading that really made it."""
         text, reading = self._source.text.content, self._source.reading
+
+        def searched(term: str) -> str:
+            return text if "\\u" in term else self._source.searchable
+
         try:
             if reading.find:
-                job = Find(self._deadline, text, reading.find, budget, reading.resume)
+                job = Find(
+                    self._deadline, searched(reading.find), reading.find, budget, reading.resume
+                )
                 return await self._extract.ask(job), reading
             if reading.focus and (reading.resume or take_window(text, 0, budget).resume):
-                focus = Focus(self._deadline, text, reading.focus, budget, reading.resume)
+                focus = Focus(
+                    self._deadline, searched(reading.focus), reading.focus, budget, reading.resume
+                )
                 if excerpt := await self._extract.ask(focus):
                     return excerpt, reading
                 reading = replace(reading, resume="")
-            start = window_start(reading)
-            return take_window(text, min(start, len(text)), budget), replace(reading, focus="")
+            window = take_window(text, min(window_start(reading), len(text)), budget)
+            if self._source.goes_on and not window.resume:
+                window = replace(window, resume=str(len(text)))
+            return window, replace(reading, focus="")
         except ValueError:
             if reading.resume:
                 raise damaged_cursor() from None
@@ -151,8 +162,20 @@ class PageReply:
 def shrink(reply: Reply, max_bytes: int) -> Reply:
     """Clips the texts that a site can make long, until all but `content` fits."""
     reply = dict(reply)
+
+    def fits() -> bool:
+        return size_of(reply | {"content": ""}) <= max_bytes
+
+    if fits():
+        return reply
+    if len(reply.get("next_cursor", "")) > max_bytes // 2:  # it holds the whole question
+        del reply["next_cursor"]
+        warning = "No room for a cursor: go on by `evidence_id`."
+        reply["warnings"] = [warning, *reply.get("warnings", [])]
+    if len(reply.get("final_url", "")) > max_bytes // 5 and reply["final_url"] == reply["url"]:
+        del reply["final_url"]  # better one whole URL than two clipped ones
     for longest in (2000, 1000, 500, 250, 120, 60, 30):
-        if size_of(reply | {"content": ""}) <= max_bytes:
+        if fits():
             break
         for name in reply.keys() & {"url", "final_url", "title", "author"}:
             reply[name] = clip(reply[name], longest)

@@ -1,5 +1,6 @@
 """A PDF's text, read from the stored file page by page, and only as far as a call needs."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -13,6 +14,7 @@ from .loose import invalid
 from .page_ranges import LAST, parse_ranges, spell_pages
 
 _PAGES_PER_JOB = 24
+_STUCK_AFTER_S = 3.0  # a worker hands in its pages every second
 _PAGE_LINE_CHARS = len("[Page 1]\n")
 
 
@@ -34,51 +36,74 @@ def wanted_pages(selection: str, total: int) -> tuple[list[int], list[str]]:
     return numbers, [f"This PDF has only {total} pages."] if past_the_end else []
 
 
-async def read_start(
-    system: System, evidence_id: str, numbers: Sequence[int], chars: int, deadline: float
-) -> PdfText:
-    """More than `chars` characters, unless the pages end first."""
-    known = dict(await system.store.ask(MergePdfPages(evidence_id)))
-    body = b""
-    while True:
-        pdf = _assemble(numbers, known)
-        lacking = chars + 1 - len(pdf.text.content)
-        if lacking <= 0 or len(pdf.pages) == len(numbers):
-            return pdf
-        body = body or await system.store.ask(LoadBody(evidence_id))
-        unread = [n for n in numbers[len(pdf.pages) :] if n not in known]
-        batch = tuple(unread[: min(4 * _PAGES_PER_JOB, lacking // _PAGE_LINE_CHARS + 1)])
-        pages = await system.extract.ask(ReadPdfPages(deadline, body, batch, lacking))
-        known |= await system.store.ask(MergePdfPages(evidence_id, tuple(pages)))
+class PdfReader:
+    """Reads until `stop_at` at the latest. What was read is kept, so the next call gets further."""
 
+    def __init__(
+        self, system: System, evidence_id: str, numbers: Sequence[int], stop_at: float
+    ) -> None:
+        self._system = system
+        self._id = evidence_id
+        self._numbers = numbers
+        self._stop_at = stop_at
+        self._known: dict[int, PdfPage] = {}
+        self._body = b""
+        self._one_at_a_time = False
 
-async def read_all(
-    system: System, evidence_id: str, numbers: Sequence[int], stop_at: float
-) -> PdfText:
-    """As many as there is time for. What was read is kept, so the next call gets further."""
-    known = dict(await system.store.ask(MergePdfPages(evidence_id)))
-    unread = [n for n in numbers if n not in known]
-    batches = (tuple(unread[i : i + _PAGES_PER_JOB]) for i in range(0, len(unread), _PAGES_PER_JOB))
-    errors: list[Exception] = []
+    async def read_start(self, chars: int) -> PdfText:
+        """More than `chars` characters, unless the pages or the time end first."""
+        await self._merge(())
+        with trio.move_on_at(self._stop_at):
+            while True:
+                pdf = _assemble(self._numbers, self._known)
+                lacking = chars + 1 - len(pdf.text.content)
+                if lacking <= 0 or len(pdf.pages) == len(self._numbers):
+                    return pdf
+                most = min(4 * _PAGES_PER_JOB, lacking // _PAGE_LINE_CHARS + 1)
+                await self._read(self._unread(self._numbers)[:most], lacking)
+        return _assemble(self._numbers, self._known)
 
-    async def read_batches(body: bytes) -> None:
-        try:
-            for batch in batches:
-                pages = await system.extract.ask(ReadPdfPages(stop_at, body, batch))
-                known.update(await system.store.ask(MergePdfPages(evidence_id, tuple(pages))))
-        except Exception as error:
-            errors.append(error)
-            nursery.cancel_scope.cancel()
+    async def read_all(self) -> PdfText:
+        await self._merge(())
+        unread = self._unread(self._numbers)
+        batches = (unread[i : i + _PAGES_PER_JOB] for i in range(0, len(unread), _PAGES_PER_JOB))
+        errors: list[Exception] = []
 
-    if unread:
-        body = await system.store.ask(LoadBody(evidence_id))
+        async def read_batches() -> None:
+            try:
+                for batch in batches:
+                    while rest := self._unread(batch):
+                        await self._read(rest)
+            except Exception as error:
+                errors.append(error)
+                nursery.cancel_scope.cancel()
+
         async with trio.open_nursery() as nursery:
-            nursery.cancel_scope.deadline = stop_at
+            nursery.cancel_scope.deadline = self._stop_at
             for _ in range(WARM_WORKERS):
-                nursery.start_soon(read_batches, body)
-    if errors:
-        raise errors[0]
-    return _assemble(numbers, known)
+                nursery.start_soon(read_batches)
+        if errors:
+            raise errors[0]
+        return _assemble(self._numbers, self._known)
+
+    def _unread(self, numbers: Sequence[int]) -> tuple[int, ...]:
+        return tuple(number for number in numbers if number not in self._known)
+
+    async def _read(self, numbers: tuple[int, ...], enough_chars: int | None = None) -> None:
+        """Some of these pages, or none, after which they are read one at a time."""
+        self._body = self._body or await self._system.store.ask(LoadBody(self._id))
+        numbers = numbers[:1] if self._one_at_a_time else numbers
+        # A costly page would take the pages before it along.
+        with trio.move_on_after(_STUCK_AFTER_S if len(numbers) > 1 else math.inf) as scope:
+            job = ReadPdfPages(self._stop_at, self._body, numbers, enough_chars)
+            pages = await self._system.extract.ask(job)
+        if scope.cancelled_caught:
+            self._one_at_a_time = True
+        else:
+            await self._merge(pages)
+
+    async def _merge(self, pages: Sequence[PdfPage]) -> None:
+        self._known.update(await self._system.store.ask(MergePdfPages(self._id, tuple(pages))))
 
 
 def page_warnings(pdf: PdfText, spans: Sequence[tuple[int, int]] | None) -> list[str]:

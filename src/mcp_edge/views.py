@@ -1,16 +1,17 @@
 """From kept evidence to the text that a call reads from."""
 
+import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from urllib.parse import unquote
-
-import trio
 
 from ..actors.fetch import is_route
 from ..actors.system import System
 from ..extract.charset import decode_as
 from ..messages.documents import Document, Heading, Kind, Link, Quality, Text
+from ..messages.failures import Code, Failure
 from ..messages.limits import DEFAULT_REPLY_BYTES
 from ..messages.requests import Fetched, LoadBody
 from . import pdf_text
@@ -19,10 +20,11 @@ from .page_ranges import spell_pages
 from .replies import wrap_up_by
 from .schemas import View
 
+_JSON_ESCAPES = re.compile(r"(?<!\\)(?:\\u(?!00[0-7])[0-9a-fA-F]{4})+")
 _PAGE_FRAGMENT = re.compile(r"(?:^|&)page=([1-9][0-9]{0,5})(?:&|$)")
 
 
-@dataclass(slots=True)
+@dataclass
 class Source:
     fetched: Fetched
     reading: Reading
@@ -30,12 +32,22 @@ class Source:
     text: Text = field(default_factory=Text)
     links: Sequence[Link] = ()
     total_chars: int | None = None
+    goes_on: bool = False  # past the end of `text`, in pages that are still unread
     pdf: pdf_text.PdfText | None = None
     warnings: list[str] = field(default_factory=list)
 
     @property
     def document(self) -> Document:
         return self.fetched.kept.evidence.document
+
+    @cached_property
+    def searchable(self) -> str:
+        """The text for `focus` and `find`. JSON often spells all but ASCII as escapes."""
+        content = self.text.content
+        if self.document.kind is not Kind.JSON or self.reading.view is View.RAW:
+            return content
+        unescaped = _JSON_ESCAPES.sub(lambda run: json.loads(f'"{run[0]}"'), content)
+        return unescaped.encode(errors="replace").decode()
 
     def show(self, text: Text, links: Sequence[Link] = ()) -> None:
         self.text, self.links, self.total_chars = text, links, len(text.content)
@@ -57,6 +69,8 @@ async def open_source(
 ) -> Source:
     document = fetched.kept.evidence.document
     source = Source(fetched, reading, document.quality)
+    if document.quality is Quality.NEEDS_RENDER and not fetched.warnings:
+        source.warnings.append("This copy is a script shell: the page's text is not in it.")
     if reading.find and reading.focus:
         source.reading = replace(reading, focus="")
         source.warnings.append("`focus` was not used: give it or `find`, not both.")
@@ -119,18 +133,8 @@ async def _open_pdf(
             source.warnings.append(f"No place #{fragment[:80]}: use #page=1 to #page={total}.")
     numbers, warnings = pdf_text.wanted_pages(reading.pages, total)
     source.warnings += warnings
-    evidence_id = source.fetched.kept.id
-    if searches or reading.view is View.LINKS:
-        pdf = await pdf_text.read_all(system, evidence_id, numbers, wrap_up_by(deadline))
-        if len(pdf.pages) < len(numbers):
-            if not pdf.pages:
-                await trio.sleep_forever()  # nothing to show: the caller's timer says why
-            read = spell_pages(numbers[: len(pdf.pages)])
-            source.reading = replace(reading, pages=read)
-            source.warnings.append(f"Only pages {read} were read in time. Ask again for more.")
-    else:
-        chars = window_start(reading) + window_chars
-        pdf = await pdf_text.read_start(system, evidence_id, numbers, chars, deadline)
+    reader = pdf_text.PdfReader(system, source.fetched.kept.id, numbers, wrap_up_by(deadline))
+    pdf = await _read_in_time(source, reader, numbers, window_chars)
     if not any(page.text.strip() for page in pdf.pages):
         source.quality = Quality.EMPTY
         source.warnings.append(
@@ -145,6 +149,28 @@ async def _open_pdf(
     source.show(pdf.text, pdf.links)
     if len(pdf.pages) < total:
         source.total_chars = None
+
+
+async def _read_in_time(
+    source: Source, reader: pdf_text.PdfReader, numbers: Sequence[int], window_chars: int
+) -> pdf_text.PdfText:
+    reading = source.reading
+    needs_all = reading.focus or reading.find or reading.view is View.LINKS
+    start = 0 if needs_all else window_start(reading)
+    pdf = await (reader.read_all() if needs_all else reader.read_start(start + window_chars))
+    done, size = len(pdf.pages), len(pdf.text.content)
+    if done == len(numbers) or (not needs_all and size > start + window_chars):
+        return pdf
+    way_out = "Ask again to get further, or skip it with `pages`."
+    if size <= start:
+        raise Failure(Code.TIMEOUT, f"Page {numbers[done]} was not read by the deadline. {way_out}")
+    read = spell_pages(numbers[:done])
+    source.warnings.append(f"Only pages {read} were read in time, not {numbers[done]}. {way_out}")
+    if needs_all:
+        source.reading = replace(reading, pages=read)  # so that a cursor ranks the same text
+    else:
+        source.goes_on = True
+    return pdf
 
 
 def _show_links(source: Source, links: Sequence[Link]) -> None:

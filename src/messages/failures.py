@@ -30,7 +30,7 @@ _PASSING = {
     Code.PROVIDERS_FAILED,
     Code.BUSY,
 }
-_PASSING_STATUSES = {408, 425, 429, 500, 502, 503, 504}
+PASSING_STATUSES = {408, 425, 429, 500, 502, 503, 504, *range(520, 525)}
 
 
 class Failure(Exception):
@@ -44,7 +44,7 @@ class Failure(Exception):
 
     @property
     def retryable(self) -> bool:
-        return self.code in _PASSING or self.http_status in _PASSING_STATUSES
+        return self.code in _PASSING or self.http_status in PASSING_STATUSES
 
     def unburdened(self) -> "Failure":
         """A copy for handing on: this one's traceback may hold a whole body in its frames."""

@@ -93,6 +93,7 @@ class ReadDocument(Job[Document]):
     body: bytes = field(repr=False)
     content_type: str
     url: str
+    nosniff: bool = False  # the site vouches for its Content-Type
 
     @property
     def size(self) -> int:
@@ -177,7 +178,7 @@ class LookUp(Request[CacheEntry | None]):
 
 @dataclass(frozen=True, slots=True)
 class Confirm(Request[None]):
-    """The origin says that the cached copy is still current."""
+    """The origin says that the cached copy is still current, or with None that it is not."""
 
     cache_key: str
     validators: Validators | None

@@ -7,7 +7,9 @@ import trio
 
 from ..messages.limits import MB
 
-_ALWAYS_ALLOWED = 256 * 1024  # so that ordinary pages never wait behind huge ones
+_ALWAYS_ALLOWED = 256 * 1024  # so that small pages never wait
+_ORDINARY = 4 * MB
+_RESERVE = 48 * MB  # for ordinary pages, which must not wait behind huge, stalled ones
 
 
 class BodyBudget:
@@ -38,7 +40,8 @@ class BodyBudget:
             async with self._turn:
                 await trio.lowlevel.checkpoint()
             # The oldest always goes on, or half-read bodies would wait on each other for ever.
-            while self._used > self._total and claim is not self._large[0]:
+            total = self._total + (_RESERVE if size <= _ORDINARY else 0)
+            while self._used > total and claim is not self._large[0]:
                 await self._released.wait()
         self._used += size - claim.size
         claim.size = size

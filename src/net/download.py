@@ -129,7 +129,7 @@ def redirect_target(url: Url, response: HttpResponse) -> Url:
         return parse_url(quote(raw, safe=bytes(range(32, 127))), url)
     except ValueError as error:
         code = Code.BLOCKED_DESTINATION if isinstance(error, RefusedUrl) else Code.CONNECTION_FAILED
-        message = f"{url.host} sent a redirect whose Location {error}. Use another source."
+        message = f"{url.host} sent a redirect whose Location {error}. Try another source."
         raise Failure(code, message) from None
 
 

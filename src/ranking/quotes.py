@@ -20,6 +20,8 @@ _SAME_MARK = (
     | dict.fromkeys("‐‑‒–—―−﹘﹣－", "-")
     | {_GONE: "", "\n": "\n", "\ufe0e": "", "\ufe0f": ""}
 )
+# Arabic and Hebrew are the same text with or without these.
+_VOWEL_POINTS = re.compile("[\u0591-\u05bd\u0640\u064b-\u065f\u0670]")
 
 
 def _fold(char: str) -> str:
@@ -32,7 +34,7 @@ def _fold(char: str) -> str:
         return ""
     if category == "No":  # 10² is not 102
         return char
-    return caseless(char)
+    return _VOWEL_POINTS.sub("", caseless(char))
 
 
 _FOLD = CharacterMap(_fold)

@@ -1,6 +1,7 @@
 """The store on disk, through whatever happens to its file."""
 
 import logging
+import re
 import sqlite3
 from collections.abc import Callable
 from contextlib import suppress
@@ -17,6 +18,8 @@ Result = TypeVar("Result")
 log = logging.getLogger(__name__)
 
 _CORRUPT = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+# SQLite has no code of its own for these.
+_DAMAGED_HEADER = re.compile("unsupported file format|already exists|no such table")
 _HURRIED_LOCK_WAIT_S = 0.05
 
 
@@ -52,6 +55,12 @@ class Disk:
         self._hurry(False)
         return result
 
+    def set_aside(self) -> list[Path]:
+        """The corrupt files that were moved aside, the newest last."""
+        with suppress(OSError):
+            return sorted(self.path.parent.glob(f"{self.path.name}.corrupt-*[0-9a-f]"))
+        return []
+
     def close(self) -> None:
         if tables := self._tables:
             self._hurry(True)
@@ -65,7 +74,7 @@ class Disk:
             try:
                 return operation(self._open())
             except sqlite3.DatabaseError as error:
-                if _code(error) not in _CORRUPT:
+                if _code(error) not in _CORRUPT and not _DAMAGED_HEADER.search(str(error)):
                     raise
             self._move_aside()
             return operation(self._open())

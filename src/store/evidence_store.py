@@ -147,6 +147,8 @@ class EvidenceStore:
         try:
             if (found := self._disk.read(query)) is not None:
                 return found
+            if aside := self._disk.set_aside():
+                reason += f" (or it was in the corrupt store that was moved to {aside[-1].name})"
         except StoreUnavailable as unavailable:
             reason = str(unavailable)
         if self._spare and (found := query(self._spare)) is not None:

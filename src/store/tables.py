@@ -88,6 +88,8 @@ class Tables:
             )
 
     def confirm(self, key: str, validators: Validators | None, now: float) -> None:
+        if self.cache_row(key) is None:
+            return
         with self._writing():
             if row := self.cache_row(key):
                 self._point(key, row.id, now, validators)
@@ -141,8 +143,11 @@ class Tables:
         )
 
     def _shrink_files(self) -> None:
+        (wait_ms,) = self.db.execute("PRAGMA busy_timeout").fetchone()
+        self.db.execute("PRAGMA busy_timeout = 20")  # a backup's long read is not worth a wait
         with suppress(sqlite3.OperationalError):  # the write itself has been committed
             self.db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+        self.db.execute(f"PRAGMA busy_timeout = {wait_ms}")
 
     def _used_bytes(self) -> int:
         pages, free, size = (

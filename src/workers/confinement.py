@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_ALARM_SLACK_S = 5
+_ALARM_SLACK_S = 30  # a later caller may have joined the work, with a later deadline
 
 
 def exit_with_parent() -> None:

@@ -1,15 +1,28 @@
 """What each job means, in a worker."""
 
+import time
+from itertools import takewhile
+
 from ..extract.pdf import read_pages
 from ..extract.reader import read_document
+from ..messages.documents import PdfPage
 from ..messages.requests import Job, ReadDocument, ReadPdfPages
 from .light_jobs import perform_light
+
+_PDF_SLICE_S = 1.0
 
 
 def perform(job: Job[object]) -> object:
     match job:
         case ReadDocument():
-            return read_document(job.body, job.content_type, job.url)
+            return read_document(job.body, job.content_type, job.url, job.nosniff)
         case ReadPdfPages():
-            return read_pages(job.body, job.numbers, job.enough_chars)
+            return _read_some_pages(job)
     return perform_light(job)
+
+
+def _read_some_pages(job: ReadPdfPages) -> list[PdfPage]:
+    """At least one. Stopping after a while lets what is done be stored before a deadline."""
+    stop_at = time.monotonic() + _PDF_SLICE_S
+    numbers = takewhile(lambda n: n == job.numbers[0] or time.monotonic() < stop_at, job.numbers)
+    return read_pages(job.body, numbers, job.enough_chars)

@@ -209,3 +209,10 @@ async def test_when_the_workers_memory_runs_out_the_largest_job_gives_way(sim):
     async with sim.running():
         large, small = await gather(sim.fetch(f"{URL}500"), sim.fetch(f"{URL}200"))
         assert (large["error"]["code"], small["success"]) == ("busy", True)
+
+
+async def test_a_pending_reply_and_a_page_that_has_gone_are_not_served_again(sim):
+    sim.hosts["site.example"] = in_turn(Response("Wait", 202), PAGE, *[Response("", 410)] * 2)
+    async with sim.running():
+        replies = [await sim.fetch(URL, fresh=fresh) for fresh in (False, False, True, False)]
+    assert [reply["http_status"] for reply in replies] == [202, 200, 410, 410]

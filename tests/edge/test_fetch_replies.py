@@ -12,7 +12,7 @@ from odysseus_web_mcp.mcp_edge.replies import size_of
 from odysseus_web_mcp.messages.requests import ReadPdfPages
 from tests.support.pages import SHELL, article, paragraph, searxng_reply
 from tests.support.pdfs import make_pdf
-from tests.support.world import Response, Simulation
+from tests.support.world import FOREVER, Response, Simulation
 
 URL = "http://site.example/"
 SECTIONS = '<h2 id="crew">The crew</h2><p>The captain of the ship was named Nemo.</p>' + "".join(
@@ -142,8 +142,8 @@ async def test_pdf_places(sim):
 
 async def test_a_pdf_too_slow_for_one_call_says_how_far_it_got(sim):
     serve(sim, BOOK, "application/pdf")
-    sim.workers.cost = lambda job: 10 if isinstance(job, ReadPdfPages) else 0
-    async with sim.running():
+    sim.workers.cost = lambda job: 2 if isinstance(job, ReadPdfPages) else 0
+    async with sim.running(FETCH_DEADLINE_S=5):
         partial, whole = await sim.fetch(URL, find="Chapter"), await sim.fetch(URL, find="Chapter")
     assert (partial["matches"], whole["matches"]) == (96, 120)
     assert "Only pages 1-96" in partial["warnings"][0]
@@ -217,3 +217,47 @@ async def test_a_search_reply_keeps_its_budget_in_any_language(sim, mode, path):
         reply = await sim.search([f"{'検索' * 199}{n}" for n in range(3)], mode=mode)
     assert size_of(reply) <= 8000
     assert len(reply["text"].splitlines()) == len(reply["sources"]) > 0
+
+
+async def test_a_costly_pdf_page_does_not_take_the_earlier_ones_along(sim):
+    serve(sim, BOOK, "application/pdf")
+    sim.workers.cost = lambda job: FOREVER if 7 in getattr(job, "numbers", ()) else 0
+    async with sim.running():
+        reply = await sim.fetch(URL)
+        stuck = await sim.fetch(cursor=reply["next_cursor"])
+        assert "Chapter 8" in (await sim.fetch(URL, pages="8-"))["content"]
+    assert "Chapter 6" in reply["content"] and "not 7" in reply["warnings"][0]
+    assert stuck["error"]["code"] == "timeout" and "Page 7" in stuck["error"]["message"]
+
+
+async def test_a_stalled_url_leaves_the_others_their_replies(sim):
+    large = Response("word " * 100_000, content_type="text/plain")
+    sim.hosts |= {"site.example": large, "stalled.example": Response(after=FOREVER)}
+    sim.workers.cost = lambda job: 0.3
+    async with sim.running():
+        reply = await sim.fetch(urls=[f"{URL}a", f"{URL}b", "http://stalled.example/"], find="word")
+    assert [result.get("matches") for result in reply["results"]] == [100_000, 100_000, None]
+
+
+@pytest.mark.parametrize("arguments", [{"focus": "gulls " + "นก" * 400}, {}])
+async def test_a_crowded_batch_keeps_its_budget_and_its_urls(sim, arguments):
+    serve(sim, LONG)
+    urls = [f"{URL}{n}{'x' * 330}" for n in range(8)]
+    async with sim.running():
+        reply = await sim.fetch(urls=urls, **arguments)
+    assert size_of(reply) <= 8000
+    assert arguments or [result["url"] for result in reply["results"]] == urls
+
+
+async def test_json_escapes_and_vowel_points_do_not_hide_a_phrase(sim):
+    serve(sim, json.dumps(["café 😀", "كَتَبَ الطالب", "a\\u00e9"]), "application/json")
+    async with sim.running():
+        phrases = ("Café 😀", "كتب الطالب", "caf\\u00e9", "aé")
+        assert [(await sim.fetch(URL, find=p))["matches"] for p in phrases] == [1, 1, 1, 0]
+
+
+async def test_a_source_file_from_a_code_host_is_not_converted(sim):
+    nosniff = {"X-Content-Type-Options": "nosniff"}
+    sim.hosts["site.example"] = Response(SHELL, headers=nosniff, content_type="text/plain")
+    async with sim.running():
+        assert (await sim.fetch(URL))["content"] == SHELL

@@ -104,6 +104,20 @@ def test_a_corrupt_file_is_moved_aside_once_and_never_deleted(open_store, folder
     assert [aside.read_bytes() for aside in folder.glob("*.corrupt-*[!lm]")] == [damaged]
 
 
+@pytest.mark.parametrize(("offset", "damage"), [(44, b"\0\0\0\x09"), (60, bytes(4))])
+def test_a_damaged_header_is_corruption_too_and_a_lost_id_says_so(
+    open_store, folder, offset, damage
+):
+    old = keep(store := open_store(), "old")
+    store.close()
+    with open(folder / files.FILE_NAME, "r+b") as file:
+        file.seek(offset)
+        file.write(damage)
+    assert not keep(store, "new").problem
+    with pytest.raises(Failure, match="corrupt-"):
+        store.load(old.id)
+
+
 def test_a_damaged_record_is_never_served(open_store, folder):
     kept = keep(open_store(), "a")
     with closing(sqlite3.connect(folder / files.FILE_NAME)) as db, db:
