@@ -21,7 +21,7 @@ class Stdio:
         self._in, self._out = os.dup(0), os.dup(1)
         os.dup2(2, 1)
         self._polls_in, self._polls_out = _can_poll(self._in), _can_poll(self._out)
-        if self._polls_out:
+        if sys.platform != "win32" and self._polls_out:
             os.set_blocking(self._out, False)
         self.closed = trio.Event()
 

@@ -77,8 +77,9 @@ def _clear_up(scratch: str, leaders: list[int]) -> None:
             return
         for pid in users:
             _kill_group(pid)
-            with suppress(OSError):
-                os.kill(pid, signal.SIGKILL)
+            if sys.platform != "win32":
+                with suppress(OSError):
+                    os.kill(pid, signal.SIGKILL)
         shutil.rmtree(scratch, ignore_errors=True)
         time.sleep(0.03)  # a dying process may write once more
 

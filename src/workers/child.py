@@ -6,7 +6,7 @@ import signal
 import subprocess
 import sys
 from contextlib import suppress
-from typing import Protocol
+from typing import Any, Protocol
 
 import trio
 
@@ -14,6 +14,8 @@ from .confinement import private_bytes
 from .wire import HEADER_BYTES, READY, pack
 
 _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
+# So that its own children die with it, and Ctrl-C reaches only the server.
+_OWN_GROUP: dict[str, Any] = {} if sys.platform == "win32" else {"start_new_session": True}
 
 
 class ChildDied(Exception):
@@ -100,7 +102,7 @@ async def start_child(module: str) -> ChildProcess:
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,  # a library's warning may quote the page
             env=environment | _ONE_THREAD,
-            start_new_session=True,
+            **_OWN_GROUP,
         )
     child = ChildProcess(process)
     try:

@@ -1,5 +1,6 @@
 """Limits that a child sets on itself. Each does nothing where the system lacks it."""
 
+import mmap
 import os
 import signal
 import sys
@@ -63,5 +64,4 @@ def _memory_use(process: int | str) -> tuple[int, int]:
             mapped, resident, shared = map(int, statm.read().split()[:3])
     except (OSError, ValueError):
         return 0, 0
-    page = os.sysconf("SC_PAGE_SIZE")
-    return mapped * page, (resident - shared) * page
+    return mapped * mmap.PAGESIZE, (resident - shared) * mmap.PAGESIZE
