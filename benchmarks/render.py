@@ -32,8 +32,10 @@ def late_data(site: Site) -> str:
 
 def pages() -> dict[str, Page]:
     timer = scripted("setTimeout(show, 500, 'late news')")
+    heartbeat = scripted("show('built'); setInterval(() => 0, 1000)")
     found: dict[str, Page] = {
         "script": (lambda site: site.page("/", scripted("show('built')", PROSE * 20)), 0, "built"),
+        "1 s heartbeat": (lambda site: site.page("/", heartbeat), 0, "built"),
         "timer": (lambda site: site.page("/", timer), 0.5, "late news"),
         "late data": (late_data, 0.5, "late news"),
     }

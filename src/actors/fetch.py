@@ -8,7 +8,7 @@ from functools import partial
 import structlog
 import trio
 
-from ..messages.documents import Document, Quality
+from ..messages.documents import Document, Kind, Quality
 from ..messages.evidence import CacheEntry, Evidence, Hop, Validators, cache_key
 from ..messages.failures import Code, Failure
 from ..messages.requests import (
@@ -64,29 +64,35 @@ class FetchActor:
             await self.mailbox.serve(self._handle, 10_000)
 
     async def _handle(self, request: Fetch) -> Fetched:
-        url = parse_url(request.url)
+        url, advice = parse_url(request.url), ""
         if request.render is RenderMode.ALWAYS:
             try:
                 return await self._page(url, request, rendered=True)
             except Failure as failure:
                 if failure.code is not Code.UNSUPPORTED_CONTENT:
                     raise
+                advice = failure.message
         static = await self._page(url, request, rendered=False)
-        if static.kept.evidence.document.quality is not Quality.NEEDS_RENDER:
+        document = static.kept.evidence.document
+        if document.quality is Quality.NEEDS_RENDER:
+            lack = "This page builds its text with JavaScript."
+        elif document.kind is Kind.HTML and re.match("[/!].", url.fragment):
+            lack = "The URL's fragment picks a view with JavaScript, and this is the start page."
+        else:
             return static
         if self._render is None:
             advice = f"The browser is off. {HOW_TO_ENABLE}"
-        elif request.render is not RenderMode.AUTO:
+        elif request.render is RenderMode.NEVER:
             advice = 'Fetch it with render "auto" to read it.'
-        else:
+        elif request.render is RenderMode.AUTO:
             advice = "Rendering did not finish in time."
-            request = replace(request, deadline=request.deadline - _TIME_TO_FALL_BACK_S)
+            request = replace(request, deadline=_sooner(request.deadline, _TIME_TO_FALL_BACK_S))
             try:
                 with trio.move_on_at(request.deadline):
                     return await self._page(url, request, rendered=True)
             except Failure as failure:
                 advice = f"Rendering failed ({failure.code}): {failure.message}"
-        return replace(static, warnings=(f"This page builds its text with JavaScript. {advice}",))
+        return replace(static, warnings=(f"{lack} {advice}",))
 
     async def _page(self, url: Url, request: Fetch, *, rendered: bool) -> Fetched:
         if rendered and self._render is None:
@@ -101,9 +107,14 @@ class FetchActor:
         entry = await self._store.ask(LookUp(key)) if self._ttl_s and not request.fresh else None
         if entry and entry.age_s < self._ttl_s and not entry.validators.always_revalidate:
             return Fetched(entry.kept, "hit")
-        if rendered:
-            return await self._from_browser(url, key, request.deadline)
-        return await self._from_network(url, key, request.deadline, entry)
+        try:
+            if rendered:
+                return await self._from_browser(url, key, request.deadline)
+            return await self._from_network(url, key, request.deadline, entry)
+        except Failure as failure:
+            if failure.http_status in (404, 410):
+                await self._store.ask(Confirm(key, None))
+            raise
 
     async def _from_network(
         self, url: Url, key: str, deadline: float, entry: CacheEntry | None
@@ -122,8 +133,6 @@ class FetchActor:
                     validators = _validators(response.headers, entry.validators)
                     await self._store.ask(Confirm(key, validators))
                     return Fetched(entry.kept, "revalidated")
-                if response.status in (404, 410):
-                    await self._store.ask(Confirm(key, None))
                 document = await self._read(final.href, response, deadline)
                 refresh = _refresh_target(document, final)
                 if refresh is None:
@@ -136,9 +145,10 @@ class FetchActor:
     async def _from_browser(self, url: Url, key: str, deadline: float) -> Fetched:
         assert self._render is not None
         await self._downloader.check(url, deadline)
-        page = await self._render.ask(Render(str(url), deadline - _TIME_TO_EXTRACT_S))
+        page = await self._render.ask(Render(str(url), _sooner(deadline, _TIME_TO_EXTRACT_S)))
         await self._downloader.check(parse_url(page.final_url), deadline)
-        headers = {"content-type": "text/html; charset=utf-8", "cache-control": page.cache_control}
+        control = page.cache_control if page.finished else "no-store"
+        headers = {"content-type": "text/html; charset=utf-8", "cache-control": control}
         response = HttpResponse(page.status, headers, page.html)
         document = await self._read(page.final_url, response, deadline)
         document = replace(document, warnings=document.warnings + page.warnings)
@@ -181,8 +191,13 @@ class FetchActor:
 
 
 def is_route(fragment: str) -> bool:
-    """A fragment that picks a page of a JavaScript app, not a place in one."""
-    return fragment.startswith(("/", "!"))
+    """A fragment that may pick a view of a JavaScript app, not a place in a page."""
+    return bool(re.search("^!|[/=?]", fragment)) and not fragment.startswith(":~:")
+
+
+def _sooner(deadline: float, seconds: float) -> float:
+    """Leaves time for what must follow, but not much of a short deadline."""
+    return deadline - min(seconds, max(0.0, deadline - trio.current_time()) / 20)
 
 
 def _refresh_target(document: Document, url: Url) -> Url | None:

@@ -18,7 +18,7 @@ from ..workers.browser_messages import PAGES_AT_ONCE, Launch, NavigationFailed
 from ..workers.child import Child, start_child
 from .mailbox import Mailbox
 
-_ATTEMPTS = 2  # a page may be a bystander of the crash that another caused
+FAIR_TURN_S = 8.0  # past it, a page gives up its tab to one that is waiting
 
 
 class RenderActor:
@@ -32,23 +32,35 @@ class RenderActor:
         self._dialer = dialer
         self._start = start
         self._launch = Launch(settings.browser_path, settings.ca_bundle, settings.user_agent)
+        self._tabs = trio.CapacityLimiter(PAGES_AT_ONCE)
+        self._second_try = trio.Lock()
         self._link: BrowserLink | None = None
         self._next_port: trio.socket.SocketType | None = None
 
     async def run(self) -> None:
         try:
             async with trio.open_nursery() as self._nursery:
-                await self.mailbox.serve(self._handle, PAGES_AT_ONCE)
+                await self.mailbox.serve(self._handle, 10_000)
         finally:
             if self._next_port:
                 self._next_port.close()
 
     async def _handle(self, request: Render) -> Rendered:
         url = _openable(request.url, Code.INVALID_ARGUMENT)  # Chromium would open file:// too
-        for _ in range(_ATTEMPTS):
+        async with self._tabs:
             with suppress(BrowserLost):
                 return await self._render(url, request.deadline)
+            # It may be a bystander of the crash that another page caused: this time, not together.
+            async with self._second_try:
+                with suppress(BrowserLost):
+                    return await self._render(url, request.deadline)
         raise unavailable('The browser crashed or hung twice on this page. Try render "never".')
+
+    async def _end_a_long_turn(self, turn: trio.CancelScope) -> None:
+        await trio.sleep(FAIR_TURN_S)
+        while not self._tabs.statistics().tasks_waiting:
+            await trio.sleep(0.25)
+        turn.cancel()
 
     def _browser(self) -> BrowserLink:
         if self._link is None or self._link.closed:
@@ -58,14 +70,21 @@ class RenderActor:
         return self._link
 
     async def _render(self, url: Url, deadline: float) -> Rendered:
-        outcome: Rendered | Exception
+        outcome: Rendered | Exception = Failure(
+            Code.TIMEOUT,
+            f"The page was still loading after {FAIR_TURN_S:.0f} s, and others were waiting for "
+            "the browser. Try it again alone.",
+        )
         browser = self._browser()
         reserved, self._next_port = self._next_port, None
-        async with open_page_proxy(self._dialer, reserved) as proxy:
+        async with open_page_proxy(self._dialer, reserved) as proxy, trio.open_nursery() as turn:
             try:
+                await browser.launched()
+                turn.start_soon(self._end_a_long_turn, turn.cancel_scope)
                 outcome = await browser.render(str(url), proxy.port, deadline)
             except Exception as error:
-                outcome = error  # raised outside, or the proxy's nursery would wrap it
+                outcome = error  # raised outside, or the nurseries would wrap it
+            turn.cancel_scope.cancel()
         await self._prepare_next(browser)
         if isinstance(outcome, NavigationFailed):
             raise _explain(outcome, proxy)

@@ -110,7 +110,9 @@ def _go_to_fragment(source: Source, fragment: str) -> None:
                 resume = str(text.anchors[spelling])
                 source.reading = replace(source.reading, view=view, resume=resume)
                 return
-    if name.lower() != "top" and not is_route(name) and not name.startswith(":~:"):
+    # The browser has followed a route, or else the fetch's own warning tells of it.
+    routed = is_route(name) and (source.fetched.kept.evidence.rendered or name[0] in "/!")
+    if name.lower() != "top" and not routed and not name.startswith(":~:"):
         source.warnings.append(
             f'No section #{name[:80]}, so this is the top. View "outline" lists the sections.'
         )

@@ -66,6 +66,7 @@ class Rendered:
     redirects: tuple[Hop, ...] = ()
     warnings: tuple[str, ...] = ()
     cache_control: str = ""
+    finished: bool = True  # if not, another try may well show more
 
 
 @dataclass(frozen=True, slots=True)

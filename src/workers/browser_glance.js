@@ -22,6 +22,7 @@ function refreshMs() {
 function glance() {
   let chars = 0;
   let fingerprint = 0;
+  let digits = 0;
   let saysLoading = false;
   walk(document.documentElement, {}, {
     open(element, tag, outer) {
@@ -42,6 +43,7 @@ function glance() {
         if (code <= 32) continue;
         shown++;
         if (code < 48 || code > 57) fingerprint = (Math.imul(fingerprint, 31) + code) | 0;
+        else digits = (Math.imul(digits, 31) + code) | 0;
       }
       chars += surroundings ? shown / 8 : shown;
       if (shown && shown < 60) saysLoading ||= LOADING_TEXT.test(data.trim());
@@ -50,6 +52,7 @@ function glance() {
   return {
     chars: Math.ceil(chars),
     fingerprint,
+    digits,
     saysLoading,
     parsing: document.readyState === "loading",
     refreshMs: refreshMs(),

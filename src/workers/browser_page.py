@@ -15,7 +15,7 @@ from ..messages.requests import Rendered
 from .browser_advice import not_a_page
 from .browser_launch import NO_BYPASS, PROXY_HOST
 from .browser_messages import NavigationFailed
-from .browser_settling import Glance, Settling
+from .browser_settling import LITTLE_TEXT, Glance, Settling
 from .browser_traffic import HTML_TYPES, Traffic
 
 
@@ -34,6 +34,7 @@ STUCK_S = 6.0  # a page that answers nothing for this long is in an endless scri
 _GLANCE_EVERY_S = 0.035
 _SNAPSHOT_RESERVE_S = 1.5
 _UNSETTLED = "The page was still loading when it was read, so parts may be missing."
+_UNANSWERED = "The page still had a request open when it was read: late data may be missing."
 _STOPPED = "The page's scripts never paused and were stopped, so parts may be missing."
 
 
@@ -165,10 +166,17 @@ class _Visit:
                     seen = glance.fingerprint, glance.waiting
                     settled = settling.has_settled(started, glance, self._traffic.take_activity())
                     if settled and not self._traffic.navigating:
-                        return _UNSETTLED if settling.looks_unfinished else ""
+                        return self._doubt(settling, glance)
                 self._glanced_at = self._now()
             # Looking at a large page takes long, and must leave the page time for its own work.
             await asyncio.sleep(min(max(_GLANCE_EVERY_S, self._now() - started), 0.25))
+
+    def _doubt(self, settling: Settling, glance: Glance) -> str:
+        """An open request may be a long poll, or slow data that we gave up on."""
+        awaits_data = self._traffic.awaits_data
+        if settling.looks_unfinished or (awaits_data and glance.chars < LITTLE_TEXT):
+            return _UNSETTLED
+        return _UNANSWERED if awaits_data else ""
 
     async def _glance(self, fingerprint: int, waiting: bool) -> Glance:
         # Timers first: whatever one does after this question shows in the text or the traffic.
@@ -182,7 +190,12 @@ class _Visit:
         waits_ms = [ms for ms in (timer_ms, seen["refreshMs"]) if isinstance(ms, int | float)]
         next_timer_s = min(waits_ms, default=math.inf) / 1000
         return Glance(
-            seen["chars"], seen["fingerprint"], seen["saysLoading"], seen["parsing"], next_timer_s
+            seen["chars"],
+            seen["fingerprint"],
+            seen["saysLoading"],
+            seen["parsing"],
+            next_timer_s,
+            seen["digits"],
         )
 
     async def _stop_scripts(self) -> bool:
@@ -237,6 +250,7 @@ class _Visit:
             redirects=tuple(redirects),
             warnings=tuple(warnings),
             cache_control=self._traffic.cache_control,
+            finished=warning not in (_UNSETTLED, _STOPPED),
         )
 
     async def _evaluate(self, expression: str, *, isolated: bool = True) -> Any:

@@ -13,6 +13,7 @@ QUIET_S = 0.09
 LITTLE_TEXT = 200  # characters, spaces aside
 # Counted from when the text last grew, by (it has little text, it is blank or says "loading").
 PATIENCE_S = {(False, False): 2.5, (True, False): 4.0, (False, True): 6.0, (True, True): 10.0}
+_COUNT_UP_S = 2.0  # a figure that is counting up would be read wrong; a clock never stops
 _UNEXPLAINED_WAIT_S = 1.5  # for a blank or loading page, with nothing under way that we can see
 
 
@@ -23,6 +24,7 @@ class Glance:
     says_loading: bool = False
     parsing: bool = False
     next_timer_s: float = math.inf
+    digits: int = 0  # their fingerprint
 
     @property
     def waiting(self) -> bool:
@@ -41,6 +43,8 @@ class Settling:
             self._active_at = now
             if glance.chars > self._most_chars or self._last.says_loading > glance.says_loading:
                 self._most_chars, self._grew_at = glance.chars, now
+        elif glance.digits != self._last.digits and now < self._grew_at + _COUNT_UP_S:
+            self._active_at = now
         self._last = glance
 
         little, waiting = glance.chars < LITTLE_TEXT, glance.waiting or glance.parsing

@@ -65,8 +65,10 @@ function attributeText(element, tag, look) {
     if (values.get("hidden") !== "until-found") values.delete("hidden");
     const classes = values.get("class")?.split(/\s+/);
     if (classes) values.set("class", classes.filter((name) => !HIDING_CLASSES.has(name)).join(" "));
-    // A transparent section with a title is about to fade in.
-    const fadesIn = element.style?.opacity === "0" && findIn(element, "h1,h2");
+    // A transparent section has faded in, or with a title is about to.
+    const fadesIn =
+      element.style?.opacity === "0" &&
+      (getComputedStyle(element).opacity !== "0" || findIn(element, "h1,h2"));
     if (look.mute || fadesIn) values.delete("style");
   }
   if (look.style) values.set("style", [look.style, values.get("style")].filter(Boolean).join(";"));
@@ -83,7 +85,16 @@ function isDropped(element, tag) {
   return /refresh|content-type/i.test(instruction) || attribute(element, "charset") !== null;
 }
 
+// What is on its way in counts as shown. An endless animation can't be finished.
+function finishAnimations() {
+  for (const animation of Document.prototype.getAnimations.call(document)) {
+    const ends = animation.effect?.getComputedTiming().endTime;
+    if (ends <= 3000 && animation.playbackRate > 0) animation.finish();
+  }
+}
+
 function snapshot(maxLength) {
+  finishAnimations();
   const pieces = ["<!doctype html>"];
   let length = 0;
   let hasText = false;

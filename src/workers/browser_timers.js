@@ -1,12 +1,13 @@
 // Runs before the page's own scripts, and notes their timers: one that is due soon may bring text.
 (() => {
-  const pending = new Map(); // id -> { due, routine }
+  const pending = new Map(); // id -> { wait, due, routine }
   const idleRuns = new Map(); // routine -> how often it has run since the text last changed
   const now = performance.now.bind(performance);
   const source = Function.prototype.call.bind(Function.prototype.toString);
   const frameCount = Object.getOwnPropertyDescriptor(globalThis, "length").get.bind(globalThis);
   const ASK = Symbol.for("nextTimer");
   const MAX_IDLE_RUNS = 3;
+  const SLOW_MS = 400; // three runs of so slow a heartbeat would be a long wait
   let lastFingerprint;
 
   function noting(repeats) {
@@ -14,7 +15,7 @@
       apply(schedule, _self, [callback, delay, ...rest]) {
         if (typeof callback !== "function") return schedule(callback, delay, ...rest);
         const wait = Math.max(0, Number(delay) || 0);
-        const timer = { due: now() + wait, routine: `${wait} ${source(callback).slice(0, 200)}` };
+        const timer = { wait, due: now() + wait, routine: `${wait} ${source(callback).slice(0, 200)}` };
         const run = function (...values) {
           if (repeats) timer.due = now() + wait;
           else pending.delete(id);
@@ -46,8 +47,8 @@
     if (fingerprint !== lastFingerprint) idleRuns.clear();
     lastFingerprint = fingerprint;
     let soonest = Infinity;
-    for (const { due, routine } of pending.values()) {
-      if (waiting || (idleRuns.get(routine) ?? 0) < MAX_IDLE_RUNS) {
+    for (const { wait, due, routine } of pending.values()) {
+      if (waiting || (idleRuns.get(routine) ?? 0) < (wait < SLOW_MS ? MAX_IDLE_RUNS : 1)) {
         soonest = Math.min(soonest, Math.max(0, due - now()));
       }
     }

@@ -38,6 +38,13 @@ class Traffic:
     def navigating(self) -> bool:
         return self._navigation is not None or not self.trail
 
+    @property
+    def awaits_data(self) -> bool:
+        return any(
+            isinstance(work, Request) and work.resource_type in ("xhr", "fetch", "script")
+            for work in self._under_way
+        )
+
     def take_activity(self) -> int:
         """The requests under way, and those that came and went since the last call."""
         started, self._started = self._started, 0

@@ -64,8 +64,33 @@ def test_a_long_poll_a_clock_and_a_heartbeat_do_not_keep_a_page_unsettled(rig, s
         setInterval(() => clock.textContent = Date.now(), 30); show('all here')"""
     rendered = rig.render(site.page("/", scripted(script, PROSE + "<p id=clock>")))
     assert "all here" in text_of(rendered)
-    assert rendered.warnings == ()
+    assert rendered.finished and "request open" in rendered.warnings[0]
     assert site.hung_up.acquire(timeout=30)
+
+
+def test_what_is_fading_in_or_counting_up_is_read_as_it_ends(rig, site):
+    style = "<style>@keyframes in {to {opacity: 1; visibility: visible}}</style>"
+    fading = '<div style="opacity:0; animation: in 1s .5s forwards">faded in</div>'
+    script = """const began = performance.now();
+        (function step() {
+            const done = Math.min(1, (performance.now() - began) / 600);
+            total.textContent = `${Math.round(done * 5000)} ships`;
+            if (done < 1) requestAnimationFrame(step);
+        })()"""
+    text = rig.text(site.page("/", scripted(script, f"{style}{PROSE}{fading}<p id=total>")))
+    assert "faded in" in text and "5000 ships" in text
+
+
+def test_stuck_pages_give_way_to_one_that_is_waiting(rig, site, monkeypatch):
+    monkeypatch.setattr("odysseus_web_mcp.actors.render.FAIR_TURN_S", 4)
+    site.route("/poll", lambda request: request.hang())
+    url = site.page("/stuck", scripted("fetch('/poll')", "<p>Loading..."))
+    stuck = [rig.start(url, seconds=300) for _ in range(2)]
+    assert site.hanging.acquire(timeout=60) and site.hanging.acquire(timeout=60)
+    assert "my turn" in rig.text(site.page("/", scripted("show('my turn')")), seconds=60)
+    assert any(call.done() and "others were waiting" in call.exception().message for call in stuck)
+    for call in stuck:
+        call.cancel()
 
 
 def test_a_page_that_never_settles_is_returned_with_a_warning(rig, site):

@@ -53,3 +53,17 @@ def test_a_shell_that_leads_somewhere_forbidden(server, site, forbidden):
     fallback = server.fetch(url=url)
     assert fallback["content_quality"] == "needs_render"
     assert "blocked_destination" in " ".join(fallback["warnings"])
+
+
+def test_a_route_is_followed_though_the_start_page_is_whole(server, site):
+    url = site.page("/", scripted("show('route ' + location.hash)", PROSE * 5))
+    assert server.fetch(url=f"{url}#/install", find="route #/install")["matches"] == 1
+    assert server.fetch(url=f"{url}#users/12", render="always", find="#users/12")["matches"] == 1
+    assert "start page" in server.fetch(url=f"{url}#/install", render="never")["warnings"][0]
+
+
+def test_a_page_whose_data_never_came_is_warned_of_and_not_cached(server, site):
+    site.route("/data", lambda request: request.hang())
+    url = site.page("/", scripted("fetch('/data'); show('Search results: none so far')", ""))
+    replies = [server.fetch(url=url, render="always") for _ in range(2)]
+    assert replies[1]["cache"] == "miss" and "still loading" in " ".join(replies[1]["warnings"])
