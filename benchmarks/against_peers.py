@@ -12,6 +12,7 @@ from statistics import fmean, median
 from benchmarks import focus
 from benchmarks.rig import (
     cpu_s,
+    fetch_ms,
     ms_of,
     p95,
     peer_environment,
@@ -37,7 +38,7 @@ for url in sys.stdin:
 
 def reference_server():
     """In its fastest set-up: with no Node on PATH it keeps to its Python extractor."""
-    program = peer_environment("mcp-server-fetch") / "mcp-server-fetch"
+    program = peer_environment("mcp-server-fetch", "2026.10.24") / "mcp-server-fetch"
     command = [program, "--ignore-robots-txt", "--allow-private-ips"]
     return Server({"PATH": "", "HOME": os.devnull}, command)
 
@@ -50,7 +51,7 @@ def peer_fetch(peer, url, **arguments):
 
 
 def one_at_a_time(ours, peer, urls, rounds):
-    python = peer_environment("trafilatura") / "python"
+    python = peer_environment("trafilatura", "2.4.0") / "python"
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen([python, "-c", _TRAFILATURA], **pipes) as library:
 
@@ -59,7 +60,7 @@ def one_at_a_time(ours, peer, urls, rounds):
             return json.loads(library.stdout.readline())
 
         contenders = {
-            "ours": lambda url: ms_of(lambda: succeed(ours.fetch(url=url))["evidence_id"]),
+            "ours": lambda url: fetch_ms(ours, url),
             "mcp-server-fetch": lambda url: ms_of(peer_fetch, peer, url),
             "Trafilatura": trafilatura_ms,
         }
@@ -73,7 +74,7 @@ def one_at_a_time(ours, peer, urls, rounds):
     for label, summary in (("median", median), ("95th percentile", p95)):
         mine, *others = ([summary(run) for run in times[name]] for name in contenders)
         cells = [
-            f"{name} {spread(theirs, 0)}, ratio {spread(ratios(theirs, mine))}"
+            f"{name} {spread(theirs, 0)}, theirs/ours {spread(ratios(theirs, mine))}"
             for name, theirs in zip(list(contenders)[1:], others, strict=True)
         ]
         row(f"uncached fetch, {label}, ms", f"ours {spread(mine)}", *cells)
@@ -93,7 +94,7 @@ def many_at_once(ours, peer, urls, rounds):
     row(
         f"{AT_ONCE} at once, pages per second",
         f"ours {spread(mine)} on {spread(cores)} cores",
-        f"mcp-server-fetch {spread(theirs)}, ratio {spread(ratios(mine, theirs))}",
+        f"mcp-server-fetch {spread(theirs)}, ours/theirs {spread(ratios(mine, theirs))}",
     )
 
 
@@ -113,7 +114,7 @@ def bytes_to_the_answer(ours, peer, site, folder):
     row(
         "bytes until the answer, per language",
         f"ours {spread(mine, 0)}",
-        f"mcp-server-fetch {spread(theirs, 0)}, ratio {spread(ratios(theirs, mine))}",
+        f"mcp-server-fetch {spread(theirs, 0)}, theirs/ours {spread(ratios(theirs, mine))}",
     )
 
 
@@ -143,5 +144,5 @@ def _bytes_until(answers, replies):
     for size, content in replies:
         total, seen = total + size, seen[-500:] + letters(content)
         if any(letters(answer) in seen for answer in answers):
-            break
-    return total
+            return total
+    raise AssertionError("the whole page was read, and the answer was not in it")

@@ -18,6 +18,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from benchmarks.rig import (
     MB,
+    fetch_ms,
     ms_of,
     our_server,
     peak_memory,
@@ -59,17 +60,13 @@ def downloader(site):
 
 
 def cached_calls(ours, urls, rounds):
-    def timed(method, **params):
-        return ms_of(ours.request, method, **params)
-
     firsts = [succeed(ours.fetch(url=url)) for url in urls]
     long_ones = [reply for reply in firsts if "next_cursor" in reply]
     pings, hits, cursors = ([[] for _ in range(rounds)] for _ in range(3))
     for round_, reply in itertools.product(range(rounds), long_ones):
-        pings[round_].append(timed("ping"))
+        pings[round_].append(ms_of(ours.request, "ping"))
         for times, name, field in ((hits, "url", "url"), (cursors, "cursor", "next_cursor")):
-            arguments = {name: reply[field]}
-            times[round_].append(timed("tools/call", name="web_fetch", arguments=arguments))
+            times[round_].append(fetch_ms(ours, cache="hit", **{name: reply[field]}))
     pings, hits, cursors = ([median(run) for run in times] for times in (pings, hits, cursors))
     row(
         "cached fetch and cursor, ms",
@@ -120,11 +117,11 @@ def start_up(url, rounds):
         with our_server() as ours:
             ours.request("tools/list")
             mine.append((time.perf_counter() - started) * 1000)
-            first.append(ms_of(ours.fetch, url=uncached(url)))
+            first.append(fetch_ms(ours, uncached(url)))
             time.sleep(1.5)
             idle.append(pss_mb(ours))
-            later.append(ms_of(ours.fetch, url=uncached(url)))
-    ratio = f"ratio {spread(ratios(mine, empty), 2)}"
+            later.append(fetch_ms(ours, uncached(url)))
+    ratio = f"ours/empty {spread(ratios(mine, empty), 2)}"
     row("launch to tools/list, ms", f"ours {spread(mine, 0)}", f"empty {spread(empty, 0)}", ratio)
     row("a fetch right after that, ms", spread(first, 0), f"1.5 s later {spread(later, 0)}")
     row("idle memory, PSS, MB", spread(idle, 0))
@@ -136,14 +133,14 @@ def first_window_of_a_book(ours, site, path, rounds):
     for round_ in range(rounds):
         book = path.read_bytes() + b"\n" * round_  # or a worker would still have it open
         url = site.page("/book.pdf", book, "application/pdf")
-        mine.append(ms_of(lambda url=url: succeed(ours.fetch(url=uncached(url)))))
+        mine.append(fetch_ms(ours, uncached(url)))
         pages = pypdf.PdfReader(io.BytesIO(book)).pages
         whole.append(ms_of(lambda pages=pages: [page.extract_text() for page in pages]))
     engine = "PDFium" if importlib.util.find_spec("pypdfium2") else "pypdf"
     row(
         f"first window of the book ({engine}), ms",
         f"ours {spread(mine, 0)}",
-        f"pypdf, whole {spread(whole, 0)}, ratio {spread(ratios(mine, whole), 2)}",
+        f"pypdf, whole {spread(whole, 0)}, ours/whole {spread(ratios(mine, whole), 2)}",
     )
 
 
@@ -159,7 +156,7 @@ def where_the_time_goes(ours, site, urls):
                 "lexbor": ms_of(LexborHTMLParser, body),
                 "extraction, with lexbor": ms_of(read_document, body, "text/html", url),
                 "store": ms_of(store.keep, Evidence(document, url), body),
-                "whole call": ms_of(ours.fetch, url=uncached(url)),
+                "whole call": fetch_ms(ours, uncached(url)),
             }
             for name, ms in times.items():
                 parts.setdefault(name, []).append(ms)
@@ -172,10 +169,11 @@ def growth(site, rounds):
         url = site.page("/sized", article(paragraphs=size // len(f"<p>{paragraph(999)}</p>")))
         with our_server() as ours:
             time.sleep(1.5)
-            times = [
-                ms_of(lambda u=url: succeed(ours.fetch(url=uncached(u)))) for _ in range(rounds)
-            ]
+            times = [fetch_ms(ours, uncached(url)) for _ in range(rounds)]
             with peak_memory(ours) as peak:
                 ours.fetch(url=uncached(url))
                 time.sleep(0.1)
-        row(f"a page of {size / MB:.1f} MB", f"{spread(times, 0)} ms", f"peak PSS {peak[0]:.0f} MB")
+        download = downloader(site)
+        floor = min(ms_of(lambda d=download, u=url: LexborHTMLParser(d(u))) for _ in range(rounds))
+        cells = f"{spread(times, 0)} ms", f"floor {floor:.1f} ms", f"peak PSS {peak[0]:.0f} MB"
+        row(f"a page of {size / MB:.1f} MB", *cells)

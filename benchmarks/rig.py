@@ -23,12 +23,14 @@ def our_server(**settings):
         yield server
 
 
-def peer_environment(package):
+def peer_environment(package, version):
     """The folder of programs of an environment that holds just this package."""
-    folder = ROOT / "build" / "peers" / package
+    folder = ROOT / "build" / "peers" / f"{package}-{version}"
     if not (folder / "installed").exists():
         subprocess.run([sys.executable, "-m", "venv", "--clear", folder], check=True)
-        subprocess.run([folder / "bin" / "pip", "install", "--quiet", package], check=True)
+        subprocess.run(
+            [folder / "bin" / "pip", "install", "--quiet", f"{package}=={version}"], check=True
+        )
         (folder / "installed").touch()
     return folder / "bin"
 
@@ -46,6 +48,15 @@ def ms_of(function, *args, **kwargs):
 def succeed(reply):
     assert reply["exit_code"] == 0, reply
     return reply
+
+
+def fetch_ms(server, url=None, cache="miss", **arguments):
+    """A quick error must not score as a quick answer."""
+    started = time.perf_counter()
+    reply = server.fetch(url=url, **arguments)
+    ms = (time.perf_counter() - started) * 1000
+    assert succeed(reply)["cache"] == cache and reply["evidence_id"], reply
+    return ms
 
 
 def p95(values):
