@@ -42,7 +42,8 @@ def examples_of(sample: wcxb.Sample) -> tuple[Examples, tuple[str, ...]] | None:
     weights = (np.minimum(words, MAX_BLOCK_WORDS) + 1.0) * (shape.kind != IMAGE)
     wanted = weights @ labels + 20
     weights *= min(1, 4 * wanted / (weights.sum() + 1)) ** 0.5 / wanted
-    return Examples(features, labels, weights), tuple(columns)
+    rows = shape.candidates
+    return Examples(features[rows], labels[rows], weights[rows]), tuple(columns)
 
 
 def main() -> None:

@@ -12,11 +12,11 @@ from odysseus_web_mcp.extract.html.model import sigmoid, squash, standardise
 
 Arrays = dict[str, NDArray[Any]]
 
-TREES = 200
+TREES = 140
 LEAVES = 32
 BOOSTING = {
     "objective": "cross_entropy",
-    "learning_rate": 0.08,
+    "learning_rate": 0.11,
     "num_leaves": LEAVES,
     "max_depth": 10,
     "min_data_in_leaf": 100,
@@ -31,7 +31,7 @@ BOOSTING = {
 }
 ROWS_PER_UNIT_OF_WEIGHT = 220  # light blocks are sampled, which trains several times faster
 
-HIDDEN_UNITS = 96
+HIDDEN_UNITS = 64
 STEPS = 5000
 BATCH = 256
 LEARNING_RATE = 0.004

@@ -152,3 +152,86 @@ def test_a_short_notice_is_not_padded_with_teasers():
 
 def test_a_page_of_nothing_but_furniture_still_gives_it():
     assert "Weather" in read(NAV).main.content
+
+
+STORY = '<title>Sea wall | Harbour Post</title><meta property="og:type" content="article">'
+
+
+def story_with(line):
+    body = "".join(f"<p>{text}</p>{line * (n == 2)}" for n, text in enumerate(PARAGRAPHS))
+    return main_of(f'<article><h1>Sea wall</h1><div class="entry-content">{body}</div>', STORY)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        '<p><b>READ MORE:</b> <a href="/x">Ferry fares to rise again next year</a></p>',
+        '<p>Lire aussi : <a href="/x">Le prix du ferry va encore augmenter</a></p>',
+        "<p>Story continues below advertisement</p>",
+        '<p>Love boats? Sign up for our daily newsletter <a href="/n">here</a>.</p>',
+        "<p>Copyright 2030 Harbour Wire. All rights reserved. Not to be redistributed.</p>",
+        "<figure><figcaption>Crews wait for the crane on Monday. (AP Photo/Jo Lee)</figure>",
+    ],
+)
+def test_an_article_is_not_interrupted(line):
+    assert f"{PARAGRAPHS[2]}\n\n{PARAGRAPHS[3]}" in story_with(line)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        'Residents who <a href="/n">sign up for the newsletter</a> get the tide tables too.',
+        'See: the wall was already sinking in <a href="/r">the report</a> of nine years ago.',
+        "The advertisement for a new harbour master ran for three weeks without an answer.",
+    ],
+)
+def test_a_sentence_that_only_sounds_like_an_interruption_stays(line):
+    assert line.rpartition(">")[2] in story_with(f"<p>{line}</p>")
+
+
+def test_a_manual_keeps_short_lines_that_are_only_links():
+    content = main_of(
+        f'<main class="docs"><h1>tide.api</h1>{PROSE}<dl><dt>tide.level(x)<dd><p>{SENTENCES[0]}'
+        '<dl><dt>Returns<dd><a href="/float">float</a></dl></dl><div class="admonition">'
+        '<p>See also<p><a href="/other">tide.other</a></div><pre>tide.level(1)</pre>'
+        f"<p>{SENTENCES[1]}</p></main>"
+    )
+    assert missing(content, ["Returns", ": float", "tide.other"]) == []
+
+
+def test_a_manual_may_repeat_itself():
+    entries = "".join(f"<h2>f{n}()</h2><p>{PARAGRAPHS[0]}</p><pre>f{n}()</pre>" for n in range(3))
+    content = main_of(f'<main class="docs"><h1>Sea wall</h1>{PROSE}{entries}</main>')
+    assert content.count(PARAGRAPHS[0]) == 4
+
+
+def test_a_thread_gives_a_quoted_post_once():
+    quote = f'<blockquote class="quote"><p>{PARAGRAPHS[0]}</p></blockquote>'
+    thread = "".join(
+        f'<div class="post"><div class="post-body">{quote * (n > 0)}<p>{post}</p></div></div>'
+        for n, post in enumerate(PARAGRAPHS)
+    )
+    content = main_of(f'<h1>Sea wall</h1><div class="thread">{thread}</div>')
+    assert [content.count(post) for post in PARAGRAPHS] == [1] * len(PARAGRAPHS)
+
+
+def test_a_product_is_described_once_and_its_reviews_are_left_to_the_full_view():
+    description = f"<p>{PARAGRAPHS[0]}</p><p>{PARAGRAPHS[1]}</p>"
+    reviews = "".join(f'<div class="review"><p>{text}</p></div>' for text in PARAGRAPHS[2:])
+    content = main_of(
+        f'<main><h1>Tide clock</h1><div class="narrow description">{description}</div>'
+        f'<div class="wide description">{description}</div><div>{reviews}</div></main>',
+        '<title>Tide clock</title><meta property="og:type" content="product">',
+    )
+    assert [content.count(text) for text in PARAGRAPHS] == [1, 1, 0, 0, 0, 0]
+
+
+def test_a_table_that_calls_itself_navigation_is_left_out():
+    box = '<table><tr><th>Oceans<td><a href="/w">Waves</a> <a href="/c">Currents</a></table>'
+    content = main_of(f'<main><h1>Sea wall</h1>{PROSE}<div role="navigation">{box}</div></main>')
+    assert "Currents" not in content
+
+
+def test_a_heading_that_the_title_lacks_stays():
+    content = main_of(f"<article><h1>Engineers sound the alarm</h1>{PROSE}</article>", STORY)
+    assert content.startswith("# Engineers sound the alarm")

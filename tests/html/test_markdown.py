@@ -195,3 +195,28 @@ def test_tables(html, expected):
 )
 def test_maths(html, expected):
     assert markdown(html) == expected
+
+
+def test_a_table_built_of_roles_is_a_table():
+    def row(role, *cells):
+        return (
+            '<div role="row">' + "".join(f'<div role="{role}">{c}</div>' for c in cells) + "</div>"
+        )
+
+    rows = row("columnheader", "Plan", "Seats", "Price") + row("cell", "Pro", "", "$5")
+    wanted = "| Plan | Seats | Price |\n| --- | --- | --- |\n| Pro |  | $5 |"
+    assert markdown(f'<div role="table">{rows}</div>') == wanted
+
+
+def test_a_box_of_text_to_copy_is_a_listing():
+    assert markdown("<textarea readonly>a &lt;b\n  c</textarea>") == "```\na <b\n  c\n```"
+
+
+def test_a_masked_address_is_unmasked():
+    masked = bytes([84, *(byte ^ 84 for byte in b"ann@example.com")]).hex()
+    assert markdown(f'Ask <a data-cfemail="{masked}">[hidden]</a>.') == "Ask ann@example.com."
+    assert markdown('Ask <a data-cfemail="zz">[hidden]</a>.') == "Ask [hidden]."
+
+
+def test_a_custom_element_splits_no_sentence():
+    assert markdown("<p><my-time>Today</my-time> it <x-b><b>rains</b></x-b>.") == "Today it rains."

@@ -92,3 +92,8 @@ def test_broken_json_ld_states_nothing(script):
 )
 def test_dates(written, iso):
     assert iso_date(written) == iso
+
+
+def test_the_date_of_an_entry_is_not_the_date_of_its_index():
+    entry = '<li>2030-01-02 <a href="/a">The sea wall has settled by four centimetres</a>'
+    assert read(f'<h1>Blog</h1><ul class="post-list">{entry}</ul>').published == ""

@@ -1,9 +1,10 @@
 """Links, headings and anchors."""
 
 import pytest
+from ada_url import join_url
 
 from odysseus_web_mcp.messages.documents import Link
-from tests.html.pages import FOOTER, NAV, PROSE, read, whole
+from tests.html.pages import FOOTER, NAV, PROSE, URL, read, whole
 
 
 def test_links_are_absolute_unique_and_lead_to_other_pages():
@@ -92,3 +93,14 @@ def test_meta_refresh(content, target):
 def test_a_refresh_for_browsers_without_scripts_is_not_followed():
     head = '<noscript><img src="p"><meta http-equiv="refresh" content="0; url=/no-js"></noscript>'
     assert read(PROSE, head).refresh_url == ""
+
+
+@pytest.mark.parametrize(
+    "href",
+    [
+        *("/", "/a/b-c_d.html", "/a//b", "//other.example/a", "/a/../b", "/é", "/a b", "/a\n"),
+        *("https://example.com/a", "https://example.com.evil.example/a", "https://example.com//a"),
+    ],
+)
+def test_links_resolve_as_the_url_parser_would(href):
+    assert read(f'<a href="{href}">there</a>').links[0].url == join_url(URL, href)

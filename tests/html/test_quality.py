@@ -116,3 +116,11 @@ def test_a_product_that_only_json_ld_describes():
     product = {"@type": "Product", "description": "A kettle of blue enamel.", "offers": offer}
     content = read("<h1>Kettle</h1>", linked(product)).main.content
     assert content == "# Kettle\n\nA kettle of blue enamel.\n\n24.50 EUR"
+
+
+def test_a_consent_wall_in_german_is_blocked():
+    document = read(
+        "<h1>Wir brauchen Ihre Zustimmung</h1><p>Wir und unsere Partner verwenden Cookies.</p>"
+        "<button>Alle akzeptieren</button>"
+    )
+    assert document.quality is Quality.BLOCKED

@@ -2,6 +2,7 @@ import gzip
 
 import pytest
 
+from odysseus_web_mcp.extract.html.characters import is_clean, strip_invisible
 from odysseus_web_mcp.extract.html.page import read_html
 from odysseus_web_mcp.messages.documents import Quality
 from tests.html.pages import FOOTER, NAV, PARAGRAPHS, PROSE, URL, markdown, read
@@ -24,6 +25,11 @@ from tests.support.shared_data import DATA, needs_data
         '<p style="position:absolute;left:-9999px">secret</p>',
         '<p style="height:0;overflow:hidden">secret</p>',
         '<p style="color:#fff;background:#fff">secret</p>',
+        '<p style="position:absolute;left:-999px">secret</p>',
+        '<p style="transform: scale(0)">secret</p>',
+        '<p style="clip-path: inset(50%)">secret</p>',
+        '<p style="font-size:0"><span>secret</span></p>',
+        "<textarea>secret</textarea>",
         '<p class="sr-only">secret</p>',
         '<p class="d-none">secret</p>',
         '<style>.x, #y { display: none }</style><p class="a x">secret</p><p id="y">secret</p>',
@@ -45,6 +51,7 @@ def test_hidden_text_never_shows(html):
         '<div hidden="until-found">kept</div>',
         '<button aria-controls="a"></button><p></p><div id="a" hidden>kept</div>',
         '<button aria-expanded="false"></button><div class="hidden">kept</div>',
+        '<div data-part="collapsible-text" class="css-1k0" hidden>kept</div>',
         "<details>kept</details>",
         '<p class="hidden md:block">kept</p>',
         '<p aria-hidden="true">kept</p>',
@@ -59,6 +66,34 @@ def test_hidden_text_never_shows(html):
 )
 def test_what_a_reader_can_see_or_open_stays(html):
     assert markdown(html) == "kept"
+
+
+@pytest.mark.parametrize(
+    "toggle",
+    [
+        "<button><span>Is it safe?</span><svg></svg></button>",
+        "<h3>Is it safe?</h3>",
+        "<span>It is… <a>Read more</a></span>",
+    ],
+)
+def test_what_a_question_or_read_more_opens_stays(toggle):
+    assert "kept" in markdown(f'<div>{toggle}<div class="hidden"><p>kept</p></div></div>')
+
+
+def test_a_question_in_running_text_opens_nothing():
+    assert "secret" not in markdown("<h2>Why?</h2><p hidden>secret</p><p>Why?<p hidden>secret")
+
+
+def test_a_hidden_page_is_read_even_beside_a_long_notice():
+    notice = f"<div>{PROSE}</div>".replace("the", "our")
+    page = f'<div style="display:none"><h1>Sea wall</h1>{PROSE * 2}</div><script>show()</script>'
+    assert PARAGRAPHS[0] in markdown(notice + page)
+
+
+def test_the_short_cut_for_clean_text_lets_nothing_invisible_through():
+    clean = "".join(filter(is_clean, map(chr, range(0x110000))))
+    assert strip_invisible(clean) == clean
+    assert [character for character in clean if character.isspace()] == [" "]
 
 
 def test_invisible_characters_go_and_joiners_that_spell_stay():

@@ -39,7 +39,7 @@ class Block:
     frames: tuple[Frame, ...] = ()
     spots: Sequence[Spot] = ()
     link_chars: int = 0
-    names: str = ""  # tags and classes of the first inline elements in it
+    names: str = ""  # classes of the first inline elements in it
     level: int = 0  # of a heading
     fragment: str = ""  # a heading's id, if the page gives it one
 
@@ -51,6 +51,8 @@ class Layout:
     anchors: dict[str, Element] = field(default_factory=dict)  # by id or a[name]
     hrefs: list[str] = field(default_factory=list)  # one for each <a href>, as written
     link_texts: list[str] = field(default_factory=list)  # beside hrefs
+    pictures: list[int] = field(default_factory=list)  # for each <img>, the block at or after it
+    controls: list[int] = field(default_factory=list)  # the same for each button and field
 
     def fuse(self, element: int, block: Block) -> None:
         """Put one block in place of all those of an element that has just ended."""

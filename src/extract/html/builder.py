@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Sequence
 
+from selectolax.lexbor import LexborNode
+
 from .blocks import HEADING, IMAGE, PARAGRAPH, Block, Element, Frame, Layout, join_blocks
 from .characters import one_line
 from .inline import Line
+from .visibility import Attributes
 
 Closer = Callable[[], None]  # what to do when an element ends
+Opener = Callable[[LexborNode, str, Attributes], Closer | None]
 
-_MAX_FRAMES = 8  # deeper lists and quotes are indented no further
 _MAX_HEADING_CHARS = 300  # past this, a heading tag is only a way to get large type
 _MAX_LINK_TEXT = 200
 _PAGE_WRAPPERS = frozenset({"root", "app", "__next", "page", "main", "content", "main-content"})
@@ -32,9 +35,9 @@ class Builder:
             if not self._link_is_placed:
                 line.spots.append((line.length - len(text), self.link))
                 self._link_is_placed = True
-            so_far = self.layout.link_texts[self.link]
-            if len(so_far) < _MAX_LINK_TEXT:
-                apart = so_far and (len(line.parts) == 1 or line.parts[-2] in (" ", "\n"))
+                self.layout.link_texts[self.link] = text[:_MAX_LINK_TEXT]
+            elif len(so_far := self.layout.link_texts[self.link]) < _MAX_LINK_TEXT:
+                apart = len(line.parts) == 1 or line.parts[-2] in (" ", "\n")
                 joined = f"{so_far} {text}" if apart else so_far + text
                 self.layout.link_texts[self.link] = joined[:_MAX_LINK_TEXT]
 
@@ -95,15 +98,15 @@ class Builder:
         return element
 
     def close_element(self) -> None:
-        if self.line.parts or self.line.names:
+        line, layout = self.line, self.layout
+        if line.parts or line.names:
             self.end_line()
-        elements = self.layout.elements
-        element = elements[self.element]
-        element.end = len(self.layout.blocks)
-        is_empty = element.start == element.end and self.element == len(elements) - 1
-        if is_empty and self.layout.anchors.get(self._last_anchor) is not element:
-            elements.pop()
+        element = layout.elements[self.element]
+        element.end = end = len(layout.blocks)
         self.element = element.parent
+        is_empty = element.start == end and element is layout.elements[-1]
+        if is_empty and layout.anchors.get(self._last_anchor) is not element:
+            layout.elements.pop()
 
     def open_marker(self, tag: str) -> Element:
         """An inline element that has an id. It starts in the block being written."""
@@ -115,9 +118,6 @@ class Builder:
     def name(self, anchor: str, element: Element) -> None:
         if self.layout.anchors.setdefault(anchor, element) is element:
             self._last_anchor = anchor
-
-    def push_frame(self, marker: str, group: int) -> None:
-        self.frames = (*self.frames[: _MAX_FRAMES - 1], Frame(marker, group))
 
     def anchor_at(self, start: int) -> str:
         """The latest id, if it marks a section or a spot that starts with this block."""

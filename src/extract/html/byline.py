@@ -7,6 +7,7 @@ from .dates import iso_date
 
 _BEFORE_TITLE, _AFTER_TITLE = 3, 8  # blocks
 _MAX_LINE = 140
+_ENTRY_CHARS = 30  # a list item with so long a link is an entry of an index, with its own date
 _NAME = r"(?:Dr\.? )?[^\W\d_a-z][\w'’.-]*(?: [^\W\d_a-z][\w'’.-]*){1,2}?"
 _NAME_END = r"(?= *$| *[|,·•/(—–-]| (?:on|in|Published|Posted|Updated|Last|\w+\.? \d)\b| \d)"
 _BY_NAME = re.compile(
@@ -31,7 +32,8 @@ def read_byline(layout: Layout) -> tuple[str, str]:
         if block.kind == PARAGRAPH and len(block.text) <= _MAX_LINE:
             names = _names_around(layout, block)
             author = author or _author(block.text, names)
-            published = published or _published(block.text, names)
+            if not block.frames or block.link_chars < _ENTRY_CHARS:
+                published = published or _published(block.text, names)
     return author, published
 
 

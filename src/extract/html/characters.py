@@ -7,6 +7,10 @@ _INVISIBLE = re.compile(
     "\u202a-\u202e\u2060-\u206f\u3164\ud800-\uf8ff\ufe00-\ufe0d\ufeff\uffa0\ufff9-\ufffc"
     "\ufffe\uffff\U0001d173-\U0001d17a\U000e0000-\U0010ffff\u200c\u200d]+"
 )
+# Those of them that Python calls printable.
+_BLANK_LETTERS = re.compile(
+    "[\u034f\u115f\u1160\u3164\ufe00-\ufe0d\uffa0\ufffc\U000e0100-\U000e01ef]"
+)
 _JOINERS = ("\u200c", "\u200d")
 
 
@@ -22,10 +26,15 @@ def strip_invisible(text: str) -> str:
     return _INVISIBLE.sub(_keep_joiner, text)
 
 
+def is_clean(text: str) -> bool:
+    """Whether all its characters are visible, or plain spaces. Cheap, as most text is."""
+    return text.isprintable() and (text.isascii() or not _BLANK_LETTERS.search(text))
+
+
 def one_line(text: str) -> str:
     """Visible characters only, with each run of white space as one space."""
     line = " ".join(text.split())
-    if line.isascii() and line.isprintable():
+    if is_clean(line):
         return line
     visible = strip_invisible(line)
     return line if len(visible) == len(line) else " ".join(visible.split())

@@ -24,23 +24,30 @@ _PHRASES = {
     "subject": """description, details, features, specifications, specs, overview, ingredients,
         materials, dimensions, about this, highlights""",
     "questions": "faq, faqs, frequently asked, questions",
+    "first_person": "i, my, me",
+    "buying": "add to, buy now, quantity, sku, sold out",
+    "posting": "ago, reply, replies, wrote, posts, quote, am, pm",
 }
 
-CUES = tuple(_PHRASES)  # eight, so that a byte holds them
-_CUE_OF = {
-    tuple(phrase.encode().split()): index
+CUES = tuple(_PHRASES)  # at most sixteen
+LEADING_CUES = CUES[:8]  # those that can head a section
+_BIT_OF = {
+    tuple(phrase.encode().split()): 1 << index
     for index, phrases in enumerate(_PHRASES.values())
     for phrase in phrases.split(",")
 }
-_FIRST_WORDS = frozenset(phrase[0] for phrase in _CUE_OF)
+_WORD_BITS = {phrase[0]: bit for phrase, bit in _BIT_OF.items() if len(phrase) == 1}
+_OPENING_WORDS = frozenset(phrase[0] for phrase in _BIT_OF if len(phrase) > 1)
+_FIRST_WORDS = _OPENING_WORDS.union(_WORD_BITS)
 
 
 def cue_bits(words: list[bytes]) -> int:
     """A bit for each kind of cue among these lower-case words."""
     bits = 0
     for word in _FIRST_WORDS.intersection(words):
-        at = words.index(word)
-        for size in (1, 2, 3):
-            if (cue := _CUE_OF.get(tuple(words[at : at + size]))) is not None:
-                bits |= 1 << cue
+        bits |= _WORD_BITS.get(word, 0)
+        if word in _OPENING_WORDS:
+            at = words.index(word)
+            phrase = tuple(words[at : at + 3])
+            bits |= _BIT_OF.get(phrase, 0) | _BIT_OF.get(phrase[:2], 0)
     return bits

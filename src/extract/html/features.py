@@ -1,14 +1,15 @@
 """Numbers that describe each block for the model. Changing any of them means training again."""
 
+from itertools import islice
+
 import numpy as np
 
 from .blocks import HEADING, Layout
-from .hints import BIT, HINTS, name_bits
+from .hints import HINTS
 from .metadata import Metadata
 from .shape import Columns, Shape, indices, running
 from .wording import describe_wording
 
-_INLINE_HINTS = ("byline", "price", "button", "title", "tags", "caption")
 _PAGE_KINDS = {
     "article": {"Article", "NewsArticle", "BlogPosting", "TechArticle", "Recipe"},
     "product": {"Product", "ProductGroup"},
@@ -32,9 +33,10 @@ def describe(layout: Layout, shape: Shape, metadata: Metadata) -> Columns:
     return {
         **describe_wording(layout, shape, metadata),
         **_neighbours(shape),
-        **_hints(layout, shape),
+        **_hints(shape),
+        **_fittings(layout, shape),
         **_ancestors(shape),
-        **_paths(layout, shape),
+        **_paths(shape),
         **_landmarks(shape),
         **_page(shape, metadata),
     }
@@ -48,18 +50,17 @@ def _neighbours(shape: Shape) -> Columns:
         "prose_before": (prose.cumsum() - prose) / (prose.sum() + 1),
         "prose_after": prose.sum() - prose.cumsum(),
     }
-    for name, first, last in (
-        ("previous", -1, -1),
-        ("next", 1, 1),
-        ("above", -6, -1),
-        ("below", 1, 6),
-    ):
+    for name, first, last in (("above", -6, -1), ("below", 1, 6)):
         near = shape.around(size, first, last)
         columns[f"{name}_size"] = near
         columns[f"{name}_links"] = shape.around(shape.linked, first, last) / (near + 1)
+    columns["previous_size"] = np.concatenate(([0], size[:-1]))
+    columns["next_size"] = np.concatenate((size[1:], [0]))
     heading = shape.heading
     section_size = np.bincount(heading, size)[heading]
+    is_subheading = (shape.kind == HEADING) & (shape.index > shape.title)
     return columns | {
+        "headings_since_title": is_subheading.cumsum(),
         "since_heading": shape.index - heading,
         "heading_level": shape.level[heading],
         "heading_links": shape.link_density[heading],
@@ -68,14 +69,26 @@ def _neighbours(shape: Shape) -> Columns:
     }
 
 
-def _hints(layout: Layout, shape: Shape) -> Columns:
+def _hints(shape: Shape) -> Columns:
     nearest = shape.hints
     columns: Columns = {f"in_{hint}": nearest[index] for index, hint in enumerate(HINTS)}
     for hint in _PAGE_HINTS:
         columns[f"page_{hint}"] = shape.size @ shape.within(hint) / shape.size.sum()
-    inline = np.array([name_bits(block.names) for block in layout.blocks], np.uint64)
-    for hint in _INLINE_HINTS:
-        columns[f"inline_{hint}"] = inline & np.uint64(BIT[hint]) > 0
+    return columns
+
+
+def _fittings(layout: Layout, shape: Shape) -> Columns:
+    """Pictures and buttons: a card has one of each for a few words, an article few for many."""
+    group = shape.larger[shape.element]
+    held = shape.end - shape.start
+    columns: Columns = {}
+    for name, places in (("pictures", layout.pictures), ("controls", layout.controls)):
+        counts = np.bincount(indices(places), minlength=shape.count)[: shape.count]
+        density = shape.totals(np.minimum(counts, 2)) / (held + 1)
+        columns |= {
+            f"{name}_1": density[group],
+            f"{name}_2": density[shape.larger[group]],
+        }
     return columns
 
 
@@ -109,17 +122,14 @@ def _ancestors(shape: Shape) -> Columns:
     return columns
 
 
-def _paths(layout: Layout, shape: Shape) -> Columns:
+def _paths(shape: Shape) -> Columns:
     """Blocks that the same chain of tags and classes leads to tend to share their fate."""
     known: dict[tuple[int, str, str], int] = {}
     paths = [0]
-    for element in layout.elements[1:]:
-        key = (
-            paths[element.parent],
-            element.tag,
-            element.names.rpartition(" ")[2].rstrip("0123456789"),
-        )
-        paths.append(known.setdefault(key, len(known) + 1))
+    last = {names: names.rpartition(" ")[2].rstrip("0123456789") for names in set(shape.names)}
+    steps = zip(shape.parent.tolist(), shape.tags, shape.names, strict=True)
+    for index, (parent, tag, names) in enumerate(islice(steps, 1, None), 1):
+        paths.append(known.setdefault((paths[parent], tag, last[names]), index))
     path_of = indices(paths)
     columns: Columns = {}
     for name, path in (
@@ -181,12 +191,11 @@ def _page(shape: Shape, metadata: Metadata) -> Columns:
     is_article = "article" in metadata.og_type or not types.isdisjoint(_PAGE_KINDS["article"])
     is_product = metadata.is_one_product
     # Comments are the content of a thread, but only follow that of an article.
-    is_opinion = shape.within("comment") | shape.within("review")
+    is_opinion = shape.within("comment", "review")
     prose_before = np.where(is_opinion | (shape.index < shape.title), 0, shape.prose).cumsum()
     return {
         "opinion_after_prose": is_opinion * prose_before,
         "opinion_on_article": is_opinion * is_article,
-        "opinion_on_product": is_opinion * is_product,
         "text_into_product": is_product
         * np.where(shape.index < shape.title, 0, shape.size).cumsum(),
         "page_size": total,

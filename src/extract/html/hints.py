@@ -1,7 +1,8 @@
 """What authors' names for their elements suggest. Markup is in English whatever the page is in."""
 
 import re
-from functools import lru_cache
+from functools import lru_cache, reduce
+from operator import or_
 
 _WORDS = {
     "navigation": "nav navbar navigation menu menus submenu megamenu dropdown menubar topbar "
@@ -12,7 +13,8 @@ _WORDS = {
     "breadcrumb": "breadcrumb breadcrumbs crumbs pagination pager paging prev previous next skip",
     "contents": "toc contents jump",
     "comment": "comment comments disqus respond replies discussion",
-    "review": "review reviews rating ratings testimonial testimonials stars",
+    "review": "review reviews rating ratings stars feedback",
+    "testimonial": "testimonial testimonials",
     "related": "related recommended recommendations recommendation similar upsell upsells popular "
     "trending latest recent recently more also recirc cross",
     "share": "share sharing social follow socials",
@@ -20,12 +22,14 @@ _WORDS = {
     "subscription signup announcement",
     "overlay": "modal popup dialog overlay drawer tooltip popover flyout offcanvas cookie cookies "
     "consent gdpr",
-    "form": "form search login account field input gform select option options",
+    "form": "form search login account field input gform select option options cart "
+    "minicart checkout shipping wishlist delivery",
     "filter": "filter filters facet facets sort refinement refinements",
-    "cart": "cart minicart checkout shipping wishlist delivery",
-    "byline": "author byline bio meta date time published avatar user username",
+    "byline": "byline meta date time published timestamp",
+    "author": "author bio avatar user username",
     "tags": "tag tags category categories label badge",
-    "caption": "caption credit figure gallery image media video photo",
+    "caption": "caption credit credits",
+    "media": "figure gallery image media video photo",
     "main": "main primary maincontent",
     "article": "article entry story blog articlebody",
     "content": "content body",
@@ -34,17 +38,17 @@ _WORDS = {
     "signature": "signature reactions actions controls stats profile",
     "quote": "quote blockquote quoted",
     "product": "product pdp products",
-    "description": "description desc details detail overview features feature summary intro about",
-    "specification": "spec specs specification specifications attributes ingredients",
+    "description": "description desc details detail overview features feature summary intro about "
+    "spec specs specification specifications attributes ingredients",
     "price": "price prices pricing money amount",
     "card": "card cards tile teaser excerpt item",
     "grid": "grid list listing results collection",
     "carousel": "carousel slider swiper slide slick splide",
-    "panel": "accordion faq faqs tab tabs tabpanel collapse collapsible",
-    "hero": "hero",
+    "panel": "accordion tab tabs tabpanel collapse collapsible",
+    "questions": "faq faqs",
     "title": "title heading headline name",
     "button": "btn button",
-    "mobile": "mobile sticky",
+    "mobile": "mobile sticky duplicate cloned clone",
     "docs": "doc docs documentation reference api highlight code",
 }
 _TAGS = {
@@ -58,9 +62,7 @@ _TAGS = {
     "<form>": "form fieldset select label",
     "<figure>": "figure figcaption",
     "<li>": "li dd dt",
-    "<table>": "table",
     "<blockquote>": "blockquote",
-    "<details>": "details",
     "<noscript>": "noscript",
 }
 
@@ -71,31 +73,35 @@ TAG_BITS = {tag: BIT[hint] for hint, tags in _TAGS.items() for tag in tags.split
 _WORD_BITS = {word: BIT[hint] for hint, words in _WORDS.items() for word in words.split()}
 # Words that are also looked for inside longer ones, such as "commentlist".
 _STEM = re.compile(
-    "comment(?!ary)|footer|header|sidebar|related|^review|^nav|nav$|menu|share|social|profile|breadcrumb"
+    "comment(?!ary)|footer|(?<!column)(?<!^row)header|sidebar|related|^review|^nav|nav$|menu|share|social|profile|breadcrumb"
     "|cookie|newsletter|popup|modal|author(?!i)|caption|product|article|content|^post|price|widget"
 )
 _NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 # Classes that describe a state or a taxonomy, such as "has-sidebar" or "tag-cookies".
-_NOT_A_NAME = ("has-", "no-", "with-", "tag-", "category-", "product_cat-", "product_tag-")
+_NOT_A_NAME = re.compile(r" (?:has|no|with|tag|category|product_cat|product_tag)-\S*")
+_LETTERS_ONLY = bytes(byte if bytes([byte]).isalpha() else ord(" ") for byte in range(256))
+_MAX_KNOWN_WORDS = 30_000
+
+
+class _BitsByWord(dict[bytes, int]):
+    def __missing__(self, word: bytes) -> int:
+        if len(self) > _MAX_KNOWN_WORDS:  # generated names never repeat
+            self.clear()
+        bits = 0
+        for part in map(str.lower, _NAME_WORD.findall(word.decode())):
+            if part in _WORD_BITS:
+                bits |= _WORD_BITS[part]
+            elif len(part) > 6 and (stem := _STEM.search(part)):
+                bits |= _WORD_BITS[stem[0]]
+        self[word] = bits
+        return bits
+
+
+_bits_of_word = _BitsByWord().__getitem__
 
 
 @lru_cache(maxsize=8192)
 def name_bits(names: str) -> int:
-    """The hints in an element's names. Whole lists repeat, and single names more so."""
-    bits = 0
-    for name in names.split():
-        bits |= _bits_of(name)
-    return bits
-
-
-@lru_cache(maxsize=16_384)
-def _bits_of(name: str) -> int:
-    if name.startswith(_NOT_A_NAME):
-        return 0
-    bits = 0
-    for word in map(str.lower, _NAME_WORD.findall(name)):
-        if word in _WORD_BITS:
-            bits |= _WORD_BITS[word]
-        elif len(word) > 6 and (stem := _STEM.search(word)):
-            bits |= _WORD_BITS[stem[0]]
-    return bits
+    """The hints in an element's names. Whole lists repeat, and single words more so."""
+    words = _NOT_A_NAME.sub("", f" {names}").encode().translate(_LETTERS_ONLY).split()
+    return reduce(or_, map(_bits_of_word, words), 0)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from .blocks import Spot
-from .characters import one_line
+from .characters import is_clean, one_line
 
 _SUBSCRIPT_DIGITS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _BACKTICKS = re.compile("`+")
@@ -33,7 +33,9 @@ class Line:
 
     def add(self, source: str) -> str:
         """Append a text node. Returns what shows of it."""
-        text = one_line(source)
+        text = source.strip()
+        if "  " in text or not is_clean(text):
+            text = one_line(text)
         if not self.gap and source[:1].isspace():
             self.gap = " "
         if text:

@@ -22,6 +22,7 @@ _SUBJECTS: tuple[str, ...] = (
     "HowTo",
 )
 _SUBJECTS += ("Question", "Course", "Book", "Movie", "Application", "VideoObject")
+_MAX_ARTICLE_CHARS = 30_000
 _NESTING_KEYS = ("@graph", "mainEntity")
 
 
@@ -45,6 +46,11 @@ class LinkedData:
             if names := list(filter(None, (text_of(person.get("name")) for person in people))):
                 return ", ".join(dict.fromkeys(names))
         return ""
+
+    def article_text(self) -> str:
+        """The start of the stated article, for telling which of the page's blocks belong to it."""
+        bodies = _strings(item.get("articleBody") for item in self.items)
+        return unescape(bodies[0][:_MAX_ARTICLE_CHARS]) if bodies else ""
 
     def body(self) -> list[str]:
         """The subject's own text, as pieces of HTML."""

@@ -10,6 +10,8 @@ from .blocks import Layout
 
 _MAX_URL = 8192
 _MAX_REFRESH_DELAY_S = 5
+# Most links are such a path on the same site, in which the URL parser has nothing to change.
+_PLAIN_PATH = re.compile(r"/(?!/)[\w/-]{0,500}(?:\.html)?", re.ASCII)
 _REFRESH = re.compile(r"\s*(\d{1,9}|(?=\.))[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?(.+)", re.I | re.S)
 
 
@@ -33,6 +35,7 @@ def base_url(tree: LexborHTMLParser, url: str) -> str:
 def resolve_links(layout: Layout, base: str, url: str) -> tuple[tuple[Link, ...], list[int]]:
     """The unique links to other pages, and for each href its index among them, or -1."""
     this_page = _resolve(url, "")
+    origin = _resolve(base, "/")[:-1]
     links: list[Link] = []
     by_url: dict[str, int] = {}
     by_href: dict[str, int] = {}
@@ -42,7 +45,12 @@ def resolve_links(layout: Layout, base: str, url: str) -> tuple[tuple[Link, ...]
     for href, text in zip(layout.hrefs, layout.link_texts, strict=True):
         index = by_href.get(href)
         if index is None:
-            target = _resolve(base, href) if budget > 0 else ""
+            if budget <= 0:
+                target = ""
+            elif origin and _PLAIN_PATH.fullmatch(path := href.removeprefix(origin)):
+                target = origin + path
+            else:
+                target = _resolve(base, href)
             budget -= len(target)
             index = -1
             if target.startswith(("http://", "https://")) and _page_of(target) != this_page:

@@ -6,6 +6,7 @@ import numpy as np
 
 from .blocks import CODE, HEADING, IMAGE, PARAGRAPH, TABLE, Layout
 from .features import describe
+from .interruptions import plugs, repeats
 from .metadata import Metadata
 from .model import Model
 from .shape import Floats, Mask, Shape, Sums, indices
@@ -20,6 +21,9 @@ _SMALL_PAGE_CHARS = 1000
 _ARTICLE_CHARS = 800
 _NEXT_TO_NOTHING = 250
 _PRODUCT_STRICTNESS = 1.7
+_ARTICLE_STRICTNESS = 1.5
+_MAX_HOLE_CHARS = 80
+_PROSY = 0.65  # shops and indexes call themselves articles too, but have less prose than this
 _MOSTLY = 0.8
 _HOPELESS = 0.2
 _FACT_REACH = 12  # blocks after the title
@@ -36,7 +40,7 @@ def choose_blocks(layout: Layout, metadata: Metadata, model: Model) -> list[int]
         return []
     shape = Shape(layout, metadata.title)
     if shape.count <= _MAX_MODELLED_BLOCKS:
-        chance = model.probabilities(describe(layout, shape, metadata), shape.count)
+        chance = model.probabilities(describe(layout, shape, metadata), shape)
     else:
         chance = np.where(_furniture(shape), 0.01, 0.9).astype(np.float32)
     kept: list[int] = np.flatnonzero(mend(layout, shape, metadata, chance)).tolist()
@@ -45,24 +49,91 @@ def choose_blocks(layout: Layout, metadata: Metadata, model: Model) -> list[int]
 
 def mend(layout: Layout, shape: Shape, metadata: Metadata, chance: Floats) -> Mask:
     is_text = shape.kind != IMAGE
+    is_article = metadata.is_article and chance @ shape.prose > _PROSY * (chance @ shape.size)
     if metadata.is_one_product:  # its few lines are easily drowned by reviews and shop terms
         chance = chance**_PRODUCT_STRICTNESS
+    elif is_article:  # its body is seldom in doubt, so what is in doubt is seldom its body
+        chance = chance**_ARTICLE_STRICTNESS
     eligible = ~_furniture(shape)
     kept: Mask = _best_expected_f1(chance * is_text, shape.size) & is_text
     kept &= ~_comments_on_article(shape, metadata, kept)
     comments = shape.within("comment")
     if shape.size @ (kept & comments) < shape.size @ kept / 2:  # not a thread
         eligible &= ~comments
-    if _is_plain(layout, shape):
+    if is_plain := _is_plain(shape):
         kept = _whole(layout, shape, eligible, kept, chance)
     elif shape.size @ kept < _NEXT_TO_NOTHING:
         kept |= eligible & is_text & (chance > chance.max() / 4)
+    unwanted = _strays(shape, kept) | _reviews_of_product(shape, metadata, kept)
+    kept, eligible = kept & ~unwanted, eligible & ~unwanted
     kept |= eligible & is_text & _gaps(shape, kept, chance)
-    kept |= is_text & _notes(layout, shape, kept)
+    kept |= eligible & is_text & _rest_of_lists(shape, kept)
+    kept |= eligible & is_text & _holes_in_manual(shape, metadata, kept)
+    kept |= is_text & _notes(shape, kept)
     kept |= eligible & _facts(layout, shape, metadata, kept)
+    if is_article:
+        kept &= ~plugs(layout, shape, kept)
+    if not is_plain:
+        kept &= ~repeats(layout, shape, kept, _often_repeated(shape, metadata))
     kept |= eligible & _headings(shape, kept)
+    kept |= _title(layout, shape, metadata, kept)
     kept |= eligible & _images(layout, shape, metadata, kept)
     return kept
+
+
+def _often_repeated(shape: Shape, metadata: Metadata) -> Mask:
+    """Quoted posts, and copies for another screen size. Elsewhere, as in a manual, it is meant."""
+    copies = shape.within("quote", "<blockquote>", "carousel", "mobile", "signature")
+    return copies | metadata.is_one_product | metadata.is_thread
+
+
+def _strays(shape: Shape, kept: Mask) -> Mask:
+    """Small tables of links that call themselves menus, and teasers beyond the page's <main>."""
+    menus: Mask = shape.within("navigation", "<nav>", at_most=0.2) & (shape.link_density > 0.2)
+    menus &= shape.kind == TABLE
+    main = shape.within("<main>")
+    if shape.title < 0 or not main[shape.title] or shape.size @ (kept & main) < _NEXT_TO_NOTHING:
+        return menus
+    return menus | (_clutter(shape) & ~main)
+
+
+def _reviews_of_product(shape: Shape, metadata: Metadata, kept: Mask) -> Mask:
+    """Buyers' opinions, once the product has been described."""
+    if not metadata.is_one_product:
+        return np.zeros(shape.count, np.bool_)
+    reviews = shape.within("review", at_most=0.9)
+    is_wrapper = shape.title >= 0 and reviews[shape.title]
+    described = (shape.size * (kept & ~reviews)).cumsum() > _NEXT_TO_NOTHING / 2
+    after: Mask = reviews & described & (not is_wrapper)
+    return after
+
+
+def _rest_of_lists(shape: Shape, kept: Mask) -> Mask:
+    """A list that is mostly kept is kept whole, though an item be nothing but a link."""
+    in_list = shape.within("<li>")
+    run = np.cumsum(~in_list)
+    size = shape.size * in_list
+    is_mostly_kept = np.bincount(run, size * kept) > _MOSTLY * np.bincount(run, size)
+    rest: Mask = in_list & is_mostly_kept[run] & ~shape.within("post", "card", at_most=0.5)
+    return rest
+
+
+def _holes_in_manual(shape: Shape, metadata: Metadata, kept: Mask) -> Mask:
+    """In a manual, a few words between kept blocks are a type, a default or a cross-reference."""
+    is_manual = (kept & (shape.kind == CODE)).any() and not (
+        metadata.published or metadata.is_thread
+    )
+    run = np.cumsum(kept)
+    is_short = np.bincount(run, shape.size * ~kept) < _MAX_HOLE_CHARS
+    holes: Mask = is_manual & is_short[run] & (run > 0) & (run < run[-1])
+    return holes & ~shape.within("post", "button", "signature", at_most=0.5)
+
+
+def _title(layout: Layout, shape: Shape, metadata: Metadata, kept: Mask) -> Mask:
+    """The heading over the kept text, if it says something that the page's title doesn't."""
+    title: Mask = shape.index == shape.title
+    leads = shape.title >= 0 and kept[shape.title : shape.title + _FACT_REACH].any()
+    return title & (leads and layout.blocks[shape.title].text not in metadata.title)
 
 
 def _best_expected_f1(chance: Floats, size: Sums) -> Mask:
@@ -102,12 +173,13 @@ def _clutter(shape: Shape) -> Mask:
     return shape.within(*_CLUTTER, at_most=0.5) if is_wrapper else inside
 
 
-def _notes(layout: Layout, shape: Shape, kept: Mask) -> Mask:
+def _notes(shape: Shape, kept: Mask) -> Mask:
     """Warnings and footnotes of the kept text, which often sit in an <aside> or a <footer>."""
+    if "aside" not in shape.tags and "footnote" not in "".join(shape.names):
+        return np.zeros(shape.count, np.bool_)
     is_note = [
-        "footnote" in element.names
-        or (element.tag == "aside" and bool(_NOTE.search(element.names)))
-        for element in layout.elements
+        "footnote" in names or (tag == "aside" and bool(_NOTE.search(names)))
+        for tag, names in zip(shape.tags, shape.names, strict=True)
     ]
     follows_kept = shape.around(kept, -2, -1).take(shape.start, mode="clip") > 0
     is_small = shape.element_size < shape.size @ kept / 2
@@ -118,7 +190,7 @@ def _notes(layout: Layout, shape: Shape, kept: Mask) -> Mask:
 def _comments_on_article(shape: Shape, metadata: Metadata, kept: Mask) -> Mask:
     """Readers' comments, once an article has been read. In a thread, they are the content."""
     comments = shape.within("comment", at_most=0.95)
-    if not metadata.linked_data.types.isdisjoint(("DiscussionForumPosting", "QAPage")):
+    if metadata.is_thread:
         return comments & False
     article = kept & ~comments & shape.within("article") & shape.within("content", "prose")
     after: Mask = comments & ((shape.prose * article).cumsum() > _ARTICLE_CHARS)
@@ -126,15 +198,17 @@ def _comments_on_article(shape: Shape, metadata: Metadata, kept: Mask) -> Mask:
     return after
 
 
-def _is_plain(layout: Layout, shape: Shape) -> bool:
+def _is_plain(shape: Shape) -> bool:
     """The model learnt from large, templated pages. A small or plain one needs no guessing."""
     if shape.size.sum() < _SMALL_PAGE_CHARS:
         return True
-    holders = (
-        element for element in layout.elements if element.names and element.start < element.end
-    )
-    names = {element.names for element in holders if element.tag not in _OFTEN_NAMED}
-    return len({name.rstrip("0123456789 ") for name in names}) < _PLAIN_PAGE_NAMES
+    distinct = set()
+    for tag, names, holds in zip(shape.tags, shape.names, shape.start < shape.end, strict=True):
+        if names and holds and tag not in _OFTEN_NAMED:
+            distinct.add(names.rstrip("0123456789 "))
+            if len(distinct) == _PLAIN_PAGE_NAMES:
+                return False
+    return True
 
 
 def _whole(layout: Layout, shape: Shape, eligible: Mask, kept: Mask, chance: Floats) -> Mask:
@@ -180,7 +254,7 @@ def _facts(layout: Layout, shape: Shape, metadata: Metadata, kept: Mask) -> Mask
     texts = [block.text for block in layout.blocks[near]]
     if not texts:
         return facts
-    is_price = find_prices(texts) & (shape.link_density[near] < 0.5)
+    is_price = np.array(find_prices(texts)) & (shape.link_density[near] < 0.5)
     facts[near] = is_price & (is_price.cumsum() <= 2)
     if not metadata.published:  # an article's date and author are reported apart
         is_line = (shape.length[near] < 100) & (shape.link_density[near] < 0.5)

@@ -59,15 +59,21 @@ def write(
             gap = _gap(layout, previous, block, indents) if block.frames else "\n\n"
             parts.append(gap)
             offset += len(gap)
-        marks, text = _marked(block, indents)
+        text = block.text
+        if block.kind != PARAGRAPH or block.frames or "#" in text or "`" in text or "~" in text:
+            marks, text = _marked(block, indents)
+            parts.append(marks)
+        else:
+            marks = ""
+        start = offset + len(marks)
         if block.kind == HEADING:
             headings.append(Heading(block.level, block.text, fragments[index], offset))
         for at, href in block.spots:
             if link_of[href] >= 0:
-                spots.append((offset + len(marks) + min(at, len(text) - 1), link_of[href]))
+                spots.append((start + (at and min(at, len(text) - 1)), link_of[href]))
         offsets.append(offset)
-        parts += (marks, text)
-        offset += len(marks) + len(text)
+        parts.append(text)
+        offset = start + len(text)
         previous = block
     anchors = _anchors(layout, kept, offsets)
     anchors.update((heading.fragment, heading.offset) for heading in headings)

@@ -33,6 +33,18 @@ class Metadata:
     linked_data: LinkedData
 
     @property
+    def is_article(self) -> bool:
+        """Whether the page says that it is a news story or a post."""
+        types = self.linked_data.types
+        if self.is_thread or "TechArticle" in types:
+            return False
+        return "article" in self.og_type or any(t.endswith(("Article", "Posting")) for t in types)
+
+    @property
+    def is_thread(self) -> bool:
+        return not self.linked_data.types.isdisjoint(("DiscussionForumPosting", "QAPage"))
+
+    @property
     def is_one_product(self) -> bool:
         """Whether the page says that it offers a product, rather than lists or reviews some."""
         if "article" in self.og_type or "group" in self.og_type:

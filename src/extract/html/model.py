@@ -10,10 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .forest import Forest
-from .shape import Columns, Floats
+from .shape import Columns, Floats, Shape
 
 MODEL_FILE = "main_content.npz"
 _BATCH = 1024  # blocks at a time, which bounds memory
+_CHANCE_OF_MENU = 0.002
 _MAX_DEVIATIONS = 5  # a page far larger than any in training must not sway the network
 
 
@@ -60,16 +61,16 @@ class Model:
         network = Network(*(arrays[name].astype(np.float32) for name in Network.__match_args__))
         return cls(tuple(arrays["feature_names"].tolist()), Forest.from_arrays(arrays), network)
 
-    def probabilities(self, columns: Columns, count: int) -> Floats:
+    def probabilities(self, columns: Columns, shape: Shape) -> Floats:
         """For each block, the chance that it is main content."""
-        features = as_matrix(columns, self.feature_names, count)
-        batches = (features[:, at : at + _BATCH] for at in range(0, count, _BATCH))
-        return np.concatenate(
-            [
-                (sigmoid(self.forest.log_odds(batch)) + sigmoid(self.network.log_odds(batch))) / 2
-                for batch in batches
-            ]
-        )
+        features = as_matrix(columns, self.feature_names, shape.count)
+        chance = np.full(shape.count, _CHANCE_OF_MENU, np.float32)
+        for at in range(0, len(shape.candidates), _BATCH):
+            blocks = shape.candidates[at : at + _BATCH]
+            batch = features.take(blocks, axis=1)
+            trees, network = self.forest.log_odds(batch), self.network.log_odds(batch)
+            chance[blocks] = (sigmoid(trees) + sigmoid(network)) / 2
+        return chance
 
 
 def as_matrix(columns: Columns, names: tuple[str, ...], count: int) -> Floats:

@@ -40,11 +40,14 @@ def survey(source: str, url: str) -> Survey:
     visibility = Visibility(tree)
     layout = cut_into_blocks(tree, visibility)
     own = quality.own_text(layout)
-    if (shown := sum(map(weight, own))) < _SKELETON_CHARS:
-        visibility.revealed = awaiting_reveal(tree, visibility.withheld, shown)
-        if visibility.revealed:
-            layout = cut_into_blocks(tree, visibility)
-            own = quality.own_text(layout)
+    shown, withheld = sum(map(weight, own)), visibility.withheld
+    if shown >= _SKELETON_CHARS:  # then only the part that holds the title can be the page
+        has_title = not withheld or any(block.level == 1 for block in layout.blocks)
+        withheld = [] if has_title else [node for node in withheld if node.css_first("h1")]
+    visibility.revealed = awaiting_reveal(tree, withheld, shown)
+    if visibility.revealed:
+        layout = cut_into_blocks(tree, visibility)
+        own = quality.own_text(layout)
     obstacle = quality.find_obstacle(tree, layout, own, metadata.title)
     return Survey(layout, metadata, links.base_url(tree, url), obstacle)
 

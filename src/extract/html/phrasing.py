@@ -41,14 +41,13 @@ class Phrasing:
         line = out.line
         if self.after_element and not self._styles:
             line.seam = True
-        if line.length < 40 and len(line.names) < 100:
-            line.names += f" {tag} {(attributes.get('class') or '')[:100]}"
-        anchor = attributes.get("id")
-        name = attributes.get("name") if tag == "a" else None
-        if not anchor and not name:
+        if (classes := attributes.get("class")) and line.length < 40 and len(line.names) < 100:
+            line.names += " " + classes[:100]
+        if "id" not in attributes and (tag != "a" or "name" not in attributes):
             return self._close
+        name = attributes.get("name") if tag == "a" else None
         marker, length = out.open_marker(tag), line.length
-        for each in filter(None, (name, anchor)):
+        for each in filter(None, (name, attributes.get("id"))):
             out.name(each, marker)
 
         def close() -> None:
@@ -62,7 +61,8 @@ class Phrasing:
         self.after_element = True
 
     def link(self, node: LexborNode, tag: str, attributes: Attributes) -> Closer:
-        out, line = self._out, self._out.line
+        out = self._out
+        line = out.line
         if "href" not in attributes:
             return self.plain(node, tag, attributes)
         href = attributes["href"] or ""
@@ -77,11 +77,20 @@ class Phrasing:
         out.open_link(href)
         self._link_label = attributes.get("aria-label") or attributes.get("title")
 
-        def close_link() -> None:
-            out.close_link(self._link_label)
-            close()
+        return self._close_link if close == self._close else partial(_both, self._close_link, close)
 
-        return close_link
+    def _close_link(self) -> None:
+        self._out.close_link(self._link_label)
+        self.after_element = True
+
+    def masked_address(self, node: LexborNode, tag: str, attributes: Attributes) -> Closer | None:
+        """An e-mail address that a script would unmask: its bytes are XORed with the first."""
+        try:
+            key, *masked = bytes.fromhex(attributes["data-cfemail"] or "")
+            self._out.add_text(bytes(byte ^ key for byte in masked).decode())
+        except ValueError:
+            return self.plain(node, tag, attributes)
+        return None
 
     def styled(self, node: LexborNode, tag: str, attributes: Attributes) -> Closer:
         styler = STYLERS[tag]
@@ -119,6 +128,7 @@ class Phrasing:
                 attributes.get("class") or ""
             ):
                 return None
+        self._out.layout.controls.append(len(self._out.layout.blocks))
         self._out.add_text(" ")
         return partial(_both, self.plain(node, tag, attributes), partial(self._out.add_text, " "))
 
@@ -140,8 +150,6 @@ class Phrasing:
 
     def image(self, node: LexborNode, tag: str, attributes: Attributes) -> None:
         out = self._out
-        if not attributes.get("alt"):
-            return
         if images.is_formula(attributes.get("class") or ""):
             out.add_text(formula(node))
             return

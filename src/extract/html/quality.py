@@ -15,8 +15,10 @@ _WALL_CHARS = 1200
 _NOTICE_CHARS = 600
 
 _CHROME_TAGS = frozenset({"nav", "header", "footer", "aside", "select"})
-_CHROME_NAMES = re.compile(
-    r"(?:^|\s)(?:site-)?(?:nav|navbar|navigation|header|footer)(?:\s|$)|cookie"
+_CHROME_NAMES = frozenset(
+    prefix + name
+    for prefix in ("", "site-")
+    for name in ("nav", "navbar", "navigation", "header", "footer")
 )
 _BOT_CHECK = re.compile(
     r"^(?:just a moment|attention required|access denied|robot check|security check"
@@ -46,10 +48,13 @@ _LOGIN_WALL = re.compile(
 _CONSENT_WALL = re.compile(
     r"before you continue|(?:we|this (?:web)?site) uses? cookies|we value your privacy"
     r"|accept (?:all )?cookies|consent to (?:the use of )?cookies|your privacy choices"
-    r"|wir verwenden cookies|bevor sie (?:zu \w+ weiter|fortfahren)|nous utilisons des cookies",
+    r"|wir verwenden cookies|bevor sie (?:zu \w+ weiter|fortfahren)|nous utilisons des cookies"
+    r"|partner verwenden cookies|partenaires utilisons des cookies|u(?:s|tiliz)amos cookies",
     re.IGNORECASE,
 )
-_ABOUT_CONSENT = re.compile("cookie|consent|privacy|accept|reject|partners|daten|continue", re.I)
+_ABOUT_CONSENT = re.compile(
+    "cookie|consent|privacy|accept|reject|partner|daten|continue|zustimm|akzept|acept", re.I
+)
 
 _BOT_WARNING = (
     "The site answered with a bot check, not the page. Try another source or an archived copy."
@@ -73,28 +78,37 @@ class Verdict:
 
 def own_text(layout: Layout) -> list[str]:
     """The page's text outside menus, links and notices, or enough to tell that it has plenty."""
-    is_chrome = [False] * len(layout.elements)
-    known = 1
+    is_chrome = {0: False}  # by element
     texts = []
     total = 0
     for block in layout.blocks:
         if block.kind == IMAGE or 2 * block.link_chars > len(block.text):
             continue
-        while known <= block.element:
-            element = layout.elements[known]
-            is_page_wide = element.end - element.start > max(20, 0.5 * len(layout.blocks))
-            is_chrome[known] = is_chrome[element.parent] or (
-                not is_page_wide
-                and element.tag != "body"
-                and (element.tag in _CHROME_TAGS or bool(_CHROME_NAMES.search(element.names)))
-            )
-            known += 1
-        if not is_chrome[block.element]:
+        if not _is_in_chrome(layout, block.element, is_chrome):
             texts.append(block.text)
             total += weight(block.text)
             if total > _WALL_CHARS:
                 break
     return texts
+
+
+def _is_in_chrome(layout: Layout, index: int, known: dict[int, bool]) -> bool:
+    unknown = []
+    while index not in known:
+        unknown.append(index)
+        index = layout.elements[index].parent
+    inside = known[index]
+    page_wide = max(20, 0.5 * len(layout.blocks))
+    for index in reversed(unknown):
+        element = layout.elements[index]
+        if not inside and element.end - element.start <= page_wide and element.tag != "body":
+            inside = element.tag in _CHROME_TAGS or _has_chrome_name(element.names)
+        known[index] = inside
+    return inside
+
+
+def _has_chrome_name(names: str) -> bool:
+    return "cookie" in names or not _CHROME_NAMES.isdisjoint(names.split())
 
 
 def find_obstacle(
@@ -151,5 +165,5 @@ def _is_consent_wall(layout: Layout, own: list[str], shown: str) -> bool:
         return False
     about = sum(weight(text) for text in own if _ABOUT_CONSENT.search(text))
     other = sum(map(weight, own)) - about
-    asks = re.search("accept|agree|akzeptier|zustimm", shown, re.IGNORECASE) is not None
+    asks = re.search("acc?ept|agree|akzeptier|zustimm", shown, re.IGNORECASE) is not None
     return asks and (other == 0 or (about > 3 * other and other < 150 and len(own) > 2))

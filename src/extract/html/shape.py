@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from itertools import repeat
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from .blocks import HEADING, IMAGE, Block, Layout
 from .characters import weight
@@ -20,16 +21,21 @@ Columns = dict[str, NDArray[Any] | float]  # by name: a value for each block, or
 _PROSE_CHARS = 70
 _WORD = re.compile(r"\w+")
 _HINT_INDEX = {hint: index for index, hint in enumerate(HINTS)}
-_ASIDES = ("footer", "<footer>", "<nav>", "<aside>", "overlay", "related", "comment", "review")
+_ASIDES = (
+    *("footer", "<footer>", "<nav>", "<aside>", "overlay", "related"),
+    *("comment", "review", "testimonial"),
+)
+_MENUS = ("<nav>", "<header>", "<footer>", "navigation", "footer")
 
 
 def indices(values: Sequence[int]) -> Indices:
-    return np.array(values, np.intp)
+    return np.fromiter(values, np.intp, len(values))
 
 
 def running(values: NDArray[Any]) -> Sums:
     sums = np.zeros(len(values) + 1)
-    values.cumsum(out=sums[1:])
+    sums[1:] = values
+    np.add.accumulate(sums, out=sums)
     return sums
 
 
@@ -48,9 +54,11 @@ class Shape:
         self.size = np.where(self.kind == IMAGE, 1, self.length)
         self.linked = self.size * self.link_density
         self.heading = np.maximum.accumulate(np.where(self.kind == HEADING, self.index, 0))
-        self.title = _title_block(blocks, title)
+        self.title = _title_block(blocks, np.flatnonzero(self.level).tolist(), title)
 
         # For each element.
+        self.tags = [element.tag for element in elements]
+        self.names = [element.names for element in elements]
         self.parent = indices([element.parent for element in elements])
         self.start = indices([element.start for element in elements])
         self.end = indices([element.end for element in elements])
@@ -61,10 +69,21 @@ class Shape:
             self._jumps.append(self._jumps[-1][self._jumps[-1]])
         self.larger = self._larger()
 
-        self.hints = self._hints(layout)
+        self.hints = self._hints()
         # A long notice or comment must not pass for the heart of the page.
         prose = np.where(self.size >= _PROSE_CHARS, self.size - self.linked, 0)
         self.prose = np.where(self.within(*_ASIDES, at_most=0.9), prose / 5, prose)
+        # Many blocks are links in menus, which the model needn't see. Rules judge the images.
+        is_menu = self.within(*_MENUS, at_most=0.5) & ~self.within("<main>", "<article>")
+        is_menu &= (self.link_density > 0.9) & (self.length < 60)
+        is_menu[self.title] &= self.title < 0
+        self.candidates = np.flatnonzero(~is_menu & (self.kind != IMAGE))
+
+    def spread(self, values: ArrayLike) -> Sums:
+        """A value for each block, from one for each candidate. The others get 0."""
+        spread = np.zeros(self.count)
+        spread[self.candidates] = values
+        return spread
 
     def totals(self, values: NDArray[Any]) -> Sums:
         """For each element, the sum over its blocks."""
@@ -86,9 +105,11 @@ class Shape:
     def within(self, *hints: str, at_most: float = 1) -> Mask:
         """The blocks inside an element that has one of these hints and that share of the text."""
         least = int(255 - 254 * at_most**0.5)
-        inside: Mask = self.hints[_HINT_INDEX[hints[0]]] >= least
-        for hint in hints[1:]:
-            inside |= self.hints[_HINT_INDEX[hint]] >= least
+        if len(hints) == 1:
+            nearest = self.hints[_HINT_INDEX[hints[0]]]
+        else:
+            nearest = self.hints.take([_HINT_INDEX[hint] for hint in hints], axis=0).max(axis=0)
+        inside: Mask = nearest >= least
         return inside
 
     def _larger(self) -> Indices:
@@ -99,29 +120,29 @@ class Shape:
         larger: Indices = self.parent[outermost]
         return larger
 
-    def _hints(self, layout: Layout) -> NDArray[np.uint8]:
+    def _hints(self) -> NDArray[np.uint8]:
         """For each hint and block, how small the nearest element with it is, from 1 to 255.
 
         On an element that wraps most of the page, a hint means little.
         """
-        bits = [
-            0 if element.tag == "body" else name_bits(element.names) | TAG_BITS.get(element.tag, 0)
-            for element in layout.elements
-        ]
-        as_bytes = np.array(bits, "<u8").view(np.uint8).reshape(-1, 8)
+        bits = np.fromiter(map(name_bits, self.names), "<u8", len(self.names))
+        bits |= np.fromiter(map(TAG_BITS.get, self.tags, repeat(0)), "<u8", len(self.tags))
+        bits[:2] = 0  # the classes of <body> describe the page, not a part of it
+        as_bytes = bits.view(np.uint8).reshape(-1, 8)
         has_hint = np.unpackbits(as_bytes, axis=1, count=len(HINTS), bitorder="little")
         smallness = (255 - 254 * np.sqrt(self.share)).astype(np.uint8)
         nearest: NDArray[np.uint8] = self.inherited(has_hint * smallness[:, None], np.maximum)
         return np.ascontiguousarray(nearest.take(self.element, axis=0).T)
 
 
-def _title_block(blocks: Sequence[Block], title: str) -> int:
+def _title_block(blocks: Sequence[Block], headings: Sequence[int], title: str) -> int:
     """The heading that best matches the page's title, or -1."""
     title = title.lower()
     title_words = set(_WORD.findall(title))
     best, best_score = -1, 0.45
-    for index, block in enumerate(blocks):
-        if 0 < block.level < 3 or (block.level and block.text.lower() in title):
+    for index in headings:
+        block = blocks[index]
+        if block.level < 3 or block.text.lower() in title:
             words = set(_WORD.findall(block.text.lower()))
             score = 2 * len(words & title_words) / (len(words) + len(title_words) + 1)
             score += 0.5 * (block.level == 1) + 0.3 * (block.text.lower() in title)

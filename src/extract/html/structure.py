@@ -6,14 +6,20 @@ from functools import partial
 from selectolax.lexbor import LexborNode
 
 from . import code, tables
-from .blocks import CODE, PARAGRAPH, Element
-from .builder import Builder, Closer
+from .blocks import CODE, PARAGRAPH, Element, Frame
+from .builder import Builder, Closer, Opener
 from .characters import one_line
 from .visibility import Attributes
 
+_MAX_FRAMES = 8  # deeper lists and quotes are indented no further
 _MAX_OPTIONS = 40
 MAX_NAMES = 200
 _TITLE_TAGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "dt"})
+_ROLE_ATTRIBUTES = frozenset(
+    {"role", "itemprop", "data-testid", "data-test", "data-test-id", "data-qa", "data-component"}
+)
+NAMING_ATTRIBUTES = _ROLE_ATTRIBUTES | {"id"}
+_CELL_ROLES = {"columnheader": "th", "rowheader": "th", "cell": "td", "gridcell": "td"}
 _ROLE_IDS = frozenset({"comments", "footer", "sidebar", "related", "reviews", "newsletter"})
 
 
@@ -41,17 +47,18 @@ class Structure:
         self._out = out
         self._tables: list[tables.Table] = []
         self._lists: list[_List] = []
+        self._outer_frames: list[tuple[Frame, ...]] = []
 
     def _begin(self, tag: str, attributes: Attributes) -> Element:
         names = attributes.get("class") or ""
-        if len(attributes) == (1 if names else 0):
+        if NAMING_ATTRIBUTES.isdisjoint(attributes):
             return self._out.open_element(tag, names[:MAX_NAMES])
         anchor = attributes.get("id")
         if anchor and not _is_slug(anchor, tag, names):
             names = f"{anchor} {names}"
-        for key in ("role", "itemprop", "data-testid"):
-            if key in attributes and (value := attributes[key]):
-                names = f"{value} {names}"
+        for key in attributes:
+            if key in _ROLE_ATTRIBUTES:
+                names = f"{attributes[key] or ''} {names}"
         element = self._out.open_element(tag, names[:MAX_NAMES])
         if anchor:
             self._out.name(anchor, element)
@@ -100,19 +107,31 @@ class Structure:
         if tag == "li" and self._lists and (numbered := self._lists[-1]).step:
             number = _integer(attributes.get("value"), numbered.number)
             marker, numbered.number = f"{number}. ", number + numbered.step
-        outer = out.frames
-        out.push_frame(marker, self._lists[0].element if self._lists else 0)
+        self._outer_frames.append(out.frames)
+        frame = Frame(marker, self._lists[0].element if self._lists else 0)
+        out.frames = (*out.frames[: _MAX_FRAMES - 1], frame)
+        return self._close_frame
 
-        def close() -> None:
-            out.close_element()
-            out.frames = outer
+    def _close_frame(self) -> None:
+        self._out.close_element()
+        self._out.frames = self._outer_frames.pop()
 
-        return close
+    def table_part(self, attributes: Attributes) -> tuple[str, Opener] | None:
+        """The tag and opener that a role stands for, in a table that is built of <div>s."""
+        role = attributes.get("role")
+        if role in ("table", "grid"):
+            return "table", self.table
+        if not self._tables or not self._tables[-1].is_by_role:
+            return None
+        if role == "row":
+            return "tr", self.row
+        return (_CELL_ROLES[role], self.cell) if role in _CELL_ROLES else None
 
     def table(self, node: LexborNode, tag: str, attributes: Attributes) -> Closer:
         out = self._out
         self._begin(tag, attributes)
         table = tables.Table(out.element, attributes.get("role") in ("presentation", "none"))
+        table.is_by_role = node.tag != "table"
         self._tables.append(table)
         outer, out.frames = out.frames, ()
 
@@ -158,6 +177,11 @@ class Structure:
             self._out.add_block(CODE, code.fenced(listing.text, code.language_of(node)))
             self._out.place_links(listing.links)
         self._out.close_element()
+
+    def text_box(self, node: LexborNode, tag: str, attributes: Attributes) -> None:
+        """One that can't be edited holds text to copy; any other, a prompt or a draft."""
+        if "readonly" in attributes and (text := code.Listing(node).text):
+            self._out.add_block(CODE, code.fenced(text, ""))
 
     def select(self, node: LexborNode, tag: str, attributes: Attributes) -> None:
         options = node.css("option")

@@ -24,6 +24,7 @@ class Table:
 
     element: int
     for_layout: bool
+    is_by_role: bool = False  # its rows and cells are marked by roles rather than by tags
     rows: list[list[Cell]] = field(default_factory=list)
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from functools import lru_cache
+from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -15,6 +16,8 @@ FORMULA = 4
 LISTING = 8  # code that is laid out without <pre>
 BLOCK = 16
 SPOKEN = 32  # for screen readers only
+DRAWN = 64  # a formula as MathJax lays it out
+STYLED_AWAY = 128  # by the page's own style sheet
 
 _TRAITS = {
     name: trait
@@ -27,26 +30,30 @@ _TRAITS = {
             hljs-ln-numbers react-syntax-highlighter-line-number CodeMirror-linenumber cm-gutters
             rouge-gutter crayon-nums line-numbers-wrapper
             copybtn copy-button copy-btn copy-code-button code-copy btn-copy copy-to-clipboard
-            headerlink mw-editsection mw-cite-backlink
+            headerlink viewcode-link mw-editsection mw-cite-backlink
             material-icons material-icons-outlined material-symbols-outlined
             material-symbols-rounded MathJax_Preview MathJax_Display MathJax_SVG MathJax_CHTML""",
         FORMULA: "katex mwe-math-element",
         LISTING: "js-file-line-container hljs-ln cm-content CodeMirror-code syntaxhighlighter",
         BLOCK: "block d-block",
+        DRAWN: "MathJax",
     }.items()
     for name in names.split()
 }
+_TRAIT_NAMES = frozenset(_TRAITS)
 _SHOWN_ON_WIDE_SCREENS = re.compile(
     r"\b(?:(?:sm|md|lg|xl):(?:block|flex|grid|inline|table|contents|not-sr)|d-(?:sm|md|lg|xl)-[bfgit])"
 )
 _HIDING_STYLE = re.compile(
     r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)"
-    r"|(?:left|top|text-indent)\s*:\s*-\d{4}|clip\s*:\s*rect\(\s*[01](?:px)?[ ,]+[01])",
+    r"|(?:left|top|text-indent)\s*:\s*-(?:\d{4}|999)|clip\s*:\s*rect\(\s*[01](?:px)?[ ,]+[01]"
+    r"|clip-path\s*:\s*inset\((?:50|100)%\))",
     re.IGNORECASE,
 )
 # These also mend a layout, so they hide only an element's own text.
 _SHRINKING_STYLE = re.compile(
     r"font-size:[01](?:px)?(?:r?em|pt|%)?(?<!1em)(?<!1rem)[;!]|(?<![\w-])color:transparent"
+    r"|scale\(0\)"
     r"|(?<!line-)(?<!min-)(?:height|width):0(?:px)?;.*overflow:hidden"
     r"|(?<![\w-])color:([^;]+);.*background(?:-color)?:\1;"
     r"|background(?:-color)?:([^;]+);(?:.*;)?color:\2;"
@@ -59,6 +66,8 @@ _COLLAPSED = re.compile(
     re.IGNORECASE,
 )
 _TOGGLE = re.compile("accordion|faq|question|collapsible", re.IGNORECASE)
+_READ_MORE = re.compile(r"(?:read|show|see) more\W*$", re.IGNORECASE)
+_MAX_TOGGLE_NODES = 30
 _SIMPLE_SELECTOR = re.compile(r"[.#][\w-]+")
 _CSS_COMMENT = re.compile(r"/\*.*?(?:\*/|$)", re.DOTALL)
 _CSS_PIECE = re.compile(r"([^{}]*)([{}]|$)")
@@ -68,8 +77,8 @@ _MAX_STYLE_SHEET = 10_000  # a larger one is a framework's, with rules that undo
 @lru_cache(maxsize=4096)
 def class_traits(classes: str) -> int:
     traits = 0
-    for name in classes.split():
-        traits |= _TRAITS.get(name, 0)
+    for name in _TRAIT_NAMES.intersection(classes.split()):
+        traits |= _TRAITS[name]
     if traits & (HIDDEN | FURNITURE) and _SHOWN_ON_WIDE_SCREENS.search(classes):
         traits &= ~(HIDDEN | FURNITURE)
     return traits
@@ -104,20 +113,47 @@ def _is_faded(node: LexborNode, attributes: Attributes, style: str) -> bool:
         return not any(key == "class" or key.startswith("data-") for key in attributes)
     if node.first_child is None or not _SHRINKING_STYLE.search(style):
         return False
-    return not _ANIMATED.search(style) and bool(node.text(deep=False).strip())
+    return not _ANIMATED.search(style.replace("transform:scale(0)", "")) and _has_own_text(node)
+
+
+def _has_own_text(node: LexborNode) -> bool:
+    """Directly, or in a bare inline child, which has no style of its own to show it again."""
+    child = node.first_child
+    if child is not None and child.tag in ("span", "b", "i") and not child.attributes:
+        node = child if child.next is None else node
+    return bool(node.text(deep=False).strip())
+
+
+def _element_beside(node: LexborNode, side: str) -> LexborNode | None:
+    other: LexborNode | None = getattr(node, side)
+    return other if other is None or other.is_element_node else getattr(other, side)
 
 
 def _follows_toggle(node: LexborNode) -> bool:
-    """Whether it is the answer under a question, or the panel under a button that expands it."""
-    toggle = node.prev
-    if toggle is not None and not toggle.is_element_node:
-        toggle = toggle.prev
-    if toggle is None or node.tag not in ("div", "dd", "section", "p"):
+    """Whether it is the answer under a question, or the rest of a text under "Read more"."""
+    toggle = _element_beside(node, "prev")
+    if toggle is None or node.tag not in ("div", "dd", "section", "p", "span"):
         return False
     attributes = toggle.attributes
-    if "aria-expanded" in attributes or _TOGGLE.search((attributes.get("class") or "")[:300]):
+    if node.tag != "span" and (
+        "aria-expanded" in attributes or _TOGGLE.search((attributes.get("class") or "")[:300])
+    ):
         return True
-    return toggle.tag in ("button", "dt") and toggle.text(deep=False).rstrip().endswith("?")
+    parts = list(islice(toggle.traverse(include_text=True), _MAX_TOGGLE_NODES))
+    label = "".join([part.text_content or "" for part in parts]).strip()
+    if len(parts) == _MAX_TOGGLE_NODES or len(label) > 200:
+        return False
+    if not label.endswith(("?", "？")):
+        return _READ_MORE.search(label) is not None
+    is_pair = _element_beside(toggle, "prev") is None and _element_beside(node, "next") is None
+    is_control = any(part.tag in ("button", "dt") for part in parts)
+    return is_control or (is_pair and toggle.tag in ("div", "h3", "h4", "h5"))
+
+
+def _component_names(attributes: Attributes) -> list[str]:
+    """Where classes are generated, a short data attribute says what an element is."""
+    values = (value for key, value in attributes.items() if key.startswith("data-"))
+    return [value for value in values if value and len(value) < 40 and " " not in value]
 
 
 def names_an_icon(node: LexborNode) -> bool:
@@ -128,28 +164,41 @@ def names_an_icon(node: LexborNode) -> bool:
     return text is not None and text.next is None and 0 < len(text.text_content or "") < 40
 
 
+class _TraitsByClass(dict[str, int]):
+    """What each class attribute says on one page, worked out when it is first looked up."""
+
+    def __init__(self, styled_away: set[str]) -> None:
+        self._styled_away = styled_away
+        self._telling = _TRAIT_NAMES | styled_away
+
+    def __missing__(self, classes: str) -> int:
+        names = classes[:400].split()
+        traits = 0
+        if not self._telling.isdisjoint(names):
+            traits = class_traits(classes[:400])
+            traits |= 0 if self._styled_away.isdisjoint(names) else STYLED_AWAY
+        self[classes] = traits
+        return traits
+
+
 class Visibility:
     """What one page hides, and which of that is still content."""
 
     def __init__(self, tree: LexborHTMLParser) -> None:
         self._tree = tree
-        self._hidden_selectors = _hidden_by_style_sheets(tree)
-        self.has_style_rules = bool(self._hidden_selectors)
+        selectors = _hidden_by_style_sheets(tree)
+        self.traits_of = _TraitsByClass(selectors)
+        self.hidden_ids = {name[1:] for name in selectors if name.startswith("#")}
         self._controlled: set[str] | None = None
         self.withheld: list[LexborNode] = []  # hidden containers that the walk passed by
         self.revealed: set[int] = set()  # mem_id of those that count as shown after all
 
-    def conceals(self, node: LexborNode, attributes: Attributes, classes: str, traits: int) -> bool:
+    def conceals(self, node: LexborNode, attributes: Attributes, traits: int) -> bool:
         hidden = traits & HIDDEN or "hidden" in attributes
         if not hidden and (style := attributes.get("style")):
             hidden = _style_hides(node, attributes, style)
-        if not hidden and (selectors := self._hidden_selectors):
-            names = classes.split()
-            if "id" in attributes:
-                names.append(f"#{attributes['id']}")
-            hidden = not selectors.isdisjoint(names) and "display" not in (
-                attributes.get("style") or ""
-            )
+        if not hidden and (traits & STYLED_AWAY or attributes.get("id") in self.hidden_ids):
+            hidden = "display" not in (attributes.get("style") or "")
         if not hidden or node.mem_id in self.revealed or self._can_be_opened(node, attributes):
             return False
         self.withheld.append(node)
@@ -162,7 +211,8 @@ class Visibility:
         if role in ("dialog", "alertdialog", "menu", "listbox", "tooltip", "alert"):
             return False
         name = attributes.get("id") or ""
-        if _COLLAPSED.search(f"{attributes.get('class')} {name}"[:400]) or _follows_toggle(node):
+        names = " ".join([attributes.get("class") or "", name, *_component_names(attributes)])
+        if _COLLAPSED.search(names[:400]) or _follows_toggle(node):
             return True
         if name and self._controlled is None:
             controls = self._tree.css("[aria-controls]")

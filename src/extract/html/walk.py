@@ -5,40 +5,41 @@ children are not to be visited.
 """
 
 import re
-from collections.abc import Callable, Mapping
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from .blocks import Layout
-from .builder import Builder, Closer
+from .builder import Builder, Closer, Opener
 from .code import is_listing
 from .parsing import parse_noscript
 from .phrasing import STYLERS, Phrasing
-from .structure import MAX_NAMES, Structure
+from .structure import MAX_NAMES, NAMING_ATTRIBUTES, Structure
 from .visibility import (
     BLOCK,
+    DRAWN,
     FORMULA,
     FURNITURE,
     LISTING,
     SPOKEN,
     Attributes,
     Visibility,
-    class_traits,
     names_an_icon,
 )
-
-Opener = Callable[[LexborNode, str, Attributes], Closer | None]
 
 _SKIPPED = frozenset(
     {
         *("-comment", "-doctype", "head", "title", "meta", "link", "style", "svg", "map"),
         *("iframe", "object", "embed", "video", "audio", "canvas", "source", "track", "noembed"),
-        *("textarea", "datalist", "rt", "rp", "noframes", "colgroup"),
+        *("datalist", "rt", "rp", "noframes", "colgroup"),
     }
 )
 _BLOCK_TAGS = """address article aside body caption center details div dt fieldset figcaption figure
     footer form header hgroup legend main nav p search section summary tbody tfoot thead"""
 _WRAPPERS = frozenset({"div", "p", "section"})
+_BLOCK_CHILDREN = frozenset({*_BLOCK_TAGS.split(), "ul", "ol", "h1", "h2", "h3", "h4"})
+_TELLING_ATTRIBUTES = frozenset({"style", "hidden", "role", "data-cfemail"})
+_READ_ATTRIBUTES = _TELLING_ATTRIBUTES | NAMING_ATTRIBUTES
+_SPACERS = frozenset({"div", "span", "i", "p"})
 _BLOCK_STYLE = re.compile(r"display\s*:\s*(?:block|flex|grid|list-item)")
 
 
@@ -71,7 +72,9 @@ class _Walk:
             "td th": structure.cell,
             "pre xmp listing plaintext": structure.listing,
             "select": structure.select,
+            "textarea": structure.text_box,
             "a": phrasing.link,
+            "span b i em strong small time": phrasing.plain,
             " ".join(STYLERS): phrasing.styled,
             "button label": phrasing.control,
             "input": phrasing.field,
@@ -85,12 +88,16 @@ class _Walk:
         return {tag: opener for tags, opener in by_tags.items() for tag in tags.split()}
 
     def run(self, body: LexborNode) -> None:
+        """Most of a page's time is spent in this loop, so it has short cuts for common cases."""
         out, phrasing, openers = self._out, self._phrasing, self._openers()
+        traits_of, hidden_ids = self._visibility.traits_of, self._visibility.hidden_ids
+        other, close_element = self._other, out.close_element
         # A hidden <body> is only ever waiting for its fonts or scripts.
         pending: list[tuple[LexborNode | None, Closer]] = [
             (None, self._structure.block(body, "body", {"id": body.id}))
         ]
         node = body.first_child
+        close: Closer | None
         while True:
             while node is None:
                 if not pending:
@@ -98,48 +105,65 @@ class _Walk:
                 node, close = pending.pop()
                 close()
             if node.is_text_node:
-                text = node.text_content or ""
-                if not text.isspace():
-                    out.add_text(text)
+                if not node.is_empty_text_node:
+                    out.add_text(node.text_content or "")
                 elif not out.line.gap:
                     out.line.gap = " "
                 phrasing.after_element = False
             elif (tag := node.tag or "-comment") not in _SKIPPED and (
-                closer := self._open(node, tag, openers)
+                (child := node.first_child) is not None or self._counts_though_empty(node, tag)
             ):
-                pending.append((node.next, closer))
-                node, self._inside = self._inside or node.first_child, None
-                continue
+                attributes = node.attributes
+                classes = attributes.get("class") or ""
+                traits = traits_of[classes]
+                if not traits and tag in _WRAPPERS and _READ_ATTRIBUTES.isdisjoint(attributes):
+                    out.open_element(tag, classes[:MAX_NAMES])
+                    close = close_element
+                elif (
+                    traits
+                    or not _TELLING_ATTRIBUTES.isdisjoint(attributes)
+                    or (hidden_ids and node.id in hidden_ids)
+                ):
+                    close = self._open_unusual(node, tag, attributes, openers.get(tag, other))
+                else:
+                    close = openers.get(tag, other)(node, tag, attributes)
+                if close is not None:
+                    pending.append((node.next, close))
+                    node, self._inside = self._inside or child, None
+                    continue
             node = node.next
 
-    def _open(self, node: LexborNode, tag: str, openers: Mapping[str, Opener]) -> Closer | None:
-        attributes = node.attributes
-        classes = attributes.get("class") or ""
-        traits = class_traits(classes[:400]) if classes else 0
-        may_be_special = traits or self._visibility.has_style_rules
-        if tag in _WRAPPERS and len(attributes) == bool(classes) and not may_be_special:
-            self._out.open_element(tag, classes[:MAX_NAMES])  # a short cut for the commonest case
-            return self._out.close_element
-        opener = openers.get(tag) or self._phrasing.plain
-        if not (
-            may_be_special
-            or "style" in attributes
-            or "hidden" in attributes
-            or classes == "MathJax"
-        ):
-            return opener(node, tag, attributes)
+    def _counts_though_empty(self, node: LexborNode, tag: str) -> bool:
+        """Told without reading all its attributes, which for an image are long."""
+        out = self._out
+        if tag == "img":
+            out.layout.pictures.append(len(out.layout.blocks))
+            return bool(node.attrs.get("alt"))
+        if tag not in _SPACERS or out.line.parts or node.id:
+            return tag != "script"
+        return tag == "div" and "role" in node.attrs  # it may be a cell
+
+    def _open_unusual(
+        self, node: LexborNode, tag: str, attributes: Attributes, opener: Opener
+    ) -> Closer | None:
+        """An element whose class, style or role may hide it, or change what it is."""
+        traits = self._visibility.traits_of[attributes.get("class") or ""]
         if traits & FURNITURE and not self._is_needed(node, tag, traits):
             if tag in ("td", "th"):
                 self._structure.hidden_cell()
             return None
-        if self._visibility.conceals(node, attributes, classes, traits):
+        if self._visibility.conceals(node, attributes, traits):
             return None
-        if classes == "MathJax" and tag == "span":  # drawn from the <script> that follows
-            return None
+        if traits & DRAWN and tag == "span":
+            return None  # drawn from the <script> that follows
         if traits & FORMULA:
             opener = self._phrasing.formula
         elif traits & LISTING:
             opener = self._structure.listing
+        elif "data-cfemail" in attributes:
+            opener = self._phrasing.masked_address
+        elif tag in ("div", "span") and (part := self._structure.table_part(attributes)):
+            tag, opener = part
         elif tag == "span" and (
             traits & BLOCK
             or ("style" in attributes and _BLOCK_STYLE.search(attributes["style"] or ""))
@@ -154,6 +178,15 @@ class _Walk:
         if not traits & SPOKEN or self._out.line.parts:
             return False
         return self._out.layout.elements[self._out.element].tag == "td" and names_an_icon(node)
+
+    def _other(self, node: LexborNode, tag: str, attributes: Attributes) -> Closer:
+        """A custom element around blocks is a wrapper, named by its tag: <cart-drawer>."""
+        if "-" in tag and not self._out.line.parts:
+            first = next(node.iter(), None)
+            if first is not None and first.tag in _BLOCK_CHILDREN:
+                names = f"{tag} {attributes.get('class') or ''}"
+                return self._structure.block(node, "div", {**attributes, "class": names})
+        return self._phrasing.plain(node, tag, attributes)
 
     def _code(self, node: LexborNode, tag: str, attributes: Attributes) -> Closer | None:
         if not self._out.line.parts and is_listing(node):
