@@ -1,6 +1,6 @@
 import pytest
 
-from tests.html.pages import markdown
+from tests.html.pages import markdown, read
 
 
 def cases(**named):
@@ -220,3 +220,24 @@ def test_a_masked_address_is_unmasked():
 
 def test_a_custom_element_splits_no_sentence():
     assert markdown("<p><my-time>Today</my-time> it <x-b><b>rains</b></x-b>.") == "Today it rains."
+
+
+def test_a_long_table_is_one_table_with_its_spans_links_and_anchors():
+    def row(n):
+        port = {999: '<td rowspan="3">Oban', 1000: "", 1001: ""}.get(n, "<td>Oban")
+        return f'<tr id="r{n}"><td>{n}{port}<td>{"<a href=/late>late</a>" * (n == 2400)}'
+
+    rows = "".join(map(row, range(2500)))
+    document = read(f"<p>Before</p><table><tr><th>Day<th>Port<th>{rows}</table><p>After</p>")
+    lines = [f"| {n} | Oban | {'late' * (n == 2400)} |" for n in range(2500)]
+    table = "\n".join(["| Day | Port |  |", "| --- | --- | --- |", *lines])
+    assert document.main.content == f"Before\n\n{table}\n\nAfter"
+    assert document.main.anchors["r1500"] == len("Before\n\n")
+    assert [offset for offset, _ in document.main.link_spots] == [
+        document.main.content.index("late")
+    ]
+
+
+def test_a_long_layout_table_stays_prose():
+    rows = "".join(f"<tr><td>Post {n}" for n in range(2100))
+    assert markdown(f"<table>{rows}</table>") == "\n\n".join(f"Post {n}" for n in range(2100))

@@ -146,9 +146,11 @@ class Structure:
         return close
 
     def row(self, node: LexborNode, tag: str, attributes: Attributes) -> Closer:
-        self._begin(tag, attributes)
         if self._tables:
+            self._out.end_line()
+            tables.make_room(self._tables[-1], self._out.layout, self._out.element)
             self._tables[-1].rows.append([])
+        self._begin(tag, attributes)
         return self._out.close_element
 
     def cell(self, node: LexborNode, tag: str, attributes: Attributes) -> Closer:
@@ -160,13 +162,13 @@ class Structure:
             if attributes:
                 columns = _integer(attributes.get("colspan"), 1) or 1
                 rows = _integer(attributes.get("rowspan"), 1) or tables.TO_THE_END
-            self._tables[-1].rows[-1].append(tables.Cell(element, is_header, columns, rows))
+            self._tables[-1].add_cell(tables.Cell(element, is_header, columns, rows))
         return self._out.close_element
 
     def hidden_cell(self) -> None:
         """Keeps the place of a cell that is for screen readers only, or its column would shift."""
         if self._tables and self._tables[-1].rows:
-            self._tables[-1].rows[-1].append(tables.Cell(Element("th", "", 0, 0), False, 1, 1))
+            self._tables[-1].add_cell(tables.Cell(Element("th", "", 0, 0), False, 1, 1))
 
     def listing(self, node: LexborNode, tag: str, attributes: Attributes) -> None:
         element = self._begin("pre", attributes)

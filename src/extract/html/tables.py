@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from .blocks import CODE, HEADING, TABLE, Block, Element, Layout, Spot, join_blocks
+from .blocks import CODE, HEADING, PARAGRAPH, TABLE, Block, Element, Layout, Spot, join_blocks
 from .inline import code_span
 
 TO_THE_END = 65_534  # what rowspan="0" means
+_ROWS_AT_ONCE = 1000  # a cell takes far more memory as a block than as text
 _MAX_REPEATED_CHARS = 120  # a longer spanning cell is given once
 
 
@@ -25,7 +26,14 @@ class Table:
     element: int
     for_layout: bool
     is_by_role: bool = False  # its rows and cells are marked by roles rather than by tags
-    rows: list[list[Cell]] = field(default_factory=list)
+    rows: list[list[Cell]] = field(default_factory=list)  # those not yet written
+    spanned_rows: int = 0  # how many of them, and of those to come, a cell reaches
+    written: list[Block] = field(default_factory=list)
+
+    def add_cell(self, cell: Cell) -> None:
+        self.rows[-1].append(cell)
+        if cell.rows > 1:
+            self.spanned_rows = max(self.spanned_rows, len(self.rows) - 1 + cell.rows)
 
 
 class _Slot(NamedTuple):
@@ -38,24 +46,56 @@ class _Slot(NamedTuple):
 _EMPTY = _Slot()
 
 
+def make_room(table: Table, layout: Layout, open_element: int) -> None:
+    """Between two rows of a long table: write those so far, and forget their blocks."""
+    if len(table.rows) < max(_ROWS_AT_ONCE, table.spanned_rows):
+        return
+    if block := _written(table, layout, is_whole=False):
+        table.written.append(block)
+        start = layout.elements[table.element].start
+        for closed in layout.elements[open_element + 1 :]:
+            closed.start, closed.end = start, start + 1  # an anchor may still lead to it
+        del layout.blocks[start:], layout.elements[open_element + 1 :]
+    else:
+        table.for_layout = not table.written
+    table.rows, table.spanned_rows = [], 0
+
+
 def as_block(table: Table, layout: Layout) -> Block | None:
     """The finished table as one block, or None if it holds no grid of data."""
+    last = _written(table, layout, is_whole=not table.written)
+    if not table.written:
+        return last
+    parts = [*table.written, last] if last else table.written
+    spots = join_blocks(parts)[1]
+    text = "\n".join([part.text for part in parts])
+    return Block(TABLE, text, table.element, (), spots, sum(part.link_chars for part in parts))
+
+
+def _written(table: Table, layout: Layout, is_whole: bool) -> Block | None:
+    """The rows not yet written. The first of a table also get its caption and header."""
     rows = [row for row in table.rows if row]
-    if table.for_layout or not _holds_data(rows, layout.blocks):
+    if not rows or table.for_layout or not (table.written or _holds_data(rows, layout.blocks)):
         return None
-    grid = _without_blanks(_grid(rows, layout.blocks))
-    if not grid or max(map(len, grid)) < 2:
+    grid = _without_blanks(_grid(rows, layout.blocks), is_whole)
+    if not grid or (not table.written and max(map(len, grid)) < 2):
         return None
     start = layout.elements[table.element].start
     blocks = layout.blocks[start:]
+    link_chars = sum([block.link_chars for block in blocks])
+    if table.written:
+        places: list[Spot] = []
+        return Block(TABLE, _write(grid, "", places), table.element, (), places, link_chars)
     in_cells = {i for row in rows for c in row for i in range(c.element.start, c.element.end)}
     caption, spots = join_blocks([b for i, b in enumerate(blocks, start) if i not in in_cells])
     if len(grid) > 2 and all(slot.is_copy for slot in grid[0][1:]):
         title = grid.pop(0)[0]
         caption = f"{caption} {title.text}".strip()
         spots += [(0, href) for _, href in title.spots]
-    text = _write(_with_header(grid), f"{caption}\n\n" if caption else "", spots)
-    return Block(TABLE, text, table.element, (), spots, sum(b.link_chars for b in blocks))
+    grid = _with_header(grid)
+    grid.insert(1, [_Slot("---")] * len(grid[0]))
+    text = _write(grid, f"{caption}\n\n" if caption else "", spots)
+    return Block(TABLE, text, table.element, (), spots, link_chars)
 
 
 def _holds_data(rows: list[list[Cell]], blocks: list[Block]) -> bool:
@@ -79,9 +119,14 @@ def _holds_data(rows: list[list[Cell]], blocks: list[Block]) -> bool:
 
 
 def _slot(cell: Cell, blocks: list[Block]) -> _Slot:
+    start, end = cell.element.start, cell.element.end
+    if end == start + 1 and (only := blocks[start]).kind == PARAGRAPH:
+        return _Slot(only.text.replace("\n", " ").replace("|", "\\|"), only.spots, cell.is_header)
     inside = [
-        Block(b.kind, code_span(b.text.split("\n")[1]), b.element) if b.kind == CODE else b
-        for b in blocks[cell.element.start : cell.element.end]
+        Block(b.kind, code_span(" ".join(b.text.split("\n")[1:-1])), b.element)
+        if b.kind == CODE
+        else b
+        for b in blocks[start:end]
     ]
     text, spots = join_blocks(inside)
     if any(block.frames for block in inside[1:]):
@@ -116,9 +161,11 @@ def _grid(rows: list[list[Cell]], blocks: list[Block]) -> list[list[_Slot]]:
     return [[line.get(column, _EMPTY) for column in range(max(line) + 1)] for line in placed]
 
 
-def _without_blanks(grid: list[list[_Slot]]) -> list[list[_Slot]]:
+def _without_blanks(grid: list[list[_Slot]], is_whole: bool) -> list[list[_Slot]]:
     """Drops the rows and columns that say nothing of their own, and pads the rest."""
     used = {i for row in grid for i, slot in enumerate(row) if slot.text and not slot.is_copy}
+    if not is_whole:  # rows that are written apart may use any column
+        used = set(range(max(map(len, grid))))
     grid = [
         [slot for i, slot in enumerate(row) if i in used]
         for row in grid
@@ -151,7 +198,6 @@ def _with_header(grid: list[list[_Slot]]) -> list[list[_Slot]]:
 
 
 def _write(grid: list[list[_Slot]], caption: str, spots: list[Spot]) -> str:
-    grid.insert(1, [_Slot("---")] * len(grid[0]))
     offset = len(caption)
     for row in grid:
         for slot in row:
