@@ -235,3 +235,27 @@ def test_a_table_that_calls_itself_navigation_is_left_out():
 def test_a_heading_that_the_title_lacks_stays():
     content = main_of(f"<article><h1>Engineers sound the alarm</h1>{PROSE}</article>", STORY)
     assert content.startswith("# Engineers sound the alarm")
+
+
+def test_a_refrain_is_given_each_time():
+    refrain = f"<blockquote><p>{SENTENCES[0]}</p></blockquote>"
+    verses = "".join(f"<p>{n}. {PARAGRAPHS[1]}</p>{refrain}" for n in range(5))
+    assert main_of(f'<h1>Sea song</h1><div class="song">{verses}</div>').count(SENTENCES[0]) == 5
+
+
+def test_each_plan_keeps_its_price():
+    plans = "".join(
+        f'<div class="card plan"><h3>Plan {n}</h3><div class="price">${n}/mo</div><ul><li>{n} boats'
+        '<li>Email support</ul><a class="btn" href="/start">Get started</a></div>'
+        for n in (0, 9, 49)
+    )
+    content = main_of(f'<main><h1>Pricing</h1><div class="plans">{plans}</div>{PROSE}</main>')
+    assert missing(content, ["$0/mo", "$9/mo", "$49/mo"]) == []
+
+
+def test_a_job_keeps_its_place_and_pay():
+    content = main_of(
+        '<div class="job"><h1>Pilot</h1><div class="meta">Oban · Full time</div>'
+        f'<div class="salary">£40,000 a year</div><div class="description">{PROSE}</div></div>'
+    )
+    assert missing(content, ["Oban · Full time", "£40,000 a year"]) == []

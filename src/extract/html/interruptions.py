@@ -64,7 +64,10 @@ def repeats(layout: Layout, shape: Shape, kept: Mask, suspects: Mask) -> Mask:
     found = np.zeros(shape.count, np.bool_)
     is_long = kept & (shape.kind == PARAGRAPH) & (shape.length > _MIN_REPEAT_CHARS)
     if (is_long & suspects).any():
-        first: dict[str, int] = {}
+        said: set[str] = set()
+        is_quote = shape.within("<blockquote>") & ~shape.within("post", at_most=0.5)
         for index in np.flatnonzero(is_long).tolist():
-            found[index] = first.setdefault(layout.blocks[index].text, index) != index
+            found[index] = (text := layout.blocks[index].text) in said
+            if not is_quote[index]:  # a refrain is quoted each time, and meant each time
+                said.add(text)
     return found & suspects

@@ -21,7 +21,7 @@ _SMALL_PAGE_CHARS = 1000
 _ARTICLE_CHARS = 800
 _NEXT_TO_NOTHING = 250
 _PRODUCT_STRICTNESS = 1.7
-_ARTICLE_STRICTNESS = 1.5
+_ARTICLE_STRICTNESS = 2
 _MAX_HOLE_CHARS = 80
 _PROSY = 0.65  # shops and indexes call themselves articles too, but have less prose than this
 _MOSTLY = 0.8
@@ -49,6 +49,7 @@ def choose_blocks(layout: Layout, metadata: Metadata, model: Model) -> list[int]
 
 def mend(layout: Layout, shape: Shape, metadata: Metadata, chance: Floats) -> Mask:
     is_text = shape.kind != IMAGE
+    unsharpened = chance
     is_article = metadata.is_article and chance @ shape.prose > _PROSY * (chance @ shape.size)
     if metadata.is_one_product:  # its few lines are easily drowned by reviews and shop terms
         chance = chance**_PRODUCT_STRICTNESS
@@ -66,11 +67,12 @@ def mend(layout: Layout, shape: Shape, metadata: Metadata, chance: Floats) -> Ma
         kept |= eligible & is_text & (chance > chance.max() / 4)
     unwanted = _strays(shape, kept) | _reviews_of_product(shape, metadata, kept)
     kept, eligible = kept & ~unwanted, eligible & ~unwanted
-    kept |= eligible & is_text & _gaps(shape, kept, chance)
+    kept |= eligible & is_text & _gaps(shape, kept, unsharpened)
     kept |= eligible & is_text & _rest_of_lists(shape, kept)
     kept |= eligible & is_text & _holes_in_manual(shape, metadata, kept)
     kept |= is_text & _notes(shape, kept)
     kept |= eligible & _facts(layout, shape, metadata, kept)
+    kept |= eligible & _prices(layout, shape, kept)
     if is_article:
         kept &= ~plugs(layout, shape, kept)
     if not is_plain:
@@ -262,9 +264,18 @@ def _facts(layout: Layout, shape: Shape, metadata: Metadata, kept: Mask) -> Mask
         has_figure = is_line & np.array([any(map(str.isdigit, text[:100])) for text in texts])
         facts[near] |= has_figure
         facts[near][1:] |= has_figure[:-1] & is_line[1:]  # a place follows its date
+        facts[near][0] |= is_line[0] and has_figure[1:2].any()  # or comes between it and the title
     facts[shape.title] = facts.any()
     facts &= shape.kind != IMAGE
     return facts
+
+
+def _prices(layout: Layout, shape: Shape, kept: Mask) -> Mask:
+    """A price between two kept lines belongs to one of them."""
+    prices: Mask = ~kept & (shape.around(kept, -1, -1) > 0) & (shape.around(kept, 1, 1) > 0)
+    prices &= shape.kind != IMAGE
+    prices[prices] = find_prices([layout.blocks[at].text for at in np.flatnonzero(prices)])
+    return prices
 
 
 def _headings(shape: Shape, kept: Mask) -> Mask:
