@@ -259,3 +259,12 @@ def test_a_job_keeps_its_place_and_pay():
         f'<div class="salary">£40,000 a year</div><div class="description">{PROSE}</div></div>'
     )
     assert missing(content, ["Oban · Full time", "£40,000 a year"]) == []
+
+
+def test_an_article_keeps_a_table_whose_cells_are_links():
+    rows = "".join(
+        f'<tr><td><a href="/p/{n}">Port number {n}</a><td><a href="/c/{n}">Country {n}</a><td>{n}'
+        for n in range(200)
+    )
+    content = story_with(f"<table><tr><th>Port<th>Country<th>Tide{rows}</table>")
+    assert "| Port number 199 | Country 199 | 199 |" in content

@@ -241,3 +241,23 @@ def test_a_long_table_is_one_table_with_its_spans_links_and_anchors():
 def test_a_long_layout_table_stays_prose():
     rows = "".join(f"<tr><td>Post {n}" for n in range(2100))
     assert markdown(f"<table>{rows}</table>") == "\n\n".join(f"Post {n}" for n in range(2100))
+
+
+def test_icons_in_a_comparison_become_ticks_and_crosses():
+    table = (
+        '<table><tr><th>Feature<th>Free<th>Pro<tr><td>Export<td><i class="fa fa-times"></i>'
+        '<td><div><svg class="icon-check"><path/></svg></div><tr><td>Help'
+        '<td><span class="check hidden"></span><td><div class="checkmark"></div></table>'
+    )
+    assert markdown(table).endswith("| Export | ✗ | ✓ |\n| Help |  | ✓ |")
+
+
+def test_line_numbers_with_generated_classes_go_and_printed_numbers_stay():
+    code = ["if a:", "", "    b()"]
+    lines = "".join(
+        f'<div><span class="css-1x">{n}</span><div class="css-2y">{line}</div></div>'
+        for n, line in enumerate(code, 1)
+    )
+    assert markdown(f"<pre>{lines}</pre>") == "```\nif a:\n\n    b()\n```"
+    assert markdown("<pre>1\na\n2\nb</pre>") == "```\n1\na\n2\nb\n```"
+    assert markdown("<pre><div>1</div><div>2</div></pre>") == "```\n1\n2\n```"

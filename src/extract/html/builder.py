@@ -119,6 +119,12 @@ class Builder:
         if self.layout.anchors.setdefault(anchor, element) is element:
             self._last_anchor = anchor
 
+    def is_at_start_of_cell(self) -> bool:
+        elements = self.layout.elements
+        holder = elements[self.element]
+        cell = holder if holder.tag == "td" else elements[holder.parent]
+        return cell.tag == "td" and cell.start == len(self.layout.blocks) and not self.line.parts
+
     def anchor_at(self, start: int) -> str:
         """The latest id, if it marks a section or a spot that starts with this block."""
         element = self.layout.anchors.get(self._last_anchor)

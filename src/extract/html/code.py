@@ -28,8 +28,11 @@ class Listing:
         self.links: list[tuple[str, str]] = []  # (href, text)
         self._parts: list[str] = []
         self._line_ended = False  # an element that shows as a line ended, with no newline as yet
+        self._numbers = 0  # elements that end a line, and hold only the next number
         self._read(root)
         self.text = _trim(strip_invisible("".join(self._parts).replace("\xa0", " ")))
+        if self._numbers > 1:
+            self.text = _without_numbers(self.text)
 
     def _read(self, root: LexborNode) -> None:
         pending = [(root, False)]
@@ -44,7 +47,11 @@ class Listing:
                 self._add("\n")
             elif node.tag == "-text":
                 if pending[-1][0].tag not in _TABLE_TAGS:
-                    self._add(node.text_content or "")
+                    self._add(text := node.text_content or "")
+                    if text == str(self._numbers + 1):
+                        holder, is_own_line = pending[-1]
+                        following = holder.next
+                        self._numbers += is_own_line or bool(following and following.tag == "div")
             elif node.tag not in _SKIPPED_TAGS and (is_line := self._open(node)) is not None:
                 pending.append((node, is_line))
                 node = node.first_child
@@ -83,6 +90,19 @@ def _trim(text: str) -> str:
     """Without blank lines at either end, but with the first line's indentation."""
     first_visible = len(text) - len(text.lstrip())
     return text[text.rfind("\n", 0, first_visible) + 1 :].rstrip()
+
+
+def _without_numbers(text: str) -> str:
+    """A gutter with no telling class comes out as a number on every other line."""
+    code: list[str] = []
+    for line in text.split("\n"):
+        if line == str(len(code) + 1):
+            code.append("")
+        elif code and not code[-1]:
+            code[-1] = line
+        else:
+            return text
+    return _trim("\n".join(code)) or text
 
 
 def is_gutter(listing: LexborNode, text: str) -> bool:

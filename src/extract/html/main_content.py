@@ -68,6 +68,7 @@ def mend(layout: Layout, shape: Shape, metadata: Metadata, chance: Floats) -> Ma
     unwanted = _strays(shape, kept) | _reviews_of_product(shape, metadata, kept)
     kept, eligible = kept & ~unwanted, eligible & ~unwanted
     kept |= eligible & is_text & _gaps(shape, kept, unsharpened)
+    kept |= _tables_within(shape, kept, unsharpened)
     kept |= eligible & is_text & _rest_of_lists(shape, kept)
     kept |= eligible & is_text & _holes_in_manual(shape, metadata, kept)
     kept |= is_text & _notes(shape, kept)
@@ -108,6 +109,12 @@ def _reviews_of_product(shape: Shape, metadata: Metadata, kept: Mask) -> Mask:
     described = (shape.size * (kept & ~reviews)).cumsum() > _NEXT_TO_NOTHING / 2
     after: Mask = reviews & described & (not is_wrapper)
     return after
+
+
+def _tables_within(shape: Shape, kept: Mask, chance: Floats) -> Mask:
+    """A table of figures with kept text on both sides, even in a box that is named a widget."""
+    tables: Mask = (shape.kind == TABLE) & (shape.link_density < 0.2) & (chance > _HOPELESS / 2)
+    return tables & (shape.around(kept, -3, -1) > 0) & (shape.around(kept, 1, 3) > 0)
 
 
 def _rest_of_lists(shape: Shape, kept: Mask) -> Mask:
@@ -241,7 +248,8 @@ def _gaps(shape: Shape, kept: Mask, chance: Floats) -> Mask:
     in_list = shape.within("<li>")
     prose = is_mostly_kept[group] & (is_between | in_list) & (chance > _HOPELESS)
     prose &= (shape.link_density < 0.5) | in_list
-    is_unit = (shape.kind == CODE) | ((shape.kind == TABLE) & (shape.link_density < 0.5))
+    is_unit = (shape.kind == CODE) | (shape.kind == TABLE)
+    is_unit &= (shape.link_density < 0.5) | (chance > _HOPELESS)
     units = is_unit & (shape.around(kept, -3, 3) > 0) & (chance > _HOPELESS / 4)
     gaps: Mask = (prose & (shape.kind == PARAGRAPH)) | units
     return gaps

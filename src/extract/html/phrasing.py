@@ -148,6 +148,10 @@ class Phrasing:
         if tag != "script" or (attributes.get("type") or "").startswith("math/tex"):
             self._out.add_text(formula(node))
 
+    def icon(self, node: LexborNode, tag: str, attributes: Attributes) -> None:
+        if self._out.is_at_start_of_cell():
+            self._out.add_text(images.tick_or_cross(attributes))
+
     def image(self, node: LexborNode, tag: str, attributes: Attributes) -> None:
         out = self._out
         if images.is_formula(attributes.get("class") or ""):

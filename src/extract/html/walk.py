@@ -28,7 +28,7 @@ from .visibility import (
 
 _SKIPPED = frozenset(
     {
-        *("-comment", "-doctype", "head", "title", "meta", "link", "style", "svg", "map"),
+        *("-comment", "-doctype", "head", "title", "meta", "link", "style", "map"),
         *("iframe", "object", "embed", "video", "audio", "canvas", "source", "track", "noembed"),
         *("datalist", "rt", "rp", "noframes", "colgroup"),
     }
@@ -81,6 +81,7 @@ class _Walk:
             "br hr": phrasing.line_break,
             "math mjx-container script": phrasing.formula,
             "img": phrasing.image,
+            "svg": phrasing.icon,
             "code": self._code,
             "noscript": self._noscript,
             "template": self._template,
@@ -141,6 +142,8 @@ class _Walk:
             return bool(node.attrs.get("alt"))
         if tag not in _SPACERS or out.line.parts or node.id:
             return tag != "script"
+        if out.is_at_start_of_cell() and not self._is_hidden(node):
+            self._phrasing.icon(node, tag, node.attributes)
         return tag == "div" and "role" in node.attrs  # it may be a cell
 
     def _open_unusual(
@@ -178,6 +181,11 @@ class _Walk:
         if not traits & SPOKEN or self._out.line.parts:
             return False
         return self._out.layout.elements[self._out.element].tag == "td" and names_an_icon(node)
+
+    def _is_hidden(self, node: LexborNode) -> bool:
+        attributes = node.attributes
+        traits = self._visibility.traits_of[attributes.get("class") or ""]
+        return self._visibility.conceals(node, attributes, traits)
 
     def _other(self, node: LexborNode, tag: str, attributes: Attributes) -> Closer:
         """A custom element around blocks is a wrapper, named by its tag: <cart-drawer>."""
