@@ -25,6 +25,7 @@ _ARTICLE_STRICTNESS = 2
 _MAX_HOLE_CHARS = 80
 _PROSY = 0.65  # shops and indexes call themselves articles too, but have less prose than this
 _MOSTLY = 0.8
+_LARGE_SHARE = 0.3
 _HOPELESS = 0.2
 _FACT_REACH = 12  # blocks after the title
 _MIN_IMAGE_TEXT = 20
@@ -251,6 +252,8 @@ def _gaps(shape: Shape, kept: Mask, chance: Floats) -> Mask:
     is_unit = (shape.kind == CODE) | (shape.kind == TABLE)
     is_unit &= (shape.link_density < 0.5) | (chance > _HOPELESS)
     units = is_unit & (shape.around(kept, -3, 3) > 0) & (chance > _HOPELESS / 4)
+    # A table that is much of the page is what the page is for, however many links it has.
+    units |= (shape.kind == TABLE) & (shape.size > _LARGE_SHARE * shape.size.sum())
     gaps: Mask = (prose & (shape.kind == PARAGRAPH)) | units
     return gaps
 
