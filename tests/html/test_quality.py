@@ -124,3 +124,16 @@ def test_a_consent_wall_in_german_is_blocked():
         "<button>Alle akzeptieren</button>"
     )
     assert document.quality is Quality.BLOCKED
+
+
+@pytest.mark.parametrize(
+    ("script", "is_shell"),
+    [
+        ('window.location.href = "/next"', True),
+        ('setTimeout(function () { location.replace("/next") }, 100)', True),
+        ('function leave() { location.href = "/next" }', False),
+    ],
+)
+def test_a_page_that_only_redirects_by_script_needs_the_browser(script, is_shell):
+    source = f"<p>You are being sent on.</p><script>{script}</script>"
+    assert (read_html(source, "https://a.example/").quality == "needs_render") is is_shell

@@ -4,8 +4,8 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from .blocks import HEADING, Layout
-from .characters import weight
+from odysseus_web_mcp.extract.html.blocks import HEADING, Layout
+from odysseus_web_mcp.extract.html.characters import weight
 
 _SHELL_CHARS = 200  # a shell says less than this, outside its menus
 _TAGLINE_CHARS = 60
@@ -34,6 +34,11 @@ _ASKS_FOR_SCRIPTS = re.compile(
     r"|(?:启用|开启) ?javascript",
     re.IGNORECASE,
 )
+# An inline script that leaves the page as soon as it runs, or after a timer.
+_SENDS_ON = re.compile(
+    r" (?:[^{]|setTimeout[^{]{0,40}\{){0,300}?"
+    r"\blocation(?:(?:\.href)?\s*=(?!=)|\.(?:replace|assign)\()"
+)
 _TEMPLATE_HOLE = re.compile(r"\{\{[^{}`]{1,80}\}\}")
 
 
@@ -45,7 +50,7 @@ def is_shell(tree: LexborHTMLParser, layout: Layout, own: list[str], shown: str)
         return False
     asks = _ASKS_FOR_SCRIPTS.search(shown) is not None
     scripts = [
-        f"{node.attributes.get('src')} {node.text()[:2000]}"
+        f"{node.attributes.get('src') or ''} {node.text()[:2000]}"
         for node in tree.tags("script")
         if not _NOT_A_PROGRAM.search(node.attributes.get("type") or "")
     ]
@@ -58,6 +63,8 @@ def is_shell(tree: LexborHTMLParser, layout: Layout, own: list[str], shown: str)
         return True
     if all(map(_ANALYTICS.search, scripts)):
         return False
+    if said_chars < _TAGLINE_CHARS and any(map(_SENDS_ON.match, scripts)):
+        return True
     headings = sum(weight(block.text) for block in layout.blocks if block.kind == HEADING)
     if said_chars - headings >= _TAGLINE_CHARS:
         return False
