@@ -5,7 +5,8 @@ from functools import partial
 
 import trio
 
-from ..messages.requests import (
+from odysseus_web_mcp.actors.mailbox import Mailbox
+from odysseus_web_mcp.messages.requests import (
     Confirm,
     Keep,
     Load,
@@ -15,8 +16,7 @@ from ..messages.requests import (
     Prune,
     TakeInventory,
 )
-from ..store.evidence_store import EvidenceStore
-from .mailbox import Mailbox
+from odysseus_web_mcp.store.evidence_store import EvidenceStore
 
 RunBlocking = Callable[[Callable[[], object]], Awaitable[object]]
 StoreRequest = Keep | Load | LoadBody | LookUp | Confirm | MergePdfPages | Prune | TakeInventory

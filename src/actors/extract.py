@@ -13,12 +13,12 @@ from typing import Any, cast
 import structlog
 import trio
 
-from ..messages.failures import Code, Failure
-from ..messages.limits import MB
-from ..messages.requests import Job, ReadDocument, ReadProviderReply, TextJob
-from ..workers.child import Child, ChildDied
-from ..workers.light_jobs import perform_light
-from .mailbox import Mailbox
+from odysseus_web_mcp.actors.mailbox import Mailbox
+from odysseus_web_mcp.messages.failures import Code, Failure
+from odysseus_web_mcp.messages.limits import MB
+from odysseus_web_mcp.messages.requests import Job, ReadDocument, ReadProviderReply, TextJob
+from odysseus_web_mcp.workers.child import Child, ChildDied
+from odysseus_web_mcp.workers.light_jobs import perform_light
 
 log = structlog.get_logger()
 

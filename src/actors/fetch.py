@@ -8,10 +8,13 @@ from functools import partial
 import structlog
 import trio
 
-from ..messages.documents import Document, Kind, Quality
-from ..messages.evidence import CacheEntry, Evidence, Hop, Validators, cache_key
-from ..messages.failures import Code, Failure
-from ..messages.requests import (
+from odysseus_web_mcp.actors.http_errors import http_error
+from odysseus_web_mcp.actors.mailbox import Mailbox
+from odysseus_web_mcp.actors.shared_calls import SharedCalls
+from odysseus_web_mcp.messages.documents import Document, Kind, Quality
+from odysseus_web_mcp.messages.evidence import CacheEntry, Evidence, Hop, Validators, cache_key
+from odysseus_web_mcp.messages.failures import Code, Failure
+from odysseus_web_mcp.messages.requests import (
     Confirm,
     Fetch,
     Fetched,
@@ -21,15 +24,12 @@ from ..messages.requests import (
     Render,
     RenderMode,
 )
-from ..messages.settings import Settings
-from ..net.body_budget import BodyBudget
-from ..net.client import HttpResponse
-from ..net.download import Downloader
-from ..net.urls import Url, parse_url
-from ..workers.browser_advice import HOW_TO_ENABLE
-from .http_errors import http_error
-from .mailbox import Mailbox
-from .shared_calls import SharedCalls
+from odysseus_web_mcp.messages.settings import Settings
+from odysseus_web_mcp.net.body_budget import BodyBudget
+from odysseus_web_mcp.net.client import HttpResponse
+from odysseus_web_mcp.net.download import Downloader
+from odysseus_web_mcp.net.urls import Url, parse_url
+from odysseus_web_mcp.workers.browser_advice import HOW_TO_ENABLE
 
 log = structlog.get_logger()
 

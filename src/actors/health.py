@@ -11,7 +11,7 @@ asked when nobody else has answered.
 import math
 from dataclasses import dataclass
 
-from ..messages.search import Outcome
+from odysseus_web_mcp.messages.search import Outcome
 
 _HOUR = 3600.0
 _LONGEST_ASKED_WAIT_S = 24 * _HOUR

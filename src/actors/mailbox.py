@@ -11,8 +11,8 @@ from typing import Any, TypeVar, cast
 
 import trio
 
-from ..messages.failures import Failure
-from ..messages.requests import Request
+from odysseus_web_mcp.messages.failures import Failure
+from odysseus_web_mcp.messages.requests import Request
 
 Reply = TypeVar("Reply")
 Handler = Callable[[Any], Awaitable[object]]

@@ -7,16 +7,22 @@ from dataclasses import replace
 import structlog
 import trio
 
-from ..messages.failures import Failure
-from ..messages.limits import MB
-from ..messages.requests import ReadProviderReply, Search
-from ..messages.search import Answer, Outcome, ProviderConfig, ProviderReply, ProviderRequest
-from ..net.client import Client, HttpRequest
-from ..net.download import REDIRECT_STATUSES, redirect_target
-from ..net.urls import parse_url
-from ..providers.spec import Call, Provider
-from .health import Health, TokenBucket
-from .mailbox import Mailbox
+from odysseus_web_mcp.actors.health import Health, TokenBucket
+from odysseus_web_mcp.actors.mailbox import Mailbox
+from odysseus_web_mcp.messages.failures import Failure
+from odysseus_web_mcp.messages.limits import MB
+from odysseus_web_mcp.messages.requests import ReadProviderReply, Search
+from odysseus_web_mcp.messages.search import (
+    Answer,
+    Outcome,
+    ProviderConfig,
+    ProviderReply,
+    ProviderRequest,
+)
+from odysseus_web_mcp.net.client import Client, HttpRequest
+from odysseus_web_mcp.net.download import REDIRECT_STATUSES, redirect_target
+from odysseus_web_mcp.net.urls import parse_url
+from odysseus_web_mcp.providers.spec import Call, Provider
 
 log = structlog.get_logger()
 

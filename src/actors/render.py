@@ -6,17 +6,17 @@ from dataclasses import replace
 
 import trio
 
-from ..messages.failures import Code, Failure
-from ..messages.requests import Render, Rendered
-from ..messages.settings import Settings
-from ..net.browser_proxy import PageProxy, open_page_proxy, reserve_port
-from ..net.dialer import Dialer
-from ..net.urls import Url, parse_url
-from ..workers.browser_advice import explain_network_error, unavailable
-from ..workers.browser_link import BrowserLink, BrowserLost
-from ..workers.browser_messages import PAGES_AT_ONCE, Launch, NavigationFailed
-from ..workers.child import Child, start_child
-from .mailbox import Mailbox
+from odysseus_web_mcp.actors.mailbox import Mailbox
+from odysseus_web_mcp.messages.failures import Code, Failure
+from odysseus_web_mcp.messages.requests import Render, Rendered
+from odysseus_web_mcp.messages.settings import Settings
+from odysseus_web_mcp.net.browser_proxy import PageProxy, open_page_proxy, reserve_port
+from odysseus_web_mcp.net.dialer import Dialer
+from odysseus_web_mcp.net.urls import Url, parse_url
+from odysseus_web_mcp.workers.browser_advice import explain_network_error, unavailable
+from odysseus_web_mcp.workers.browser_link import BrowserLink, BrowserLost
+from odysseus_web_mcp.workers.browser_messages import PAGES_AT_ONCE, Launch, NavigationFailed
+from odysseus_web_mcp.workers.child import Child, start_child
 
 FAIR_TURN_S = 8.0  # past it, a page gives up its tab to one that is waiting
 

@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 
 import trio
 
-from ..messages.failures import Failure
+from odysseus_web_mcp.messages.failures import Failure
 
 Result = TypeVar("Result")
 

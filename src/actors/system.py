@@ -7,26 +7,26 @@ from dataclasses import dataclass, field
 
 import trio
 
-from ..messages.search import ProviderConfig
-from ..messages.settings import Settings
-from ..net.addresses import as_address, special_use
-from ..net.client import Client
-from ..net.dialer import Dialer
-from ..net.download import Downloader
-from ..net.guard import Guard, is_local_name
-from ..net.network import Network, SystemNetwork
-from ..net.pool import Pool
-from ..net.tls import Tls
-from ..net.urls import host_of
-from ..providers.registry import PROVIDERS
-from ..store.evidence_store import EvidenceStore
-from ..workers.child import Child, start_child
-from .evidence import EvidenceStoreActor, RunBlocking
-from .extract import ExtractActor
-from .fetch import FetchActor
-from .mailbox import Mailbox
-from .provider import ProviderActor
-from .render import RenderActor
+from odysseus_web_mcp.actors.evidence import EvidenceStoreActor, RunBlocking
+from odysseus_web_mcp.actors.extract import ExtractActor
+from odysseus_web_mcp.actors.fetch import FetchActor
+from odysseus_web_mcp.actors.mailbox import Mailbox
+from odysseus_web_mcp.actors.provider import ProviderActor
+from odysseus_web_mcp.actors.render import RenderActor
+from odysseus_web_mcp.messages.search import ProviderConfig
+from odysseus_web_mcp.messages.settings import Settings
+from odysseus_web_mcp.net.addresses import as_address, special_use
+from odysseus_web_mcp.net.client import Client
+from odysseus_web_mcp.net.dialer import Dialer
+from odysseus_web_mcp.net.download import Downloader
+from odysseus_web_mcp.net.guard import Guard, is_local_name
+from odysseus_web_mcp.net.network import Network, SystemNetwork
+from odysseus_web_mcp.net.pool import Pool
+from odysseus_web_mcp.net.tls import Tls
+from odysseus_web_mcp.net.urls import host_of
+from odysseus_web_mcp.providers.registry import PROVIDERS
+from odysseus_web_mcp.store.evidence_store import EvidenceStore
+from odysseus_web_mcp.workers.child import Child, start_child
 
 
 @dataclass(frozen=True, slots=True)

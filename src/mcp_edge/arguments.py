@@ -4,14 +4,14 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from ..messages.limits import MAX_QUERY_CHARS
-from ..messages.requests import RenderMode
-from ..messages.search import Freshness, Query, Vertical
-from ..net.urls import parse_domain
-from .cursors import Reading, decode_cursor, parse_evidence_id
-from .loose import Arguments, invalid
-from .page_ranges import parse_ranges, spell_ranges
-from .schemas import FETCH, SEARCH, Mode, View
+from odysseus_web_mcp.mcp_edge.cursors import Reading, decode_cursor, parse_evidence_id
+from odysseus_web_mcp.mcp_edge.loose import Arguments, invalid
+from odysseus_web_mcp.mcp_edge.page_ranges import parse_ranges, spell_ranges
+from odysseus_web_mcp.mcp_edge.schemas import FETCH, SEARCH, Mode, View
+from odysseus_web_mcp.messages.limits import MAX_QUERY_CHARS
+from odysseus_web_mcp.messages.requests import RenderMode
+from odysseus_web_mcp.messages.search import Freshness, Query, Vertical
+from odysseus_web_mcp.net.urls import parse_domain
 
 MAX_QUERIES = 3
 MAX_COUNT = 20

@@ -7,10 +7,10 @@ import os
 import sys
 from contextlib import suppress
 
-from .. import __version__
-from .hosts import HOSTS, host_snippet
-from .main import BAD_USAGE
-from .schemas import FETCH, SEARCH
+from odysseus_web_mcp import __version__
+from odysseus_web_mcp.mcp_edge.hosts import HOSTS, host_snippet
+from odysseus_web_mcp.mcp_edge.main import BAD_USAGE
+from odysseus_web_mcp.mcp_edge.schemas import FETCH, SEARCH
 
 _INTERRUPTED = 130
 
@@ -98,9 +98,9 @@ def _dispatch(options: argparse.Namespace) -> int:
 
     import trio
 
-    from .commands import run_command
-    from .logs import configure_logs
-    from .settings import BadSetting, load_settings
+    from odysseus_web_mcp.mcp_edge.commands import run_command
+    from odysseus_web_mcp.mcp_edge.logs import configure_logs
+    from odysseus_web_mcp.mcp_edge.settings import BadSetting, load_settings
 
     try:
         settings = load_settings(os.environ)
@@ -108,9 +108,9 @@ def _dispatch(options: argparse.Namespace) -> int:
         if options.command != "doctor":
             print(f"Bad setting. {error}", file=sys.stderr)
             return BAD_USAGE
-        from .commands import show
-        from .doctor import Check, report
-        from .terminal import doctor_text
+        from odysseus_web_mcp.mcp_edge.commands import show
+        from odysseus_web_mcp.mcp_edge.doctor import Check, report
+        from odysseus_web_mcp.mcp_edge.terminal import doctor_text
 
         return show(report([Check("settings", "fail", str(error))]), doctor_text, options.json)
     sink = configure_logs(settings.log_level if settings.log_level == "debug" else "warning")

@@ -4,18 +4,18 @@ import sys
 from argparse import Namespace
 from collections.abc import Callable
 
-from ..actors.system import System, open_system
-from ..messages.failures import Code
-from ..messages.requests import Prune, TakeInventory
-from ..messages.settings import Settings
-from ..store.disk import StoreUnavailable
-from . import terminal
-from .doctor import examine
-from .main import BAD_USAGE
-from .replies import Reply, compact, error_fields, iso_time
-from .resources import read_evidence
-from .schemas import FETCH, SEARCH
-from .tools import Tools
+from odysseus_web_mcp.actors.system import System, open_system
+from odysseus_web_mcp.mcp_edge import terminal
+from odysseus_web_mcp.mcp_edge.doctor import examine
+from odysseus_web_mcp.mcp_edge.main import BAD_USAGE
+from odysseus_web_mcp.mcp_edge.replies import Reply, compact, error_fields, iso_time
+from odysseus_web_mcp.mcp_edge.resources import read_evidence
+from odysseus_web_mcp.mcp_edge.schemas import FETCH, SEARCH
+from odysseus_web_mcp.mcp_edge.tools import Tools
+from odysseus_web_mcp.messages.failures import Code
+from odysseus_web_mcp.messages.requests import Prune, TakeInventory
+from odysseus_web_mcp.messages.settings import Settings
+from odysseus_web_mcp.store.disk import StoreUnavailable
 
 _DAY_S = 86_400
 

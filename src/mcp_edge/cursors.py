@@ -9,9 +9,9 @@ import zlib
 from base64 import urlsafe_b64decode, urlsafe_b64encode
 from dataclasses import dataclass
 
-from ..messages.failures import Failure
-from .loose import invalid
-from .schemas import View
+from odysseus_web_mcp.mcp_edge.loose import invalid
+from odysseus_web_mcp.mcp_edge.schemas import View
+from odysseus_web_mcp.messages.failures import Failure
 
 _VERSION = "1"
 

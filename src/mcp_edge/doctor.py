@@ -9,19 +9,19 @@ from typing import Literal
 
 import trio
 
-from ..actors.system import System, missing_setting
-from ..messages.failures import Failure
-from ..messages.limits import MB
-from ..messages.requests import ReadDocument, Search, TakeInventory
-from ..messages.search import Outcome, ProviderConfig, Query, Vertical
-from ..providers.registry import PROVIDERS
-from ..store.disk import StoreUnavailable
-from ..workers.browser_advice import HOW_TO_ENABLE
-from ..workers.browser_link import BrowserLink
-from ..workers.browser_messages import Launch
-from ..workers.child import start_child
-from .replies import Reply
-from .settings import setting_names
+from odysseus_web_mcp.actors.system import System, missing_setting
+from odysseus_web_mcp.mcp_edge.replies import Reply
+from odysseus_web_mcp.mcp_edge.settings import setting_names
+from odysseus_web_mcp.messages.failures import Failure
+from odysseus_web_mcp.messages.limits import MB
+from odysseus_web_mcp.messages.requests import ReadDocument, Search, TakeInventory
+from odysseus_web_mcp.messages.search import Outcome, ProviderConfig, Query, Vertical
+from odysseus_web_mcp.providers.registry import PROVIDERS
+from odysseus_web_mcp.store.disk import StoreUnavailable
+from odysseus_web_mcp.workers.browser_advice import HOW_TO_ENABLE
+from odysseus_web_mcp.workers.browser_link import BrowserLink
+from odysseus_web_mcp.workers.browser_messages import Launch
+from odysseus_web_mcp.workers.child import start_child
 
 _PATIENCE_S = 30
 _QUERY = "python"

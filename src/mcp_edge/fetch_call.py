@@ -6,17 +6,24 @@ from contextlib import suppress
 
 import trio
 
-from ..actors.system import System
-from ..messages.evidence import Evidence
-from ..messages.failures import Failure
-from ..messages.limits import DEFAULT_REPLY_BYTES
-from ..messages.requests import Fetch, Fetched, Load
-from ..net.urls import parse_typed_url
-from .arguments import FetchCall
-from .fetch_reply import Allowance, PageReply, shrink
-from .loose import invalid
-from .replies import Reply, compact, error_fields, size_of, timeout_at, wrap_up_by
-from .views import open_source
+from odysseus_web_mcp.actors.system import System
+from odysseus_web_mcp.mcp_edge.arguments import FetchCall
+from odysseus_web_mcp.mcp_edge.fetch_reply import Allowance, PageReply, shrink
+from odysseus_web_mcp.mcp_edge.loose import invalid
+from odysseus_web_mcp.mcp_edge.replies import (
+    Reply,
+    compact,
+    error_fields,
+    size_of,
+    timeout_at,
+    wrap_up_by,
+)
+from odysseus_web_mcp.mcp_edge.views import open_source
+from odysseus_web_mcp.messages.evidence import Evidence
+from odysseus_web_mcp.messages.failures import Failure
+from odysseus_web_mcp.messages.limits import DEFAULT_REPLY_BYTES
+from odysseus_web_mcp.messages.requests import Fetch, Fetched, Load
+from odysseus_web_mcp.net.urls import parse_typed_url
 
 _SETTING = "WEB_MCP_FETCH_DEADLINE_S"
 _BATCH_FIELDS_BYTES = 250

@@ -5,14 +5,22 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 
-from ..actors.mailbox import Mailbox
-from ..messages.excerpts import Budget, Excerpt
-from ..messages.requests import Find, Focus
-from ..ranking.windows import take_window
-from .cursors import Reading, damaged_cursor, encode_cursor
-from .pdf_text import page_warnings
-from .replies import Reply, clip, compact, iso_time, public_id, size_of, store_warnings
-from .views import Source, window_start
+from odysseus_web_mcp.actors.mailbox import Mailbox
+from odysseus_web_mcp.mcp_edge.cursors import Reading, damaged_cursor, encode_cursor
+from odysseus_web_mcp.mcp_edge.pdf_text import page_warnings
+from odysseus_web_mcp.mcp_edge.replies import (
+    Reply,
+    clip,
+    compact,
+    iso_time,
+    public_id,
+    size_of,
+    store_warnings,
+)
+from odysseus_web_mcp.mcp_edge.views import Source, window_start
+from odysseus_web_mcp.messages.excerpts import Budget, Excerpt
+from odysseus_web_mcp.messages.requests import Find, Focus
+from odysseus_web_mcp.ranking.windows import take_window
 
 MAX_LINKS = 15
 LEAST_CONTENT_BYTES = 150

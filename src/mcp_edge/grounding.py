@@ -2,15 +2,15 @@
 
 import trio
 
-from ..actors.system import System
-from ..messages.documents import Quality
-from ..messages.excerpts import Budget
-from ..messages.failures import Code
-from ..messages.requests import Fetch, TopPassages
-from ..ranking.windows import take_window
-from .cursors import Reading
-from .replies import Reply, as_failure, compact, public_id
-from .views import open_source
+from odysseus_web_mcp.actors.system import System
+from odysseus_web_mcp.mcp_edge.cursors import Reading
+from odysseus_web_mcp.mcp_edge.replies import Reply, as_failure, compact, public_id
+from odysseus_web_mcp.mcp_edge.views import open_source
+from odysseus_web_mcp.messages.documents import Quality
+from odysseus_web_mcp.messages.excerpts import Budget
+from odysseus_web_mcp.messages.failures import Code
+from odysseus_web_mcp.messages.requests import Fetch, TopPassages
+from odysseus_web_mcp.ranking.windows import take_window
 
 PAGES = 3
 PATIENCE_S = 4.0  # a slow page should cost its passages, not the rest of the deadline

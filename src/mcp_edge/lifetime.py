@@ -10,10 +10,10 @@ from contextlib import suppress
 import structlog
 import trio
 
-from .. import __version__
-from ..actors.system import open_system
-from ..messages.settings import Settings
-from .stdio import Stdio
+from odysseus_web_mcp import __version__
+from odysseus_web_mcp.actors.system import open_system
+from odysseus_web_mcp.mcp_edge.stdio import Stdio
+from odysseus_web_mcp.messages.settings import Settings
 
 log = structlog.get_logger()
 
@@ -42,7 +42,7 @@ async def serve_stdio(settings: Settings) -> None:
             nursery.start_soon(end_once_closed)
             # The SDK takes most of a second to import: a worker warms up meanwhile.
             await trio.sleep(_WORKER_HEAD_START_S)
-            from .server import serve
+            from odysseus_web_mcp.mcp_edge.server import serve
 
             gc.freeze()
             gc.enable()

@@ -9,7 +9,7 @@ from contextlib import suppress
 
 import structlog
 
-from ..workers.wire import WorkerBug
+from odysseus_web_mcp.workers.wire import WorkerBug
 
 _BACKLOG_LINES = 10_000
 _FLUSH_S = 0.3

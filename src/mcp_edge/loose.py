@@ -8,7 +8,7 @@ from contextlib import suppress
 from enum import StrEnum
 from typing import TypeVar
 
-from ..messages.failures import Code, Failure
+from odysseus_web_mcp.messages.failures import Code, Failure
 
 Choice = TypeVar("Choice", bound=StrEnum)
 

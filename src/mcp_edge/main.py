@@ -10,7 +10,7 @@ BAD_USAGE = 2
 
 def main() -> int:
     if sys.argv[1:]:
-        from .cli import run
+        from odysseus_web_mcp.mcp_edge.cli import run
 
         return run(sys.argv[1:])
     # Imports make many objects and no garbage: collecting during them wastes a third of the start.
@@ -19,9 +19,9 @@ def main() -> int:
     sys.modules.setdefault("rich", None)  # type: ignore[arg-type]
     import trio
 
-    from .lifetime import serve_stdio
-    from .logs import configure_logs
-    from .settings import BadSetting, load_settings
+    from odysseus_web_mcp.mcp_edge.lifetime import serve_stdio
+    from odysseus_web_mcp.mcp_edge.logs import configure_logs
+    from odysseus_web_mcp.mcp_edge.settings import BadSetting, load_settings
 
     try:
         settings = load_settings(os.environ)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from .loose import invalid
+from odysseus_web_mcp.mcp_edge.loose import invalid
 
 Ranges = list[tuple[int, int]]
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import trio
 
-from ..actors.extract import WARM_WORKERS
-from ..actors.system import System
-from ..messages.documents import Link, PdfPage, Text
-from ..messages.requests import LoadBody, MergePdfPages, ReadPdfPages
-from .loose import invalid
-from .page_ranges import LAST, parse_ranges, spell_pages
+from odysseus_web_mcp.actors.extract import WARM_WORKERS
+from odysseus_web_mcp.actors.system import System
+from odysseus_web_mcp.mcp_edge.loose import invalid
+from odysseus_web_mcp.mcp_edge.page_ranges import LAST, parse_ranges, spell_pages
+from odysseus_web_mcp.messages.documents import Link, PdfPage, Text
+from odysseus_web_mcp.messages.requests import LoadBody, MergePdfPages, ReadPdfPages
 
 _PAGES_PER_JOB = 24
 _STUCK_AFTER_S = 3.0  # a worker hands in its pages every second

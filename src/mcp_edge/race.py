@@ -13,14 +13,14 @@ from dataclasses import replace
 
 import trio
 
-from ..actors.provider import HEDGE_AFTER_S
-from ..actors.system import System
-from ..messages.requests import Search
-from ..messages.search import Answer, Hit, Outcome, Query, Vertical
-from ..net.urls import host_of, is_within
-from ..providers.registry import PROVIDERS
-from ..ranking.relevance import is_relevant
-from .replies import as_failure
+from odysseus_web_mcp.actors.provider import HEDGE_AFTER_S
+from odysseus_web_mcp.actors.system import System
+from odysseus_web_mcp.mcp_edge.replies import as_failure
+from odysseus_web_mcp.messages.requests import Search
+from odysseus_web_mcp.messages.search import Answer, Hit, Outcome, Query, Vertical
+from odysseus_web_mcp.net.urls import host_of, is_within
+from odysseus_web_mcp.providers.registry import PROVIDERS
+from odysseus_web_mcp.ranking.relevance import is_relevant
 
 _MOST_DOMAINS_TO_SUGGEST = 5
 _WAIT_FOR_BETTER_S = 3.0

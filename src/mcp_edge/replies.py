@@ -9,9 +9,9 @@ from typing import Any
 import structlog
 import trio
 
-from ..messages.evidence import Kept
-from ..messages.failures import Code, Failure
-from .logs import describe
+from odysseus_web_mcp.mcp_edge.logs import describe
+from odysseus_web_mcp.messages.evidence import Kept
+from odysseus_web_mcp.messages.failures import Code, Failure
 
 Reply = dict[str, Any]
 

@@ -4,13 +4,13 @@ import json
 
 import trio
 
-from ..actors.system import System
-from ..messages.documents import Kind
-from ..messages.requests import Fetched, Load
-from .cursors import Reading, parse_evidence_id
-from .fetch_reply import Allowance, PageReply
-from .replies import Reply, iso_time, timeout_at
-from .views import open_source
+from odysseus_web_mcp.actors.system import System
+from odysseus_web_mcp.mcp_edge.cursors import Reading, parse_evidence_id
+from odysseus_web_mcp.mcp_edge.fetch_reply import Allowance, PageReply
+from odysseus_web_mcp.mcp_edge.replies import Reply, iso_time, timeout_at
+from odysseus_web_mcp.mcp_edge.views import open_source
+from odysseus_web_mcp.messages.documents import Kind
+from odysseus_web_mcp.messages.requests import Fetched, Load
 
 _EVERYTHING = 2**31
 

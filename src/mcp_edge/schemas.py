@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from enum import StrEnum
 from typing import Any
 
-from ..messages.requests import RenderMode
-from ..messages.search import Freshness, Vertical
+from odysseus_web_mcp.messages.requests import RenderMode
+from odysseus_web_mcp.messages.search import Freshness, Vertical
 
 
 class Mode(StrEnum):

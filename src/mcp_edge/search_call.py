@@ -7,16 +7,12 @@ from functools import partial
 
 import trio
 
-from ..actors.shared_calls import SharedCalls
-from ..actors.system import System
-from ..messages.documents import Document, Kind, Quality, Text
-from ..messages.evidence import CacheEntry, Evidence, Kept, Validators, cache_key
-from ..messages.requests import Keep, LookUp
-from ..messages.search import Query
-from .arguments import SearchCall
-from .grounding import ground
-from .race import Race
-from .replies import (
+from odysseus_web_mcp.actors.shared_calls import SharedCalls
+from odysseus_web_mcp.actors.system import System
+from odysseus_web_mcp.mcp_edge.arguments import SearchCall
+from odysseus_web_mcp.mcp_edge.grounding import ground
+from odysseus_web_mcp.mcp_edge.race import Race
+from odysseus_web_mcp.mcp_edge.replies import (
     Reply,
     compact,
     iso_time,
@@ -26,8 +22,8 @@ from .replies import (
     to_json,
     wrap_up_by,
 )
-from .schemas import Mode
-from .search_reply import (
+from odysseus_web_mcp.mcp_edge.schemas import Mode
+from odysseus_web_mcp.mcp_edge.search_reply import (
     attempts,
     fit,
     is_conclusive,
@@ -36,6 +32,10 @@ from .search_reply import (
     ranking,
     winning_answers,
 )
+from odysseus_web_mcp.messages.documents import Document, Kind, Quality, Text
+from odysseus_web_mcp.messages.evidence import CacheEntry, Evidence, Kept, Validators, cache_key
+from odysseus_web_mcp.messages.requests import Keep, LookUp
+from odysseus_web_mcp.messages.search import Query
 
 
 @dataclass(frozen=True, slots=True)

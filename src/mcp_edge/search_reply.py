@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-from ..actors.system import System, missing_setting
-from ..messages.failures import Code, Failure
-from ..messages.limits import DEFAULT_REPLY_BYTES
-from ..messages.search import Answer, Outcome
-from ..net.urls import host_of
-from ..providers.registry import PROVIDERS
-from ..ranking.fusion import fuse
-from .race import Race, suits
-from .replies import Reply, clip, compact, error_fields, size_of
+from odysseus_web_mcp.actors.system import System, missing_setting
+from odysseus_web_mcp.mcp_edge.race import Race, suits
+from odysseus_web_mcp.mcp_edge.replies import Reply, clip, compact, error_fields, size_of
+from odysseus_web_mcp.messages.failures import Code, Failure
+from odysseus_web_mcp.messages.limits import DEFAULT_REPLY_BYTES
+from odysseus_web_mcp.messages.search import Answer, Outcome
+from odysseus_web_mcp.net.urls import host_of
+from odysseus_web_mcp.providers.registry import PROVIDERS
+from odysseus_web_mcp.ranking.fusion import fuse
 
 _ANSWERED = (Outcome.OK, Outcome.EMPTY, Outcome.IRRELEVANT)
 _BY_RANK = list(Outcome)  # of a provider's outcomes over several queries, the earliest is told

@@ -8,14 +8,14 @@ from mcp import MCPError
 from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
-from .. import __version__
-from ..actors.system import System
-from ..messages.failures import Code
-from .replies import Reply, as_failure, to_json
-from .resources import read_evidence
-from .schemas import TOOLS
-from .stdio import Stdio
-from .tools import Tools
+from odysseus_web_mcp import __version__
+from odysseus_web_mcp.actors.system import System
+from odysseus_web_mcp.mcp_edge.replies import Reply, as_failure, to_json
+from odysseus_web_mcp.mcp_edge.resources import read_evidence
+from odysseus_web_mcp.mcp_edge.schemas import TOOLS
+from odysseus_web_mcp.mcp_edge.stdio import Stdio
+from odysseus_web_mcp.mcp_edge.tools import Tools
+from odysseus_web_mcp.messages.failures import Code
 
 Context = ServerRequestContext[Any]
 

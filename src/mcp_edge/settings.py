@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import TypeVar
 from urllib.parse import unquote, urlsplit
 
-from ..messages.search import ProviderConfig
-from ..messages.settings import DEFAULT_USER_AGENT, PRODUCT, Policy, Proxy, Settings
-from ..net.urls import parse_domain, parse_url
-from ..providers.registry import DEFAULT_CHAIN, PROVIDERS
-from .env_file import read_env_file
+from odysseus_web_mcp.mcp_edge.env_file import read_env_file
+from odysseus_web_mcp.messages.search import ProviderConfig
+from odysseus_web_mcp.messages.settings import DEFAULT_USER_AGENT, PRODUCT, Policy, Proxy, Settings
+from odysseus_web_mcp.net.urls import parse_domain, parse_url
+from odysseus_web_mcp.providers.registry import DEFAULT_CHAIN, PROVIDERS
 
 Value = TypeVar("Value")
 _Destination = IPv4Network | IPv6Network | str

@@ -2,8 +2,8 @@
 
 import re
 
-from ..messages.limits import MB
-from .replies import Reply, to_json
+from odysseus_web_mcp.mcp_edge.replies import Reply, to_json
+from odysseus_web_mcp.messages.limits import MB
 
 # Control codes but tab and newline, and the marks that reorder what a terminal shows.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")

@@ -6,15 +6,15 @@ from collections.abc import Mapping
 import structlog
 import trio
 
-from ..actors.system import System
-from ..messages.failures import Code, Failure
-from ..messages.limits import MAX_WAITING_CALLS
-from .arguments import parse_fetch, parse_search
-from .fetch_call import fetch_failure, web_fetch
-from .loose import invalid
-from .replies import Reply
-from .search_call import WebSearch
-from .search_reply import search_failure
+from odysseus_web_mcp.actors.system import System
+from odysseus_web_mcp.mcp_edge.arguments import parse_fetch, parse_search
+from odysseus_web_mcp.mcp_edge.fetch_call import fetch_failure, web_fetch
+from odysseus_web_mcp.mcp_edge.loose import invalid
+from odysseus_web_mcp.mcp_edge.replies import Reply
+from odysseus_web_mcp.mcp_edge.search_call import WebSearch
+from odysseus_web_mcp.mcp_edge.search_reply import search_failure
+from odysseus_web_mcp.messages.failures import Code, Failure
+from odysseus_web_mcp.messages.limits import MAX_WAITING_CALLS
 
 log = structlog.get_logger()
 

@@ -7,18 +7,18 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from urllib.parse import unquote
 
-from ..actors.fetch import is_route
-from ..actors.system import System
-from ..extract.charset import decode_as
-from ..messages.documents import Document, Heading, Kind, Link, Quality, Text
-from ..messages.failures import Code, Failure
-from ..messages.limits import DEFAULT_REPLY_BYTES
-from ..messages.requests import Fetched, LoadBody
-from . import pdf_text
-from .cursors import Reading, damaged_cursor
-from .page_ranges import spell_pages
-from .replies import wrap_up_by
-from .schemas import View
+from odysseus_web_mcp.actors.fetch import is_route
+from odysseus_web_mcp.actors.system import System
+from odysseus_web_mcp.extract.charset import decode_as
+from odysseus_web_mcp.mcp_edge import pdf_text
+from odysseus_web_mcp.mcp_edge.cursors import Reading, damaged_cursor
+from odysseus_web_mcp.mcp_edge.page_ranges import spell_pages
+from odysseus_web_mcp.mcp_edge.replies import wrap_up_by
+from odysseus_web_mcp.mcp_edge.schemas import View
+from odysseus_web_mcp.messages.documents import Document, Heading, Kind, Link, Quality, Text
+from odysseus_web_mcp.messages.failures import Code, Failure
+from odysseus_web_mcp.messages.limits import DEFAULT_REPLY_BYTES
+from odysseus_web_mcp.messages.requests import Fetched, LoadBody
 
 _JSON_ESCAPES = re.compile(r"(?<!\\)(?:\\u(?!00[0-7])[0-9a-fA-F]{4})+")
 _PAGE_FRAGMENT = re.compile(r"(?:^|&)page=([1-9][0-9]{0,5})(?:&|$)")

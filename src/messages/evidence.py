@@ -4,7 +4,7 @@ import hashlib
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from .documents import Document
+from odysseus_web_mcp.messages.documents import Document
 
 
 class Hop(NamedTuple):

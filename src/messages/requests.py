@@ -9,10 +9,17 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Generic, TypeVar
 
-from .documents import Document, PdfPage
-from .evidence import CacheEntry, Evidence, Hop, Inventory, Kept, Validators
-from .excerpts import Budget, Excerpt
-from .search import Answer, ProviderConfig, ProviderReply, Query
+from odysseus_web_mcp.messages.documents import Document, PdfPage
+from odysseus_web_mcp.messages.evidence import (
+    CacheEntry,
+    Evidence,
+    Hop,
+    Inventory,
+    Kept,
+    Validators,
+)
+from odysseus_web_mcp.messages.excerpts import Budget, Excerpt
+from odysseus_web_mcp.messages.search import Answer, ProviderConfig, ProviderReply, Query
 
 Reply = TypeVar("Reply", covariant=True)
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from ipaddress import IPv4Network, IPv6Network
 from pathlib import Path
 
-from .. import __version__
-from .search import ProviderConfig
+from odysseus_web_mcp import __version__
+from odysseus_web_mcp.messages.search import ProviderConfig
 
 PRODUCT = f"odysseus-web-mcp/{__version__}"
 DEFAULT_USER_AGENT = f"Mozilla/5.0 (compatible; {PRODUCT})"

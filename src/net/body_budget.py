@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import trio
 
-from ..messages.limits import MB
+from odysseus_web_mcp.messages.limits import MB
 
 _ALWAYS_ALLOWED = 256 * 1024  # so that small pages never wait
 _ORDINARY = 4 * MB

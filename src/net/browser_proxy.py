@@ -11,11 +11,11 @@ from contextlib import asynccontextmanager, suppress
 import h11
 import trio
 
-from ..messages.failures import Code, Failure
-from ..messages.limits import MB
-from .dialer import Dialer
-from .tunnel import proxy_headers
-from .urls import Url, parse_url
+from odysseus_web_mcp.messages.failures import Code, Failure
+from odysseus_web_mcp.messages.limits import MB
+from odysseus_web_mcp.net.dialer import Dialer
+from odysseus_web_mcp.net.tunnel import proxy_headers
+from odysseus_web_mcp.net.urls import Url, parse_url
 
 MAX_BYTES = 50 * MB  # both ways
 MAX_CONNECTIONS = 500

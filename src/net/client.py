@@ -8,14 +8,14 @@ import h2.exceptions
 import httpcore2
 import trio
 
-from ..messages.failures import Code, Failure
-from ..messages.limits import MB
-from .body_budget import Claim
-from .decoding import ACCEPT_ENCODING, BadEncoding, Decoder
-from .pool import Connection, Pool
-from .tls import HandshakeReset
-from .tunnel import proxy_headers
-from .urls import Url
+from odysseus_web_mcp.messages.failures import Code, Failure
+from odysseus_web_mcp.messages.limits import MB
+from odysseus_web_mcp.net.body_budget import Claim
+from odysseus_web_mcp.net.decoding import ACCEPT_ENCODING, BadEncoding, Decoder
+from odysseus_web_mcp.net.pool import Connection, Pool
+from odysseus_web_mcp.net.tls import HandshakeReset
+from odysseus_web_mcp.net.tunnel import proxy_headers
+from odysseus_web_mcp.net.urls import Url
 
 HEAD_BYTES = 1024
 _SIDE_BODY_BYTES = 256 * 1024

@@ -10,14 +10,14 @@ from itertools import zip_longest
 
 import trio
 
-from ..messages.failures import Code, Failure
-from ..messages.settings import Proxy
-from .addresses import Address, as_address
-from .guard import Guard
-from .network import Network
-from .tls import Tls
-from .tunnel import open_tunnel
-from .urls import is_within
+from odysseus_web_mcp.messages.failures import Code, Failure
+from odysseus_web_mcp.messages.settings import Proxy
+from odysseus_web_mcp.net.addresses import Address, as_address
+from odysseus_web_mcp.net.guard import Guard
+from odysseus_web_mcp.net.network import Network
+from odysseus_web_mcp.net.tls import Tls
+from odysseus_web_mcp.net.tunnel import open_tunnel
+from odysseus_web_mcp.net.urls import is_within
 
 NEXT_ADDRESS_AFTER_S = 0.2
 _LOOPBACKS = [ip_address("127.0.0.1"), ip_address("::1")]

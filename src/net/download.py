@@ -7,16 +7,16 @@ from urllib.parse import quote
 
 import trio
 
-from ..messages.evidence import Hop, Validators
-from ..messages.failures import Code, Failure
-from ..messages.http_dates import retry_after_s
-from ..messages.limits import MAX_BODY_BYTES, MAX_PDF_BYTES, MAX_REDIRECTS
-from ..messages.settings import Settings
-from .body_budget import Claim
-from .client import HEAD_BYTES, Client, HttpRequest, HttpResponse
-from .guard import Guard
-from .robots import Robots, parse_robots, product_token
-from .urls import RefusedUrl, Url, parse_url
+from odysseus_web_mcp.messages.evidence import Hop, Validators
+from odysseus_web_mcp.messages.failures import Code, Failure
+from odysseus_web_mcp.messages.http_dates import retry_after_s
+from odysseus_web_mcp.messages.limits import MAX_BODY_BYTES, MAX_PDF_BYTES, MAX_REDIRECTS
+from odysseus_web_mcp.messages.settings import Settings
+from odysseus_web_mcp.net.body_budget import Claim
+from odysseus_web_mcp.net.client import HEAD_BYTES, Client, HttpRequest, HttpResponse
+from odysseus_web_mcp.net.guard import Guard
+from odysseus_web_mcp.net.robots import Robots, parse_robots, product_token
+from odysseus_web_mcp.net.urls import RefusedUrl, Url, parse_url
 
 REDIRECT_STATUSES = (301, 302, 303, 307, 308)
 _ACCEPT = "text/markdown, text/html;q=0.9, application/xhtml+xml;q=0.9, */*;q=0.8"

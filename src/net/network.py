@@ -6,7 +6,7 @@ from typing import Protocol
 
 import trio
 
-from .addresses import Address
+from odysseus_web_mcp.net.addresses import Address
 
 
 class Network(Protocol):

@@ -13,8 +13,8 @@ from typing import Any
 import httpcore2
 import trio
 
-from .dialer import Dialer
-from .urls import Url
+from odysseus_web_mcp.net.dialer import Dialer
+from odysseus_web_mcp.net.urls import Url
 
 PER_ORIGIN = 16
 IN_TOTAL = 256

@@ -6,7 +6,7 @@ from pathlib import Path
 import httpcore2
 import trio
 
-from ..messages.failures import Code, Failure
+from odysseus_web_mcp.messages.failures import Code, Failure
 
 _UNKNOWN_ROOT = {2, 18, 19, 20, 21}  # OpenSSL's X509_V_ERR_* codes
 

@@ -5,9 +5,9 @@ from base64 import b64encode
 import h11
 import trio
 
-from ..messages.failures import Code, Failure
-from ..messages.settings import Proxy
-from .addresses import as_address
+from odysseus_web_mcp.messages.failures import Code, Failure
+from odysseus_web_mcp.messages.settings import Proxy
+from odysseus_web_mcp.net.addresses import as_address
 
 
 class _Refused(Exception):

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import ada_url
 
-from ..messages.failures import Code, Failure
-from ..messages.limits import MAX_URL_CHARS
+from odysseus_web_mcp.messages.failures import Code, Failure
+from odysseus_web_mcp.messages.limits import MAX_URL_CHARS
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 # "example.com:8080/a" has no scheme, though it looks like "mailto:a".

@@ -11,12 +11,7 @@ from odysseus_web_mcp.messages.search import (
     Query,
 )
 from odysseus_web_mcp.providers import answers, query_text, requests
-from odysseus_web_mcp.providers.bodies import (
-    UnknownShape,
-    href_of,
-    html_of,
-    text_in,
-)
+from odysseus_web_mcp.providers.bodies import UnknownShape, href_of, html_of, text_in
 from odysseus_web_mcp.providers.dates import DAY_S, iso_date
 from odysseus_web_mcp.providers.languages import locale_of
 from odysseus_web_mcp.providers.spec import Call, Pace, Provider

@@ -9,11 +9,7 @@ from odysseus_web_mcp.messages.search import (
     Vertical,
 )
 from odysseus_web_mcp.providers import answers, bing, query_text, requests
-from odysseus_web_mcp.providers.bodies import (
-    UnknownShape,
-    html_of,
-    xml_of,
-)
+from odysseus_web_mcp.providers.bodies import UnknownShape, html_of, xml_of
 from odysseus_web_mcp.providers.dates import iso_date, iso_moment, oldest_fresh
 from odysseus_web_mcp.providers.spec import Call, Pace, Provider
 from odysseus_web_mcp.providers.text import without_markup

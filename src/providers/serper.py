@@ -2,20 +2,9 @@
 
 from typing import Any
 
-from odysseus_web_mcp.messages.search import (
-    Answer,
-    Hit,
-    ProviderReply,
-    ProviderRequest,
-    Vertical,
-)
+from odysseus_web_mcp.messages.search import Answer, Hit, ProviderReply, ProviderRequest, Vertical
 from odysseus_web_mcp.providers import answers, query_text, requests
-from odysseus_web_mcp.providers.bodies import (
-    json_of,
-    list_at,
-    string_at,
-    value_at,
-)
+from odysseus_web_mcp.providers.bodies import json_of, list_at, string_at, value_at
 from odysseus_web_mcp.providers.languages import locale_of
 from odysseus_web_mcp.providers.spec import Call, Pace, Provider
 

@@ -4,19 +4,9 @@ import re
 from typing import Any
 from urllib.parse import quote
 
-from odysseus_web_mcp.messages.search import (
-    Answer,
-    Hit,
-    Outcome,
-    ProviderReply,
-    ProviderRequest,
-)
+from odysseus_web_mcp.messages.search import Answer, Hit, Outcome, ProviderReply, ProviderRequest
 from odysseus_web_mcp.providers import answers, query_text, requests
-from odysseus_web_mcp.providers.bodies import (
-    json_of,
-    list_at,
-    string_at,
-)
+from odysseus_web_mcp.providers.bodies import json_of, list_at, string_at
 from odysseus_web_mcp.providers.languages import locale_of
 from odysseus_web_mcp.providers.spec import Call, Pace, Provider
 from odysseus_web_mcp.providers.text import cut, one_line, without_markup

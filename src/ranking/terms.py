@@ -10,13 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from odysseus_web_mcp.ranking.folding import (
-    HANGUL,
-    IDEOGRAPHS,
-    KANA,
-    SOUTHEAST_ASIAN,
-    fold_words,
-)
+from odysseus_web_mcp.ranking.folding import HANGUL, IDEOGRAPHS, KANA, SOUTHEAST_ASIAN, fold_words
 
 _LONGEST_QUESTION = 1000
 _MOST_TERMS = 200  # each costs a scan of the text

@@ -8,10 +8,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
-from . import files
-from .records import DamagedRecord
-from .schema import NewerFormat
-from .tables import Tables, TooBig, log_bytes
+from odysseus_web_mcp.store import files
+from odysseus_web_mcp.store.records import DamagedRecord
+from odysseus_web_mcp.store.schema import NewerFormat
+from odysseus_web_mcp.store.tables import Tables, TooBig, log_bytes
 
 Result = TypeVar("Result")
 

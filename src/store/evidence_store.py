@@ -11,13 +11,20 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
-from ..messages.documents import PdfPage
-from ..messages.evidence import CacheEntry, Evidence, Inventory, Kept, Listing, Validators
-from ..messages.failures import Code, Failure
-from ..messages.limits import MB
-from . import files, records
-from .disk import Disk, StoreUnavailable
-from .tables import Tables, log_bytes
+from odysseus_web_mcp.messages.documents import PdfPage
+from odysseus_web_mcp.messages.evidence import (
+    CacheEntry,
+    Evidence,
+    Inventory,
+    Kept,
+    Listing,
+    Validators,
+)
+from odysseus_web_mcp.messages.failures import Code, Failure
+from odysseus_web_mcp.messages.limits import MB
+from odysseus_web_mcp.store import files, records
+from odysseus_web_mcp.store.disk import Disk, StoreUnavailable
+from odysseus_web_mcp.store.tables import Tables, log_bytes
 
 Result = TypeVar("Result")
 

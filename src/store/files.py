@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from .schema import FORMAT, checked_format, migrate
+from odysseus_web_mcp.store.schema import FORMAT, checked_format, migrate
 
 FILE_NAME = "evidence.sqlite3"
 LOCK_WAIT_S = 5.0

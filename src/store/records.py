@@ -4,8 +4,16 @@ import json
 import sys
 from typing import Any
 
-from ..messages.documents import Document, Heading, Kind, Link, PdfPage, Quality, Text
-from ..messages.evidence import Evidence, Hop
+from odysseus_web_mcp.messages.documents import (
+    Document,
+    Heading,
+    Kind,
+    Link,
+    PdfPage,
+    Quality,
+    Text,
+)
+from odysseus_web_mcp.messages.evidence import Evidence, Hop
 
 if sys.version_info >= (3, 14):
     from compression import zstd

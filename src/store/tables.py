@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import astuple, dataclass
 
-from ..messages.evidence import Listing, Validators
-from ..messages.limits import MB
-from .schema import FORMAT, transaction
+from odysseus_web_mcp.messages.evidence import Listing, Validators
+from odysseus_web_mcp.messages.limits import MB
+from odysseus_web_mcp.store.schema import FORMAT, transaction
 
 
 class TooBig(Exception):

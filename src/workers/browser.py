@@ -9,11 +9,11 @@ import os
 import threading
 from typing import BinaryIO, NoReturn
 
-from ..messages.failures import Failure
-from .browser_advice import INSTALL_BOTH, unavailable
-from .browser_janitor import Janitor
-from .browser_messages import Launch, Quit
-from .wire import READY, claim_pipes, read_message, write_message
+from odysseus_web_mcp.messages.failures import Failure
+from odysseus_web_mcp.workers.browser_advice import INSTALL_BOTH, unavailable
+from odysseus_web_mcp.workers.browser_janitor import Janitor
+from odysseus_web_mcp.workers.browser_messages import Launch, Quit
+from odysseus_web_mcp.workers.wire import READY, claim_pipes, read_message, write_message
 
 # These would make Playwright show a window, or use a browser on another machine.
 _MISLEADING_VARIABLES = ("PWDEBUG", "SELENIUM_REMOTE_URL")
@@ -38,7 +38,7 @@ async def _work(incoming: BinaryIO, outgoing: BinaryIO) -> None:
     wanted = await inbox.get()
     assert isinstance(wanted, Launch)
     try:
-        from .browser_host import host_browser
+        from odysseus_web_mcp.workers.browser_host import host_browser
     except ImportError:
         raise unavailable(f"Playwright is not installed. The user can {INSTALL_BOTH}.") from None
     janitor = Janitor(outgoing)

@@ -6,8 +6,8 @@ import shutil
 import subprocess
 import sys
 
-from ..messages.failures import Code, Failure
-from ..messages.limits import MAX_REDIRECTS
+from odysseus_web_mcp.messages.failures import Code, Failure
+from odysseus_web_mcp.messages.limits import MAX_REDIRECTS
 
 _NAMES_ON_PATH = ("chromium", "chromium-browser", "google-chrome-stable", "google-chrome")
 

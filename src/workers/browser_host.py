@@ -9,14 +9,14 @@ from typing import Any
 
 from playwright.async_api import Browser, CDPSession, Error, async_playwright
 
-from ..messages.failures import Code, Failure
-from ..messages.limits import MB
-from ..messages.requests import Rendered
-from .browser_advice import unavailable
-from .browser_janitor import Janitor
-from .browser_launch import launch
-from .browser_memory import MAX_PAGES_BYTES, kill_greediest
-from .browser_messages import (
+from odysseus_web_mcp.messages.failures import Code, Failure
+from odysseus_web_mcp.messages.limits import MB
+from odysseus_web_mcp.messages.requests import Rendered
+from odysseus_web_mcp.workers.browser_advice import unavailable
+from odysseus_web_mcp.workers.browser_janitor import Janitor
+from odysseus_web_mcp.workers.browser_launch import launch
+from odysseus_web_mcp.workers.browser_memory import MAX_PAGES_BYTES, kill_greediest
+from odysseus_web_mcp.workers.browser_messages import (
     PAGES_AT_ONCE,
     Abandon,
     Finished,
@@ -27,8 +27,8 @@ from .browser_messages import (
     Open,
     Prepare,
 )
-from .browser_page import PageCrashed, Tab, open_tab, read_page
-from .wire import WorkerBug
+from odysseus_web_mcp.workers.browser_page import PageCrashed, Tab, open_tab, read_page
+from odysseus_web_mcp.workers.wire import WorkerBug
 
 Send = Callable[[object], None]
 

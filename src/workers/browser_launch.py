@@ -10,14 +10,14 @@ from pathlib import Path
 
 from playwright.async_api import Browser, BrowserType, Error
 
-from .browser_advice import (
+from odysseus_web_mcp.workers.browser_advice import (
     INSTALL_BROWSER,
     INSTALL_EXTRA,
     INSTALL_LIBRARIES,
     browser_on_path,
     unavailable,
 )
-from .browser_messages import Launch
+from odysseus_web_mcp.workers.browser_messages import Launch
 
 # The one name that resolves. A page can't guess it, so even a request that got around its proxy
 # could reach nothing, not even loopback.

@@ -8,11 +8,19 @@ from contextlib import suppress
 import structlog
 import trio
 
-from ..messages.failures import Failure
-from ..messages.requests import Rendered
-from .browser_advice import INSTALL_BOTH, unavailable
-from .browser_messages import Abandon, Finished, Launch, Launched, Open, Prepare, Quit
-from .child import Child, ChildDied
+from odysseus_web_mcp.messages.failures import Failure
+from odysseus_web_mcp.messages.requests import Rendered
+from odysseus_web_mcp.workers.browser_advice import INSTALL_BOTH, unavailable
+from odysseus_web_mcp.workers.browser_messages import (
+    Abandon,
+    Finished,
+    Launch,
+    Launched,
+    Open,
+    Prepare,
+    Quit,
+)
+from odysseus_web_mcp.workers.child import Child, ChildDied
 
 log = structlog.get_logger()
 

@@ -5,8 +5,8 @@ import signal
 import sys
 from contextlib import suppress
 
-from ..messages.limits import MB
-from .confinement import private_bytes
+from odysseus_web_mcp.messages.limits import MB
+from odysseus_web_mcp.workers.confinement import private_bytes
 
 MAX_PAGES_BYTES = 500 * MB  # of all open pages together
 

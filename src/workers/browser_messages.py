@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..messages.requests import Rendered
+from odysseus_web_mcp.messages.requests import Rendered
 
 PAGES_AT_ONCE = 2  # a third takes the server and its browser past 700 MB
 

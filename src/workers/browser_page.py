@@ -9,14 +9,14 @@ from typing import Any
 
 from playwright.async_api import Browser, CDPSession, Error, Page
 
-from ..messages.failures import Code, Failure
-from ..messages.limits import MAX_BODY_BYTES, MAX_URL_CHARS, MB
-from ..messages.requests import Rendered
-from .browser_advice import not_a_page
-from .browser_launch import NO_BYPASS, PROXY_HOST
-from .browser_messages import NavigationFailed
-from .browser_settling import LITTLE_TEXT, Glance, Settling
-from .browser_traffic import HTML_TYPES, Traffic
+from odysseus_web_mcp.messages.failures import Code, Failure
+from odysseus_web_mcp.messages.limits import MAX_BODY_BYTES, MAX_URL_CHARS, MB
+from odysseus_web_mcp.messages.requests import Rendered
+from odysseus_web_mcp.workers.browser_advice import not_a_page
+from odysseus_web_mcp.workers.browser_launch import NO_BYPASS, PROXY_HOST
+from odysseus_web_mcp.workers.browser_messages import NavigationFailed
+from odysseus_web_mcp.workers.browser_settling import LITTLE_TEXT, Glance, Settling
+from odysseus_web_mcp.workers.browser_traffic import HTML_TYPES, Traffic
 
 
 def _script(name: str) -> str:

@@ -4,10 +4,10 @@ from urllib.parse import urlsplit
 
 from playwright.async_api import Error, Frame, Page, Request, Response, WebSocket, Worker
 
-from ..messages.evidence import Hop
-from ..messages.limits import MAX_REDIRECTS
-from .browser_advice import not_a_page, too_many_redirects
-from .browser_messages import NavigationFailed
+from odysseus_web_mcp.messages.evidence import Hop
+from odysseus_web_mcp.messages.limits import MAX_REDIRECTS
+from odysseus_web_mcp.workers.browser_advice import not_a_page, too_many_redirects
+from odysseus_web_mcp.workers.browser_messages import NavigationFailed
 
 HTML_TYPES = ("text/html", "application/xhtml+xml")
 _BRINGS_TEXT = {"document", "script", "stylesheet", "xhr", "fetch", "eventsource"}

@@ -10,8 +10,8 @@ from typing import Any, Protocol
 
 import trio
 
-from .confinement import private_bytes
-from .wire import HEADER_BYTES, READY, pack
+from odysseus_web_mcp.workers.confinement import private_bytes
+from odysseus_web_mcp.workers.wire import HEADER_BYTES, READY, pack
 
 _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
 # So that its own children die with it, and Ctrl-C reaches only the server.

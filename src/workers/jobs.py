@@ -3,11 +3,11 @@
 import time
 from itertools import takewhile
 
-from ..extract.pdf import read_pages
-from ..extract.reader import read_document
-from ..messages.documents import PdfPage
-from ..messages.requests import Job, ReadDocument, ReadPdfPages
-from .light_jobs import perform_light
+from odysseus_web_mcp.extract.pdf import read_pages
+from odysseus_web_mcp.extract.reader import read_document
+from odysseus_web_mcp.messages.documents import PdfPage
+from odysseus_web_mcp.messages.requests import Job, ReadDocument, ReadPdfPages
+from odysseus_web_mcp.workers.light_jobs import perform_light
 
 _PDF_SLICE_S = 1.0
 

@@ -1,10 +1,10 @@
 """The jobs that need no heavy library. When they are small, the server runs them itself."""
 
-from ..messages.requests import Find, Focus, Job, ReadProviderReply, TopPassages
-from ..providers.registry import read_reply
-from ..providers.spec import Call
-from ..ranking.passages import focus, top_passages
-from ..ranking.phrases import find_phrase
+from odysseus_web_mcp.messages.requests import Find, Focus, Job, ReadProviderReply, TopPassages
+from odysseus_web_mcp.providers.registry import read_reply
+from odysseus_web_mcp.providers.spec import Call
+from odysseus_web_mcp.ranking.passages import focus, top_passages
+from odysseus_web_mcp.ranking.phrases import find_phrase
 
 
 def perform_light(job: Job[object]) -> object:

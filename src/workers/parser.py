@@ -7,14 +7,14 @@ from typing import Any, cast
 
 from selectolax.lexbor import SelectolaxError
 
-from ..extract import pdf
-from ..extract.html import page
-from ..messages.failures import Code, Failure
-from ..messages.limits import MB
-from ..messages.requests import Job
-from . import confinement
-from .jobs import perform
-from .wire import READY, WorkerBug, claim_pipes, read_message, write_message
+from odysseus_web_mcp.extract import pdf
+from odysseus_web_mcp.extract.html import page
+from odysseus_web_mcp.messages.failures import Code, Failure
+from odysseus_web_mcp.messages.limits import MB
+from odysseus_web_mcp.messages.requests import Job
+from odysseus_web_mcp.workers import confinement
+from odysseus_web_mcp.workers.jobs import perform
+from odysseus_web_mcp.workers.wire import READY, WorkerBug, claim_pipes, read_message, write_message
 
 _WORN_OUT_GROWTH = 64 * MB  # freed memory is seldom given back, so a new process takes over
 

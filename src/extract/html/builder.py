@@ -4,10 +4,19 @@ from collections.abc import Callable, Sequence
 
 from selectolax.lexbor import LexborNode
 
-from .blocks import HEADING, IMAGE, PARAGRAPH, Block, Element, Frame, Layout, join_blocks
-from .characters import one_line
-from .inline import Line
-from .visibility import Attributes
+from odysseus_web_mcp.extract.html.blocks import (
+    HEADING,
+    IMAGE,
+    PARAGRAPH,
+    Block,
+    Element,
+    Frame,
+    Layout,
+    join_blocks,
+)
+from odysseus_web_mcp.extract.html.characters import one_line
+from odysseus_web_mcp.extract.html.inline import Line
+from odysseus_web_mcp.extract.html.visibility import Attributes
 
 Closer = Callable[[], None]  # what to do when an element ends
 Opener = Callable[[LexborNode, str, Attributes], Closer | None]

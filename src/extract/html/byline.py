@@ -2,8 +2,8 @@
 
 import re
 
-from .blocks import PARAGRAPH, Block, Layout
-from .dates import iso_date
+from odysseus_web_mcp.extract.html.blocks import PARAGRAPH, Block, Layout
+from odysseus_web_mcp.extract.html.dates import iso_date
 
 _BEFORE_TITLE, _AFTER_TITLE = 3, 8  # blocks
 _MAX_LINE = 140

@@ -4,9 +4,9 @@ import re
 
 from selectolax.lexbor import LexborNode
 
-from .characters import strip_invisible
-from .inline import longest_backticks
-from .visibility import FURNITURE, class_traits, hides_itself
+from odysseus_web_mcp.extract.html.characters import strip_invisible
+from odysseus_web_mcp.extract.html.inline import longest_backticks
+from odysseus_web_mcp.extract.html.visibility import FURNITURE, class_traits, hides_itself
 
 _LANGUAGE = re.compile(
     r"(?:^|\s)(?:language-|lang-|highlight-source-|highlight-|brush:\s*|sourceCode\s+|hljs\s+(?!lang))"

@@ -4,11 +4,11 @@ from itertools import islice
 
 import numpy as np
 
-from .blocks import HEADING, Layout
-from .hints import HINTS
-from .metadata import Metadata
-from .shape import Columns, Shape, indices, running
-from .wording import describe_wording
+from odysseus_web_mcp.extract.html.blocks import HEADING, Layout
+from odysseus_web_mcp.extract.html.hints import HINTS
+from odysseus_web_mcp.extract.html.metadata import Metadata
+from odysseus_web_mcp.extract.html.shape import Columns, Shape, indices, running
+from odysseus_web_mcp.extract.html.wording import describe_wording
 
 _PAGE_KINDS = {
     "article": {"Article", "NewsArticle", "BlogPosting", "TechArticle", "Recipe"},

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .shape import Floats, Indices
+from odysseus_web_mcp.extract.html.shape import Floats, Indices
 
 _TESTS_IN_CACHE = 256  # all at once, their operands would take megabytes
 

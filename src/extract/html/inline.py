@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable
 
-from .blocks import Spot
-from .characters import is_clean, one_line
+from odysseus_web_mcp.extract.html.blocks import Spot
+from odysseus_web_mcp.extract.html.characters import is_clean, one_line
 
 _SUBSCRIPT_DIGITS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _BACKTICKS = re.compile("`+")

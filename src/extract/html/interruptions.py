@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
-from .blocks import PARAGRAPH, Block, Layout
-from .shape import Mask, Shape
+from odysseus_web_mcp.extract.html.blocks import PARAGRAPH, Block, Layout
+from odysseus_web_mcp.extract.html.shape import Mask, Shape
 
 _MAX_PLUG_CHARS = 250
 _MIN_REPEAT_CHARS = 60

@@ -5,8 +5,8 @@ import re
 from ada_url import join_url
 from selectolax.lexbor import LexborHTMLParser
 
-from ...messages.documents import Link
-from .blocks import Layout
+from odysseus_web_mcp.extract.html.blocks import Layout
+from odysseus_web_mcp.messages.documents import Link
 
 _MAX_URL = 8192
 _MAX_REFRESH_DELAY_S = 5

@@ -4,13 +4,13 @@ import re
 
 import numpy as np
 
-from .blocks import CODE, HEADING, IMAGE, PARAGRAPH, TABLE, Layout
-from .features import describe
-from .interruptions import plugs, repeats
-from .metadata import Metadata
-from .model import Model
-from .shape import Floats, Mask, Shape, Sums, indices
-from .wording import find_prices
+from odysseus_web_mcp.extract.html.blocks import CODE, HEADING, IMAGE, PARAGRAPH, TABLE, Layout
+from odysseus_web_mcp.extract.html.features import describe
+from odysseus_web_mcp.extract.html.interruptions import plugs, repeats
+from odysseus_web_mcp.extract.html.metadata import Metadata
+from odysseus_web_mcp.extract.html.model import Model
+from odysseus_web_mcp.extract.html.shape import Floats, Mask, Shape, Sums, indices
+from odysseus_web_mcp.extract.html.wording import find_prices
 
 _CLUTTER = ("overlay", "share", "related", "promotion")  # may outweigh a short page's own text
 _NOTE = re.compile(r"note(?!book)|warning|caution|callout|admonition|\btip\b")

@@ -5,8 +5,16 @@ import unicodedata
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 
-from ...messages.documents import Heading, Text
-from .blocks import CODE, HEADING, PARAGRAPH, TABLE, Block, Frame, Layout
+from odysseus_web_mcp.extract.html.blocks import (
+    CODE,
+    HEADING,
+    PARAGRAPH,
+    TABLE,
+    Block,
+    Frame,
+    Layout,
+)
+from odysseus_web_mcp.messages.documents import Heading, Text
 
 # Prose that would otherwise pass for a heading, or open a fence that never closes.
 _FALSE_MARK = re.compile(r"^(?=#{1,6}(?:\s|$)|```[^`\n]*$|~~~)", re.MULTILINE)

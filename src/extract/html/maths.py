@@ -2,7 +2,7 @@
 
 from selectolax.lexbor import LexborNode
 
-from .characters import one_line
+from odysseus_web_mcp.extract.html.characters import one_line
 
 # What goes before, between and after the children of a MathML element.
 _SHAPES = {

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from selectolax.lexbor import LexborHTMLParser
 
-from .characters import one_line
-from .dates import iso_date
-from .json_ld import LinkedData, read_linked_data
+from odysseus_web_mcp.extract.html.characters import one_line
+from odysseus_web_mcp.extract.html.dates import iso_date
+from odysseus_web_mcp.extract.html.json_ld import LinkedData, read_linked_data
 
 _MAX_TITLE = 300
 _MAX_AUTHOR = 150

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .forest import Forest
-from .shape import Columns, Floats, Shape
+from odysseus_web_mcp.extract.html.forest import Forest
+from odysseus_web_mcp.extract.html.shape import Columns, Floats, Shape
 
 MODEL_FILE = "main_content.npz"
 _BATCH = 1024  # blocks at a time, which bounds memory

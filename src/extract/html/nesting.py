@@ -9,7 +9,7 @@ import re
 from collections import defaultdict
 from itertools import accumulate
 
-from ...messages.failures import Code, Failure
+from odysseus_web_mcp.messages.failures import Code, Failure
 
 MAX_DEPTH = 20_000
 MAX_UNCLOSED_FORMATTING = 2_000

@@ -5,19 +5,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from ...messages.documents import Document, Kind
-from . import links, markdown, quality
-from .blocks import HEADING, Layout
-from .byline import read_byline
-from .characters import weight
-from .main_content import choose_blocks
-from .metadata import Metadata, read_metadata
-from .model import Model, packaged_model
-from .parsing import parse
-from .stated_text import missing_blocks
-from .streaming import awaiting_reveal, swap_in_segments
-from .visibility import Visibility
-from .walk import cut_into_blocks
+from odysseus_web_mcp.extract.html import links, markdown, quality
+from odysseus_web_mcp.extract.html.blocks import HEADING, Layout
+from odysseus_web_mcp.extract.html.byline import read_byline
+from odysseus_web_mcp.extract.html.characters import weight
+from odysseus_web_mcp.extract.html.main_content import choose_blocks
+from odysseus_web_mcp.extract.html.metadata import Metadata, read_metadata
+from odysseus_web_mcp.extract.html.model import Model, packaged_model
+from odysseus_web_mcp.extract.html.parsing import parse
+from odysseus_web_mcp.extract.html.stated_text import missing_blocks
+from odysseus_web_mcp.extract.html.streaming import awaiting_reveal, swap_in_segments
+from odysseus_web_mcp.extract.html.visibility import Visibility
+from odysseus_web_mcp.extract.html.walk import cut_into_blocks
+from odysseus_web_mcp.messages.documents import Document, Kind
 
 _SKELETON_CHARS = 1000  # a page that shows less may be waiting to reveal its content
 _WHOLE_TEXT_CHARS = 500  # with this much in JSON-LD, a shell needs no browser

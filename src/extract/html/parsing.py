@@ -4,7 +4,7 @@ import re
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
-from .nesting import check_nesting
+from odysseus_web_mcp.extract.html.nesting import check_nesting
 
 _PLEA_CHARS = 250
 _TAG = re.compile(r"<[^<>]*>")

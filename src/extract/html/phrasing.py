@@ -6,11 +6,11 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from . import images, inline
-from .blocks import IMAGE
-from .builder import Builder, Closer
-from .maths import formula
-from .visibility import Attributes
+from odysseus_web_mcp.extract.html import images, inline
+from odysseus_web_mcp.extract.html.blocks import IMAGE
+from odysseus_web_mcp.extract.html.builder import Builder, Closer
+from odysseus_web_mcp.extract.html.maths import formula
+from odysseus_web_mcp.extract.html.visibility import Attributes
 
 STYLERS: dict[str, inline.Styler] = {
     **dict.fromkeys(("code", "kbd", "samp", "tt"), inline.code_span),

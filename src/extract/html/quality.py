@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from selectolax.lexbor import LexborHTMLParser
 
-from ...messages.documents import Quality
-from .blocks import IMAGE, Layout
-from .characters import weight
-from .shells import is_shell
+from odysseus_web_mcp.extract.html.blocks import IMAGE, Layout
+from odysseus_web_mcp.extract.html.characters import weight
+from odysseus_web_mcp.extract.html.shells import is_shell
+from odysseus_web_mcp.messages.documents import Quality
 
 _THIN_CHARS = 200
 _WALL_CHARS = 1200

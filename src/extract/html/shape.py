@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .blocks import HEADING, IMAGE, Block, Layout
-from .characters import weight
-from .hints import HINTS, TAG_BITS, name_bits
+from odysseus_web_mcp.extract.html.blocks import HEADING, IMAGE, Block, Layout
+from odysseus_web_mcp.extract.html.characters import weight
+from odysseus_web_mcp.extract.html.hints import HINTS, TAG_BITS, name_bits
 
 Floats = NDArray[np.float32]
 Indices = NDArray[np.intp]

@@ -3,12 +3,12 @@
 import re
 from html import escape, unescape
 
-from .blocks import Block, Layout
-from .characters import weight
-from .json_ld import LinkedData
-from .parsing import parse
-from .visibility import Visibility
-from .walk import cut_into_blocks
+from odysseus_web_mcp.extract.html.blocks import Block, Layout
+from odysseus_web_mcp.extract.html.characters import weight
+from odysseus_web_mcp.extract.html.json_ld import LinkedData
+from odysseus_web_mcp.extract.html.parsing import parse
+from odysseus_web_mcp.extract.html.visibility import Visibility
+from odysseus_web_mcp.extract.html.walk import cut_into_blocks
 
 _MARKUP = re.compile(r"</(?:p|div|li|h\d|a|b|strong|em|span)>|<br", re.IGNORECASE)
 _WORD = re.compile(r"\w+")

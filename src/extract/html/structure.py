@@ -5,11 +5,11 @@ from functools import partial
 
 from selectolax.lexbor import LexborNode
 
-from . import code, tables
-from .blocks import CODE, PARAGRAPH, Element, Frame
-from .builder import Builder, Closer, Opener
-from .characters import one_line
-from .visibility import Attributes
+from odysseus_web_mcp.extract.html import code, tables
+from odysseus_web_mcp.extract.html.blocks import CODE, PARAGRAPH, Element, Frame
+from odysseus_web_mcp.extract.html.builder import Builder, Closer, Opener
+from odysseus_web_mcp.extract.html.characters import one_line
+from odysseus_web_mcp.extract.html.visibility import Attributes
 
 _MAX_FRAMES = 8  # deeper lists and quotes are indented no further
 _MAX_OPTIONS = 40

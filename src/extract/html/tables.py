@@ -4,8 +4,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from .blocks import CODE, HEADING, PARAGRAPH, TABLE, Block, Element, Layout, Spot, join_blocks
-from .inline import code_span
+from odysseus_web_mcp.extract.html.blocks import (
+    CODE,
+    HEADING,
+    PARAGRAPH,
+    TABLE,
+    Block,
+    Element,
+    Layout,
+    Spot,
+    join_blocks,
+)
+from odysseus_web_mcp.extract.html.inline import code_span
 
 TO_THE_END = 65_534  # what rowspan="0" means
 _ROWS_AT_ONCE = 1000  # a cell takes far more memory as a block than as text

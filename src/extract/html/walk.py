@@ -8,13 +8,13 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from .blocks import Layout
-from .builder import Builder, Closer, Opener
-from .code import is_listing
-from .parsing import parse_noscript
-from .phrasing import STYLERS, Phrasing
-from .structure import MAX_NAMES, NAMING_ATTRIBUTES, Structure
-from .visibility import (
+from odysseus_web_mcp.extract.html.blocks import Layout
+from odysseus_web_mcp.extract.html.builder import Builder, Closer, Opener
+from odysseus_web_mcp.extract.html.code import is_listing
+from odysseus_web_mcp.extract.html.parsing import parse_noscript
+from odysseus_web_mcp.extract.html.phrasing import STYLERS, Phrasing
+from odysseus_web_mcp.extract.html.structure import MAX_NAMES, NAMING_ATTRIBUTES, Structure
+from odysseus_web_mcp.extract.html.visibility import (
     BLOCK,
     DRAWN,
     FORMULA,

@@ -7,10 +7,10 @@ from itertools import repeat
 import numpy as np
 from numpy.typing import NDArray
 
-from .blocks import CODE, HEADING, TABLE, Layout
-from .cues import CUES, LEADING_CUES, cue_bits
-from .metadata import Metadata
-from .shape import Columns, Shape, indices
+from odysseus_web_mcp.extract.html.blocks import CODE, HEADING, TABLE, Layout
+from odysseus_web_mcp.extract.html.cues import CUES, LEADING_CUES, cue_bits
+from odysseus_web_mcp.extract.html.metadata import Metadata
+from odysseus_web_mcp.extract.html.shape import Columns, Shape, indices
 
 _OWN_TAGS = ("p", "li", "select", "div", "figcaption")
 _TAG_CODES = {tag: code for code, tag in enumerate(_OWN_TAGS)}
