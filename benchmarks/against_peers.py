@@ -6,6 +6,7 @@ import os
 import re
 import subprocess
 import time
+import unicodedata
 from concurrent.futures import ThreadPoolExecutor
 from statistics import fmean, median
 
@@ -124,7 +125,8 @@ def _peer_windows(peer, url):
         text = peer_fetch(peer, url, start_index=start)
         more = re.search(r"start_index of (\d+)", text[-300:])
         start = int(more[1]) if more else None
-        yield len(text.encode()), text
+        # Without its first line and its notice, so that an answer may span two windows.
+        yield len(text.encode()), text.partition("\n")[2].partition("<error>")[0]
 
 
 def _our_replies(ours, url, question):
@@ -138,7 +140,7 @@ def _our_replies(ours, url, question):
 
 def _bytes_until(answers, replies):
     def letters(text):  # neither side is marked down for its escapes or line breaks
-        return re.sub(r"[\W_]+", "", text)
+        return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", text))
 
     total, seen = 0, ""
     for size, content in replies:

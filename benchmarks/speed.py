@@ -1,6 +1,6 @@
 """Drives servers over real stdio against loopback sites, in interleaved runs. Linux only.
 
-    .venv/bin/python -m benchmarks.speed [--pages 100] [--rounds 3] [--only peers|floors]
+    .venv/bin/python -m benchmarks.speed [--pages 60] [--rounds 3] [--only times|bytes|floors]
 
 Each figure is the median over the rounds, with the lowest and highest round in brackets. The
 first run installs the peers into build/peers.
@@ -17,9 +17,9 @@ from tests.support.sites import Site
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--pages", type=int, default=100, help="how many real pages, at random")
+    parser.add_argument("--pages", type=int, default=60, help="how many real pages, at random")
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--only", choices=["peers", "floors"])
+    parser.add_argument("--only", choices=["times", "bytes", "floors"], help="run one part")
     options = parser.parse_args()
     data, rounds = wcxb.DEFAULT_FOLDER.parent, options.rounds
     if not data.is_dir():
@@ -29,10 +29,12 @@ def main():
         urls = [site.page(f"/{sample.path.name}.html", sample.source()) for sample in samples]
         if options.only != "floors":
             with our_server() as ours, against_peers.reference_server() as peer:
-                against_peers.one_at_a_time(ours, peer, urls, rounds)
-                against_peers.many_at_once(ours, peer, urls, rounds)
-                against_peers.bytes_to_the_answer(ours, peer, site, data / "focus")
-        if options.only != "peers":
+                if options.only != "bytes":
+                    against_peers.one_at_a_time(ours, peer, urls, rounds)
+                    against_peers.many_at_once(ours, peer, urls, rounds)
+                if options.only != "times":
+                    against_peers.bytes_to_the_answer(ours, peer, site, data / "focus")
+        if options.only in (None, "floors"):
             with our_server() as ours:
                 time.sleep(1.5)
                 overheads.where_the_time_goes(ours, site, urls)

@@ -11,6 +11,7 @@ from odysseus_web_mcp.extract.dates import iso_date
 from odysseus_web_mcp.extract.pdf_engine import SCANT_TEXT, LockedError, PdfFile
 from odysseus_web_mcp.extract.pdf_text import mend
 from odysseus_web_mcp.messages.documents import (
+    DAMAGED_PAGE,
     Document,
     Heading,
     Kind,
@@ -141,7 +142,7 @@ def _read_page(file: PdfFile, number: int) -> PdfPage:
     try:
         page = file.page(number)
     except Exception:
-        return PdfPage(number, "", problem="it is damaged or too large to read")
+        return PdfPage(number, "", problem=DAMAGED_PAGE)
     text = mend(page.text)
     filled = [(one_line(name), one_line(value, 10_000)) for name, value in page.fields]
     if lines := [f"- {name}: {value}" for name, value in dict.fromkeys(filled) if value]:

@@ -15,7 +15,15 @@ from odysseus_web_mcp.mcp_edge.cursors import Reading, damaged_cursor
 from odysseus_web_mcp.mcp_edge.page_ranges import spell_pages
 from odysseus_web_mcp.mcp_edge.replies import wrap_up_by
 from odysseus_web_mcp.mcp_edge.schemas import View
-from odysseus_web_mcp.messages.documents import Document, Heading, Kind, Link, Quality, Text
+from odysseus_web_mcp.messages.documents import (
+    DAMAGED_PAGE,
+    Document,
+    Heading,
+    Kind,
+    Link,
+    Quality,
+    Text,
+)
 from odysseus_web_mcp.messages.failures import Code, Failure
 from odysseus_web_mcp.messages.limits import DEFAULT_REPLY_BYTES
 from odysseus_web_mcp.messages.requests import Fetched, LoadBody
@@ -137,17 +145,19 @@ async def _open_pdf(
     source.warnings += warnings
     reader = pdf_text.PdfReader(system, source.fetched.kept.id, numbers, wrap_up_by(deadline))
     pdf = await _read_in_time(source, reader, numbers, window_chars)
+    if len(pdf.pages) == len(numbers) and {page.problem for page in pdf.pages} == {DAMAGED_PAGE}:
+        message = "The pages of this PDF are damaged or too large to read. Look for another copy."
+        raise Failure(Code.UNREADABLE_DOCUMENT, message)
     if not any(page.text.strip() for page in pdf.pages):
         source.quality = Quality.EMPTY
         source.warnings.append(
             "These pages hold no text. If the PDF is a scan it needs OCR, which this server "
             "doesn't do: look for another copy."
         )
-    elif reading.view is not View.LINKS:
-        source.pdf = pdf
     if reading.view is View.LINKS:
         _show_links(source, pdf.links)
         return
+    source.pdf = pdf
     source.show(pdf.text, pdf.links)
     if len(pdf.pages) < total:
         source.total_chars = None

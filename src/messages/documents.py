@@ -68,3 +68,6 @@ class PdfPage:
     text: str  # without the "[Page N]" line
     links: tuple[Link, ...] = ()
     problem: str = ""  # why the text is missing or partial
+
+
+DAMAGED_PAGE = "it is damaged or too large to read"  # a PdfPage.problem; stores hold these words

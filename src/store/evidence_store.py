@@ -30,8 +30,8 @@ Result = TypeVar("Result")
 
 ID_CHARS = 20
 _SPARE_BYTES = 80 * MB  # room for the largest PDF
-_DECODED_BYTES = 16 * MB
-_DECODED_ITEMS = 32
+_DECODED_BYTES = 8 * MB
+_DECODED_ITEMS = 256
 
 
 class EvidenceStore:

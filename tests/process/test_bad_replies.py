@@ -128,8 +128,7 @@ def test_a_costly_page_is_read_or_refused(server, site, body):
 
 def test_a_pdf_that_burns_cpu_ends_by_the_deadline(server, site):
     reply = server.fetch(url=site.page("/", hostile.pdf_that_burns_cpu(), "application/pdf"))
-    ending = reply["error"]["code"] if reply["exit_code"] else reply["content_quality"]
-    assert ending in ("timeout", "too_large", "unreadable_document", "empty")
+    assert reply["error"]["code"] in ("timeout", "too_large", "unreadable_document")
 
 
 @pytest.mark.parametrize(

@@ -8,13 +8,24 @@ SPANS = '<table><tr><td colspan="999999999" rowspan="999999999">a<td>b<tr><td>c<
 
 
 def pdf_that_burns_cpu():
-    stream = zlib.compress(b"BT /F1 9 Tf (a) Tj ET " * 400_000)
+    """One page that draws a long form thousands of times."""
+    font = b"/Font<</F1<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>"
+
+    def stream(entries, content):
+        data = zlib.compress(content)
+        return b"<<%s/Length %d/Filter/FlateDecode>>stream\n%s\nendstream" % (
+            entries,
+            len(data),
+            data,
+        )
+
     objects = [
         b"<</Type/Catalog/Pages 2 0 R>>",
         b"<</Type/Pages/Kids[3 0 R]/Count 1>>",
-        b"<</Type/Page/Parent 2 0 R/MediaBox[0 0 99 99]/Contents[%s]" % (b"4 0 R " * 7)
-        + b"/Resources<</Font<</F1<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>>",
-        b"<</Length %d/Filter/FlateDecode>>stream\n%s\nendstream" % (len(stream), stream),
+        b"<</Type/Page/Parent 2 0 R/MediaBox[0 0 99 99]/Contents 4 0 R"
+        b"/Resources<<%s/XObject<</X 5 0 R>>>>>>" % font,
+        stream(b"", b"/X Do " * 4000),
+        stream(b"/Subtype/Form/BBox[0 0 9 9]/Resources<<%s>>" % font, b"q Q " * 100_000),
     ]
     body = b"".join(b"%d 0 obj\n%s\nendobj\n" % pair for pair in enumerate(objects, 1))
     return b"%PDF-1.4\n" + body + b"trailer<</Root 1 0 R>>\nstartxref\n0\n%%EOF"
