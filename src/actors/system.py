@@ -12,7 +12,6 @@ from odysseus_web_mcp.actors.extract import ExtractActor
 from odysseus_web_mcp.actors.fetch import FetchActor
 from odysseus_web_mcp.actors.mailbox import Mailbox
 from odysseus_web_mcp.actors.provider import ProviderActor
-from odysseus_web_mcp.actors.render import RenderActor
 from odysseus_web_mcp.messages.search import ProviderConfig
 from odysseus_web_mcp.messages.settings import Settings
 from odysseus_web_mcp.net.addresses import as_address, special_use
@@ -77,6 +76,9 @@ async def open_system(settings: Settings, world: World | None = None) -> AsyncIt
     )
     render = None
     if settings.render_enabled:
+        # Imported here, since most servers never need it and every start would pay.
+        from odysseus_web_mcp.actors.render import RenderActor
+
         render = RenderActor(settings, page_pool.dialer, world.start_child)
     downloader = Downloader(Client(page_pool), guard, settings)
     render_mailbox = render.mailbox if render else None
