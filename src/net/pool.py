@@ -14,6 +14,7 @@ import httpcore2
 import trio
 
 from odysseus_web_mcp.net.dialer import Dialer
+from odysseus_web_mcp.net.reply_head import HeadMender
 from odysseus_web_mcp.net.urls import Url
 
 PER_ORIGIN = 16
@@ -52,6 +53,22 @@ class _Stream(httpcore2.AsyncNetworkStream):
         if info == "is_readable" and isinstance(stream, trio.SocketStream):
             return stream.socket.is_readable()
         return None
+
+
+class _Http1Stream(_Stream):
+    def __init__(self, stream: trio.abc.Stream) -> None:
+        super().__init__(stream)
+        self._mender = HeadMender()
+
+    async def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
+        while data := await super().read(max_bytes):
+            if mended := self._mender.feed(data):
+                return mended
+        return b""
+
+    async def write(self, buffer: bytes, timeout: float | None = None) -> None:
+        self._mender = HeadMender()  # what is read next is a new reply
+        await super().write(buffer)
 
 
 @dataclass(slots=True)
@@ -128,4 +145,5 @@ class Pool:
             if secure.selected_alpn_protocol() == "h2":
                 http2 = httpcore2.AsyncHTTP2Connection(origin, _Stream(stream))
                 return Connection(http2, url.origin)
-        return Connection(httpcore2.AsyncHTTP11Connection(origin, _Stream(stream)), url.origin)
+        http1 = httpcore2.AsyncHTTP11Connection(origin, _Http1Stream(stream))
+        return Connection(http1, url.origin)

@@ -94,17 +94,53 @@ def test_what_never_ends_times_out_while_other_calls_go_on(server, site):
         OK + b"Content-Length: 99999\r\n\r\n" + PAGE,
         OK + b"Transfer-Encoding: chunked\r\n\r\n%x\r\n%s\r\n" % (len(PAGE), PAGE),
         OK + b"Content-Encoding: gzip\r\n\r\n" + gzip.compress(PAGE)[:-20],
+        OK + b"Content-Length: 5\r\nContent-Length: 50\r\n\r\n" + PAGE,
+        OK + b"Content-Le",
         b"",
         b"SSH-2.0-OpenSSH\r\n\r\n",
         b"HTTP/1.1 302 Found\r\n\r\n",
         b"HTTP/1.1 302 Found\r\nLocation: http://[bad\r\n\r\n",
     ],
-    ids=["length", "chunks", "gzip", "nothing", "not-http", "no-location", "bad-location"],
+    ids=[
+        "length",
+        "chunks",
+        "gzip",
+        "two-lengths",
+        "head",
+        "nothing",
+        "not-http",
+        "no-location",
+        "bad-location",
+    ],
 )
 def test_a_cut_or_broken_reply_is_never_passed_off_as_whole(server, site, wire):
     assert (
         code_of(server, site.route("/", lambda request: request.raw(wire))) == "connection_failed"
     )
+
+
+LENGTH = b"Content-Length: %d\r\n" % len(PAGE)
+CHUNKS = b"%x\r\n%s\r\n0\r\n\r\n" % (len(PAGE), PAGE)
+SLOPPY = {
+    "space-in-name": OK + b"Content Security Policy: none\r\n" + LENGTH + b"\r\n" + PAGE,
+    "space-after-name": OK + b"Content-Encoding : gzip\r\n\r\n" + gzip.compress(PAGE),
+    "no-colon": OK + b"HTTP/1.1 200 OK\r\n: x\r\n" + LENGTH + b"\r\n" + PAGE,
+    "odd-value": OK + b"X-Note: a\fb\rc\r\n" + LENGTH + b"\r\n" + PAGE,
+    "blank-first-line": b"\r\n" + OK + LENGTH + b"\r\n" + PAGE,
+    "status-line": b"http/1.1  200OK\n\n" + PAGE,
+    "version-2": b"HTTP/2 200\r\n" + LENGTH + b"\r\n" + PAGE,
+    "no-number": OK + b"Content-Length: -1\r\n\r\n" + PAGE,
+    "identity": OK + b"Transfer-Encoding: identity\r\n" + LENGTH + b"\r\n" + PAGE,
+    "chunked-twice": OK + b"Transfer-Encoding: chunked\r\n" * 2 + b"\r\n" + CHUNKS,
+}
+
+
+@pytest.mark.parametrize("wire", SLOPPY.values(), ids=SLOPPY)
+def test_headers_that_browsers_forgive_are_forgiven(server, site, wire):
+    tidy = server.fetch(url=site.page("/tidy", PAGE))
+    sloppy = server.fetch(url=site.route("/", lambda request: request.raw(wire)))
+    assert sloppy["content"] == tidy["content"]
+    assert site.connections == 1  # so it was the second reply of a connection
 
 
 def test_ten_redirects_are_followed_and_no_more(server, site):

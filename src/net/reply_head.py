@@ -1,0 +1,62 @@
+"""Forgives in the head of an HTTP/1 reply what browsers forgive, before strict h11 reads it.
+
+Sites are tested in browsers, so a line such as "Content Security Policy: …" can last for years.
+What browsers refuse, such as two different lengths, is passed on for h11 to refuse too.
+"""
+
+import re
+
+MAX_HEAD_BYTES = 100 * 1024  # httpcore's limit, which it applies once we pass the bytes on
+_END = re.compile(rb"\n\r?\n")
+_STATUS = re.compile(rb"[\r\n ]{0,4}HTTP/(\d)(\.\d)? +(\d{3})(?!\d)", re.IGNORECASE)
+_LONGEST_STATUS = 32
+_FOLD = re.compile(rb"\r?\n[ \t]+")
+_FIELD = re.compile(rb"([-!#$%&'*+.^_`|~0-9a-zA-Z]+)[ \t]*:(.*)")
+_ODD_SPACES = bytes.maketrans(b"\v\f", b"  ")
+
+
+class HeadMender:
+    """Filters the bytes of one reply. Those of its body pass unchanged."""
+
+    def __init__(self) -> None:
+        self._head = bytearray()
+        self._done = False
+
+    def feed(self, data: bytes) -> bytes:
+        """Empty while a head is incomplete."""
+        if self._done:
+            return data
+        searched = max(0, len(self._head) - 2)
+        self._head += data
+        mended = bytearray()
+        while (status := _STATUS.match(self._head)) and not self._done:
+            end = _END.search(self._head, max(searched, status.end()))
+            if end is None:
+                break
+            mended += _mend(status, bytes(self._head[status.end() : end.start()]))
+            self._done = not status[3].startswith(b"1")  # an interim reply has another behind it
+            self._head, searched = self._head[end.end() :], 0
+        if self._done or len(self._head) > (MAX_HEAD_BYTES if status else _LONGEST_STATUS):
+            mended += self._head
+            self._head, self._done = bytearray(), True
+        return bytes(mended)
+
+
+def _mend(status: re.Match[bytes], rest: bytes) -> bytes:
+    version = b"1.0" if (status[1], status[2] or b".0") <= (b"1", b".0") else b"1.1"
+    lines = [b"HTTP/%s %s" % (version, status[3])]
+    lengths, is_chunked = [], False
+    for line in _FOLD.sub(b" ", rest).splitlines()[1:]:
+        if field := _FIELD.fullmatch(line):
+            name, value = field[1].lower(), field[2].translate(_ODD_SPACES).strip()
+            if name == b"transfer-encoding":
+                is_chunked |= b"chunked" in value.lower()
+            elif name == b"content-length":
+                lengths += [length.strip() for length in value.split(b",")]
+            else:
+                lines.append(b"%s: %s" % (name, value))
+    if is_chunked:
+        lines.append(b"transfer-encoding: chunked")
+    elif len(set(lengths)) > 1 or (lengths and lengths[0].isdigit()):
+        lines.append(b"content-length: " + b",".join(lengths))
+    return b"\r\n".join([*lines, b"", b""])
