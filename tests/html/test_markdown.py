@@ -259,5 +259,7 @@ def test_line_numbers_with_generated_classes_go_and_printed_numbers_stay():
         for n, line in enumerate(code, 1)
     )
     assert markdown(f"<pre>{lines}</pre>") == "```\nif a:\n\n    b()\n```"
+    styled = lines.replace("</span>", "</span><style>.css-2y{opacity:1}</style><!-- -->", 1)
+    assert markdown(f"<pre>{styled}</pre>") == "```\nif a:\n\n    b()\n```"
     assert markdown("<pre>1\na\n2\nb</pre>") == "```\n1\na\n2\nb\n```"
     assert markdown("<pre><div>1</div><div>2</div></pre>") == "```\n1\n2\n```"

@@ -50,8 +50,7 @@ class Listing:
                     self._add(text := node.text_content or "")
                     if text == str(self._numbers + 1):
                         holder, is_own_line = pending[-1]
-                        following = holder.next
-                        self._numbers += is_own_line or bool(following and following.tag == "div")
+                        self._numbers += is_own_line or _precedes_div(holder)
             elif node.tag not in _SKIPPED_TAGS and (is_line := self._open(node)) is not None:
                 pending.append((node, is_line))
                 node = node.first_child
@@ -84,6 +83,13 @@ class Listing:
             if self._line_ended and node.first_child is None:
                 self._parts.append("\n")
         return is_line
+
+
+def _precedes_div(node: LexborNode) -> bool:
+    following = node.next
+    while following is not None and following.tag in _SKIPPED_TAGS:  # such as an inlined <style>
+        following = following.next
+    return following is not None and following.tag == "div"
 
 
 def _trim(text: str) -> str:
