@@ -129,7 +129,7 @@ class FetchActor:
                 )
                 final, response = download.url, download.response
                 log.debug("downloaded", host=final.host, status=response.status)
-                if entry and response.status == 304 and final.href in known:
+                if entry and response.status == 304 and str(final) in known:
                     validators = _validators(response.headers, entry.validators)
                     await self._store.ask(Confirm(key, validators))
                     return Fetched(entry.kept, "revalidated")
@@ -139,7 +139,7 @@ class FetchActor:
                     break
                 target = refresh
                 redirects = (*download.redirects, Hop(final.href, response.status))
-            evidence = Evidence(document, url.href, final.href, response.status, download.redirects)
+            evidence = Evidence(document, url.href, str(final), response.status, download.redirects)
             return await self._keep(evidence, response, key)
 
     async def _from_browser(self, url: Url, key: str, deadline: float) -> Fetched:
@@ -162,7 +162,8 @@ class FetchActor:
     async def _read(self, url: str, response: HttpResponse, deadline: float) -> Document:
         headers = response.headers
         nosniff = "nosniff" in headers.get("x-content-type-options", "").lower()
-        job = ReadDocument(deadline, response.body, headers.get("content-type", ""), url, nosniff)
+        content_type, refresh = headers.get("content-type", ""), headers.get("refresh", "")
+        job = ReadDocument(deadline, response.body, content_type, url, nosniff, refresh)
         if response.status >= 300:
             raise http_error(url, response, await self._read_error_page(job))
         document = await self._extract.ask(job)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from odysseus_web_mcp.extract.charset import choose_encoding, decode_as
 from odysseus_web_mcp.extract.cleaning import host_of
 from odysseus_web_mcp.extract.feeds import read_feed
+from odysseus_web_mcp.extract.html.links import refresh_target
 from odysseus_web_mcp.extract.html.page import read_html
 from odysseus_web_mcp.extract.markdown_source import read_markdown
 from odysseus_web_mcp.extract.pdf import read_pdf
@@ -14,8 +15,16 @@ from odysseus_web_mcp.messages.documents import Document, Kind, Quality, Text
 _EMPTY = "The server sent an empty body. Check the URL, or try again with fresh: true."
 
 
-def read_document(body: bytes, content_type: str, url: str, nosniff: bool = False) -> Document:
+def read_document(
+    body: bytes, content_type: str, url: str, nosniff: bool = False, refresh: str = ""
+) -> Document:
     """Raises a Failure for a kind that we don't read, or a file that is broken or locked."""
+    document = _read_body(body, content_type, url, nosniff)
+    target = refresh and refresh_target(refresh, url, url)
+    return replace(document, refresh_url=target) if target else document
+
+
+def _read_body(body: bytes, content_type: str, url: str, nosniff: bool) -> Document:
     kind = sniff(body, content_type, url)
     if kind is Kind.PDF:
         return read_pdf(body)

@@ -82,6 +82,10 @@ async def open_source(
     if reading.find and reading.focus:
         source.reading = replace(reading, focus="")
         source.warnings.append("`focus` was not used: give it or `find`, not both.")
+    if not fragment and (fragment := _place_redirected_to(fetched, reading)):
+        source.warnings.append(
+            f"This starts at #{fragment[:80]}, where a redirect led. For the top, add #top."
+        )
     if document.kind is Kind.PDF:
         await _open_pdf(system, source, fragment, max_chars or DEFAULT_REPLY_BYTES, deadline)
         return source
@@ -105,19 +109,43 @@ async def open_source(
     return source
 
 
-def _go_to_fragment(source: Source, fragment: str) -> None:
-    document = source.document
+def _place_redirected_to(fetched: Fetched, reading: Reading) -> str:
+    """Sites also redirect to fragments that only track a visit: those name no place."""
+    evidence = fetched.kept.evidence
+    fragment = evidence.final_url.partition("#")[2]
+    is_plain = reading in (Reading(View.MAIN), Reading(View.FULL))
+    if not (fragment and is_plain and fetched.cache and evidence.redirects):
+        return ""
+    if evidence.document.kind is Kind.PDF:
+        return fragment if _page_named(evidence.document, fragment) > 1 else ""
+    place = _reading_from(evidence.document, reading, fragment)
+    return fragment if place and window_start(place) else ""
+
+
+def _page_named(document: Document, fragment: str) -> int:
+    """0 if the PDF has no such page."""
+    page = _PAGE_FRAGMENT.search(fragment)
+    return int(page[1]) if page and int(page[1]) <= document.total_pages else 0
+
+
+def _reading_from(document: Document, reading: Reading, fragment: str) -> Reading | None:
     views = {View.MAIN: document.main, View.FULL: document.full or document.main}
-    if source.reading.view is View.FULL:
+    if reading.view is View.FULL:
         del views[View.MAIN]
     name = unquote(fragment)
     # GitHub and GitLab prefix their ids, and undo that with a script.
     for spelling in (fragment, name, name.lower(), f"user-content-{name.lower()}"):
         for view, text in views.items():
             if spelling in text.anchors:
-                resume = str(text.anchors[spelling])
-                source.reading = replace(source.reading, view=view, resume=resume)
-                return
+                return replace(reading, view=view, resume=str(text.anchors[spelling]))
+    return None
+
+
+def _go_to_fragment(source: Source, fragment: str) -> None:
+    if reading := _reading_from(source.document, source.reading, fragment):
+        source.reading = reading
+        return
+    name = unquote(fragment)
     # The browser has followed a route, or else the fetch's own warning tells of it.
     routed = is_route(name) and (source.fetched.kept.evidence.rendered or name[0] in "/!")
     if name.lower() != "top" and not routed and not name.startswith(":~:"):
@@ -137,9 +165,9 @@ async def _open_pdf(
         source.warnings.append("A PDF has no source text, so this is the text of its pages.")
     searches = bool(reading.focus or reading.find)
     if fragment and not reading.pages and not searches:
-        if (page := _PAGE_FRAGMENT.search(fragment)) and int(page[1]) <= total:
-            reading = source.reading = replace(reading, pages=f"{page[1]}-")
-        else:
+        if page := _page_named(source.document, fragment):
+            reading = source.reading = replace(reading, pages=f"{page}-")
+        elif fragment.lower() != "top":
             source.warnings.append(f"No place #{fragment[:80]}: use #page=1 to #page={total}.")
     numbers, warnings = pdf_text.wanted_pages(reading.pages, total)
     source.warnings += warnings

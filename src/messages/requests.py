@@ -102,6 +102,7 @@ class ReadDocument(Job[Document]):
     content_type: str
     url: str
     nosniff: bool = False  # the site vouches for its Content-Type
+    refresh: str = ""  # the Refresh header
 
     @property
     def size(self) -> int:

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from urllib.parse import quote
 
 import trio
@@ -21,6 +21,7 @@ from odysseus_web_mcp.net.urls import RefusedUrl, Url, parse_url
 REDIRECT_STATUSES = (301, 302, 303, 307, 308)
 _ACCEPT = "text/markdown, text/html;q=0.9, application/xhtml+xml;q=0.9, */*;q=0.8"
 _MEDIA_TYPES = ("image/", "audio/", "video/", "font/", "application/zip")
+_MAX_FRAGMENT_CHARS = 500
 _TIME_FOR_A_RETRY_S = 0.5
 _ROBOTS_TTL_S = 3600
 _ROBOTS_KEPT = 128
@@ -58,7 +59,7 @@ class Downloader:
                     f"More than {MAX_REDIRECTS} redirects, the last to {url.href[:200]}. "
                     "The site may loop, or want cookies: use another source.",
                 )
-            headers = self._headers((known or {}).get(url.href))
+            headers = self._headers((known or {}).get(str(url)))
             try:
                 await self.check(url, deadline, obey_robots=obey_robots)
                 request = HttpRequest(url, headers, _body_limit, claim=claim)
@@ -70,7 +71,9 @@ class Downloader:
             if response.status not in REDIRECT_STATUSES:
                 return Download(url, response, redirects)
             redirects += (Hop(url.href, response.status),)
-            url = redirect_target(url, response)
+            target = redirect_target(url, response)
+            fragment = target.fragment or url.fragment  # handed on, as in a browser
+            url = replace(target, fragment=fragment[:_MAX_FRAGMENT_CHARS])
 
     async def check(self, url: Url, deadline: float, *, obey_robots: bool = True) -> None:
         """Refuses what the operator's rules forbid. Addresses are checked when dialling."""

@@ -15,7 +15,7 @@ _PDF_SLICE_S = 1.0
 def perform(job: Job[object]) -> object:
     match job:
         case ReadDocument():
-            return read_document(job.body, job.content_type, job.url, job.nosniff)
+            return read_document(job.body, job.content_type, job.url, job.nosniff, job.refresh)
         case ReadPdfPages():
             return _read_some_pages(job)
     return perform_light(job)

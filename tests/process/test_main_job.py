@@ -91,12 +91,51 @@ def test_redirects_and_meta_refreshes_are_followed_and_listed(server, site):
     ]
 
 
+def test_a_prompt_refresh_header_is_followed_and_a_slow_one_is_not(server, site):
+    end = site.page("/end", article())
+    prompt = site.page("/a", headers={"Refresh": "0;url=/end"})
+    slow = site.page("/b", article(), headers={"Refresh": "900; url=/end"})
+    assert [server.fetch(url=url)["final_url"] for url in (prompt, slow)] == [end, slow]
+
+
+def test_a_redirect_to_a_section_starts_there_unless_the_caller_names_a_place(server, site):
+    sections = "".join(f"<h2 id={name}>{name}</h2><p>About {name}." for name in ("a", "b", "c"))
+    manual = site.page("/manual", sections)
+    site.redirect("/moved", "/manual")
+    short = site.redirect("/short", "/moved#b")
+    reply = server.fetch(url=short)
+    assert reply["final_url"] == manual + "#b" and "#top" in reply["warnings"][0]
+    assert reply["content"].startswith("## b")
+    assert server.fetch(url=short + "#c")["content"].startswith("## c")
+    for whole in (
+        server.fetch(url=short + "#top"),
+        server.fetch(evidence_id=reply["evidence_id"]),
+        server.fetch(url=site.redirect("/tracked", "/manual#_=_")),
+    ):
+        assert whole["content"].startswith("## a") and "warnings" not in whole
+
+
+def test_a_redirect_to_a_page_of_a_pdf_starts_there_and_is_revalidated(server, site):
+    def book(request):
+        headers = {"ETag": '"1"', "Cache-Control": "no-cache"}
+        if "if-none-match" in request.seen.headers:
+            return request.reply(status=304, headers=headers)
+        return request.reply(make_pdf(["One.", "Two."]), "application/pdf", headers=headers)
+
+    short = site.redirect("/short", site.route("/book", book) + "#page=2")
+    assert server.fetch(url=short)["content"].startswith("[Page 2]")
+    whole = server.fetch(url=short + "#top")
+    assert whole["content"].startswith("[Page 1]") and "warnings" not in whole
+    assert whole["cache"] == "revalidated"
+
+
 def test_no_way_leads_to_a_private_address(server, site, forbidden):
     secret = forbidden.page("/", "secret")
     for url in (
         secret,
         f"http://0x7f.2:{forbidden.port}/",
         site.redirect("/redirect", secret),
+        site.page("/header", headers={"Refresh": f"0; url={secret}"}),
         site.page("/refresh", f'<meta http-equiv="refresh" content="0;url={secret}">'),
     ):
         assert server.fetch(url=url)["error"]["code"] == "blocked_destination"

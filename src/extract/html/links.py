@@ -65,7 +65,7 @@ def resolve_links(layout: Layout, base: str, url: str) -> tuple[tuple[Link, ...]
 
 
 def refresh_target(content: str, base: str, url: str) -> str:
-    """Where <meta http-equiv=refresh> leads, if it does so promptly and to another page."""
+    """Where a Refresh header or its <meta> leads, if it does so promptly and to another page."""
     match = _REFRESH.match(" ".join(content[: _MAX_URL + 100].split()))
     if match is None or int(match[1] or 0) > _MAX_REFRESH_DELAY_S:
         return ""
