@@ -120,27 +120,32 @@ class FetchActor:
         self, url: Url, key: str, deadline: float, entry: CacheEntry | None
     ) -> Fetched:
         known = {entry.kept.evidence.final_url: entry.validators} if entry else {}
-        target = url
+        target: Url | None = url
         redirects: tuple[Hop, ...] = ()
+        shown: tuple[Evidence, HttpResponse] | None = None
         with self._bodies.claim() as claim:
-            while True:
-                download = await self._downloader.get(
-                    target, deadline, redirects=redirects, known=known, claim=claim
-                )
-                final, response = download.url, download.response
-                log.debug("downloaded", host=final.host, status=response.status)
-                if entry and response.status == 304 and str(final) in known:
-                    validators = _validators(response.headers, entry.validators)
-                    await self._store.ask(Confirm(key, validators))
-                    return Fetched(entry.kept, "revalidated")
-                document = await self._read(final.href, response, deadline)
-                refresh = _refresh_target(document, final)
-                if refresh is None:
+            while target:
+                try:
+                    download = await self._downloader.get(
+                        target, deadline, redirects=redirects, known=known, claim=claim
+                    )
+                    final, response = download.url, download.response
+                    log.debug("downloaded", host=final.host, status=response.status)
+                    if entry and response.status == 304 and str(final) in known:
+                        validators = _validators(response.headers, entry.validators)
+                        await self._store.ask(Confirm(key, validators))
+                        return Fetched(entry.kept, "revalidated")
+                    document = await self._read(final.href, response, deadline)
+                except Failure as failure:
+                    if not (shown and _stays_shown(shown[0].document, failure)):
+                        raise
                     break
-                target = refresh
-                redirects = (*download.redirects, Hop(final.href, response.status))
-            evidence = Evidence(document, url.href, str(final), response.status, download.redirects)
-            return await self._keep(evidence, response, key)
+                hops = download.redirects
+                shown = Evidence(document, url.href, str(final), response.status, hops), response
+                target = _refresh_target(document, final)
+                redirects = (*hops, Hop(final.href, response.status))
+            assert shown is not None
+            return await self._keep(*shown, key)
 
     async def _from_browser(self, url: Url, key: str, deadline: float) -> Fetched:
         assert self._render is not None
@@ -206,6 +211,11 @@ def _refresh_target(document: Document, url: Url) -> Url | None:
         return parse_url(document.refresh_url, url) if document.refresh_url else None
     except ValueError:
         return None  # a link to an app, say: the page itself is what a reader would see
+
+
+def _stays_shown(document: Document, failure: Failure) -> bool:
+    """A refresh that only starts a download leaves a browser on its page."""
+    return failure.code is Code.UNSUPPORTED_CONTENT and document.quality is not Quality.EMPTY
 
 
 def _validators(headers: Mapping[str, str], earlier: Validators) -> Validators | None:

@@ -98,6 +98,16 @@ def test_a_prompt_refresh_header_is_followed_and_a_slow_one_is_not(server, site)
     assert [server.fetch(url=url)["final_url"] for url in (prompt, slow)] == [end, slow]
 
 
+def test_a_page_that_starts_a_download_is_still_read(server, site):
+    site.page("/tool.zip", b"PK\x03\x04" + bytes(99), "application/zip")
+    starts = {"Refresh": "2; url=/tool.zip"}
+    page = site.page("/thanks", article(), headers=starts)
+    reply = server.fetch(url=page)
+    assert (reply["final_url"], reply["content_quality"]) == (page, "good")
+    bare = server.fetch(url=site.page("/bare", headers=starts))
+    assert bare["error"]["code"] == "unsupported_content"
+
+
 def test_a_redirect_to_a_section_starts_there_unless_the_caller_names_a_place(server, site):
     sections = "".join(f"<h2 id={name}>{name}</h2><p>About {name}." for name in ("a", "b", "c"))
     manual = site.page("/manual", sections)
