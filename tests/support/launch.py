@@ -140,7 +140,10 @@ def reply_of(future):
 def survivors(processes, patience_s=20):
     def is_alive(process):
         try:
-            return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+            # The first thread is a zombie while the others are still on their way out.
+            return process.is_running() and (
+                process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1
+            )
         except psutil.NoSuchProcess:
             return False
 
