@@ -46,7 +46,7 @@ async def serve_stdio(settings: Settings) -> None:
 
             gc.freeze()
             gc.enable()
-            nursery.start_soon(system.tls.load)
+            nursery.start_soon(system.tls.warm_up)
             log.info("serving", version=__version__, providers=list(system.providers))
             await serve(system, stdio)
             _exit_soon()

@@ -59,14 +59,14 @@ class Client:
 
     async def send(self, request: HttpRequest) -> HttpResponse:
         try:
-            return await self._attempt(request, reuse=True)
+            return await self._attempt(request, retry=False)
         except (_Dropped, HandshakeReset):
             pass
-        return await self._attempt(request, reuse=False)
+        return await self._attempt(request, retry=True)
 
-    async def _attempt(self, request: HttpRequest, *, reuse: bool) -> HttpResponse:
+    async def _attempt(self, request: HttpRequest, *, retry: bool) -> HttpResponse:
         host = request.url.host
-        async with self._pool.connection(request.url, reuse=reuse) as connection:
+        async with self._pool.connection(request.url, retry=retry) as connection:
             try:
                 response = await connection.http.handle_async_request(self._on_the_wire(request))
             except (*_BROKEN, ValueError) as error:

@@ -98,14 +98,19 @@ class Pool:
                 await self._idle.pop().http.aclose()
 
     @asynccontextmanager
-    async def connection(self, url: Url, *, reuse: bool = True) -> AsyncIterator[Connection]:
+    async def connection(self, url: Url, *, retry: bool = False) -> AsyncIterator[Connection]:
+        """A retry gets a new connection, in HTTP/1.1.
+
+        Some sites demand that, and httpcore drops an HTTP/2 reply that follows a polite GOAWAY.
+        """
         origin = url.origin
         slots = self._slots.setdefault(origin, trio.Semaphore(PER_ORIGIN))
         self._users[origin] += 1
         try:
             # The origin's slot first, so that a slow origin's queue holds none of the total.
             async with slots, self._total:
-                connection = (self._take_idle(origin) if reuse else None) or await self._open(url)
+                idle = None if retry else self._take_idle(origin)
+                connection = idle or await self._open(url, http2=not retry)
                 try:
                     yield connection
                 finally:
@@ -137,13 +142,12 @@ class Pool:
         ):
             await self._idle.pop(0).http.aclose()
 
-    async def _open(self, url: Url) -> Connection:
+    async def _open(self, url: Url, *, http2: bool) -> Connection:
         stream = await self.dialer.dial(url.host, url.port, plain_http=url.scheme == "http")
         origin = httpcore2.Origin(url.scheme.encode(), url.host.encode(), url.port)
         if url.scheme == "https":
-            stream = secure = await self.dialer.tls.start(stream, url.host)
+            stream = secure = await self.dialer.tls.start(stream, url.host, http2=http2)
             if secure.selected_alpn_protocol() == "h2":
-                http2 = httpcore2.AsyncHTTP2Connection(origin, _Stream(stream))
-                return Connection(http2, url.origin)
-        http1 = httpcore2.AsyncHTTP11Connection(origin, _Http1Stream(stream))
-        return Connection(http1, url.origin)
+                http = httpcore2.AsyncHTTP2Connection(origin, _Stream(stream))
+                return Connection(http, url.origin)
+        return Connection(httpcore2.AsyncHTTP11Connection(origin, _Http1Stream(stream)), url.origin)

@@ -1,6 +1,8 @@
 """Verified TLS, on the system's roots and the operator's."""
 
+import os
 import ssl
+from contextlib import suppress
 from pathlib import Path
 
 import httpcore2
@@ -9,6 +11,11 @@ import trio
 from odysseus_web_mcp.messages.failures import Code, Failure
 
 _UNKNOWN_ROOT = {2, 18, 19, 20, 21}  # OpenSSL's X509_V_ERR_* codes
+# For TLS 1.2: Python's suites, then the older ones that browsers still offer to old sites.
+_CIPHERS = (
+    "ECDH+AESGCM:ECDH+CHACHA20:ECDH+AES+SHA384:ECDH+AES+SHA256:DHE+AESGCM:DHE+AES+SHA256:"
+    "ECDHE+AES+SHA1:AES128-GCM-SHA256:AES256-GCM-SHA384:AES128-SHA:AES256-SHA:!aNULL:!aDSS:!PSK"
+)
 
 
 class Tls:
@@ -16,6 +23,10 @@ class Tls:
         self._ca_bundle = ca_bundle
         self._context: ssl.SSLContext | None = None
         self._loading = trio.Lock()
+
+    async def warm_up(self) -> None:
+        with suppress(Failure):  # each call that needs TLS will report it
+            await self.load()
 
     async def load(self) -> ssl.SSLContext:
         """Reading the roots takes tens of milliseconds: once, and off the event loop."""
@@ -25,7 +36,11 @@ class Tls:
             return self._context
 
     def _build(self) -> ssl.SSLContext:
-        context = httpcore2.default_ssl_context()
+        try:
+            context = httpcore2.default_ssl_context()
+        except OSError:
+            raise _unreadable_roots() from None
+        context.set_ciphers(_CIPHERS)
         # Python 3.13 turns this on, and it refuses many company roots that browsers accept.
         context.verify_flags &= ~ssl.VERIFY_X509_STRICT
         if self._ca_bundle:
@@ -53,6 +68,15 @@ class Tls:
 
 class HandshakeReset(Failure):
     """The peer hung up, which says nothing about its certificate."""
+
+
+def _unreadable_roots() -> Failure:
+    path = os.environ.get("SSL_CERT_FILE") or "unset"
+    message = (
+        f"The trusted roots can't be read, and SSL_CERT_FILE is {path}. "
+        "The user can point it at a PEM file of roots, or unset it for the system's."
+    )
+    return Failure(Code.TLS_FAILURE, message)
 
 
 def _explain(host: str, cause: BaseException) -> Failure:
