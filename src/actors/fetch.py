@@ -139,6 +139,10 @@ class FetchActor:
                 except Failure as failure:
                     if not (shown and _stays_shown(shown[0].document, failure)):
                         raise
+                    evidence, response = shown
+                    warning = f"It leads on to {target.href[:200]}, which gave {failure.code}."
+                    document = _warned(evidence.document, warning)
+                    shown = replace(evidence, document=document), response
                     break
                 hops = download.redirects
                 shown = Evidence(document, url.href, str(final), response.status, hops), response
@@ -156,11 +160,10 @@ class FetchActor:
         headers = {"content-type": "text/html; charset=utf-8", "cache-control": control}
         response = HttpResponse(page.status, headers, page.html)
         document = await self._read(page.final_url, response, deadline)
-        document = replace(document, warnings=document.warnings + page.warnings)
+        document = _warned(document, *page.warnings)
         if document.quality is Quality.NEEDS_RENDER:
             warning = "The page shows next to nothing even in the browser. Use another source."
-            warnings = (*document.warnings, warning)
-            document = replace(document, quality=Quality.EMPTY, warnings=warnings)
+            document = replace(_warned(document, warning), quality=Quality.EMPTY)
         evidence = Evidence(document, str(url), page.final_url, page.status, page.redirects, True)
         return await self._keep(evidence, response, key)
 
@@ -173,8 +176,7 @@ class FetchActor:
             raise http_error(url, response, await self._read_error_page(job))
         document = await self._extract.ask(job)
         if response.status == 206:
-            warning = "The site sent only a part of this document (HTTP 206)."
-            return replace(document, warnings=(*document.warnings, warning))
+            return _warned(document, "The site sent only a part of this document (HTTP 206).")
         return document
 
     async def _read_error_page(self, job: ReadDocument) -> Document | None:
@@ -214,8 +216,15 @@ def _refresh_target(document: Document, url: Url) -> Url | None:
 
 
 def _stays_shown(document: Document, failure: Failure) -> bool:
-    """A refresh that only starts a download leaves a browser on its page."""
-    return failure.code is Code.UNSUPPORTED_CONTENT and document.quality is not Quality.EMPTY
+    """A page that is worth reading outlives a refresh that starts a download or leads nowhere."""
+    if failure.code is Code.UNSUPPORTED_CONTENT:
+        return document.quality is not Quality.EMPTY
+    is_refusal = failure.code in (Code.BLOCKED_DESTINATION, Code.TOO_MANY_REDIRECTS)
+    return document.quality is Quality.GOOD and not is_refusal
+
+
+def _warned(document: Document, *warnings: str) -> Document:
+    return replace(document, warnings=(*document.warnings, *warnings))
 
 
 def _validators(headers: Mapping[str, str], earlier: Validators) -> Validators | None:

@@ -108,6 +108,14 @@ def test_a_page_that_starts_a_download_is_still_read(server, site):
     assert bare["error"]["code"] == "unsupported_content"
 
 
+def test_a_refresh_that_leads_nowhere_fails_only_a_page_with_little_to_read(server, site):
+    dead = '<meta http-equiv="refresh" content="3;url=/gone">'
+    reply = server.fetch(url=site.page("/article", dead + article()))
+    assert reply["title"] == "The Voyage"
+    assert reply["warnings"] == [f"It leads on to {site.url}/gone, which gave http_error."]
+    assert server.fetch(url=site.page("/stub", dead + "Moved."))["http_status"] == 404
+
+
 def test_a_redirect_to_a_section_starts_there_unless_the_caller_names_a_place(server, site):
     sections = "".join(f"<h2 id={name}>{name}</h2><p>About {name}." for name in ("a", "b", "c"))
     manual = site.page("/manual", sections)
@@ -116,6 +124,8 @@ def test_a_redirect_to_a_section_starts_there_unless_the_caller_names_a_place(se
     reply = server.fetch(url=short)
     assert reply["final_url"] == manual + "#b" and "#top" in reply["warnings"][0]
     assert reply["content"].startswith("## b")
+    stub = site.page("/stub", '<meta http-equiv="refresh" content="0;url=/manual#c">')
+    assert server.fetch(url=stub)["content"].startswith("## c")
     assert server.fetch(url=short + "#c")["content"].startswith("## c")
     for whole in (
         server.fetch(url=short + "#top"),
@@ -145,7 +155,7 @@ def test_no_way_leads_to_a_private_address(server, site, forbidden):
         secret,
         f"http://0x7f.2:{forbidden.port}/",
         site.redirect("/redirect", secret),
-        site.page("/header", headers={"Refresh": f"0; url={secret}"}),
+        site.page("/header", article(), headers={"Refresh": f"0; url={secret}"}),
         site.page("/refresh", f'<meta http-equiv="refresh" content="0;url={secret}">'),
     ):
         assert server.fetch(url=url)["error"]["code"] == "blocked_destination"
