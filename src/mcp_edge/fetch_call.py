@@ -104,6 +104,7 @@ class _Item:
         source = await open_source(
             system, fetched, call.reading, deadline, fragment, call.max_chars
         )
+        source.warnings += call.warnings
         return PageReply(source, self._url, system.extract, self._deadline)
 
 

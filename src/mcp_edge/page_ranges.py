@@ -13,7 +13,9 @@ _RANGE = re.compile(r"([0-9]{1,6})(?:\s*([-–—])\s*([0-9]{1,6})?)?")
 
 
 def parse_ranges(text: str) -> Ranges:
-    """In page order, with overlaps merged."""
+    """In page order, with overlaps merged. No range stands for all."""
+    if text.lower() == "all":
+        return []
     parts = [part.strip() for part in text.split(",") if part.strip()]
     ranges = []
     for part in parts:

@@ -62,6 +62,15 @@ def test_loose_fetch_arguments():
     assert (call.urls, call.is_batch, call.fresh) == ((URL,), True, True)
     assert (call.max_chars, call.reading.pages) == (200, "1-3")
     assert parse_fetch({"url": URL, "max_chars": 10**9}).max_chars == 80_000
+    assert parse_fetch({"url": f'["{URL}"]', "pages": "All"}) == parse_fetch({"url": URL})
+
+
+@pytest.mark.parametrize("between", [", ", "\n", " ", ";\r\n  "])
+def test_urls_in_one_string_are_told_apart(between):
+    urls = (f"{URL}a b", f"{URL}?via=x,{URL}")
+    assert parse_fetch({"urls": between.join(urls)}).urls == urls
+    with pytest.raises(Failure, match="several in `urls`"):
+        parse_fetch({"url": between.join(urls)})
 
 
 @pytest.mark.parametrize(

@@ -107,7 +107,10 @@ async def test_a_cursor_may_come_with_its_own_url_but_not_another(sim):
     serve(sim, LONG)
     async with sim.running():
         first, second, *_ = await windows(sim, url=URL)
-        assert await sim.fetch(URL, cursor=first["next_cursor"], view="raw") == second
+        assert await sim.fetch(URL, cursor=first["next_cursor"], view="main") == second
+        other = await sim.fetch(URL, cursor=first["next_cursor"], view="raw", find="gulls")
+        assert other["content"][:1000] == second["content"][:1000]
+        assert "not with `find` and `view`" in other["warnings"][0]
         lost = await sim.fetch(URL + "other", cursor=first["next_cursor"])
         unknown = await sim.fetch(evidence_id="0" * 20)
     assert lost["error"]["code"] == "invalid_argument"
