@@ -4,6 +4,7 @@ Three readings are tried, and the first that finds anything counts:
 1. as a reader sees it, with the Markdown marks gone;
 2. with the marks, for `__init__`, `*args` and a phrase cut from the middle of some syntax;
 3. character for character, for a phrase that the others reduce to nothing.
+A phrase of several words that comes wrapped in quote marks is then tried without them.
 """
 
 import re
@@ -15,8 +16,9 @@ from odysseus_web_mcp.ranking.blocks import Span
 from odysseus_web_mcp.ranking.folding import UNSPACED, CharacterMap, caseless
 
 _GONE = "\0"  # holds the place of a mark until folding, so that offsets stay true
+_QUOTE_MARKS = "\"'‘’‚‛“”„‟«»‹›′″ʼ´「」『』＂＇"
 _SAME_MARK = (
-    dict.fromkeys("\"'‘’‚‛“”„‟«»‹›′″ʼ´「」『』＂＇", "'")
+    dict.fromkeys(_QUOTE_MARKS, "'")
     | dict.fromkeys("‐‑‒–—―−﹘﹣－", "-")
     | {_GONE: "", "\n": "\n", "\ufe0e": "", "\ufe0f": ""}
 )
@@ -127,6 +129,10 @@ def _readings(text: str, phrase: str) -> Iterator[tuple[str | None, str, re.Patt
             yield masked, _folded(masked), _pattern(wanted)
     if phrase:
         yield None, text, re.compile(re.escape(phrase))
+    if bare and bare[0] in _QUOTE_MARKS and bare[-1] in _QUOTE_MARKS:
+        quoted = bare.strip(_QUOTE_MARKS + " `")
+        if " " in quoted or _IS_UNSPACED.search(quoted):  # around one word, they may be code
+            yield from _readings(text, quoted)
 
 
 def _folded(text: str) -> str:

@@ -137,3 +137,17 @@ def test_resume_reaches_every_match(chars):
 def test_refuses_a_malformed_resume(resume):
     with pytest.raises(ValueError, match="not a place"):
         find_phrase("apple", "apple", ROOMY, resume)
+
+
+@pytest.mark.parametrize(
+    ("phrase", "text", "count"),
+    [
+        ('"the sea wall"', "Then the sea wall fell.", 1),
+        ("「防波堤」", "古い防波堤が沈んだ。", 1),
+        ("“the sea wall”", 'They call "the sea wall" what is not the sea wall.', 1),
+        ('"name"', "let name = 1", 0),
+        ('"the sea fell"', "Then the sea wall fell.", 0),
+    ],
+)
+def test_quote_marks_around_a_quote_are_not_required_of_the_page(phrase, text, count):
+    assert find_phrase(text, phrase, ROOMY).matches == count
