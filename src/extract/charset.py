@@ -46,6 +46,8 @@ def choose_encoding(body: bytes, content_type: str, is_html: bool, host: str = "
     """By BOM, header, the document's own label, valid UTF-8, and last by detection."""
     if encoding := wide_or_marked_encoding(body):
         return encoding
+    if "json" in content_type.partition(";")[0].lower() and _is_mostly_utf8(body):
+        return "utf-8"  # JSON has no other (RFC 8259), and some frameworks label all as Latin-1
     for encoding in _labels(body, content_type, is_html):
         # Servers claim UTF-8 by default, and it is the one claim that the bytes can disprove.
         if encoding != "utf-8" or _is_mostly_utf8(body):

@@ -87,3 +87,11 @@ def test_detection_looks_past_a_long_ascii_start():
 def test_a_lone_surrogate_is_replaced():
     body = codecs.BOM_UTF16_LE + "a\ud800b".encode("utf-16le", "surrogatepass")
     assert read_document(body, "text/plain", URL).main.content == "a\ufffdb"
+
+
+@pytest.mark.parametrize("codec", ["utf-8", "latin-1"])
+def test_json_is_utf8_unless_its_bytes_are_not(codec):
+    body = '{"a":"café"}'.encode(codec)
+    assert decode_as(body, choose_encoding(body, "application/json; charset=latin1", False)) == (
+        '{"a":"café"}'
+    )
