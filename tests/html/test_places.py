@@ -3,6 +3,7 @@
 import pytest
 from ada_url import join_url
 
+from odysseus_web_mcp.extract.html.page import read_html
 from odysseus_web_mcp.messages.documents import Link
 from tests.html.pages import FOOTER, NAV, PROSE, URL, read, whole
 
@@ -18,6 +19,29 @@ def test_links_are_absolute_unique_and_lead_to_other_pages():
         Link("https://example.com/a%20b", "First of all"),
         Link("https://other.example/x#y", "unusual one"),
     )
+
+
+def test_embedded_documents_are_links_but_trackers_are_not():
+    document = read(
+        f"""{PROSE}<iframe src="/paper.pdf" title="The paper"></iframe><object data="plan.svg">
+        </object><iframe src="/t" width=1></iframe><iframe src="/u" style="display:none"></iframe>
+        <iframe src="about:blank"></iframe>"""
+    )
+    assert document.links == (
+        Link("https://example.com/paper.pdf", "The paper (embedded)"),
+        Link("https://example.com/docs/plan.svg", "(embedded)"),
+    )
+    assert document.warnings == ()
+
+
+@pytest.mark.parametrize(
+    "source",
+    ['<frameset><frame src="/text"></frameset>', '<h1>Viewer</h1><iframe src="/text"></iframe>'],
+)
+def test_a_page_that_only_frames_another_says_where_to_go(source):
+    document = read_html(source, URL)
+    assert [link.url for link in document.links] == ["https://example.com/text"]
+    assert "view: links" in document.warnings[0]
 
 
 def test_links_honour_base():

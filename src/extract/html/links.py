@@ -1,15 +1,21 @@
 """A page's links and its meta refresh, as absolute URLs."""
 
 import re
+from itertools import islice
 
 from ada_url import join_url
 from selectolax.lexbor import LexborHTMLParser
 
 from odysseus_web_mcp.extract.html.blocks import Layout
+from odysseus_web_mcp.extract.html.characters import strip_invisible
+from odysseus_web_mcp.extract.html.visibility import hides_itself
 from odysseus_web_mcp.messages.documents import Link
 
 _MAX_URL = 8192
 _MAX_REFRESH_DELAY_S = 5
+_EMBEDDED = "frame, iframe, embed, object"
+_MAX_EMBEDDED = 50
+_NO_DOCUMENT = re.compile("(?:about|javascript|data|blob):", re.IGNORECASE)
 # Most links are such a path on the same site, in which the URL parser has nothing to change.
 _PLAIN_PATH = re.compile(r"/(?!/)[\w/-]{0,500}(?:\.html)?", re.ASCII)
 _REFRESH = re.compile(r"\s*(\d{1,9}|(?=\.))[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?(.+)", re.I | re.S)
@@ -30,6 +36,21 @@ def base_url(tree: LexborHTMLParser, url: str) -> str:
     href = next(filter(None, (node.attributes.get("href") for node in tree.tags("base"))), "")
     base = _resolve(url, href)
     return base if base.startswith(("http://", "https://")) else url
+
+
+def add_embedded(tree: LexborHTMLParser, layout: Layout) -> bool:
+    """Adds framed documents to the page's links, and tells whether there were any."""
+    before = len(layout.hrefs)
+    for node in islice(tree.css(_EMBEDDED), _MAX_EMBEDDED):
+        attributes = node.attributes
+        href = (attributes.get("src") or attributes.get("data") or "").strip()
+        is_pixel = not {"0", "1"}.isdisjoint((attributes.get("width"), attributes.get("height")))
+        is_hidden = is_pixel or hides_itself(attributes, attributes.get("class") or "")
+        if href and not is_hidden and not _NO_DOCUMENT.match(href):
+            name = attributes.get("title") or attributes.get("name") or ""
+            layout.hrefs.append(href)
+            layout.link_texts.append(" ".join(strip_invisible(f"{name[:200]} (embedded)").split()))
+    return len(layout.hrefs) > before
 
 
 def resolve_links(layout: Layout, base: str, url: str) -> tuple[tuple[Link, ...], list[int]]:

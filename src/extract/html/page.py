@@ -31,6 +31,7 @@ class Survey:
     metadata: Metadata
     base: str
     obstacle: quality.Verdict | None
+    embeds: bool
 
 
 def survey(source: str, url: str) -> Survey:
@@ -49,7 +50,8 @@ def survey(source: str, url: str) -> Survey:
         layout = cut_into_blocks(tree, visibility)
         own = quality.own_text(layout)
     obstacle = quality.find_obstacle(tree, layout, own, metadata.title)
-    return Survey(layout, metadata, links.base_url(tree, url), obstacle)
+    embeds = links.add_embedded(tree, layout)
+    return Survey(layout, metadata, links.base_url(tree, url), obstacle, embeds)
 
 
 def read_html(source: str, url: str, model: Model | None = None) -> Document:
@@ -85,7 +87,7 @@ def _document(page: Survey, url: str, model: Model) -> Document:
     full = None
     if len(kept) < len(layout.blocks):
         full = markdown.write(layout, range(len(layout.blocks)), fragments, link_of)
-    verdict = obstacle or quality.judge_amount(main.content, (full or main).content)
+    verdict = obstacle or quality.judge_amount(main.content, (full or main).content, page.embeds)
     author, published = read_byline(layout)
     first_heading = next((block.text for block in layout.blocks if block.kind == HEADING), "")
     return Document(

@@ -67,6 +67,7 @@ _CONSENT_WARNING = (
     "The site answered with a cookie-consent wall, not the page. Try another source for it."
 )
 _EMPTY_WARNING = "The page has no readable text. Try view: raw for its source, or another source."
+_EMBEDS_WARNING = "The text may be in a frame. view: links lists the embedded documents."
 _THIN_WARNING = "The main part of the page is very short. view: full has all of its text."
 
 
@@ -133,12 +134,14 @@ def find_obstacle(
     return None
 
 
-def judge_amount(main: str, full: str) -> Verdict:
+def judge_amount(main: str, full: str, embeds: bool) -> Verdict:
     if not main:
-        return Verdict(Quality.EMPTY, _EMPTY_WARNING)
+        return Verdict(Quality.EMPTY, _EMBEDS_WARNING if embeds else _EMPTY_WARNING)
     if weight(main[:_THIN_CHARS]) >= _THIN_CHARS:
         return Verdict(Quality.GOOD)
-    return Verdict(Quality.THIN, _THIN_WARNING if len(full) > len(main) + _THIN_CHARS else "")
+    has_more = len(full) > len(main) + _THIN_CHARS
+    ways_on = [_THIN_WARNING] * has_more + [_EMBEDS_WARNING] * embeds
+    return Verdict(Quality.THIN, " ".join(ways_on))
 
 
 def _is_bot_check(tree: LexborHTMLParser, title: str, shown: str, own_chars: int) -> bool:
