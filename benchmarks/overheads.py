@@ -108,7 +108,7 @@ def hung_provider(site):
 
 def start_up(url, rounds):
     mine, empty, first, later, idle = [], [], [], [], []
-    for _ in range(3 * rounds):
+    for _ in range(10 * rounds):  # launches vary far more than calls do
         started = time.perf_counter()
         with Server(dict(os.environ), [sys.executable, "-c", _EMPTY_SERVER]) as server:
             server.request("tools/list")

@@ -1,6 +1,7 @@
 """The serving process, from its start to its end."""
 
 import gc
+import importlib
 import os
 import signal
 import sys
@@ -11,7 +12,7 @@ import structlog
 import trio
 
 from odysseus_web_mcp import __version__
-from odysseus_web_mcp.actors.system import open_system
+from odysseus_web_mcp.actors.system import System, open_system
 from odysseus_web_mcp.mcp_edge.stdio import Stdio
 from odysseus_web_mcp.messages.settings import Settings
 
@@ -20,6 +21,7 @@ log = structlog.get_logger()
 _LAST_WORDS_S = 0.3  # for replies that are already on their way out
 _EXIT_WITHIN_S = 2.0
 _WORKER_HEAD_START_S = 0.005
+_HANDSHAKE_S = 0.2
 _DESCRIPTORS = 4096
 
 
@@ -46,12 +48,21 @@ async def serve_stdio(settings: Settings) -> None:
 
             gc.freeze()
             gc.enable()
-            nursery.start_soon(system.tls.warm_up)
+            nursery.start_soon(_warm_up, system)
             log.info("serving", version=__version__, providers=list(system.providers))
             await serve(system, stdio)
             _exit_soon()
             nursery.cancel_scope.cancel()
     log.info("stopped")
+
+
+async def _warm_up(system: System) -> None:
+    """Loads what calls need and the handshake doesn't, before a model can have asked for it."""
+    await trio.sleep(_HANDSHAKE_S)
+    await system.tls.warm_up()
+    for module in ("relevance", "passages", "phrases"):
+        importlib.import_module(f"odysseus_web_mcp.ranking.{module}")
+        await trio.lowlevel.checkpoint()
 
 
 def _exit_soon() -> None:

@@ -9,6 +9,7 @@ Once a general provider has found nothing they get three, since they may still f
 import math
 import re
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import replace
 
 import trio
@@ -20,7 +21,6 @@ from odysseus_web_mcp.messages.requests import Search
 from odysseus_web_mcp.messages.search import Answer, Hit, Outcome, Query, Vertical
 from odysseus_web_mcp.net.urls import host_of, is_within
 from odysseus_web_mcp.providers.registry import PROVIDERS
-from odysseus_web_mcp.ranking.relevance import is_relevant
 
 _MOST_DOMAINS_TO_SUGGEST = 5
 _WAIT_FOR_BETTER_S = 3.0
@@ -150,7 +150,7 @@ class Race:
             hits = tuple(filter(self._is_wanted, answer.hits))
             if not hits:
                 return replace(answer, outcome=Outcome.EMPTY, hits=())
-            relevant = is_relevant(self.query.text, answer.hits)
+            relevant = _is_relevant(self.query.text, answer.hits)
             return replace(
                 answer, outcome=Outcome.OK if relevant else Outcome.IRRELEVANT, hits=hits
             )
@@ -173,3 +173,10 @@ class Race:
             and not is_within(host, query.exclude_domains)
             and self._system.guard.domain_refusal(host) is None
         )
+
+
+def _is_relevant(query: str, hits: Sequence[Hit]) -> bool:
+    # Imported here, since its patterns are slow to compile and every start would pay.
+    from odysseus_web_mcp.ranking.relevance import is_relevant
+
+    return is_relevant(query, hits)

@@ -3,11 +3,15 @@
 from odysseus_web_mcp.messages.requests import Find, Focus, Job, ReadProviderReply, TopPassages
 from odysseus_web_mcp.providers.registry import read_reply
 from odysseus_web_mcp.providers.spec import Call
-from odysseus_web_mcp.ranking.passages import focus, top_passages
-from odysseus_web_mcp.ranking.phrases import find_phrase
 
 
 def perform_light(job: Job[object]) -> object:
+    if isinstance(job, ReadProviderReply):
+        return read_reply(Call(job.query, job.config, job.now, job.variant), job.reply)
+    # Imported here, since their patterns are slow to compile and every start would pay.
+    from odysseus_web_mcp.ranking.passages import focus, top_passages
+    from odysseus_web_mcp.ranking.phrases import find_phrase
+
     match job:
         case Focus():
             return focus(job.text, job.term, job.budget, job.resume)
@@ -15,6 +19,4 @@ def perform_light(job: Job[object]) -> object:
             return find_phrase(job.text, job.term, job.budget, job.resume)
         case TopPassages():
             return top_passages(job.text, job.term, job.budget, job.limit)
-        case ReadProviderReply():
-            return read_reply(Call(job.query, job.config, job.now, job.variant), job.reply)
     raise TypeError(f"no such job: {type(job).__name__}")
