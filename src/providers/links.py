@@ -27,9 +27,12 @@ def destination(link: str) -> str | None:
     """The http(s) URL behind any click trackers; None for an ad, or a link that leads nowhere."""
     for _ in range(_MAX_WRAPPERS):
         url = _web_url(link)
-        if url is None or any(_is_at(url, *place) for place in _ADS):
+        if url is None:
             return None
-        names = next((names for place, names in _WRAPPERS.items() if _is_at(url, *place)), None)
+        host, path = url.hostname, url.pathname  # each reading is a call into C
+        if any(_is_at(host, path, place) for place in _ADS):
+            return None
+        names = next((names for at, names in _WRAPPERS.items() if _is_at(host, path, at)), None)
         if names is None:
             return url.href if len(url.href) <= _MAX_URL_CHARS else None
         link = _target(url, names)
@@ -38,7 +41,7 @@ def destination(link: str) -> str | None:
 
 def is_within(link: str, domain: str) -> bool:
     url = _web_url(link)
-    return url is not None and _is_at(url, domain, "/")
+    return url is not None and _is_at(url.hostname, "/", (domain, "/"))
 
 
 def _web_url(link: str) -> ada_url.URL | None:
@@ -50,8 +53,9 @@ def _web_url(link: str) -> ada_url.URL | None:
     return url if usable else None
 
 
-def _is_at(url: ada_url.URL, site: str, path: str) -> bool:
-    return f".{url.hostname}".endswith(f".{site}") and url.pathname.startswith(path)
+def _is_at(host: str, path: str, place: tuple[str, str]) -> bool:
+    site, start = place
+    return path.startswith(start) and f".{host}".endswith(f".{site}")
 
 
 def _target(wrapper: ada_url.URL, names: tuple[str, ...]) -> str:
