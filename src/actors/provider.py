@@ -9,6 +9,7 @@ import trio
 
 from odysseus_web_mcp.actors.health import Health, TokenBucket
 from odysseus_web_mcp.actors.mailbox import Mailbox
+from odysseus_web_mcp.messages.evidence import REDIRECT_STATUSES
 from odysseus_web_mcp.messages.failures import Failure
 from odysseus_web_mcp.messages.limits import MB
 from odysseus_web_mcp.messages.requests import ReadProviderReply, Search
@@ -20,7 +21,7 @@ from odysseus_web_mcp.messages.search import (
     ProviderRequest,
 )
 from odysseus_web_mcp.net.client import Client, HttpRequest
-from odysseus_web_mcp.net.download import REDIRECT_STATUSES, redirect_target
+from odysseus_web_mcp.net.download import redirect_target
 from odysseus_web_mcp.net.urls import parse_url
 from odysseus_web_mcp.providers.spec import Call, Provider
 

@@ -4,11 +4,12 @@ import re
 
 from ada_url import URL
 
+from odysseus_web_mcp.messages.limits import MAX_URL_CHARS
+
 _UNSHOWABLE = re.compile(
     "[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u200b\u202a-\u202e\u2066-\u2069"
     "\ud800-\udfff\ufeff\ufffe\uffff\U000e0000-\U000e007f]"
 )
-_LONGEST_URL = 8192
 
 
 def showable(text: str) -> str:
@@ -27,7 +28,7 @@ def one_line(text: str, longest: int = 300) -> str:
 def web_url(target: str, base: str = "") -> str:
     """The absolute http(s) URL that `target` means, or "" if it means none."""
     target = showable(target).strip()
-    if not target or len(target) > _LONGEST_URL:
+    if not target or len(target) > MAX_URL_CHARS:
         return ""
     try:
         url = URL(target, base=base or None)

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from odysseus_web_mcp.messages.documents import Document
 
+REDIRECT_STATUSES = (301, 302, 303, 307, 308)
+
 
 class Hop(NamedTuple):
     url: str

@@ -14,13 +14,13 @@ import trio
 from odysseus_web_mcp.messages.failures import Code, Failure
 from odysseus_web_mcp.messages.limits import MB
 from odysseus_web_mcp.net.dialer import Dialer
+from odysseus_web_mcp.net.reply_head import MAX_HEAD_BYTES
 from odysseus_web_mcp.net.tunnel import proxy_headers
 from odysseus_web_mcp.net.urls import Url, parse_url
 
 MAX_BYTES = 50 * MB  # both ways
 MAX_CONNECTIONS = 500
 MAX_OPEN_CONNECTIONS = 100
-_MAX_HEAD_BYTES = 100 * 1024
 _HOP_BY_HOP = {b"connection", b"keep-alive", b"proxy-connection", b"proxy-authorization"}
 _BROKEN = (trio.BrokenResourceError, trio.ClosedResourceError, h11.ProtocolError)
 
@@ -149,7 +149,7 @@ class PageProxy:
             nursery.start_soon(send_request)
             with suppress(*_BROKEN):
                 while isinstance(reply := await site.next_event(), h11.InformationalResponse):
-                    self._count(_MAX_HEAD_BYTES)  # these may never end
+                    self._count(MAX_HEAD_BYTES)  # these may never end
                 if isinstance(reply, h11.Response):
                     headers = _end_to_end(reply.headers.raw_items())
                     await browser.send(h11.Response(status_code=reply.status_code, headers=headers))
@@ -168,7 +168,7 @@ class _Peer:
 
     def __init__(self, stream: trio.abc.Stream, role: type[h11.CLIENT | h11.SERVER]) -> None:
         self.stream = stream
-        self._http = h11.Connection(role, _MAX_HEAD_BYTES)
+        self._http = h11.Connection(role, MAX_HEAD_BYTES)
 
     async def next_event(self) -> object:
         while (event := self._http.next_event()) is h11.NEED_DATA:

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 import trio
 
-from odysseus_web_mcp.messages.evidence import Hop, Validators
+from odysseus_web_mcp.messages.evidence import REDIRECT_STATUSES, Hop, Validators
 from odysseus_web_mcp.messages.failures import Code, Failure
 from odysseus_web_mcp.messages.http_dates import retry_after_s
 from odysseus_web_mcp.messages.limits import MAX_BODY_BYTES, MAX_PDF_BYTES, MAX_REDIRECTS
@@ -18,7 +18,6 @@ from odysseus_web_mcp.net.guard import Guard
 from odysseus_web_mcp.net.robots import Robots, parse_robots, product_token
 from odysseus_web_mcp.net.urls import RefusedUrl, Url, parse_url
 
-REDIRECT_STATUSES = (301, 302, 303, 307, 308)
 _ACCEPT = "text/markdown, text/html;q=0.9, application/xhtml+xml;q=0.9, */*;q=0.8"
 _MEDIA_TYPES = ("image/", "audio/", "video/", "font/", "application/zip")
 _MAX_FRAGMENT_CHARS = 500

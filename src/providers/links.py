@@ -4,7 +4,8 @@ from base64 import urlsafe_b64decode
 
 import ada_url
 
-_MAX_URL_CHARS = 8192
+from odysseus_web_mcp.messages.limits import MAX_URL_CHARS
+
 _MAX_WRAPPERS = 4
 # (site, start of the path) → the parameters that may hold the target
 _WRAPPERS = {
@@ -34,7 +35,7 @@ def destination(link: str) -> str | None:
             return None
         names = next((names for at, names in _WRAPPERS.items() if _is_at(host, path, at)), None)
         if names is None:
-            return url.href if len(url.href) <= _MAX_URL_CHARS else None
+            return url.href if len(url.href) <= MAX_URL_CHARS else None
         link = _target(url, names)
     return None
 

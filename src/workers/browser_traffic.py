@@ -4,14 +4,13 @@ from urllib.parse import urlsplit
 
 from playwright.async_api import Error, Frame, Page, Request, Response, WebSocket, Worker
 
-from odysseus_web_mcp.messages.evidence import Hop
+from odysseus_web_mcp.messages.evidence import REDIRECT_STATUSES, Hop
 from odysseus_web_mcp.messages.limits import MAX_REDIRECTS
 from odysseus_web_mcp.workers.browser_advice import not_a_page, too_many_redirects
 from odysseus_web_mcp.workers.browser_messages import NavigationFailed
 
 HTML_TYPES = ("text/html", "application/xhtml+xml")
 _BRINGS_TEXT = {"document", "script", "stylesheet", "xhr", "fetch", "eventsource"}
-_REDIRECT_STATUSES = (301, 302, 303, 307, 308)
 _NO_DOCUMENT_STATUSES = (204, 205)
 
 
@@ -76,7 +75,7 @@ class Traffic:
         if response.request is not self._navigation:
             return
         hop, headers = Hop(response.url, response.status), response.headers
-        if hop.status in _REDIRECT_STATUSES and "location" in headers:
+        if hop.status in REDIRECT_STATUSES and "location" in headers:
             self._redirects.append(hop)
             return
         self._navigation = None

@@ -7,11 +7,11 @@ from ada_url import join_url
 from selectolax.lexbor import LexborHTMLParser
 
 from odysseus_web_mcp.extract.html.blocks import Layout
-from odysseus_web_mcp.extract.html.characters import strip_invisible
+from odysseus_web_mcp.extract.html.characters import one_line
 from odysseus_web_mcp.extract.html.visibility import hides_itself
 from odysseus_web_mcp.messages.documents import Link
+from odysseus_web_mcp.messages.limits import MAX_URL_CHARS
 
-_MAX_URL = 8192
 _MAX_REFRESH_DELAY_S = 5
 _EMBEDDED = "frame, iframe, embed, object"
 _MAX_EMBEDDED = 50
@@ -23,7 +23,7 @@ _REFRESH = re.compile(r"\s*(\d{1,9}|(?=\.))[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?(.+)
 
 def _resolve(base: str, reference: str) -> str:
     try:
-        return join_url(base, reference) if len(reference) <= _MAX_URL else ""
+        return join_url(base, reference) if len(reference) <= MAX_URL_CHARS else ""
     except ValueError:
         return ""
 
@@ -49,7 +49,7 @@ def add_embedded(tree: LexborHTMLParser, layout: Layout) -> bool:
         if href and not is_hidden and not _NO_DOCUMENT.match(href):
             name = attributes.get("title") or attributes.get("name") or ""
             layout.hrefs.append(href)
-            layout.link_texts.append(" ".join(strip_invisible(f"{name[:200]} (embedded)").split()))
+            layout.link_texts.append(one_line(f"{name[:200]} (embedded)"))
     return len(layout.hrefs) > before
 
 
@@ -87,7 +87,7 @@ def resolve_links(layout: Layout, base: str, url: str) -> tuple[tuple[Link, ...]
 
 def refresh_target(content: str, base: str, url: str) -> str:
     """Where a Refresh header or its <meta> leads, if it does so promptly and to another page."""
-    match = _REFRESH.match(" ".join(content[: _MAX_URL + 100].split()))
+    match = _REFRESH.match(" ".join(content[: MAX_URL_CHARS + 100].split()))
     if match is None or int(match[1] or 0) > _MAX_REFRESH_DELAY_S:
         return ""
     reference = match[2]
