@@ -16,9 +16,9 @@ import trio
 
 from benchmarks.rig import MB, ms_of, our_server, peak_memory, pss_mb, row, succeed, uncached
 from odysseus_web_mcp.actors.system import open_system
-from odysseus_web_mcp.mcp_edge.logs import configure_logs
-from odysseus_web_mcp.mcp_edge.settings import load_settings
-from odysseus_web_mcp.mcp_edge.tools import Tools
+from odysseus_web_mcp.config.logs import configure_logs
+from odysseus_web_mcp.config.settings import load_settings
+from odysseus_web_mcp.tools.dispatch import Tools
 from tests.support import hostile
 from tests.support.launch import environment, reply_of, survivors
 from tests.support.pages import article, searxng_reply

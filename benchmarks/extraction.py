@@ -19,7 +19,7 @@ import numpy as np
 from selectolax.lexbor import LexborHTMLParser
 
 from benchmarks import wcxb
-from odysseus_web_mcp.extract.html.model import Model, packaged_model
+from odysseus_web_mcp.extract.html.content.model import Model, packaged_model
 from odysseus_web_mcp.extract.html.page import read_html, warm_up
 from odysseus_web_mcp.messages.documents import Document, Quality
 

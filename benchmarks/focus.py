@@ -13,9 +13,9 @@ import statistics
 import time
 from pathlib import Path
 
+from odysseus_web_mcp.excerpts.passages import focus
+from odysseus_web_mcp.excerpts.windows import json_size
 from odysseus_web_mcp.messages.excerpts import Budget
-from odysseus_web_mcp.ranking.passages import focus
-from odysseus_web_mcp.ranking.windows import json_size
 
 PARAGRAPHS = 240
 MARGIN = 12

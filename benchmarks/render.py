@@ -2,7 +2,7 @@
 
     python -m benchmarks.render [--runs 20] [--pause 0.3]
 
-Linux only, for PSS. The React and Vue rows need tests/render/apps to be built.
+Linux only, for PSS. The React and Vue rows need tests/browser/apps to be built.
 """
 
 import argparse
@@ -16,8 +16,8 @@ from contextlib import suppress
 
 import psutil
 
-from tests.render.built_apps import DIST, serve_app, slowly
-from tests.render.rig import PROSE, scripted
+from tests.browser.built_apps import DIST, serve_app, slowly
+from tests.browser.rig import PROSE, scripted
 from tests.support.launch import Server, environment, reply_of
 from tests.support.sites import Site
 

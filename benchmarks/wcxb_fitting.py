@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from odysseus_web_mcp.extract.html.model import sigmoid, squash, standardise
+from odysseus_web_mcp.extract.html.content.model import sigmoid, squash, standardise
 
 Arrays = dict[str, NDArray[Any]]
 

@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 
-from odysseus_web_mcp.mcp_edge.main import main
+from odysseus_web_mcp.cli.main import main
 
 
 def add_playwright_if_wanted():

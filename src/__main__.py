@@ -1,3 +1,3 @@
-from odysseus_web_mcp.mcp_edge.main import main
+from odysseus_web_mcp.cli.main import main
 
 raise SystemExit(main())

@@ -1,7 +1,6 @@
 from contextlib import ExitStack
 
 import pytest
-import structlog
 import trio
 from hypothesis import settings
 
@@ -11,7 +10,6 @@ from tests.support.world import Simulation
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
-structlog.configure(logger_factory=structlog.ReturnLoggerFactory())
 
 
 @pytest.fixture

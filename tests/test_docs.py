@@ -6,9 +6,9 @@ import re
 import pytest
 
 from odysseus_web_mcp import __version__
-from odysseus_web_mcp.mcp_edge.cli import build_parser
+from odysseus_web_mcp.cli.parser import build_parser
+from odysseus_web_mcp.config.settings import load_settings, setting_names
 from odysseus_web_mcp.mcp_edge.schemas import FETCH, SEARCH
-from odysseus_web_mcp.mcp_edge.settings import load_settings, setting_names
 from odysseus_web_mcp.messages.failures import Code
 from odysseus_web_mcp.messages.search import (
     Outcome,

@@ -2,6 +2,9 @@
 
 import subprocess
 import sys
+import tomllib
+
+from tests.support.launch import ROOT
 
 _OUTSIDE_MODULES = """
 import importlib, pkgutil, sys
@@ -22,6 +25,15 @@ def test_the_handshake_does_not_wait_for_the_slow_ranking_modules():
     edge = "odysseus_web_mcp.mcp_edge"
     code = f"import sys, {edge}.lifetime, {edge}.server; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert f"{edge}.race" in loaded
-    slow = {f"odysseus_web_mcp.ranking.{name}" for name in ("relevance", "passages", "phrases")}
+    assert "odysseus_web_mcp.tools.search.race" in loaded
+    slow = {
+        f"odysseus_web_mcp.{name}"
+        for name in ("ranking.relevance", "excerpts.passages", "excerpts.phrases")
+    }
     assert slow.isdisjoint(loaded)
+
+
+def test_the_wheel_lists_every_package():
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
+    folders = [file.parent.relative_to(ROOT / "src") for file in ROOT.glob("src/**/__init__.py")]
+    assert sorted(listed) == sorted(".".join(["odysseus_web_mcp", *f.parts]) for f in folders)

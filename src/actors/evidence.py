@@ -5,7 +5,7 @@ from functools import partial
 
 import trio
 
-from odysseus_web_mcp.actors.mailbox import Mailbox
+from odysseus_web_mcp.actors.mailbox import StoreMailbox
 from odysseus_web_mcp.messages.requests import (
     Confirm,
     Keep,
@@ -14,19 +14,19 @@ from odysseus_web_mcp.messages.requests import (
     LookUp,
     MergePdfPages,
     Prune,
+    StoreRequest,
     TakeInventory,
 )
 from odysseus_web_mcp.store.evidence_store import EvidenceStore
 
 RunBlocking = Callable[[Callable[[], object]], Awaitable[object]]
-StoreRequest = Keep | Load | LoadBody | LookUp | Confirm | MergePdfPages | Prune | TakeInventory
 
 _TIDY_EVERY_S = 30
 
 
 class EvidenceStoreActor:
     def __init__(self, store: EvidenceStore, run_blocking: RunBlocking) -> None:
-        self.mailbox = Mailbox()
+        self.mailbox = StoreMailbox()
         self._store = store
         self._run_blocking = run_blocking
         self._turn = trio.StrictFIFOLock()
@@ -41,14 +41,14 @@ class EvidenceStoreActor:
         finally:
             self._store.close()
 
-    async def _handle(self, request: StoreRequest) -> object:
+    async def _handle(self, request: StoreRequest[object]) -> object:
         return await self._in_turn(partial(self._perform, request))
 
     async def _in_turn(self, operation: Callable[[], object]) -> object:
         async with self._turn:
             return await self._run_blocking(operation)
 
-    def _perform(self, request: StoreRequest) -> object:
+    def _perform(self, request: StoreRequest[object]) -> object:
         store = self._store
         match request:
             case Keep(evidence, body, cache_key, validators):
@@ -68,3 +68,4 @@ class EvidenceStoreActor:
             case Confirm(cache_key, validators):
                 store.confirm(cache_key, validators)
                 return None
+        raise TypeError(f"no such request: {type(request).__name__}")

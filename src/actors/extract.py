@@ -10,17 +10,15 @@ from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack, suppress
 from typing import Any, cast
 
-import structlog
 import trio
 
-from odysseus_web_mcp.actors.mailbox import Mailbox
+from odysseus_web_mcp.actors.mailbox import ExtractMailbox
+from odysseus_web_mcp.events import log
 from odysseus_web_mcp.messages.failures import Code, Failure
 from odysseus_web_mcp.messages.limits import MB
 from odysseus_web_mcp.messages.requests import Job, ReadDocument, ReadProviderReply, TextJob
 from odysseus_web_mcp.workers.child import Child, ChildDied
 from odysseus_web_mcp.workers.light_jobs import perform_light
-
-log = structlog.get_logger()
 
 WARM_WORKERS = 2
 SLOW_JOBS = 3
@@ -41,7 +39,7 @@ class _NoPlace(Exception):
 
 class ExtractActor:
     def __init__(self, start: Callable[[str], Awaitable[Child]]) -> None:
-        self.mailbox = Mailbox()
+        self.mailbox = ExtractMailbox()
         self._start = start
         self._to_idle, self._idle = trio.open_memory_channel[Child | Exception](
             WARM_WORKERS + SLOW_JOBS

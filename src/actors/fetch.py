@@ -5,12 +5,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 
-import structlog
 import trio
 
 from odysseus_web_mcp.actors.http_errors import http_error
-from odysseus_web_mcp.actors.mailbox import Mailbox
+from odysseus_web_mcp.actors.mailbox import ExtractMailbox, Mailbox, StoreMailbox
 from odysseus_web_mcp.actors.shared_calls import SharedCalls
+from odysseus_web_mcp.browser.advice import HOW_TO_ENABLE
+from odysseus_web_mcp.events import log
 from odysseus_web_mcp.messages.documents import Document, Kind, Quality
 from odysseus_web_mcp.messages.evidence import CacheEntry, Evidence, Hop, Validators, cache_key
 from odysseus_web_mcp.messages.failures import Code, Failure
@@ -29,9 +30,6 @@ from odysseus_web_mcp.net.body_budget import BodyBudget
 from odysseus_web_mcp.net.client import HttpResponse
 from odysseus_web_mcp.net.download import Downloader
 from odysseus_web_mcp.net.urls import Url, parse_url
-from odysseus_web_mcp.workers.browser_advice import HOW_TO_ENABLE
-
-log = structlog.get_logger()
 
 _TIME_TO_FALL_BACK_S = 0.3
 _TIME_TO_EXTRACT_S = 0.7
@@ -43,11 +41,11 @@ class FetchActor:
         self,
         settings: Settings,
         downloader: Downloader,
-        extract: Mailbox,
-        store: Mailbox,
-        render: Mailbox | None,
+        extract: ExtractMailbox,
+        store: StoreMailbox,
+        render: Mailbox[Render] | None,
     ) -> None:
-        self.mailbox = Mailbox()
+        self.mailbox = Mailbox[Fetch]()
         self._ttl_s = settings.cache_ttl_s
         self._cache_scope = settings.cache_scope
         self._downloader = downloader

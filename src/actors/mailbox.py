@@ -7,14 +7,15 @@ second timer on the actor's side would race it and turn timeouts into other erro
 import contextvars
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
-from typing import Any, TypeVar, cast
+from typing import Any, Generic, TypeVar, cast
 
 import trio
 
 from odysseus_web_mcp.messages.failures import Failure
-from odysseus_web_mcp.messages.requests import Request
+from odysseus_web_mcp.messages.requests import Job, Request, RequestOf, StoreRequest
 
 Reply = TypeVar("Reply")
+Family = TypeVar("Family")
 Handler = Callable[[Any], Awaitable[object]]
 
 
@@ -27,12 +28,14 @@ class _Envelope:
     context: contextvars.Context = field(default_factory=contextvars.copy_context)
 
 
-class Mailbox:
+class Mailbox(Generic[Family]):
+    """A bounded queue for one family of requests, each of which gets one reply."""
+
     def __init__(self, capacity: int = 256) -> None:
         self._send, self._receive = trio.open_memory_channel[_Envelope](capacity)
         self.handling = 0
 
-    async def ask(self, request: Request[Reply]) -> Reply:
+    async def ask(self, request: RequestOf[Family, Reply]) -> Reply:
         """Returns the handler's result, or raises its exception."""
         reply_to, replies = trio.open_memory_channel[object](1)
         envelope = _Envelope(request, reply_to)
@@ -48,7 +51,7 @@ class Mailbox:
                 del reply  # or it and this frame, with the request, would keep each other alive
         return cast(Reply, reply)
 
-    async def serve(self, handler: Handler, at_once: int) -> None:
+    async def serve(self, handler: Callable[[Family], Awaitable[object]], at_once: int) -> None:
         slots = trio.Semaphore(at_once)
         async with trio.open_nursery() as nursery:
             while True:
@@ -64,9 +67,13 @@ class Mailbox:
                 with envelope.scope:
                     envelope.reply_to.send_nowait(await handler(envelope.request))
         except Failure as failure:
-            envelope.reply_to.send_nowait(failure.unburdened())
+            envelope.reply_to.send_nowait(failure.without_traceback())
         except Exception as error:
             envelope.reply_to.send_nowait(error)
         finally:
             self.handling -= 1
             slots.release()
+
+
+ExtractMailbox = Mailbox[Job[object]]
+StoreMailbox = Mailbox[StoreRequest[object]]

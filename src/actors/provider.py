@@ -4,11 +4,11 @@ import math
 import time
 from dataclasses import replace
 
-import structlog
 import trio
 
 from odysseus_web_mcp.actors.health import Health, TokenBucket
-from odysseus_web_mcp.actors.mailbox import Mailbox
+from odysseus_web_mcp.actors.mailbox import ExtractMailbox, Mailbox
+from odysseus_web_mcp.events import log
 from odysseus_web_mcp.messages.evidence import REDIRECT_STATUSES
 from odysseus_web_mcp.messages.failures import Failure
 from odysseus_web_mcp.messages.limits import MB
@@ -25,8 +25,6 @@ from odysseus_web_mcp.net.download import redirect_target
 from odysseus_web_mcp.net.urls import parse_url
 from odysseus_web_mcp.providers.spec import Call, Provider
 
-log = structlog.get_logger()
-
 HEDGE_AFTER_S = 1.0
 _OUTRUN_AFTER_S = 0.9 * HEDGE_AFTER_S  # the request leaves a moment after the edge's timer starts
 _DEADLINE_SLACK_S = 0.05
@@ -36,9 +34,9 @@ _MAX_REDIRECTS = 3
 
 class ProviderActor:
     def __init__(
-        self, provider: Provider, config: ProviderConfig, client: Client, extract: Mailbox
+        self, provider: Provider, config: ProviderConfig, client: Client, extract: ExtractMailbox
     ) -> None:
-        self.mailbox = Mailbox()
+        self.mailbox = Mailbox[Search]()
         self._provider = provider
         self._config = config
         self._client = client

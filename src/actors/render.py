@@ -7,15 +7,15 @@ from dataclasses import replace
 import trio
 
 from odysseus_web_mcp.actors.mailbox import Mailbox
+from odysseus_web_mcp.browser.advice import explain_network_error, unavailable
+from odysseus_web_mcp.browser.link import BrowserLink, BrowserLost
+from odysseus_web_mcp.browser.messages import PAGES_AT_ONCE, Launch, NavigationFailed
 from odysseus_web_mcp.messages.failures import Code, Failure
 from odysseus_web_mcp.messages.requests import Render, Rendered
 from odysseus_web_mcp.messages.settings import Settings
 from odysseus_web_mcp.net.browser_proxy import PageProxy, open_page_proxy, reserve_port
 from odysseus_web_mcp.net.dialer import Dialer
 from odysseus_web_mcp.net.urls import Url, parse_url
-from odysseus_web_mcp.workers.browser_advice import explain_network_error, unavailable
-from odysseus_web_mcp.workers.browser_link import BrowserLink, BrowserLost
-from odysseus_web_mcp.workers.browser_messages import PAGES_AT_ONCE, Launch, NavigationFailed
 from odysseus_web_mcp.workers.child import Child, start_child
 
 FAIR_TURN_S = 8.0  # past it, a page gives up its tab to one that is waiting
@@ -28,7 +28,7 @@ class RenderActor:
         dialer: Dialer,
         start: Callable[[str], Awaitable[Child]] = start_child,
     ) -> None:
-        self.mailbox = Mailbox()
+        self.mailbox = Mailbox[Render]()
         self._dialer = dialer
         self._start = start
         self._launch = Launch(settings.browser_path, settings.ca_bundle, settings.user_agent)

@@ -12,10 +12,10 @@ Result = TypeVar("Result")
 
 
 @dataclass(slots=True)
-class _Flight(Generic[Result]):
+class _Call(Generic[Result]):
     deadline: float
     scope: trio.CancelScope = field(default_factory=trio.CancelScope)
-    landed: trio.Event = field(default_factory=trio.Event)
+    done: trio.Event = field(default_factory=trio.Event)
     waiters: int = 0
     outcome: Result | Exception | None = None
 
@@ -25,42 +25,42 @@ class SharedCalls(Generic[Result]):
 
     def __init__(self, nursery: trio.Nursery) -> None:
         self._nursery = nursery
-        self._flights: dict[Hashable, _Flight[Result]] = {}
+        self._calls: dict[Hashable, _Call[Result]] = {}
 
     async def run(
         self, key: Hashable, deadline: float, work: Callable[[], Awaitable[Result]]
     ) -> Result:
-        flight = self._flights.get(key)
-        # Work that has outlived its first caller is stuck, and a retry deserves a new start.
-        if flight is None or trio.current_time() >= flight.deadline:
-            flight = self._flights[key] = _Flight(deadline)
-            self._nursery.start_soon(self._fly, key, flight, work)
-        flight.waiters += 1
+        call = self._calls.get(key)
+        # Work that is past its first caller's deadline is probably stuck, so start it again.
+        if call is None or trio.current_time() >= call.deadline:
+            call = self._calls[key] = _Call(deadline)
+            self._nursery.start_soon(self._do_work, key, call, work)
+        call.waiters += 1
         try:
-            await flight.landed.wait()
+            await call.done.wait()
         finally:
-            flight.waiters -= 1
-            if not flight.waiters:
-                flight.scope.cancel()
-                self._forget(key, flight)
-        if isinstance(flight.outcome, Exception):
-            raise flight.outcome
-        assert flight.outcome is not None
-        return flight.outcome
+            call.waiters -= 1
+            if not call.waiters:
+                call.scope.cancel()
+                self._forget(key, call)
+        if isinstance(call.outcome, Exception):
+            raise call.outcome
+        assert call.outcome is not None
+        return call.outcome
 
-    async def _fly(
-        self, key: Hashable, flight: _Flight[Result], work: Callable[[], Awaitable[Result]]
+    async def _do_work(
+        self, key: Hashable, call: _Call[Result], work: Callable[[], Awaitable[Result]]
     ) -> None:
-        with flight.scope:
+        with call.scope:
             try:
-                flight.outcome = await work()
+                call.outcome = await work()
             except Failure as failure:
-                flight.outcome = failure.unburdened()
+                call.outcome = failure.without_traceback()
             except Exception as error:
-                flight.outcome = error
-            self._forget(key, flight)
-            flight.landed.set()
+                call.outcome = error
+            self._forget(key, call)
+            call.done.set()
 
-    def _forget(self, key: Hashable, flight: _Flight[Result]) -> None:
-        if self._flights.get(key) is flight:
-            del self._flights[key]
+    def _forget(self, key: Hashable, call: _Call[Result]) -> None:
+        if self._calls.get(key) is call:
+            del self._calls[key]

@@ -10,8 +10,9 @@ import trio
 from odysseus_web_mcp.actors.evidence import EvidenceStoreActor, RunBlocking
 from odysseus_web_mcp.actors.extract import ExtractActor
 from odysseus_web_mcp.actors.fetch import FetchActor
-from odysseus_web_mcp.actors.mailbox import Mailbox
+from odysseus_web_mcp.actors.mailbox import ExtractMailbox, Mailbox, StoreMailbox
 from odysseus_web_mcp.actors.provider import ProviderActor
+from odysseus_web_mcp.messages.requests import Fetch, Render, Search
 from odysseus_web_mcp.messages.search import ProviderConfig
 from odysseus_web_mcp.messages.settings import Settings
 from odysseus_web_mcp.net.addresses import as_address, special_use
@@ -40,15 +41,17 @@ class World:
 
 @dataclass(frozen=True, slots=True)
 class System:
+    """The running actors, as their mailboxes, with the settings that they share."""
+
     settings: Settings
     nursery: trio.Nursery
     guard: Guard
     tls: Tls
-    providers: Mapping[str, Mailbox]  # those that have their key or URL
-    fetch: Mailbox
-    extract: Mailbox
-    store: Mailbox
-    render: Mailbox | None
+    providers: Mapping[str, Mailbox[Search]]  # those that have their key or URL
+    fetch: Mailbox[Fetch]
+    extract: ExtractMailbox
+    store: StoreMailbox
+    render: Mailbox[Render] | None
 
 
 def missing_setting(config: ProviderConfig) -> str | None:

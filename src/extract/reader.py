@@ -3,14 +3,14 @@
 from dataclasses import replace
 
 from odysseus_web_mcp.extract.charset import choose_encoding, decode_as
-from odysseus_web_mcp.extract.cleaning import host_of
-from odysseus_web_mcp.extract.feeds import read_feed
-from odysseus_web_mcp.extract.html.links import refresh_target
+from odysseus_web_mcp.extract.data.feeds import read_feed
+from odysseus_web_mcp.extract.data.markdown import read_markdown
+from odysseus_web_mcp.extract.html.meta.links import refresh_target
 from odysseus_web_mcp.extract.html.page import read_html
-from odysseus_web_mcp.extract.markdown_source import read_markdown
-from odysseus_web_mcp.extract.pdf import read_pdf
+from odysseus_web_mcp.extract.pdf.reader import read_pdf
 from odysseus_web_mcp.extract.sniff import sniff
 from odysseus_web_mcp.messages.documents import Document, Kind, Quality, Text
+from odysseus_web_mcp.text.cleaning import host_of
 
 _EMPTY = "The server sent an empty body. Check the URL, or try again with fresh: true."
 

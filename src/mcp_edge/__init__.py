@@ -1,1 +1,1 @@
-"""The process's outside: settings, stdio, the two tools and the command line."""
+"""The MCP protocol: the server, its pipes, its schemas and its lifetime."""

@@ -8,15 +8,13 @@ import sys
 import threading
 from contextlib import suppress
 
-import structlog
 import trio
 
 from odysseus_web_mcp import __version__
 from odysseus_web_mcp.actors.system import System, open_system
+from odysseus_web_mcp.events import log
 from odysseus_web_mcp.mcp_edge.stdio import Stdio
 from odysseus_web_mcp.messages.settings import Settings
-
-log = structlog.get_logger()
 
 _LAST_WORDS_S = 0.3  # for replies that are already on their way out
 _EXIT_WITHIN_S = 2.0
@@ -60,8 +58,8 @@ async def _warm_up(system: System) -> None:
     """Loads what calls need and the handshake doesn't, before a model can have asked for it."""
     await trio.sleep(_HANDSHAKE_S)
     await system.tls.warm_up()
-    for module in ("relevance", "passages", "phrases"):
-        importlib.import_module(f"odysseus_web_mcp.ranking.{module}")
+    for module in ("ranking.relevance", "excerpts.passages", "excerpts.phrases"):
+        importlib.import_module(f"odysseus_web_mcp.{module}")
         await trio.lowlevel.checkpoint()
 
 

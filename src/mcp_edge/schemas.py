@@ -1,38 +1,8 @@
 """The two tools as hosts see them. Every byte here is paid for in every conversation."""
 
-from collections.abc import Iterable
-from enum import StrEnum
 from typing import Any
 
-from odysseus_web_mcp.messages.requests import RenderMode
-from odysseus_web_mcp.messages.search import Freshness, Vertical
-
-
-class Mode(StrEnum):
-    DISCOVERY = "discovery"
-    GROUNDING = "grounding"
-
-
-class View(StrEnum):
-    MAIN = "main"
-    FULL = "full"
-    OUTLINE = "outline"
-    LINKS = "links"
-    RAW = "raw"
-
-
-def _typed(kind: str, description: str) -> dict[str, Any]:
-    return {"type": kind, "description": description}
-
-
-def _choice(values: Iterable[StrEnum], description: str = "") -> dict[str, Any]:
-    choice = {"type": "string", "enum": [value.value for value in values]}
-    return choice | ({"description": description} if description else {})
-
-
-def _strings(description: str) -> dict[str, Any]:
-    return _typed("array", description) | {"items": {"type": "string"}}
-
+from odysseus_web_mcp.tools.parameters import FETCH_PARAMETERS, SEARCH_PARAMETERS
 
 SEARCH: dict[str, Any] = {
     "name": "web_search",
@@ -43,16 +13,7 @@ SEARCH: dict[str, Any] = {
     ),
     "inputSchema": {
         "type": "object",
-        "properties": {
-            "queries": _strings("1 to 3 queries, run together and merged into one ranking"),
-            "mode": _choice(Mode, "grounding also reads the top 3 pages and adds best passages"),
-            "vertical": _choice(Vertical),
-            "freshness": _choice(Freshness, "Only results this recent"),
-            "count": _typed("integer", "Sources, 1 to 20 (default 8)"),
-            "include_domains": _strings("Only these domains and their subdomains"),
-            "exclude_domains": _strings("Never these domains"),
-            "language": _typed("string", "BCP 47 tag, such as ja or pt-BR"),
-        },
+        "properties": SEARCH_PARAMETERS,
         "required": ["queries"],
     },
 }
@@ -68,23 +29,7 @@ FETCH: dict[str, Any] = {
     ),
     "inputSchema": {
         "type": "object",
-        "properties": {
-            "url": _typed("string", "A #fragment starts at that section"),
-            "urls": _strings("1 to 8 URLs, read side by side"),
-            "focus": _typed("string", "Your question or keywords, in the page's language"),
-            "find": _typed(
-                "string", "A phrase, matched inside words too: counts it, shows each in context"
-            ),
-            "cursor": _typed("string", "A reply's next_cursor"),
-            "evidence_id": _typed("string", "Reads the stored copy behind an earlier reply"),
-            "view": _choice(
-                View, "main (default); full: all visible text; outline: headings; raw: source"
-            ),
-            "pages": _typed("string", "PDF pages, such as 3 or 2,7-9"),
-            "render": _choice(RenderMode, "Run JavaScript; auto (default) does so if needed"),
-            "max_chars": _typed("integer", "200 to 80000 (default: an 8 KB reply)"),
-            "fresh": _typed("boolean", "Skip the cache"),
-        },
+        "properties": FETCH_PARAMETERS,
     },
 }
 

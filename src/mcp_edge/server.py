@@ -10,12 +10,12 @@ from mcp.server.stdio import stdio_server
 
 from odysseus_web_mcp import __version__
 from odysseus_web_mcp.actors.system import System
-from odysseus_web_mcp.mcp_edge.replies import Reply, as_failure, to_json
-from odysseus_web_mcp.mcp_edge.resources import read_evidence
 from odysseus_web_mcp.mcp_edge.schemas import TOOLS
 from odysseus_web_mcp.mcp_edge.stdio import Stdio
-from odysseus_web_mcp.mcp_edge.tools import Tools
 from odysseus_web_mcp.messages.failures import Code
+from odysseus_web_mcp.tools.dispatch import Tools
+from odysseus_web_mcp.tools.evidence import read_evidence
+from odysseus_web_mcp.tools.replies import Reply, as_failure, to_json
 
 Context = ServerRequestContext[Any]
 

@@ -46,7 +46,7 @@ class Failure(Exception):
     def retryable(self) -> bool:
         return self.code in _PASSING or self.http_status in PASSING_STATUSES
 
-    def unburdened(self) -> "Failure":
+    def without_traceback(self) -> "Failure":
         """A copy for handing on: this one's traceback may hold a whole body in its frames."""
         return Failure(self.code, self.message, self.http_status)
 

@@ -1,4 +1,4 @@
-"""What can be asked of the actors. A request's type parameter is the type of its reply.
+"""What can be asked of the actors. A request's last type parameter is the type of its reply.
 
 Only the caller runs a timer. A `deadline` (on Trio's clock) is data: it lets an actor judge
 whether a wait is worth starting.
@@ -22,9 +22,16 @@ from odysseus_web_mcp.messages.excerpts import Budget, Excerpt
 from odysseus_web_mcp.messages.search import Answer, ProviderConfig, ProviderReply, Query
 
 Reply = TypeVar("Reply", covariant=True)
+Family = TypeVar("Family")
 
 
 class Request(Generic[Reply]):
+    __slots__ = ()
+
+
+class RequestOf(Request[Reply], Generic[Family, Reply]):
+    """A request that only a `Mailbox[Family]` takes. mypy refuses it anywhere else."""
+
     __slots__ = ()
 
 
@@ -32,7 +39,7 @@ class Request(Generic[Reply]):
 
 
 @dataclass(frozen=True, slots=True)
-class Search(Request[Answer]):
+class Search(RequestOf["Search", Answer]):
     query: Query
     deadline: float
     last_resort: bool = False  # nobody else answered, so a merely slow provider should try
@@ -55,7 +62,7 @@ class Fetched:
 
 
 @dataclass(frozen=True, slots=True)
-class Fetch(Request[Fetched]):
+class Fetch(RequestOf["Fetch", Fetched]):
     url: str
     deadline: float
     render: RenderMode = RenderMode.AUTO
@@ -77,7 +84,7 @@ class Rendered:
 
 
 @dataclass(frozen=True, slots=True)
-class Render(Request[Rendered]):
+class Render(RequestOf["Render", Rendered]):
     """Fails as `unsupported_content` if the URL is not an HTML page."""
 
     url: str
@@ -88,7 +95,7 @@ class Render(Request[Rendered]):
 
 
 @dataclass(frozen=True, slots=True)
-class Job(Request[Reply]):
+class Job(RequestOf["Job[object]", Reply]):
     deadline: float
 
     @property
@@ -162,8 +169,12 @@ class TopPassages(TextJob[list[str]]):
 # EvidenceStoreActor
 
 
+class StoreRequest(RequestOf["StoreRequest[object]", Reply]):
+    __slots__ = ()
+
+
 @dataclass(frozen=True, slots=True)
-class Keep(Request[Kept]):
+class Keep(StoreRequest[Kept]):
     evidence: Evidence
     body: bytes = field(repr=False)
     cache_key: str = ""
@@ -171,22 +182,22 @@ class Keep(Request[Kept]):
 
 
 @dataclass(frozen=True, slots=True)
-class Load(Request[Kept]):
+class Load(StoreRequest[Kept]):
     evidence_id: str
 
 
 @dataclass(frozen=True, slots=True)
-class LoadBody(Request[bytes]):
+class LoadBody(StoreRequest[bytes]):
     evidence_id: str
 
 
 @dataclass(frozen=True, slots=True)
-class LookUp(Request[CacheEntry | None]):
+class LookUp(StoreRequest[CacheEntry | None]):
     cache_key: str
 
 
 @dataclass(frozen=True, slots=True)
-class Confirm(Request[None]):
+class Confirm(StoreRequest[None]):
     """The origin says that the cached copy is still current, or with None that it is not."""
 
     cache_key: str
@@ -194,7 +205,7 @@ class Confirm(Request[None]):
 
 
 @dataclass(frozen=True, slots=True)
-class MergePdfPages(Request[Mapping[int, PdfPage]]):
+class MergePdfPages(StoreRequest[Mapping[int, PdfPage]]):
     """Adds pages, and returns all that are known. A page stored earlier is never replaced."""
 
     evidence_id: str
@@ -202,12 +213,12 @@ class MergePdfPages(Request[Mapping[int, PdfPage]]):
 
 
 @dataclass(frozen=True, slots=True)
-class TakeInventory(Request[Inventory]):
+class TakeInventory(StoreRequest[Inventory]):
     limit: int
 
 
 @dataclass(frozen=True, slots=True)
-class Prune(Request[int]):
+class Prune(StoreRequest[int]):
     """Removes what is past the size cap, or unused for this long. Replies with the count."""
 
     unused_for_s: float | None

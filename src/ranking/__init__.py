@@ -1,1 +1,1 @@
-"""Which results and which passages come first. No I/O."""
+"""Which search results come first. No I/O."""

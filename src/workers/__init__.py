@@ -1,1 +1,1 @@
-"""The child processes, which can be killed: parsing and the browser."""
+"""The parser's child processes, which can be killed."""

@@ -13,6 +13,7 @@ import trio
 from odysseus_web_mcp.workers.confinement import private_bytes
 from odysseus_web_mcp.workers.wire import HEADER_BYTES, READY, pack
 
+_PROGRAMS = {"parser": "workers.parser", "browser": "browser.worker"}
 _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
 # So that its own children die with it, and Ctrl-C reaches only the server.
 _OWN_GROUP: dict[str, Any] = {} if sys.platform == "win32" else {"start_new_session": True}
@@ -87,7 +88,7 @@ class ChildProcess:
 
 
 async def start_child(module: str) -> ChildProcess:
-    """Runs a module of this package, and waits until it says that it is ready."""
+    """Starts "parser" or "browser", and waits until it says that it is ready."""
     # Children read hostile input, so they get no keys and no proxy password.
     environment = {
         name: value
@@ -97,7 +98,7 @@ async def start_child(module: str) -> ChildProcess:
     with trio.CancelScope(shield=True):
         process = await trio.lowlevel.open_process(
             # -P: the working directory is the user's project, and must not shadow our imports.
-            [sys.executable, "-P", "-m", f"{__package__}.{module}"],
+            [sys.executable, "-P", "-m", f"odysseus_web_mcp.{_PROGRAMS[module]}"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,  # a library's warning may quote the page

@@ -3,7 +3,7 @@
 import time
 from itertools import takewhile
 
-from odysseus_web_mcp.extract.pdf import read_pages
+from odysseus_web_mcp.extract.pdf.reader import read_pages
 from odysseus_web_mcp.extract.reader import read_document
 from odysseus_web_mcp.messages.documents import PdfPage
 from odysseus_web_mcp.messages.requests import Job, ReadDocument, ReadPdfPages

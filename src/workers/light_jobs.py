@@ -9,8 +9,8 @@ def perform_light(job: Job[object]) -> object:
     if isinstance(job, ReadProviderReply):
         return read_reply(Call(job.query, job.config, job.now, job.variant), job.reply)
     # Imported here, since their patterns are slow to compile and every start would pay.
-    from odysseus_web_mcp.ranking.passages import focus, top_passages
-    from odysseus_web_mcp.ranking.phrases import find_phrase
+    from odysseus_web_mcp.excerpts.passages import focus, top_passages
+    from odysseus_web_mcp.excerpts.phrases import find_phrase
 
     match job:
         case Focus():

@@ -7,8 +7,8 @@ from typing import Any, cast
 
 from selectolax.lexbor import SelectolaxError
 
-from odysseus_web_mcp.extract import pdf
 from odysseus_web_mcp.extract.html import page
+from odysseus_web_mcp.extract.pdf import reader as pdf
 from odysseus_web_mcp.messages.failures import Code, Failure
 from odysseus_web_mcp.messages.limits import MB
 from odysseus_web_mcp.messages.requests import Job

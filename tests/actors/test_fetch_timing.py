@@ -1,7 +1,8 @@
 """The FetchActor's cache, retries and limits, and the workers' lanes, on the mock clock."""
 
+import json
+
 import pytest
-import structlog
 import trio
 
 from odysseus_web_mcp.workers.child import ChildDied
@@ -164,7 +165,7 @@ async def test_costly_pages_do_not_take_every_worker(sim, burners, delay):
 @pytest.mark.parametrize(
     ("fault", "code"), [(ChildDied, "unreadable_document"), (ZeroDivisionError, "internal")]
 )
-async def test_a_crash_or_a_bug_fails_one_request(sim, fault, code):
+async def test_a_crash_or_a_bug_fails_one_request(sim, fault, code, caplog):
     def cost(job):
         if "bad" in job.url:
             raise fault
@@ -172,12 +173,11 @@ async def test_a_crash_or_a_bug_fails_one_request(sim, fault, code):
 
     sim.hosts["site.example"], sim.workers.cost = PAGE, cost
     async with sim.running():
-        with structlog.testing.capture_logs([structlog.contextvars.merge_contextvars]) as logs:
-            bad, good = await gather(sim.fetch(f"{URL}/bad"), sim.fetch(URL))
+        bad, good = await gather(sim.fetch(f"{URL}/bad"), sim.fetch(URL))
         assert (await sim.fetch(f"{URL}/next"))["success"]
         assert sim.workers.alive == 2
     assert (bad["error"]["code"], good["success"]) == (code, True)
-    (complaint,) = [line for line in logs if line["log_level"] in ("warning", "error")]
+    (complaint,) = map(json.loads, caplog.messages)
     assert (complaint["request_id"] in bad["error"]["message"]) is (code == "internal")
 
 

@@ -130,7 +130,8 @@ def test_any_body_is_read_or_refused(start, rest, content_type):
 def test_what_the_server_process_imports_stays_light():
     program = (
         "import sys, odysseus_web_mcp.extract.charset, odysseus_web_mcp.extract.sniff,"
-        "odysseus_web_mcp.extract.pdf, odysseus_web_mcp.ranking.passages; print(*sys.modules)"
+        "odysseus_web_mcp.extract.pdf.reader, odysseus_web_mcp.excerpts.passages;"
+        "print(*sys.modules)"
     )
     loaded = set(subprocess.check_output([sys.executable, "-c", program], text=True).split())
     assert not loaded & {"pypdf", "pypdfium2", "numpy", "selectolax", "chardetng_py"}

@@ -10,9 +10,9 @@ import trio
 import trio.testing
 
 from odysseus_web_mcp.actors.system import World, open_system
-from odysseus_web_mcp.mcp_edge.settings import load_settings
-from odysseus_web_mcp.mcp_edge.tools import Tools
+from odysseus_web_mcp.config.settings import load_settings
 from odysseus_web_mcp.messages.failures import Failure
+from odysseus_web_mcp.tools.dispatch import Tools
 from odysseus_web_mcp.workers.child import ChildDied
 from odysseus_web_mcp.workers.jobs import perform
 

@@ -5,18 +5,20 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from odysseus_web_mcp.extract.html import links, markdown, quality
-from odysseus_web_mcp.extract.html.blocks import HEADING, Layout
-from odysseus_web_mcp.extract.html.byline import read_byline
-from odysseus_web_mcp.extract.html.characters import weight
-from odysseus_web_mcp.extract.html.main_content import choose_blocks
-from odysseus_web_mcp.extract.html.metadata import Metadata, read_metadata
-from odysseus_web_mcp.extract.html.model import Model, packaged_model
-from odysseus_web_mcp.extract.html.parsing import parse
-from odysseus_web_mcp.extract.html.stated_text import missing_blocks
-from odysseus_web_mcp.extract.html.streaming import awaiting_reveal, swap_in_segments
-from odysseus_web_mcp.extract.html.visibility import Visibility
-from odysseus_web_mcp.extract.html.walk import cut_into_blocks
+from odysseus_web_mcp.extract.html.content import quality
+from odysseus_web_mcp.extract.html.content.main_content import choose_blocks
+from odysseus_web_mcp.extract.html.content.model import Model, packaged_model
+from odysseus_web_mcp.extract.html.content.stated_text import missing_blocks
+from odysseus_web_mcp.extract.html.dom.blocks import HEADING, Layout
+from odysseus_web_mcp.extract.html.dom.characters import weight
+from odysseus_web_mcp.extract.html.dom.parsing import parse
+from odysseus_web_mcp.extract.html.dom.streaming import awaiting_reveal, swap_in_segments
+from odysseus_web_mcp.extract.html.dom.visibility import Visibility
+from odysseus_web_mcp.extract.html.dom.walk import cut_into_blocks
+from odysseus_web_mcp.extract.html.markdown import writer as markdown
+from odysseus_web_mcp.extract.html.meta import links
+from odysseus_web_mcp.extract.html.meta.byline import read_byline
+from odysseus_web_mcp.extract.html.meta.metadata import Metadata, read_metadata
 from odysseus_web_mcp.messages.documents import Document, Kind
 
 _SKELETON_CHARS = 1000  # a page that shows less may be waiting to reveal its content

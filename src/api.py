@@ -1,0 +1,150 @@
+"""The Python interface: the two tools, on the same code as the server and the command line."""
+
+import json
+import os
+import threading
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from concurrent.futures import Future
+from contextlib import asynccontextmanager, suppress
+from functools import partial
+from typing import Any, Self
+
+import trio
+
+from odysseus_web_mcp.actors.system import open_system
+from odysseus_web_mcp.config.settings import load_settings
+from odysseus_web_mcp.tools.dispatch import Tools
+from odysseus_web_mcp.tools.replies import Reply, to_json
+
+Environment = Mapping[str, object]
+
+_CLOSED = "This Web is closed. Open a new one."
+
+
+class AsyncWeb:
+    """What `open_web` yields. A failure is a reply too, with `exit_code` 1."""
+
+    def __init__(self, tools: Tools) -> None:
+        self._tools = tools
+        self._closed = False
+
+    async def search(self, queries: str | Sequence[str] | None = None, **arguments: Any) -> Reply:
+        """Takes the arguments of `web_search`, and returns its reply."""
+        return await self._call("web_search", {"queries": queries, **arguments})
+
+    async def fetch(self, url: str | None = None, **arguments: Any) -> Reply:
+        """Takes the arguments of `web_fetch`, and returns its reply."""
+        return await self._call("web_fetch", {"url": url, **arguments})
+
+    async def _call(self, tool: str, arguments: dict[str, Any]) -> Reply:
+        if self._closed:
+            raise RuntimeError(_CLOSED)
+        # Both ways through JSON, so that a program sends and gets exactly what a host would.
+        reply = await self._tools.call(tool, json.loads(json.dumps(arguments, default=_as_json)))
+        return dict(json.loads(to_json(reply)))
+
+
+def _as_json(value: object) -> object:
+    return list(value) if isinstance(value, set | frozenset | range) else str(value)
+
+
+@asynccontextmanager
+async def open_web(env: Environment | None = None) -> AsyncIterator[AsyncWeb]:
+    """The two tools, for Trio programs: `async with open_web() as web`.
+
+    Settings come from `env` alone if it is given, else from the environment. A bad one raises a
+    ValueError that names it.
+    """
+    values = os.environ if env is None else env
+    settings = load_settings({name: str(v) for name, v in values.items() if v is not None})
+    error = None
+    async with open_system(settings) as system:
+        web = AsyncWeb(Tools(system))
+        try:
+            yield web
+        except (Exception, KeyboardInterrupt, SystemExit) as raised:
+            error = raised  # raised outside, or the nursery would wrap it in a group
+        finally:
+            web._closed = True
+    if error:
+        raise error
+
+
+class Web:
+    """The two tools, as blocking methods that any thread may call.
+
+    Settings are as for `open_web`. Use it in a `with` block, or call `close`: it runs a thread
+    and some worker processes.
+    """
+
+    def __init__(self, env: Environment | None = None) -> None:
+        started: Future[None] = Future()
+        self._closing = trio.Event()
+        self._thread = threading.Thread(
+            target=trio.run, args=(self._run, env, started), name="odysseus-web", daemon=True
+        )
+        self._thread.start()
+        started.result()
+
+    def search(self, queries: str | Sequence[str] | None = None, **arguments: Any) -> Reply:
+        """Takes the arguments of `web_search`, and returns its reply."""
+        return self._wait_for(partial(self._web.search, queries, **arguments))
+
+    def fetch(self, url: str | None = None, **arguments: Any) -> Reply:
+        """Takes the arguments of `web_fetch`, and returns its reply."""
+        return self._wait_for(partial(self._web.fetch, url, **arguments))
+
+    def close(self) -> None:
+        """Stops the workers. A call that is still waiting raises RuntimeError."""
+        with suppress(trio.RunFinishedError):
+            self._token.run_sync_soon(self._closing.set)
+        self._thread.join()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    async def _run(self, env: Environment | None, started: Future[None]) -> None:
+        self._token = trio.lowlevel.current_trio_token()
+        try:
+            async with open_web(env) as self._web, trio.open_nursery() as self._calls:
+                started.set_result(None)
+                await self._closing.wait()
+                self._calls.cancel_scope.cancel()
+        except Exception as error:
+            if started.done():
+                raise
+            started.set_exception(error)
+
+    def _wait_for(self, call: Callable[[], Awaitable[Reply]]) -> Reply:
+        result: Future[Reply] = Future()
+        scope = trio.CancelScope()
+
+        async def run() -> None:
+            try:
+                with scope:
+                    result.set_result(await call())
+            except Exception as error:
+                result.set_exception(error)
+            finally:
+                if not result.done():
+                    result.set_exception(RuntimeError(_CLOSED))
+
+        def start() -> None:
+            try:
+                self._calls.start_soon(run)
+            except RuntimeError:  # the nursery has ended
+                result.set_exception(RuntimeError(_CLOSED))
+
+        try:
+            self._token.run_sync_soon(start)
+        except trio.RunFinishedError:
+            raise RuntimeError(_CLOSED) from None
+        try:
+            return result.result()
+        except KeyboardInterrupt:
+            with suppress(trio.RunFinishedError):
+                self._token.run_sync_soon(scope.cancel)
+            raise

@@ -1,0 +1,1 @@
+"""The browser's child process, and the server's link to it."""

@@ -1,0 +1,272 @@
+"""One page, from its URL to its settled DOM."""
+
+import asyncio
+import math
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from playwright.async_api import Browser, CDPSession, Error, Page
+
+from odysseus_web_mcp.browser.advice import not_a_page
+from odysseus_web_mcp.browser.launch import NO_BYPASS, PROXY_HOST
+from odysseus_web_mcp.browser.messages import NavigationFailed
+from odysseus_web_mcp.browser.settling import LITTLE_TEXT, Glance, Settling
+from odysseus_web_mcp.browser.traffic import HTML_TYPES, Traffic
+from odysseus_web_mcp.messages.failures import Code, Failure
+from odysseus_web_mcp.messages.limits import MAX_BODY_BYTES, MAX_URL_CHARS, MB
+from odysseus_web_mcp.messages.requests import Rendered
+
+
+def _script(name: str) -> str:
+    return Path(__file__).with_name(f"{name}.js").read_text("utf-8")
+
+
+_PRELUDE = _script("manners") + _script("timers")
+_GLANCE = f"(() => {{{_script('tree')}\n{_script('glance')}\nreturn glance();}})()"
+_SNAPSHOT = (
+    f"(() => {{{_script('tree')}\n{_script('snapshot')}\nreturn snapshot({MAX_BODY_BYTES});}})()"
+)
+_NEXT_TIMER = "globalThis[Symbol.for('nextTimer')](%d, %s)"
+
+STUCK_S = 6.0  # a page that answers nothing for this long is in an endless script
+_GLANCE_EVERY_S = 0.035
+_SNAPSHOT_RESERVE_S = 1.5
+_UNSETTLED = "The page was still loading when it was read, so parts may be missing."
+_UNANSWERED = "The page still had a request open when it was read: late data may be missing."
+_STOPPED = "The page's scripts never paused and were stopped, so parts may be missing."
+
+
+class PageCrashed(Exception):
+    pass
+
+
+class _DocumentChanged(Exception):
+    """It went away while a script of ours ran in it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Tab:
+    """Blank, in a context of its own, and used for one page."""
+
+    page: Page
+    devtools: CDPSession
+    frame_id: str
+
+
+async def open_tab(browser: Browser, proxy_port: int) -> Tab:
+    context = await browser.new_context(
+        proxy={"server": f"http://{PROXY_HOST}:{proxy_port}", "bypass": NO_BYPASS},
+        accept_downloads=False,
+        service_workers="block",
+        viewport={"width": 1280, "height": 1200},  # tall, for parts that load once in view
+    )
+    await context.add_init_script(_PRELUDE)
+    page = await context.new_page()
+    context.on("page", _close_pop_up)
+    devtools = await context.new_cdp_session(page)
+    tree = await devtools.send("Page.getFrameTree")
+    return Tab(page, devtools, tree["frameTree"]["frame"]["id"])
+
+
+async def read_page(tab: Tab, url: str, deadline: float) -> Rendered:
+    """`deadline` is on asyncio's clock."""
+    try:
+        async with asyncio.timeout_at(deadline):
+            return await _Visit(tab).read(url, deadline)
+    except TimeoutError:
+        raise _timed_out() from None
+
+
+async def _close_pop_up(page: Page) -> None:
+    with suppress(Error):
+        await page.close()
+
+
+def _timed_out() -> Failure:
+    message = 'The page showed nothing in the browser in time. Try again, or with render "never".'
+    return Failure(Code.TIMEOUT, message)
+
+
+class _Visit:
+    def __init__(self, tab: Tab) -> None:
+        self._page = page = tab.page
+        self._devtools = tab.devtools
+        self._frame_id = tab.frame_id
+        self._traffic = Traffic(page)
+        self._now = asyncio.get_running_loop().time
+        self._crashed = False
+        self._glanced_at = self._now()
+        page.on("crash", self._on_crash)
+        page.on("close", self._on_crash)
+
+    def _on_crash(self, _page: Page) -> None:
+        self._crashed = True
+
+    async def read(self, url: str, deadline: float) -> Rendered:
+        stop_at = deadline - min(_SNAPSHOT_RESERVE_S, (deadline - self._now()) / 3)
+        # The outcome of this, and of each navigation that scripts start, reaches us as traffic.
+        opening = asyncio.create_task(self._open(url))
+        try:
+            while True:
+                warning = await self._wait(stop_at)
+                if self._traffic.bodiless:
+                    return self._result(b"", "", "")
+                with suppress(_DocumentChanged):
+                    return await self._snapshot(warning)
+        finally:
+            opening.cancel()
+
+    async def _open(self, url: str) -> None:
+        with suppress(Error):
+            await self._page.goto(url, wait_until="commit", timeout=0)
+
+    def _check(self) -> None:
+        if self._traffic.failure:
+            raise self._traffic.failure
+        if self._crashed:
+            raise PageCrashed
+
+    async def _wait(self, stop_at: float) -> str:
+        """Returns a warning if the page did not settle. A glance may hang, so it has a task."""
+        settling = asyncio.create_task(self._settle())
+        try:
+            while True:
+                await asyncio.wait([settling], timeout=_GLANCE_EVERY_S)
+                self._check()
+                if settling.done():
+                    return settling.result()
+                if self._traffic.navigating:
+                    self._glanced_at = self._now()
+                silent_s = self._now() - self._glanced_at
+                if self._traffic.bodiless or silent_s > STUCK_S or self._now() >= stop_at:
+                    break
+        finally:
+            settling.cancel()
+        if not self._traffic.trail:
+            raise _timed_out()
+        with suppress(Error):
+            if self._traffic.navigating:
+                await self._devtools.send("Page.stopLoading")
+            if await self._stop_scripts():
+                return _STOPPED
+        return _UNSETTLED
+
+    async def _settle(self) -> str:
+        documents, settling = 0, Settling(self._now())
+        seen = 0, False
+        while True:
+            started = self._now()
+            if not self._traffic.navigating:
+                if documents != len(self._traffic.trail):
+                    documents, settling = len(self._traffic.trail), Settling(started)
+                with suppress(_DocumentChanged):
+                    glance = await self._glance(*seen)
+                    seen = glance.fingerprint, glance.waiting
+                    settled = settling.has_settled(started, glance, self._traffic.take_activity())
+                    if settled and not self._traffic.navigating:
+                        return self._doubt(settling, glance)
+                self._glanced_at = self._now()
+            # Looking at a large page takes long, and must leave the page time for its own work.
+            await asyncio.sleep(min(max(_GLANCE_EVERY_S, self._now() - started), 0.25))
+
+    def _doubt(self, settling: Settling, glance: Glance) -> str:
+        """An open request may be a long poll, or slow data that we gave up on."""
+        awaits_data = self._traffic.awaits_data
+        if settling.looks_unfinished or (awaits_data and glance.chars < LITTLE_TEXT):
+            return _UNSETTLED
+        return _UNANSWERED if awaits_data else ""
+
+    async def _glance(self, fingerprint: int, waiting: bool) -> Glance:
+        # Timers first: whatever one does after this question shows in the text or the traffic.
+        timer_ms = None
+        with suppress(_DocumentChanged):
+            question = _NEXT_TIMER % (fingerprint, "true" if waiting else "false")
+            timer_ms = await self._evaluate(question, isolated=False)
+        seen = await self._evaluate(_GLANCE)
+        if seen["type"] not in HTML_TYPES and self._traffic.trail[-1].status < 400:
+            raise not_a_page(self._traffic.file_url or self._traffic.trail[-1].url)
+        waits_ms = [ms for ms in (timer_ms, seen["refreshMs"]) if isinstance(ms, int | float)]
+        next_timer_s = min(waits_ms, default=math.inf) / 1000
+        return Glance(
+            seen["chars"],
+            seen["fingerprint"],
+            seen["saysLoading"],
+            seen["parsing"],
+            next_timer_s,
+            seen["digits"],
+        )
+
+    async def _stop_scripts(self) -> bool:
+        """Returns whether one had to be interrupted."""
+        await self._devtools.send("Emulation.setScriptExecutionDisabled", {"value": True})
+        answer = asyncio.create_task(self._devtools.send("Runtime.evaluate", {"expression": "0"}))
+        interruptions: list[asyncio.Task[Any]] = []
+        try:
+            while not (await asyncio.wait([answer], timeout=0.2))[0]:
+                self._check()
+                interrupting = self._devtools.send("Runtime.terminateExecution")
+                interruptions.append(asyncio.create_task(interrupting))
+        finally:
+            for task in (answer, *interruptions):
+                task.cancel()
+        return bool(interruptions)
+
+    async def _snapshot(self, warning: str) -> Rendered:
+        documents = len(self._traffic.trail)
+        taking = asyncio.create_task(self._evaluate(_SNAPSHOT))
+        try:
+            while not (await asyncio.wait([taking], timeout=_GLANCE_EVERY_S))[0]:
+                self._check()
+        finally:
+            taking.cancel()
+        taken = taking.result()
+        self._check()
+        if documents != len(self._traffic.trail):
+            raise _DocumentChanged
+        if taken["url"].startswith("chrome-error:"):
+            # No request failed, so Chromium refused to make one.
+            raise NavigationFailed(self._traffic.trail[-1].url, "ERR_BLOCKED_BY_ADMINISTRATOR")
+        html = taken["html"].encode("utf-8", "replace")
+        if taken["tooLarge"] or len(html) > MAX_BODY_BYTES:
+            limit = f"the limit of {MAX_BODY_BYTES // MB} MB"
+            raise Failure(Code.TOO_LARGE, f"The rendered page is past {limit}. Use another source.")
+        if warning and not taken["hasText"] and self._traffic.trail[-1].status < 400:
+            raise _timed_out()
+        return self._result(html, taken["url"], warning)
+
+    def _result(self, html: bytes, shown_url: str, warning: str) -> Rendered:
+        *redirects, last = self._traffic.trail
+        warnings = [warning] if warning else []
+        if file_url := self._traffic.file_url:
+            warnings.append(f"The page tried to open a file: {file_url[:300]}")
+        # A script may have changed the address without loading anything.
+        usable = shown_url.startswith(("http:", "https:")) and len(shown_url) <= MAX_URL_CHARS
+        return Rendered(
+            final_url=shown_url if usable else last.url,
+            status=last.status,
+            html=html,
+            redirects=tuple(redirects),
+            warnings=tuple(warnings),
+            cache_control=self._traffic.cache_control,
+            finished=warning not in (_UNSETTLED, _STOPPED),
+        )
+
+    async def _evaluate(self, expression: str, *, isolated: bool = True) -> Any:
+        """Not Playwright's `evaluate`, which counts as a user's gesture and so allows pop-ups.
+
+        In an isolated world, the page's scripts can't change what ours do.
+        """
+        call: dict[str, Any] = {"expression": expression, "returnByValue": True}
+        try:
+            if isolated:
+                world = {"frameId": self._frame_id, "worldName": "reader"}
+                made = await self._devtools.send("Page.createIsolatedWorld", world)
+                call["contextId"] = made["executionContextId"]
+            reply = await self._devtools.send("Runtime.evaluate", call)
+        except Error:
+            raise _DocumentChanged from None
+        if "exceptionDetails" in reply:
+            raise _DocumentChanged
+        return reply["result"].get("value")

@@ -1,0 +1,99 @@
+"""The commands that need the actors."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Callable
+
+from odysseus_web_mcp.actors.system import System, open_system
+from odysseus_web_mcp.cli import terminal
+from odysseus_web_mcp.cli.doctor import examine
+from odysseus_web_mcp.cli.main import BAD_USAGE
+from odysseus_web_mcp.messages.failures import Code
+from odysseus_web_mcp.messages.requests import Prune, TakeInventory
+from odysseus_web_mcp.messages.settings import Settings
+from odysseus_web_mcp.store.disk import StoreUnavailable
+from odysseus_web_mcp.tools.dispatch import Tools
+from odysseus_web_mcp.tools.evidence import read_evidence
+from odysseus_web_mcp.tools.parameters import FETCH_PARAMETERS, SEARCH_PARAMETERS
+from odysseus_web_mcp.tools.replies import Reply, compact, error_fields, iso_time
+
+_DAY_S = 86_400
+
+
+async def run_command(settings: Settings, options: Namespace) -> int:
+    async with open_system(settings) as system:
+        match options.command:
+            case "search":
+                reply = await Tools(system).call("web_search", _search_arguments(options))
+                as_text = terminal.search_text
+            case "fetch":
+                reply = await Tools(system).call("web_fetch", _fetch_arguments(options))
+                as_text = terminal.fetch_text
+            case "doctor":
+                reply, as_text = await examine(system, options.offline), terminal.doctor_text
+            case _:
+                reply, as_text = await _evidence(system, options), terminal.evidence_text
+    return show(reply, as_text, options.json)
+
+
+def show(reply: Reply, as_text: Callable[[Reply], str], as_json: bool) -> int:
+    """Prints the reply, and returns the exit code."""
+    if as_json:
+        print(terminal.safe_json(reply))
+    elif "error" in reply and "results" not in reply:
+        print(terminal.safe(terminal.error_text(reply)), file=sys.stderr)
+    else:
+        print(terminal.safe(as_text(reply)))
+    if reply.get("error", {}).get("code") == Code.INVALID_ARGUMENT:
+        return BAD_USAGE
+    return int(reply["exit_code"])
+
+
+def _flags(options: Namespace, parameters: Reply) -> dict[str, object]:
+    return {name: getattr(options, name, None) for name in parameters}
+
+
+def _search_arguments(options: Namespace) -> dict[str, object]:
+    are_phrases = all(" " in word.strip() for word in options.words)
+    queries = options.words if are_phrases else [" ".join(options.words)]
+    return _flags(options, SEARCH_PARAMETERS) | {"queries": queries + options.also}
+
+
+def _fetch_arguments(options: Namespace) -> dict[str, object]:
+    name = "urls" if len(options.targets) > 1 else "url"
+    return _flags(options, FETCH_PARAMETERS) | {name: options.targets}
+
+
+async def _evidence(system: System, options: Namespace) -> Reply:
+    try:
+        if options.action == "show":
+            return await read_evidence(system, options.id)
+        reply: Reply = {"exit_code": 0}
+        if options.action == "prune":
+            days = 0 if options.all else options.older_than
+            reply["removed"] = await system.store.ask(
+                Prune(None if days is None else days * _DAY_S)
+            )
+        inventory = await system.store.ask(TakeInventory(int(getattr(options, "limit", 0))))
+    except StoreUnavailable as unavailable:
+        message = f"The evidence can't be reached: {unavailable}."
+        error = {"code": "store_unavailable", "message": message, "retryable": False}
+        return {"exit_code": 1, "error": error}
+    except Exception as error:
+        return compact(error_fields(error))
+    reply |= {"items": inventory.items, "bytes": inventory.size}
+    if options.action == "list":
+        reply["evidence"] = [
+            compact(
+                {
+                    "evidence_id": item.id,
+                    "kind": "page" if item.url else "search",
+                    "url": item.url,
+                    "title": item.title,
+                    "bytes": item.size,
+                    "fetched_at": iso_time(item.fetched_at),
+                }
+            )
+            for item in inventory.newest
+        ]
+    return reply

@@ -1,0 +1,134 @@
+"""`doctor`: tries each part as the server would use it, and gives the fix for each fault."""
+
+import difflib
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from typing import Literal
+
+import trio
+
+from odysseus_web_mcp.actors.system import System, missing_setting
+from odysseus_web_mcp.browser.advice import HOW_TO_ENABLE
+from odysseus_web_mcp.browser.link import BrowserLink
+from odysseus_web_mcp.browser.messages import Launch
+from odysseus_web_mcp.config.settings import setting_names
+from odysseus_web_mcp.messages.failures import Failure
+from odysseus_web_mcp.messages.limits import MB
+from odysseus_web_mcp.messages.requests import ReadDocument, Search, TakeInventory
+from odysseus_web_mcp.messages.search import Outcome, ProviderConfig, Query, Vertical
+from odysseus_web_mcp.providers.registry import PROVIDERS
+from odysseus_web_mcp.store.disk import StoreUnavailable
+from odysseus_web_mcp.tools.replies import Reply
+from odysseus_web_mcp.workers.child import start_child
+
+_PATIENCE_S = 30
+_QUERY = "python"
+
+
+@dataclass(frozen=True, slots=True)
+class Check:
+    name: str
+    status: Literal["ok", "warn", "fail", "skip"]
+    detail: str
+
+
+def report(checks: Sequence[Check]) -> Reply:
+    failed = any(check.status == "fail" for check in checks)
+    return {"exit_code": int(failed), "checks": [asdict(check) for check in checks]}
+
+
+async def examine(system: System, offline: bool) -> Reply:
+    checks = [
+        *_settings(system),
+        await _store(system),
+        await _workers(system),
+        await _browser(system),
+    ]
+    by_name: dict[str, Check] = {}
+
+    async def try_provider(config: ProviderConfig) -> None:
+        by_name[config.name] = await _provider(system, config, offline)
+
+    async with trio.open_nursery() as nursery:
+        for config in system.settings.providers:
+            nursery.start_soon(try_provider, config)
+    return report(checks + [by_name[config.name] for config in system.settings.providers])
+
+
+def _settings(system: System) -> list[Check]:
+    known, unknown = setting_names(os.environ)
+    checks = [
+        Check("settings", "warn", f"{name} is not a setting. Did you mean {closest}?")
+        for name in unknown
+        for closest in difflib.get_close_matches(name.upper(), known, 1, cutoff=0)
+    ]
+    if not any(PROVIDERS[name].specialty is None for name in system.providers):
+        fix = "Give it its key or URL, or add duckduckgo to WEB_MCP_SEARCH_PROVIDER_CHAIN."
+        checks.append(Check("settings", "warn", f"No general provider can be used. {fix}"))
+    return checks or [
+        Check(
+            "settings", "ok", f"all are valid; .env: {os.environ.get('WEB_MCP_ENV_FILE') or 'none'}"
+        )
+    ]
+
+
+async def _store(system: System) -> Check:
+    folder = system.settings.data_dir
+    try:
+        inventory = await system.store.ask(TakeInventory(0))
+    except StoreUnavailable as unavailable:
+        return Check("store", "fail", f"{folder}: {unavailable}.")
+    if inventory.problem:
+        return Check("store", "fail", f"{folder}: {inventory.problem}.")
+    summary = f"{folder}: {inventory.items} items, {inventory.size / MB:.1f} MB"
+    if aside := sorted(folder.glob("*.corrupt-*")):
+        advice = "Delete it if you don't want to recover it."
+        return Check("store", "warn", f"{summary}. A corrupt store is at {aside[0].name}. {advice}")
+    return Check("store", "ok", summary)
+
+
+async def _workers(system: System) -> Check:
+    with trio.move_on_after(_PATIENCE_S) as scope, suppress(Exception):
+        job = ReadDocument(scope.deadline, b"<p>A page.</p>", "text/html", "https://example.com/")
+        if (await system.extract.ask(job)).main.content == "A page.":
+            return Check("workers", "ok", "a page was read in a worker process")
+    fix = "Install again: in a checkout, delete .venv and run ./run-web-mcp.sh --install."
+    return Check("workers", "fail", f"A worker process could not read a page. {fix}")
+
+
+async def _browser(system: System) -> Check:
+    settings = system.settings
+    if not settings.render_enabled:
+        return Check("browser", "skip", f"It is off. {HOW_TO_ENABLE}")
+    link = BrowserLink(
+        start_child, Launch(settings.browser_path, settings.ca_bundle, settings.user_agent)
+    )
+    system.nursery.start_soon(link.run)
+    try:
+        launched = await link.launched()
+    except Failure as failure:
+        return Check("browser", "fail", failure.message)
+    if reason := launched.unsandboxed_because:
+        detail = f"Chromium {launched.version} starts without its sandbox: {reason}."
+        return Check("browser", "warn", f"{detail} See docs/BROWSER.md.")
+    return Check("browser", "ok", f"Chromium {launched.version}, sandboxed")
+
+
+async def _provider(system: System, config: ProviderConfig, offline: bool) -> Check:
+    name = config.name
+    if setting := missing_setting(config):
+        return Check(name, "skip", f"Optional: set {setting} to use it.")
+    if offline:
+        return Check(name, "skip", "It is set up, but was not asked (--offline).")
+    query = Query(_QUERY, PROVIDERS[name].specialty or Vertical.GENERAL, count=3)
+    problem = "timeout"
+    with trio.move_on_after(system.settings.search_deadline_s) as scope:
+        answer = await system.providers[name].ask(Search(query, scope.deadline))
+        if answer.outcome in (Outcome.OK, Outcome.EMPTY):
+            return Check(name, "ok", f"it answered; results: {len(answer.hits)}")
+        problem = f"{answer.outcome}: {answer.detail.rstrip('.')}"
+    suspects = [*PROVIDERS[name].key_settings[:1], f"WEB_MCP_{name.upper()}_URL", "the network"]
+    fix = f"Check {', '.join(suspects)}; or leave it out of WEB_MCP_SEARCH_PROVIDER_CHAIN."
+    return Check(name, "fail", f"{problem}. {fix}")

@@ -1,0 +1,1 @@
+"""From a text to what a reply shows: windows, passages and phrases. No I/O."""

@@ -1,0 +1,119 @@
+"""Joins stretches of a text into one excerpt: in page order, framed, with the gaps marked."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from odysseus_web_mcp.excerpts.blocks import Block, Span, trim_end
+from odysseus_web_mcp.excerpts.windows import farthest_end, fits, json_size, natural_end
+from odysseus_web_mcp.messages.excerpts import Budget
+
+GAP = "[…]"
+_INK = re.compile(r"\S")
+_LONGEST_BLANK = 40  # more white space than this between two stretches is shortened
+_WIDEST_GAP = f"\n\n{GAP}\n\n"
+
+
+class Piece(NamedTuple):
+    start: int
+    end: int
+    frame: tuple[Span, ...] = ()  # the headings, table header or fences to show with it
+
+
+def frame_of(text: str, block: Block, budget: Budget, depth: int = 6) -> tuple[Span, ...]:
+    """The block's wrapper and nearest `depth` titles, as far as half the budget holds them."""
+    half = Budget(budget.chars // 2, budget.json_bytes and budget.json_bytes // 2)
+    titles = block.titles[-depth:]
+    choices = [titles[outermost:] + block.wrapper for outermost in range(len(titles) + 1)]
+    for frame in (*choices, titles[-1:]):
+        if sum(end - start for start, end in frame) <= half.chars and fits(
+            _WIDEST_GAP.join(text[start:end] for start, end in frame), half
+        ):
+            return frame
+    return ()
+
+
+def stitch(text: str, pieces: Iterable[Piece], mark_ends: bool = True) -> str:
+    spans = merged(span for piece in pieces for span in ((piece.start, piece.end), *piece.frame))
+    parts: list[str] = []
+    position = 0
+    for start, end in spans:
+        skipped = _INK.search(text, position, start)
+        if not parts:
+            parts.append(GAP + _space_before(text, start) if skipped and mark_ends else "")
+        elif skipped:
+            parts.append(_space_after(text, position) + GAP + _space_before(text, start))
+        elif start - position > _LONGEST_BLANK:
+            parts.append(_space_after(text, position))
+        else:
+            parts.append(text[position:start])
+        parts.append(text[start:end])
+        position = end
+    if mark_ends and _INK.search(text, position):
+        parts.append(_space_after(text, position) + GAP)
+    return "".join(parts)
+
+
+def merged(spans: Iterable[Span]) -> list[Span]:
+    """The spans in order, with those that touch or overlap made one."""
+    result: list[Span] = []
+    for start, end in sorted(spans):
+        if result and start <= result[-1][1]:
+            result[-1] = (result[-1][0], max(end, result[-1][1]))
+        else:
+            result.append((start, end))
+    return result
+
+
+def spans_of(pieces: Iterable[Piece]) -> tuple[Span, ...]:
+    return tuple(merged((piece.start, piece.end) for piece in pieces))
+
+
+def count_fitting(text: str, pieces: Sequence[Piece], budget: Budget) -> int:
+    """How many of the first pieces fit the budget, once stitched."""
+    if fits(stitch(text, pieces), budget):
+        return len(pieces)
+    low, high = 0, len(pieces)
+    while high - low > 1:
+        middle = (low + high) // 2
+        if fits(stitch(text, pieces[:middle]), budget):
+            low = middle
+        else:
+            high = middle
+    return low
+
+
+def shorten(text: str, piece: Piece, budget: Budget) -> Piece:
+    """The start of a piece, never empty, that fits the budget once stitched."""
+    for frame in (piece.frame, ()):
+        trimmings = "".join(text[start:end] + _WIDEST_GAP for start, end in frame)
+        trimmings += f"{GAP}\n\n" * 2
+        room = Budget(
+            budget.chars - len(trimmings),
+            budget.json_bytes and budget.json_bytes - json_size(trimmings),
+        )
+        if frame and (room.chars < 12 or (room.json_bytes is not None and room.json_bytes < 48)):
+            continue
+        end = farthest_end(text, piece.start, piece.end, room)
+        if end < piece.end:
+            end = natural_end(text, piece.start, end)
+        inked = trim_end(text, piece.start, end)
+        short = Piece(piece.start, inked if inked > piece.start else end, frame)
+        if fits(stitch(text, [short]), budget):
+            break
+    return short
+
+
+def _space_after(text: str, offset: int) -> str:
+    nearby = text[offset : offset + _LONGEST_BLANK]
+    return _spacing(nearby[: len(nearby) - len(nearby.lstrip())])
+
+
+def _space_before(text: str, offset: int) -> str:
+    nearby = text[max(0, offset - _LONGEST_BLANK) : offset]
+    return _spacing(nearby[len(nearby.rstrip()) :])
+
+
+def _spacing(blank: str) -> str:
+    """A gap's mark stands in the line, on its own line or apart, as the text around it does."""
+    return "\n" * min(2, blank.count("\n")) or " "

@@ -1,0 +1,127 @@
+"""Turns a question into the strings to look for, with no dictionary or stemmer.
+
+A word is looked for whole and by its runs of four letters, which find its other forms and the
+compounds that hold it. Scripts without spaces are looked for by short runs of characters.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+from odysseus_web_mcp.excerpts.folding import HANGUL, IDEOGRAPHS, KANA, SOUTHEAST_ASIAN, fold_words
+
+_LONGEST_QUESTION = 1000
+_MOST_TERMS = 200  # each costs a scan of the text
+_RUN = 4
+_LETTERS_IN_FULL = 50
+_FUNCTION_WORD_WEIGHT = 0.25  # where a word, or a pair of ideographs, weighs 1
+_WORD_PAIR_WEIGHT = 0.5
+_CHARACTER_WEIGHT = 0.5
+
+# Question words are rare in answers, so rarity alone would take them for the subject. They and
+# the commonest particles weigh less, and never make a match by themselves.
+_FUNCTION_WORDS = frozenset(
+    fold_words(
+        """
+        what which who whom whose when where why how many much do does did is are was were be been
+        can could should would the a an of in on at to for from by with and or it its this that i
+        my you there about has have had as
+        wer wen wem wann wo warum wie welche welcher welches welchen welchem viele der die das den
+        dem des ein eine ist sind und von zu im wurde wurden
+        que quoi qui quel quelle quels quelles quand comment pourquoi combien le la les un une du
+        de est et en qué quién cuál cuáles cuándo dónde cómo cuánto cuántos cuántas el los las es
+        del por y se qual quais quem quando onde quanto quantos o da che chi quale perché il di
+        ce cine când unde cum câte câți care
+        что кто где когда как почему сколько какой какая какое какие каких каком в на и с по
+        τι ποιος ποια ποιο ποιοι ποιες πότε πού πώς γιατί πόσο πόσα πόσοι πόσες ο η το του της των
+        και είναι
+        ne nedir neden nasıl nerede hangi kaç kim kimdir mi bir ve
+        ما ماذا من متى أين كيف لماذا كم هل هو هي في على التي الذي
+        क्या कौन कब कहाँ क्यों कैसे किस किसने कितने कितना कितनी है हैं था थे थी का की के में से को ने
+        gì nào bao nhiêu của là apa siapa kapan berapa bagaimana yang
+        """
+    ).split()
+)
+_SYLLABIC = re.compile(f"[{IDEOGRAPHS}{KANA}{HANGUL}]")
+_IDEOGRAPH = re.compile(f"[{IDEOGRAPHS}]")
+_SOUTHEAST_ASIAN = re.compile(f"[{SOUTHEAST_ASIAN}]")
+_TAKES_PREFIXES = re.compile("[\u05d0-\u06ff]")  # Hebrew and Arabic
+_TOKEN = re.compile(r"[A-Za-z0-9_.:/+#@$*=<>!&|%-]+")
+_SYMBOLIC = re.compile(r"[_+#@$=<>&|]|^--?[a-z]|\w(?:[./-]|::)\w|^\.[a-z]")
+
+
+@dataclass(frozen=True, slots=True)
+class Terms:
+    weights: dict[str, float]  # to look for in folded text
+    identifiers: tuple[str, ...]  # to look for with their punctuation, in lower case
+    evidence: tuple[str, ...]  # folded text that holds none of these matches only by chance
+
+
+def terms_of(question: str) -> Terms:
+    question = unicodedata.normalize("NFKC", question[:_LONGEST_QUESTION])
+    words = fold_words(question).split()
+    subjects = [word for word in words if word not in _FUNCTION_WORDS] or words
+    # A long question has enough to go on with every other run, and costs half as much so.
+    stride = 2 if sum(map(len, subjects)) > _LETTERS_IN_FULL else 1
+    weights: dict[str, float] = {}
+    for word in dict.fromkeys(words):
+        parts = _parts(word, stride) if word in subjects else [(f" {word} ", _FUNCTION_WORD_WEIGHT)]
+        for term, weight in parts:
+            weights[term] = max(weight, weights.get(term, 0.0))
+    for first, second in pairwise(words):
+        is_spaced = not _is_unspaced(first) and not _is_unspaced(second)
+        if is_spaced and (first in subjects or second in subjects):
+            weights[f" {first} {second} "] = _WORD_PAIR_WEIGHT
+    heaviest = sorted(weights, key=weights.__getitem__, reverse=True)[:_MOST_TERMS]
+    tokens = (token.rstrip(".:!") for token in _TOKEN.findall(question.lower()))
+    return Terms(
+        {term: weights[term] for term in heaviest},
+        tuple(dict.fromkeys(filter(_SYMBOLIC.search, tokens)))[:8],
+        tuple(dict.fromkeys(stem for word in subjects for stem in _stems(word))),
+    )
+
+
+def _is_unspaced(word: str) -> bool:
+    return bool(_SYLLABIC.match(word) or _SOUTHEAST_ASIAN.match(word))
+
+
+def _runs(word: str, length: int) -> list[str]:
+    """Each run of `length` characters, decomposed as folded text is; a short word whole."""
+    whole = unicodedata.normalize("NFC", word)
+    starts = range(max(1, len(whole) - length + 1))
+    return [unicodedata.normalize("NFD", whole[start : start + length]) for start in starts]
+
+
+def _parts(word: str, stride: int) -> Iterator[tuple[str, float]]:
+    if _SYLLABIC.match(word):
+        yield from ((char, _CHARACTER_WEIGHT) for char in _IDEOGRAPH.findall(word))
+        yield from ((run, 1.0) for run in _runs(word, 2))
+        if not _IDEOGRAPH.match(word):  # a Korean noun of one syllable, before its particle
+            yield " " + _runs(word, 1)[0], _CHARACTER_WEIGHT
+    elif _SOUTHEAST_ASIAN.match(word):
+        yield from ((run, 0.5) for run in _runs(word, 3))
+        yield from ((run, 0.5) for run in _runs(word, 5))
+    elif word.isdigit():
+        yield f" {word} ", 2.0  # as much as a short word with its runs
+    else:
+        runs = _runs(f" {word} ", _RUN)[::stride]
+        # A long word has more runs, but should not outweigh several short ones.
+        yield from ((run, (stride / len(runs)) ** 0.5) for run in runs)
+        yield f" {word} ", 1.0
+
+
+def _stems(word: str) -> list[str]:
+    if _SYLLABIC.match(word):
+        return _runs(word, 2)
+    if _SOUTHEAST_ASIAN.match(word):
+        return _runs(word, 4)
+    if word.isdigit() or len(word) < 3:
+        return [f" {word} "]
+    if _TAKES_PREFIXES.match(word):
+        return _runs(word, max(3, len(word) - 3))
+    if len(word) <= 4:
+        return [f" {word}", f" {word[:3]} " if word.isascii() else f" {word[:3]}"]
+    # Its start, whatever the ending; and, for compounds, the word or its last part anywhere.
+    return [" " + word[: len(word) // 2 + 2], word if len(word) < 10 else word[-6:]]

@@ -1,0 +1,1 @@
+"""Documents that are text already: Markdown, feeds and data."""

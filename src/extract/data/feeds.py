@@ -1,0 +1,200 @@
+"""Turns an RSS, Atom or RDF feed into a Markdown list of its entries.
+
+Feeds are often not well-formed, so this reads tags rather than XML. It never looks at a DTD,
+which leaves no entity to expand.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from html import unescape
+
+from odysseus_web_mcp.messages.documents import Document, Kind, Link, Quality, Text
+from odysseus_web_mcp.text.cleaning import one_line, web_url
+from odysseus_web_mcp.text.dates import iso_date
+
+_TOKEN = re.compile(
+    r"<!\[CDATA\[(?P<cdata>.*?)(?:\]\]>|\Z)|<!--.*?(?:-->|\Z)|<[!?][^<>]*>"
+    r"|<(?P<closing>/)?(?P<name>[A-Za-z_][\w:.-]*)(?P<attributes>[\s/][^<>]*)?>"
+    r"|(?P<text>[^<]+|<)",
+    re.DOTALL,
+)
+_ATTRIBUTE = re.compile(r"""([\w:-]{1,40})\s*=\s*(?:"([^"]*)"|'([^']*)')""")
+# Only with its semicolon, or "?a=1&copy=2" in a sloppy link would lose its parameter.
+_ENTITY = re.compile(r"&#?\w{1,32};")
+_HIDDEN_HTML = re.compile(r"<(script|style)\b.*?(?:</\1\s*>|\Z)|<!--.*?(?:-->|\Z)", re.I | re.S)
+_INLINE_TAG = re.compile(r"</?(?:a|b|i|u|em|strong|span|code|small|abbr)(?:\s[^<>]*)?>", re.I)
+_TAG = re.compile(r"</?[A-Za-z][\w:-]*(?:[\s/][^<>]*)?>")
+_ROLES = {
+    "title": "title",
+    "link": "link",
+    "guid": "id",
+    "id": "id",
+    "pubdate": "published",
+    "published": "published",
+    "issued": "published",
+    "dc:date": "published",
+    "updated": "updated",
+    "lastbuilddate": "updated",
+    "description": "summary",
+    "summary": "summary",
+    "subtitle": "summary",
+    "media:description": "summary",
+    "content": "content",
+    "content:encoded": "content",
+    "dc:creator": "author",
+    "name": "author",
+    "author": "contact",  # an address in RSS; in Atom, what holds the name
+}
+_ENTRIES = ("item", "entry")
+_ASIDES = ("image", "source", "textinput", "contributor")  # they have titles and links too
+_LONGEST_SUMMARY = 400
+_LONGEST_TEXT = 1_000_000
+
+
+@dataclass(slots=True)
+class _Entry:
+    """An entry, or the feed itself."""
+
+    base: str
+    fields: dict[str, str] = field(default_factory=dict)
+
+    def first(self, *roles: str) -> str:
+        return next(filter(None, map(self.fields.get, roles)), "")
+
+    @property
+    def url(self) -> str:
+        return (
+            web_url(self.first("link"), self.base)
+            or web_url(self.first("id"))
+            or web_url(self.first("enclosure"), self.base)
+        )
+
+    @property
+    def date(self) -> str:
+        return iso_date(self.first("published")) or iso_date(self.first("updated"))
+
+
+def read_feed(source: str, url: str) -> Document | None:
+    """None if there is neither a title nor an entry, so that it is no feed after all."""
+    feed, *entries = _parse(source, url)
+    entries = [entry for entry in entries if entry.fields]
+    title = _plain(feed.first("title"))
+    if not entries and not title:
+        return None
+    links: dict[str, Link] = {}
+    for entry in entries:
+        if target := entry.url:
+            links.setdefault(target, Link(target, _plain(entry.first("title"))))
+    numbers = {target: number for number, target in enumerate(links)}
+    main = _listing(feed, entries, numbers, ("summary", "content"), _LONGEST_SUMMARY)
+    full = _listing(feed, entries, numbers, ("content", "summary"), _LONGEST_TEXT)
+    is_shortened = full.content != main.content
+    warnings = ['Entries are shown in short: view "full" has their whole text.'] * is_shortened
+    return Document(
+        Kind.FEED,
+        Quality.GOOD if entries else Quality.THIN,
+        main,
+        full if is_shortened else None,
+        title=title,
+        author=_plain(feed.first("author", "contact")),
+        published=feed.date,
+        links=tuple(links.values()),
+        warnings=tuple(warnings if entries else ["The feed has no entries."]),
+    )
+
+
+def _listing(
+    feed: _Entry,
+    entries: list[_Entry],
+    numbers: dict[str, int],
+    roles: tuple[str, ...],
+    longest: int,
+) -> Text:
+    title, about = _plain(feed.first("title")), _plain(feed.first("summary"))
+    parts = [part for part in (title and f"# {title}", about) if part]
+    offset = sum(len(part) + 2 for part in parts)
+    spots = []
+    for entry in entries:
+        line = _plain(entry.first("title")) or "Untitled"
+        if url := entry.url:
+            spots.append((offset, numbers[url]))
+            label = line.replace("[", r"\[").replace("]", r"\]")
+            line = f"[{label}]({url.replace('(', '%28').replace(')', '%29')})"
+        if details := ", ".join(
+            filter(None, (entry.date, _plain(entry.first("author", "contact"))))
+        ):
+            line += f" ({details})"
+        summary = _plain(entry.first(*roles), longest)
+        parts.append(f"- {line}\n  {summary}".rstrip())
+        offset += len(parts[-1]) + 2
+    return Text("\n\n".join(parts), link_spots=tuple(spots))
+
+
+def _plain(markup: str, longest: int = 300) -> str:
+    """A field's text. Feeds put HTML in their fields, whether or not they say so."""
+    if "</" in markup or re.search(r"<(?:br|p|img|hr)\b|<!--", markup, re.IGNORECASE):
+        markup = _TAG.sub(" ", _INLINE_TAG.sub("", _HIDDEN_HTML.sub("", markup)))
+    return one_line(_decoded(markup), longest)
+
+
+def _decoded(text: str) -> str:
+    return _ENTITY.sub(lambda entity: unescape(entity[0]), text)
+
+
+def _parse(source: str, url: str) -> list[_Entry]:
+    """The feed's own fields, then its entries."""
+    records = [_Entry(url)]
+    current = records[0]
+    aside = ""
+    for name, attributes, value in _elements(source):
+        if aside and name.lstrip("/") not in _ENTRIES:
+            aside = "" if name == f"/{aside}" else aside
+            continue
+        aside = name if name in _ASIDES and not attributes.endswith("/") else ""
+        values = {key: _decoded(a or b) for key, a, b in _ATTRIBUTE.findall(attributes[:10_000])}
+        if name in _ENTRIES:
+            current = _Entry(records[0].base)
+            records.append(current)
+        elif name.lstrip("/") in _ENTRIES:
+            current = records[0]
+        if name in (*_ENTRIES, "feed"):
+            current.base = web_url(values.get("xml:base", ""), current.base) or current.base
+        role = _ROLES.get(name)
+        if name == "enclosure" or values.get("rel") == "enclosure":
+            role, value = "enclosure", values.get("url") or values.get("href", "")
+        elif name == "link" and "href" in values:
+            value = values["href"] if values.get("rel", "alternate") == "alternate" else ""
+        if role and value.strip():
+            current.fields.setdefault(role, value.strip())
+    return records
+
+
+def _elements(source: str) -> Iterator[tuple[str, str, str]]:
+    """Each tag's name (after "/" if it closes) and attributes; for a field, its content too."""
+    field_name, field_attributes, content = "", "", []
+    prefix = None
+    for token in _TOKEN.finditer(source):
+        name = (token["name"] or "").lower()
+        if name and prefix is None:  # the root's, as in <atom:feed>
+            prefix = name[: name.find(":") + 1]
+        name = name.removeprefix(prefix or "")
+        attributes = token["attributes"] or ""
+        if field_name:
+            # A field that was never closed ends where the next one, or its entry, does.
+            holds_html = _ROLES[field_name] in ("summary", "content")
+            if not (name == field_name or name in _ENTRIES or (name in _ROLES and not holds_html)):
+                content.append(
+                    token[0] if name else token["cdata"] or _decoded(token["text"] or "")
+                )
+                continue
+            yield field_name, field_attributes, "".join(content)
+            field_name = ""
+        if token["closing"]:
+            yield f"/{name}", "", ""
+        elif name in _ROLES and not attributes.endswith("/"):
+            field_name, field_attributes, content = name, attributes, []
+        elif name:
+            yield name, attributes, ""
+    if field_name:
+        yield field_name, field_attributes, "".join(content)

@@ -1,0 +1,1 @@
+"""Which blocks are the main content, and whether the page is whole."""

@@ -1,0 +1,210 @@
+"""Numbers that describe each block for the model. Changing any of them means training again."""
+
+from itertools import islice
+
+import numpy as np
+
+from odysseus_web_mcp.extract.html.content.hints import HINTS
+from odysseus_web_mcp.extract.html.content.shape import Columns, Shape, indices, running
+from odysseus_web_mcp.extract.html.content.wording import describe_wording
+from odysseus_web_mcp.extract.html.dom.blocks import HEADING, Layout
+from odysseus_web_mcp.extract.html.meta.metadata import Metadata
+
+_PAGE_KINDS = {
+    "article": {"Article", "NewsArticle", "BlogPosting", "TechArticle", "Recipe"},
+    "product": {"Product", "ProductGroup"},
+    "list": {"ItemList", "CollectionPage"},
+    "forum": {"DiscussionForumPosting", "QAPage"},
+}
+_PAGE_HINTS = (
+    "post",
+    "product",
+    "price",
+    "card",
+    "article",
+    "docs",
+    "filter",
+    "<main>",
+    "<article>",
+)
+
+
+def describe(layout: Layout, shape: Shape, metadata: Metadata) -> Columns:
+    return {
+        **describe_wording(layout, shape, metadata),
+        **_neighbours(shape),
+        **_hints(shape),
+        **_fittings(layout, shape),
+        **_ancestors(shape),
+        **_paths(shape),
+        **_landmarks(shape),
+        **_page(shape, metadata),
+    }
+
+
+def _neighbours(shape: Shape) -> Columns:
+    size, prose = shape.size, shape.prose
+    columns: Columns = {
+        "position": shape.index / shape.count,
+        "text_before": (size.cumsum() - size) / size.sum(),
+        "prose_before": (prose.cumsum() - prose) / (prose.sum() + 1),
+        "prose_after": prose.sum() - prose.cumsum(),
+    }
+    for name, first, last in (("above", -6, -1), ("below", 1, 6)):
+        near = shape.around(size, first, last)
+        columns[f"{name}_size"] = near
+        columns[f"{name}_links"] = shape.around(shape.linked, first, last) / (near + 1)
+    columns["previous_size"] = np.concatenate(([0], size[:-1]))
+    columns["next_size"] = np.concatenate((size[1:], [0]))
+    heading = shape.heading
+    section_size = np.bincount(heading, size)[heading]
+    is_subheading = (shape.kind == HEADING) & (shape.index > shape.title)
+    return columns | {
+        "headings_since_title": is_subheading.cumsum(),
+        "since_heading": shape.index - heading,
+        "heading_level": shape.level[heading],
+        "heading_links": shape.link_density[heading],
+        "section_size": section_size,
+        "section_links": np.bincount(heading, shape.linked)[heading] / section_size,
+    }
+
+
+def _hints(shape: Shape) -> Columns:
+    nearest = shape.hints
+    columns: Columns = {f"in_{hint}": nearest[index] for index, hint in enumerate(HINTS)}
+    for hint in _PAGE_HINTS:
+        columns[f"page_{hint}"] = shape.size @ shape.within(hint) / shape.size.sum()
+    return columns
+
+
+def _fittings(layout: Layout, shape: Shape) -> Columns:
+    """Pictures and buttons: a card has one of each for a few words, an article few for many."""
+    group = shape.larger[shape.element]
+    held = shape.end - shape.start
+    columns: Columns = {}
+    for name, places in (("pictures", layout.pictures), ("controls", layout.controls)):
+        counts = np.bincount(indices(places), minlength=shape.count)[: shape.count]
+        density = shape.totals(np.minimum(counts, 2)) / (held + 1)
+        columns |= {
+            f"{name}_1": density[group],
+            f"{name}_2": density[shape.larger[group]],
+        }
+    return columns
+
+
+def _ancestors(shape: Shape) -> Columns:
+    held = shape.end - shape.start
+    size = shape.element_size + 1
+    prose = shape.totals(shape.prose)
+    measures = {
+        "share": shape.share,
+        "blocks": held,
+        "links": shape.totals(shape.linked) / size,
+        "prose": prose / size,
+        "prose_share": prose / (prose[0] + 1),
+        "headings": shape.totals(shape.kind == HEADING) / np.maximum(held, 1),
+    }
+    columns: Columns = {}
+    ancestor = np.where(held[shape.element] > 1, shape.element, shape.larger[shape.element])
+    for level in range(1, 4):
+        columns |= {f"{name}_{level}": values[ancestor] for name, values in measures.items()}
+        columns[f"place_{level}"] = (shape.index - shape.start[ancestor]) / held[ancestor]
+        ancestor = shape.larger[ancestor]
+    # The region is the largest ancestor that holds under half of the page's text.
+    is_region = (shape.share < 0.5) & (shape.share[shape.parent] >= 0.5)
+    region = shape.inherited(np.where(is_region, np.arange(len(held)), 0), np.maximum)[
+        shape.element
+    ]
+    columns |= {f"{name}_region": values[region] for name, values in measures.items()}
+    depth = shape.inherited((held < held[shape.parent]).astype(np.intp), np.add)[shape.element]
+    columns["depth"] = depth
+    columns["relative_depth"] = depth - (depth @ shape.prose) / (prose[0] + 1)
+    return columns
+
+
+def _paths(shape: Shape) -> Columns:
+    """Blocks that the same chain of tags and classes leads to tend to share their fate."""
+    known: dict[tuple[int, str, str], int] = {}
+    paths = [0]
+    last = {names: names.rpartition(" ")[2].rstrip("0123456789") for names in set(shape.names)}
+    steps = zip(shape.parent.tolist(), shape.tags, shape.names, strict=True)
+    for index, (parent, tag, names) in enumerate(islice(steps, 1, None), 1):
+        paths.append(known.setdefault((paths[parent], tag, last[names]), index))
+    path_of = indices(paths)
+    columns: Columns = {}
+    for name, path in (
+        ("path", path_of[shape.element]),
+        ("parent_path", path_of[shape.parent[shape.element]]),
+    ):
+        count, size = np.bincount(path)[path], np.bincount(path, shape.size)[path]
+        prose = np.bincount(path, shape.prose)
+        columns |= {
+            f"{name}_count": count,
+            f"{name}_share": size / shape.size.sum(),
+            f"{name}_mean_size": size / count,
+            f"{name}_links": np.bincount(path, shape.linked)[path] / size,
+            f"{name}_prose_rank": prose[path] / (prose.max() + 1),
+        }
+    twins = np.where(shape.end - shape.start > 1, np.bincount(path_of)[path_of], 0)
+    columns["twins"] = shape.inherited(twins, np.maximum)[shape.element]
+    family = np.where(twins > 2, np.bincount(path_of, shape.share)[path_of], 0)
+    columns["family_share"] = shape.inherited(family, np.maximum)[shape.element]
+    return columns
+
+
+def _landmarks(shape: Shape) -> Columns:
+    """Where a block lies from the title, and from the element with most paragraphs of its own."""
+    parent = shape.larger[shape.element]
+    own_prose = np.bincount(parent, shape.prose, len(shape.parent)).astype(np.float64)
+    own_prose += np.bincount(shape.larger, own_prose, len(shape.parent)) / 2
+    core = int(own_prose.argmax())
+    sizes, prose = running(shape.size), running(shape.prose)
+    columns: Columns = {
+        "core_share": float(shape.share[core]),
+        "core_prose": (prose[shape.end[core]] - prose[shape.start[core]]) / (prose[-1] + 1),
+        "parent_to_core": own_prose[parent] / (own_prose[core] + 1),
+        "has_title": float(shape.title >= 0),
+    }
+    title = shape.title if shape.title >= 0 else int(shape.start[core])
+    for name, start, end in (
+        ("title", title, title + 1),
+        ("core", shape.start[core], shape.end[core]),
+    ):
+        holds = (shape.start <= start) & (shape.end >= end)
+        common = shape.inherited(np.where(holds, np.arange(len(holds)), 0), np.maximum)[
+            shape.element
+        ]
+        nearest = np.clip(shape.index, start, end - 1)
+        columns |= {
+            f"blocks_from_{name}": shape.index - nearest,
+            f"text_from_{name}": sizes[shape.index] - sizes[nearest],
+            f"prose_from_{name}": prose[shape.index] - prose[nearest],
+            f"share_with_{name}": shape.share[common],
+            f"steps_from_{name}": np.cumsum(np.bincount(common)[::-1] > 0)[::-1][common],
+        }
+    return columns
+
+
+def _page(shape: Shape, metadata: Metadata) -> Columns:
+    types = metadata.linked_data.types
+    total = shape.size.sum()
+    is_article = "article" in metadata.og_type or not types.isdisjoint(_PAGE_KINDS["article"])
+    is_product = metadata.is_one_product
+    # Comments are the content of a thread, but only follow that of an article.
+    is_opinion = shape.within("comment", "review")
+    prose_before = np.where(is_opinion | (shape.index < shape.title), 0, shape.prose).cumsum()
+    return {
+        "opinion_after_prose": is_opinion * prose_before,
+        "opinion_on_article": is_opinion * is_article,
+        "text_into_product": is_product
+        * np.where(shape.index < shape.title, 0, shape.size).cumsum(),
+        "page_size": total,
+        "page_links": shape.linked.sum() / total,
+        "page_prose": shape.prose.sum() / total,
+        "page_own_prose": shape.prose.sum(),
+        "page_is_dated": float(bool(metadata.published)),
+        **{
+            f"page_says_{kind}": 2 * float(not types.isdisjoint(names)) + (kind in metadata.og_type)
+            for kind, names in _PAGE_KINDS.items()
+        },
+    }

@@ -1,0 +1,73 @@
+"""What sits among a page's own paragraphs, dressed like them, but says nothing of its own."""
+
+import re
+
+import numpy as np
+
+from odysseus_web_mcp.extract.html.content.shape import Mask, Shape
+from odysseus_web_mcp.extract.html.dom.blocks import PARAGRAPH, Block, Layout
+
+_MAX_PLUG_CHARS = 250
+_MIN_REPEAT_CHARS = 60
+_AD_LABEL = re.compile(
+    r"\W*(?:advertisement|advert|anzeige|werbung|publicité|publicidade?|pubblicità|реклама"
+    r"|(?:story|article|content) continues (?:below|after)[\w ]{0,20})"
+    r"(?:\W+(?:scroll to continue|continue reading)[\w ]{0,20})?\W*",
+    re.IGNORECASE,
+)
+_POINTER = re.compile(
+    r"\W*(?:(?:also )?(?:read|see)(?: more| also| next)?|related(?: \w+)?|recommended|watch"
+    r"|don['’]t miss|up next|lesen sie auch|[àa] lire aussi|lire aussi|lee también|leia também"
+    r"|leggi anche|читайте также) ?[:|»>–—-]",
+    re.IGNORECASE,
+)
+_APPEAL = re.compile(
+    r"(?:^\W*|[.?!] )(?:(?:sign up|subscribe) (?:for|to) .{0,60}(?:newsletters?|inbox|channel)\b"
+    r"|(?:follow|like) (?:us|[\w@ ]{1,40}) on (?:twitter|facebook|instagram)\b"
+    r"|click here to (?:sign up|subscribe|get the [\w ]{1,20} app)\b)"
+    r"|^\W*(?:©|copyright\b).{0,80}all rights reserved",
+    re.IGNORECASE,
+)
+_PHOTO_CREDIT = re.compile(
+    r"\b(?:[PpFf]h?oto(?:graph)?(?: credit)?(?: ?[:/]| by\b| courtesy)|Getty|Shutterstock|Unsplash)"
+    r"|[(/] ?(?:AP|AFP|EPA|REUTERS|Reuters|dpa)\b"
+)
+
+
+def plugs(layout: Layout, shape: Shape, kept: Mask) -> Mask:
+    """In an article: labels of advertisements, pointers to other stories, appeals and credits."""
+    found: Mask = kept & (shape.kind == PARAGRAPH) & (shape.length < _MAX_PLUG_CHARS)
+    is_caption = shape.within("caption", "<figure>", at_most=0.3)
+    for index in np.flatnonzero(found).tolist():
+        block = layout.blocks[index]
+        found[index] = _is_plug(block) or (is_caption[index] and _credits_photo(block))
+    return found
+
+
+def _credits_photo(block: Block) -> bool:
+    """A press photo illustrates a story, and its caption adds nothing to it."""
+    return _PHOTO_CREDIT.search(block.text) is not None
+
+
+def _is_plug(block: Block) -> bool:
+    text = block.text
+    if block.frames:  # an item of a list of steps, or somebody's words
+        return False
+    if not block.spots:
+        return bool(_AD_LABEL.fullmatch(text) or ("reserved" in text and _APPEAL.search(text)))
+    is_pointer = 2 * block.link_chars > len(text) and _POINTER.match(text)
+    return bool(is_pointer or _APPEAL.search(text))
+
+
+def repeats(layout: Layout, shape: Shape, kept: Mask, suspects: Mask) -> Mask:
+    """Those of the suspects that give a kept paragraph again, word for word."""
+    found = np.zeros(shape.count, np.bool_)
+    is_long = kept & (shape.kind == PARAGRAPH) & (shape.length > _MIN_REPEAT_CHARS)
+    if (is_long & suspects).any():
+        said: set[str] = set()
+        is_quote = shape.within("<blockquote>") & ~shape.within("post", at_most=0.5)
+        for index in np.flatnonzero(is_long).tolist():
+            found[index] = (text := layout.blocks[index].text) in said
+            if not is_quote[index]:  # a refrain is quoted each time, and meant each time
+                said.add(text)
+    return found & suspects

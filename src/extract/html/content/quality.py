@@ -1,0 +1,172 @@
+"""Whether what was read is the page, or a shell, a wall or nothing."""
+
+import re
+from dataclasses import dataclass
+
+from selectolax.lexbor import LexborHTMLParser
+
+from odysseus_web_mcp.extract.html.content.shells import is_shell
+from odysseus_web_mcp.extract.html.dom.blocks import IMAGE, Layout
+from odysseus_web_mcp.extract.html.dom.characters import weight
+from odysseus_web_mcp.messages.documents import Quality
+
+_THIN_CHARS = 200
+_WALL_CHARS = 1200
+_NOTICE_CHARS = 600
+
+_CHROME_TAGS = frozenset({"nav", "header", "footer", "aside", "select"})
+_CHROME_NAMES = frozenset(
+    prefix + name
+    for prefix in ("", "site-")
+    for name in ("nav", "navbar", "navigation", "header", "footer")
+)
+_BOT_CHECK = re.compile(
+    r"^(?:just a moment|attention required|access denied|robot check|security check"
+    r"|one more step|human verification|client challenge|pardon our interruption"
+    r"|you have been blocked)\W*(?:\||$)"
+    r"|checking (?:your browser|if the site connection)|(?:verify|verifying|confirm|prove)"
+    r" (?:that )?you(?: are|'re|’re) (?:a human|human|not a (?:ro)?bot)|are you a (?:robot|human)"
+    r"|(?:sure|know) you(?:'re|’re| are) not a (?:ro)?bot|unusual traffic from your"
+    r"|press (?:&|and) hold"
+    r"|enable javascript and cookies to continue|(?:complete|solve) the (?:captcha|security check)"
+    r"|incapsula incident|sorry, you have been blocked|enable js and disable any ad blocker"
+    r"|enter the characters you see|performing security verification",
+    re.IGNORECASE | re.MULTILINE,
+)
+_CHALLENGE_MARKUP = """#challenge-form, #challenge-running, #cf-wrapper, #px-captcha,
+    #anubis_challenge, iframe[src*="captcha-delivery.com"], iframe[src*="_Incapsula_Resource"],
+    form[action*="captcha" i]"""
+_CAPTCHA_WIDGETS = ".g-recaptcha, .h-captcha, .cf-turnstile"
+_LOGIN_WALL = re.compile(
+    r"(?:(?:log|sign) ?in|subscribe|register|create (?:a free|an) account)(?: or [\w ]{1,20})? to"
+    r" (?:continue|view|read|see|access|keep reading|unlock)|(?:must|need to) (?:be )?(?:log|sign)"
+    r"(?:ged|ed)? ?in to (?!post|comment|reply|leave|vote)"
+    r"|(?:login|sign-in|authentication) (?:is )?required"
+    r"|(?:only available to|is for|reserved for) (?:paid |paying )?(?:subscribers|members)",
+    re.IGNORECASE,
+)
+_CONSENT_WALL = re.compile(
+    r"before you continue|(?:we|this (?:web)?site) uses? cookies|we value your privacy"
+    r"|accept (?:all )?cookies|consent to (?:the use of )?cookies|your privacy choices"
+    r"|wir verwenden cookies|bevor sie (?:zu \w+ weiter|fortfahren)|nous utilisons des cookies"
+    r"|partner verwenden cookies|partenaires utilisons des cookies|u(?:s|tiliz)amos cookies",
+    re.IGNORECASE,
+)
+_ABOUT_CONSENT = re.compile(
+    "cookie|consent|privacy|accept|reject|partner|daten|continue|zustimm|akzept|acept", re.I
+)
+
+_BOT_WARNING = (
+    "The site answered with a bot check, not the page. Try another source or an archived copy."
+)
+_LOGIN_WARNING = (
+    "The page is behind a login or subscription wall, and web_fetch can't sign in. "
+    "Try another source, or ask the user for the text."
+)
+_CONSENT_WARNING = (
+    "The site answered with a cookie-consent wall, not the page. Try another source for it."
+)
+_EMPTY_WARNING = "The page has no readable text. Try view: raw for its source, or another source."
+_EMBEDS_WARNING = "The text may be in a frame. view: links lists the embedded documents."
+_THIN_WARNING = "The main part of the page is very short. view: full has all of its text."
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    quality: Quality
+    warning: str = ""
+
+
+def own_text(layout: Layout) -> list[str]:
+    """The page's text outside menus, links and notices, or enough to tell that it has plenty."""
+    is_chrome = {0: False}  # by element
+    texts = []
+    total = 0
+    for block in layout.blocks:
+        if block.kind == IMAGE or 2 * block.link_chars > len(block.text):
+            continue
+        if not _is_in_chrome(layout, block.element, is_chrome):
+            texts.append(block.text)
+            total += weight(block.text)
+            if total > _WALL_CHARS:
+                break
+    return texts
+
+
+def _is_in_chrome(layout: Layout, index: int, known: dict[int, bool]) -> bool:
+    unknown = []
+    while index not in known:
+        unknown.append(index)
+        index = layout.elements[index].parent
+    inside = known[index]
+    page_wide = max(20, 0.5 * len(layout.blocks))
+    for index in reversed(unknown):
+        element = layout.elements[index]
+        if not inside and element.end - element.start <= page_wide and element.tag != "body":
+            inside = element.tag in _CHROME_TAGS or _has_chrome_name(element.names)
+        known[index] = inside
+    return inside
+
+
+def _has_chrome_name(names: str) -> bool:
+    return "cookie" in names or not _CHROME_NAMES.isdisjoint(names.split())
+
+
+def find_obstacle(
+    tree: LexborHTMLParser, layout: Layout, own: list[str], title: str
+) -> Verdict | None:
+    """A wall or a script shell in place of the page. Only a page with little text can be one."""
+    own_chars = sum(map(weight, own))
+    if own_chars > _WALL_CHARS:
+        return None
+    pleas = [node.text()[:1000] for node in tree.tags("noscript")[:10]]
+    shown = "\n".join([*pleas, *(block.text[:1000] for block in layout.blocks[:300])])
+    if len(layout.hrefs) < 30 and _is_bot_check(tree, title, shown, own_chars):
+        return Verdict(Quality.BLOCKED, _BOT_WARNING)
+    if own_chars < _NOTICE_CHARS and _LOGIN_WALL.search("\n".join(own)):
+        return Verdict(Quality.BLOCKED, _LOGIN_WARNING)
+    if _is_login_form(tree, layout, own):
+        return Verdict(Quality.BLOCKED, _LOGIN_WARNING)
+    if is_shell(tree, layout, own, shown):
+        return Verdict(Quality.NEEDS_RENDER)
+    if _is_consent_wall(layout, own, shown):
+        return Verdict(Quality.BLOCKED, _CONSENT_WARNING)
+    return None
+
+
+def judge_amount(main: str, full: str, embeds: bool) -> Verdict:
+    if not main:
+        return Verdict(Quality.EMPTY, _EMBEDS_WARNING if embeds else _EMPTY_WARNING)
+    if weight(main[:_THIN_CHARS]) >= _THIN_CHARS:
+        return Verdict(Quality.GOOD)
+    has_more = len(full) > len(main) + _THIN_CHARS
+    ways_on = [_THIN_WARNING] * has_more + [_EMBEDS_WARNING] * embeds
+    return Verdict(Quality.THIN, " ".join(ways_on))
+
+
+def _is_bot_check(tree: LexborHTMLParser, title: str, shown: str, own_chars: int) -> bool:
+    if tree.css_first(_CHALLENGE_MARKUP) or (len(title) < 40 and _BOT_CHECK.search(title)):
+        return True
+    if own_chars < _NOTICE_CHARS and _BOT_CHECK.search(shown):
+        return True
+    is_bare = own_chars < _THIN_CHARS and not tree.css_first("textarea, [type=email]")
+    return is_bare and tree.css_first(_CAPTCHA_WIDGETS) is not None
+
+
+def _is_login_form(tree: LexborHTMLParser, layout: Layout, own: list[str]) -> bool:
+    if sum(map(weight, own)) >= 300 or len(layout.hrefs) > 40:
+        return False
+    if any(weight(text) > 120 for text in own):
+        return False
+    # Apps keep a hidden form ready for password managers; menus and sidebars have small ones.
+    aside = ':is(nav, header, aside, [hidden], [style*="none"], [id*="hidden"]) [type=password]'
+    return len(tree.css("[type=password]")) > len(tree.css(aside))
+
+
+def _is_consent_wall(layout: Layout, own: list[str], shown: str) -> bool:
+    if len(layout.hrefs) > 30 or not _CONSENT_WALL.search(shown):
+        return False
+    about = sum(weight(text) for text in own if _ABOUT_CONSENT.search(text))
+    other = sum(map(weight, own)) - about
+    asks = re.search("acc?ept|agree|akzeptier|zustimm", shown, re.IGNORECASE) is not None
+    return asks and (other == 0 or (about > 3 * other and other < 150 and len(own) > 2))

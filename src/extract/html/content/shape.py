@@ -1,0 +1,152 @@
+"""A layout as arrays. An element's blocks are a range, so a total over it is two look-ups."""
+
+import re
+from collections.abc import Sequence
+from itertools import repeat
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from odysseus_web_mcp.extract.html.content.hints import HINTS, TAG_BITS, name_bits
+from odysseus_web_mcp.extract.html.dom.blocks import HEADING, IMAGE, Block, Layout
+from odysseus_web_mcp.extract.html.dom.characters import weight
+
+Floats = NDArray[np.float32]
+Indices = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+Sums = NDArray[np.float64]
+Columns = dict[str, NDArray[Any] | float]  # by name: a value for each block, or one for all
+
+_PROSE_CHARS = 70
+_WORD = re.compile(r"\w+")
+_HINT_INDEX = {hint: index for index, hint in enumerate(HINTS)}
+_ASIDES = (
+    *("footer", "<footer>", "<nav>", "<aside>", "overlay", "related"),
+    *("comment", "review", "testimonial"),
+)
+_MENUS = ("<nav>", "<header>", "<footer>", "navigation", "footer")
+
+
+def indices(values: Sequence[int]) -> Indices:
+    return np.fromiter(values, np.intp, len(values))
+
+
+def running(values: NDArray[Any]) -> Sums:
+    sums = np.zeros(len(values) + 1)
+    sums[1:] = values
+    np.add.accumulate(sums, out=sums)
+    return sums
+
+
+class Shape:
+    def __init__(self, layout: Layout, title: str) -> None:
+        blocks, elements = layout.blocks, layout.elements
+        # For each block.
+        self.count = len(blocks)
+        self.index = np.arange(self.count)
+        self.element = indices([block.element for block in blocks])
+        self.kind = indices([block.kind for block in blocks])
+        self.level = indices([block.level for block in blocks])
+        self.length = np.array([weight(block.text) for block in blocks], np.float64)
+        linked = np.array([block.link_chars / len(block.text) for block in blocks])
+        self.link_density = np.minimum(linked, 1)
+        self.size = np.where(self.kind == IMAGE, 1, self.length)
+        self.linked = self.size * self.link_density
+        self.heading = np.maximum.accumulate(np.where(self.kind == HEADING, self.index, 0))
+        self.title = _title_block(blocks, np.flatnonzero(self.level).tolist(), title)
+
+        # For each element.
+        self.tags = [element.tag for element in elements]
+        self.names = [element.names for element in elements]
+        self.parent = indices([element.parent for element in elements])
+        self.start = indices([element.start for element in elements])
+        self.end = indices([element.end for element in elements])
+        self.element_size = self.totals(self.size)
+        self.share = self.element_size / self.size.sum()
+        self._jumps = [self.parent]  # the ancestor 1, 2, 4, … levels up
+        while self._jumps[-1].any():
+            self._jumps.append(self._jumps[-1][self._jumps[-1]])
+        self.larger = self._larger()
+
+        self.hints = self._hints()
+        # A long notice or comment must not pass for the heart of the page.
+        prose = np.where(self.size >= _PROSE_CHARS, self.size - self.linked, 0)
+        self.prose = np.where(self.within(*_ASIDES, at_most=0.9), prose / 5, prose)
+        # Many blocks are links in menus, which the model needn't see. Rules judge the images.
+        is_menu = self.within(*_MENUS, at_most=0.5) & ~self.within("<main>", "<article>")
+        is_menu &= (self.link_density > 0.9) & (self.length < 60)
+        is_menu[self.title] &= self.title < 0
+        self.candidates = np.flatnonzero(~is_menu & (self.kind != IMAGE))
+
+    def spread(self, values: ArrayLike) -> Sums:
+        """A value for each block, from one for each candidate. The others get 0."""
+        spread = np.zeros(self.count)
+        spread[self.candidates] = values
+        return spread
+
+    def totals(self, values: NDArray[Any]) -> Sums:
+        """For each element, the sum over its blocks."""
+        sums = running(values)
+        return sums[self.end] - sums[self.start]
+
+    def inherited(self, values: NDArray[Any], combine: np.ufunc) -> NDArray[Any]:
+        """For each element, its own value combined with those of all its ancestors."""
+        for jump in self._jumps:
+            values = combine(values, values.take(jump, axis=0))
+        return values
+
+    def around(self, values: NDArray[Any], first: int, last: int) -> Sums:
+        """For each block, the sum over those from `first` to `last` places after it."""
+        sums = running(values)
+        ends = sums.take(self.index + (last + 1), mode="clip")
+        return ends - sums.take(self.index + first, mode="clip")
+
+    def within(self, *hints: str, at_most: float = 1) -> Mask:
+        """The blocks inside an element that has one of these hints and that share of the text."""
+        least = int(255 - 254 * at_most**0.5)
+        if len(hints) == 1:
+            nearest = self.hints[_HINT_INDEX[hints[0]]]
+        else:
+            nearest = self.hints.take([_HINT_INDEX[hint] for hint in hints], axis=0).max(axis=0)
+        inside: Mask = nearest >= least
+        return inside
+
+    def _larger(self) -> Indices:
+        """For each element, the nearest ancestor that holds more: wrappers are passed over."""
+        held = self.end - self.start
+        is_outermost = held < held[self.parent]
+        outermost = self.inherited(np.where(is_outermost, np.arange(len(held)), 0), np.maximum)
+        larger: Indices = self.parent[outermost]
+        return larger
+
+    def _hints(self) -> NDArray[np.uint8]:
+        """For each hint and block, how small the nearest element with it is, from 1 to 255.
+
+        On an element that wraps most of the page, a hint means little.
+        """
+        bits = np.fromiter(map(name_bits, self.names), "<u8", len(self.names))
+        bits |= np.fromiter(map(TAG_BITS.get, self.tags, repeat(0)), "<u8", len(self.tags))
+        bits[:2] = 0  # the classes of <body> describe the page, not a part of it
+        as_bytes = bits.view(np.uint8).reshape(-1, 8)
+        has_hint = np.unpackbits(as_bytes, axis=1, count=len(HINTS), bitorder="little")
+        smallness = (255 - 254 * np.sqrt(self.share)).astype(np.uint8)
+        nearest: NDArray[np.uint8] = self.inherited(has_hint * smallness[:, None], np.maximum)
+        return np.ascontiguousarray(nearest.take(self.element, axis=0).T)
+
+
+def _title_block(blocks: Sequence[Block], headings: Sequence[int], title: str) -> int:
+    """The heading that best matches the page's title, or -1."""
+    title = title.lower()
+    title_words = set(_WORD.findall(title))
+    best, best_score = -1, 0.45
+    for index in headings:
+        block = blocks[index]
+        if block.level < 3 or block.text.lower() in title:
+            words = set(_WORD.findall(block.text.lower()))
+            score = 2 * len(words & title_words) / (len(words) + len(title_words) + 1)
+            score += 0.5 * (block.level == 1) + 0.3 * (block.text.lower() in title)
+            score -= 0.2 * (block.link_chars > 0)
+            if score > best_score:
+                best, best_score = index, score
+    return best

@@ -1,0 +1,47 @@
+"""The text that a page states in JSON-LD but doesn't show."""
+
+import re
+from html import escape, unescape
+
+from odysseus_web_mcp.extract.html.dom.blocks import Block, Layout
+from odysseus_web_mcp.extract.html.dom.characters import weight
+from odysseus_web_mcp.extract.html.dom.parsing import parse
+from odysseus_web_mcp.extract.html.dom.visibility import Visibility
+from odysseus_web_mcp.extract.html.dom.walk import cut_into_blocks
+from odysseus_web_mcp.extract.html.meta.json_ld import LinkedData
+
+_MARKUP = re.compile(r"</(?:p|div|li|h\d|a|b|strong|em|span)>|<br", re.IGNORECASE)
+_WORD = re.compile(r"\w+")
+_LITTLE_TEXT = 400
+
+
+def missing_blocks(data: LinkedData, layout: Layout, kept: list[int]) -> list[Block]:
+    """Blocks to add to the main content, if it has little or far less than the page states."""
+    pieces = data.body()
+    shown = sum([weight(layout.blocks[index].text) for index in kept])
+    if not pieces or (shown > _LITTLE_TEXT and sum(map(weight, pieces)) < 1.5 * shown):
+        return []
+    tree = parse("".join(map(_as_html, pieces)))
+    stated = cut_into_blocks(tree, Visibility(tree)).blocks
+    on_page = _trigrams(" ".join([layout.blocks[index].text for index in kept]))
+    missing = [
+        Block(block.kind, block.text, 0, block.frames, level=block.level)
+        for block in stated
+        if not (own := _trigrams(block.text)) or len(own & on_page) < 0.7 * len(own)
+        if own or not any(block.text in layout.blocks[index].text for index in kept[:50])
+    ]
+    is_needed = shown <= _LITTLE_TEXT or sum(weight(block.text) for block in missing) > shown / 2
+    return missing if is_needed else []
+
+
+def _as_html(piece: str) -> str:
+    if "&lt;/" in piece:
+        piece = unescape(piece)
+    if _MARKUP.search(piece):
+        return f"<div>{piece}</div>"
+    return "".join(f"<p>{escape(line)}</p>" for line in unescape(piece).splitlines())
+
+
+def _trigrams(text: str) -> set[tuple[str, str, str]]:
+    words = _WORD.findall(text.lower())
+    return set(zip(words, words[1:], words[2:], strict=False))

@@ -1,0 +1,133 @@
+"""The features that come from what a block says, rather than from where it is."""
+
+import re
+from collections.abc import Sequence
+from itertools import repeat
+
+import numpy as np
+from numpy.typing import NDArray
+
+from odysseus_web_mcp.extract.html.content.cues import CUES, LEADING_CUES, cue_bits
+from odysseus_web_mcp.extract.html.content.shape import Columns, Shape, indices
+from odysseus_web_mcp.extract.html.dom.blocks import CODE, HEADING, TABLE, Layout
+from odysseus_web_mcp.extract.html.meta.metadata import Metadata
+
+_OWN_TAGS = ("p", "li", "select", "div", "figcaption")
+_TAG_CODES = {tag: code for code, tag in enumerate(_OWN_TAGS)}
+_SENTENCE_ENDS = frozenset('.!?。！？؟।"”)')
+_PRICE = re.compile(r"[$€£¥₹]\s?\d|\d\s?[€円元]")
+_PUNCTUATION = bytes.maketrans(b"""!"#()*,-./:;?[]|'""", b" " * 17)
+_SAMPLE_CHARS = 140
+
+
+def describe_wording(layout: Layout, shape: Shape, metadata: Metadata) -> Columns:
+    blocks = [layout.blocks[index] for index in shape.candidates.tolist()]
+    texts = [block.text for block in blocks]
+    stated = f"{metadata.description} {metadata.linked_data.first('description')}"
+    tags = indices(list(map(_TAG_CODES.get, shape.tags, repeat(-1))))[shape.element]
+    return {
+        **{f"is_kind_{kind}": shape.kind == kind for kind in (HEADING, CODE, TABLE)},
+        **{f"is_{tag}": tags == code for tag, code in _TAG_CODES.items()},
+        "inline_button": shape.spread(["btn" in b.names or "button" in b.names for b in blocks]),
+        "level": shape.level,
+        "length": shape.length,
+        "link_density": shape.link_density,
+        "links": shape.spread([len(block.spots) for block in blocks]),
+        **_characters(texts, shape),
+        **_repeats(texts, shape, stated, metadata.linked_data.article_text()),
+        **_words(texts, shape, f"{metadata.title} {stated[:300]}"),
+    }
+
+
+def find_prices(texts: Sequence[str]) -> list[bool]:
+    return [
+        len(text) < 60 and ("$" in text or not text.isascii()) and _PRICE.search(text) is not None
+        for text in texts
+    ]
+
+
+def _characters(texts: Sequence[str], shape: Shape) -> Columns:
+    is_price = shape.spread(find_prices(texts))
+    ends_sentence = shape.spread([text[-1] in _SENTENCE_ENDS for text in texts])
+    prices, group = shape.totals(is_price), shape.larger[shape.element]
+    sentences = shape.totals(ends_sentence * shape.size) / (shape.element_size + 1)
+    return {
+        "ends_sentence": ends_sentence,
+        "sentences_1": sentences[group],
+        "prices_2": prices[shape.larger[group]],
+        "prices_before": np.where(shape.index > shape.title, is_price, 0).cumsum(),
+        "prices_on_page": float(prices[0]),
+    }
+
+
+def _repeats(texts: Sequence[str], shape: Shape, summary: str, article: str) -> Columns:
+    """Quoted posts and layouts for two screen sizes repeat text; the summary repeats the lead."""
+    starts = [text[:50] for text in texts]
+    first: dict[str, int] = {}
+    first_copy = shape.index.copy()
+    first_copy[shape.candidates] = list(map(first.setdefault, starts, shape.candidates.tolist()))
+    is_copy = first_copy != shape.index
+    copied = shape.totals(is_copy * shape.size) / (shape.element_size + 1)
+    in_summary = shape.spread([len(start) > 25 and start in summary for start in starts])
+    holds_summary = np.where(shape.totals(in_summary) > 0, shape.share, 2)
+    return {
+        "copies": np.bincount(first_copy)[first_copy],
+        "since_first_copy": shape.index - first_copy,
+        "copied_near": shape.around(is_copy, -3, 3),
+        "copied_1": copied[shape.larger[shape.element]],
+        "share_with_summary": shape.inherited(holds_summary, np.minimum)[shape.element],
+        "in_stated_article": shape.spread([2 * (start[:30] in article) - 1 for start in starts])
+        if article
+        else 0.0,
+    }
+
+
+def _split(texts: Sequence[str]) -> list[list[bytes]]:
+    """The first words of each, lower-cased. Done for all at once, which is far cheaper."""
+    joined = "\0".join([text[:_SAMPLE_CHARS] for text in texts]).lower().encode()
+    return list(map(bytes.split, joined.translate(_PUNCTUATION).split(b"\0")))[: len(texts)]
+
+
+def _words(texts: Sequence[str], shape: Shape, summary: str) -> Columns:
+    parts = _split([summary[:_SAMPLE_CHARS], summary[_SAMPLE_CHARS:]])
+    topic = {word for part in parts for word in part if len(word) > 3}
+    words = _split(texts)
+    on_topic = shape.spread(list(map(len, map(topic.intersection, words))))
+    sampled = np.minimum(shape.size, _SAMPLE_CHARS)
+    density = shape.totals(on_topic) / (shape.totals(sampled) + 50)
+    group = shape.larger[shape.element]
+    bits = np.zeros(shape.count, "<u2")
+    bits[shape.candidates] = list(map(cue_bits, words))
+    return {
+        "word_length": sampled / (shape.spread(list(map(len, words))) + 1),
+        "on_topic": on_topic,
+        "on_topic_1": density[group] / (density[0] + 1e-3),
+        "on_topic_2": density[shape.larger[group]] / (density[0] + 1e-3),
+        "heading_on_topic": on_topic[shape.heading],
+        **_cues(bits, shape),
+    }
+
+
+def _cues(bits: NDArray[np.uint16], shape: Shape) -> Columns:
+    """Each kind of cue: in the block, around it, and in the short line that leads its section."""
+    has_cue = np.unpackbits(bits.view(np.uint8).reshape(-1, 2), 1, len(CUES), "little")
+    held = shape.end - shape.start
+    is_label = (shape.length < 60) & (shape.link_density < 0.5)
+    can_lead = has_cue[:, : len(LEADING_CUES)] * is_label[:, None]
+    smallness = (100 * (1 - shape.share) * (held > 1)).astype(np.uint8)
+    leads = can_lead.take(shape.start, axis=0, mode="clip") * smallness[:, None]
+    led = np.maximum(
+        shape.inherited(leads, np.maximum)[shape.element], 90 * can_lead[shape.heading]
+    )
+    wider = shape.larger[shape.larger[shape.element]]
+    sums = np.zeros((shape.count + 1, len(CUES)), np.float32)
+    has_cue.cumsum(axis=0, out=sums[1:])
+    near = (sums[shape.end[wider]] - sums[shape.start[wider]]) / (held[wider] + 2)[:, None]
+    return {
+        **{f"near_{cue}": near[:, index] for index, cue in enumerate(CUES)},
+        **{f"led_by_{cue}": led[:, index] for index, cue in enumerate(LEADING_CUES)},
+        **{
+            f"says_{cue}": has_cue[:, CUES.index(cue)] / np.sqrt(shape.length)
+            for cue in ("small_print", "appeals", "posting")
+        },
+    }

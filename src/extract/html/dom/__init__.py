@@ -1,0 +1,1 @@
+"""Parsing a page, deciding what is visible, and cutting it into blocks."""

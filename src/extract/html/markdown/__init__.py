@@ -1,0 +1,1 @@
+"""Writing elements and blocks as Markdown."""

@@ -1,0 +1,50 @@
+"""Which alternative texts tell a reader something."""
+
+import re
+
+from odysseus_web_mcp.extract.html.dom.characters import one_line, weight
+from odysseus_web_mcp.extract.html.dom.visibility import Attributes
+
+_PICTURE = re.compile(r"\.(?:jpe?g|png|gif|webp|svg|avif)\b", re.IGNORECASE)
+_FILE_NAME = re.compile(_PICTURE.pattern + r"|^https?:|^(?=.*[_-])[\w-]*$", re.I)
+_DECORATION = re.compile(
+    r"\b(?:logo|icon|avatar|thumbnail|placeholder|spacer|profile (?:photo|picture))\b", re.I
+)
+_FORMULA_CLASS = re.compile(r"(?:^|\s)(?:la)?(?:tex|math)(?:\s|$)")
+_NAME_WORD = re.compile("[a-z]+")
+_TICKS = frozenset({"check", "checkmark", "tick", "yes"})
+_CROSSES = frozenset({"cross", "xmark", "times"})
+_MIN_DESCRIPTION = 12
+_MAX_DESCRIPTION = 500
+
+
+def tick_or_cross(attributes: Attributes) -> str:
+    """What an icon with no text says in a table of comparisons, going by its names."""
+    names = " ".join([attributes.get(key) or "" for key in ("class", "data-icon", "aria-label")])
+    words = set(_NAME_WORD.findall(names[:300].lower()))
+    return "✗" if words & _CROSSES else "✓" if words & _TICKS else ""
+
+
+def is_formula(classes: str) -> bool:
+    return _FORMULA_CLASS.search(classes) is not None
+
+
+def is_picture(href: str) -> bool:
+    """A link to a larger copy, rather than a link that the image labels."""
+    return _PICTURE.search(href) is not None
+
+
+def alt_text(attributes: Attributes) -> str:
+    if attributes.get("role") in ("presentation", "none") or attributes.get("width") in ("0", "1"):
+        return ""
+    alt = one_line(attributes.get("alt") or "")[:_MAX_DESCRIPTION].rstrip()
+    return "" if _FILE_NAME.search(alt) else alt
+
+
+def is_symbol(alt: str) -> bool:
+    """An emoji or a sign, drawn as a picture."""
+    return len(alt) <= 8 and not any(map(str.isalnum, alt))
+
+
+def is_description(alt: str) -> bool:
+    return weight(alt) >= _MIN_DESCRIPTION and not _DECORATION.search(alt)

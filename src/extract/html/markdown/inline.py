@@ -1,0 +1,127 @@
+"""The run of text inside one block: spacing, inline code, superscripts and the like."""
+
+import re
+from collections.abc import Callable
+
+from odysseus_web_mcp.extract.html.dom.blocks import Spot
+from odysseus_web_mcp.extract.html.dom.characters import is_clean, one_line
+
+_SUBSCRIPT_DIGITS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+_BACKTICKS = re.compile("`+")
+_WHOLE_PRICE = re.compile(r"[$€£]\s?[\d,]+$")
+_ORDINAL_ENDINGS = frozenset({"st", "nd", "rd", "th", "er", "re", "ère", "e", "ème", "o", "a"})
+_SIMPLE_SCRIPT = re.compile(r"[-−+]?\w+|[-−+]")
+_FIRST_UNSPACED_SCRIPT = "\u0e00"  # from Thai on, a missing space says nothing
+
+# Turns the text of an inline element into Markdown, given the text just before it.
+Styler = Callable[[str, str], str]
+
+
+class Line:
+    """Collects text as a browser would show it, with white space collapsed."""
+
+    __slots__ = ("gap", "length", "link_chars", "names", "parts", "seam", "spots")
+
+    def __init__(self) -> None:
+        self.parts: list[str] = []
+        self.length = 0
+        self.gap = ""  # white space that is due before more text
+        self.seam = False  # one element ended and the next began, with nothing in between
+        self.spots: list[Spot] = []
+        self.link_chars = 0
+        self.names = ""
+
+    def add(self, source: str) -> str:
+        """Append a text node. Returns what shows of it."""
+        text = source.strip()
+        if "  " in text or not is_clean(text):
+            text = one_line(text)
+        if not self.gap and source[:1].isspace():
+            self.gap = " "
+        if text:
+            parts = self.parts
+            if parts and (self.gap or (self.seam and _are_two_words(parts[-1], text))):
+                parts.append(self.gap or " ")
+                self.length += 1
+            parts.append(text)
+            self.length += len(text)
+            self.seam = False
+            self.gap = " " if source[-1].isspace() else ""
+        return text
+
+    def restyle(self, first_part: int, styler: Styler) -> None:
+        """Rewrite what was added since there were `first_part` parts."""
+        parts = self.parts
+        if first_part < len(parts) and parts[first_part] in (" ", "\n"):
+            first_part += 1
+        if first_part < len(parts):
+            text = "".join(parts[first_part:])
+            styled = styler(text, "".join(parts[max(first_part - 2, 0) : first_part])[-16:])
+            parts[first_part:] = [styled] if styled else []
+            self.length += len(styled) - len(text)
+            if parts and parts[-1] in (" ", "\n"):
+                self.gap = parts.pop()
+                self.length -= 1
+
+
+def _are_two_words(before: str, after: str) -> bool:
+    """Style sheets often set touching elements apart; but a word may be styled in pieces too."""
+    last, first = before[-1], after[0]
+    if last >= _FIRST_UNSPACED_SCRIPT and last.isalpha():
+        return False
+    if first.isalpha():
+        if first >= _FIRST_UNSPACED_SCRIPT:
+            return False
+        if last.isalpha():
+            return first.isupper() and len(before) > 1 and (last.islower() or len(after) > 1)
+        if last in ".:":  # a label or a sentence, unless it is part of a dotted name
+            return first.isupper() and (" " in before or (last == ":" and "::" not in before))
+        return (last.isdigit() and len(after) > 1) or last in ",;!?)%"
+    if first.isdigit():
+        return (last.isalnum() and len(before) + len(after) > 2) or last in ":)%"
+    return first in "$€£¥" and (last.isalnum() or last == ":")
+
+
+def longest_backticks(text: str) -> int:
+    return max(map(len, _BACKTICKS.findall(text)), default=0)
+
+
+def code_span(text: str, _before: str = "") -> str:
+    text = text.replace("\n", " ")
+    if "`" not in text:
+        return f"`{text}`"
+    ticks = "`" * (longest_backticks(text) + 1)
+    return f"{ticks} {text} {ticks}"
+
+
+def struck(text: str, _before: str) -> str:
+    return f"~~{text}~~"
+
+
+def quoted(text: str, _before: str) -> str:
+    return text if text[0] in "\"'“‘«„「" else f"“{text}”"
+
+
+def superscript(text: str, before: str) -> str:
+    if text[0] == "[" or text in ("TM", "SM") or not any(c.isalnum() or c in "+-−" for c in text):
+        return text
+    if text in _ORDINAL_ENDINGS and before[-1:].isdigit():
+        return text
+    if len(text) == 2 and text.isdigit() and _WHOLE_PRICE.search(before):
+        return f".{text}"
+    return f"^{text}" if _SIMPLE_SCRIPT.fullmatch(text) else f"^({text})"
+
+
+def subscript(text: str, _before: str) -> str:
+    if text.isascii() and text.isdigit():
+        return text.translate(_SUBSCRIPT_DIGITS)
+    return f"_{text}" if _SIMPLE_SCRIPT.fullmatch(text) else f"_({text})"
+
+
+def footnote_mark(text: str, _before: str) -> str:
+    return text if text[0] in "[(" else f"[{text}]"
+
+
+def unless_permalink(text: str, _before: str) -> str:
+    """Drops the sign by which a heading links to itself, or a footnote back to its mark."""
+    return "" if text.rstrip("\ufe0e\ufe0f") in ("¶", "#", "§", "🔗", "↩", "^", "↑") else text

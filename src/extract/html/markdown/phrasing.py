@@ -1,0 +1,169 @@
+"""Openers for the elements inside a block: links, code spans, images, formulas and the like."""
+
+import re
+from functools import partial
+from itertools import islice
+
+from selectolax.lexbor import LexborNode
+
+from odysseus_web_mcp.extract.html.dom.blocks import IMAGE
+from odysseus_web_mcp.extract.html.dom.builder import Builder, Closer
+from odysseus_web_mcp.extract.html.dom.visibility import Attributes
+from odysseus_web_mcp.extract.html.markdown import images, inline
+from odysseus_web_mcp.extract.html.markdown.maths import formula
+
+STYLERS: dict[str, inline.Styler] = {
+    **dict.fromkeys(("code", "kbd", "samp", "tt"), inline.code_span),
+    **dict.fromkeys(("del", "s", "strike"), inline.struck),
+    "sup": inline.superscript,
+    "sub": inline.subscript,
+    "q": inline.quoted,
+}
+_COPY_LABEL = re.compile(r"\s*(?:copy(?: code)?(?: to clipboard)?|copied!?)\s*", re.IGNORECASE)
+_COPY_CLASS = re.compile(r"copy(?!right)|clipboard", re.IGNORECASE)
+_MAX_STYLE_DEPTH = 4  # each style rewrites all the text inside it
+
+
+def _both(first: Closer, second: Closer) -> None:
+    first()
+    second()
+
+
+class Phrasing:
+    def __init__(self, out: Builder) -> None:
+        self._out = out
+        self._styles: list[inline.Styler] = []
+        self._link_label: str | None = None  # stands in if the open link has no text
+        self.after_element = False  # the last thing seen was the end of an inline element
+
+    def plain(self, node: LexborNode, tag: str, attributes: Attributes) -> Closer:
+        out = self._out
+        line = out.line
+        if self.after_element and not self._styles:
+            line.seam = True
+        if (classes := attributes.get("class")) and line.length < 40 and len(line.names) < 100:
+            line.names += " " + classes[:100]
+        if "id" not in attributes and (tag != "a" or "name" not in attributes):
+            return self._close
+        name = attributes.get("name") if tag == "a" else None
+        marker, length = out.open_marker(tag), line.length
+        for each in filter(None, (name, attributes.get("id"))):
+            out.name(each, marker)
+
+        def close() -> None:
+            if out.line is not line or line.length > length:
+                marker.end = len(out.layout.blocks) + bool(out.line.parts)
+            self.after_element = True
+
+        return close
+
+    def _close(self) -> None:
+        self.after_element = True
+
+    def link(self, node: LexborNode, tag: str, attributes: Attributes) -> Closer:
+        out = self._out
+        line = out.line
+        if "href" not in attributes:
+            return self.plain(node, tag, attributes)
+        href = attributes["href"] or ""
+        touches_link = self.after_element and line.spots and out.layout.hrefs[-1] != href
+        if touches_link and not line.gap and not self._styles and line.parts:
+            line.gap = " " if line.parts[-1][-1].isalnum() else ""
+        close = self.plain(node, tag, attributes)
+        if href.startswith("#") and inline.code_span not in self._styles:
+            if self._styles == [inline.superscript]:
+                self._styles[0] = inline.footnote_mark
+            close = partial(_both, self._style(inline.unless_permalink), close)
+        out.open_link(href)
+        self._link_label = attributes.get("aria-label") or attributes.get("title")
+
+        return self._close_link if close == self._close else partial(_both, self._close_link, close)
+
+    def _close_link(self) -> None:
+        self._out.close_link(self._link_label)
+        self.after_element = True
+
+    def masked_address(self, node: LexborNode, tag: str, attributes: Attributes) -> Closer | None:
+        """An e-mail address that a script would unmask: its bytes are XORed with the first."""
+        try:
+            key, *masked = bytes.fromhex(attributes["data-cfemail"] or "")
+            self._out.add_text(bytes(byte ^ key for byte in masked).decode())
+        except ValueError:
+            return self.plain(node, tag, attributes)
+        return None
+
+    def styled(self, node: LexborNode, tag: str, attributes: Attributes) -> Closer:
+        styler = STYLERS[tag]
+        if tag in ("sup", "sub"):
+            self.after_element = False
+        if tag == "sup" and self._styles == [inline.unless_permalink]:
+            styler = inline.footnote_mark
+        close = self.plain(node, tag, attributes)
+        if styler in self._styles and tag not in ("sup", "sub"):
+            return close
+        if inline.code_span in self._styles and tag not in ("sup", "sub"):
+            return close
+        return partial(_both, self._style(styler), close)
+
+    def _style(self, styler: inline.Styler) -> Closer:
+        if len(self._styles) >= _MAX_STYLE_DEPTH:
+            return self._close
+        line, first_part = self._out.line, len(self._out.line.parts)
+        self._styles.append(styler)
+
+        def close() -> None:
+            chosen = self._styles.pop()
+            if self._out.line is line:
+                line.restyle(first_part, chosen)
+
+        return close
+
+    def control(self, node: LexborNode, tag: str, attributes: Attributes) -> Closer | None:
+        """A button or label. It may be the question of an accordion, so its text is kept."""
+        if tag == "button":
+            own_parts = [node, *islice(node.iter(), 3)]
+            label = "".join(part.text(deep=False) for part in own_parts).strip()
+            label = label or attributes.get("aria-label") or ""
+            if _COPY_LABEL.fullmatch(label[:40]) or _COPY_CLASS.search(
+                attributes.get("class") or ""
+            ):
+                return None
+        self._out.layout.controls.append(len(self._out.layout.blocks))
+        self._out.add_text(" ")
+        return partial(_both, self.plain(node, tag, attributes), partial(self._out.add_text, " "))
+
+    def field(self, node: LexborNode, tag: str, attributes: Attributes) -> None:
+        is_task = attributes.get("type") == "checkbox" and "disabled" in attributes
+        if is_task and self._out.frames:
+            self._out.add_text("[x]" if "checked" in attributes else "[ ]")
+        self._out.add_text(" ")
+
+    def line_break(self, node: LexborNode, tag: str, attributes: Attributes) -> None:
+        if tag == "hr" or self._out.line.gap == "\n":
+            self._out.end_line()
+        else:
+            self._out.line.gap = "\n"
+
+    def formula(self, node: LexborNode, tag: str, attributes: Attributes) -> None:
+        if tag != "script" or (attributes.get("type") or "").startswith("math/tex"):
+            self._out.add_text(formula(node))
+
+    def icon(self, node: LexborNode, tag: str, attributes: Attributes) -> None:
+        if self._out.is_at_start_of_cell():
+            self._out.add_text(images.tick_or_cross(attributes))
+
+    def image(self, node: LexborNode, tag: str, attributes: Attributes) -> None:
+        out = self._out
+        if images.is_formula(attributes.get("class") or ""):
+            out.add_text(formula(node))
+            return
+        alt = images.alt_text(attributes)
+        holder = out.layout.elements[out.element].tag
+        if images.is_symbol(alt):
+            out.add_text(alt)
+        elif out.link >= 0 and holder != "h1" and not images.is_picture(out.layout.hrefs[out.link]):
+            self._link_label = alt
+        elif holder in ("td", "th") or (out.line.parts and images.is_description(alt)):
+            out.add_text(f" ![{alt}] ")
+        elif not out.line.parts and (holder == "h1" or images.is_description(alt)):
+            out.add_block(IMAGE, f"![{alt}]")

@@ -1,0 +1,194 @@
+"""Openers for the elements that make blocks: headings, lists, quotes, tables and listings."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from selectolax.lexbor import LexborNode
+
+from odysseus_web_mcp.extract.html.dom.blocks import CODE, PARAGRAPH, Element, Frame
+from odysseus_web_mcp.extract.html.dom.builder import Builder, Closer, Opener
+from odysseus_web_mcp.extract.html.dom.characters import one_line
+from odysseus_web_mcp.extract.html.dom.visibility import Attributes
+from odysseus_web_mcp.extract.html.markdown import code, tables
+
+_MAX_FRAMES = 8  # deeper lists and quotes are indented no further
+_MAX_OPTIONS = 40
+MAX_NAMES = 200
+_TITLE_TAGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "dt"})
+_ROLE_ATTRIBUTES = frozenset(
+    {"role", "itemprop", "data-testid", "data-test", "data-test-id", "data-qa", "data-component"}
+)
+NAMING_ATTRIBUTES = _ROLE_ATTRIBUTES | {"id"}
+_CELL_ROLES = {"columnheader": "th", "rowheader": "th", "cell": "td", "gridcell": "td"}
+_ROLE_IDS = frozenset({"comments", "footer", "sidebar", "related", "reviews", "newsletter"})
+
+
+@dataclass(slots=True)
+class _List:
+    element: int
+    number: int  # of the next item
+    step: int  # 0 for bullets
+
+
+def _integer(value: str | None, default: int) -> int:
+    digits = (value or "").strip()
+    return int(digits) if digits.isascii() and digits.isdigit() and len(digits) < 10 else default
+
+
+def _is_slug(anchor: str, tag: str, classes: str) -> bool:
+    """An id made from a heading names a topic, not a role: a section on "cookies" is no banner."""
+    if tag in _TITLE_TAGS or classes == "section":
+        return True
+    return tag == "section" and not classes and anchor not in _ROLE_IDS
+
+
+class Structure:
+    def __init__(self, out: Builder) -> None:
+        self._out = out
+        self._tables: list[tables.Table] = []
+        self._lists: list[_List] = []
+        self._outer_frames: list[tuple[Frame, ...]] = []
+
+    def _begin(self, tag: str, attributes: Attributes) -> Element:
+        names = attributes.get("class") or ""
+        if NAMING_ATTRIBUTES.isdisjoint(attributes):
+            return self._out.open_element(tag, names[:MAX_NAMES])
+        anchor = attributes.get("id")
+        if anchor and not _is_slug(anchor, tag, names):
+            names = f"{anchor} {names}"
+        for key in attributes:
+            if key in _ROLE_ATTRIBUTES:
+                names = f"{attributes[key] or ''} {names}"
+        element = self._out.open_element(tag, names[:MAX_NAMES])
+        if anchor:
+            self._out.name(anchor, element)
+        return element
+
+    def block(self, node: LexborNode, tag: str, attributes: Attributes) -> Closer:
+        if "aria-level" in attributes and attributes.get("role") == "heading":
+            level = min(max(_integer(attributes["aria-level"], 2), 1), 6)
+            return self.heading(node, f"h{level}", attributes)
+        self._begin(tag, attributes)
+        return self._out.close_element
+
+    def dialog(self, node: LexborNode, tag: str, attributes: Attributes) -> Closer | None:
+        return self.block(node, tag, attributes) if "open" in attributes else None
+
+    def heading(self, node: LexborNode, tag: str, attributes: Attributes) -> Closer:
+        out = self._out
+        wrapper = out.layout.elements[out.element]
+        element = self._begin(tag, attributes)
+        fragment = attributes.get("id") or ""
+        if not fragment and wrapper.start == element.start and (parent := node.parent):
+            is_section = wrapper.tag == "section" or "section" in wrapper.names.split()
+            fragment = (parent.id or "") if is_section else ""
+        if out.layout.anchors.get(fragment) not in (element, wrapper):
+            fragment = ""  # an earlier element has the same id
+        return partial(out.close_heading, int(tag[1]), fragment)
+
+    def list(self, node: LexborNode, tag: str, attributes: Attributes) -> Closer:
+        self._begin(tag, attributes)
+        number, step = _integer(attributes.get("start"), 1), int(tag == "ol")
+        if step and "reversed" in attributes:
+            count = sum(child.tag == "li" for child in node.iter())
+            number, step = _integer(attributes.get("start"), count), -1
+        self._lists.append(_List(self._out.element, number, step))
+        return self._close_list
+
+    def _close_list(self) -> None:
+        self._lists.pop()
+        self._out.close_element()
+
+    def framed(self, node: LexborNode, tag: str, attributes: Attributes) -> Closer:
+        """An item, a definition or a quote."""
+        out = self._out
+        self._begin(tag, attributes)
+        marker = "- " if tag == "li" else ": " if tag == "dd" else "> "
+        if tag == "li" and self._lists and (numbered := self._lists[-1]).step:
+            number = _integer(attributes.get("value"), numbered.number)
+            marker, numbered.number = f"{number}. ", number + numbered.step
+        self._outer_frames.append(out.frames)
+        frame = Frame(marker, self._lists[0].element if self._lists else 0)
+        out.frames = (*out.frames[: _MAX_FRAMES - 1], frame)
+        return self._close_frame
+
+    def _close_frame(self) -> None:
+        self._out.close_element()
+        self._out.frames = self._outer_frames.pop()
+
+    def table_part(self, attributes: Attributes) -> tuple[str, Opener] | None:
+        """The tag and opener that a role stands for, in a table that is built of <div>s."""
+        role = attributes.get("role")
+        if role in ("table", "grid"):
+            return "table", self.table
+        if not self._tables or not self._tables[-1].is_by_role:
+            return None
+        if role == "row":
+            return "tr", self.row
+        return (_CELL_ROLES[role], self.cell) if role in _CELL_ROLES else None
+
+    def table(self, node: LexborNode, tag: str, attributes: Attributes) -> Closer:
+        out = self._out
+        self._begin(tag, attributes)
+        table = tables.Table(out.element, attributes.get("role") in ("presentation", "none"))
+        table.is_by_role = node.tag != "table"
+        self._tables.append(table)
+        outer, out.frames = out.frames, ()
+
+        def close() -> None:
+            out.end_line()
+            if block := tables.as_block(self._tables.pop(), out.layout):
+                block.frames = outer
+                out.layout.fuse(table.element, block)
+            out.close_element()
+            out.frames = outer
+
+        return close
+
+    def row(self, node: LexborNode, tag: str, attributes: Attributes) -> Closer:
+        if self._tables:
+            self._out.end_line()
+            tables.make_room(self._tables[-1], self._out.layout, self._out.element)
+            self._tables[-1].rows.append([])
+        self._begin(tag, attributes)
+        return self._out.close_element
+
+    def cell(self, node: LexborNode, tag: str, attributes: Attributes) -> Closer:
+        elements = self._out.layout.elements
+        is_header = tag == "th" or elements[elements[self._out.element].parent].tag == "thead"
+        element = self._begin(tag, attributes)
+        if self._tables and self._tables[-1].rows:
+            columns = rows = 1
+            if attributes:
+                columns = _integer(attributes.get("colspan"), 1) or 1
+                rows = _integer(attributes.get("rowspan"), 1) or tables.TO_THE_END
+            self._tables[-1].add_cell(tables.Cell(element, is_header, columns, rows))
+        return self._out.close_element
+
+    def hidden_cell(self) -> None:
+        """Keeps the place of a cell that is for screen readers only, or its column would shift."""
+        if self._tables and self._tables[-1].rows:
+            self._tables[-1].add_cell(tables.Cell(Element("th", "", 0, 0), False, 1, 1))
+
+    def listing(self, node: LexborNode, tag: str, attributes: Attributes) -> None:
+        element = self._begin("pre", attributes)
+        listing = code.Listing(node)
+        for anchor in listing.ids:
+            self._out.name(anchor, element)
+        if listing.text and not code.is_gutter(node, listing.text):
+            self._out.add_block(CODE, code.fenced(listing.text, code.language_of(node)))
+            self._out.place_links(listing.links)
+        self._out.close_element()
+
+    def text_box(self, node: LexborNode, tag: str, attributes: Attributes) -> None:
+        """One that can't be edited holds text to copy; any other, a prompt or a draft."""
+        if "readonly" in attributes and (text := code.Listing(node).text):
+            self._out.add_block(CODE, code.fenced(text, ""))
+
+    def select(self, node: LexborNode, tag: str, attributes: Attributes) -> None:
+        options = node.css("option")
+        labels = [one_line(option.text()) for option in options[:_MAX_OPTIONS]]
+        if text := ", ".join(filter(None, labels)):
+            self._begin(tag, attributes)
+            self._out.add_block(PARAGRAPH, text + (", …" if len(options) > _MAX_OPTIONS else ""))
+            self._out.close_element()

@@ -1,0 +1,151 @@
+"""Blocks to Markdown, with the places of its headings, anchors and links."""
+
+import re
+import unicodedata
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
+
+from odysseus_web_mcp.extract.html.dom.blocks import (
+    CODE,
+    HEADING,
+    PARAGRAPH,
+    TABLE,
+    Block,
+    Frame,
+    Layout,
+)
+from odysseus_web_mcp.messages.documents import Heading, Text
+
+# Prose that would otherwise pass for a heading, or open a fence that never closes.
+_FALSE_MARK = re.compile(r"^(?=#{1,6}(?:\s|$)|```[^`\n]*$|~~~)", re.MULTILINE)
+_NOT_IN_SLUG = re.compile(r"[^\w\s-]")
+
+
+def heading_fragments(layout: Layout) -> dict[int, str]:
+    """A unique fragment for each heading, by block: the page's own, or else a slug."""
+    fragments: dict[int, str] = {}
+    taken: set[str] = set()
+    repeats: dict[str, int] = {}
+    for index, block in enumerate(layout.blocks):
+        if block.kind != HEADING:
+            continue
+        fragment = block.fragment
+        if not fragment or fragment in taken or not fragment.isprintable():
+            fragment = slug = _slug(block.text)
+            while fragment in taken or _leads_elsewhere(layout, fragment, index):
+                repeats[slug] = repeats.get(slug, 0) + 1
+                fragment = f"{slug}-{repeats[slug]}"
+        taken.add(fragment)
+        fragments[index] = fragment
+    return fragments
+
+
+def _leads_elsewhere(layout: Layout, fragment: str, index: int) -> bool:
+    return fragment in layout.anchors and layout.anchors[fragment].start != index
+
+
+def _slug(text: str) -> str:
+    # Vowel signs are not \w, yet Thai and Hindi words fall apart without them.
+    kept = _NOT_IN_SLUG.sub(lambda m: m[0] * unicodedata.category(m[0]).startswith("M"), text)
+    return "-".join(kept.lower().split())[:60].strip("-") or "section"
+
+
+def write(
+    layout: Layout, kept: Sequence[int], fragments: Mapping[int, str], link_of: Sequence[int]
+) -> Text:
+    """The blocks at `kept`, in order. `link_of` maps each href to its link, or to -1."""
+    parts: list[str] = []
+    offsets: list[int] = []
+    headings: list[Heading] = []
+    spots: list[tuple[int, int]] = []
+    indents: dict[Frame, str] = {}
+    previous: Block | None = None
+    offset = 0
+    for index in kept:
+        block = layout.blocks[index]
+        if previous is not None:
+            gap = _gap(layout, previous, block, indents) if block.frames else "\n\n"
+            parts.append(gap)
+            offset += len(gap)
+        text = block.text
+        if block.kind != PARAGRAPH or block.frames or "#" in text or "`" in text or "~" in text:
+            marks, text = _marked(block, indents)
+            parts.append(marks)
+        else:
+            marks = ""
+        start = offset + len(marks)
+        if block.kind == HEADING:
+            headings.append(Heading(block.level, block.text, fragments[index], offset))
+        for at, href in block.spots:
+            if link_of[href] >= 0:
+                spots.append((start + (at and min(at, len(text) - 1)), link_of[href]))
+        offsets.append(offset)
+        parts.append(text)
+        offset = start + len(text)
+        previous = block
+    anchors = _anchors(layout, kept, offsets)
+    anchors.update((heading.fragment, heading.offset) for heading in headings)
+    return Text("".join(parts), tuple(headings), anchors, tuple(sorted(spots)))
+
+
+def _gap(layout: Layout, previous: Block, block: Block, indents: Mapping[Frame, str]) -> str:
+    """The items of a list, and a term and its definition, are on lines that follow each other."""
+    if block.kind != PARAGRAPH or previous.kind != PARAGRAPH:
+        return "\n\n"
+    inner = block.frames[-1]
+    if inner.marker != "> " and inner not in indents:
+        if previous.frames and previous.frames[-1].group == inner.group:
+            return "\n"
+        if inner.marker == ": " and layout.elements[previous.element].tag == "dt":
+            return "\n"
+    if block.frames[0].marker == "> " and previous.frames[:1] == block.frames[:1]:
+        return "\n>\n"
+    return "\n\n"
+
+
+def _marked(block: Block, indents: dict[Frame, str]) -> tuple[str, str]:
+    """The marks before a block, and its text. Notes how each frame that it opens goes on."""
+    text = block.text
+    if block.kind in (HEADING, CODE, TABLE):
+        # These start at the margin, even in a list: code keeps its exact white space.
+        opened = [frame for frame in block.frames if frame not in indents and frame.marker != "> "]
+        indents.update(dict.fromkeys(opened, ""))
+        if block.kind == HEADING:
+            return "#" * block.level + " ", text
+        is_step = opened and opened[-1].marker[0].isdigit()
+        return (opened[-1].marker.rstrip() + "\n\n" if is_step else ""), text
+    if "#" in text or "```" in text or "~~~" in text:
+        text = _FALSE_MARK.sub(r"\\", text)
+    if not block.frames:
+        return "", text
+    marks = ""
+    for frame in block.frames:
+        if frame in indents:
+            marks += indents[frame]
+        elif frame.marker == "> ":
+            marks += indents.setdefault(frame, "> ")
+        elif frame.marker == "- " and frame is not block.frames[-1] and _opens_item(block):
+            indents[frame] = ""  # an item that holds nothing but a list
+        else:
+            marks += frame.marker
+            indents[frame] = " " * len(frame.marker)
+    if "\n" in text:
+        text = text.replace("\n", "\n" + "".join([indents[frame] for frame in block.frames]))
+    return marks, text
+
+
+def _opens_item(block: Block) -> bool:
+    return block.frames[-1].marker != "> "
+
+
+def _anchors(layout: Layout, kept: Sequence[int], offsets: Sequence[int]) -> dict[str, int]:
+    """Each id that holds a kept block leads to the first; an empty marker to the next."""
+    anchors = {}
+    for name, element in layout.anchors.items():
+        place = bisect_left(kept, element.start)
+        if place < len(kept):
+            if kept[place] < element.end or element.start == element.end:
+                anchors[name] = offsets[place]
+        elif kept and element.start == len(layout.blocks) == kept[-1] + 1:
+            anchors[name] = offsets[-1]
+    return anchors

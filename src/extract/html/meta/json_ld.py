@@ -1,0 +1,123 @@
+"""What a page says about itself in JSON-LD."""
+
+import json
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from html import unescape
+from typing import Any
+
+from odysseus_web_mcp.extract.html.dom.characters import one_line
+
+Item = dict[str, Any]
+
+_SUBJECTS: tuple[str, ...] = (
+    "Article",
+    "Posting",
+    "Report",
+    "Recipe",
+    "Product",
+    "ProductGroup",
+    "Event",
+    "HowTo",
+)
+_SUBJECTS += ("Question", "Course", "Book", "Movie", "Application", "VideoObject")
+_MAX_ARTICLE_CHARS = 30_000
+_NESTING_KEYS = ("@graph", "mainEntity")
+
+
+@dataclass(slots=True)
+class LinkedData:
+    items: list[Item] = field(default_factory=list)  # the page's subjects first, then WebPage
+    types: set[str] = field(default_factory=set)
+    _by_id: dict[str, Item] = field(default_factory=dict)
+
+    def first(self, key: str) -> str:
+        return next(filter(None, (text_of(item.get(key)) for item in self.items)), "")
+
+    def author(self) -> str:
+        for item in self.items:
+            people = [
+                self._by_id.get(text_of(person.get("@id")), {}) | person
+                if isinstance(person, dict)
+                else {"name": person}
+                for person in listed(item.get("author"))[:10]
+            ]
+            if names := list(filter(None, (text_of(person.get("name")) for person in people))):
+                return ", ".join(dict.fromkeys(names))
+        return ""
+
+    def article_text(self) -> str:
+        """The start of the stated article, for telling which of the page's blocks belong to it."""
+        bodies = _strings(item.get("articleBody") for item in self.items)
+        return unescape(bodies[0][:_MAX_ARTICLE_CHARS]) if bodies else ""
+
+    def body(self) -> list[str]:
+        """The subject's own text, as pieces of HTML."""
+        pieces: list[str] = []
+        for item in self.items:
+            if "Question" in listed(item.get("@type")):
+                answers = listed(item.get("acceptedAnswer")) + listed(item.get("suggestedAnswer"))
+                pieces += _strings([item.get("name"), item.get("text"), *answers])
+            elif not pieces and _is_subject(item):
+                pieces += _strings([item.get("articleBody") or item.get("text")])
+                pieces = pieces or _strings([item.get("description")])
+                pieces += _strings(listed(item.get("recipeIngredient")))
+                pieces += _strings(listed(item.get("recipeInstructions") or item.get("step")))
+                pieces += _prices(item)
+        return pieces
+
+
+def read_linked_data(scripts: Iterable[str]) -> LinkedData:
+    pending: deque[Any] = deque()
+    for script in scripts:
+        try:
+            pending.append(json.loads(script.strip().rstrip(";"), strict=False))
+        except (ValueError, RecursionError):
+            continue
+    data = LinkedData()
+    pages = []
+    while pending:
+        item = pending.popleft()
+        if isinstance(item, list):
+            pending += item
+        elif isinstance(item, dict):
+            pending += [item[key] for key in _NESTING_KEYS if key in item]
+            types = _strings(listed(item.get("@type")))
+            data.types.update(types)
+            if "name" in item and (name := text_of(item.get("@id"))):
+                data._by_id[name] = item
+            if _is_subject(item):
+                data.items.append(item)
+            elif any(name.endswith("Page") for name in types):
+                pages.append(item)
+    data.items.sort(key=lambda item: item.get("@type") in ("VideoObject", "Question"))
+    data.items += pages
+    return data
+
+
+def listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def text_of(value: Any) -> str:
+    if isinstance(value, list) and value:
+        value = value[0]
+    return one_line(unescape(value[:2000])) if isinstance(value, str) else ""
+
+
+def _is_subject(item: Item) -> bool:
+    return any(name.endswith(_SUBJECTS) for name in _strings(listed(item.get("@type"))))
+
+
+def _strings(values: Iterable[Any]) -> list[str]:
+    texts = (value.get("text") if isinstance(value, dict) else value for value in values)
+    return [text for text in texts if isinstance(text, str) and text.strip()]
+
+
+def _prices(item: Item) -> list[str]:
+    for offer in listed(item.get("offers")):
+        price = offer.get("price", offer.get("lowPrice")) if isinstance(offer, dict) else None
+        if isinstance(price, str | int | float) and price:
+            return [f"{price} {text_of(offer.get('priceCurrency'))}"]
+    return []

@@ -1,0 +1,126 @@
+"""What a page states about itself: title, author, date, and hints of what kind of page it is."""
+
+import re
+from dataclasses import dataclass
+
+from selectolax.lexbor import LexborHTMLParser
+
+from odysseus_web_mcp.extract.html.dom.characters import one_line
+from odysseus_web_mcp.extract.html.meta.dates import iso_date
+from odysseus_web_mcp.extract.html.meta.json_ld import LinkedData, read_linked_data
+
+_MAX_TITLE = 300
+_MAX_AUTHOR = 150
+_AUTHOR_KEYS = ("author", "article:author", "citation_author", "dc.creator", "parsely-author")
+_DATE_KEYS = (
+    *("article:published_time", "datepublished", "citation_publication_date", "citation_date"),
+    *("dc.date.issued", "dcterms.issued", "dc.date", "dcterms.created", "og:published_time"),
+    *("date", "pubdate", "publishdate", "publish-date", "publish_date", "parsely-pub-date"),
+)
+_AUTHOR_MARKUP = '[rel~="author"], [itemprop~="author"], .author-name, .byline .author, .p-author'
+_DATE_MARKUP = '[itemprop~="datePublished"], time[pubdate], time.published, time.dt-published'
+_BY = re.compile(r"^(?:(?:written|posted) )?by:? ", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Metadata:
+    title: str
+    author: str
+    published: str
+    description: str
+    og_type: str
+    refresh: str  # the content of <meta http-equiv=refresh>
+    linked_data: LinkedData
+
+    @property
+    def is_article(self) -> bool:
+        """Whether the page says that it is a news story or a post."""
+        types = self.linked_data.types
+        if self.is_thread or "TechArticle" in types:
+            return False
+        return "article" in self.og_type or any(t.endswith(("Article", "Posting")) for t in types)
+
+    @property
+    def is_thread(self) -> bool:
+        return not self.linked_data.types.isdisjoint(("DiscussionForumPosting", "QAPage"))
+
+    @property
+    def is_one_product(self) -> bool:
+        """Whether the page says that it offers a product, rather than lists or reviews some."""
+        if "article" in self.og_type or "group" in self.og_type:
+            return False
+        types = self.linked_data.types
+        if any(
+            name.endswith(("Article", "Posting", "ItemList", "CollectionPage")) for name in types
+        ):
+            return False
+        products = [item for item in self.linked_data.items if "Product" in str(item.get("@type"))]
+        return "product" in self.og_type or 0 < len(products) < 3
+
+
+def read_metadata(tree: LexborHTMLParser) -> Metadata:
+    meta: dict[str, str] = {}
+    for node in tree.tags("meta"):
+        attributes = node.attributes
+        if content := attributes.get("content"):
+            for key in ("name", "property", "itemprop"):
+                meta.setdefault((attributes.get(key) or "").lower(), content)
+            if (attributes.get("http-equiv") or "").strip().lower() == "refresh":
+                meta.setdefault("http-equiv refresh", content)
+    data = read_linked_data(
+        node.text()
+        for node in tree.tags("script")
+        if "ld+json" in (node.attrs.get("type") or "").lower()
+    )
+    description = meta.get("description") or meta.get("og:description") or ""
+    return Metadata(
+        title=_title(tree, meta, data)[:_MAX_TITLE],
+        author=_author(tree, meta, data),
+        published=_published(tree, meta, data),
+        description=one_line(description[:1000]),
+        og_type=meta.get("og:type", "").lower(),
+        refresh=meta.get("http-equiv refresh", ""),
+        linked_data=data,
+    )
+
+
+def _title(tree: LexborHTMLParser, meta: dict[str, str], data: LinkedData) -> str:
+    titles = (node for node in tree.tags("title") if node.parent and node.parent.tag != "svg")
+    stated = one_line(next((node.text() for node in titles), "")[:2000])
+    shared = one_line(meta.get("og:title", "")[:2000])
+    return stated or shared or data.first("headline") or data.first("name")
+
+
+def _author(tree: LexborHTMLParser, meta: dict[str, str], data: LinkedData) -> str:
+    for stated in (data.author(), *(meta.get(key, "") for key in _AUTHOR_KEYS)):
+        if name := _as_name(stated):
+            return name
+    node = tree.css_first(_AUTHOR_MARKUP)
+    if node is None:
+        return ""
+    node = node.css_first('[itemprop~="name"]') or node
+    return _as_name(node.attributes.get("content") or node.text(separator=" "))
+
+
+def _as_name(stated: str) -> str:
+    name = _BY.sub("", one_line(stated[:2000]))
+    return "" if len(name) > _MAX_AUTHOR or name.startswith(("http:", "https:")) else name
+
+
+def _published(tree: LexborHTMLParser, meta: dict[str, str], data: LinkedData) -> str:
+    for stated in (data.first("datePublished"), *(meta.get(key, "") for key in _DATE_KEYS)):
+        if stated and (published := iso_date(stated)):
+            return published
+    if published := iso_date(data.first("datePosted") or data.first("dateCreated")):
+        return published
+    node = tree.css_first(_DATE_MARKUP)
+    if node is None:
+        # Among many articles, a date belongs to a teaser or a comment rather than to the page.
+        articles = tree.tags("article")
+        own = [article for article in articles[:3] if len(articles) == 1 or article.css_first("h1")]
+        node = own[0].css_first("time[datetime]") if own else None
+    if node is None:
+        return ""
+    return iso_date(
+        node.attributes.get("datetime") or node.attributes.get("content") or node.text()
+    )

@@ -1,0 +1,1 @@
+"""`web_fetch`: its arguments, its fan-out and its reply."""

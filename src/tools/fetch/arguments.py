@@ -1,0 +1,82 @@
+"""What `web_fetch` was asked."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from odysseus_web_mcp.messages.requests import RenderMode
+from odysseus_web_mcp.tools.arguments import Arguments, invalid
+from odysseus_web_mcp.tools.fetch.cursors import Reading, decode_cursor, parse_evidence_id
+from odysseus_web_mcp.tools.fetch.page_ranges import parse_ranges, spell_ranges
+from odysseus_web_mcp.tools.parameters import FETCH_PARAMETERS, View
+
+MAX_URLS = 8
+MIN_CHARS, MAX_CHARS = 200, 80_000
+_MAX_PHRASE_CHARS = 1000
+# A comma alone may be part of a URL, and so may a space that no new URL follows.
+_BETWEEN_URLS = re.compile(r"[,;]?\s{1,20}(?=https?://)", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class FetchCall:
+    urls: tuple[str, ...]  # as typed, so that a bad one in a batch fails alone
+    is_batch: bool
+    evidence_id: str
+    reading: Reading
+    render: RenderMode
+    max_chars: int | None
+    fresh: bool
+    warnings: tuple[str, ...] = ()
+
+
+def parse_fetch(raw: Mapping[str, object]) -> FetchCall:
+    arguments = Arguments(raw, FETCH_PARAMETERS)
+    url, urls = _urls(arguments, "url"), _urls(arguments, "urls")
+    if len(url) > 1:
+        raise invalid(f"`url` takes one URL, not {len(url)}. Give several in `urls`.")
+    evidence_id = arguments.text("evidence_id")
+    reading = Reading(
+        view=arguments.choice("view", View) or View.MAIN,
+        pages=spell_ranges(parse_ranges(",".join(arguments.texts("pages")))),
+        focus=arguments.text("focus", _MAX_PHRASE_CHARS),
+        find=arguments.text("find", _MAX_PHRASE_CHARS),
+    )
+    warnings: tuple[str, ...] = ()
+    if cursor := arguments.text("cursor"):
+        asked = reading
+        evidence_id, reading = decode_cursor(cursor)
+        warnings = _overruled(asked, reading)
+    elif sum(map(bool, (url, urls, evidence_id))) != 1:
+        raise invalid("Give exactly one of `url`, `urls`, `cursor` and `evidence_id`.")
+    elif evidence_id:
+        evidence_id = parse_evidence_id(evidence_id)
+    if len(urls) > MAX_URLS:
+        raise invalid(f"`urls` takes 1 to {MAX_URLS} URLs, not {len(urls)}. Split the list.")
+    max_chars = arguments.integer("max_chars", f"a whole number from {MIN_CHARS} to {MAX_CHARS}")
+    return FetchCall(
+        urls=tuple(urls or url),
+        is_batch=bool(urls) and not cursor,
+        evidence_id=evidence_id,
+        reading=reading,
+        render=arguments.choice("render", RenderMode) or RenderMode.AUTO,
+        max_chars=None if max_chars is None else max(MIN_CHARS, min(max_chars, MAX_CHARS)),
+        fresh=arguments.boolean("fresh"),
+        warnings=warnings,
+    )
+
+
+def _urls(arguments: Arguments, name: str) -> list[str]:
+    return [url for text in arguments.texts(name) for url in _BETWEEN_URLS.split(text) if url]
+
+
+def _overruled(asked: Reading, cursor: Reading) -> tuple[str, ...]:
+    """Else a new `find` beside an old cursor would seem to have been run."""
+    is_new = {
+        "find": asked.find not in ("", cursor.find),
+        "focus": asked.focus not in ("", cursor.focus),
+        "view": asked.view not in (View.MAIN, cursor.view),
+        "pages": asked.pages not in ("", cursor.pages),
+    }
+    names = " and ".join(f"`{name}`" for name, differs in is_new.items() if differs)
+    way_out = "To start anew, give `evidence_id` in place of `cursor`."
+    return (f"The cursor went on as it began, not with {names}. {way_out}",) if names else ()

@@ -1,0 +1,78 @@
+"""A cursor holds all that is needed to go on reading, so it outlives the process.
+
+Version 1 is `1.<evidence id>.<fields>.<check>`. Each field is a letter and its value, left out
+when it is the default. Later releases must go on reading it.
+"""
+
+import re
+import zlib
+from base64 import urlsafe_b64decode, urlsafe_b64encode
+from dataclasses import dataclass
+
+from odysseus_web_mcp.messages.failures import Failure
+from odysseus_web_mcp.tools.arguments import invalid
+from odysseus_web_mcp.tools.parameters import View
+
+_VERSION = "1"
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """Which part of a stored document to show."""
+
+    view: View = View.MAIN
+    pages: str = ""
+    focus: str = ""
+    find: str = ""
+    resume: str = ""
+
+
+def encode_cursor(evidence_id: str, reading: Reading) -> str:
+    fields = {
+        "r": reading.resume,
+        "v": "" if reading.view is View.MAIN else reading.view.value,
+        "p": reading.pages,
+        "q": _pack(reading.focus),
+        "f": _pack(reading.find),
+    }
+    text = ".".join([_VERSION, evidence_id, *(k + value for k, value in fields.items() if value)])
+    return f"{text}.{_check(text)}"
+
+
+def decode_cursor(cursor: str) -> tuple[str, Reading]:
+    text, _, check = cursor.rpartition(".")
+    try:
+        version, evidence_id, *parts = text.split(".")
+        if version != _VERSION or check != _check(text):
+            raise ValueError
+        fields = {part[:1]: part[1:] for part in parts}
+        return evidence_id, Reading(
+            view=View(fields.get("v", View.MAIN)),
+            pages=fields.get("p", ""),
+            focus=_unpack(fields.get("q", "")),
+            find=_unpack(fields.get("f", "")),
+            resume=fields.get("r", ""),
+        )
+    except ValueError:
+        raise damaged_cursor() from None
+
+
+def damaged_cursor() -> Failure:
+    return invalid("`cursor` is damaged. Pass a reply's `next_cursor` unchanged, or fetch again.")
+
+
+def parse_evidence_id(text: str) -> str:
+    """Any other text is simply an id that the store doesn't know."""
+    return re.sub(r"^evidence://|/$", "", text.strip().lower())[:100]
+
+
+def _check(text: str) -> str:
+    return f"{zlib.crc32(text.encode()) & 0xFFFFFF:06x}"
+
+
+def _pack(text: str) -> str:
+    return urlsafe_b64encode(text.encode()).decode().rstrip("=")
+
+
+def _unpack(text: str) -> str:
+    return urlsafe_b64decode(text + "==").decode()

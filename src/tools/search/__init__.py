@@ -1,0 +1,1 @@
+"""`web_search`: its arguments, its fan-out and its reply."""

@@ -1,0 +1,53 @@
+"""`mode: grounding`: the top pages, read side by side, each for its best passages."""
+
+import trio
+
+from odysseus_web_mcp.actors.system import System
+from odysseus_web_mcp.excerpts.windows import take_window
+from odysseus_web_mcp.messages.documents import Quality
+from odysseus_web_mcp.messages.excerpts import Budget
+from odysseus_web_mcp.messages.failures import Code
+from odysseus_web_mcp.messages.requests import Fetch, TopPassages
+from odysseus_web_mcp.tools.fetch.cursors import Reading
+from odysseus_web_mcp.tools.fetch.views import open_source
+from odysseus_web_mcp.tools.replies import Reply, as_failure, compact, public_id
+
+PAGES = 3
+PATIENCE_S = 4.0  # a slow page should cost its passages, not the rest of the deadline
+_PASSAGES = 3
+_BUDGET = Budget(chars=1200, json_bytes=1200)
+_OPENING = Budget(chars=500, json_bytes=500)  # of a page in which no word of the query stands
+
+
+async def ground(system: System, ranking: Reply, question: str, deadline: float) -> Reply:
+    deadline = min(deadline, trio.current_time() + PATIENCE_S)
+    sources = list(ranking["sources"])
+    troubles: dict[int, str] = dict.fromkeys(range(min(PAGES, len(sources))), Code.TIMEOUT)
+
+    async def read(index: int) -> None:
+        try:
+            additions, troubles[index] = await _read(system, sources[index], question, deadline)
+            sources[index] = compact(sources[index] | additions)
+        except Exception as error:
+            troubles[index] = as_failure(error).code
+
+    with trio.move_on_at(deadline):
+        async with trio.open_nursery() as nursery:
+            for index in troubles:
+                nursery.start_soon(read, index)
+    warnings = [f"No passages from source {i + 1}: {why}." for i, why in troubles.items() if why]
+    return ranking | {"sources": sources, "warnings": ranking.get("warnings", []) + warnings}
+
+
+async def _read(system: System, hit: Reply, question: str, deadline: float) -> tuple[Reply, str]:
+    """What to add to the source, and why it has no passages."""
+    fetched = await system.fetch.ask(Fetch(hit["url"], deadline))
+    source = await open_source(system, fetched, Reading(focus=question), deadline)
+    additions: Reply = {"evidence_id": public_id(fetched.kept)}
+    if source.quality not in (Quality.GOOD, Quality.THIN):
+        return additions, source.quality
+    text = source.text.content
+    passages = await system.extract.ask(TopPassages(deadline, text, question, _BUDGET, _PASSAGES))
+    return additions | {
+        "passages": passages or [take_window(text, 0, _OPENING).content.strip()]
+    }, ""

@@ -1,0 +1,84 @@
+"""`Web` and `open_web`, as a program uses them."""
+
+import asyncio
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import psutil
+import pytest
+
+import odysseus_web_mcp
+from odysseus_web_mcp import Web, open_web
+from tests.support.launch import environment, survivors
+from tests.support.pages import article, searxng_reply
+
+
+@pytest.fixture
+def env(tmp_path, site):
+    site.page("/page", article())
+    site.page("/search", searxng_reply([f"{site.url}/page"]), "application/json")
+    return environment(tmp_path / "data", SEARXNG_URL=site.url)
+
+
+def test_the_public_names():
+    assert odysseus_web_mcp.__all__ == ["Web", "open_web"]
+
+
+def test_replies_are_those_of_the_server(env, site, launch):
+    with Web(env=env) as web:
+        found = web.search("trio nursery")
+        page = web.fetch(found["sources"][0]["url"])
+        batch = web.fetch(urls=(f"{site.url}/page", f"{site.url}/page"))
+        failure = web.fetch("ftp://files.example/")
+    assert page["content"] == launch().fetch(evidence_id=page["evidence_id"])["content"]
+    assert type(page["document_kind"]) is str and len(batch["results"]) == 2
+    assert (failure["exit_code"], failure["error"]["code"]) == (1, "invalid_argument")
+
+
+def test_asyncio_programs_call_it_from_threads(env, site):
+    async def read(web):
+        calls = [asyncio.to_thread(web.fetch, f"{site.url}/page", max_chars=300) for _ in range(8)]
+        return await asyncio.gather(*calls)
+
+    with Web(env=env) as web:
+        assert [reply["exit_code"] for reply in asyncio.run(read(web))] == [0] * 8
+
+
+def test_closing_ends_the_workers_and_the_waiting_calls(env, site):
+    asked, release = threading.Event(), threading.Event()
+    site.routes["/slow"] = lambda request: (asked.set(), release.wait())
+    others = set(psutil.Process().children())
+    with ThreadPoolExecutor() as threads:
+        with Web(env=env) as web:
+            assert web.fetch(f"{site.url}/page")["success"]
+            workers = set(psutil.Process().children()) - others
+            waiting = threads.submit(web.fetch, f"{site.url}/slow")
+            asked.wait()
+        release.set()
+        assert "closed" in str(waiting.exception())
+    assert workers and not survivors(workers)
+    with pytest.raises(RuntimeError, match="closed"):
+        web.search("trio")
+    web.close()
+
+
+def test_a_bad_setting_is_named():
+    with pytest.raises(ValueError, match="WEB_MCP_CACHE_TTL_S"):
+        Web(env={"WEB_MCP_CACHE_TTL_S": -1})
+
+
+async def test_trio_programs_await_it_and_keep_their_exceptions(env, site):
+    with pytest.raises(KeyError):
+        async with open_web(env) as web:
+            assert (await web.search(["trio nursery"], count=1))["status"] == "ok"
+            (await web.fetch(f"{site.url}/page"))["no such field"]
+    with pytest.raises(RuntimeError, match="closed"):
+        await web.fetch(f"{site.url}/page")
+
+
+def test_a_program_keeps_its_own_output_and_ends_without_closing(env, site):
+    program = f"from odysseus_web_mcp import *; print(Web().fetch('{site.url}/page')['success'])"
+    done = subprocess.run([sys.executable, "-c", program], env=env, capture_output=True, timeout=60)
+    assert (done.stdout, done.stderr) == (b"True\n", b"")
