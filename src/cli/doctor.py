@@ -23,12 +23,14 @@ from odysseus_web_mcp.store.disk import StoreUnavailable
 from odysseus_web_mcp.tools.replies import Reply
 from odysseus_web_mcp.workers.child import start_child
 
-_PATIENCE_S = 30
+_WORKER_TIMEOUT_S = 30
 _QUERY = "python"
 
 
 @dataclass(frozen=True, slots=True)
 class Check:
+    """One line of the report."""
+
     name: str
     status: Literal["ok", "warn", "fail", "skip"]
     detail: str
@@ -90,7 +92,7 @@ async def _store(system: System) -> Check:
 
 
 async def _workers(system: System) -> Check:
-    with trio.move_on_after(_PATIENCE_S) as scope, suppress(Exception):
+    with trio.move_on_after(_WORKER_TIMEOUT_S) as scope, suppress(Exception):
         job = ReadDocument(scope.deadline, b"<p>A page.</p>", "text/html", "https://example.com/")
         if (await system.extract.ask(job)).main.content == "A page.":
             return Check("workers", "ok", "a page was read in a worker process")
@@ -129,6 +131,6 @@ async def _provider(system: System, config: ProviderConfig, offline: bool) -> Ch
         if answer.outcome in (Outcome.OK, Outcome.EMPTY):
             return Check(name, "ok", f"it answered; results: {len(answer.hits)}")
         problem = f"{answer.outcome}: {answer.detail.rstrip('.')}"
-    suspects = [*PROVIDERS[name].key_settings[:1], f"WEB_MCP_{name.upper()}_URL", "the network"]
-    fix = f"Check {', '.join(suspects)}; or leave it out of WEB_MCP_SEARCH_PROVIDER_CHAIN."
+    to_check = [*PROVIDERS[name].key_settings[:1], f"WEB_MCP_{name.upper()}_URL", "the network"]
+    fix = f"Check {', '.join(to_check)}; or leave it out of WEB_MCP_SEARCH_PROVIDER_CHAIN."
     return Check(name, "fail", f"{problem}. {fix}")

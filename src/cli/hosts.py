@@ -9,6 +9,8 @@ import sys
 from importlib import metadata
 from pathlib import Path
 
+from odysseus_web_mcp.providers.registry import PROVIDERS
+
 NAME = "odysseus-web"
 _PACKAGE = "odysseus-web-mcp"
 
@@ -19,7 +21,6 @@ HOSTS = {
     "cursor": "Merge this into ~/.cursor/mcp.json:",
     "vscode": "Merge this into .vscode/mcp.json:",
 }
-_KEYS = ["DATA_BRAVE_API_KEY", "BRAVE_API_KEY", "TAVILY_API_KEY", "SERPER_API_KEY"]
 
 
 def host_snippet(host: str) -> tuple[str, str]:
@@ -33,7 +34,8 @@ def host_snippet(host: str) -> tuple[str, str]:
             snippet += join([command, *args])
         case "codex":
             # Codex passes on only the variables that are named. JSON's strings are TOML's too.
-            table = entry | {"env_vars": _KEYS, "startup_timeout_sec": 30}
+            keys = [key for provider in PROVIDERS.values() for key in provider.key_settings]
+            table = entry | {"env_vars": keys, "startup_timeout_sec": 30}
             lines = [f"{k} = {json.dumps(v, ensure_ascii=False)}" for k, v in table.items()]
             snippet = "\n".join([f"[mcp_servers.{NAME}]", *lines])
         case "vscode":

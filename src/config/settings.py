@@ -32,6 +32,8 @@ class BadSetting(ValueError):
 
 
 class _Source:
+    """The environment laid over the `.env` file. It remembers which names were asked for."""
+
     def __init__(self, environment: Mapping[str, str]) -> None:
         self._values = _given(environment)
         self._folders: dict[str, Path] = {}
@@ -80,7 +82,7 @@ def load_settings(environment: Mapping[str, str]) -> Settings:
 
 
 def setting_names(environment: Mapping[str, str]) -> tuple[list[str], list[str]]:
-    """Those that exist, and those that are set but mean nothing: typing slips, most likely."""
+    """Those that exist, and those that are set but mean nothing: most likely typos."""
     source = _Source(environment)
     _read(source)
     return sorted(source.known), source.unknown()

@@ -16,7 +16,7 @@ from odysseus_web_mcp.events import log
 from odysseus_web_mcp.mcp_edge.stdio import Stdio
 from odysseus_web_mcp.messages.settings import Settings
 
-_LAST_WORDS_S = 0.3  # for replies that are already on their way out
+_FLUSH_REPLIES_S = 0.3  # for replies that are already on their way out
 _EXIT_WITHIN_S = 2.0
 _WORKER_HEAD_START_S = 0.005
 _HANDSHAKE_S = 0.2
@@ -36,7 +36,7 @@ async def serve_stdio(settings: Settings) -> None:
             async def end_once_closed() -> None:
                 await stdio.closed.wait()
                 _exit_soon()
-                nursery.cancel_scope.deadline = trio.current_time() + _LAST_WORDS_S
+                nursery.cancel_scope.deadline = trio.current_time() + _FLUSH_REPLIES_S
 
             nursery.start_soon(end_on_signal)
             nursery.start_soon(end_once_closed)

@@ -1,7 +1,7 @@
 """The protocol's two pipes.
 
-The SDK's own reader blocks a thread that can't be cancelled, and its threads cost each message
-two hops. Pipes and sockets are served by the event loop instead, where the system allows.
+The SDK's own reader blocks a thread that can't be cancelled, and each message passes through
+two threads. Pipes and sockets are served by the event loop instead, where the system allows.
 """
 
 import os

@@ -1,4 +1,4 @@
-"""The two tools, whoever calls them: an MCP host or the command line."""
+"""The two tools, whoever calls them: an MCP host, the command line or a Python program."""
 
 import os
 from collections.abc import Mapping
@@ -20,6 +20,8 @@ from odysseus_web_mcp.tools.search.reply import search_failure
 
 
 class Tools:
+    """Runs a call by its tool's name, under a request id, and logs its outcome."""
+
     def __init__(self, system: System) -> None:
         self._system = system
         self._web_search = WebSearch(system)
