@@ -11,7 +11,7 @@ from odysseus_web_mcp.messages.excerpts import Budget, Excerpt
 from odysseus_web_mcp.messages.requests import Find, Focus
 from odysseus_web_mcp.tools.fetch.cursors import Reading, damaged_cursor, encode_cursor
 from odysseus_web_mcp.tools.fetch.pdf_text import page_warnings
-from odysseus_web_mcp.tools.fetch.views import Source, window_start
+from odysseus_web_mcp.tools.fetch.source import Source, window_start
 from odysseus_web_mcp.tools.replies import (
     Reply,
     clip,
