@@ -1,4 +1,4 @@
-"""The store on disk, through whatever happens to its file."""
+"""The store on disk. It recovers when its file is corrupt, deleted, locked or read-only."""
 
 import logging
 import re
@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from odysseus_web_mcp.store import files
-from odysseus_web_mcp.store.records import DamagedRecord
+from odysseus_web_mcp.store.records import DamagedRecord, NewerRecord
 from odysseus_web_mcp.store.schema import NewerFormat
 from odysseus_web_mcp.store.tables import Tables, TooBig, log_bytes
 
@@ -18,22 +18,24 @@ Result = TypeVar("Result")
 log = logging.getLogger(__name__)
 
 _CORRUPT = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
-# SQLite has no code of its own for these.
+# SQLite reports these kinds of corruption with its generic error code.
 _DAMAGED_HEADER = re.compile("unsupported file format|already exists|no such table")
-_HURRIED_LOCK_WAIT_S = 0.05
+_SHORT_LOCK_WAIT_S = 0.05
 
 
 class StoreUnavailable(Exception):
-    """Its text names the cause and the way out."""
+    """The store can't do this. The message names the cause and the way out."""
 
 
 class Disk:
+    """Runs queries on the store's file, and reopens or replaces the file when it must."""
+
     def __init__(self, directory: Path, cap: int) -> None:
         self.path = directory / files.FILE_NAME
         self._cap = cap
         self._tables: Tables | None = None
         self._identity: files.Identity = None
-        self._hurried = False
+        self._short_wait = False
 
     def read(self, query: Callable[[Tables], Result]) -> Result:
         try:
@@ -52,7 +54,7 @@ class Disk:
 
     def write(self, change: Callable[[Tables], Result]) -> Result:
         result = self._run(change)
-        self._hurry(False)
+        self._set_short_wait(False)
         return result
 
     def set_aside(self) -> list[Path]:
@@ -63,7 +65,7 @@ class Disk:
 
     def close(self) -> None:
         if tables := self._tables:
-            self._hurry(True)
+            self._set_short_wait(True)
             self._tables = None
             with suppress(sqlite3.Error, NewerFormat):
                 tables.save_uses()
@@ -80,13 +82,13 @@ class Disk:
             return operation(self._open())
         except (sqlite3.Error, OSError, NewerFormat, TooBig, DamagedRecord) as error:
             if _code(error) == sqlite3.SQLITE_BUSY:
-                self._hurry(True)
+                self._set_short_wait(True)
             raise StoreUnavailable(_explain(error)) from error
 
     def _open(self) -> Tables:
         on_disk = files.identity(self.path)
         if self._tables is None or on_disk != self._identity:
-            self._drop()
+            self._disconnect()
             self._identity = on_disk
             db = files.open_file(self.path, log_bytes(self._cap))
             self._tables = Tables(db, self._cap)
@@ -94,21 +96,21 @@ class Disk:
         return self._tables
 
     def _move_aside(self) -> None:
-        self._drop()
+        self._disconnect()
         if aside := files.move_aside(self.path, self._identity):
             log.warning("The evidence store was corrupt, and has been moved to %s", aside)
 
-    def _drop(self) -> None:
+    def _disconnect(self) -> None:
         if self._tables:
             self._tables.db.close()
-        self._tables, self._hurried = None, False
+        self._tables, self._short_wait = None, False
 
-    def _hurry(self, hurried: bool) -> None:
-        """A process that sits on the lock should cost one long wait, not one for each call."""
-        if self._tables and hurried != self._hurried:
-            wait_s = _HURRIED_LOCK_WAIT_S if hurried else files.LOCK_WAIT_S
+    def _set_short_wait(self, short: bool) -> None:
+        """If another process keeps the lock, only the first call should wait long for it."""
+        if self._tables and short != self._short_wait:
+            wait_s = _SHORT_LOCK_WAIT_S if short else files.LOCK_WAIT_S
             self._tables.db.execute(f"PRAGMA busy_timeout = {int(wait_s * 1000)}")
-            self._hurried = hurried
+            self._short_wait = short
 
 
 def _code(error: Exception) -> int:
@@ -123,6 +125,8 @@ def _explain(error: Exception) -> str:
         )
     if isinstance(error, TooBig):
         return "it is larger than the store; raise WEB_MCP_STORE_MAX_MB"
+    if isinstance(error, NewerRecord):
+        return f"a newer release stored it ({error}); upgrade this server, or fetch the URL again"
     if isinstance(error, DamagedRecord):
         return "its stored copy is damaged; fetch the URL again"
     if _code(error) == sqlite3.SQLITE_BUSY:

@@ -29,25 +29,27 @@ from odysseus_web_mcp.store.tables import Tables, log_bytes
 Result = TypeVar("Result")
 
 ID_CHARS = 20
-_SPARE_BYTES = 80 * MB  # room for the largest PDF
+_IN_MEMORY_BYTES = 80 * MB  # room for the largest PDF
 _DECODED_BYTES = 8 * MB
 _DECODED_ITEMS = 256
 
 
 class EvidenceStore:
+    """Keeps and loads evidence, on disk where it can and otherwise in memory."""
+
     def __init__(
         self, directory: Path, max_mb: float, now: Callable[[], float] = time.time
     ) -> None:
         self._disk = Disk(directory, int(max_mb * MB))
         self._now = now
-        self._spare: Tables | None = None
-        self._spare_problem = ""
+        self._in_memory: Tables | None = None
+        self._disk_problem = ""
         self._decoded: OrderedDict[str, tuple[Evidence, int]] = OrderedDict()
 
     def keep(
         self, evidence: Evidence, body: bytes, key: str = "", validators: Validators | None = None
     ) -> Kept:
-        """The id is a digest of what is kept: a changed page gets a new one, the same page not."""
+        """The id is a digest of the content, so only a changed page gets a new one."""
         record = records.encode_evidence(evidence)
         digest = hashlib.sha256(record)
         digest.update(body)
@@ -63,9 +65,9 @@ class EvidenceStore:
         try:
             self._disk.write(lambda tables: tables.add(item, *blobs, key, validators))
         except StoreUnavailable as unavailable:
-            self._spare_problem = str(unavailable)
-            self._open_spare().add(item, *blobs, "", None)
-            return Kept(item.id, evidence, item.fetched_at, self._spare_problem)
+            self._disk_problem = str(unavailable)
+            self._open_in_memory().add(item, *blobs, "", None)
+            return Kept(item.id, evidence, item.fetched_at, self._disk_problem)
         return Kept(item.id, evidence, item.fetched_at)
 
     def load(self, evidence_id: str) -> Kept:
@@ -104,15 +106,15 @@ class EvidenceStore:
             }
 
         if blobs := [(p.number, records.compress(records.encode_pdf_page(p))) for p in pages]:
-            if self._spare:
-                self._spare.add_pdf_pages(evidence_id, blobs)
+            if self._in_memory:
+                self._in_memory.add_pdf_pages(evidence_id, blobs)
             # If this fails the pages can be read again, from the stored file.
             with suppress(StoreUnavailable):
                 self._disk.write(lambda tables: tables.add_pdf_pages(evidence_id, blobs))
         return {page.number: page for page in pages} | self._find(stored)
 
     def inventory(self, limit: int) -> Inventory:
-        """Like `prune`, raises StoreUnavailable: here the store itself is the subject."""
+        """Like `prune`, raises StoreUnavailable, since the user asked about the store itself."""
         newest, totals = self._disk.read(lambda tables: (tables.newest(limit), tables.totals()))
         try:
             self._disk.write(Tables.check_writable)
@@ -125,14 +127,14 @@ class EvidenceStore:
         return self._disk.write(lambda tables: tables.prune(since))
 
     def tidy(self) -> None:
-        """Opens the store if need be, and tells other servers what this one has been reading."""
+        """Opens the store, and saves when items were read, so other servers don't evict them."""
         with suppress(StoreUnavailable):
             self._disk.write(Tables.save_uses)
 
     def close(self) -> None:
         self._disk.close()
-        if self._spare:
-            self._spare.db.close()
+        if self._in_memory:
+            self._in_memory.db.close()
 
     def _load(self, tables: Tables, evidence_id: str) -> Kept | None:
         # Always ask the database: another server may have evicted what we hold decoded.
@@ -146,7 +148,7 @@ class EvidenceStore:
             record = records.decompress(blob)
             self._remember(evidence_id, records.decode_evidence(record), len(record))
         tables.unsaved_uses[evidence_id] = self._now()
-        problem = self._spare_problem if tables is self._spare else ""
+        problem = self._disk_problem if tables is self._in_memory else ""
         return Kept(evidence_id, self._decoded[evidence_id][0], fetched_at, problem)
 
     def _find(self, query: Callable[[Tables], Result | None]) -> Result:
@@ -158,7 +160,7 @@ class EvidenceStore:
                 reason += f" (or it was in the corrupt store that was moved to {aside[-1].name})"
         except StoreUnavailable as unavailable:
             reason = str(unavailable)
-        if self._spare and (found := query(self._spare)) is not None:
+        if self._in_memory and (found := query(self._in_memory)) is not None:
             return found
         raise Failure(Code.EVIDENCE_NOT_FOUND, f"That evidence can't be opened: {reason}.")
 
@@ -171,8 +173,8 @@ class EvidenceStore:
         ):
             self._decoded.popitem(last=False)
 
-    def _open_spare(self) -> Tables:
-        if self._spare is None:
-            db = files.prepare(files.connect(":memory:"), log_bytes(_SPARE_BYTES))
-            self._spare = Tables(db, _SPARE_BYTES)
-        return self._spare
+    def _open_in_memory(self) -> Tables:
+        if self._in_memory is None:
+            db = files.prepare(files.connect(":memory:"), log_bytes(_IN_MEMORY_BYTES))
+            self._in_memory = Tables(db, _IN_MEMORY_BYTES)
+        return self._in_memory

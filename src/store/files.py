@@ -36,7 +36,7 @@ def prepare(db: sqlite3.Connection, log_bytes: int) -> sqlite3.Connection:
         # Read first: a file of a newer format must not be written to at all.
         outdated = checked_format(db) < FORMAT
         if outdated:
-            db.execute("PRAGMA auto_vacuum = FULL")  # eviction gives the disk back
+            db.execute("PRAGMA auto_vacuum = FULL")  # so that eviction frees disk space
         db.execute("PRAGMA journal_mode = WAL")
         db.execute("PRAGMA synchronous = NORMAL")  # with WAL, a commit survives any process crash
         db.execute("PRAGMA foreign_keys = ON")
@@ -71,7 +71,7 @@ def open_read_only(path: Path) -> sqlite3.Connection:
 
 
 def move_aside(path: Path, corrupt: Identity) -> Path | None:
-    """None if another server got there first."""
+    """Renames a corrupt store. Returns None if another server has already done so."""
     with _exclusively(path):
         if identity(path) != corrupt:
             return None
@@ -89,7 +89,7 @@ def _exclusively(path: Path) -> Iterator[None]:
     lock_path = path.with_name("evidence.lock")
     _create_private(lock_path)
     if lock_path.stat().st_size:
-        os.truncate(lock_path, 0)  # whatever is in it is damage
+        os.truncate(lock_path, 0)  # it should be empty, so any content is damage
     with closing(connect(lock_path)) as lock:
         lock.execute("PRAGMA journal_mode = OFF")
         lock.execute("BEGIN EXCLUSIVE")

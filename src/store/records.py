@@ -2,7 +2,8 @@
 
 import json
 import sys
-from typing import Any
+from enum import StrEnum
+from typing import Any, TypeVar
 
 from odysseus_web_mcp.messages.documents import (
     Document,
@@ -20,16 +21,22 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
+Member = TypeVar("Member", bound=StrEnum)
+
 _OPTIONS: dict[int, int] = {
     zstd.CompressionParameter.compression_level: 1,
-    zstd.CompressionParameter.checksum_flag: 1,  # damage must never read as evidence
+    zstd.CompressionParameter.checksum_flag: 1,  # so that a damaged blob is noticed
 }
 _DOCUMENT_FIELDS = ("title", "author", "published", "encoding", "total_pages")
 _EVIDENCE_FIELDS = ("url", "final_url", "http_status", "rendered")
 
 
 class DamagedRecord(Exception):
-    pass
+    """A stored blob can't be decoded."""
+
+
+class NewerRecord(DamagedRecord):
+    """A record holds a document kind or quality that this release doesn't know."""
 
 
 def compress(data: bytes) -> bytes:
@@ -63,8 +70,8 @@ def encode_evidence(evidence: Evidence) -> bytes:
 def decode_evidence(data: bytes) -> Evidence:
     record = json.loads(data)
     document = Document(
-        kind=Kind(record["kind"]),
-        quality=Quality(record["quality"]),
+        kind=_member(Kind, record["kind"]),
+        quality=_member(Quality, record["quality"]),
         main=_decode_text(record["main"]),
         full=record["full"] and _decode_text(record["full"]),
         links=tuple(map(Link._make, record["links"])),
@@ -86,6 +93,13 @@ def decode_pdf_page(number: int, data: bytes) -> PdfPage:
     record = json.loads(data)
     links = tuple(map(Link._make, record["links"]))
     return PdfPage(number, record["text"], links, record["problem"])
+
+
+def _member(enum: type[Member], value: str) -> Member:
+    try:
+        return enum(value)
+    except ValueError:
+        raise NewerRecord(f"its {enum.__name__.lower()}, {value!r}, is unknown here") from None
 
 
 def _encode_text(text: Text) -> dict[str, object]:

@@ -31,7 +31,7 @@ FORMAT = len(_STEPS)
 
 
 class NewerFormat(Exception):
-    pass
+    """A later release wrote this store, in a format that this one must not touch."""
 
 
 def checked_format(db: sqlite3.Connection) -> int:

@@ -11,11 +11,13 @@ from odysseus_web_mcp.store.schema import FORMAT, transaction
 
 
 class TooBig(Exception):
-    pass
+    """One item is larger than the whole store may be."""
 
 
 @dataclass(frozen=True, slots=True)
 class CacheRow:
+    """The evidence that a cache key points to, and when the site last confirmed it."""
+
     id: str
     checked_at: float
     validators: Validators
@@ -27,11 +29,14 @@ def log_bytes(cap: int) -> int:
 
 
 class Tables:
+    """One open database. Each write evicts the least recently used items past the size cap."""
+
     def __init__(self, db: sqlite3.Connection, cap: int) -> None:
         self.db = db
-        self._most = cap - 2 * log_bytes(cap)
-        self._after_eviction = self._most - log_bytes(cap)  # so that few writes have to evict
-        self.unsaved_uses: dict[str, float] = {}  # they ride on the next write: reads take no lock
+        self._max_bytes = cap - 2 * log_bytes(cap)
+        self._after_eviction = self._max_bytes - log_bytes(cap)  # so that few writes have to evict
+        # When items were read. Saved with the next write, so that a read needs no lock.
+        self.unsaved_uses: dict[str, float] = {}
 
     def fetched_at(self, evidence_id: str) -> float | None:
         row = self.db.execute("SELECT fetched_at FROM evidence WHERE id = ?", (evidence_id,))
@@ -78,7 +83,7 @@ class Tables:
             )
             self.db.execute("REPLACE INTO payloads VALUES (?, ?, ?)", (item.id, record, body))
             if key:
-                self._point(key, item.id, item.fetched_at, validators)
+                self._set_cache_row(key, item.id, item.fetched_at, validators)
 
     def add_pdf_pages(self, evidence_id: str, pages: Iterable[tuple[int, bytes]]) -> None:
         with self._writing(protect=evidence_id):
@@ -92,7 +97,7 @@ class Tables:
             return
         with self._writing():
             if row := self.cache_row(key):
-                self._point(key, row.id, now, validators)
+                self._set_cache_row(key, row.id, now, validators)
 
     def save_uses(self) -> None:
         if self.unsaved_uses:
@@ -111,7 +116,9 @@ class Tables:
         self._shrink_files()
         return max(0, before - self.totals()[0])
 
-    def _point(self, key: str, evidence_id: str, now: float, validators: Validators | None) -> None:
+    def _set_cache_row(
+        self, key: str, evidence_id: str, now: float, validators: Validators | None
+    ) -> None:
         if validators is None:
             self.db.execute("DELETE FROM cache WHERE key = ?", (key,))
         else:
@@ -123,7 +130,7 @@ class Tables:
         with transaction(self.db):
             self._write_uses()
             yield
-            overfull = self._used_bytes() > self._most
+            overfull = self._used_bytes() > self._max_bytes
             while overfull and self._used_bytes() > self._after_eviction:
                 evicted = self.db.execute(
                     "DELETE FROM evidence WHERE id = "
@@ -144,7 +151,9 @@ class Tables:
 
     def _shrink_files(self) -> None:
         (wait_ms,) = self.db.execute("PRAGMA busy_timeout").fetchone()
-        self.db.execute("PRAGMA busy_timeout = 20")  # a backup's long read is not worth a wait
+        self.db.execute(
+            "PRAGMA busy_timeout = 20"
+        )  # don't wait for a long reader, such as a backup
         with suppress(sqlite3.OperationalError):  # the write itself has been committed
             self.db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
         self.db.execute(f"PRAGMA busy_timeout = {wait_ms}")

@@ -1,1 +1,1 @@
-"""The parser's child processes, which can be killed."""
+"""The pool of parser processes, and the code that runs in them."""

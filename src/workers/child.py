@@ -15,12 +15,12 @@ from odysseus_web_mcp.workers.wire import HEADER_BYTES, READY, pack
 
 _PROGRAMS = {"parser": "workers.parser", "browser": "browser.worker"}
 _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
-# So that its own children die with it, and Ctrl-C reaches only the server.
+# With its own process group, its children are killed with it and Ctrl-C reaches only the server.
 _OWN_GROUP: dict[str, Any] = {} if sys.platform == "win32" else {"start_new_session": True}
 
 
 class ChildDied(Exception):
-    pass
+    """The child process exited, or closed its pipes."""
 
 
 class Child(Protocol):
@@ -40,6 +40,8 @@ class Child(Protocol):
 
 
 class ChildProcess:
+    """A real child process, which exchanges pickled messages over its stdin and stdout."""
+
     def __init__(self, process: trio.Process) -> None:
         assert process.stdio is not None
         self._process = process

@@ -9,11 +9,11 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_ALARM_SLACK_S = 30  # a later caller may have joined the work, with a later deadline
+_ALARM_SLACK_S = 30  # a second caller, with a later deadline, may be waiting for the same job
 
 
 def exit_with_parent() -> None:
-    """An idle child sees its pipe close. This is for a busy one."""
+    """Exits when the server does. A busy child would not notice its pipe closing."""
     parent = os.getppid()
 
     def watch() -> None:
@@ -26,7 +26,7 @@ def exit_with_parent() -> None:
 
 @contextmanager
 def limited(more_bytes: int, seconds: float) -> Iterator[None]:
-    """The alarm ends a child that is stuck in C code after its server has been killed."""
+    """Caps one job's memory. The alarm ends a child stuck in C code after its server has died."""
     _cap_memory(more_bytes)
     _set_alarm(int(seconds) + _ALARM_SLACK_S)
     try:

@@ -1,4 +1,4 @@
-"""What each job means, in a worker."""
+"""Runs a job in a worker, by calling the function for its type."""
 
 import time
 from itertools import takewhile
@@ -22,7 +22,7 @@ def perform(job: Job[object]) -> object:
 
 
 def _read_some_pages(job: ReadPdfPages) -> list[PdfPage]:
-    """At least one. Stopping after a while lets what is done be stored before a deadline."""
+    """Reads at least one page, and stops after a second so that progress can be stored."""
     stop_at = time.monotonic() + _PDF_SLICE_S
     numbers = takewhile(lambda n: n == job.numbers[0] or time.monotonic() < stop_at, job.numbers)
     return read_pages(job.body, numbers, job.enough_chars)

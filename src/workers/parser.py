@@ -1,4 +1,4 @@
-"""The extraction worker: takes (job, seconds), and answers (result or exception, worn_out)."""
+"""The extraction worker: takes (job, seconds), and answers (result or exception, bloated)."""
 
 import gc
 import os
@@ -16,7 +16,7 @@ from odysseus_web_mcp.workers import confinement
 from odysseus_web_mcp.workers.jobs import perform
 from odysseus_web_mcp.workers.wire import READY, WorkerBug, claim_pipes, read_message, write_message
 
-_WORN_OUT_GROWTH = 64 * MB  # freed memory is seldom given back, so a new process takes over
+_MAX_GROWTH = 64 * MB  # freed memory seldom returns to the system, so the worker is replaced
 
 
 def memory_allowance(job_size: int) -> int:
@@ -37,7 +37,7 @@ def answer(job: Job[Any], seconds: float) -> object:
             "Use another source.",
         )
     except Exception as error:
-        # The place, but not the message, which may quote the page.
+        # Report the file and line but not the message, which may quote the page.
         place = traceback.extract_tb(error.__traceback__)[-1]
         where = f"{os.path.basename(place.filename)}:{place.lineno}"
         return WorkerBug(f"{type(error).__name__} at {where}")
@@ -51,7 +51,7 @@ def main() -> None:
     page.warm_up()
     pdf.warm_up()
     gc.freeze()
-    rested = confinement.private_bytes()
+    idle_bytes = confinement.private_bytes()
     write_message(outgoing, READY)
     while True:
         try:
@@ -59,8 +59,8 @@ def main() -> None:
         except EOFError:
             return
         result = answer(job, seconds)
-        worn_out = confinement.private_bytes() - rested > _WORN_OUT_GROWTH
-        write_message(outgoing, (result, worn_out))
+        bloated = confinement.private_bytes() - idle_bytes > _MAX_GROWTH
+        write_message(outgoing, (result, bloated))
         del job, result
         gc.collect()
 

@@ -33,7 +33,7 @@ def write_message(pipe: BinaryIO, message: object) -> None:
 
 
 def claim_pipes() -> tuple[BinaryIO, BinaryIO]:
-    """A child's ends of the wire, out of reach of a stray `print` or a grandchild."""
+    """Moves stdin and stdout to private descriptors, safe from a `print` or a subprocess."""
     incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     nowhere = os.open(os.devnull, os.O_RDWR)
     os.dup2(nowhere, 0)

@@ -169,3 +169,21 @@ def test_a_held_lock_costs_the_id_and_not_the_answer(open_store, folder, monkeyp
         assert "lock" in keep(store, "during").problem
         assert opens(store, before)
     assert not keep(store, "after").problem
+
+
+@pytest.mark.parametrize(
+    ("kind", "quality", "named"),
+    [("hologram", "good", "kind, 'hologram'"), ("html", "superb", "quality, 'superb'")],
+)
+def test_a_record_from_a_newer_release_is_a_clear_error_and_a_cache_miss(
+    open_store, kind, quality, named
+):
+    evidence = Evidence(Document(kind, quality, Text("new")))
+    kept = open_store().keep(evidence, b"", "key", Validators())
+    store = open_store()
+    with pytest.raises(Failure, match=f"newer release .*{named}.*upgrade") as caught:
+        store.load(kept.id)
+    assert caught.value.code == "evidence_not_found"
+    assert store.look_up("key") is None
+    replacement = keep(store, "key")
+    assert store.look_up("key").kept.id == replacement.id
