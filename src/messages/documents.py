@@ -1,4 +1,4 @@
-"""What reading a page yields. Offsets count characters of the text that they stand beside."""
+"""What reading a page yields. An offset is a character position in its `Text.content`."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -17,6 +17,8 @@ class Kind(StrEnum):
 
 
 class Quality(StrEnum):
+    """How far the content can be trusted to be the page that was asked for."""
+
     GOOD = "good"
     THIN = "thin"
     EMPTY = "empty"
@@ -38,16 +40,18 @@ class Heading(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Text:
-    """One view of a document, with the places in it."""
+    """One view of a document, with the positions of its headings, anchors and links."""
 
     content: str = ""
     headings: tuple[Heading, ...] = ()
-    anchors: Mapping[str, int] = field(default_factory=dict)  # each fragment, headings' too
+    anchors: Mapping[str, int] = field(default_factory=dict)  # fragment to offset
     link_spots: tuple[tuple[int, int], ...] = ()  # (offset, index in Document.links), in order
 
 
 @dataclass(frozen=True, slots=True)
 class Document:
+    """A page or file once it has been read: its text, links and metadata."""
+
     kind: Kind
     quality: Quality
     main: Text  # a PDF has only its outline here: its text comes page by page
@@ -57,8 +61,8 @@ class Document:
     published: str = ""  # ISO 8601
     links: tuple[Link, ...] = ()  # unique, in page order
     warnings: tuple[str, ...] = ()
-    encoding: str = ""  # what decoded the source; empty for a PDF
-    refresh_url: str = ""  # where a prompt <meta http-equiv=refresh> leads
+    encoding: str = ""  # the source's character encoding; empty for a PDF
+    refresh_url: str = ""  # the target of an immediate <meta http-equiv=refresh>
     total_pages: int = 0
 
 

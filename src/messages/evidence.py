@@ -10,13 +10,15 @@ REDIRECT_STATUSES = (301, 302, 303, 307, 308)
 
 
 class Hop(NamedTuple):
+    """A URL that redirected, and its status."""
+
     url: str
     status: int
 
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
-    """A search is kept as a JSON document with no URL, so that it reads like any page."""
+    """A document and how it was fetched. A search is kept as a JSON document with no URL."""
 
     document: Document
     url: str = ""
@@ -28,6 +30,8 @@ class Evidence:
 
 @dataclass(frozen=True, slots=True)
 class Kept:
+    """Evidence that has been stored, with its id."""
+
     id: str
     evidence: Evidence
     fetched_at: float  # when these bytes last arrived
@@ -36,6 +40,8 @@ class Kept:
 
 @dataclass(frozen=True, slots=True)
 class Validators:
+    """The headers with which to ask a site whether a cached page has changed."""
+
     etag: str = ""
     last_modified: str = ""
     always_revalidate: bool = False
@@ -43,12 +49,16 @@ class Validators:
 
 @dataclass(frozen=True, slots=True)
 class CacheEntry:
+    """A cached page, and how long ago the site sent or confirmed it."""
+
     kept: Kept
     validators: Validators
     age_s: float
 
 
 class Listing(NamedTuple):
+    """One line in the list of stored evidence."""
+
     id: str
     url: str
     title: str
@@ -58,6 +68,8 @@ class Listing(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Inventory:
+    """The store's newest items and its totals."""
+
     newest: tuple[Listing, ...]
     items: int
     size: int

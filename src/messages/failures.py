@@ -5,6 +5,8 @@ from typing import Any
 
 
 class Code(StrEnum):
+    """The `error.code` of a reply."""
+
     INVALID_ARGUMENT = "invalid_argument"
     BLOCKED_DESTINATION = "blocked_destination"
     DNS_FAILURE = "dns_failure"
@@ -23,14 +25,14 @@ class Code(StrEnum):
     INTERNAL = "internal"
 
 
-_PASSING = {
+_RETRYABLE_CODES = {
     Code.DNS_FAILURE,
     Code.CONNECTION_FAILED,
     Code.TIMEOUT,
     Code.PROVIDERS_FAILED,
     Code.BUSY,
 }
-PASSING_STATUSES = {408, 425, 429, 500, 502, 503, 504, *range(520, 525)}
+PASSING_STATUSES = {408, 425, 429, 500, 502, 503, 504, *range(520, 525)}  # worth a retry
 
 
 class Failure(Exception):
@@ -44,10 +46,10 @@ class Failure(Exception):
 
     @property
     def retryable(self) -> bool:
-        return self.code in _PASSING or self.http_status in PASSING_STATUSES
+        return self.code in _RETRYABLE_CODES or self.http_status in PASSING_STATUSES
 
     def without_traceback(self) -> "Failure":
-        """A copy for handing on: this one's traceback may hold a whole body in its frames."""
+        """A copy to pass on. The original's traceback may keep a whole body in memory."""
         return Failure(self.code, self.message, self.http_status)
 
     def __reduce__(self) -> tuple[Any, ...]:

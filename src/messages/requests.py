@@ -1,7 +1,7 @@
 """What can be asked of the actors. A request's last type parameter is the type of its reply.
 
-Only the caller runs a timer. A `deadline` (on Trio's clock) is data: it lets an actor judge
-whether a wait is worth starting.
+Only the caller runs a timer. A `deadline` (on Trio's clock) is data: an actor uses it to
+decide whether a wait is worth starting.
 """
 
 from collections.abc import Mapping
@@ -26,6 +26,8 @@ Family = TypeVar("Family")
 
 
 class Request(Generic[Reply]):
+    """A message to an actor, whose reply has the type `Reply`."""
+
     __slots__ = ()
 
 
@@ -56,6 +58,8 @@ class RenderMode(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Fetched:
+    """A stored page, and whether it came from the cache."""
+
     kept: Kept
     cache: str = ""  # "miss", "hit" or "revalidated"; empty when read by id
     warnings: tuple[str, ...] = ()
@@ -63,6 +67,8 @@ class Fetched:
 
 @dataclass(frozen=True, slots=True)
 class Fetch(RequestOf["Fetch", Fetched]):
+    """Gets a URL from the cache or the network, and stores it as evidence."""
+
     url: str
     deadline: float
     render: RenderMode = RenderMode.AUTO
@@ -74,6 +80,8 @@ class Fetch(RequestOf["Fetch", Fetched]):
 
 @dataclass(frozen=True, slots=True)
 class Rendered:
+    """A page after the browser has run its scripts."""
+
     final_url: str
     status: int
     html: bytes = field(repr=False)  # the settled DOM, as UTF-8
@@ -85,7 +93,7 @@ class Rendered:
 
 @dataclass(frozen=True, slots=True)
 class Render(RequestOf["Render", Rendered]):
-    """Fails as `unsupported_content` if the URL is not an HTML page."""
+    """Opens a URL in the browser. Fails as `unsupported_content` if it is not an HTML page."""
 
     url: str
     deadline: float
@@ -96,6 +104,8 @@ class Render(RequestOf["Render", Rendered]):
 
 @dataclass(frozen=True, slots=True)
 class Job(RequestOf["Job[object]", Reply]):
+    """Work for a parser process. `size` is that of its input, and sets its memory limit."""
+
     deadline: float
 
     @property
@@ -105,6 +115,8 @@ class Job(RequestOf["Job[object]", Reply]):
 
 @dataclass(frozen=True, slots=True)
 class ReadDocument(Job[Document]):
+    """Turns a downloaded body into a document."""
+
     body: bytes = field(repr=False)
     content_type: str
     url: str
@@ -118,6 +130,8 @@ class ReadDocument(Job[Document]):
 
 @dataclass(frozen=True, slots=True)
 class ReadPdfPages(Job[list[PdfPage]]):
+    """Reads these pages in order. It may stop early, but returns at least one."""
+
     body: bytes = field(repr=False)
     numbers: tuple[int, ...]
     enough_chars: int | None = None
@@ -129,6 +143,8 @@ class ReadPdfPages(Job[list[PdfPage]]):
 
 @dataclass(frozen=True, slots=True)
 class ReadProviderReply(Job[Answer]):
+    """Parses a search provider's reply."""
+
     query: Query
     config: ProviderConfig
     now: float
@@ -142,6 +158,8 @@ class ReadProviderReply(Job[Answer]):
 
 @dataclass(frozen=True, slots=True)
 class TextJob(Job[Reply]):
+    """Searches a text for `term`."""
+
     text: str = field(repr=False)
     term: str
     budget: Budget
@@ -153,16 +171,22 @@ class TextJob(Job[Reply]):
 
 @dataclass(frozen=True, slots=True)
 class Focus(TextJob[Excerpt | None]):
+    """The passages that best answer a question, or None if nothing matches."""
+
     resume: str
 
 
 @dataclass(frozen=True, slots=True)
 class Find(TextJob[Excerpt]):
+    """Each match of a phrase, in context."""
+
     resume: str
 
 
 @dataclass(frozen=True, slots=True)
 class TopPassages(TextJob[list[str]]):
+    """The best few passages, for a search's grounding."""
+
     limit: int
 
 
@@ -175,6 +199,8 @@ class StoreRequest(RequestOf["StoreRequest[object]", Reply]):
 
 @dataclass(frozen=True, slots=True)
 class Keep(StoreRequest[Kept]):
+    """Stores evidence with the bytes that it was read from."""
+
     evidence: Evidence
     body: bytes = field(repr=False)
     cache_key: str = ""
@@ -193,6 +219,8 @@ class LoadBody(StoreRequest[bytes]):
 
 @dataclass(frozen=True, slots=True)
 class LookUp(StoreRequest[CacheEntry | None]):
+    """Finds a cache entry, however old it is."""
+
     cache_key: str
 
 
@@ -214,6 +242,8 @@ class MergePdfPages(StoreRequest[Mapping[int, PdfPage]]):
 
 @dataclass(frozen=True, slots=True)
 class TakeInventory(StoreRequest[Inventory]):
+    """Lists the newest evidence."""
+
     limit: int
 
 

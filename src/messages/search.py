@@ -20,6 +20,8 @@ class Freshness(StrEnum):
 
 
 class Outcome(StrEnum):
+    """How one provider's attempt ended, as shown in `provider_attempts`."""
+
     OK = "ok"
     EMPTY = "empty"
     IRRELEVANT = "irrelevant"
@@ -46,6 +48,8 @@ class Query:
 
 @dataclass(frozen=True, slots=True)
 class Hit:
+    """One search result."""
+
     title: str
     url: str
     snippet: str
@@ -82,6 +86,8 @@ class ProviderReply:
 
 @dataclass(frozen=True, slots=True)
 class Answer:
+    """What one provider returned: its results, or why it has none."""
+
     outcome: Outcome
     hits: tuple[Hit, ...] = ()
     detail: str = ""  # for a failure: the cause and the way out, never a key
