@@ -1,4 +1,4 @@
-"""Finds the blocks of a Markdown, plain or PDF text, and the lines that give each its meaning."""
+"""Cuts a Markdown, plain or PDF text into headings, paragraphs, code blocks and tables."""
 
 import re
 from enum import Enum, auto
@@ -22,11 +22,15 @@ class Block(NamedTuple):
     wrapper: tuple[Span, ...] = ()  # a table's header, or the fences around code
 
 
-# Past this many, the rest of a text counts as plain prose, so that time and memory stay in hand.
+# Past this many, the rest of a text counts as plain prose, to bound time and memory.
 MOST_BLOCKS = 50_000
 PAGE_LINE = re.compile(r"\[Page \d+\](?=[ \t\r]*$)", re.MULTILINE)
-_INK = re.compile(r"\S")
+NON_SPACE = re.compile(r"\S")
 _HEADING = re.compile(r"(#{1,6})[ \t]+\S.{0,300}$", re.MULTILINE)
+# A line with "===" or "---" under it, and in reStructuredText perhaps over it too.
+_UNDERLINED = re.compile(
+    r"(?:={3,}\r?\n)?(?![-*+>|] |[-=`~]{3}).{1,300}\n {0,3}(?:(=)=+|--+)[ \t\r]*$", re.MULTILINE
+)
 _FENCE = re.compile(r"(?:(?:[-*+]|\d{1,9}[.)]) +|> ?){0,4}(`{3,}(?=[^`\n]*$)|~{3,}).*", re.M)
 _CLOSING_FENCE = re.compile(r"\n([ \t>]*(`{3,}|~{3,}))[ \t\r]*$", re.MULTILINE)
 _TABLE_HEADER = re.compile(r".*\n(?=[^\n|]*\|)(?=[^\n-]*-)[ \t|:-]+(?=\r?\n[^\n|]*\|)")
@@ -44,18 +48,15 @@ def find_blocks(text: str) -> list[Block]:
     titles: tuple[Span, ...] = ()
     levels: list[int] = []
     position = 0
-    while ink := _INK.search(text, position):
-        first = ink.start()
+    while found := NON_SPACE.search(text, position):
+        first = found.start()
         line = max(position, text.rfind("\n", position, first) + 1)
         if len(blocks) >= MOST_BLOCKS:
             return [*blocks, Block(line, trim_end(text, first, len(text)), Shape.PROSE, ())]
-        page = PAGE_LINE.match(text, first)
-        heading = None if paged or first - line > 3 else _HEADING.match(text, first)
-        if title := page or heading:
-            level = len(heading[1]) if heading else 0
+        if title := _title_at(text, first, pages_only=paged or first - line > 3):
+            level, position = title
             levels = [outer for outer in levels if outer < level]
             titles = titles[: len(levels)]
-            position = title.end()
             span = (first, trim_end(text, first, position))
             blocks.append(Block(*span, Shape.TITLE, titles))
             titles += (span,)
@@ -81,6 +82,17 @@ def trim_end(text: str, start: int, end: int) -> int:
     return end
 
 
+def _title_at(text: str, start: int, pages_only: bool) -> tuple[int, int] | None:
+    """The level and end of the heading at `start`. A page line has level 0."""
+    if found := PAGE_LINE.match(text, start):
+        return 0, found.end()
+    if not pages_only and (found := _HEADING.match(text, start)):
+        return len(found[1]), found.end()
+    if not pages_only and (found := _UNDERLINED.match(text, start)):
+        return 1 if found[1] else 2, found.end()
+    return None
+
+
 def _next(pattern: re.Pattern[str], text: str, position: int) -> int:
     found = pattern.search(text, position)
     return found.start() if found else len(text)
@@ -89,16 +101,16 @@ def _next(pattern: re.Pattern[str], text: str, position: int) -> int:
 def _code(
     text: str, line: int, fence: re.Match[str], titles: tuple[Span, ...]
 ) -> tuple[Block, int]:
-    """The fenced block that opens at `line`, and where it is over."""
+    """The fenced block that opens at `line`, and the offset after its closing fence."""
     wrapper: tuple[Span, ...] = ((line, trim_end(text, line, fence.end())),)
-    stop = over = len(text)
+    stop = after = len(text)
     for closing in _CLOSING_FENCE.finditer(text, fence.end()):
         if closing[2].startswith(fence[1]):
             wrapper += (closing.span(1),)
-            stop, over = closing.span()
+            stop, after = closing.span()
             break
     start = fence.end() + 1
     end = trim_end(text, start, stop)
     if end <= start:
-        return Block(line, wrapper[-1][1], Shape.PROSE, titles), over
-    return Block(start, end, Shape.CODE, titles, wrapper), over
+        return Block(line, wrapper[-1][1], Shape.PROSE, titles), after
+    return Block(start, end, Shape.CODE, titles, wrapper), after

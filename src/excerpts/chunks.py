@@ -73,12 +73,12 @@ def sentences(text: str, start: int, end: int) -> Iterator[Span]:
 
 
 def _cut(text: str, start: int, end: int, longest: int) -> Iterator[Span]:
-    """The stretch in parts of about equal length, none longer than `longest`, none blank."""
+    """The span in parts of about equal length, none longer than `longest`, none blank."""
     while start < end:
         stop = end
         if end - start > longest:
             parts = math.ceil((end - start) / longest)
             stop = natural_end(text, start, start + min(longest, (end - start) * 6 // 5 // parts))
-        if (inked := trim_end(text, start, stop)) > start:
-            yield start, inked
+        if (last := trim_end(text, start, stop)) > start:
+            yield start, last
         start = stop

@@ -12,7 +12,7 @@ UNSPACED = IDEOGRAPHS + KANA + SOUTHEAST_ASIAN
 # Korean has spaces, but glues particles to its words, so it is searched like the unspaced ones.
 HANGUL = "\u1100-\u11ff\uac00-\ud7a3"
 
-_MOST_REMEMBERED = 50_000
+_MAX_CACHED = 50_000
 
 
 class CharacterMap(dict[int, str]):
@@ -22,7 +22,7 @@ class CharacterMap(dict[int, str]):
         self._rule = rule
 
     def __missing__(self, code: int) -> str:
-        if len(self) > _MOST_REMEMBERED:
+        if len(self) > _MAX_CACHED:
             self.clear()
         folded = self[code] = self._rule(chr(code))
         return folded
@@ -36,7 +36,7 @@ def caseless(char: str) -> str:
 
 
 # Marks that writers add or omit at will: accents, Hebrew and Arabic vowels, the tatweel, the
-# nukta and variation selectors. Indic and Thai vowel signs are letters in all but name, and stay.
+# nukta and variation selectors. Indic and Thai vowel signs change the word, so they stay.
 _OPTIONAL_MARK = re.compile(
     "[\u0300-\u036f\u0591-\u05bd\u05bf-\u05c2\u05c4-\u05c7\u0610-\u061a\u0640\u064b-\u065f\u0670"
     "\u093c\u09bc\u0a3c\ufe00-\ufe0f]"
@@ -57,10 +57,10 @@ def _for_search(char: str) -> str:
     return "".join(letters)
 
 
-_BORDER = "\0"
-_FOR_SEARCH = CharacterMap(lambda char: char if char == _BORDER else _for_search(char))
+_SEPARATOR = "\0"
+_FOR_SEARCH = CharacterMap(lambda char: char if char == _SEPARATOR else _for_search(char))
 _ASCII_FOR_SEARCH = bytes(ord(_FOR_SEARCH[code]) if code < 128 else code for code in range(256))
-_NOT_ASCII = re.compile(r"([^\x00-\x7f][^\x00-\x7f]*)")  # spelled so that the engine can skip
+_NOT_ASCII = re.compile(r"([^\x00-\x7f][^\x00-\x7f]*)")  # faster in `re` than [...]+
 _UNSPACED_RUN = re.compile(f"([{UNSPACED}{HANGUL}][{UNSPACED}{HANGUL}]*)")
 
 
@@ -71,17 +71,17 @@ def fold_words(text: str) -> str:
 
 def fold_each(texts: Sequence[str]) -> list[str]:
     """`fold_words` of each text, in one pass over them all."""
-    joined = f" {_BORDER} ".join([text.replace(_BORDER, " ") for text in texts])
+    joined = f" {_SEPARATOR} ".join([text.replace(_SEPARATOR, " ") for text in texts])
     encoded = joined.encode("utf-8", "replace")
     if len(encoded) > len(joined) * 1.1:
         folded = _fold_any(joined)
     else:  # nearly all ASCII, which bytes translate many times faster
         parts = _NOT_ASCII.split(encoded.translate(_ASCII_FOR_SEARCH).decode())
-        parts[1::2] = _fold_any(_BORDER.join(parts[1::2])).split(_BORDER)[: len(parts) // 2]
+        parts[1::2] = _fold_any(_SEPARATOR.join(parts[1::2])).split(_SEPARATOR)[: len(parts) // 2]
         folded = "".join(parts)
-    return f" {folded} ".split(_BORDER) if texts else []
+    return f" {folded} ".split(_SEPARATOR) if texts else []
 
 
 def _fold_any(text: str) -> str:
-    """Also sets unspaced scripts apart from the Latin words and the numbers among them."""
+    """Folds any script, and puts spaces around each run of a script that has none."""
     return " ".join(_UNSPACED_RUN.split(text.translate(_FOR_SEARCH)))

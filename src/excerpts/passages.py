@@ -20,11 +20,11 @@ from odysseus_web_mcp.excerpts.windows import fits, json_size
 from odysseus_web_mcp.messages.excerpts import Budget, Excerpt
 
 # A passage that scores less than this share of a reply's best is left to the next reply.
-_WORTH_SHOWING = 0.3
+_MIN_SHARE_OF_BEST = 0.3
 # How many passages were shown, then how many characters of the next one.
 _RESUME = re.compile(r"([0-9]{1,9})(?:-([0-9]{1,9}))?")
 _WORD = re.compile(r"[^\s,，。、]{1,24}")
-_WORDS_OF_LEAD = 3
+_WORDS_BEFORE_BEST = 3
 
 
 def focus(text: str, question: str, budget: Budget, resume: str = "") -> Excerpt | None:
@@ -63,18 +63,18 @@ def top_passages(text: str, question: str, budget: Budget, limit: int) -> list[s
         return []
     groups: list[list[Piece]] = []
     for passage in islice(chain([best], ranked), 20 * limit):
-        if passage.score < best.score * _WORTH_SHOWING:
+        if passage.score < best.score * _MIN_SHARE_OF_BEST:
             break
         piece = Piece(passage.start, passage.end, frame_of(text, passage.block, budget, depth=1))
         grown = _grouped(text, groups, piece, passage.block.shape)
-        if len(grown) <= limit and fits("".join(_standing_alone(text, grown)), budget):
+        if len(grown) <= limit and fits("".join(_stitch_each(text, grown)), budget):
             groups = grown
         elif not groups:
-            return _standing_alone(text, [[_part_of(text, piece, terms, 0, budget)[0]]])
-    return _standing_alone(text, groups)
+            return _stitch_each(text, [[_part_of(text, piece, terms, 0, budget)[0]]])
+    return _stitch_each(text, groups)
 
 
-def _standing_alone(text: str, groups: list[list[Piece]]) -> list[str]:
+def _stitch_each(text: str, groups: list[list[Piece]]) -> list[str]:
     return [stitch(text, group, mark_ends=False).strip() for group in groups]
 
 
@@ -107,7 +107,7 @@ def _candidates(
     chars = size = 0
     for passage in chain([best], rest):
         is_full = chars > budget.chars or size > (budget.json_bytes or size)
-        if is_full or passage.score < best.score * _WORTH_SHOWING:
+        if is_full or passage.score < best.score * _MIN_SHARE_OF_BEST:
             return pieces, True
         pieces.append(Piece(passage.start, passage.end, frame_of(text, passage.block, budget)))
         chars += passage.end - passage.start
@@ -116,23 +116,24 @@ def _candidates(
 
 
 def _part_of(text: str, piece: Piece, terms: Terms, done: int, budget: Budget) -> tuple[Piece, int]:
-    """The next part of a passage too long for one reply, and how much is done then (0 for all).
+    """The next part of a passage too long for one reply, and the characters shown so far.
 
     It is read from just before its best word to its end, and then from its start.
+    The count is 0 once all of it has been shown.
     """
-    pivot = _pivot(text, piece, terms)
+    pivot = _best_word_start(text, piece, terms)
     length, tail = piece.end - piece.start, piece.end - pivot
     done = min(done, length - 1)
     start, end = (pivot + done, piece.end) if done < tail else (piece.start + done - tail, pivot)
     part = shorten(text, Piece(start, end, piece.frame), budget)
     rest = text[part.end : end]
     blank = len(rest) - len(rest.lstrip())
-    # A next line keeps its indentation.
+    # Skip the white space after the part, but not the next line's indentation.
     done += part.end - start + (rest.rfind("\n", 0, blank) + 1 or blank)
     return part, done % length
 
 
-def _pivot(text: str, piece: Piece, terms: Terms) -> int:
+def _best_word_start(text: str, piece: Piece, terms: Terms) -> int:
     words = list(_WORD.finditer(text, piece.start, piece.end))
     whole = fold_words(text[piece.start : piece.end])
     values = {term: w / whole.count(term) for term, w in terms.weights.items() if term in whole}
@@ -145,5 +146,5 @@ def _pivot(text: str, piece: Piece, terms: Terms) -> int:
         return piece.start
     if line := text.rfind("\n", words[best].start() - 40, words[best].start()) + 1:
         return line
-    lead = words[max(0, best - _WORDS_OF_LEAD) : best + 1]
+    lead = words[max(0, best - _WORDS_BEFORE_BEST) : best + 1]
     return next(word.start() for word in lead if words[best].start() - word.start() <= 30)

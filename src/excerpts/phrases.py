@@ -30,9 +30,9 @@ def find_phrase(text: str, phrase: str, budget: Budget, resume: str = "") -> Exc
     if shown >= found.count:
         return Excerpt("", (), matches=found.count)
 
-    page = _Page(text, budget)
+    contexts = _Contexts(text, budget)
     pieces: list[Piece] = []
-    reached: list[int] = []  # how many matches are shown once each piece is
+    reached: list[int] = []  # for each piece, the number of the last match in it
     chars = 0
     for number, match in enumerate(found.spans(shown), shown + 1):
         if pieces and match[1] <= pieces[-1].end - _CONTEXT // 4:
@@ -40,7 +40,7 @@ def find_phrase(text: str, phrase: str, budget: Budget, resume: str = "") -> Exc
             continue
         if chars > budget.chars:
             break
-        piece = page.context(match, _CONTEXT) if pieces else page.fitting_context(match)
+        piece = contexts.context(match, _CONTEXT) if pieces else contexts.fitting_context(match)
         chars += max(0, piece.end - max(piece.start, pieces[-1].end if pieces else 0))
         pieces.append(piece)
         reached.append(number)
@@ -55,7 +55,9 @@ def find_phrase(text: str, phrase: str, budget: Budget, resume: str = "") -> Exc
     )
 
 
-class _Page:
+class _Contexts:
+    """Chooses the text to show around each match."""
+
     def __init__(self, text: str, budget: Budget) -> None:
         self._text = text
         self._budget = budget
@@ -79,10 +81,10 @@ class _Page:
             frame = ()
         if last != first:
             frame += closing.wrapper[1:]  # or the match would leave a fence open
-        floor, ceiling = self._floor(first, start - reach), self._ceiling(last, end + reach)
+        floor, ceiling = self._earliest(first, start - reach), self._latest(last, end + reach)
         return Piece(
-            self._reach_back(start, min(start, floor), reach, opening.shape),
-            self._reach_on(end, max(end, ceiling), reach, closing.shape),
+            self._context_start(start, min(start, floor), reach, opening.shape),
+            self._context_end(end, max(end, ceiling), reach, closing.shape),
             frame,
         )
 
@@ -91,7 +93,7 @@ class _Page:
 
     # Context runs on through neighbouring prose, but not into another section, code or a table.
 
-    def _floor(self, number: int, wanted: int) -> int:
+    def _earliest(self, number: int, wanted: int) -> int:
         blocks = self._blocks
         while (
             number
@@ -101,7 +103,7 @@ class _Page:
             number -= 1
         return blocks[number].start
 
-    def _ceiling(self, number: int, wanted: int) -> int:
+    def _latest(self, number: int, wanted: int) -> int:
         blocks = self._blocks
         while (
             number + 1 < len(blocks)
@@ -112,7 +114,7 @@ class _Page:
             number += 1
         return blocks[number].end
 
-    def _reach_back(self, start: int, floor: int, reach: int, shape: Shape) -> int:
+    def _context_start(self, start: int, floor: int, reach: int, shape: Shape) -> int:
         if start - reach <= floor:
             return floor
         for pattern in _BREAKS if shape is Shape.PROSE else _LINE_BREAKS:
@@ -120,7 +122,7 @@ class _Page:
                 return found.end()
         return cluster_start(self._text, start - reach, floor)
 
-    def _reach_on(self, end: int, ceiling: int, reach: int, shape: Shape) -> int:
+    def _context_end(self, end: int, ceiling: int, reach: int, shape: Shape) -> int:
         if end + reach >= ceiling:
             return ceiling
         for pattern in _BREAKS if shape is Shape.PROSE else _LINE_BREAKS:

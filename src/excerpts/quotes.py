@@ -1,4 +1,4 @@
-"""Finds a phrase in a text however either is typed, and nowhere that the words differ.
+"""Finds a phrase in a text, ignoring case, spacing, quote style and Markdown marks.
 
 Three readings are tried, and the first that finds anything counts:
 1. as a reader sees it, with the Markdown marks gone;
@@ -15,12 +15,12 @@ from itertools import islice, pairwise
 from odysseus_web_mcp.excerpts.blocks import Span
 from odysseus_web_mcp.excerpts.folding import UNSPACED, CharacterMap, caseless
 
-_GONE = "\0"  # holds the place of a mark until folding, so that offsets stay true
+_BLANKED = "\0"  # replaces a Markdown mark, so that offsets don't move
 _QUOTE_MARKS = "\"'‘’‚‛“”„‟«»‹›′″ʼ´「」『』＂＇"
 _SAME_MARK = (
     dict.fromkeys(_QUOTE_MARKS, "'")
     | dict.fromkeys("‐‑‒–—―−﹘﹣－", "-")
-    | {_GONE: "", "\n": "\n", "\ufe0e": "", "\ufe0f": ""}
+    | {_BLANKED: "", "\n": "\n", "\ufe0e": "", "\ufe0f": ""}
 )
 # Arabic and Hebrew are the same text with or without these.
 _VOWEL_POINTS = re.compile("[\u0591-\u05bd\u0640\u064b-\u065f\u0670]")
@@ -143,32 +143,32 @@ def _folded(text: str) -> str:
 
 
 def _without_escapes(text: str) -> str:
-    return _ESCAPE.sub(_GONE, text)
+    return _ESCAPE.sub(_BLANKED, text)
 
 
 def _without_marks(text: str) -> str:
     """The text at the same length, with Markdown's syntax blanked out."""
     text = _LINE_MARKS.sub(lambda marks: "\n".ljust(len(marks[0])), "\n" + text)[1:]
     if "](" in text:
-        text = text.replace("![", _GONE + "[")
+        text = text.replace("![", _BLANKED + "[")
         for _ in range(2):  # an image may be the text of a link
-            text = _LINK.sub(lambda link: (_GONE + link[1]).ljust(len(link[0]), _GONE), text)
+            text = _LINK.sub(lambda link: (_BLANKED + link[1]).ljust(len(link[0]), _BLANKED), text)
     return _INLINE_MARKS.sub(_blank_inline_mark, _without_escapes(text))
 
 
 def _blank_inline_mark(found: re.Match[str]) -> str:
     marks, text, (start, end) = found[0], found.string, found.span()
     if marks[0] == "|":
-        return " ".ljust(len(marks), _GONE)
-    before = text[max(0, start - 2) : start].rstrip(_GONE)[-1:]
+        return " ".ljust(len(marks), _BLANKED)
+    before = text[max(0, start - 2) : start].rstrip(_BLANKED)[-1:]
     after = text[end : end + 1]
-    is_meant = "`" not in marks and (
+    is_literal = "`" not in marks and (
         (before.isdigit() and after.isdigit())  # 3*5
         or (before == after == " ")  # a * b
         or (marks[0] == "_" and _IS_WORD.match(before) and _IS_WORD.match(after))  # snake_case
         or marks == "~"  # about
     )
-    return marks if is_meant else _GONE * len(marks)
+    return marks if is_literal else _BLANKED * len(marks)
 
 
 def _pattern(wanted: str) -> re.Pattern[str]:

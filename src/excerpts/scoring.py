@@ -41,13 +41,13 @@ def rank_passages(text: str, terms: Terms) -> Iterator[Passage]:
         while ready and -ready[0][0] >= score:
             negated, start, end, owner = heapq.heappop(ready)
             yield Passage(-negated, start, end, index.chunks[owner].block)
-        if number >= 0 and index.truly_matches(number):
+        if number >= 0 and index.shares_a_word(number):
             for share, (start, end) in index.sentence_shares(number):
                 heapq.heappush(ready, (-score * share, start, end, number))
 
 
-class _Haystack:
-    """Many strings, searched as one so that the loop over them runs in C."""
+class _TermCounter:
+    """Counts a term in many strings. They are joined, so that the loop runs in C."""
 
     def __init__(self, strings: Sequence[str]) -> None:
         self._strings = strings
@@ -73,12 +73,12 @@ class _Haystack:
 
 
 class _Index:
-    """The chunks of one text, and how the terms of one question fall on them."""
+    """The chunks of one text, scored against one question."""
 
     def __init__(self, text: str, terms: Terms) -> None:
         self._text = text
         self._terms = terms
-        # Folded words are in lower case, so none can be taken for one of these.
+        # Each identifier is counted as one capital letter, which folded text never holds.
         self._tokens = {name: chr(ord("A") + n) for n, name in enumerate(terms.identifiers)}
         self.chunks = find_chunks(text)
         self._bodies = self._searchable([(start, end) for start, end, _ in self.chunks])
@@ -107,7 +107,7 @@ class _Index:
         total = len(self._bodies)
         usual = sum(map(len, self._bodies)) / max(1, total)
         damping = [_K1 * (1 - _B + _B * max(0.5, len(body) / usual)) for body in self._bodies]
-        bodies, labels = _Haystack(self._bodies), _Haystack(list(self._labels.values()))
+        bodies, labels = _TermCounter(self._bodies), _TermCounter(list(self._labels.values()))
         scores = [0.0] * total
         weights = self._terms.weights | dict.fromkeys(self._tokens.values(), _IDENTIFIER_WEIGHT)
         for term in sorted(weights, key=len):
@@ -134,8 +134,8 @@ class _Index:
     def _is_introduced(self, number: int) -> bool:
         return number > 0 and introduces(self._text, *self.chunks[number - 1 : number + 1])
 
-    def truly_matches(self, number: int) -> bool:
-        """Whether the chunk has more in common with the question than a few letters."""
+    def shares_a_word(self, number: int) -> bool:
+        """Whether the chunk has a word stem of the question, not just four of its letters."""
         words = self._bodies[number]
         words += "".join(self._labels.get(span, "") for span in _labels(self.chunks[number].block))
         if self._is_introduced(number):

@@ -1,20 +1,20 @@
-"""Joins stretches of a text into one excerpt: in page order, framed, with the gaps marked."""
+"""Joins parts of a text into one excerpt: in page order, with headings, and the gaps marked."""
 
-import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from odysseus_web_mcp.excerpts.blocks import Block, Span, trim_end
+from odysseus_web_mcp.excerpts.blocks import NON_SPACE, Block, Span, trim_end
 from odysseus_web_mcp.excerpts.windows import farthest_end, fits, json_size, natural_end
 from odysseus_web_mcp.messages.excerpts import Budget
 
 GAP = "[…]"
-_INK = re.compile(r"\S")
-_LONGEST_BLANK = 40  # more white space than this between two stretches is shortened
+_LONGEST_BLANK = 40  # more white space than this between two parts is shortened
 _WIDEST_GAP = f"\n\n{GAP}\n\n"
 
 
 class Piece(NamedTuple):
+    """A part of the text to show."""
+
     start: int
     end: int
     frame: tuple[Span, ...] = ()  # the headings, table header or fences to show with it
@@ -38,7 +38,7 @@ def stitch(text: str, pieces: Iterable[Piece], mark_ends: bool = True) -> str:
     parts: list[str] = []
     position = 0
     for start, end in spans:
-        skipped = _INK.search(text, position, start)
+        skipped = NON_SPACE.search(text, position, start)
         if not parts:
             parts.append(GAP + _space_before(text, start) if skipped and mark_ends else "")
         elif skipped:
@@ -49,7 +49,7 @@ def stitch(text: str, pieces: Iterable[Piece], mark_ends: bool = True) -> str:
             parts.append(text[position:start])
         parts.append(text[start:end])
         position = end
-    if mark_ends and _INK.search(text, position):
+    if mark_ends and NON_SPACE.search(text, position):
         parts.append(_space_after(text, position) + GAP)
     return "".join(parts)
 
@@ -86,19 +86,19 @@ def count_fitting(text: str, pieces: Sequence[Piece], budget: Budget) -> int:
 def shorten(text: str, piece: Piece, budget: Budget) -> Piece:
     """The start of a piece, never empty, that fits the budget once stitched."""
     for frame in (piece.frame, ()):
-        trimmings = "".join(text[start:end] + _WIDEST_GAP for start, end in frame)
-        trimmings += f"{GAP}\n\n" * 2
+        overhead = "".join(text[start:end] + _WIDEST_GAP for start, end in frame)
+        overhead += f"{GAP}\n\n" * 2
         room = Budget(
-            budget.chars - len(trimmings),
-            budget.json_bytes and budget.json_bytes - json_size(trimmings),
+            budget.chars - len(overhead),
+            budget.json_bytes and budget.json_bytes - json_size(overhead),
         )
         if frame and (room.chars < 12 or (room.json_bytes is not None and room.json_bytes < 48)):
             continue
         end = farthest_end(text, piece.start, piece.end, room)
         if end < piece.end:
             end = natural_end(text, piece.start, end)
-        inked = trim_end(text, piece.start, end)
-        short = Piece(piece.start, inked if inked > piece.start else end, frame)
+        last = trim_end(text, piece.start, end)
+        short = Piece(piece.start, last if last > piece.start else end, frame)
         if fits(stitch(text, [short]), budget):
             break
     return short
@@ -115,5 +115,5 @@ def _space_before(text: str, offset: int) -> str:
 
 
 def _spacing(blank: str) -> str:
-    """A gap's mark stands in the line, on its own line or apart, as the text around it does."""
+    """A space, a line break or a blank line: whichever the text itself has beside the gap."""
     return "\n" * min(2, blank.count("\n")) or " "

@@ -54,16 +54,18 @@ _SYMBOLIC = re.compile(r"[_+#@$=<>&|]|^--?[a-z]|\w(?:[./-]|::)\w|^\.[a-z]")
 
 @dataclass(frozen=True, slots=True)
 class Terms:
+    """What to look for, for one question."""
+
     weights: dict[str, float]  # to look for in folded text
     identifiers: tuple[str, ...]  # to look for with their punctuation, in lower case
-    evidence: tuple[str, ...]  # folded text that holds none of these matches only by chance
+    evidence: tuple[str, ...]  # word stems; a passage needs one of them to count as a match
 
 
 def terms_of(question: str) -> Terms:
     question = unicodedata.normalize("NFKC", question[:_LONGEST_QUESTION])
     words = fold_words(question).split()
     subjects = [word for word in words if word not in _FUNCTION_WORDS] or words
-    # A long question has enough to go on with every other run, and costs half as much so.
+    # For a long question every other run is enough, and takes half the time.
     stride = 2 if sum(map(len, subjects)) > _LETTERS_IN_FULL else 1
     weights: dict[str, float] = {}
     for word in dict.fromkeys(words):

@@ -18,6 +18,8 @@ def invalid(message: str) -> Failure:
 
 
 class Arguments:
+    """A call's raw arguments, with a checking getter for each type."""
+
     def __init__(self, raw: Mapping[str, object], known: Collection[str]) -> None:
         for name in raw:
             if name not in known:

@@ -103,7 +103,9 @@ def test_no_match_is_a_count_of_zero(phrase):
     assert (excerpt.matches, excerpt.content, excerpt.resume) == (0, "", "")
 
 
-@pytest.mark.parametrize("title", ["## Deep", "[Page 4]"])
+@pytest.mark.parametrize(
+    "title", ["## Deep", "[Page 4]", "Deep\n----", "Tief\r\n====", "===\nA\n==="]
+)
 def test_a_match_comes_under_its_nearest_title_with_close_ones_merged(title):
     text = f"# Top\n\n{filler(9)}\n\n{title}\n\n{filler(9)}\n\nA needle, a needle.\n\n{filler(9)}"
     excerpt = find_phrase(text, "needle", ROOMY)

@@ -1,4 +1,4 @@
-"""What `web_fetch` was asked."""
+"""Checks the arguments of `web_fetch`."""
 
 import re
 from collections.abc import Mapping
@@ -45,7 +45,7 @@ def parse_fetch(raw: Mapping[str, object]) -> FetchCall:
     if cursor := arguments.text("cursor"):
         asked = reading
         evidence_id, reading = decode_cursor(cursor)
-        warnings = _overruled(asked, reading)
+        warnings = _ignored_beside_cursor(asked, reading)
     elif sum(map(bool, (url, urls, evidence_id))) != 1:
         raise invalid("Give exactly one of `url`, `urls`, `cursor` and `evidence_id`.")
     elif evidence_id:
@@ -69,8 +69,8 @@ def _urls(arguments: Arguments, name: str) -> list[str]:
     return [url for text in arguments.texts(name) for url in _BETWEEN_URLS.split(text) if url]
 
 
-def _overruled(asked: Reading, cursor: Reading) -> tuple[str, ...]:
-    """Else a new `find` beside an old cursor would seem to have been run."""
+def _ignored_beside_cursor(asked: Reading, cursor: Reading) -> tuple[str, ...]:
+    """A warning, so that a new `find` beside an old cursor does not seem to have run."""
     is_new = {
         "find": asked.find not in ("", cursor.find),
         "focus": asked.focus not in ("", cursor.focus),

@@ -41,17 +41,17 @@ async def web_fetch(system: System, call: FetchCall) -> Reply:
         whole = Allowance(
             call.max_chars or DEFAULT_REPLY_BYTES, None if call.max_chars else DEFAULT_REPLY_BYTES
         )
-        item = _Item(system, call, next(iter(call.urls), ""), deadline)
+        item = _UrlRead(system, call, next(iter(call.urls), ""), deadline)
         await item.open(whole)
         return item.reply
-    items = [_Item(system, call, url, deadline) for url in call.urls]
+    items = [_UrlRead(system, call, url, deadline) for url in call.urls]
     room = None if call.max_chars else DEFAULT_REPLY_BYTES - _BATCH_FIELDS_BYTES
     whole = Allowance(call.max_chars or DEFAULT_REPLY_BYTES, room)
     async with trio.open_nursery() as nursery:
         for item in items:
             nursery.start_soon(item.open, _part_of(whole, _amount(whole) // len(items)))
-    with trio.move_on_at(deadline):  # each reply is good as it is, if there is no time for more
-        await _hand_out_the_rest(items, whole)
+    with trio.move_on_at(deadline):  # out of time, the smaller replies are still valid
+        await _share_unused_room(items, whole)
     results = [item.reply for item in items]
     if any(result["success"] for result in results):
         return {"exit_code": 0, "success": True, "results": results}
@@ -62,7 +62,7 @@ async def web_fetch(system: System, call: FetchCall) -> Reply:
     return {"exit_code": 1, "success": False, "error": error, "results": results}
 
 
-class _Item:
+class _UrlRead:
     """One URL of a call. Whatever goes wrong with it becomes its own reply."""
 
     def __init__(self, system: System, call: FetchCall, typed_url: str, deadline: float) -> None:
@@ -117,10 +117,10 @@ def _part_of(whole: Allowance, amount: int) -> Allowance:
     return Allowance(whole.chars, amount) if whole.reply_bytes else Allowance(amount, None)
 
 
-async def _hand_out_the_rest(items: Sequence[_Item], whole: Allowance) -> None:
-    """What short pages left of their equal shares goes to the others, the shortest first."""
+async def _share_unused_room(items: Sequence[_UrlRead], whole: Allowance) -> None:
+    """Gives the room that short pages did not use to the cut ones, the shortest first."""
 
-    def used(item: _Item) -> int:
+    def used(item: _UrlRead) -> int:
         return size_of(item.reply) if whole.reply_bytes else len(item.reply["content"])
 
     cut = [item for item in items if item.reply.get("truncated")]
@@ -134,7 +134,7 @@ async def _hand_out_the_rest(items: Sequence[_Item], whole: Allowance) -> None:
 
 
 def _check_same_page(typed_urls: Sequence[str], evidence: Evidence) -> None:
-    """A cursor may come with its own URL. With another, the caller has lost its place."""
+    """A cursor may come with its own URL, but another URL is a mistake."""
     own = {evidence.url.partition("#")[0], evidence.final_url.partition("#")[0]}
 
     def is_own(url: str) -> bool:

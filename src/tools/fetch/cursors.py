@@ -62,7 +62,7 @@ def damaged_cursor() -> Failure:
 
 
 def parse_evidence_id(text: str) -> str:
-    """Any other text is simply an id that the store doesn't know."""
+    """Takes an id or its `evidence://` URI. The store refuses one that it doesn't know."""
     return re.sub(r"^evidence://|/$", "", text.strip().lower())[:100]
 
 

@@ -33,11 +33,15 @@ _NO_MATCH = "Nothing matched `focus`, so this is the top. Try other words, in th
 
 @dataclass(frozen=True, slots=True)
 class Allowance:
+    """How large a page's reply may be."""
+
     chars: int
     reply_bytes: int | None  # None when the caller chose `max_chars`
 
 
 class PageReply:
+    """Builds a page's reply. A batch builds it again when it has more room to give."""
+
     def __init__(self, source: Source, url: str, extract: ExtractMailbox, deadline: float) -> None:
         self._source = source
         self._url = url
@@ -64,7 +68,7 @@ class PageReply:
             room = min(room, size_of(excerpt.content)) - max(excess, 16)
 
     async def _excerpt(self, budget: Budget) -> tuple[Excerpt, Reading]:
-        """The excerpt, and the reading that really made it."""
+        """The excerpt and its reading, which has no `focus` if that was not used."""
         text, reading = self._source.text.content, self._source.reading
 
         def searched(term: str) -> str:
@@ -130,7 +134,7 @@ class PageReply:
         )
 
     def _room_for_links(self, room: int, limit: int) -> int:
-        """A plain window makes room for its own links. An answer gives up nothing for them."""
+        """The bytes kept for links. With `focus` or `find`, links get only what is left over."""
         reading = self._source.reading
         if reading.focus or reading.find:
             return 0

@@ -1,4 +1,4 @@
-"""What `web_search` was asked."""
+"""Checks the arguments of `web_search`."""
 
 import re
 from collections.abc import Mapping
@@ -18,7 +18,7 @@ _LANGUAGE = re.compile(r"[a-z]{2,3}(-[a-z0-9]{1,8}){0,4}")
 
 @dataclass(frozen=True, slots=True)
 class SearchCall:
-    queries: tuple[Query, ...]  # alike but for their text
+    queries: tuple[Query, ...]  # they differ only in their text
     mode: Mode
 
 

@@ -13,29 +13,29 @@ from odysseus_web_mcp.tools.fetch.views import open_source
 from odysseus_web_mcp.tools.replies import Reply, as_failure, compact, public_id
 
 PAGES = 3
-PATIENCE_S = 4.0  # a slow page should cost its passages, not the rest of the deadline
+PATIENCE_S = 4.0  # a slower page gives no passages, so that it does not delay the search
 _PASSAGES = 3
 _BUDGET = Budget(chars=1200, json_bytes=1200)
-_OPENING = Budget(chars=500, json_bytes=500)  # of a page in which no word of the query stands
+_OPENING = Budget(chars=500, json_bytes=500)  # shown when a page has no word of the query
 
 
 async def ground(system: System, ranking: Reply, question: str, deadline: float) -> Reply:
     deadline = min(deadline, trio.current_time() + PATIENCE_S)
     sources = list(ranking["sources"])
-    troubles: dict[int, str] = dict.fromkeys(range(min(PAGES, len(sources))), Code.TIMEOUT)
+    problems: dict[int, str] = dict.fromkeys(range(min(PAGES, len(sources))), Code.TIMEOUT)
 
     async def read(index: int) -> None:
         try:
-            additions, troubles[index] = await _read(system, sources[index], question, deadline)
+            additions, problems[index] = await _read(system, sources[index], question, deadline)
             sources[index] = compact(sources[index] | additions)
         except Exception as error:
-            troubles[index] = as_failure(error).code
+            problems[index] = as_failure(error).code
 
     with trio.move_on_at(deadline):
         async with trio.open_nursery() as nursery:
-            for index in troubles:
+            for index in problems:
                 nursery.start_soon(read, index)
-    warnings = [f"No passages from source {i + 1}: {why}." for i, why in troubles.items() if why]
+    warnings = [f"No passages from source {i + 1}: {why}." for i, why in problems.items() if why]
     return ranking | {"sources": sources, "warnings": ranking.get("warnings", []) + warnings}
 
 
