@@ -11,12 +11,12 @@ CODE: Final = 2
 TABLE: Final = 3
 IMAGE: Final = 4
 
-Spot = tuple[int, int]  # (offset in a block's text, index in Layout.hrefs)
+Spot = tuple[int, int]  # a link's place: (offset in a block's text, index in Layout.hrefs)
 
 
 @dataclass(slots=True, eq=False)
 class Frame:
-    """A list item, quote or definition: what puts a mark before the lines inside it."""
+    """A list item, quote or definition. It puts a marker before the lines inside it."""
 
     marker: str  # "- ", "3. ", "> " or ": "
     group: int  # the list that it belongs to, as an index in Layout.elements
@@ -24,8 +24,10 @@ class Frame:
 
 @dataclass(slots=True, eq=False)
 class Element:
+    """An HTML element, and the range of blocks inside it."""
+
     tag: str
-    names: str  # its class, id, role and itemprop: what the author called it
+    names: str  # its class, id, role and itemprop
     parent: int  # index in Layout.elements, always below its own; the root is its own parent
     start: int  # it holds Layout.blocks[start:end]
     end: int = 0
@@ -33,8 +35,10 @@ class Element:
 
 @dataclass(slots=True, eq=False)
 class Block:
+    """One paragraph, heading, listing, table or image."""
+
     kind: int
-    text: str  # Markdown, less the marks of its heading level and frames
+    text: str  # Markdown, without its heading or list markers
     element: int  # the innermost element around it
     frames: tuple[Frame, ...] = ()
     spots: Sequence[Spot] = ()
@@ -46,15 +50,17 @@ class Block:
 
 @dataclass(slots=True)
 class Layout:
+    """A whole page as blocks."""
+
     blocks: list[Block] = field(default_factory=list)
     elements: list[Element] = field(default_factory=list)  # in document order
     anchors: dict[str, Element] = field(default_factory=dict)  # by id or a[name]
     hrefs: list[str] = field(default_factory=list)  # one for each <a href>, as written
-    link_texts: list[str] = field(default_factory=list)  # beside hrefs
+    link_texts: list[str] = field(default_factory=list)  # one for each of hrefs
     pictures: list[int] = field(default_factory=list)  # for each <img>, the block at or after it
     controls: list[int] = field(default_factory=list)  # the same for each button and field
 
-    def fuse(self, element: int, block: Block) -> None:
+    def merge_blocks(self, element: int, block: Block) -> None:
         """Put one block in place of all those of an element that has just ended."""
         start = self.elements[element].start
         self.blocks[start:] = [block]

@@ -1,4 +1,4 @@
-"""Gathers text into blocks, and blocks into elements, as the walk comes upon them."""
+"""Gathers text into blocks, and blocks into elements, during the walk over the tree."""
 
 from collections.abc import Callable, Sequence
 
@@ -27,6 +27,8 @@ _PAGE_WRAPPERS = frozenset({"root", "app", "__next", "page", "main", "content", 
 
 
 class Builder:
+    """The layout so far, and the line of text that is being written."""
+
     def __init__(self) -> None:
         self.layout = Layout(elements=[Element("html", "", 0, 0)])
         self.line = Line()
@@ -65,17 +67,9 @@ class Builder:
         line = self.line
         if line.parts:
             text = "".join(line.parts)
-            self.layout.blocks.append(
-                Block(
-                    PARAGRAPH,
-                    text,
-                    self.element,
-                    self.frames,
-                    line.spots or (),
-                    line.link_chars,
-                    line.names,
-                )
-            )
+            block = Block(PARAGRAPH, text, self.element, self.frames, line.spots or ())
+            block.link_chars, block.names = line.link_chars, line.names
+            self.layout.blocks.append(block)
             self.line = Line()
         else:
             line.names = line.gap = ""
@@ -156,7 +150,7 @@ class Builder:
             if 1 < len(layout.blocks) - start < 5 and len(text) <= _MAX_HEADING_CHARS:
                 heading.text, heading.spots = text, spots
                 heading.link_chars = sum(block.link_chars for block in inside)
-                layout.fuse(index, heading)
+                layout.merge_blocks(index, heading)
             if len(heading.text) <= _MAX_HEADING_CHARS:
                 heading.kind, heading.level = HEADING, level
                 heading.text = heading.text.replace("\n", " ")

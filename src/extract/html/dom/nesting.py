@@ -14,17 +14,12 @@ from odysseus_web_mcp.messages.failures import Code, Failure
 MAX_DEPTH = 20_000
 MAX_UNCLOSED_FORMATTING = 2_000
 MAX_REOPENED = 500_000  # and ten more for each tag of the page
-_HARMLESS_TAGS = 1400  # however so few are arranged, they stay within the limits
+_ALWAYS_SAFE_TAGS = 1400  # too few to break a limit, in any order
 
-_FORMATTING = frozenset(
-    ("b", "big", "code", "em", "font", "i", "s", "small", "strike", "strong", "tt", "u")
-)
-_CONTAINERS = frozenset(
-    (
-        *("article", "aside", "blockquote", "center", "details", "div", "dl", "fieldset", "figure"),
-        *("footer", "header", "main", "nav", "ol", "section", "span", "sub", "sup", "table", "ul"),
-    )
-)
+_FORMATTING = {"b", "big", "code", "em", "font", "i", "s", "small", "strike", "strong", "tt", "u"}
+_CONTAINER_TAGS = """article aside blockquote center details div dl fieldset figure footer header
+    main nav ol section span sub sup table ul"""
+_CONTAINERS = set(_CONTAINER_TAGS.split())
 # Elements that the next of their kind ends, unless one of these was opened in between.
 _ENDED_BY_NEXT = {
     "p": ("table",),
@@ -40,7 +35,7 @@ _TAG = re.compile(r"<(/?)([a-zA-Z]+)([^<>]{0,200})")
 _UNPARSED = re.compile(r"<!--.*?(?:-->|\Z)|<(script|style|textarea)\b.*?(?:</\1|\Z)", re.I | re.S)
 
 
-def _steps(names: frozenset[str]) -> dict[str, int]:
+def _steps(names: set[str]) -> dict[str, int]:
     spellings = [*names, *map(str.upper, names)]
     return dict.fromkeys(spellings, 1) | {f"/{name}": -1 for name in spellings}
 
@@ -51,28 +46,28 @@ _FORMATTING_STEPS = _steps(_FORMATTING)
 
 def check_nesting(source: str) -> None:
     tags = source.count("<")
-    if tags < _HARMLESS_TAGS:
+    if tags < _ALWAYS_SAFE_TAGS:
         return
     max_reopened = MAX_REOPENED + 10 * tags
-    if _peak(_FORMATTING_NAME, _FORMATTING_STEPS, source) * tags > max_reopened or (
-        tags > MAX_DEPTH and _peak(_TAG_NAME, _DEPTH_STEPS, source) > MAX_DEPTH
+    if _max_open(_FORMATTING_NAME, _FORMATTING_STEPS, source) * tags > max_reopened or (
+        tags > MAX_DEPTH and _max_open(_TAG_NAME, _DEPTH_STEPS, source) > MAX_DEPTH
     ):
-        _Model(max_reopened).run(_UNPARSED.sub("", source))
+        _ParserModel(max_reopened).run(_UNPARSED.sub("", source))
 
 
-def _peak(names: re.Pattern[str], steps: dict[str, int], source: str) -> int:
+def _max_open(names: re.Pattern[str], steps: dict[str, int], source: str) -> int:
     """The most by which start tags ever outnumber end tags."""
     return max(accumulate(filter(None, map(steps.get, names.findall(source)))), default=0)
 
 
 def _refuse(what: str) -> Failure:
-    return Failure(
-        Code.TOO_LARGE,
-        f"The page's HTML {what}, which is past the limit for reading it. Try another source.",
-    )
+    message = f"The page's HTML {what}, which is past the limit for reading it. Try another source."
+    return Failure(Code.TOO_LARGE, message)
 
 
-class _Model:
+class _ParserModel:
+    """Tracks open elements roughly as an HTML5 parser does, without building a tree."""
+
     def __init__(self, max_reopened: int) -> None:
         self._max_reopened = max_reopened
         self._reopened = 0

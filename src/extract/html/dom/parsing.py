@@ -1,4 +1,4 @@
-"""Source to tree."""
+"""Parses HTML into a tree."""
 
 import re
 
@@ -6,7 +6,7 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNod
 
 from odysseus_web_mcp.extract.html.dom.nesting import check_nesting
 
-_PLEA_CHARS = 250
+_MAX_NOTICE_CHARS = 250
 _TAG = re.compile(r"<[^<>]*>")
 _TEXT_AFTER_TAG = re.compile(r"(?:^|>)\s*[^<\s]")
 
@@ -19,14 +19,11 @@ def parse(source: str) -> LexborHTMLParser:
 
 
 def parse_noscript(source: str) -> LexborNode | None:
-    """The first node of what a <noscript> holds. Most hold only a tracking pixel, or a plea."""
+    """The first node in a <noscript>. None for a tracking pixel or an "enable JavaScript" note."""
     if not _TEXT_AFTER_TAG.search(source):
         return None
-    if (
-        len(source) < 2000
-        and "javascript" in (text := _TAG.sub("", source)).lower()
-        and len(" ".join(text.split())) < _PLEA_CHARS
-    ):
+    text = _TAG.sub("", source) if len(source) < 2000 else ""
+    if "javascript" in text.lower() and len(" ".join(text.split())) < _MAX_NOTICE_CHARS:
         return None
     body = LexborHTMLParser(f"<body>{source}", options=LexborDocumentOptions.WO_EVENTS).body
     return body.first_child if body else None

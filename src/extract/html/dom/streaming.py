@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 _QUOTED_NAME = re.compile(r"""["']#?([\w:.-]{1,80})["']""")
 _NOT_THE_PAGE = re.compile("modal|dialog|popup|cookie|consent|menu|nav|error", re.IGNORECASE)
 _MIN_PAGE_CHARS = 100
-_MIN_PAGE_PARTS = 25  # so many pieces of text are a page, not a note slipped into one
+_MIN_PAGE_PARTS = 25  # with fewer text nodes, it could be a hidden note to the model
 
 
 def swap_in_segments(tree: LexborHTMLParser) -> None:
@@ -22,15 +22,15 @@ def swap_in_segments(tree: LexborHTMLParser) -> None:
         del segment.attrs["hidden"]
         boundary = placeholders.pop(f"{prefix}B:{number}", None)
         place = boundary or placeholders.pop(f"{prefix}P:{number}", None)
-        if place is None or _holds(segment, place):
+        if place is None or _contains(segment, place):
             continue
         if boundary is not None:
-            _hide_skeleton(boundary)
+            _remove_fallback(boundary)
         for child in list(segment.iter(include_text=True)):
             place.insert_before(child, move=True)
 
 
-def _holds(outer: LexborNode, inner: LexborNode) -> bool:
+def _contains(outer: LexborNode, inner: LexborNode) -> bool:
     """Also true of a place too deep to check cheaply, whose segment then stays where it is."""
     node = inner.parent
     for _ in range(200):
@@ -40,23 +40,23 @@ def _holds(outer: LexborNode, inner: LexborNode) -> bool:
     return True
 
 
-def _hide_skeleton(boundary: LexborNode) -> None:
-    """The stand-in runs from the placeholder to the comment that closes its boundary."""
-    skeleton: list[LexborNode] = []
+def _remove_fallback(boundary: LexborNode) -> None:
+    """Remove the "loading" content between the placeholder and React's closing comment."""
+    fallback: list[LexborNode] = []
     node = boundary.next
-    while node is not None and node.tag != "template" and len(skeleton) < 100:
+    while node is not None and node.tag != "template" and len(fallback) < 100:
         if node.is_comment_node and node.comment_content == "/$":
-            for part in skeleton:
+            for part in fallback:
                 part.decompose(recursive=False)
             return
-        skeleton.append(node)
+        fallback.append(node)
         node = node.next
 
 
 def awaiting_reveal(
     tree: LexborHTMLParser, withheld: Sequence[LexborNode], shown_chars: int
 ) -> set[int]:
-    """On a page that shows next to nothing: the hidden parts that a script is about to show."""
+    """The hidden parts that a script is about to show, on a page that shows almost nothing."""
     scripts = tree.tags("script") if withheld else []
     named = {name for script in scripts for name in _QUOTED_NAME.findall(script.text()[:20_000])}
     revealed = set()

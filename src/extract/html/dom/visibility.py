@@ -11,21 +11,21 @@ Attributes = Mapping[str, str | None]
 
 # What an element's classes say about it, as bits.
 HIDDEN = 1
-FURNITURE = 2  # never content: line numbers, copy buttons, icon ligatures, a formula's twin
+NOT_CONTENT = 2  # line numbers, copy buttons, icon names, a formula's second copy
 FORMULA = 4
 LISTING = 8  # code that is laid out without <pre>
 BLOCK = 16
-SPOKEN = 32  # for screen readers only
-DRAWN = 64  # a formula as MathJax lays it out
-STYLED_AWAY = 128  # by the page's own style sheet
+SCREEN_READER = 32  # shown only to screen readers
+MATHJAX = 64  # a formula as MathJax lays it out
+HIDDEN_BY_SHEET = 128  # by a <style> in the page
 
 _TRAITS = {
     name: trait
     for trait, names in {
         HIDDEN: "hidden d-none is-hidden u-hidden hide display-none",
-        FURNITURE | SPOKEN: """sr-only visually-hidden visuallyhidden screen-reader-text
+        NOT_CONTENT | SCREEN_READER: """sr-only visually-hidden visuallyhidden screen-reader-text
             screen-reader-only u-sr-only show-for-sr element-invisible u-visually-hidden""",
-        FURNITURE: """
+        NOT_CONTENT: """
             lineno linenos linenodiv line-number linenumber line-numbers-rows ln lnt blob-num
             hljs-ln-numbers react-syntax-highlighter-line-number CodeMirror-linenumber cm-gutters
             rouge-gutter crayon-nums line-numbers-wrapper
@@ -36,7 +36,7 @@ _TRAITS = {
         FORMULA: "katex mwe-math-element",
         LISTING: "js-file-line-container hljs-ln cm-content CodeMirror-code syntaxhighlighter",
         BLOCK: "block d-block",
-        DRAWN: "MathJax",
+        MATHJAX: "MathJax",
     }.items()
     for name in names.split()
 }
@@ -50,7 +50,7 @@ _HIDING_STYLE = re.compile(
     r"|clip-path\s*:\s*inset\((?:50|100)%\))",
     re.IGNORECASE,
 )
-# These also mend a layout, so they hide only an element's own text.
+# Wrappers use these for layout too, so they count only on an element with text of its own.
 _SHRINKING_STYLE = re.compile(
     r"font-size:[01](?:px)?(?:r?em|pt|%)?(?<!1em)(?<!1rem)[;!]|(?<![\w-])color:transparent"
     r"|scale\(0\)"
@@ -58,7 +58,7 @@ _SHRINKING_STYLE = re.compile(
     r"|(?<![\w-])color:([^;]+);.*background(?:-color)?:\1;"
     r"|background(?:-color)?:([^;]+);(?:.*;)?color:\2;"
 )
-_CLEAR_STYLE = re.compile(r"(?<![\w-])opacity:0(?:\.0+)?[;!]")
+_TRANSPARENT_STYLE = re.compile(r"(?<![\w-])opacity:0(?:\.0+)?[;!]")
 _ANIMATED = re.compile("transform|transition|animation|will-change|background-clip")
 _COLLAPSED = re.compile(
     r"(?<![a-z])(?:tabs?(?![a-z])|tab-?(?:pane|content|item|body)|tabbed|panel?(?![a-z]))"
@@ -79,22 +79,14 @@ def class_traits(classes: str) -> int:
     traits = 0
     for name in _TRAIT_NAMES.intersection(classes.split()):
         traits |= _TRAITS[name]
-    if traits & (HIDDEN | FURNITURE) and _SHOWN_ON_WIDE_SCREENS.search(classes):
-        traits &= ~(HIDDEN | FURNITURE)
+    if traits & (HIDDEN | NOT_CONTENT) and _SHOWN_ON_WIDE_SCREENS.search(classes):
+        traits &= ~(HIDDEN | NOT_CONTENT)
     return traits
 
 
 def hides_itself(attributes: Attributes, classes: str) -> bool:
-    if "hidden" in attributes or class_traits(classes[:400]) & HIDDEN:
-        return True
-    style = attributes.get("style")
-    return bool(style and _HIDING_STYLE.search(style))
-
-
-def _style_hides(node: LexborNode, attributes: Attributes, style: str) -> bool:
-    return _may_hide(style[:1000]) and (
-        bool(_HIDING_STYLE.search(style)) or _is_faded(node, attributes, style)
-    )
+    hidden = "hidden" in attributes or class_traits(classes[:400]) & HIDDEN
+    return bool(hidden or _HIDING_STYLE.search(attributes.get("style") or ""))
 
 
 @lru_cache(maxsize=1024)
@@ -108,7 +100,7 @@ def _may_hide(style: str) -> bool:
 
 def _is_faded(node: LexborNode, attributes: Attributes, style: str) -> bool:
     style = style[:300].replace(" ", "").lower() + ";"
-    if "opacity:0" in style and _CLEAR_STYLE.search(style) and not _ANIMATED.search(style):
+    if "opacity:0" in style and _TRANSPARENT_STYLE.search(style) and not _ANIMATED.search(style):
         # Scripts fade text in as the reader scrolls, and find it by its class or data.
         return not any(key == "class" or key.startswith("data-") for key in attributes)
     if node.first_child is None or not _SHRINKING_STYLE.search(style):
@@ -117,7 +109,7 @@ def _is_faded(node: LexborNode, attributes: Attributes, style: str) -> bool:
 
 
 def _has_own_text(node: LexborNode) -> bool:
-    """Directly, or in a bare inline child, which has no style of its own to show it again."""
+    """Whether text is directly inside it, or in a lone inline child without attributes."""
     child = node.first_child
     if child is not None and child.tag in ("span", "b", "i") and not child.attributes:
         node = child if child.next is None else node
@@ -156,7 +148,7 @@ def _component_names(attributes: Attributes) -> list[str]:
     return [value for value in values if value and len(value) < 40 and " " not in value]
 
 
-def names_an_icon(node: LexborNode) -> bool:
+def is_icon_label(node: LexborNode) -> bool:
     """Whether text for screen readers is the last thing in its cell, and short: "Included"."""
     after, text = node.next, node.first_child
     if after is not None and (after.next is not None or (after.text_content or "").strip()):
@@ -167,16 +159,16 @@ def names_an_icon(node: LexborNode) -> bool:
 class _TraitsByClass(dict[str, int]):
     """What each class attribute says on one page, worked out when it is first looked up."""
 
-    def __init__(self, styled_away: set[str]) -> None:
-        self._styled_away = styled_away
-        self._telling = _TRAIT_NAMES | styled_away
+    def __init__(self, hidden_by_sheet: set[str]) -> None:
+        self._hidden_by_sheet = hidden_by_sheet
+        self._known_names = _TRAIT_NAMES | hidden_by_sheet
 
     def __missing__(self, classes: str) -> int:
         names = classes[:400].split()
         traits = 0
-        if not self._telling.isdisjoint(names):
+        if not self._known_names.isdisjoint(names):
             traits = class_traits(classes[:400])
-            traits |= 0 if self._styled_away.isdisjoint(names) else STYLED_AWAY
+            traits |= 0 if self._hidden_by_sheet.isdisjoint(names) else HIDDEN_BY_SHEET
         self[classes] = traits
         return traits
 
@@ -190,14 +182,14 @@ class Visibility:
         self.traits_of = _TraitsByClass(selectors)
         self.hidden_ids = {name[1:] for name in selectors if name.startswith("#")}
         self._controlled: set[str] | None = None
-        self.withheld: list[LexborNode] = []  # hidden containers that the walk passed by
-        self.revealed: set[int] = set()  # mem_id of those that count as shown after all
+        self.withheld: list[LexborNode] = []  # hidden elements that the walk skipped
+        self.revealed: set[int] = set()  # mem_id of those that a script would show
 
-    def conceals(self, node: LexborNode, attributes: Attributes, traits: int) -> bool:
+    def hides(self, node: LexborNode, attributes: Attributes, traits: int) -> bool:
         hidden = traits & HIDDEN or "hidden" in attributes
-        if not hidden and (style := attributes.get("style")):
-            hidden = _style_hides(node, attributes, style)
-        if not hidden and (traits & STYLED_AWAY or attributes.get("id") in self.hidden_ids):
+        if not hidden and (style := attributes.get("style")) and _may_hide(style[:1000]):
+            hidden = bool(_HIDING_STYLE.search(style)) or _is_faded(node, attributes, style)
+        if not hidden and (traits & HIDDEN_BY_SHEET or attributes.get("id") in self.hidden_ids):
             hidden = "display" not in (attributes.get("style") or "")
         if not hidden or node.mem_id in self.revealed or self._can_be_opened(node, attributes):
             return False

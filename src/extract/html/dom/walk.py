@@ -13,32 +13,28 @@ from odysseus_web_mcp.extract.html.dom.builder import Builder, Closer, Opener
 from odysseus_web_mcp.extract.html.dom.parsing import parse_noscript
 from odysseus_web_mcp.extract.html.dom.visibility import (
     BLOCK,
-    DRAWN,
     FORMULA,
-    FURNITURE,
     LISTING,
-    SPOKEN,
+    MATHJAX,
+    NOT_CONTENT,
+    SCREEN_READER,
     Attributes,
     Visibility,
-    names_an_icon,
+    is_icon_label,
 )
 from odysseus_web_mcp.extract.html.markdown.code import is_listing
 from odysseus_web_mcp.extract.html.markdown.phrasing import STYLERS, Phrasing
 from odysseus_web_mcp.extract.html.markdown.structure import MAX_NAMES, NAMING_ATTRIBUTES, Structure
 
-_SKIPPED = frozenset(
-    {
-        *("-comment", "-doctype", "head", "title", "meta", "link", "style", "map"),
-        *("iframe", "object", "embed", "video", "audio", "canvas", "source", "track", "noembed"),
-        *("datalist", "rt", "rp", "noframes", "colgroup"),
-    }
-)
+_SKIPPED_TAGS = """-comment -doctype head title meta link style map iframe object embed video audio
+    canvas source track noembed datalist rt rp noframes colgroup"""
+_SKIPPED = frozenset(_SKIPPED_TAGS.split())
 _BLOCK_TAGS = """address article aside body caption center details div dt fieldset figcaption figure
     footer form header hgroup legend main nav p search section summary tbody tfoot thead"""
 _WRAPPERS = frozenset({"div", "p", "section"})
 _BLOCK_CHILDREN = frozenset({*_BLOCK_TAGS.split(), "ul", "ol", "h1", "h2", "h3", "h4"})
-_TELLING_ATTRIBUTES = frozenset({"style", "hidden", "role", "data-cfemail"})
-_READ_ATTRIBUTES = _TELLING_ATTRIBUTES | NAMING_ATTRIBUTES
+_SPECIAL_ATTRIBUTES = frozenset({"style", "hidden", "role", "data-cfemail"})
+_READ_ATTRIBUTES = _SPECIAL_ATTRIBUTES | NAMING_ATTRIBUTES
 _SPACERS = frozenset({"div", "span", "i", "p"})
 _BLOCK_STYLE = re.compile(r"display\s*:\s*(?:block|flex|grid|list-item)")
 
@@ -51,6 +47,8 @@ def cut_into_blocks(tree: LexborHTMLParser, visibility: Visibility) -> Layout:
 
 
 class _Walk:
+    """Visits each visible node, and calls the opener for its tag."""
+
     def __init__(self, out: Builder, visibility: Visibility) -> None:
         self._out = out
         self._visibility = visibility
@@ -93,7 +91,7 @@ class _Walk:
         out, phrasing, openers = self._out, self._phrasing, self._openers()
         traits_of, hidden_ids = self._visibility.traits_of, self._visibility.hidden_ids
         other, close_element = self._other, out.close_element
-        # A hidden <body> is only ever waiting for its fonts or scripts.
+        # A hidden <body> is read anyway: pages hide it until fonts or scripts load.
         pending: list[tuple[LexborNode | None, Closer]] = [
             (None, self._structure.block(body, "body", {"id": body.id}))
         ]
@@ -112,7 +110,7 @@ class _Walk:
                     out.line.gap = " "
                 phrasing.after_element = False
             elif (tag := node.tag or "-comment") not in _SKIPPED and (
-                (child := node.first_child) is not None or self._counts_though_empty(node, tag)
+                (child := node.first_child) is not None or self._matters_when_empty(node, tag)
             ):
                 attributes = node.attributes
                 classes = attributes.get("class") or ""
@@ -122,10 +120,10 @@ class _Walk:
                     close = close_element
                 elif (
                     traits
-                    or not _TELLING_ATTRIBUTES.isdisjoint(attributes)
+                    or not _SPECIAL_ATTRIBUTES.isdisjoint(attributes)
                     or (hidden_ids and node.id in hidden_ids)
                 ):
-                    close = self._open_unusual(node, tag, attributes, openers.get(tag, other))
+                    close = self._open_special(node, tag, attributes, openers.get(tag, other))
                 else:
                     close = openers.get(tag, other)(node, tag, attributes)
                 if close is not None:
@@ -134,8 +132,8 @@ class _Walk:
                     continue
             node = node.next
 
-    def _counts_though_empty(self, node: LexborNode, tag: str) -> bool:
-        """Told without reading all its attributes, which for an image are long."""
+    def _matters_when_empty(self, node: LexborNode, tag: str) -> bool:
+        """Avoids reading all attributes, because an image's are long."""
         out = self._out
         if tag == "img":
             out.layout.pictures.append(len(out.layout.blocks))
@@ -146,18 +144,19 @@ class _Walk:
             self._phrasing.icon(node, tag, node.attributes)
         return tag == "div" and "role" in node.attrs  # it may be a cell
 
-    def _open_unusual(
+    def _open_special(
         self, node: LexborNode, tag: str, attributes: Attributes, opener: Opener
     ) -> Closer | None:
         """An element whose class, style or role may hide it, or change what it is."""
         traits = self._visibility.traits_of[attributes.get("class") or ""]
-        if traits & FURNITURE and not self._is_needed(node, tag, traits):
+        style = attributes.get("style") or ""
+        if traits & NOT_CONTENT and not self._is_needed(node, tag, traits):
             if tag in ("td", "th"):
                 self._structure.hidden_cell()
             return None
-        if self._visibility.conceals(node, attributes, traits):
+        if self._visibility.hides(node, attributes, traits):
             return None
-        if traits & DRAWN and tag == "span":
+        if traits & MATHJAX and tag == "span":
             return None  # drawn from the <script> that follows
         if traits & FORMULA:
             opener = self._phrasing.formula
@@ -167,25 +166,22 @@ class _Walk:
             opener = self._phrasing.masked_address
         elif tag in ("div", "span") and (part := self._structure.table_part(attributes)):
             tag, opener = part
-        elif tag == "span" and (
-            traits & BLOCK
-            or ("style" in attributes and _BLOCK_STYLE.search(attributes["style"] or ""))
-        ):
+        elif tag == "span" and (traits & BLOCK or _BLOCK_STYLE.search(style)):
             opener = self._structure.block
         return opener(node, tag, attributes)
 
     def _is_needed(self, node: LexborNode, tag: str, traits: int) -> bool:
-        """Despite a class that marks furniture."""
+        """Whether to keep an element although its class says NOT_CONTENT."""
         if tag in ("pre", "code"):
             return True  # there, the class asks for line numbers or a copy button
-        if not traits & SPOKEN or self._out.line.parts:
+        if not traits & SCREEN_READER or self._out.line.parts:
             return False
-        return self._out.layout.elements[self._out.element].tag == "td" and names_an_icon(node)
+        return self._out.layout.elements[self._out.element].tag == "td" and is_icon_label(node)
 
     def _is_hidden(self, node: LexborNode) -> bool:
         attributes = node.attributes
         traits = self._visibility.traits_of[attributes.get("class") or ""]
-        return self._visibility.conceals(node, attributes, traits)
+        return self._visibility.hides(node, attributes, traits)
 
     def _other(self, node: LexborNode, tag: str, attributes: Attributes) -> Closer:
         """A custom element around blocks is a wrapper, named by its tag: <cart-drawer>."""
@@ -203,7 +199,7 @@ class _Walk:
         return self._phrasing.styled(node, tag, attributes)
 
     def _noscript(self, node: LexborNode, tag: str, attributes: Attributes) -> Closer | None:
-        """It holds source text, except inside another one, whose source was parsed whole."""
+        """Its content is unparsed text, unless an outer <noscript> was already parsed."""
         if not self._open_noscripts:
             self._inside = parse_noscript(node.text(deep=False))
             if self._inside is None:
@@ -218,7 +214,7 @@ class _Walk:
         return close
 
     def _template(self, node: LexborNode, tag: str, attributes: Attributes) -> Closer | None:
-        """Inert, unless it declares a shadow root, which shows at once."""
+        """A <template> shows only if it declares a shadow root."""
         if "shadowrootmode" not in attributes and "shadowroot" not in attributes:
             return None
         self._inside = next((part.first_child for part in node.template_fragments()), None)

@@ -1,11 +1,11 @@
-"""Code listings as fenced blocks: exact white space, and none of the highlighter's furniture."""
+"""Code listings as fenced blocks: exact white space, no line numbers or copy buttons."""
 
 import re
 
 from selectolax.lexbor import LexborNode
 
 from odysseus_web_mcp.extract.html.dom.characters import strip_invisible
-from odysseus_web_mcp.extract.html.dom.visibility import FURNITURE, class_traits, hides_itself
+from odysseus_web_mcp.extract.html.dom.visibility import NOT_CONTENT, class_traits, hides_itself
 from odysseus_web_mcp.extract.html.markdown.inline import longest_backticks
 
 _LANGUAGE = re.compile(
@@ -73,7 +73,7 @@ class Listing:
         classes = (attributes.get("class") or "")[:400]
         if anchor := attributes.get("id"):
             self.ids.append(anchor)
-        if class_traits(classes) & FURNITURE or hides_itself(attributes, classes):
+        if class_traits(classes) & NOT_CONTENT or hides_itself(attributes, classes):
             return None
         if node.tag == "a" and (href := attributes.get("href")):
             self.links.append((href, node.text(deep=False)))
@@ -99,7 +99,7 @@ def _trim(text: str) -> str:
 
 
 def _without_numbers(text: str) -> str:
-    """A gutter with no telling class comes out as a number on every other line."""
+    """Remove line numbers that had no known class, and so fill every other line."""
     code: list[str] = []
     for line in text.split("\n"):
         if line == str(len(code) + 1):
@@ -143,8 +143,8 @@ def language_of(listing: LexborNode) -> str:
             continue
         attributes = node.attributes
         name = attributes.get("data-language") or attributes.get("data-lang") or ""
-        if not name and node is listing and len(attributes.get("lang") or "") > 2:
-            name = (attributes["lang"] or "") if "-" not in (attributes["lang"] or "") else ""
+        if not name and node is listing and len(lang := attributes.get("lang") or "") > 2:
+            name = "" if "-" in lang else lang
         if not name and (match := _LANGUAGE.search((attributes.get("class") or "")[:300])):
             name = match[1]
         if name.lower() not in _NO_LANGUAGE and _LANGUAGE_NAME.fullmatch(name):

@@ -1,4 +1,4 @@
-"""Which alternative texts tell a reader something."""
+"""Decides which alt texts are worth keeping."""
 
 import re
 
@@ -19,7 +19,7 @@ _MAX_DESCRIPTION = 500
 
 
 def tick_or_cross(attributes: Attributes) -> str:
-    """What an icon with no text says in a table of comparisons, going by its names."""
+    """ "✓" or "✗" for an icon in a comparison table, judged by its class and label."""
     names = " ".join([attributes.get(key) or "" for key in ("class", "data-icon", "aria-label")])
     words = set(_NAME_WORD.findall(names[:300].lower()))
     return "✗" if words & _CROSSES else "✓" if words & _TICKS else ""

@@ -11,7 +11,7 @@ _BACKTICKS = re.compile("`+")
 _WHOLE_PRICE = re.compile(r"[$€£]\s?[\d,]+$")
 _ORDINAL_ENDINGS = frozenset({"st", "nd", "rd", "th", "er", "re", "ère", "e", "ème", "o", "a"})
 _SIMPLE_SCRIPT = re.compile(r"[-−+]?\w+|[-−+]")
-_FIRST_UNSPACED_SCRIPT = "\u0e00"  # from Thai on, a missing space says nothing
+_FIRST_UNSPACED_SCRIPT = "\u0e00"  # Thai and later scripts put no spaces between words
 
 # Turns the text of an inline element into Markdown, given the text just before it.
 Styler = Callable[[str, str], str]
@@ -20,13 +20,13 @@ Styler = Callable[[str, str], str]
 class Line:
     """Collects text as a browser would show it, with white space collapsed."""
 
-    __slots__ = ("gap", "length", "link_chars", "names", "parts", "seam", "spots")
+    __slots__ = ("elements_touch", "gap", "length", "link_chars", "names", "parts", "spots")
 
     def __init__(self) -> None:
         self.parts: list[str] = []
         self.length = 0
         self.gap = ""  # white space that is due before more text
-        self.seam = False  # one element ended and the next began, with nothing in between
+        self.elements_touch = False  # one ended and the next began, with no text between
         self.spots: list[Spot] = []
         self.link_chars = 0
         self.names = ""
@@ -40,12 +40,12 @@ class Line:
             self.gap = " "
         if text:
             parts = self.parts
-            if parts and (self.gap or (self.seam and _are_two_words(parts[-1], text))):
+            if parts and (self.gap or (self.elements_touch and _are_two_words(parts[-1], text))):
                 parts.append(self.gap or " ")
                 self.length += 1
             parts.append(text)
             self.length += len(text)
-            self.seam = False
+            self.elements_touch = False
             self.gap = " " if source[-1].isspace() else ""
         return text
 
@@ -65,7 +65,7 @@ class Line:
 
 
 def _are_two_words(before: str, after: str) -> bool:
-    """Style sheets often set touching elements apart; but a word may be styled in pieces too."""
+    """Whether touching elements need a space: CSS may part them, or style one word in pieces."""
     last, first = before[-1], after[0]
     if last >= _FIRST_UNSPACED_SCRIPT and last.isalpha():
         return False

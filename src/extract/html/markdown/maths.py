@@ -21,7 +21,7 @@ _SHAPES = {
     "mtr": ("", (), r" \\ "),
 }
 _PLAIN = ("", (), "")
-_UNSHOWN = frozenset({"annotation", "annotation-xml", "mphantom", "script", "style", "-comment"})
+_INVISIBLE = frozenset({"annotation", "annotation-xml", "mphantom", "script", "style", "-comment"})
 
 
 def formula(node: LexborNode) -> str:
@@ -57,7 +57,7 @@ def _from_mathml(root: LexborNode) -> str:
             parts.append(item)
         elif item.tag == "-text":
             parts.append((item.text_content or "").strip())
-        elif item.tag not in _UNSHOWN:
+        elif item.tag not in _INVISIBLE:
             before, between, after = _SHAPES.get(item.tag or "", _PLAIN)
             inside: list[LexborNode | str] = [before]
             for index, child in enumerate(item.iter(include_text=True, skip_empty=True)):

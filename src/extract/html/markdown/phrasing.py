@@ -30,17 +30,19 @@ def _both(first: Closer, second: Closer) -> None:
 
 
 class Phrasing:
+    """Writes inline elements into the builder's current line."""
+
     def __init__(self, out: Builder) -> None:
         self._out = out
         self._styles: list[inline.Styler] = []
-        self._link_label: str | None = None  # stands in if the open link has no text
+        self._link_label: str | None = None  # used if the open link has no text
         self.after_element = False  # the last thing seen was the end of an inline element
 
     def plain(self, node: LexborNode, tag: str, attributes: Attributes) -> Closer:
         out = self._out
         line = out.line
         if self.after_element and not self._styles:
-            line.seam = True
+            line.elements_touch = True
         if (classes := attributes.get("class")) and line.length < 40 and len(line.names) < 100:
             line.names += " " + classes[:100]
         if "id" not in attributes and (tag != "a" or "name" not in attributes):
@@ -99,9 +101,7 @@ class Phrasing:
         if tag == "sup" and self._styles == [inline.unless_permalink]:
             styler = inline.footnote_mark
         close = self.plain(node, tag, attributes)
-        if styler in self._styles and tag not in ("sup", "sub"):
-            return close
-        if inline.code_span in self._styles and tag not in ("sup", "sub"):
+        if tag not in ("sup", "sub") and {styler, inline.code_span}.intersection(self._styles):
             return close
         return partial(_both, self._style(styler), close)
 
@@ -124,9 +124,8 @@ class Phrasing:
             own_parts = [node, *islice(node.iter(), 3)]
             label = "".join(part.text(deep=False) for part in own_parts).strip()
             label = label or attributes.get("aria-label") or ""
-            if _COPY_LABEL.fullmatch(label[:40]) or _COPY_CLASS.search(
-                attributes.get("class") or ""
-            ):
+            classes = attributes.get("class") or ""
+            if _COPY_LABEL.fullmatch(label[:40]) or _COPY_CLASS.search(classes):
                 return None
         self._out.layout.controls.append(len(self._out.layout.blocks))
         self._out.add_text(" ")

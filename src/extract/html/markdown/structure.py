@@ -25,6 +25,8 @@ _ROLE_IDS = frozenset({"comments", "footer", "sidebar", "related", "reviews", "n
 
 @dataclass(slots=True)
 class _List:
+    """An open list."""
+
     element: int
     number: int  # of the next item
     step: int  # 0 for bullets
@@ -36,13 +38,15 @@ def _integer(value: str | None, default: int) -> int:
 
 
 def _is_slug(anchor: str, tag: str, classes: str) -> bool:
-    """An id made from a heading names a topic, not a role: a section on "cookies" is no banner."""
+    """Whether an id was made from a heading. Then id="cookies" is a topic, not a banner."""
     if tag in _TITLE_TAGS or classes == "section":
         return True
     return tag == "section" and not classes and anchor not in _ROLE_IDS
 
 
 class Structure:
+    """Opens block elements, and tracks the lists and tables that are open."""
+
     def __init__(self, out: Builder) -> None:
         self._out = out
         self._tables: list[tables.Table] = []
@@ -139,7 +143,7 @@ class Structure:
             out.end_line()
             if block := tables.as_block(self._tables.pop(), out.layout):
                 block.frames = outer
-                out.layout.fuse(table.element, block)
+                out.layout.merge_blocks(table.element, block)
             out.close_element()
             out.frames = outer
 
@@ -148,7 +152,7 @@ class Structure:
     def row(self, node: LexborNode, tag: str, attributes: Attributes) -> Closer:
         if self._tables:
             self._out.end_line()
-            tables.make_room(self._tables[-1], self._out.layout, self._out.element)
+            tables.flush_rows(self._tables[-1], self._out.layout, self._out.element)
             self._tables[-1].rows.append([])
         self._begin(tag, attributes)
         return self._out.close_element
@@ -181,7 +185,7 @@ class Structure:
         self._out.close_element()
 
     def text_box(self, node: LexborNode, tag: str, attributes: Attributes) -> None:
-        """One that can't be edited holds text to copy; any other, a prompt or a draft."""
+        """Only a read-only <textarea> is content: it holds text to copy."""
         if "readonly" in attributes and (text := code.Listing(node).text):
             self._out.add_block(CODE, code.fenced(text, ""))
 

@@ -23,6 +23,8 @@ _MAX_REPEATED_CHARS = 120  # a longer spanning cell is given once
 
 
 class Cell(NamedTuple):
+    """A <td> or <th>, and how many columns and rows it spans."""
+
     element: Element
     is_header: bool
     columns: int
@@ -47,6 +49,8 @@ class Table:
 
 
 class _Slot(NamedTuple):
+    """One position in the grid of a table."""
+
     text: str = ""
     spots: Sequence[Spot] = ()
     is_header: bool = False
@@ -56,11 +60,11 @@ class _Slot(NamedTuple):
 _EMPTY = _Slot()
 
 
-def make_room(table: Table, layout: Layout, open_element: int) -> None:
+def flush_rows(table: Table, layout: Layout, open_element: int) -> None:
     """Between two rows of a long table: write those so far, and forget their blocks."""
     if len(table.rows) < max(_ROWS_AT_ONCE, table.spanned_rows):
         return
-    if block := _written(table, layout, is_whole=False):
+    if block := _write_rows(table, layout, is_whole=False):
         table.written.append(block)
         start = layout.elements[table.element].start
         for closed in layout.elements[open_element + 1 :]:
@@ -73,7 +77,7 @@ def make_room(table: Table, layout: Layout, open_element: int) -> None:
 
 def as_block(table: Table, layout: Layout) -> Block | None:
     """The finished table as one block, or None if it holds no grid of data."""
-    last = _written(table, layout, is_whole=not table.written)
+    last = _write_rows(table, layout, is_whole=not table.written)
     if not table.written:
         return last
     parts = [*table.written, last] if last else table.written
@@ -82,7 +86,7 @@ def as_block(table: Table, layout: Layout) -> Block | None:
     return Block(TABLE, text, table.element, (), spots, sum(part.link_chars for part in parts))
 
 
-def _written(table: Table, layout: Layout, is_whole: bool) -> Block | None:
+def _write_rows(table: Table, layout: Layout, is_whole: bool) -> Block | None:
     """The rows not yet written. The first of a table also get its caption and header."""
     rows = [row for row in table.rows if row]
     if not rows or table.for_layout or not (table.written or _holds_data(rows, layout.blocks)):
@@ -172,7 +176,7 @@ def _grid(rows: list[list[Cell]], blocks: list[Block]) -> list[list[_Slot]]:
 
 
 def _without_blanks(grid: list[list[_Slot]], is_whole: bool) -> list[list[_Slot]]:
-    """Drops the rows and columns that say nothing of their own, and pads the rest."""
+    """Drops the rows and columns that are empty or only copies, and pads the rest."""
     used = {i for row in grid for i, slot in enumerate(row) if slot.text and not slot.is_copy}
     if not is_whole:  # rows that are written apart may use any column
         used = set(range(max(map(len, grid))))

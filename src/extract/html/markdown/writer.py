@@ -32,7 +32,7 @@ def heading_fragments(layout: Layout) -> dict[int, str]:
         fragment = block.fragment
         if not fragment or fragment in taken or not fragment.isprintable():
             fragment = slug = _slug(block.text)
-            while fragment in taken or _leads_elsewhere(layout, fragment, index):
+            while fragment in taken or _is_used_elsewhere(layout, fragment, index):
                 repeats[slug] = repeats.get(slug, 0) + 1
                 fragment = f"{slug}-{repeats[slug]}"
         taken.add(fragment)
@@ -40,7 +40,7 @@ def heading_fragments(layout: Layout) -> dict[int, str]:
     return fragments
 
 
-def _leads_elsewhere(layout: Layout, fragment: str, index: int) -> bool:
+def _is_used_elsewhere(layout: Layout, fragment: str, index: int) -> bool:
     return fragment in layout.anchors and layout.anchors[fragment].start != index
 
 
@@ -104,7 +104,7 @@ def _gap(layout: Layout, previous: Block, block: Block, indents: Mapping[Frame, 
 
 
 def _marked(block: Block, indents: dict[Frame, str]) -> tuple[str, str]:
-    """The marks before a block, and its text. Notes how each frame that it opens goes on."""
+    """The marks before a block, and its text. Records the indent of each frame that it opens."""
     text = block.text
     if block.kind in (HEADING, CODE, TABLE):
         # These start at the margin, even in a list: code keeps its exact white space.
@@ -118,13 +118,13 @@ def _marked(block: Block, indents: dict[Frame, str]) -> tuple[str, str]:
         text = _FALSE_MARK.sub(r"\\", text)
     if not block.frames:
         return "", text
-    marks = ""
+    marks, inner = "", block.frames[-1]
     for frame in block.frames:
         if frame in indents:
             marks += indents[frame]
         elif frame.marker == "> ":
             marks += indents.setdefault(frame, "> ")
-        elif frame.marker == "- " and frame is not block.frames[-1] and _opens_item(block):
+        elif frame.marker == "- " and frame is not inner and inner.marker != "> ":
             indents[frame] = ""  # an item that holds nothing but a list
         else:
             marks += frame.marker
@@ -132,10 +132,6 @@ def _marked(block: Block, indents: dict[Frame, str]) -> tuple[str, str]:
     if "\n" in text:
         text = text.replace("\n", "\n" + "".join([indents[frame] for frame in block.frames]))
     return marks, text
-
-
-def _opens_item(block: Block) -> bool:
-    return block.frames[-1].marker != "> "
 
 
 def _anchors(layout: Layout, kept: Sequence[int], offsets: Sequence[int]) -> dict[str, int]:
