@@ -7,7 +7,7 @@ from odysseus_web_mcp.messages.documents import Document, Quality
 from odysseus_web_mcp.messages.failures import PASSING_STATUSES, Code, Failure
 from odysseus_web_mcp.messages.http_dates import retry_after_s
 from odysseus_web_mcp.net.client import HttpResponse
-from odysseus_web_mcp.net.urls import host_of
+from odysseus_web_mcp.text.urls import host_of
 
 _EXTRACT_CHARS = 200
 _PHRASES = {status.value: f" {status.phrase}" for status in HTTPStatus}

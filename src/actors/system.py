@@ -23,9 +23,9 @@ from odysseus_web_mcp.net.guard import Guard, is_local_name
 from odysseus_web_mcp.net.network import Network, SystemNetwork
 from odysseus_web_mcp.net.pool import Pool
 from odysseus_web_mcp.net.tls import Tls
-from odysseus_web_mcp.net.urls import host_of
 from odysseus_web_mcp.providers.registry import PROVIDERS
 from odysseus_web_mcp.store.evidence_store import EvidenceStore
+from odysseus_web_mcp.text.urls import host_of
 from odysseus_web_mcp.workers.child import Child, start_child
 
 

@@ -12,10 +12,11 @@ from odysseus_web_mcp.messages.failures import Code
 from odysseus_web_mcp.messages.requests import Prune, TakeInventory
 from odysseus_web_mcp.messages.settings import Settings
 from odysseus_web_mcp.store.disk import StoreUnavailable
+from odysseus_web_mcp.text.dates import iso_moment
 from odysseus_web_mcp.tools.dispatch import Tools
 from odysseus_web_mcp.tools.evidence import read_evidence
 from odysseus_web_mcp.tools.parameters import FETCH_PARAMETERS, SEARCH_PARAMETERS
-from odysseus_web_mcp.tools.replies import Reply, compact, error_fields, iso_time
+from odysseus_web_mcp.tools.replies import Reply, compact, error_fields
 
 _DAY_S = 86_400
 
@@ -91,7 +92,7 @@ async def _evidence(system: System, options: Namespace) -> Reply:
                     "url": item.url,
                     "title": item.title,
                     "bytes": item.size,
-                    "fetched_at": iso_time(item.fetched_at),
+                    "fetched_at": iso_moment(item.fetched_at),
                 }
             )
             for item in inventory.newest

@@ -10,7 +10,7 @@ from odysseus_web_mcp.extract.html.page import read_html
 from odysseus_web_mcp.extract.pdf.reader import read_pdf
 from odysseus_web_mcp.extract.sniff import sniff
 from odysseus_web_mcp.messages.documents import Document, Kind, Quality, Text
-from odysseus_web_mcp.text.cleaning import host_of
+from odysseus_web_mcp.text.urls import host_of
 
 _EMPTY = "The server sent an empty body. Check the URL, or try again with fresh: true."
 

@@ -17,7 +17,7 @@ from odysseus_web_mcp.net.guard import Guard
 from odysseus_web_mcp.net.network import Network
 from odysseus_web_mcp.net.tls import Tls
 from odysseus_web_mcp.net.tunnel import open_tunnel
-from odysseus_web_mcp.net.urls import is_within
+from odysseus_web_mcp.text.urls import is_within
 
 NEXT_ADDRESS_AFTER_S = 0.2
 _LOOPBACKS = [ip_address("127.0.0.1"), ip_address("::1")]

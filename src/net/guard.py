@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from odysseus_web_mcp.messages.failures import Code, Failure
 from odysseus_web_mcp.messages.settings import Policy
 from odysseus_web_mcp.net.addresses import VPN_STAND_INS, Address, as_address, special_use, unwrap
-from odysseus_web_mcp.net.urls import is_within
+from odysseus_web_mcp.text.urls import is_within
 
 _LOCAL_SUFFIXES = ("localhost", "local", "localdomain", "internal", "home.arpa", "lan")
 

@@ -7,6 +7,7 @@ import ada_url
 
 from odysseus_web_mcp.messages.failures import Code, Failure
 from odysseus_web_mcp.messages.limits import MAX_URL_CHARS
+from odysseus_web_mcp.text.urls import host_of
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 # "example.com:8080/a" has no scheme, though it looks like "mailto:a".
@@ -84,14 +85,6 @@ def parse_typed_url(text: str, argument: str = "url") -> Url:
         ) from None
 
 
-def host_of(url: str) -> str:
-    """Empty if `url` is not one that we would open."""
-    try:
-        return parse_url(url).host.rstrip(".")
-    except ValueError:
-        return ""
-
-
 def parse_domain(text: str) -> str:
     """The host in "Example.com", "*.example.com" or "https://example.com/a"; else ValueError."""
     text = text.strip().removeprefix("site:").removeprefix("*").removeprefix(".")
@@ -99,8 +92,3 @@ def parse_domain(text: str) -> str:
     if not _DOMAIN.fullmatch(host):
         raise ValueError(f"{text[:60]!r} is not a domain such as example.com")
     return host
-
-
-def is_within(host: str, domains: tuple[str, ...]) -> bool:
-    host = host.rstrip(".")
-    return any(host == domain or host.endswith("." + domain) for domain in domains)

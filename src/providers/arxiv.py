@@ -5,9 +5,10 @@ import re
 from odysseus_web_mcp.messages.search import Answer, Hit, ProviderReply, ProviderRequest, Vertical
 from odysseus_web_mcp.providers import answers, query_text, requests
 from odysseus_web_mcp.providers.bodies import xml_of
-from odysseus_web_mcp.providers.dates import iso_moment, oldest_fresh
+from odysseus_web_mcp.providers.dates import oldest_fresh
 from odysseus_web_mcp.providers.languages import locale_of
 from odysseus_web_mcp.providers.spec import Call, Pace, Provider
+from odysseus_web_mcp.text.dates import iso_moment
 
 NAME = "arxiv"
 _MAX_WORDS = 12

@@ -12,7 +12,7 @@ from odysseus_web_mcp.messages.search import (
 )
 from odysseus_web_mcp.providers import answers, query_text, requests
 from odysseus_web_mcp.providers.bodies import UnknownShape, href_of, html_of, text_in
-from odysseus_web_mcp.providers.dates import DAY_S, iso_date
+from odysseus_web_mcp.providers.dates import DAY_S, result_date
 from odysseus_web_mcp.providers.languages import locale_of
 from odysseus_web_mcp.providers.spec import Call, Pace, Provider
 
@@ -76,7 +76,7 @@ def parse(call: Call, reply: ProviderReply) -> Answer:
 def _hit(result: "LexborNode", link: "LexborNode", now: float) -> Hit:
     caption = text_in(result, ".b_caption p", "p", "[class*=b_lineclamp]", ".b_algoSlug")
     lead, dot, rest = caption.partition("·")
-    published = iso_date(lead, now) if dot and not lead.strip().isdigit() else ""
+    published = result_date(lead, now) if dot and not lead.strip().isdigit() else ""
     href = href_of(link)
     url = ORIGIN + href if href.startswith("/ck/") else href
     return Hit(link.text(), url, rest if published else caption, NAME, published)

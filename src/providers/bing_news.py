@@ -10,9 +10,10 @@ from odysseus_web_mcp.messages.search import (
 )
 from odysseus_web_mcp.providers import answers, bing, query_text, requests
 from odysseus_web_mcp.providers.bodies import UnknownShape, html_of, xml_of
-from odysseus_web_mcp.providers.dates import iso_date, iso_moment, oldest_fresh
+from odysseus_web_mcp.providers.dates import oldest_fresh, result_date
 from odysseus_web_mcp.providers.spec import Call, Pace, Provider
 from odysseus_web_mcp.providers.text import without_markup
+from odysseus_web_mcp.text.dates import iso_moment
 
 NAME = "bing_news"
 # Sources disagree on whether 7 is a day or a week. Each code here is wide enough either way, and
@@ -49,7 +50,7 @@ def parse(call: Call, reply: ProviderReply) -> Answer:
             url=item.findtext("link", "").strip(),
             snippet=without_markup(item.findtext("description", "")),
             provider=NAME,
-            published=iso_date(item.findtext("pubDate", ""), call.now),
+            published=result_date(item.findtext("pubDate", ""), call.now),
         )
         for item in channel.iter("item")
     )

@@ -9,7 +9,8 @@ from odysseus_web_mcp.providers import answers, query_text, requests
 from odysseus_web_mcp.providers.bodies import json_of, list_at, string_at, value_at
 from odysseus_web_mcp.providers.dates import oldest_fresh
 from odysseus_web_mcp.providers.spec import Call, Pace, Provider
-from odysseus_web_mcp.providers.text import one_line, without_markup
+from odysseus_web_mcp.providers.text import without_markup
+from odysseus_web_mcp.text.characters import one_line
 
 NAME = "crossref"
 _ABSTRACT_HEADING = re.compile(

@@ -16,7 +16,8 @@ from odysseus_web_mcp.providers import answers, query_text, requests
 from odysseus_web_mcp.providers.bodies import json_of, list_at, string_at, value_at
 from odysseus_web_mcp.providers.dates import oldest_fresh
 from odysseus_web_mcp.providers.spec import Call, Pace, Provider
-from odysseus_web_mcp.providers.text import cut, one_line
+from odysseus_web_mcp.text.characters import one_line
+from odysseus_web_mcp.text.clipping import cut
 
 NAME = "github"
 _QUALIFIER = re.compile(r"(?<!\S)-?(?:language|topic|stars|user|org|repo|license|in):\S+")

@@ -5,6 +5,7 @@ from base64 import urlsafe_b64decode
 import ada_url
 
 from odysseus_web_mcp.messages.limits import MAX_URL_CHARS
+from odysseus_web_mcp.text.urls import is_within, parse_web_url
 
 _MAX_WRAPPERS = 4
 # (site, start of the path) → the parameters that may hold the target
@@ -27,10 +28,10 @@ _ADS = (
 def destination(link: str) -> str | None:
     """The http(s) URL behind any click trackers; None for an ad, or a link that leads nowhere."""
     for _ in range(_MAX_WRAPPERS):
-        url = _web_url(link)
-        if url is None:
+        url = parse_web_url(f"https:{link}" if link.startswith("//") else link)
+        if url is None or url.username or url.password:
             return None
-        host, path = url.hostname, url.pathname  # each reading is a call into C
+        host, path = url.hostname, url.pathname  # read once: each is a call into C
         if any(_is_at(host, path, place) for place in _ADS):
             return None
         names = next((names for at, names in _WRAPPERS.items() if _is_at(host, path, at)), None)
@@ -40,23 +41,9 @@ def destination(link: str) -> str | None:
     return None
 
 
-def is_within(link: str, domain: str) -> bool:
-    url = _web_url(link)
-    return url is not None and _is_at(url.hostname, "/", (domain, "/"))
-
-
-def _web_url(link: str) -> ada_url.URL | None:
-    try:
-        url = ada_url.URL(f"https:{link}" if link.startswith("//") else link)
-    except ValueError:
-        return None
-    usable = url.protocol in ("http:", "https:") and not url.username and not url.password
-    return url if usable else None
-
-
 def _is_at(host: str, path: str, place: tuple[str, str]) -> bool:
     site, start = place
-    return path.startswith(start) and f".{host}".endswith(f".{site}")
+    return path.startswith(start) and is_within(host, (site,))
 
 
 def _target(wrapper: ada_url.URL, names: tuple[str, ...]) -> str:

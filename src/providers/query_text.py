@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable
 
 from odysseus_web_mcp.messages.search import Hit, Query
-from odysseus_web_mcp.providers.links import is_within
-from odysseus_web_mcp.providers.text import cut, one_line
+from odysseus_web_mcp.text.characters import one_line
+from odysseus_web_mcp.text.clipping import cut
+from odysseus_web_mcp.text.urls import host_of, is_within
 
 _SITE = re.compile(r"(?<![^\s(])(-?)site:(?:https?://)?(?:\*?\.)?([\w.-]+)[^\s)]*", re.IGNORECASE)
 _OPERATOR = re.compile(
@@ -57,6 +58,6 @@ def obeying_site_operators(text: str, hits: Iterable[Hit]) -> list[Hit]:
     return [
         hit
         for hit in hits
-        if (not wanted or any(is_within(hit.url, domain) for domain in wanted))
-        and not any(is_within(hit.url, domain) for domain in unwanted)
+        if (not wanted or is_within(host_of(hit.url), wanted))
+        and not is_within(host_of(hit.url), unwanted)
     ]

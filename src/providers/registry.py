@@ -20,10 +20,11 @@ from odysseus_web_mcp.providers import (
     wikipedia,
 )
 from odysseus_web_mcp.providers.bodies import UnknownShape
-from odysseus_web_mcp.providers.dates import iso_date
+from odysseus_web_mcp.providers.dates import result_date
 from odysseus_web_mcp.providers.links import destination
 from odysseus_web_mcp.providers.spec import Call, Provider
-from odysseus_web_mcp.providers.text import abridge, one_line
+from odysseus_web_mcp.text.characters import one_line
+from odysseus_web_mcp.text.clipping import abridge
 
 PROVIDERS: Mapping[str, Provider] = {
     provider.name: provider
@@ -85,6 +86,6 @@ def _clean(hits: Iterable[Hit], call: Call) -> tuple[Hit, ...]:
                 url=url,
                 snippet=abridge(hit.snippet, _MAX_SNIPPET_CHARS),
                 provider=hit.provider,
-                published=iso_date(hit.published, call.now),
+                published=result_date(hit.published, call.now),
             )
     return tuple(by_url.values())

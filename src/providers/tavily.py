@@ -8,7 +8,8 @@ from odysseus_web_mcp.providers import answers, requests
 from odysseus_web_mcp.providers.bodies import json_of, list_at, string_at
 from odysseus_web_mcp.providers.languages import locale_of
 from odysseus_web_mcp.providers.spec import Call, Pace, Provider
-from odysseus_web_mcp.providers.text import cut, one_line
+from odysseus_web_mcp.text.characters import one_line
+from odysseus_web_mcp.text.clipping import cut
 
 NAME = "tavily"
 _KEY_SETTINGS = ("TAVILY_API_KEY",)

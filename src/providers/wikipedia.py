@@ -9,7 +9,9 @@ from odysseus_web_mcp.providers import answers, query_text, requests
 from odysseus_web_mcp.providers.bodies import json_of, list_at, string_at
 from odysseus_web_mcp.providers.languages import locale_of
 from odysseus_web_mcp.providers.spec import Call, Pace, Provider
-from odysseus_web_mcp.providers.text import cut, one_line, without_markup
+from odysseus_web_mcp.providers.text import without_markup
+from odysseus_web_mcp.text.characters import one_line
+from odysseus_web_mcp.text.clipping import cut
 
 NAME = "wikipedia"
 _EDITIONS = {"nb": "no", "yue": "zh-yue", "nan": "zh-min-nan", "gsw": "als"}

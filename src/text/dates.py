@@ -1,24 +1,69 @@
-"""Reads the dates of feeds, front matter and PDFs into ISO 8601."""
+"""Reads dates, as pages, feeds, files and providers write them, into ISO 8601."""
 
 import re
-from datetime import date, datetime
+from contextlib import suppress
+from datetime import UTC, date, datetime
 from email.utils import parsedate_to_datetime
 
-_PDF_DATE = re.compile(r"(?:D:)?(\d{4})(\d\d)(\d\d)(?:(\d{6})(Z|[+-]\d\d)?'?(\d\d)?)?")
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*\.?"
+_DAY, _YEAR = r"(?P<day>\d\d?)(?:st|nd|rd|th)?", r"(?P<year>\d{4})"
+# 03/04/2026 is left out, because its order depends on the country.
+_CALENDAR_DATES = (
+    re.compile(rf"(?<!\d){_YEAR}[-/.年년] ?(?P<month>\d\d?)[-/.月월] ?{_DAY}(?!\d)[日일.]?"),
+    re.compile(rf"\b{_DAY}\.? {_MONTH},? {_YEAR}"),
+    re.compile(rf"\b{_MONTH} {_DAY},? {_YEAR}"),
+    re.compile(rf"(?<![\w.]){_DAY}\.(?P<month>\d\d?)\.{_YEAR}(?!\.?\d)"),
+)
+_PDF_DATE = re.compile(r"(?:D:)?(\d{4})(\d\d)(\d\d)(?:(\d{6})(Z|[+-]\d\d)?'?(\d\d)?|(?!T))")
+_YEAR_BELOW_1000 = re.compile(r"\s0\d{3}\b")
 
 
 def iso_date(value: str) -> str:
-    """`value` as a date or a moment, or "" if it is neither."""
-    value = value.strip()[:64]
+    """The day or moment that `value` is or holds. Empty if there is none, or it is ambiguous."""
+    value = value.strip()[:80]
     if pdf := _PDF_DATE.match(value):
         year, month, day, clock, zone, minutes = pdf.groups("")
         value = f"{year}-{month}-{day}"
         if clock:
             value += f"T{clock}{zone}{'' if zone in ('', 'Z') else minutes}"
-    for parse in (date.fromisoformat, datetime.fromisoformat, parsedate_to_datetime):
-        try:
-            moment = parse(value)
-        except (ValueError, OverflowError):
-            continue
-        return moment.isoformat()
-    return iso_date(value[:10]) if len(value) > 10 else ""
+    found = parse_date(value) or _calendar_date(value, anywhere=True)
+    if isinstance(found, datetime):
+        return found.isoformat(timespec="seconds")
+    return found.isoformat() if found else ""
+
+
+def parse_date(text: str) -> date | None:
+    """A datetime if it has a time of day. None unless all of `text` is a date."""
+    for parse in (date.fromisoformat, datetime.fromisoformat, _parse_email_date):
+        with suppress(ValueError, OverflowError):
+            return _unless_placeholder(parse(text))
+    return _calendar_date(text, anywhere=False)
+
+
+def iso_moment(epoch_s: float) -> str:
+    """In UTC. Empty if it is out of range."""
+    try:
+        return datetime.fromtimestamp(epoch_s, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    except (ValueError, OverflowError, OSError):
+        return ""
+
+
+def _parse_email_date(text: str) -> datetime:
+    # Python would read the year 0001 as 2001.
+    return datetime.min if _YEAR_BELOW_1000.search(text) else parsedate_to_datetime(text)
+
+
+def _calendar_date(text: str, anywhere: bool) -> date | None:
+    for pattern in _CALENDAR_DATES:
+        if found := (pattern.search if anywhere else pattern.fullmatch)(text.lower()):
+            month = found["month"]
+            number = int(month) if month.isdigit() else _MONTHS.index(month) + 1
+            with suppress(ValueError):
+                return _unless_placeholder(date(int(found["year"]), number, int(found["day"])))
+    return None
+
+
+def _unless_placeholder(day: date) -> date | None:
+    """Programs write an unset date as year 1, or as the start of 1970."""
+    return None if day.year < 1000 or (day.year, day.month, day.day) == (1970, 1, 1) else day

@@ -7,10 +7,11 @@ import trio
 from odysseus_web_mcp.actors.system import System
 from odysseus_web_mcp.messages.documents import Kind
 from odysseus_web_mcp.messages.requests import Fetched, Load
+from odysseus_web_mcp.text.dates import iso_moment
 from odysseus_web_mcp.tools.fetch.cursors import Reading, parse_evidence_id
 from odysseus_web_mcp.tools.fetch.reply import Allowance, PageReply
 from odysseus_web_mcp.tools.fetch.views import open_source
-from odysseus_web_mcp.tools.replies import Reply, iso_time, timeout_at
+from odysseus_web_mcp.tools.replies import Reply, timeout_at
 
 _EVERYTHING = 2**31
 
@@ -23,7 +24,11 @@ async def read_evidence(system: System, name: str) -> Reply:
         kept = await system.store.ask(Load(parse_evidence_id(name)))
         document = kept.evidence.document
         if document.kind is Kind.JSON and not kept.evidence.url:
-            head = {"exit_code": 0, "evidence_id": kept.id, "fetched_at": iso_time(kept.fetched_at)}
+            head = {
+                "exit_code": 0,
+                "evidence_id": kept.id,
+                "fetched_at": iso_moment(kept.fetched_at),
+            }
             return head | dict(json.loads(document.main.content))
         source = await open_source(system, Fetched(kept), Reading(), deadline, "", _EVERYTHING)
         page = PageReply(source, "", system.extract, deadline)

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from datetime import UTC, datetime
 from typing import Any
 
 import structlog
@@ -13,6 +12,7 @@ from odysseus_web_mcp.config.logs import describe
 from odysseus_web_mcp.events import log
 from odysseus_web_mcp.messages.evidence import Kept
 from odysseus_web_mcp.messages.failures import Code, Failure
+from odysseus_web_mcp.text.clipping import clip
 
 Reply = dict[str, Any]
 
@@ -39,17 +39,6 @@ def size_of(reply: object) -> int:
 def _encode(reply: object) -> bytes:
     # A lone surrogate, which JSON escapes can produce, would kill the SDK's writer.
     return json.dumps(reply, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
-
-
-def clip(text: str, max_bytes: int) -> str:
-    data = text.encode(errors="replace")
-    if len(data) <= max_bytes:
-        return text
-    return data[: max_bytes - 3].decode(errors="ignore").rstrip() + "…" if max_bytes > 3 else ""
-
-
-def iso_time(epoch_s: float) -> str:
-    return datetime.fromtimestamp(epoch_s, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
 def public_id(kept: Kept) -> str:

@@ -1,6 +1,6 @@
 import pytest
 
-from odysseus_web_mcp.providers.dates import iso_date
+from odysseus_web_mcp.providers.dates import result_date
 from tests.providers.calls import NOW
 
 
@@ -24,5 +24,5 @@ from tests.providers.calls import NOW
     ],
 )
 def test_dates_are_no_more_precise_than_they_are_known(text, expected):
-    assert iso_date(text, NOW) == expected
-    assert iso_date(expected, NOW) == expected
+    assert result_date(text, NOW) == expected
+    assert result_date(expected, NOW) == expected

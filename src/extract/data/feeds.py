@@ -10,8 +10,9 @@ from dataclasses import dataclass, field
 from html import unescape
 
 from odysseus_web_mcp.messages.documents import Document, Kind, Link, Quality, Text
-from odysseus_web_mcp.text.cleaning import one_line, web_url
+from odysseus_web_mcp.text.clipping import abridge
 from odysseus_web_mcp.text.dates import iso_date
+from odysseus_web_mcp.text.urls import web_url
 
 _TOKEN = re.compile(
     r"<!\[CDATA\[(?P<cdata>.*?)(?:\]\]>|\Z)|<!--.*?(?:-->|\Z)|<[!?][^<>]*>"
@@ -135,7 +136,7 @@ def _plain(markup: str, longest: int = 300) -> str:
     """A field's text. Feeds put HTML in their fields, whether or not they say so."""
     if "</" in markup or re.search(r"<(?:br|p|img|hr)\b|<!--", markup, re.IGNORECASE):
         markup = _TAG.sub(" ", _INLINE_TAG.sub("", _HIDDEN_HTML.sub("", markup)))
-    return one_line(_decoded(markup), longest)
+    return abridge(_decoded(markup), longest)
 
 
 def _decoded(text: str) -> str:

@@ -1,13 +1,14 @@
 """Finds the title, headings and links of a document that is Markdown already."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from html import unescape
 
 from odysseus_web_mcp.messages.documents import Document, Heading, Kind, Link, Quality, Text
-from odysseus_web_mcp.text.cleaning import one_line, web_url
+from odysseus_web_mcp.text.clipping import abridge
 from odysseus_web_mcp.text.dates import iso_date
+from odysseus_web_mcp.text.slugs import slug, unique_slug
+from odysseus_web_mcp.text.urls import web_url
 
 _FRONT_MATTER = re.compile(r"---[ \t]*\r?\n(?=[\w-]+:)(.{0,8000}?)\n---[ \t]*\r?$", re.S | re.M)
 _FIELD = re.compile(r"^(title|author|date):[ \t]*(.+)", re.MULTILINE)
@@ -50,8 +51,8 @@ def read_markdown(source: str, url: str) -> Document:
         Kind.MARKDOWN,
         Quality.GOOD,
         Text(source, headings, anchors, spots),
-        title=one_line(fields.get("title", "")) or top,
-        author=one_line(fields.get("author", "")),
+        title=abridge(fields.get("title", "")) or top,
+        author=abridge(fields.get("author", "")),
         published=iso_date(fields.get("date", "")),
         links=links,
     )
@@ -78,7 +79,7 @@ def _lines_outside_code(source: str, start: int) -> Iterator[tuple[int, str]]:
 def _plain(markup: str) -> str:
     for _ in range(2):  # an image may be the text of a link
         markup = _LINKED_TEXT.sub(r"\g<label>", markup)
-    return one_line(unescape(_MARKS.sub(lambda mark: mark[1] or mark[2] or "", markup)))
+    return abridge(unescape(_MARKS.sub(lambda mark: mark[1] or mark[2] or "", markup)))
 
 
 def _titles(lines: list[tuple[int, str]]) -> Iterator[tuple[int, int, str]]:
@@ -105,10 +106,7 @@ def _outline(lines: list[tuple[int, str]]) -> tuple[tuple[Heading, ...], dict[st
     for offset, level, markup in _titles(lines):
         custom = _CUSTOM_ID.search(markup)
         text = _plain(markup[: custom.start()] if custom else markup)
-        fragment = slug = custom[1] if custom else _slug(text)
-        while fragment in anchors:
-            repeats[slug] = repeats.get(slug, 0) + 1
-            fragment = f"{slug}-{repeats[slug]}"
+        fragment = unique_slug(custom[1] if custom else slug(text), anchors.__contains__, repeats)
         if text:
             anchors[fragment] = offset
             headings.append(Heading(level, text, fragment, offset))
@@ -116,12 +114,6 @@ def _outline(lines: list[tuple[int, str]]) -> tuple[tuple[Heading, ...], dict[st
         for name in _HTML_ANCHOR.findall(line):
             anchors.setdefault(name, offset)
     return tuple(headings), anchors
-
-
-def _slug(heading: str) -> str:
-    """The fragment that GitHub gives a heading."""
-    kept = (c for c in heading.lower() if c in " -_" or unicodedata.category(c)[0] in "LMN")
-    return "".join(kept).replace(" ", "-") or "section"
 
 
 def _links(

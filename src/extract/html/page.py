@@ -10,7 +10,6 @@ from odysseus_web_mcp.extract.html.content.main_content import choose_blocks
 from odysseus_web_mcp.extract.html.content.model import Model, packaged_model
 from odysseus_web_mcp.extract.html.content.stated_text import missing_blocks
 from odysseus_web_mcp.extract.html.dom.blocks import HEADING, Layout
-from odysseus_web_mcp.extract.html.dom.characters import weight
 from odysseus_web_mcp.extract.html.dom.parsing import parse
 from odysseus_web_mcp.extract.html.dom.streaming import awaiting_reveal, swap_in_segments
 from odysseus_web_mcp.extract.html.dom.visibility import Visibility
@@ -20,6 +19,7 @@ from odysseus_web_mcp.extract.html.meta import links
 from odysseus_web_mcp.extract.html.meta.byline import read_byline
 from odysseus_web_mcp.extract.html.meta.metadata import Metadata, read_metadata
 from odysseus_web_mcp.messages.documents import Document, Kind
+from odysseus_web_mcp.text.characters import weight
 
 _SKELETON_CHARS = 1000  # a page that shows less may be waiting to reveal its content
 _WHOLE_TEXT_CHARS = 500  # with this much in JSON-LD, a shell needs no browser

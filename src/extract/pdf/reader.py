@@ -19,8 +19,9 @@ from odysseus_web_mcp.messages.documents import (
     Text,
 )
 from odysseus_web_mcp.messages.failures import Code, Failure
-from odysseus_web_mcp.text.cleaning import one_line, web_url
+from odysseus_web_mcp.text.clipping import abridge
 from odysseus_web_mcp.text.dates import iso_date
+from odysseus_web_mcp.text.urls import web_url
 
 _MOST_BOOKMARKS = 5000
 _LONGEST_TITLE_LINE = 150
@@ -115,7 +116,7 @@ def _unreadable(what: str) -> Failure:
 
 def _metadata(file: PdfFile, key: str) -> str:
     try:
-        return one_line(file.metadata(key))
+        return abridge(file.metadata(key))
     except Exception:
         return ""
 
@@ -124,7 +125,7 @@ def _outline(file: PdfFile) -> tuple[Heading, ...]:
     headings = []
     with suppress(Exception):  # keep what came before the damage
         for level, title, page in islice(file.bookmarks(), _MOST_BOOKMARKS):
-            if (text := one_line(mend(title))) and 1 <= page <= file.page_count:
+            if (text := abridge(mend(title))) and 1 <= page <= file.page_count:
                 headings.append(Heading(min(level, 6), text, f"page={page}", page))
     return tuple(headings)
 
@@ -132,7 +133,7 @@ def _outline(file: PdfFile) -> tuple[Heading, ...]:
 def _first_line(file: PdfFile) -> str:
     lines = _read_page(file, 1).text.splitlines()[:5]
     worded = (line for line in lines if sum(map(str.isalpha, line)) >= 3)
-    return one_line(next(worded, ""), _LONGEST_TITLE_LINE)
+    return abridge(next(worded, ""), _LONGEST_TITLE_LINE)
 
 
 @lru_cache(maxsize=1)  # the first page may have been read for its title
@@ -144,13 +145,13 @@ def _read_page(file: PdfFile, number: int) -> PdfPage:
     except Exception:
         return PdfPage(number, "", problem=DAMAGED_PAGE)
     text = mend(page.text)
-    filled = [(one_line(name), one_line(value, 10_000)) for name, value in page.fields]
+    filled = [(abridge(name), abridge(value, 10_000)) for name, value in page.fields]
     if lines := [f"- {name}: {value}" for name, value in dict.fromkeys(filled) if value]:
         text = "\n".join([text, "", "Form fields:", *lines]).lstrip("\n")
     links: dict[str, Link] = {}
     for target, label in page.links:
         if url := web_url(target):
-            links.setdefault(url, Link(url, one_line(mend(label))))
+            links.setdefault(url, Link(url, abridge(mend(label))))
     problem = ""
     if not text and page.image_share:
         problem = "it holds only images, with no text layer"

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from odysseus_web_mcp.text.cleaning import showable
+from odysseus_web_mcp.text.characters import strip_invisible
 
 # Ligatures, Arabic letters in their joined shapes, and radicals that stand in for ideographs.
 _GLYPH_FORMS = re.compile("[\ufb00-\ufdff\ufe70-\ufefc\u2f00-\u2fd5]+")
@@ -16,7 +16,10 @@ _COMPOUND = re.compile(r"\w{1,40}-")  # tells that from "thous-and"
 
 
 def mend(text: str) -> str:
-    text = _GLYPH_FORMS.sub(lambda forms: unicodedata.normalize("NFKC", forms[0]), showable(text))
+    text = strip_invisible(
+        text, keep="\r\v\f\x85\xad"
+    )  # line breaks and soft hyphens are used below
+    text = _GLYPH_FORMS.sub(lambda forms: unicodedata.normalize("NFKC", forms[0]), text)
     text = "\n".join(line.rstrip() for line in text.splitlines())
     text = _join_split_words(unicodedata.normalize("NFC", text)).replace("\xad", "")
     # Only we may say where a page starts.

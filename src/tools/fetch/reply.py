@@ -9,18 +9,12 @@ from odysseus_web_mcp.actors.mailbox import ExtractMailbox
 from odysseus_web_mcp.excerpts.windows import take_window
 from odysseus_web_mcp.messages.excerpts import Budget, Excerpt
 from odysseus_web_mcp.messages.requests import Find, Focus
+from odysseus_web_mcp.text.clipping import clip
+from odysseus_web_mcp.text.dates import iso_moment
 from odysseus_web_mcp.tools.fetch.cursors import Reading, damaged_cursor, encode_cursor
 from odysseus_web_mcp.tools.fetch.pdf_text import page_warnings
 from odysseus_web_mcp.tools.fetch.source import Source, window_start
-from odysseus_web_mcp.tools.replies import (
-    Reply,
-    clip,
-    compact,
-    iso_time,
-    public_id,
-    size_of,
-    store_warnings,
-)
+from odysseus_web_mcp.tools.replies import Reply, compact, public_id, size_of, store_warnings
 
 MAX_LINKS = 15
 LEAST_CONTENT_BYTES = 150
@@ -127,7 +121,7 @@ class PageReply:
                 "redirects": [hop._asdict() for hop in evidence.redirects],
                 "rendered": evidence.rendered,
                 "cache": source.fetched.cache or "hit",
-                "fetched_at": iso_time(kept.fetched_at),
+                "fetched_at": iso_moment(kept.fetched_at),
                 "warnings": warnings + store_warnings(kept),
                 "content": excerpt.content,
             }

@@ -13,11 +13,11 @@ from odysseus_web_mcp.messages.documents import Document, Kind, Quality, Text
 from odysseus_web_mcp.messages.evidence import CacheEntry, Evidence, Kept, Validators, cache_key
 from odysseus_web_mcp.messages.requests import Keep, LookUp
 from odysseus_web_mcp.messages.search import Query
+from odysseus_web_mcp.text.dates import iso_moment
 from odysseus_web_mcp.tools.parameters import Mode
 from odysseus_web_mcp.tools.replies import (
     Reply,
     compact,
-    iso_time,
     public_id,
     store_warnings,
     timeout_at,
@@ -94,7 +94,9 @@ class WebSearch:
         if entry is None:
             return _Found(providers_failed(system, races))
         stale = _from_cache(entry, "stale")
-        warning = f"No provider answered. These results are from {iso_time(entry.kept.fetched_at)}."
+        warning = (
+            f"No provider answered. These results are from {iso_moment(entry.kept.fetched_at)}."
+        )
         news = {
             "provider_attempts": attempts(races),
             "warnings": [warning, *stale.fields.get("warnings", [])],

@@ -18,8 +18,8 @@ from odysseus_web_mcp.actors.provider import HEDGE_AFTER_S
 from odysseus_web_mcp.actors.system import System
 from odysseus_web_mcp.messages.requests import Search
 from odysseus_web_mcp.messages.search import Answer, Hit, Outcome, Query, Vertical
-from odysseus_web_mcp.net.urls import host_of, is_within
 from odysseus_web_mcp.providers.registry import PROVIDERS
+from odysseus_web_mcp.text.urls import host_of, is_within
 from odysseus_web_mcp.tools.replies import as_failure
 
 _MOST_DOMAINS_TO_SUGGEST = 5

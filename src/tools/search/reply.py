@@ -6,10 +6,11 @@ from odysseus_web_mcp.actors.system import System, missing_setting
 from odysseus_web_mcp.messages.failures import Code, Failure
 from odysseus_web_mcp.messages.limits import DEFAULT_REPLY_BYTES
 from odysseus_web_mcp.messages.search import Answer, Outcome
-from odysseus_web_mcp.net.urls import host_of
 from odysseus_web_mcp.providers.registry import PROVIDERS
 from odysseus_web_mcp.ranking.fusion import fuse
-from odysseus_web_mcp.tools.replies import Reply, clip, compact, error_fields, size_of
+from odysseus_web_mcp.text.clipping import abridge, clip
+from odysseus_web_mcp.text.urls import host_of
+from odysseus_web_mcp.tools.replies import Reply, compact, error_fields, size_of
 from odysseus_web_mcp.tools.search.race import Race, suits
 
 _ANSWERED = (Outcome.OK, Outcome.EMPTY, Outcome.IRRELEVANT)
@@ -46,7 +47,7 @@ def ranking(races: Sequence[Race]) -> Reply:
             {
                 "title": hit.title,
                 "url": hit.url,
-                "snippet": _abridged(hit.snippet, _SNIPPET_CHARS),
+                "snippet": abridge(hit.snippet, _SNIPPET_CHARS),
                 "provider": hit.provider,
                 "relevance_score": round(score, 2),
                 "published": hit.published,
@@ -120,7 +121,7 @@ def fit(reply: Reply, count: int) -> Reply:
 
 def _with_sources(reply: Reply, sources: list[Reply]) -> Reply:
     lines = [
-        f"{number}. {_abridged(source['title'], _LINE_TITLE_CHARS)} ({host_of(source['url'])})"
+        f"{number}. {abridge(source['title'], _LINE_TITLE_CHARS)} ({host_of(source['url'])})"
         for number, source in enumerate(sources, 1)
     ]
     return compact(reply | {"sources": sources, "text": "\n".join(lines)})
@@ -129,13 +130,6 @@ def _with_sources(reply: Reply, sources: list[Reply]) -> Reply:
 def _clipped(source: Reply, longest: int) -> Reply:
     snippet, title = clip(source.get("snippet", ""), longest), clip(source["title"], longest)
     return compact(source | {"snippet": snippet, "title": title})
-
-
-def _abridged(text: str, chars: int) -> str:
-    if len(text) <= chars:
-        return text
-    cut = text[: chars - 1]
-    return (cut.rpartition(" ")[0] if " " in cut[-20:] else cut) + "…"
 
 
 def _queries(races: Sequence[Race]) -> Reply:
@@ -162,7 +156,7 @@ def _warnings(
             warnings.append(f"There may be results: {', '.join(failed)} gave no answer.")
     for race in races:
         if not any(answer.outcome in _ANSWERED for answer in race.answers.values()):
-            warnings.append(f'No provider answered "{_abridged(race.query.text, 60)}".')
+            warnings.append(f'No provider answered "{abridge(race.query.text, 60)}".')
         elif best is Outcome.OK and not race.with_outcome(Outcome.OK):
-            warnings.append(f'Nothing relevant for "{_abridged(race.query.text, 60)}".')
+            warnings.append(f'Nothing relevant for "{abridge(race.query.text, 60)}".')
     return list(dict.fromkeys(warnings))

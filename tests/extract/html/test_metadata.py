@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from odysseus_web_mcp.extract.html.meta.dates import iso_date
+from odysseus_web_mcp.text.dates import iso_date
 from tests.extract.html.pages import PROSE, read
 
 
@@ -83,7 +83,8 @@ def test_broken_json_ld_states_nothing(script):
         ("2030/3/4", "2030-03-04"),
         ("2030年3月4日", "2030-03-04"),
         ("March 4th, 2030", "2030-03-04"),
-        ("Mon, 04 Mar 2030 09:30:00 GMT", "2030-03-04"),
+        ("Mon, 04 Mar 2030 09:30:00 GMT", "2030-03-04T09:30:00+00:00"),
+        ("Mon, 01 Jan 0001 00:00:00 +0000", ""),
         ("01/02/2030", ""),
         ("2030-02-30", ""),
         ("0001-01-01T00:00:00Z", ""),

@@ -2,9 +2,9 @@ import gzip
 
 import pytest
 
-from odysseus_web_mcp.extract.html.dom.characters import is_clean, strip_invisible
 from odysseus_web_mcp.extract.html.page import read_html
 from odysseus_web_mcp.messages.documents import Quality
+from odysseus_web_mcp.text.characters import is_clean, strip_invisible
 from tests.extract.html.pages import FOOTER, NAV, PARAGRAPHS, PROSE, URL, markdown, read
 from tests.support.shared_data import DATA, needs_data
 

@@ -7,8 +7,8 @@ from selectolax.lexbor import LexborHTMLParser
 
 from odysseus_web_mcp.extract.html.content.shells import is_shell
 from odysseus_web_mcp.extract.html.dom.blocks import IMAGE, Layout
-from odysseus_web_mcp.extract.html.dom.characters import weight
 from odysseus_web_mcp.messages.documents import Quality
+from odysseus_web_mcp.text.characters import weight
 
 _THIN_CHARS = 200
 _WALL_CHARS = 1200

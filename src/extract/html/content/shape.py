@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from odysseus_web_mcp.extract.html.content.hints import HINTS, TAG_BITS, name_bits
 from odysseus_web_mcp.extract.html.dom.blocks import HEADING, IMAGE, Block, Layout
-from odysseus_web_mcp.extract.html.dom.characters import weight
+from odysseus_web_mcp.text.characters import weight
 
 Floats = NDArray[np.float32]
 Indices = NDArray[np.intp]

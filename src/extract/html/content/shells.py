@@ -5,7 +5,7 @@ import re
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from odysseus_web_mcp.extract.html.dom.blocks import HEADING, Layout
-from odysseus_web_mcp.extract.html.dom.characters import weight
+from odysseus_web_mcp.text.characters import weight
 
 _SHELL_CHARS = 200  # a shell says less than this, outside its menus
 _TAGLINE_CHARS = 60

@@ -4,11 +4,11 @@ import re
 from html import escape, unescape
 
 from odysseus_web_mcp.extract.html.dom.blocks import Block, Layout
-from odysseus_web_mcp.extract.html.dom.characters import weight
 from odysseus_web_mcp.extract.html.dom.parsing import parse
 from odysseus_web_mcp.extract.html.dom.visibility import Visibility
 from odysseus_web_mcp.extract.html.dom.walk import cut_into_blocks
 from odysseus_web_mcp.extract.html.meta.json_ld import LinkedData
+from odysseus_web_mcp.text.characters import weight
 
 _MARKUP = re.compile(r"</(?:p|div|li|h\d|a|b|strong|em|span)>|<br", re.IGNORECASE)
 _WORD = re.compile(r"\w+")

@@ -14,9 +14,9 @@ from odysseus_web_mcp.extract.html.dom.blocks import (
     Layout,
     join_blocks,
 )
-from odysseus_web_mcp.extract.html.dom.characters import one_line
 from odysseus_web_mcp.extract.html.dom.visibility import Attributes
 from odysseus_web_mcp.extract.html.markdown.inline import Line
+from odysseus_web_mcp.text.characters import one_line
 
 Closer = Callable[[], None]  # what to do when an element ends
 Opener = Callable[[LexborNode, str, Attributes], Closer | None]

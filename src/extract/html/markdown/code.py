@@ -4,9 +4,9 @@ import re
 
 from selectolax.lexbor import LexborNode
 
-from odysseus_web_mcp.extract.html.dom.characters import strip_invisible
 from odysseus_web_mcp.extract.html.dom.visibility import NOT_CONTENT, class_traits, hides_itself
 from odysseus_web_mcp.extract.html.markdown.inline import longest_backticks
+from odysseus_web_mcp.text.characters import strip_invisible
 
 _LANGUAGE = re.compile(
     r"(?:^|\s)(?:language-|lang-|highlight-source-|highlight-|brush:\s*|sourceCode\s+|hljs\s+(?!lang))"

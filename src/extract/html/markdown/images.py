@@ -2,8 +2,8 @@
 
 import re
 
-from odysseus_web_mcp.extract.html.dom.characters import one_line, weight
 from odysseus_web_mcp.extract.html.dom.visibility import Attributes
+from odysseus_web_mcp.text.characters import one_line, weight
 
 _PICTURE = re.compile(r"\.(?:jpe?g|png|gif|webp|svg|avif)\b", re.IGNORECASE)
 _FILE_NAME = re.compile(_PICTURE.pattern + r"|^https?:|^(?=.*[_-])[\w-]*$", re.I)

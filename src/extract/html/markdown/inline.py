@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from odysseus_web_mcp.extract.html.dom.blocks import Spot
-from odysseus_web_mcp.extract.html.dom.characters import is_clean, one_line
+from odysseus_web_mcp.text.characters import is_clean, one_line
 
 _SUBSCRIPT_DIGITS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _BACKTICKS = re.compile("`+")

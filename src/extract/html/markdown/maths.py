@@ -2,7 +2,7 @@
 
 from selectolax.lexbor import LexborNode
 
-from odysseus_web_mcp.extract.html.dom.characters import one_line
+from odysseus_web_mcp.text.characters import one_line
 
 # What goes before, between and after the children of a MathML element.
 _SHAPES = {

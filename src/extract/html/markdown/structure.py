@@ -7,9 +7,9 @@ from selectolax.lexbor import LexborNode
 
 from odysseus_web_mcp.extract.html.dom.blocks import CODE, PARAGRAPH, Element, Frame
 from odysseus_web_mcp.extract.html.dom.builder import Builder, Closer, Opener
-from odysseus_web_mcp.extract.html.dom.characters import one_line
 from odysseus_web_mcp.extract.html.dom.visibility import Attributes
 from odysseus_web_mcp.extract.html.markdown import code, tables
+from odysseus_web_mcp.text.characters import one_line
 
 _MAX_FRAMES = 8  # deeper lists and quotes are indented no further
 _MAX_OPTIONS = 40

@@ -1,9 +1,9 @@
 """Blocks to Markdown, with the places of its headings, anchors and links."""
 
 import re
-import unicodedata
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 from odysseus_web_mcp.extract.html.dom.blocks import (
     CODE,
@@ -15,10 +15,11 @@ from odysseus_web_mcp.extract.html.dom.blocks import (
     Layout,
 )
 from odysseus_web_mcp.messages.documents import Heading, Text
+from odysseus_web_mcp.text.slugs import slug, unique_slug
 
 # Prose that would otherwise pass for a heading, or open a fence that never closes.
 _FALSE_MARK = re.compile(r"^(?=#{1,6}(?:\s|$)|```[^`\n]*$|~~~)", re.MULTILINE)
-_NOT_IN_SLUG = re.compile(r"[^\w\s-]")
+_MAX_SLUG_CHARS = 60
 
 
 def heading_fragments(layout: Layout) -> dict[int, str]:
@@ -31,23 +32,17 @@ def heading_fragments(layout: Layout) -> dict[int, str]:
             continue
         fragment = block.fragment
         if not fragment or fragment in taken or not fragment.isprintable():
-            fragment = slug = _slug(block.text)
-            while fragment in taken or _is_used_elsewhere(layout, fragment, index):
-                repeats[slug] = repeats.get(slug, 0) + 1
-                fragment = f"{slug}-{repeats[slug]}"
+            name = slug(block.text[:_MAX_SLUG_CHARS]).strip("-") or "section"
+            fragment = unique_slug(name, partial(_is_taken, layout, taken, index), repeats)
         taken.add(fragment)
         fragments[index] = fragment
     return fragments
 
 
-def _is_used_elsewhere(layout: Layout, fragment: str, index: int) -> bool:
-    return fragment in layout.anchors and layout.anchors[fragment].start != index
-
-
-def _slug(text: str) -> str:
-    # Vowel signs are not \w, yet Thai and Hindi words fall apart without them.
-    kept = _NOT_IN_SLUG.sub(lambda m: m[0] * unicodedata.category(m[0]).startswith("M"), text)
-    return "-".join(kept.lower().split())[:60].strip("-") or "section"
+def _is_taken(layout: Layout, taken: set[str], index: int, fragment: str) -> bool:
+    """Whether it names another heading, or another place in the page."""
+    anchor = layout.anchors.get(fragment)
+    return fragment in taken or (anchor is not None and anchor.start != index)
 
 
 def write(

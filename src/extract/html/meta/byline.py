@@ -3,7 +3,7 @@
 import re
 
 from odysseus_web_mcp.extract.html.dom.blocks import PARAGRAPH, Block, Layout
-from odysseus_web_mcp.extract.html.meta.dates import iso_date
+from odysseus_web_mcp.text.dates import iso_date
 
 _BEFORE_TITLE, _AFTER_TITLE = 3, 8  # blocks
 _MAX_LINE = 140

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from html import unescape
 from typing import Any
 
-from odysseus_web_mcp.extract.html.dom.characters import one_line
+from odysseus_web_mcp.text.characters import one_line
 
 Item = dict[str, Any]
 

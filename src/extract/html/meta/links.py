@@ -7,10 +7,10 @@ from ada_url import join_url
 from selectolax.lexbor import LexborHTMLParser
 
 from odysseus_web_mcp.extract.html.dom.blocks import Layout
-from odysseus_web_mcp.extract.html.dom.characters import one_line
 from odysseus_web_mcp.extract.html.dom.visibility import hides_itself
 from odysseus_web_mcp.messages.documents import Link
 from odysseus_web_mcp.messages.limits import MAX_URL_CHARS
+from odysseus_web_mcp.text.characters import one_line
 
 _MAX_REFRESH_DELAY_S = 5
 _EMBEDDED = "frame, iframe, embed, object"

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from selectolax.lexbor import LexborHTMLParser
 
-from odysseus_web_mcp.extract.html.dom.characters import one_line
-from odysseus_web_mcp.extract.html.meta.dates import iso_date
 from odysseus_web_mcp.extract.html.meta.json_ld import LinkedData, read_linked_data
+from odysseus_web_mcp.text.characters import one_line
+from odysseus_web_mcp.text.dates import iso_date
 
 _MAX_TITLE = 300
 _MAX_AUTHOR = 150

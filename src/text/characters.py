@@ -1,0 +1,43 @@
+"""The one filter for invisible characters, which could carry a message meant only for a model."""
+
+import re
+
+_INVISIBLE = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u034f\u061c\u115f\u1160\u180e\u200b-\u200f"
+    "\u202a-\u202e\u2060-\u206f\u3164\ud800-\uf8ff\ufe00-\ufe0f\ufeff\uffa0\ufff9-\ufffc"
+    "\ufffe\uffff\U0001d173-\U0001d17a\U000e0000-\U0010ffff]+"
+)
+# The invisible characters that Python calls printable.
+_BLANK_LETTERS = re.compile(
+    "[\u034f\u115f\u1160\u3164\ufe00-\ufe0f\uffa0\ufffc\U000e0100-\U000e01ef]"
+)
+# Emoji need one style selector and one joiner. Persian and Indic words need one joiner.
+_NEEDED = re.compile(
+    "(?<=[^\x00-\xa8])[\ufe0e\ufe0f]\u200d?|(?<=[#*0-9])\ufe0f|(?<=[^\x00-\u05ff])[\u200c\u200d]"
+)
+
+
+def strip_invisible(text: str, keep: str = "") -> str:
+    """Removes controls, direction marks, tag characters and icon-font glyphs, but for `keep`."""
+
+    def kept(run: re.Match[str]) -> str:
+        needed = _NEEDED.match(text, run.start())
+        return (needed[0] if needed else "") + "".join(c for c in run[0] if c in keep)
+
+    return _INVISIBLE.sub(kept, text)
+
+
+def is_clean(text: str) -> bool:
+    """Whether all its characters are visible, or plain spaces. Much faster than the filter."""
+    return text.isprintable() and (text.isascii() or not _BLANK_LETTERS.search(text))
+
+
+def one_line(text: str) -> str:
+    """Visible characters only, with each run of white space as one space."""
+    line = " ".join(text.split())
+    return line if is_clean(line) else " ".join(strip_invisible(line).split())
+
+
+def weight(text: str) -> int:
+    """A length that compares across scripts: a CJK character counts as two."""
+    return len(text) if text.isascii() else (len(text) + len(text.encode())) // 2
