@@ -5,7 +5,7 @@ from base64 import urlsafe_b64decode
 import ada_url
 
 from odysseus_web_mcp.messages.limits import MAX_URL_CHARS
-from odysseus_web_mcp.text.urls import is_within, parse_web_url
+from odysseus_web_mcp.text import urls
 
 _MAX_WRAPPERS = 4
 # (site, start of the path) → the parameters that may hold the target
@@ -28,7 +28,7 @@ _ADS = (
 def destination(link: str) -> str | None:
     """The http(s) URL behind any click trackers; None for an ad, or a link that leads nowhere."""
     for _ in range(_MAX_WRAPPERS):
-        url = parse_web_url(f"https:{link}" if link.startswith("//") else link)
+        url = urls.parse_web_url(f"https:{link}" if link.startswith("//") else link)
         if url is None or url.username or url.password:
             return None
         host, path = url.hostname, url.pathname  # read once: each is a call into C
@@ -43,7 +43,7 @@ def destination(link: str) -> str | None:
 
 def _is_at(host: str, path: str, place: tuple[str, str]) -> bool:
     site, start = place
-    return path.startswith(start) and is_within(host, (site,))
+    return path.startswith(start) and urls.is_within(host, (site,))
 
 
 def _target(wrapper: ada_url.URL, names: tuple[str, ...]) -> str:
