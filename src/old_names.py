@@ -71,6 +71,8 @@ MOVED = {
     "extract.pdf_pdfium": "extract.pdf.pdfium_engine",
     "extract.pdf_pypdf": "extract.pdf.pypdf_engine",
     "extract.pdf_text": "extract.pdf.text",
+    "extract.pdf_text:mend": "extract.pdf.text:clean_text",
+    "extract.sniff:sniff": "extract.kinds:kind_of",
     "mcp_edge.arguments": "tools.fetch.arguments",
     "mcp_edge.arguments:MAX_COUNT": "tools.search.arguments:MAX_COUNT",
     "mcp_edge.arguments:MAX_QUERIES": "tools.search.arguments:MAX_QUERIES",

@@ -14,6 +14,7 @@ import trio
 
 from odysseus_web_mcp.actors.mailbox import ExtractMailbox
 from odysseus_web_mcp.events import log
+from odysseus_web_mcp.extract.kinds import binary_format
 from odysseus_web_mcp.messages.failures import Code, Failure
 from odysseus_web_mcp.messages.limits import MB
 from odysseus_web_mcp.messages.requests import Job, ReadDocument, ReadProviderReply, TextJob
@@ -134,11 +135,11 @@ def _is_light(job: Job[Any]) -> bool:
 
 
 def _is_large_page(job: Job[Any]) -> bool:
-    """Markup takes some 25 times its size to read. A PDF's size doesn't predict its cost."""
+    """Markup takes about 25 times its size to read. Binary formats have no such rule."""
     return (
         isinstance(job, ReadDocument)
         and job.size > _LARGE_PAGE_BYTES
-        and b"%PDF-" not in job.body[:1024]
+        and not binary_format(job.body)
     )
 
 

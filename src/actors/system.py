@@ -12,6 +12,7 @@ from odysseus_web_mcp.actors.extract import ExtractActor
 from odysseus_web_mcp.actors.fetch import FetchActor
 from odysseus_web_mcp.actors.mailbox import ExtractMailbox, Mailbox, StoreMailbox
 from odysseus_web_mcp.actors.provider import ProviderActor
+from odysseus_web_mcp.extract.kinds import body_limit
 from odysseus_web_mcp.messages.requests import Fetch, Render, Search
 from odysseus_web_mcp.messages.search import ProviderConfig
 from odysseus_web_mcp.messages.settings import Settings
@@ -83,7 +84,7 @@ async def open_system(settings: Settings, world: World | None = None) -> AsyncIt
         from odysseus_web_mcp.actors.render import RenderActor
 
         render = RenderActor(settings, page_pool.dialer, world.start_child)
-    downloader = Downloader(Client(page_pool), guard, settings)
+    downloader = Downloader(Client(page_pool), guard, settings, body_limit)
     render_mailbox = render.mailbox if render else None
     fetch = FetchActor(settings, downloader, extract.mailbox, store.mailbox, render_mailbox)
     providers = {

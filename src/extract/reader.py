@@ -3,12 +3,9 @@
 from dataclasses import replace
 
 from odysseus_web_mcp.extract.charset import choose_encoding, decode_as
-from odysseus_web_mcp.extract.data.feeds import read_feed
-from odysseus_web_mcp.extract.data.markdown import read_markdown
 from odysseus_web_mcp.extract.html.meta.links import refresh_target
-from odysseus_web_mcp.extract.html.page import read_html
-from odysseus_web_mcp.extract.pdf.reader import read_pdf
-from odysseus_web_mcp.extract.sniff import sniff
+from odysseus_web_mcp.extract.kinds import TEXT, recognise
+from odysseus_web_mcp.extract.sniff import Sample
 from odysseus_web_mcp.messages.documents import Document, Kind, Quality, Text
 from odysseus_web_mcp.text.urls import host_of
 
@@ -25,28 +22,19 @@ def read_document(
 
 
 def _read_body(body: bytes, content_type: str, url: str, nosniff: bool) -> Document:
-    kind = sniff(body, content_type, url)
-    if kind is Kind.PDF:
-        return read_pdf(body)
-    if nosniff and kind in (Kind.HTML, Kind.FEED) and content_type.lower().startswith("text/plain"):
-        kind = Kind.TEXT  # how code hosts serve a source file
-    encoding = choose_encoding(body, content_type, kind is Kind.HTML, host_of(url))
+    sample = Sample(body, content_type, url)
+    row = recognise(sample)
+    if row.signature:
+        return row.read(body, url)
+    if nosniff and row.kind in (Kind.HTML, Kind.FEED) and sample.media_type == "text/plain":
+        row = TEXT  # how code hosts serve a source file
+    encoding = choose_encoding(body, content_type, row.kind is Kind.HTML, host_of(url))
     source = decode_as(body, encoding)
     if not source or source.isspace():
-        return Document(kind, Quality.EMPTY, Text(), warnings=(_EMPTY,), encoding=encoding)
-    document = _read_source(source, kind, url)
+        return Document(row.kind, Quality.EMPTY, Text(), warnings=(_EMPTY,), encoding=encoding)
+    document = row.read(source, url)
     warnings = document.warnings
     garbled = document.main.content.count("\ufffd")
     if garbled > len(document.main.content) // 200 and "\ufffd".encode() not in body:
         warnings += (f"Some bytes are not valid {encoding}, and show as \ufffd.",)
     return replace(document, encoding=encoding, warnings=warnings)
-
-
-def _read_source(source: str, kind: Kind, url: str) -> Document:
-    if kind is Kind.HTML:
-        return read_html(source, url)
-    if kind is Kind.MARKDOWN:
-        return read_markdown(source, url)
-    if kind is Kind.FEED:
-        return read_feed(source, url) or Document(Kind.XML, Quality.GOOD, Text(source))
-    return Document(kind, Quality.GOOD, Text(source))

@@ -1,13 +1,12 @@
-"""Works out what a body is. The bytes outrank the Content-Type where they leave no doubt."""
+"""The tests by which `kinds` recognises a body. Clear evidence in the bytes outranks the label."""
 
 import json
 import re
+from functools import cached_property
 
 from odysseus_web_mcp.extract.charset import decode_as, header_encoding, wide_or_marked_encoding
-from odysseus_web_mcp.messages.documents import Kind
-from odysseus_web_mcp.messages.failures import Code, Failure
 
-_HEAD = 8192
+HEAD_BYTES = 8192
 _PDF_HEADER = re.compile(rb"%PDF-\d\.\d[ \t]*[\r\n]+\s*(?:%|\d+\s+\d+\s+obj)")
 _SIGNATURES = tuple(
     (re.compile(pattern, re.DOTALL), name)
@@ -43,93 +42,108 @@ _HTML_TAG = re.compile(
 _JSON_START = re.compile(r"""\s*(?:\{\s*["}]|\[\s*(?:[-\d"\[\]{]|true|false|null))""")
 _MARKDOWN_NAME = re.compile(r"[^?#]*\.(?:md|markdown|mdx)(?:[?#]|$)", re.IGNORECASE)
 _HTML_TYPES = {"text/html", "application/xhtml+xml"}
-_BINARY_TYPES = ("image/", "audio/", "video/", "font/")
+BINARY_TYPES = ("image/", "audio/", "video/", "font/")
 _MARKDOWN_TYPES = {"text/markdown", "text/x-markdown", "application/markdown"}
+
+
+class Sample:
+    """A body with its label and address, and what the tests below need to know of its start."""
+
+    def __init__(self, body: bytes, content_type: str, url: str) -> None:
+        self.body, self.content_type, self.url = body, content_type, url
+        self.media_type = re.split(r"[;,\s]", content_type.strip().lower(), maxsplit=1)[0]
+
+    @cached_property
+    def head(self) -> str:
+        """The start of the body as text, without leading white space."""
+        head = self.body[:HEAD_BYTES]
+        encoding = wide_or_marked_encoding(head) or header_encoding(self.content_type)
+        return decode_as(head, encoding if encoding.startswith("utf-") else "latin-1").lstrip()
+
+    @cached_property
+    def root_offset(self) -> int:
+        prologue = _PROLOGUE.match(self.head)
+        return prologue.end() if prologue else 0
+
+    @cached_property
+    def root(self) -> str:
+        """The root element's name in lower case, or "!doctype" for an HTML doctype."""
+        found = _ROOT.match(self.head, self.root_offset)
+        return found[1].split()[0].lower() if found else ""
 
 
 def looks_like_pdf(head: bytes) -> bool:
     """Whether these first bytes open a PDF. Some junk may come first, as readers allow."""
     if head[:1024].lstrip(b"\xef\xbb\xbf \t\r\n\0").startswith(b"%PDF-"):
         return True
-    # Further in, it must be more than a text that quotes the header: binary bytes follow it.
+    # Further in, it may be a text that quotes the header. In a real PDF, binary bytes follow it.
     found = _PDF_HEADER.search(head, 0, 1100)
     if not found or b"<pre" in head[: found.start()] or b"```" in head[: found.start()]:
         return False
     return found.start() < 16 or not head[found.end() : found.end() + 8].isascii()
 
 
-def sniff(body: bytes, content_type: str, url: str) -> Kind:
-    """The kind of a body. Raises a Failure for one that we don't read."""
-    if looks_like_pdf(body[:_HEAD]):
-        return Kind.PDF
-    media_type = re.split(r"[;,\s]", content_type.strip().lower(), maxsplit=1)[0]
-    head = _head_as_text(body, content_type, media_type)
-    if media_type in _MARKDOWN_TYPES:
-        return Kind.HTML if _root(head) == "!doctype" else Kind.MARKDOWN
-    if kind := _markup_kind(head, media_type):
-        return kind
-    if _is_json(body, head, media_type):
-        return Kind.JSON
-    if media_type in _HTML_TYPES:
-        return Kind.HTML
-    if media_type == "application/pdf" and b"endobj" in body:
-        return Kind.PDF  # one that lost its header
-    if _MARKDOWN_NAME.match(url):
-        return Kind.MARKDOWN
-    if not media_type.startswith("text/") and head.startswith("<"):
-        return Kind.HTML if _HTML_TAG.match(head, _prologue_end(head)) else Kind.TEXT
-    return Kind.TEXT
+def is_pdf_without_header(sample: Sample) -> bool:
+    return sample.media_type == "application/pdf" and b"endobj" in sample.body
 
 
-def _head_as_text(body: bytes, content_type: str, media_type: str) -> str:
-    head = body[:_HEAD]
-    name = next((name for pattern, name in _SIGNATURES if pattern.match(head)), "")
-    encoding = wide_or_marked_encoding(head) or header_encoding(content_type)
-    text = decode_as(head, encoding if encoding.startswith("utf-") else "latin-1")
-    odd = len(_BINARY_CHARACTER.findall(text))
-    # A few stray control characters don't make a page binary, nor does padding after one.
-    allowed = 0 if media_type.startswith(_BINARY_TYPES) else max(2, len(text) // 50)
-    if name or (odd > allowed and not _HTML_TAG.search(text, 0, 1024)):
-        label = f", served as {media_type[:80]}" if media_type else ""
-        raise Failure(
-            Code.UNSUPPORTED_CONTENT,
-            f"This is {name or 'a binary file'}{label}. web_fetch reads HTML, PDF, text, Markdown,"
-            " JSON, XML and feeds: look for a version in one of those, or a page about it.",
-        )
-    return text.lstrip()
+def binary_name(body: bytes) -> str:
+    """What a binary file is, such as "a font"; empty if its signature is unknown."""
+    return next((name for pattern, name in _SIGNATURES if pattern.match(body)), "")
 
 
-def _prologue_end(head: str) -> int:
-    prologue = _PROLOGUE.match(head)
-    return prologue.end() if prologue else 0
+def is_binary(sample: Sample) -> bool:
+    if binary_name(sample.body):
+        return True
+    # A few control characters don't make a page binary, nor does padding after its markup.
+    text = sample.head
+    allowed = 0 if sample.media_type.startswith(BINARY_TYPES) else max(2, len(text) // 50)
+    return len(_BINARY_CHARACTER.findall(text)) > allowed and not _HTML_TAG.search(text, 0, 1024)
 
 
-def _root(head: str) -> str:
-    found = _ROOT.match(head, _prologue_end(head))
-    return found[1].split()[0].lower() if found else ""
+def is_served_as_markdown(sample: Sample) -> bool:
+    return sample.media_type in _MARKDOWN_TYPES and sample.root != "!doctype"
 
 
-def _markup_kind(head: str, media_type: str) -> Kind | None:
-    """The kind that the root element or an XML label settles."""
-    root = _root(head)
-    if root in ("rss", "feed") or (root == "rdf" and "purl.org/rss" in head):
-        return Kind.FEED
-    if root in ("!doctype", "html"):
-        # A template or a PHP file served as text is source code, though it starts like a page.
-        is_source = media_type.startswith("text/") and re.search(r"<\?php|\{%|<%", head)
-        return Kind.TEXT if is_source and media_type not in _HTML_TYPES else Kind.HTML
-    declared = head.startswith("<?xml")
-    if media_type in _HTML_TYPES:
-        return Kind.XML if declared and root and not _HTML_TAG.match(f"<{root}>") else None
-    return Kind.XML if declared or (media_type.endswith("xml") and head.startswith("<")) else None
+def is_named_as_markdown(sample: Sample) -> bool:
+    return sample.media_type not in _HTML_TYPES and bool(_MARKDOWN_NAME.match(sample.url))
 
 
-def _is_json(body: bytes, head: str, media_type: str) -> bool:
-    if "json" in media_type:
-        return not head.startswith("<")
-    if not _JSON_START.match(head):
+def is_feed(sample: Sample) -> bool:
+    is_rss_1 = sample.root == "rdf" and "purl.org/rss" in sample.head
+    return is_rss_1 or sample.root in ("rss", "feed")
+
+
+def has_html_root(sample: Sample) -> bool:
+    return sample.root in ("!doctype", "html")
+
+
+def is_template(sample: Sample) -> bool:
+    """A template or a PHP file served as text is source code, though it starts like a page."""
+    label = sample.media_type
+    is_text = label.startswith("text/") and label not in _HTML_TYPES | _MARKDOWN_TYPES
+    return is_text and has_html_root(sample) and bool(re.search(r"<\?php|\{%|<%", sample.head))
+
+
+def is_html_fragment(sample: Sample) -> bool:
+    if sample.media_type.startswith("text/") or sample.media_type in _HTML_TYPES:
+        return sample.media_type in _HTML_TYPES
+    return bool(_HTML_TAG.match(sample.head, sample.root_offset))
+
+
+def is_xml(sample: Sample) -> bool:
+    declared = sample.head.startswith("<?xml")
+    if sample.media_type in _HTML_TYPES:
+        return declared and bool(sample.root) and not _HTML_TAG.match(f"<{sample.root}>")
+    return declared or (sample.media_type.endswith("xml") and sample.head.startswith("<"))
+
+
+def is_json(sample: Sample) -> bool:
+    if "json" in sample.media_type:
+        return not sample.head.startswith("<")
+    if not _JSON_START.match(sample.head):
         return False
-    source = decode_as(body, wide_or_marked_encoding(body))
+    source = decode_as(sample.body, wide_or_marked_encoding(sample.body))
     try:
         # Only validity matters, so objects are dropped as they are parsed.
         json.loads(source, object_pairs_hook=len, parse_int=len, strict=False)

@@ -10,16 +10,15 @@ import trio
 from odysseus_web_mcp.messages.evidence import REDIRECT_STATUSES, Hop, Validators
 from odysseus_web_mcp.messages.failures import Code, Failure
 from odysseus_web_mcp.messages.http_dates import retry_after_s
-from odysseus_web_mcp.messages.limits import MAX_BODY_BYTES, MAX_PDF_BYTES, MAX_REDIRECTS
+from odysseus_web_mcp.messages.limits import MAX_PDF_BYTES, MAX_REDIRECTS
 from odysseus_web_mcp.messages.settings import Settings
 from odysseus_web_mcp.net.body_budget import Claim
-from odysseus_web_mcp.net.client import HEAD_BYTES, Client, HttpRequest, HttpResponse
+from odysseus_web_mcp.net.client import BodyLimit, Client, HttpRequest, HttpResponse
 from odysseus_web_mcp.net.guard import Guard
 from odysseus_web_mcp.net.robots import Robots, parse_robots, product_token
 from odysseus_web_mcp.net.urls import RefusedUrl, Url, parse_url
 
 _ACCEPT = "text/markdown, text/html;q=0.9, application/xhtml+xml;q=0.9, */*;q=0.8"
-_MEDIA_TYPES = ("image/", "audio/", "video/", "font/", "application/zip")
 _MAX_FRAGMENT_CHARS = 500
 _TIME_FOR_A_RETRY_S = 0.5
 _ROBOTS_TTL_S = 3600
@@ -34,7 +33,14 @@ class Download:
 
 
 class Downloader:
-    def __init__(self, client: Client, guard: Guard, settings: Settings) -> None:
+    def __init__(
+        self,
+        client: Client,
+        guard: Guard,
+        settings: Settings,
+        body_limit: BodyLimit = lambda headers, head: MAX_PDF_BYTES,
+    ) -> None:
+        self._body_limit = body_limit
         self._client = client
         self._guard = guard
         self._settings = settings
@@ -61,7 +67,7 @@ class Downloader:
             headers = self._headers((known or {}).get(str(url)))
             try:
                 await self.check(url, deadline, obey_robots=obey_robots)
-                request = HttpRequest(url, headers, _body_limit, claim=claim)
+                request = HttpRequest(url, headers, self._body_limit, claim=claim)
                 response = await self._send_politely(request, deadline)
             except Failure as failure:
                 if redirects:
@@ -133,19 +139,6 @@ def redirect_target(url: Url, response: HttpResponse) -> Url:
         code = Code.BLOCKED_DESTINATION if isinstance(error, RefusedUrl) else Code.CONNECTION_FAILED
         message = f"{url.host} sent a redirect whose Location {error}. Try another source."
         raise Failure(code, message) from None
-
-
-def _body_limit(headers: Mapping[str, str], head: bytes) -> int:
-    content_type = headers.get("content-type", "").lower()
-    if b"%PDF-" in head[:HEAD_BYTES] or (not head and "pdf" in content_type):
-        return MAX_PDF_BYTES
-    if content_type.startswith(_MEDIA_TYPES) and b"\0\0" in head:
-        raise Failure(
-            Code.UNSUPPORTED_CONTENT,
-            f"This is a binary file ({content_type[:60]}). Only HTML, PDF and text are read: "
-            "look for a page that describes it.",
-        )
-    return MAX_BODY_BYTES
 
 
 def _robots_refusal(url: Url, reason: str) -> Failure:

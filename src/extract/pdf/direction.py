@@ -1,7 +1,7 @@
 """Puts right-to-left lines into reading order.
 
-pypdf turns each run of Arabic or Hebrew letters the right way round, but leaves a line's runs as
-they were drawn. That is usually from the left, so a number in the middle swaps the line's halves.
+pypdf puts the letters of each Arabic or Hebrew run in order, but leaves a line's runs as they
+were drawn. That is usually from the left, so a number in the middle swaps the line's halves.
 """
 
 import re
@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from itertools import groupby
 
 RIGHT_TO_LEFT = re.compile("[\u05d0-\u05ea\u0620-\u064a\u066e-\u06d3\ufb1d-\ufdff\ufe70-\ufefc]")
-# pypdf takes these digits for letters and turns them too, though numbers read from the left.
+# pypdf reverses these digits like letters, though numbers read from the left.
 _ARABIC_NUMBER = re.compile("[٠-٩۰-۹]+(?:[.,:/٫٬][٠-٩۰-۹]+)*")
 _BRACKET = re.compile(r"[()\[\]]")
 _MIRRORED = str.maketrans("()[]", ")(][")
@@ -30,14 +30,14 @@ def _line(runs: list[tuple[str, float]]) -> str:
     drawn = "".join(text for text, _ in runs)
     if len(RIGHT_TO_LEFT.findall(drawn)) * 2 <= sum(map(str.isalpha, drawn)):
         return drawn
-    places = [x for text, x in runs if text.strip()]
-    if places[0] > places[-1]:  # drawn from the right, as it is read
+    positions = [x for text, x in runs if text.strip()]
+    if positions[0] > positions[-1]:  # drawn from the right, as it is read
         return drawn
     parts: list[str] = []
     texts = (text for text, _ in runs)
     for is_reversed, group in groupby(texts, lambda text: bool(RIGHT_TO_LEFT.search(text))):
-        alike = list(group)
-        parts += alike if is_reversed else [_turn_edges("".join(alike))]
+        same_direction = list(group)
+        parts += same_direction if is_reversed else [_swap_edges("".join(same_direction))]
     line = "".join(reversed(parts)).strip()
     # Some files name a bracket by its shape, which is the opposite of its meaning here.
     brackets = _BRACKET.findall(line)
@@ -45,7 +45,7 @@ def _line(runs: list[tuple[str, float]]) -> str:
     return line.translate(_MIRRORED) if is_mirrored else line
 
 
-def _turn_edges(text: str) -> str:
+def _swap_edges(text: str) -> str:
     """A number or Latin word reads as drawn, but the spaces and marks around it change sides."""
     core = _CORE.search(text)
     if not core:

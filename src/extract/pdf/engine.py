@@ -1,4 +1,4 @@
-"""What a PDF library must offer. Its strings come as they are: `pdf` tidies them."""
+"""What a PDF library must offer. Its strings come uncleaned: `reader` cleans them."""
 
 from collections.abc import Iterator
 from typing import NamedTuple, Protocol
@@ -7,19 +7,25 @@ SCANT_TEXT = 40  # characters: no more than a page number or a scanner's stamp
 
 
 class RawPage(NamedTuple):
+    """A page as the library gives it."""
+
     text: str
     links: tuple[tuple[str, str], ...] = ()  # target and text
     fields: tuple[tuple[str, str], ...] = ()  # a form's names and values
-    image_share: float = 0.0  # of the page's area; need only be known where text is scant
+    image_share: float = 0.0  # of the page's area; needed only on pages with little text
 
 
 class Bookmark(NamedTuple):
+    """An entry of the file's outline."""
+
     level: int  # from 1
     title: str
     page: int  # from 1
 
 
 class PdfFile(Protocol):
+    """An open PDF."""
+
     page_count: int
 
     def metadata(self, key: str) -> str:

@@ -12,14 +12,14 @@ from odysseus_web_mcp.extract.pdf.direction import RIGHT_TO_LEFT, in_reading_ord
 from odysseus_web_mcp.extract.pdf.engine import SCANT_TEXT, Bookmark, LockedError, RawPage
 from odysseus_web_mcp.extract.pdf.outline import entry, string, walk_outline
 
-# It warns about every oddity, with bits of the file in the message.
+# pypdf logs every flaw that it meets, and quotes the file when it does.
 logging.getLogger("pypdf").setLevel(logging.CRITICAL + 1)
 
 _LONGEST_STREAM = 30_000_000
 _DEEPEST_NESTING = 8
 
 
-def _capped() -> AbstractContextManager[object]:
+def _stream_limits() -> AbstractContextManager[object]:
     return pypdf.apply_configuration(
         zlib_maximum_output_length=_LONGEST_STREAM,
         lzw_maximum_output_length=_LONGEST_STREAM,
@@ -32,25 +32,25 @@ def _capped() -> AbstractContextManager[object]:
 
 class PypdfFile:
     def __init__(self, body: bytes) -> None:
-        with _capped():
+        with _stream_limits():
             self._reader = pypdf.PdfReader(BytesIO(body[max(0, body.find(b"%PDF-", 0, 1100)) :]))
             if self._reader.is_encrypted and not self._reader.decrypt(""):
                 raise LockedError
             self.page_count = len(self._reader.pages)
 
     def metadata(self, key: str) -> str:
-        with _capped():
+        with _stream_limits():
             value = entry(self._reader.metadata, f"/{key}")
             if not value and key == "Title" and (xmp := self._reader.xmp_metadata):
                 value = next(iter((xmp.dc_title or {}).values()), "")
         return string(value)
 
     def bookmarks(self) -> Iterator[Bookmark]:
-        with _capped():
+        with _stream_limits():
             yield from walk_outline(self._reader)
 
     def page(self, number: int) -> RawPage:
-        with _capped():
+        with _stream_limits():
             page = self._reader.pages[number - 1]
             drawing = _Drawing()
             text = page.extract_text(
@@ -76,6 +76,8 @@ class PypdfFile:
 
 
 class _Run(NamedTuple):
+    """A piece of text, where it starts, and its font size."""
+
     text: str
     x: float
     y: float
@@ -104,7 +106,7 @@ class _Drawing:
         return [run for run in self.runs if left - 2 <= run.x < right and bottom - 2 <= run.y < top]
 
     def text_within(self, box: Any) -> str:
-        """What starts in the box, unless it is plainly too long to end there."""
+        """The text that starts in the box; nothing if it is too long to fit in it."""
         runs = self.runs_within(box)
         least_width = sum(len(run.text.strip()) * run.size * 0.35 for run in runs)
         fits = runs and least_width <= abs(box[2] - box[0])

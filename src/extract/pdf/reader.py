@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from itertools import islice
 
 from odysseus_web_mcp.extract.pdf.engine import SCANT_TEXT, LockedError, PdfFile
-from odysseus_web_mcp.extract.pdf.text import mend
+from odysseus_web_mcp.extract.pdf.text import clean_text
 from odysseus_web_mcp.messages.documents import (
     DAMAGED_PAGE,
     Document,
@@ -37,7 +37,7 @@ def warm_up() -> None:
     _preferred_engine()
 
 
-def read_pdf(body: bytes) -> Document:
+def read_pdf(body: bytes, url: str = "") -> Document:
     """The file's metadata and outline. Its text comes from `read_pages`."""
     file = _open(body)
     headings = _outline(file)
@@ -86,7 +86,7 @@ def _preferred_engine() -> Callable[[bytes], PdfFile]:
     return PdfiumFile
 
 
-@lru_cache(maxsize=1)  # a reader asks for one file's windows in a row
+@lru_cache(maxsize=1)  # callers usually ask for several windows of one file in a row
 def _open(body: bytes) -> PdfFile:
     # Both libraries raise many kinds of exception on a bad file.
     try:
@@ -95,7 +95,7 @@ def _open(body: bytes) -> PdfFile:
         except Exception:
             if _preferred_engine() is _pypdf():
                 raise
-            file = _pypdf()(body)  # it mends other damage, and tells what is wrong
+            file = _pypdf()(body)  # it repairs other damage, and says what is wrong
     except LockedError:
         raise _unreadable("is locked with a password. Look for an unlocked copy") from None
     except Exception as error:
@@ -125,7 +125,7 @@ def _outline(file: PdfFile) -> tuple[Heading, ...]:
     headings = []
     with suppress(Exception):  # keep what came before the damage
         for level, title, page in islice(file.bookmarks(), _MOST_BOOKMARKS):
-            if (text := abridge(mend(title))) and 1 <= page <= file.page_count:
+            if (text := abridge(clean_text(title))) and 1 <= page <= file.page_count:
                 headings.append(Heading(min(level, 6), text, f"page={page}", page))
     return tuple(headings)
 
@@ -144,14 +144,14 @@ def _read_page(file: PdfFile, number: int) -> PdfPage:
         page = file.page(number)
     except Exception:
         return PdfPage(number, "", problem=DAMAGED_PAGE)
-    text = mend(page.text)
+    text = clean_text(page.text)
     filled = [(abridge(name), abridge(value, 10_000)) for name, value in page.fields]
     if lines := [f"- {name}: {value}" for name, value in dict.fromkeys(filled) if value]:
         text = "\n".join([text, "", "Form fields:", *lines]).lstrip("\n")
     links: dict[str, Link] = {}
     for target, label in page.links:
         if url := web_url(target):
-            links.setdefault(url, Link(url, abridge(mend(label))))
+            links.setdefault(url, Link(url, abridge(clean_text(label))))
     problem = ""
     if not text and page.image_share:
         problem = "it holds only images, with no text layer"

@@ -1,4 +1,4 @@
-"""Mends what typesetting did to a page's text: ligatures, split words and stray spaces."""
+"""Undoes typesetting in a page's text: ligatures, split words and stray spaces."""
 
 import re
 import unicodedata
@@ -12,17 +12,17 @@ _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _BLANK_LINES = re.compile(r"\n{3,}")
 _PAGE_LINE = re.compile(r"^\[(Page \d+)\]$", re.MULTILINE)
 _CONJUNCTIONS = {"and", "or", "und", "oder", "bzw", "och", "og"}  # "pre- and post-war"
-_COMPOUND = re.compile(r"\w{1,40}-")  # tells that from "thous-and"
+_COMPOUND = re.compile(r"\w{1,40}-")  # "post-" after "and" tells that case from "thous-and"
 
 
-def mend(text: str) -> str:
+def clean_text(text: str) -> str:
     text = strip_invisible(
         text, keep="\r\v\f\x85\xad"
     )  # line breaks and soft hyphens are used below
     text = _GLYPH_FORMS.sub(lambda forms: unicodedata.normalize("NFKC", forms[0]), text)
     text = "\n".join(line.rstrip() for line in text.splitlines())
     text = _join_split_words(unicodedata.normalize("NFC", text)).replace("\xad", "")
-    # Only we may say where a page starts.
+    # The file's own text must not look like one of our [Page N] lines.
     return _PAGE_LINE.sub(r"(\1)", _BLANK_LINES.sub("\n\n", text)).strip("\n")
 
 

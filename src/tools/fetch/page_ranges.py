@@ -13,7 +13,7 @@ _RANGE = re.compile(r"([0-9]{1,6})(?:\s*([-–—])\s*([0-9]{1,6})?)?")
 
 
 def parse_ranges(text: str) -> Ranges:
-    """In page order, with overlaps merged. No range stands for all."""
+    """In page order, with overlaps merged. An empty list means all pages."""
     if text.lower() == "all":
         return []
     parts = [part.strip() for part in text.split(",") if part.strip()]

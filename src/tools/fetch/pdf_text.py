@@ -14,16 +14,18 @@ from odysseus_web_mcp.tools.arguments import invalid
 from odysseus_web_mcp.tools.fetch.page_ranges import LAST, parse_ranges, spell_pages
 
 _PAGES_PER_JOB = 24
-_STUCK_AFTER_S = 3.0  # a worker hands in its pages every second
+_STUCK_AFTER_S = 3.0  # a worker normally returns its pages within a second
 _PAGE_LINE_CHARS = len("[Page 1]\n")
 
 
 @dataclass(frozen=True, slots=True)
 class PdfText:
+    """The pages read so far, joined under their [Page N] lines."""
+
     text: Text
     links: tuple[Link, ...]
     pages: tuple[PdfPage, ...]  # those in `text`: the wanted ones, up to the first still unread
-    offsets: tuple[int, ...]
+    offsets: tuple[int, ...]  # where each page starts in `text`
 
 
 def wanted_pages(selection: str, total: int) -> tuple[list[int], list[str]]:
@@ -90,10 +92,10 @@ class PdfReader:
         return tuple(number for number in numbers if number not in self._known)
 
     async def _read(self, numbers: tuple[int, ...], enough_chars: int | None = None) -> None:
-        """Some of these pages, or none, after which they are read one at a time."""
+        """Reads some of these pages. If the job gets stuck, later jobs take one page each."""
         self._body = self._body or await self._system.store.ask(LoadBody(self._id))
         numbers = numbers[:1] if self._one_at_a_time else numbers
-        # A costly page would take the pages before it along.
+        # One slow page must not cost us the other pages of its job.
         with trio.move_on_after(_STUCK_AFTER_S if len(numbers) > 1 else math.inf) as scope:
             job = ReadPdfPages(self._stop_at, self._body, numbers, enough_chars)
             pages = await self._system.extract.ask(job)
@@ -108,15 +110,15 @@ class PdfReader:
 
 def page_warnings(pdf: PdfText, spans: Sequence[tuple[int, int]] | None) -> list[str]:
     """What is wrong with the pages in `spans`, or with any page."""
-    troubled: dict[str, list[int]] = {}
+    by_problem: dict[str, list[int]] = {}
     for page, offset in zip(pdf.pages, pdf.offsets, strict=True):
         if page.problem and (spans is None or any(a <= offset < b for a, b in spans)):
-            troubled.setdefault(page.problem, []).append(page.number)
-    return [f"Page {spell_pages(numbers)}: {problem}." for problem, numbers in troubled.items()]
+            by_problem.setdefault(page.problem, []).append(page.number)
+    return [f"Page {spell_pages(numbers)}: {problem}." for problem, numbers in by_problem.items()]
 
 
 def _assemble(numbers: Sequence[int], known: Mapping[int, PdfPage]) -> PdfText:
-    """Cursors count characters of this text, so its form must never change."""
+    """Cursors count characters of this text, so its format must never change."""
     pages, offsets, parts, spots = [], [], [], []
     links: dict[str, tuple[int, Link]] = {}
     size = 0

@@ -1,6 +1,6 @@
 import pytest
 
-from odysseus_web_mcp.extract.pdf.text import mend
+from odysseus_web_mcp.extract.pdf.text import clean_text
 
 
 @pytest.mark.parametrize(
@@ -22,5 +22,5 @@ from odysseus_web_mcp.extract.pdf.text import mend
         ("[Page 3]\ntext", "(Page 3)\ntext"),
     ],
 )
-def test_mend(printed, expected):
-    assert mend(printed) == expected
+def test_clean_text(printed, expected):
+    assert clean_text(printed) == expected

@@ -1,0 +1,116 @@
+"""The table of document kinds. A new kind is one reader file and one row of `FORMATS`.
+
+The server uses this table for a download's size limit, and the workers to pick a reader. So a row
+names its reader as a string, and the reader's libraries load only when a worker first needs them.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from importlib import import_module
+
+from odysseus_web_mcp.extract import sniff
+from odysseus_web_mcp.extract.sniff import Sample
+from odysseus_web_mcp.messages.documents import Document, Kind, Quality, Text
+from odysseus_web_mcp.messages.failures import Code, Failure
+from odysseus_web_mcp.messages.limits import MAX_BODY_BYTES, MAX_PDF_BYTES
+
+_MEDIA_TYPES = (*sniff.BINARY_TYPES, "application/zip")
+
+
+@dataclass(frozen=True, slots=True)
+class Format:
+    """A kind of file that we read. A reader may report another `Kind` than its row's."""
+
+    kind: Kind
+    name: str  # as the "unsupported" message lists it
+    reader: str = ""  # "module:function" under `extract`, called with (content, url)
+    # A binary format has a signature: a test of the first kilobyte. Its reader gets bytes.
+    signature: Callable[[bytes], object] | None = None
+    # Any other has tests of the whole sample, and its reader gets the decoded text.
+    is_certain: Callable[[Sample], object] | None = None
+    is_likely: Callable[[Sample], object] | None = None  # asked only if no row is certain
+    max_bytes: int = MAX_BODY_BYTES  # another limit needs a signature
+
+    def read(self, content: bytes | str, url: str) -> Document:
+        """Text stays as it is if the row has no reader."""
+        if not self.reader:
+            return Document(self.kind, Quality.GOOD, Text(str(content)))
+        module, _, function = self.reader.partition(":")
+        read = getattr(import_module(f"{__package__}.{module}"), function)
+        document: Document | None = read(content, url)
+        return document or XML.read(content, url)  # a <feed> root that is no feed
+
+
+XML = Format(Kind.XML, "XML", is_certain=sniff.is_xml)
+TEXT = Format(Kind.TEXT, "text", is_certain=sniff.is_template)
+
+# Signatures are tried first, then `is_certain`, then `is_likely`, each from the top.
+FORMATS = (
+    Format(
+        Kind.PDF,
+        "PDF",
+        "pdf.reader:read_pdf",
+        signature=sniff.looks_like_pdf,
+        is_likely=sniff.is_pdf_without_header,
+        max_bytes=MAX_PDF_BYTES,
+    ),
+    Format(
+        Kind.MARKDOWN,
+        "Markdown",
+        "data.markdown:read_markdown",
+        is_certain=sniff.is_served_as_markdown,
+        is_likely=sniff.is_named_as_markdown,
+    ),
+    Format(Kind.FEED, "feeds", "data.feeds:read_feed", is_certain=sniff.is_feed),
+    TEXT,
+    Format(
+        Kind.HTML,
+        "HTML",
+        "html.page:read_html",
+        is_certain=sniff.has_html_root,
+        is_likely=sniff.is_html_fragment,
+    ),
+    XML,
+    Format(Kind.JSON, "JSON", is_certain=sniff.is_json),
+)
+
+
+def binary_format(body: bytes) -> Format | None:
+    """The format whose signature starts this body. The first kilobyte is enough."""
+    head = body[: sniff.HEAD_BYTES]
+    return next((row for row in FORMATS if row.signature and row.signature(head)), None)
+
+
+def recognise(sample: Sample) -> Format:
+    """Raises a Failure for a kind that we don't read."""
+    if binary := binary_format(sample.body):
+        return binary
+    if sniff.is_binary(sample):
+        raise unsupported(sniff.binary_name(sample.body), sample.media_type)
+    certain = (row for row in FORMATS if row.is_certain and row.is_certain(sample))
+    likely = (row for row in FORMATS if row.is_likely and row.is_likely(sample))
+    return next(certain, None) or next(likely, TEXT)
+
+
+def kind_of(body: bytes, content_type: str, url: str) -> Kind:
+    return recognise(Sample(body, content_type, url)).kind
+
+
+def body_limit(headers: Mapping[str, str], head: bytes) -> int:
+    """How large a download that starts with `head` may get. Refuses other media at once."""
+    if binary := binary_format(head):
+        return binary.max_bytes
+    media_type = Sample(head, headers.get("content-type", ""), "").media_type
+    if media_type.startswith(_MEDIA_TYPES) and b"\0\0" in head:
+        raise unsupported(sniff.binary_name(head), media_type)
+    return MAX_BODY_BYTES
+
+
+def unsupported(what: str, media_type: str = "") -> Failure:
+    label = f", served as {media_type[:80]}" if media_type else ""
+    *names, last = sorted({row.name for row in FORMATS})
+    return Failure(
+        Code.UNSUPPORTED_CONTENT,
+        f"This is {what or 'a binary file'}{label}. web_fetch reads {', '.join(names)} and {last}:"
+        " look for a version in one of those, or a page about it.",
+    )

@@ -1,0 +1,33 @@
+import pytest
+
+from odysseus_web_mcp.extract import kinds
+from odysseus_web_mcp.extract.reader import read_document
+from odysseus_web_mcp.messages.documents import Kind
+from odysseus_web_mcp.messages.failures import Failure
+from odysseus_web_mcp.messages.limits import MB
+
+
+@pytest.mark.parametrize(
+    ("content_type", "head", "limit"),
+    [
+        ("text/html", b"%PDF-1.7\n", 50 * MB),
+        ("application/pdf", b"<html>", 20 * MB),
+        ("text/html", b"<p>A PDF starts with %PDF-1.7</p>", 20 * MB),
+        ("image/png", b"Not found", 20 * MB),
+    ],
+)
+def test_the_first_bytes_set_the_size_limit(content_type, head, limit):
+    assert kinds.body_limit({"content-type": content_type}, head) == limit
+
+
+def test_media_is_refused_on_its_first_bytes():
+    with pytest.raises(Failure, match="audio or video, served as audio/ogg"):
+        kinds.body_limit({"content-type": "Audio/Ogg; x=1"}, b"OggS\0\0\0")
+
+
+def test_one_row_adds_a_kind(monkeypatch):
+    row = kinds.Format(Kind.JSON, "Zed", signature=lambda head: head[:2] == b"Z\0", max_bytes=MB)
+    monkeypatch.setattr(kinds, "FORMATS", (*kinds.FORMATS, row))
+    assert read_document(b"Z\0\0\0\0", "text/html", "https://example.com/").kind is Kind.JSON
+    assert kinds.body_limit({}, b"Z\0\0\0\0") == MB
+    assert "Zed" in kinds.unsupported("a font").message
