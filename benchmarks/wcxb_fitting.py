@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from odysseus_web_mcp.extract.html.content.model import sigmoid, squash, standardise
+from odysseus_web_mcp.extract.html.content.model import sigmoid, signed_log, standardise
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -114,7 +114,7 @@ def pack_trees(trees: Sequence[dict[str, Any]]) -> Arrays:
 
 def fit_network(examples: Examples, random: np.random.Generator) -> Arrays:
     """Cross-entropy by AdamW, with dropout on the inputs and a rate that falls to nothing."""
-    inputs = squash(examples.features)
+    inputs = signed_log(examples.features)
     mean, spread = inputs.mean(axis=0), inputs.std(axis=0) + np.float32(0.05)
     inputs = standardise(inputs, mean, spread)
     labels = examples.labels.astype(np.float32)

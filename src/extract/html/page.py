@@ -64,7 +64,7 @@ def read_html(source: str, url: str, model: Model | None = None) -> Document:
 
 @contextmanager
 def _collector_paused() -> Iterator[None]:
-    """Blocks pile up without forming cycles, so collecting as they do only costs time."""
+    """Blocks form no reference cycles, so garbage collection would only cost time."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

@@ -1,6 +1,6 @@
 """Stock phrases that announce what follows: comments, teasers, small print.
 
-They add to the evidence from structure, which has to carry a page in any other language alone.
+In a language that is not listed here, the model has only the page's structure to go by.
 """
 
 _PHRASES = {

@@ -16,17 +16,7 @@ _PAGE_KINDS = {
     "list": {"ItemList", "CollectionPage"},
     "forum": {"DiscussionForumPosting", "QAPage"},
 }
-_PAGE_HINTS = (
-    "post",
-    "product",
-    "price",
-    "card",
-    "article",
-    "docs",
-    "filter",
-    "<main>",
-    "<article>",
-)
+_PAGE_HINTS = "post product price card article docs filter <main> <article>"
 
 
 def describe(layout: Layout, shape: Shape, metadata: Metadata) -> Columns:
@@ -34,7 +24,7 @@ def describe(layout: Layout, shape: Shape, metadata: Metadata) -> Columns:
         **describe_wording(layout, shape, metadata),
         **_neighbours(shape),
         **_hints(shape),
-        **_fittings(layout, shape),
+        **_pictures_and_controls(layout, shape),
         **_ancestors(shape),
         **_paths(shape),
         **_landmarks(shape),
@@ -72,13 +62,13 @@ def _neighbours(shape: Shape) -> Columns:
 def _hints(shape: Shape) -> Columns:
     nearest = shape.hints
     columns: Columns = {f"in_{hint}": nearest[index] for index, hint in enumerate(HINTS)}
-    for hint in _PAGE_HINTS:
+    for hint in _PAGE_HINTS.split():
         columns[f"page_{hint}"] = shape.size @ shape.within(hint) / shape.size.sum()
     return columns
 
 
-def _fittings(layout: Layout, shape: Shape) -> Columns:
-    """Pictures and buttons: a card has one of each for a few words, an article few for many."""
+def _pictures_and_controls(layout: Layout, shape: Shape) -> Columns:
+    """A teaser card has a picture and a button for a few words; an article has far fewer."""
     group = shape.larger[shape.element]
     held = shape.end - shape.start
     columns: Columns = {}
@@ -123,7 +113,7 @@ def _ancestors(shape: Shape) -> Columns:
 
 
 def _paths(shape: Shape) -> Columns:
-    """Blocks that the same chain of tags and classes leads to tend to share their fate."""
+    """Blocks under the same chain of tags and classes are mostly all content, or none."""
     known: dict[tuple[int, str, str], int] = {}
     paths = [0]
     last = {names: names.rpartition(" ")[2].rstrip("0123456789") for names in set(shape.names)}

@@ -1,4 +1,4 @@
-"""What authors' names for their elements suggest. Markup is in English whatever the page is in."""
+"""What an element's class, id and tag suggest. These are English in pages of any language."""
 
 import re
 from functools import lru_cache, reduce
@@ -84,6 +84,8 @@ _MAX_KNOWN_WORDS = 30_000
 
 
 class _BitsByWord(dict[bytes, int]):
+    """A cache of the hints in each word of a class name."""
+
     def __missing__(self, word: bytes) -> int:
         if len(self) > _MAX_KNOWN_WORDS:  # generated names never repeat
             self.clear()
@@ -102,6 +104,6 @@ _bits_of_word = _BitsByWord().__getitem__
 
 @lru_cache(maxsize=8192)
 def name_bits(names: str) -> int:
-    """The hints in an element's names. Whole lists repeat, and single words more so."""
+    """The hints in an element's names. Cached, since pages repeat their classes."""
     words = _NOT_A_NAME.sub("", f" {names}").encode().translate(_LETTERS_ONLY).split()
     return reduce(or_, map(_bits_of_word, words), 0)

@@ -1,4 +1,4 @@
-"""What sits among a page's own paragraphs, dressed like them, but says nothing of its own."""
+"""Paragraphs inside the main text that are no part of it: promotions, credits and repeats."""
 
 import re
 
@@ -7,7 +7,7 @@ import numpy as np
 from odysseus_web_mcp.extract.html.content.shape import Mask, Shape
 from odysseus_web_mcp.extract.html.dom.blocks import PARAGRAPH, Block, Layout
 
-_MAX_PLUG_CHARS = 250
+_MAX_PROMOTION_CHARS = 250
 _MIN_REPEAT_CHARS = 60
 _AD_LABEL = re.compile(
     r"\W*(?:advertisement|advert|anzeige|werbung|publicité|publicidade?|pubblicità|реклама"
@@ -34,24 +34,20 @@ _PHOTO_CREDIT = re.compile(
 )
 
 
-def plugs(layout: Layout, shape: Shape, kept: Mask) -> Mask:
+def find_promotions(layout: Layout, shape: Shape, kept: Mask) -> Mask:
     """In an article: labels of advertisements, pointers to other stories, appeals and credits."""
-    found: Mask = kept & (shape.kind == PARAGRAPH) & (shape.length < _MAX_PLUG_CHARS)
+    found: Mask = kept & (shape.kind == PARAGRAPH) & (shape.length < _MAX_PROMOTION_CHARS)
     is_caption = shape.within("caption", "<figure>", at_most=0.3)
     for index in np.flatnonzero(found).tolist():
         block = layout.blocks[index]
-        found[index] = _is_plug(block) or (is_caption[index] and _credits_photo(block))
+        is_credit = is_caption[index] and _PHOTO_CREDIT.search(block.text) is not None
+        found[index] = is_credit or _is_promotion(block)
     return found
 
 
-def _credits_photo(block: Block) -> bool:
-    """A press photo illustrates a story, and its caption adds nothing to it."""
-    return _PHOTO_CREDIT.search(block.text) is not None
-
-
-def _is_plug(block: Block) -> bool:
+def _is_promotion(block: Block) -> bool:
     text = block.text
-    if block.frames:  # an item of a list of steps, or somebody's words
+    if block.frames:  # a list item or a quotation
         return False
     if not block.spots:
         return bool(_AD_LABEL.fullmatch(text) or ("reserved" in text and _APPEAL.search(text)))
@@ -68,6 +64,6 @@ def repeats(layout: Layout, shape: Shape, kept: Mask, suspects: Mask) -> Mask:
         is_quote = shape.within("<blockquote>") & ~shape.within("post", at_most=0.5)
         for index in np.flatnonzero(is_long).tolist():
             found[index] = (text := layout.blocks[index].text) in said
-            if not is_quote[index]:  # a refrain is quoted each time, and meant each time
+            if not is_quote[index]:  # a song's refrain is repeated on purpose
                 said.add(text)
     return found & suspects

@@ -18,10 +18,9 @@ _CHANCE_OF_MENU = 0.002
 _MAX_DEVIATIONS = 5  # a page far larger than any in training must not sway the network
 
 
-def squash(features: Floats) -> Floats:
+def signed_log(features: Floats) -> Floats:
     """Counts and lengths on a log scale, keeping their sign."""
-    squashed: Floats = np.copysign(np.log1p(np.abs(features)), features)
-    return squashed
+    return np.copysign(np.log1p(np.abs(features)), features, dtype=np.float32)
 
 
 def standardise(squashed: Floats, mean: Floats, spread: Floats) -> Floats:
@@ -44,7 +43,7 @@ class Network:
     output_bias: Floats
 
     def log_odds(self, features: Floats) -> Floats:
-        inputs = standardise(squash(features).T, self.mean, self.spread)
+        inputs = standardise(signed_log(features).T, self.mean, self.spread)
         hidden = np.maximum(inputs @ self.hidden_weights + self.hidden_bias, 0)
         scores: Floats = hidden @ self.output_weights + self.output_bias
         return scores
@@ -52,6 +51,8 @@ class Network:
 
 @dataclass(frozen=True, slots=True)
 class Model:
+    """Averages the forest and the network."""
+
     feature_names: tuple[str, ...]
     forest: Forest
     network: Network

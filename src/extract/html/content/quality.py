@@ -1,4 +1,4 @@
-"""Whether what was read is the page, or a shell, a wall or nothing."""
+"""Whether what was read is the page, an empty script shell, a wall such as a login, or nothing."""
 
 import re
 from dataclasses import dataclass
@@ -14,8 +14,8 @@ _THIN_CHARS = 200
 _WALL_CHARS = 1200
 _NOTICE_CHARS = 600
 
-_CHROME_TAGS = frozenset({"nav", "header", "footer", "aside", "select"})
-_CHROME_NAMES = frozenset(
+_BOILERPLATE_TAGS = frozenset({"nav", "header", "footer", "aside", "select"})
+_BOILERPLATE_NAMES = frozenset(
     prefix + name
     for prefix in ("", "site-")
     for name in ("nav", "navbar", "navigation", "header", "footer")
@@ -73,19 +73,21 @@ _THIN_WARNING = "The main part of the page is very short. view: full has all of 
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
+    """A page's quality, and the warning that explains it."""
+
     quality: Quality
     warning: str = ""
 
 
 def own_text(layout: Layout) -> list[str]:
     """The page's text outside menus, links and notices, or enough to tell that it has plenty."""
-    is_chrome = {0: False}  # by element
+    is_boilerplate = {0: False}  # by element
     texts = []
     total = 0
     for block in layout.blocks:
         if block.kind == IMAGE or 2 * block.link_chars > len(block.text):
             continue
-        if not _is_in_chrome(layout, block.element, is_chrome):
+        if not _is_in_boilerplate(layout, block.element, is_boilerplate):
             texts.append(block.text)
             total += weight(block.text)
             if total > _WALL_CHARS:
@@ -93,7 +95,7 @@ def own_text(layout: Layout) -> list[str]:
     return texts
 
 
-def _is_in_chrome(layout: Layout, index: int, known: dict[int, bool]) -> bool:
+def _is_in_boilerplate(layout: Layout, index: int, known: dict[int, bool]) -> bool:
     unknown = []
     while index not in known:
         unknown.append(index)
@@ -103,13 +105,13 @@ def _is_in_chrome(layout: Layout, index: int, known: dict[int, bool]) -> bool:
     for index in reversed(unknown):
         element = layout.elements[index]
         if not inside and element.end - element.start <= page_wide and element.tag != "body":
-            inside = element.tag in _CHROME_TAGS or _has_chrome_name(element.names)
+            inside = element.tag in _BOILERPLATE_TAGS or _has_boilerplate_name(element.names)
         known[index] = inside
     return inside
 
 
-def _has_chrome_name(names: str) -> bool:
-    return "cookie" in names or not _CHROME_NAMES.isdisjoint(names.split())
+def _has_boilerplate_name(names: str) -> bool:
+    return "cookie" in names or not _BOILERPLATE_NAMES.isdisjoint(names.split())
 
 
 def find_obstacle(
@@ -119,8 +121,8 @@ def find_obstacle(
     own_chars = sum(map(weight, own))
     if own_chars > _WALL_CHARS:
         return None
-    pleas = [node.text()[:1000] for node in tree.tags("noscript")[:10]]
-    shown = "\n".join([*pleas, *(block.text[:1000] for block in layout.blocks[:300])])
+    noscripts = [node.text()[:1000] for node in tree.tags("noscript")[:10]]
+    shown = "\n".join([*noscripts, *(block.text[:1000] for block in layout.blocks[:300])])
     if len(layout.hrefs) < 30 and _is_bot_check(tree, title, shown, own_chars):
         return Verdict(Quality.BLOCKED, _BOT_WARNING)
     if own_chars < _NOTICE_CHARS and _LOGIN_WALL.search("\n".join(own)):
@@ -140,8 +142,8 @@ def judge_amount(main: str, full: str, embeds: bool) -> Verdict:
     if weight(main[:_THIN_CHARS]) >= _THIN_CHARS:
         return Verdict(Quality.GOOD)
     has_more = len(full) > len(main) + _THIN_CHARS
-    ways_on = [_THIN_WARNING] * has_more + [_EMBEDS_WARNING] * embeds
-    return Verdict(Quality.THIN, " ".join(ways_on))
+    advice = [_THIN_WARNING] * has_more + [_EMBEDS_WARNING] * embeds
+    return Verdict(Quality.THIN, " ".join(advice))
 
 
 def _is_bot_check(tree: LexborHTMLParser, title: str, shown: str, own_chars: int) -> bool:

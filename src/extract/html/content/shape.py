@@ -1,4 +1,4 @@
-"""A layout as arrays. An element's blocks are a range, so a total over it is two look-ups."""
+"""A layout as numpy arrays. An element's blocks are consecutive, so running sums total them."""
 
 import re
 from collections.abc import Sequence
@@ -40,6 +40,8 @@ def running(values: NDArray[Any]) -> Sums:
 
 
 class Shape:
+    """Arrays with a value for each block or for each element, and sums over them."""
+
     def __init__(self, layout: Layout, title: str) -> None:
         blocks, elements = layout.blocks, layout.elements
         # For each block.
@@ -70,7 +72,7 @@ class Shape:
         self.larger = self._larger()
 
         self.hints = self._hints()
-        # A long notice or comment must not pass for the heart of the page.
+        # A long notice or comment must not be taken for the main text.
         prose = np.where(self.size >= _PROSE_CHARS, self.size - self.linked, 0)
         self.prose = np.where(self.within(*_ASIDES, at_most=0.9), prose / 5, prose)
         # Many blocks are links in menus, which the model needn't see. Rules judge the images.

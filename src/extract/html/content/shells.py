@@ -35,17 +35,17 @@ _ASKS_FOR_SCRIPTS = re.compile(
     re.IGNORECASE,
 )
 # An inline script that leaves the page as soon as it runs, or after a timer.
-_SENDS_ON = re.compile(
+_REDIRECTS = re.compile(
     r" (?:[^{]|setTimeout[^{]{0,40}\{){0,300}?"
     r"\blocation(?:(?:\.href)?\s*=(?!=)|\.(?:replace|assign)\()"
 )
-_TEMPLATE_HOLE = re.compile(r"\{\{[^{}`]{1,80}\}\}")
+_PLACEHOLDER = re.compile(r"\{\{[^{}`]{1,80}\}\}")
 
 
 def is_shell(tree: LexborHTMLParser, layout: Layout, own: list[str], shown: str) -> bool:
     """`own` is the text outside menus and links; `shown` is all of it, <noscript> included."""
     said = [text for text in own if not _is_notice(text)]
-    said_chars = sum(weight(_TEMPLATE_HOLE.sub("", text)) for text in said)
+    said_chars = sum(weight(_PLACEHOLDER.sub("", text)) for text in said)
     if said_chars >= _SHELL_CHARS or _is_list_of_links(layout):
         return False
     asks = _ASKS_FOR_SCRIPTS.search(shown) is not None
@@ -58,21 +58,21 @@ def is_shell(tree: LexborHTMLParser, layout: Layout, own: list[str], shown: str)
         return asks and said_chars == 0
     if len(said) < len(own) or sum("{{" in text and "`" not in text for text in said) > 1:
         return True
-    mounts = [_is_vacant(node) for node in tree.css(_MOUNT_POINTS)[:10]]
+    mounts = [_is_empty(node) for node in tree.css(_MOUNT_POINTS)[:10]]
     if mounts and all(mounts):
         return True
     if all(map(_ANALYTICS.search, scripts)):
         return False
-    if said_chars < _TAGLINE_CHARS and any(map(_SENDS_ON.match, scripts)):
+    if said_chars < _TAGLINE_CHARS and any(map(_REDIRECTS.match, scripts)):
         return True
     headings = sum(weight(block.text) for block in layout.blocks if block.kind == HEADING)
     if said_chars - headings >= _TAGLINE_CHARS:
         return False
-    if said_chars == 0 or _has_vacant(tree, _CONTENT_SLOTS):
+    if said_chars == 0 or _has_empty(tree, _CONTENT_SLOTS):
         return True
     if mounts:  # and it has been filled
         return False
-    return asks or (said_chars <= headings and _has_vacant(tree, "div[id], ul[id], tbody"))
+    return asks or (said_chars <= headings and _has_empty(tree, "div[id], ul[id], tbody"))
 
 
 def _is_notice(text: str) -> bool:
@@ -80,14 +80,14 @@ def _is_notice(text: str) -> bool:
 
 
 def _is_list_of_links(layout: Layout) -> bool:
-    """An index says all it has to say in links, and they are longer than a menu's."""
+    """An index page is all links, but longer ones than a menu has."""
     return sum(block.link_chars > 35 for block in layout.blocks) >= 8
 
 
-def _has_vacant(tree: LexborHTMLParser, selector: str) -> bool:
-    return any(map(_is_vacant, tree.css(selector)[:10]))
+def _has_empty(tree: LexborHTMLParser, selector: str) -> bool:
+    return any(map(_is_empty, tree.css(selector)[:10]))
 
 
-def _is_vacant(node: LexborNode) -> bool:
+def _is_empty(node: LexborNode) -> bool:
     holders = (part for part in node.traverse() if part.tag not in ("script", "style", "noscript"))
     return not any(part.text(deep=False, strip=True) for part in holders)

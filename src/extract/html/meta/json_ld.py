@@ -11,23 +11,18 @@ from odysseus_web_mcp.text.characters import one_line
 
 Item = dict[str, Any]
 
-_SUBJECTS: tuple[str, ...] = (
-    "Article",
-    "Posting",
-    "Report",
-    "Recipe",
-    "Product",
-    "ProductGroup",
-    "Event",
-    "HowTo",
+_SUBJECTS = (
+    *("Article", "Posting", "Report", "Recipe", "Product", "ProductGroup", "Event", "HowTo"),
+    *("Question", "Course", "Book", "Movie", "Application", "VideoObject"),
 )
-_SUBJECTS += ("Question", "Course", "Book", "Movie", "Application", "VideoObject")
 _MAX_ARTICLE_CHARS = 30_000
 _NESTING_KEYS = ("@graph", "mainEntity")
 
 
 @dataclass(slots=True)
 class LinkedData:
+    """The JSON-LD items that describe the page, and every type that it mentions."""
+
     items: list[Item] = field(default_factory=list)  # the page's subjects first, then WebPage
     types: set[str] = field(default_factory=set)
     _by_id: dict[str, Item] = field(default_factory=dict)

@@ -61,7 +61,7 @@ def resolve_links(layout: Layout, base: str, url: str) -> tuple[tuple[Link, ...]
     by_url: dict[str, int] = {}
     by_href: dict[str, int] = {}
     link_of = []
-    # A long <base> would multiply: a short href can't be allowed to cost kilobytes each time.
+    # With a long <base>, each short href would become kilobytes, so their total is limited.
     budget = 1_000_000 + sum(map(len, layout.hrefs)) + 200 * len(layout.hrefs)
     for href, text in zip(layout.hrefs, layout.link_texts, strict=True):
         index = by_href.get(href)

@@ -24,6 +24,8 @@ _BY = re.compile(r"^(?:(?:written|posted) )?by:? ", re.IGNORECASE)
 
 @dataclass(frozen=True, slots=True)
 class Metadata:
+    """From <title>, <meta>, JSON-LD and microdata. What a page doesn't state is empty."""
+
     title: str
     author: str
     published: str

@@ -1,0 +1,38 @@
+"""Single rules, with the model's opinion of each block given by the test."""
+
+import numpy as np
+
+from odysseus_web_mcp.extract.html.content.main_content import apply_rules
+from odysseus_web_mcp.extract.html.content.shape import Shape
+from odysseus_web_mcp.extract.html.page import survey
+from tests.extract.html.pages import PARAGRAPHS, PROSE, URL, templated
+
+
+def kept_text(content, chances):
+    """`chances` maps a piece of a block's text to its chance. Other blocks have next to none."""
+    page = survey(templated(content), URL)
+    texts = [block.text for block in page.layout.blocks]
+    chance = [next((c for piece, c in chances.items() if piece in text), 0.001) for text in texts]
+    shape = Shape(page.layout, page.metadata.title)
+    kept = apply_rules(page.layout, shape, page.metadata, np.array(chance, np.float32))
+    return "\n".join(text for text, is_kept in zip(texts, kept, strict=True) if is_kept)
+
+
+SURE = dict.fromkeys(PARAGRAPHS, 0.99)
+
+
+def test_a_table_within_the_text_stays_though_its_box_is_named_a_widget():
+    table = '<div class="widget"><table><tr><th>Day<th>Tide<tr><td>Monday<td>4 m</table></div>'
+    assert "Monday" in kept_text(PROSE + table + PROSE, {**SURE, "Monday": 0.15})
+    assert "Monday" not in kept_text(PROSE + PROSE + table, {**SURE, "Monday": 0.15})
+
+
+def test_a_listing_in_a_comment_is_not_added_to_the_article():
+    listing, chances = "<pre>tide --all</pre>", {**SURE, "--all": 0.1}
+    assert "--all" in kept_text(f"{PROSE}<div>{listing}</div>", chances)
+    assert "--all" not in kept_text(f'{PROSE}<div class="comment">{listing}</div>', chances)
+
+
+def test_the_next_likeliest_blocks_join_a_very_short_choice():
+    content = f"<p>Closed on the fourth of May.</p><p>Ask at the inn.</p><aside>{PROSE}</aside>"
+    assert "the inn" in kept_text(content, {"Closed": 0.99, "the inn": 0.3})
