@@ -116,6 +116,7 @@ MOVED = {
     "providers.text:abridge": "text.clipping:abridge",
     "providers.text:cut": "text.clipping:cut",
     "providers.text:one_line": "text.characters:one_line",
+    "net.reply_head:HeadMender": "net.reply_head:HeadNormalizer",
     "ranking.blocks": "excerpts.blocks",
     "ranking.chunks": "excerpts.chunks",
     "ranking.folding": "excerpts.folding",
@@ -133,9 +134,11 @@ MOVED = {
     "workers.browser_launch": "browser.launch",
     "workers.browser_link": "browser.link",
     "workers.browser_memory": "browser.memory",
+    "workers.browser_memory:kill_greediest": "browser.memory:kill_largest",
     "workers.browser_messages": "browser.messages",
     "workers.browser_page": "browser.page",
     "workers.browser_settling": "browser.settling",
+    "workers.browser_settling:Glance": "browser.settling:Sample",
     "workers.browser_traffic": "browser.traffic",
 }
 

@@ -1,4 +1,4 @@
-"""An error status, told so that a model knows what to do next."""
+"""The message for an HTTP error status, with advice on what to do next."""
 
 import time
 from http import HTTPStatus
@@ -25,8 +25,8 @@ def http_error(url: str, response: HttpResponse, page: Document | None) -> Failu
 
 def _advice(response: HttpResponse, page: Document | None) -> str:
     status = response.status
-    may_pass = status in PASSING_STATUSES
-    if may_pass and (wait := retry_after_s(response.headers.get("retry-after", ""), time.time())):
+    temporary = status in PASSING_STATUSES
+    if temporary and (wait := retry_after_s(response.headers.get("retry-after", ""), time.time())):
         return f"Try again in {wait:.0f} s."
     if page and page.quality is Quality.BLOCKED:
         return "It is behind a bot check or a login: use another source."
@@ -34,6 +34,6 @@ def _advice(response: HttpResponse, page: Document | None) -> str:
         return "Check the URL, or search for the page."
     if status == 407:
         return "Check the user name and password in WEB_MCP_PROXY."
-    if may_pass:
+    if temporary:
         return "Try again later, or use another source."
     return "Use another source."

@@ -22,6 +22,8 @@ FAIR_TURN_S = 8.0  # past it, a page gives up its tab to one that is waiting
 
 
 class RenderActor:
+    """Starts the browser on first need, shares out its tabs, and replaces it if it crashes."""
+
     def __init__(
         self,
         settings: Settings,
@@ -46,17 +48,17 @@ class RenderActor:
                 self._next_port.close()
 
     async def _handle(self, request: Render) -> Rendered:
-        url = _openable(request.url, Code.INVALID_ARGUMENT)  # Chromium would open file:// too
+        url = _parse_web_url(request.url, Code.INVALID_ARGUMENT)  # Chromium would open file:// too
         async with self._tabs:
             with suppress(BrowserLost):
                 return await self._render(url, request.deadline)
-            # It may be a bystander of the crash that another page caused: this time, not together.
+            # Another page may have caused the crash, so second tries run one at a time.
             async with self._second_try:
                 with suppress(BrowserLost):
                     return await self._render(url, request.deadline)
         raise unavailable('The browser crashed or hung twice on this page. Try render "never".')
 
-    async def _end_a_long_turn(self, turn: trio.CancelScope) -> None:
+    async def _cancel_if_others_wait(self, turn: trio.CancelScope) -> None:
         await trio.sleep(FAIR_TURN_S)
         while not self._tabs.statistics().tasks_waiting:
             await trio.sleep(0.25)
@@ -80,7 +82,7 @@ class RenderActor:
         async with open_page_proxy(self._dialer, reserved) as proxy, trio.open_nursery() as turn:
             try:
                 await browser.launched()
-                turn.start_soon(self._end_a_long_turn, turn.cancel_scope)
+                turn.start_soon(self._cancel_if_others_wait, turn.cancel_scope)
                 outcome = await browser.render(str(url), proxy.port, deadline)
             except Exception as error:
                 outcome = error  # raised outside, or the nurseries would wrap it
@@ -91,17 +93,17 @@ class RenderActor:
         if isinstance(outcome, Exception):
             raise outcome
         for visited in (*(hop.url for hop in outcome.redirects), outcome.final_url):
-            _openable(visited, Code.BLOCKED_DESTINATION)
+            _parse_web_url(visited, Code.BLOCKED_DESTINATION)
         return replace(outcome, warnings=(*outcome.warnings, *proxy.warnings()))
 
     async def _prepare_next(self, browser: BrowserLink) -> None:
-        """Opening a tab takes half the time of a simple page, so the last page out starts one."""
+        """Opening a tab takes half the time of a simple page, so open the next one in advance."""
         if self.mailbox.handling == 1 and not browser.closed and not self._next_port:
             self._next_port = await reserve_port()
             browser.prepare(self._next_port.getsockname()[1])
 
 
-def _openable(text: str, code: Code) -> Url:
+def _parse_web_url(text: str, code: Code) -> Url:
     try:
         return parse_url(text)
     except ValueError as error:
@@ -110,5 +112,5 @@ def _openable(text: str, code: Code) -> Url:
 
 
 def _explain(failed: NavigationFailed, proxy: PageProxy) -> Failure:
-    url = _openable(failed.url, Code.BLOCKED_DESTINATION)
+    url = _parse_web_url(failed.url, Code.BLOCKED_DESTINATION)
     return proxy.failure_for(url) or explain_network_error(url.href, url.host, failed.error)

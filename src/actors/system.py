@@ -32,7 +32,7 @@ from odysseus_web_mcp.workers.child import Child, start_child
 
 @dataclass(frozen=True, slots=True)
 class World:
-    """All that a mock clock can't see into. Tests replace it."""
+    """The network, processes, threads and wall clock. Tests replace them with fakes."""
 
     network: Network = field(default_factory=SystemNetwork)
     start_child: Callable[[str], Awaitable[Child]] = start_child

@@ -12,7 +12,7 @@ from playwright.async_api import Browser, CDPSession, Error, async_playwright
 from odysseus_web_mcp.browser.advice import unavailable
 from odysseus_web_mcp.browser.janitor import Janitor
 from odysseus_web_mcp.browser.launch import launch
-from odysseus_web_mcp.browser.memory import MAX_PAGES_BYTES, kill_greediest
+from odysseus_web_mcp.browser.memory import MAX_PAGES_BYTES, kill_largest
 from odysseus_web_mcp.browser.messages import (
     PAGES_AT_ONCE,
     Abandon,
@@ -52,6 +52,8 @@ async def host_browser(
 
 
 class _Host:
+    """Serves the server's messages with one browser."""
+
     def __init__(self, browser: Browser, devtools: CDPSession, send: Send) -> None:
         self._browser = browser
         self._devtools = devtools
@@ -69,7 +71,7 @@ class _Host:
     async def refuse_images_media_and_fonts(self) -> None:
         """For the whole browser, so that frames in other processes are covered too."""
 
-        async def judge(paused: dict[str, Any]) -> None:
+        async def allow_or_refuse(paused: dict[str, Any]) -> None:
             request = {"requestId": paused["requestId"]}
             is_icon = paused["request"]["headers"].get("Accept", "").startswith("image/")
             with suppress(Error):
@@ -79,7 +81,7 @@ class _Host:
                 else:
                     await self._devtools.send("Fetch.continueRequest", request)
 
-        self._devtools.on("Fetch.requestPaused", judge)
+        self._devtools.on("Fetch.requestPaused", allow_or_refuse)
         patterns = [{"resourceType": name} for name in (*_UNLOADED_TYPES, "Other")]
         await self._devtools.send("Fetch.enable", {"patterns": patterns})
 
@@ -105,7 +107,7 @@ class _Host:
 
     async def _watch(self) -> None:
         while True:
-            self._kills += kill_greediest(await self.process_ids("renderer"))
+            self._kills += kill_largest(await self.process_ids("renderer"))
             self._send(Heartbeat())
             for _ in range(round(1 / _CHECK_EVERY_S)):
                 await asyncio.sleep(_CHECK_EVERY_S)

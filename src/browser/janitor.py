@@ -23,7 +23,7 @@ _SWEEP_S = 2.0
 
 
 class Janitor:
-    """The worker's handle on it."""
+    """Starts the janitor process, and tells it which process groups to kill."""
 
     def __init__(self, wire: BinaryIO) -> None:
         """The janitor holds `wire` open, so the server sees it close only when all is clear."""

@@ -69,7 +69,7 @@ async def launch(chromium: BrowserType, wanted: Launch, scratch: Path) -> tuple[
         except Error as error:
             if unsandboxed_because or not _is_sandbox_refusal(error.message):
                 raise unavailable(
-                    f"The browser at {path} did not start ({_gist(error.message)}). The user can "
+                    f"The browser at {path} did not start ({_reason(error.message)}). The user can "
                     f"run {INSTALL_BROWSER} and {INSTALL_LIBRARIES}, or set WEB_MCP_BROWSER_PATH."
                 ) from None
             unsandboxed_because = "this system does not allow it"
@@ -137,7 +137,7 @@ def _is_sandbox_refusal(log: str) -> bool:
     return re.search(signs, log) is not None
 
 
-def _gist(log: str) -> str:
-    """Chromium's last complaint, or else the first line of Playwright's."""
-    complaints = re.findall(r"\[err\] *(.+)", log)
-    return str(complaints[-1] if complaints else log.partition("\n")[0]).strip()[-200:]
+def _reason(log: str) -> str:
+    """Chromium's last error line, or else the first line of Playwright's."""
+    errors = re.findall(r"\[err\] *(.+)", log)
+    return str(errors[-1] if errors else log.partition("\n")[0]).strip()[-200:]

@@ -29,10 +29,12 @@ _QUIT_S = 1.5
 
 
 class BrowserLost(Exception):
-    """It crashed or hung. Another may do better."""
+    """It crashed or hung. A new one may succeed."""
 
 
 class BrowserLink:
+    """Sends pages to the worker, and matches its replies to the callers."""
+
     def __init__(self, start: Callable[[str], Awaitable[Child]], launch: Launch) -> None:
         self._start = start
         self._launch = launch
@@ -67,7 +69,7 @@ class BrowserLink:
         finally:
             self._close()
             if child is not None:
-                await _dismiss(child)
+                await _stop(child)
 
     def prepare(self, proxy_port: int) -> None:
         self._outbox.send_nowait(Prepare(proxy_port))
@@ -136,7 +138,7 @@ class BrowserLink:
             self._waiting.popitem()[1].send_nowait(BrowserLost())
 
 
-async def _dismiss(child: Child) -> None:
+async def _stop(child: Child) -> None:
     """Killing it would do, but then we could not tell when its janitor has finished."""
     with trio.CancelScope(shield=True):
         with trio.move_on_after(_QUIT_S), suppress(ChildDied):

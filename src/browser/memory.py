@@ -11,7 +11,7 @@ from odysseus_web_mcp.workers.confinement import private_bytes
 MAX_PAGES_BYTES = 500 * MB  # of all open pages together
 
 
-def kill_greediest(renderers: list[int]) -> bool:
+def kill_largest(renderers: list[int]) -> bool:
     """Kills the largest if together they are past the cap. Does nothing outside Linux."""
     if sys.platform != "linux":
         return False

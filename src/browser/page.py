@@ -12,7 +12,7 @@ from playwright.async_api import Browser, CDPSession, Error, Page
 from odysseus_web_mcp.browser.advice import not_a_page
 from odysseus_web_mcp.browser.launch import NO_BYPASS, PROXY_HOST
 from odysseus_web_mcp.browser.messages import NavigationFailed
-from odysseus_web_mcp.browser.settling import LITTLE_TEXT, Glance, Settling
+from odysseus_web_mcp.browser.settling import LITTLE_TEXT, Sample, Settling
 from odysseus_web_mcp.browser.traffic import HTML_TYPES, Traffic
 from odysseus_web_mcp.messages.failures import Code, Failure
 from odysseus_web_mcp.messages.limits import MAX_BODY_BYTES, MAX_URL_CHARS, MB
@@ -23,15 +23,15 @@ def _script(name: str) -> str:
     return Path(__file__).with_name(f"{name}.js").read_text("utf-8")
 
 
-_PRELUDE = _script("manners") + _script("timers")
-_GLANCE = f"(() => {{{_script('tree')}\n{_script('glance')}\nreturn glance();}})()"
+_INIT_SCRIPT = _script("dialogs") + _script("timers")
+_SAMPLE = f"(() => {{{_script('tree')}\n{_script('sample')}\nreturn sample();}})()"
 _SNAPSHOT = (
     f"(() => {{{_script('tree')}\n{_script('snapshot')}\nreturn snapshot({MAX_BODY_BYTES});}})()"
 )
 _NEXT_TIMER = "globalThis[Symbol.for('nextTimer')](%d, %s)"
 
 STUCK_S = 6.0  # a page that answers nothing for this long is in an endless script
-_GLANCE_EVERY_S = 0.035
+_SAMPLE_EVERY_S = 0.035
 _SNAPSHOT_RESERVE_S = 1.5
 _UNSETTLED = "The page was still loading when it was read, so parts may be missing."
 _UNANSWERED = "The page still had a request open when it was read: late data may be missing."
@@ -39,7 +39,7 @@ _STOPPED = "The page's scripts never paused and were stopped, so parts may be mi
 
 
 class PageCrashed(Exception):
-    pass
+    """The tab crashed or was closed."""
 
 
 class _DocumentChanged(Exception):
@@ -62,7 +62,7 @@ async def open_tab(browser: Browser, proxy_port: int) -> Tab:
         service_workers="block",
         viewport={"width": 1280, "height": 1200},  # tall, for parts that load once in view
     )
-    await context.add_init_script(_PRELUDE)
+    await context.add_init_script(_INIT_SCRIPT)
     page = await context.new_page()
     context.on("page", _close_pop_up)
     devtools = await context.new_cdp_session(page)
@@ -90,6 +90,8 @@ def _timed_out() -> Failure:
 
 
 class _Visit:
+    """Opens a URL in a tab, waits for it to settle, and takes its snapshot."""
+
     def __init__(self, tab: Tab) -> None:
         self._page = page = tab.page
         self._devtools = tab.devtools
@@ -97,7 +99,7 @@ class _Visit:
         self._traffic = Traffic(page)
         self._now = asyncio.get_running_loop().time
         self._crashed = False
-        self._glanced_at = self._now()
+        self._sampled_at = self._now()
         page.on("crash", self._on_crash)
         page.on("close", self._on_crash)
 
@@ -129,17 +131,17 @@ class _Visit:
             raise PageCrashed
 
     async def _wait(self, stop_at: float) -> str:
-        """Returns a warning if the page did not settle. A glance may hang, so it has a task."""
+        """Returns a warning if the page did not settle. A sample may hang, so it has a task."""
         settling = asyncio.create_task(self._settle())
         try:
             while True:
-                await asyncio.wait([settling], timeout=_GLANCE_EVERY_S)
+                await asyncio.wait([settling], timeout=_SAMPLE_EVERY_S)
                 self._check()
                 if settling.done():
                     return settling.result()
                 if self._traffic.navigating:
-                    self._glanced_at = self._now()
-                silent_s = self._now() - self._glanced_at
+                    self._sampled_at = self._now()
+                silent_s = self._now() - self._sampled_at
                 if self._traffic.bodiless or silent_s > STUCK_S or self._now() >= stop_at:
                     break
         finally:
@@ -162,34 +164,34 @@ class _Visit:
                 if documents != len(self._traffic.trail):
                     documents, settling = len(self._traffic.trail), Settling(started)
                 with suppress(_DocumentChanged):
-                    glance = await self._glance(*seen)
-                    seen = glance.fingerprint, glance.waiting
-                    settled = settling.has_settled(started, glance, self._traffic.take_activity())
+                    sample = await self._sample(*seen)
+                    seen = sample.fingerprint, sample.waiting
+                    settled = settling.has_settled(started, sample, self._traffic.take_activity())
                     if settled and not self._traffic.navigating:
-                        return self._doubt(settling, glance)
-                self._glanced_at = self._now()
+                        return self._warning(settling, sample)
+                self._sampled_at = self._now()
             # Looking at a large page takes long, and must leave the page time for its own work.
-            await asyncio.sleep(min(max(_GLANCE_EVERY_S, self._now() - started), 0.25))
+            await asyncio.sleep(min(max(_SAMPLE_EVERY_S, self._now() - started), 0.25))
 
-    def _doubt(self, settling: Settling, glance: Glance) -> str:
+    def _warning(self, settling: Settling, sample: Sample) -> str:
         """An open request may be a long poll, or slow data that we gave up on."""
         awaits_data = self._traffic.awaits_data
-        if settling.looks_unfinished or (awaits_data and glance.chars < LITTLE_TEXT):
+        if settling.looks_unfinished or (awaits_data and sample.chars < LITTLE_TEXT):
             return _UNSETTLED
         return _UNANSWERED if awaits_data else ""
 
-    async def _glance(self, fingerprint: int, waiting: bool) -> Glance:
+    async def _sample(self, fingerprint: int, waiting: bool) -> Sample:
         # Timers first: whatever one does after this question shows in the text or the traffic.
         timer_ms = None
         with suppress(_DocumentChanged):
             question = _NEXT_TIMER % (fingerprint, "true" if waiting else "false")
             timer_ms = await self._evaluate(question, isolated=False)
-        seen = await self._evaluate(_GLANCE)
+        seen = await self._evaluate(_SAMPLE)
         if seen["type"] not in HTML_TYPES and self._traffic.trail[-1].status < 400:
             raise not_a_page(self._traffic.file_url or self._traffic.trail[-1].url)
         waits_ms = [ms for ms in (timer_ms, seen["refreshMs"]) if isinstance(ms, int | float)]
         next_timer_s = min(waits_ms, default=math.inf) / 1000
-        return Glance(
+        return Sample(
             seen["chars"],
             seen["fingerprint"],
             seen["saysLoading"],
@@ -217,7 +219,7 @@ class _Visit:
         documents = len(self._traffic.trail)
         taking = asyncio.create_task(self._evaluate(_SNAPSHOT))
         try:
-            while not (await asyncio.wait([taking], timeout=_GLANCE_EVERY_S))[0]:
+            while not (await asyncio.wait([taking], timeout=_SAMPLE_EVERY_S))[0]:
                 self._check()
         finally:
             taking.cancel()

@@ -1,9 +1,8 @@
-"""When a page's text has settled. No I/O: it is shown what the page looks like, and the time.
+"""Decides when a page's text has settled, from samples of the page and the time. No I/O.
 
-An idle network is no sign, since a long poll never ends, and neither is quiet text alone, since
-data may be on its way. So the text must be quiet, with nothing under way that could change it:
-a request, or a timer that is due soon. Nobody can tell a long poll from slow data, so patience
-with such work depends on how finished the page looks.
+Waiting for an idle network fails on a long poll, and waiting for quiet text misses late data.
+So the text must be quiet, with no request open and no timer due soon. A long poll looks the same
+as slow data, so the wait for such work is bounded by how finished the page looks.
 """
 
 import math
@@ -18,7 +17,9 @@ _UNEXPLAINED_WAIT_S = 1.5  # for a blank or loading page, with nothing under way
 
 
 @dataclass(frozen=True, slots=True)
-class Glance:
+class Sample:
+    """The page's visible text at one moment."""
+
     chars: int
     fingerprint: int  # of the text without its digits, so that a clock is no change
     says_loading: bool = False
@@ -32,13 +33,15 @@ class Glance:
 
 
 class Settling:
+    """Follows the samples of one document."""
+
     def __init__(self, now: float) -> None:
-        self._last = Glance(-1, 0)
+        self._last = Sample(-1, 0)
         self._most_chars = -1
         self._grew_at = now
         self._active_at = now
 
-    def has_settled(self, now: float, glance: Glance, requests: int) -> bool:
+    def has_settled(self, now: float, glance: Sample, requests: int) -> bool:
         if glance.fingerprint != self._last.fingerprint or self._last.chars < 0:
             self._active_at = now
             if glance.chars > self._most_chars or self._last.says_loading > glance.says_loading:

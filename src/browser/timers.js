@@ -10,7 +10,7 @@
   const SLOW_MS = 400; // three runs of so slow a heartbeat would be a long wait
   let lastFingerprint;
 
-  function noting(repeats) {
+  function recording(repeats) {
     return {
       apply(schedule, _self, [callback, delay, ...rest]) {
         if (typeof callback !== "function") return schedule(callback, delay, ...rest);
@@ -29,17 +29,17 @@
     };
   }
 
-  const forgetting = {
+  const clearing = {
     apply(clear, _self, [id]) {
       pending.delete(id);
       return clear(id);
     },
   };
 
-  globalThis.setTimeout = new Proxy(setTimeout, noting(false));
-  globalThis.setInterval = new Proxy(setInterval, noting(true));
-  globalThis.clearTimeout = new Proxy(clearTimeout, forgetting);
-  globalThis.clearInterval = new Proxy(clearInterval, forgetting);
+  globalThis.setTimeout = new Proxy(setTimeout, recording(false));
+  globalThis.setInterval = new Proxy(setInterval, recording(true));
+  globalThis.clearTimeout = new Proxy(clearTimeout, clearing);
+  globalThis.clearInterval = new Proxy(clearInterval, clearing);
 
   // Milliseconds until the next timer, or null. A routine that keeps running to no effect is a
   // heartbeat and doesn't count, unless the page is `waiting` for something.

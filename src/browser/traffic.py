@@ -15,6 +15,8 @@ _NO_DOCUMENT_STATUSES = (204, 205)
 
 
 class Traffic:
+    """Listens to one page's network events."""
+
     def __init__(self, page: Page) -> None:
         self._page = page
         self._under_way: set[Request | WebSocket | Worker] = set()

@@ -8,11 +8,13 @@ import trio
 from odysseus_web_mcp.messages.limits import MB
 
 _ALWAYS_ALLOWED = 256 * 1024  # so that small pages never wait
-_ORDINARY = 4 * MB
-_RESERVE = 48 * MB  # for ordinary pages, which must not wait behind huge, stalled ones
+_MEDIUM_BYTES = 4 * MB
+_RESERVE = 48 * MB  # for medium pages, which must not wait behind huge, stalled ones
 
 
 class BodyBudget:
+    """Makes large downloads wait while the cap is reached."""
+
     def __init__(self, total: int = 96 * MB) -> None:
         self._total = total
         self._used = 0
@@ -36,11 +38,11 @@ class BodyBudget:
         if size > _ALWAYS_ALLOWED:
             if claim not in self._large:
                 self._large.append(claim)
-            # Large bodies share one turn of the event loop, so many bombs slow it no more than one.
+            # Large bodies take turns, so many of them slow the event loop no more than one.
             async with self._turn:
                 await trio.lowlevel.checkpoint()
-            # The oldest always goes on, or half-read bodies would wait on each other for ever.
-            total = self._total + (_RESERVE if size <= _ORDINARY else 0)
+            # The oldest never waits, or half-read bodies would wait on each other for ever.
+            total = self._total + (_RESERVE if size <= _MEDIUM_BYTES else 0)
             while self._used > total and claim is not self._large[0]:
                 await self._released.wait()
         self._used += size - claim.size
@@ -48,6 +50,8 @@ class BodyBudget:
 
 
 class Claim:
+    """One download's share of the budget."""
+
     def __init__(self, budget: BodyBudget) -> None:
         self._budget = budget
         self.size = 0

@@ -26,6 +26,8 @@ _BROKEN = (trio.BrokenResourceError, trio.ClosedResourceError, h11.ProtocolError
 
 
 class PageProxy:
+    """Serves one page's connections, counts them, and records why any failed."""
+
     def __init__(self, dialer: Dialer, port: int) -> None:
         self.port = port
         self._dialer = dialer
@@ -91,7 +93,9 @@ class PageProxy:
                 await browser.send_all(b"HTTP/1.1 200 OK\r\n\r\n")
                 await self._tunnel(browser, site)
             else:
-                await self._forward(self._onward(request, url), incoming, _Peer(site, h11.CLIENT))
+                await self._forward(
+                    self._request_for_site(request, url), incoming, _Peer(site, h11.CLIENT)
+                )
         finally:
             await trio.aclose_forcefully(site)
 
@@ -128,7 +132,7 @@ class PageProxy:
             nursery.start_soon(pump, browser, site)
             nursery.start_soon(pump, site, browser)
 
-    def _onward(self, request: h11.Request, url: Url) -> h11.Request:
+    def _request_for_site(self, request: h11.Request, url: Url) -> h11.Request:
         target, added = url.target, {"Host": url.authority}
         if self._dialer.proxy and self._dialer.forwards_http:
             target = url.href
@@ -142,14 +146,14 @@ class PageProxy:
             with suppress(*_BROKEN):
                 await site.send(request)
                 await self._copy_body(browser, site)
-                await browser.stream.receive_some()  # returns when the browser loses interest
+                await browser.stream.receive_some()  # returns when the browser hangs up
             nursery.cancel_scope.cancel()
 
         async with trio.open_nursery() as nursery:
             nursery.start_soon(send_request)
             with suppress(*_BROKEN):
                 while isinstance(reply := await site.next_event(), h11.InformationalResponse):
-                    self._count(MAX_HEAD_BYTES)  # these may never end
+                    self._count(MAX_HEAD_BYTES)  # a site could send these for ever
                 if isinstance(reply, h11.Response):
                     headers = _end_to_end(reply.headers.raw_items())
                     await browser.send(h11.Response(status_code=reply.status_code, headers=headers))

@@ -1,26 +1,28 @@
-"""One request and its bounded reply. It knows no cookies, redirects or ambient proxies."""
+"""One request and its bounded reply. Redirects are left to the caller."""
 
 from collections.abc import Callable, Mapping
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from dataclasses import dataclass, field
 
 import h2.exceptions
 import httpcore2
+import httpx2
 import trio
 
 from odysseus_web_mcp.messages.failures import Code, Failure
 from odysseus_web_mcp.messages.limits import MB
 from odysseus_web_mcp.net.body_budget import Claim
 from odysseus_web_mcp.net.decoding import ACCEPT_ENCODING, BadEncoding, Decoder
-from odysseus_web_mcp.net.pool import Connection, Pool
+from odysseus_web_mcp.net.pool import Pool
 from odysseus_web_mcp.net.tls import HandshakeReset
-from odysseus_web_mcp.net.tunnel import proxy_headers
+from odysseus_web_mcp.net.transport import GuardedClient
 from odysseus_web_mcp.net.urls import Url
 
 HEAD_BYTES = 1024
-_SIDE_BODY_BYTES = 256 * 1024
+_ERROR_BODY_BYTES = 256 * 1024
 _ERROR_BODY_S = 1.0
-_REDIRECT_BODY_S = 0.05  # reading it only saves the connection
+_REDIRECT_BODY_S = 0.05  # it is read only so that the connection can be reused
+_LIST_HEADERS = ("cache-control", "content-encoding", "link")
 _BROKEN = (
     httpcore2.NetworkError,
     httpcore2.ProtocolError,
@@ -54,68 +56,53 @@ class _Dropped(Failure):
 
 
 class Client:
+    """Sends requests over one pool, and tries once more if the connection breaks."""
+
     def __init__(self, pool: Pool) -> None:
         self._pool = pool
 
     async def send(self, request: HttpRequest) -> HttpResponse:
-        try:
-            return await self._attempt(request, retry=False)
-        except (_Dropped, HandshakeReset):
-            pass
-        return await self._attempt(request, retry=True)
-
-    async def _attempt(self, request: HttpRequest, *, retry: bool) -> HttpResponse:
-        host = request.url.host
-        async with self._pool.connection(request.url, retry=retry) as connection:
-            try:
-                response = await connection.http.handle_async_request(self._on_the_wire(request))
-            except (*_BROKEN, ValueError) as error:
-                if "buffer too long" in str(error):
-                    message = f"{host} sent headers past the limit of 100 KB. Use another source."
-                    raise Failure(Code.TOO_LARGE, message) from None
-                message = f"{host} hung up or sent no valid HTTP reply. Try again later."
-                raise _Dropped(Code.CONNECTION_FAILED, message) from None
-            headers = _as_mapping(response.headers)
-            pieces: list[bytes] = []
-            if 200 <= response.status < 300:
-                await _read_body(request, connection, response, headers, pieces)
-            else:
-                await _read_side_body(request.url, connection, response, headers, pieces)
-            return HttpResponse(response.status, headers, b"".join(pieces))
-
-    def _on_the_wire(self, request: HttpRequest) -> httpcore2.Request:
-        url, dialer = request.url, self._pool.dialer
-        headers = {"Host": url.authority, **request.headers, "Accept-Encoding": ACCEPT_ENCODING}
-        if request.body:
-            headers["Content-Length"] = str(len(request.body))
-        target = url.target
-        if url.scheme == "http" and dialer.proxy and dialer.forwards_http:
-            target = url.href
-            headers |= proxy_headers(dialer.proxy)
-        return httpcore2.Request(
-            request.method,
-            httpcore2.URL(scheme=url.scheme, host=url.host, port=url.port, target=target),
-            headers=[(k.encode(), v.encode("latin-1", "replace")) for k, v in headers.items()],
-            content=request.body,
-        )
+        with suppress(_Dropped, HandshakeReset):
+            async with GuardedClient(self._pool) as client:
+                return await _attempt(client, request, retry=False)
+        async with GuardedClient(self._pool) as client:
+            return await _attempt(client, request, retry=True)
 
 
-def _as_mapping(raw_headers: list[tuple[bytes, bytes]]) -> dict[str, str]:
-    headers: dict[str, str] = {}
-    for raw_name, raw_value in raw_headers:
-        name, value = raw_name.decode("latin-1").lower(), raw_value.decode("latin-1")
-        is_list = name in ("cache-control", "content-encoding") and name in headers
-        headers[name] = f"{headers[name]}, {value}" if is_list else value
-    return headers
+async def _attempt(client: GuardedClient, request: HttpRequest, *, retry: bool) -> HttpResponse:
+    url, sent = request.url, {**request.headers, "Accept-Encoding": ACCEPT_ENCODING}
+    try:
+        response = await client.open(request.method, url, sent, request.body, retry=retry)
+    except (*_BROKEN, ValueError) as error:
+        if "buffer too long" in str(error):
+            message = f"{url.host} sent headers past the limit of 100 KB. Use another source."
+            raise Failure(Code.TOO_LARGE, message) from None
+        message = f"{url.host} hung up or sent no valid HTTP reply. Try again later."
+        raise _Dropped(Code.CONNECTION_FAILED, message) from None
+    headers = _as_mapping(response.headers)
+    pieces: list[bytes] = []
+    if response.is_success:
+        await _read_body(request, response, headers, pieces)
+    else:
+        # The status is the answer, so a slow, huge or broken body must not hide it.
+        start = HttpRequest(url, {}, lambda _headers, _head: _ERROR_BODY_BYTES)
+        seconds = _ERROR_BODY_S if response.status_code >= 400 else _REDIRECT_BODY_S
+        with trio.move_on_after(seconds), suppress(Failure):
+            await _read_body(start, response, headers | {"content-length": ""}, pieces)
+    return HttpResponse(response.status_code, headers, b"".join(pieces))
+
+
+def _as_mapping(headers: httpx2.Headers) -> dict[str, str]:
+    """Of a repeated header the last one counts, unless it is a list."""
+    headers.encoding = "latin-1"
+    lists = {name: headers[name] for name in _LIST_HEADERS if name in headers}
+    return dict(headers.multi_items()) | lists
 
 
 async def _read_body(
-    request: HttpRequest,
-    connection: Connection,
-    response: httpcore2.Response,
-    headers: Mapping[str, str],
-    pieces: list[bytes],
+    request: HttpRequest, response: httpx2.Response, headers: Mapping[str, str], pieces: list[bytes]
 ) -> None:
+    """Not httpx's own decoding, which has no bound and accepts a truncated gzip."""
     host = request.url.host
     length = headers.get("content-length", "")
     declared = int(length) if length.isdecimal() and len(length) < 20 else 0
@@ -123,7 +110,7 @@ async def _read_body(
     limit = None
     try:
         decoder = Decoder(headers.get("content-encoding", ""))
-        async with aclosing(response.aiter_stream()) as chunks:
+        async with aclosing(response.aiter_raw()) as chunks:
             async for chunk in chunks:
                 for count, piece in enumerate(decoder.feed(chunk), 1):
                     size += len(piece)
@@ -138,7 +125,6 @@ async def _read_body(
                             await request.claim.grow_to(size)
                     if count % 8 == 0:
                         await trio.lowlevel.checkpoint()
-        await response.aclose()
     except BadEncoding as error:
         message = f"The reply from {host} can't be unpacked: {error}. Use another source."
         raise Failure(Code.UNREADABLE_DOCUMENT, message) from None
@@ -146,25 +132,6 @@ async def _read_body(
         raise _cut_short(host) from None
     if not decoder.complete:
         raise _cut_short(host)
-    connection.reusable = True
-
-
-async def _read_side_body(
-    url: Url,
-    connection: Connection,
-    response: httpcore2.Response,
-    headers: Mapping[str, str],
-    pieces: list[bytes],
-) -> None:
-    """The status is the answer, so a slow, huge or broken body must not hide it."""
-    # The declared length is left out, so that a long body still yields its start.
-    encoding = {"content-encoding": headers.get("content-encoding", "")}
-    request = HttpRequest(url, {}, lambda _headers, _head: _SIDE_BODY_BYTES)
-    with trio.move_on_after(_ERROR_BODY_S if response.status >= 400 else _REDIRECT_BODY_S):
-        try:
-            await _read_body(request, connection, response, encoding, pieces)
-        except Failure:
-            return
 
 
 def _too_large(host: str, limit: int) -> Failure:

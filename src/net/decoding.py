@@ -20,10 +20,12 @@ _MAX_MEMBERS = 4096  # each gzip member or zstd frame costs a new decompressor, 
 
 
 class BadEncoding(Exception):
-    pass
+    """Its text says why a body can't be decompressed."""
 
 
 class _Layer(Protocol):
+    """One compression format."""
+
     @property
     def finished(self) -> bool: ...
 
@@ -112,6 +114,8 @@ _LAYERS: dict[str, type[_Zlib | _Brotli | _Zstd]] = {
 
 
 class Decoder:
+    """Decompresses one body, through all of its layers."""
+
     def __init__(self, content_encoding: str) -> None:
         # Browsers ignore labels that they don't know, such as "none" or "utf-8".
         labels = [label.strip() for label in content_encoding.lower().split(",")]

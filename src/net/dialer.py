@@ -24,6 +24,8 @@ _LOOPBACKS = [ip_address("127.0.0.1"), ip_address("::1")]
 
 
 class Dialer:
+    """Opens TCP connections, directly or through the operator's proxy."""
+
     def __init__(
         self, network: Network, tls: Tls, guard: Guard | None, proxy: Proxy | None = None
     ) -> None:
@@ -116,8 +118,8 @@ class Dialer:
             if opened:
                 return opened.pop()
         finally:
-            for loser in opened:
-                await trio.aclose_forcefully(loser)
+            for unused in opened:
+                await trio.aclose_forcefully(unused)
         raise Failure(
             Code.CONNECTION_FAILED,
             f"Could not connect to {host} on port {port} ({reason}). Check the URL, or try later.",

@@ -1,8 +1,8 @@
-"""A page's download: redirects, robots.txt, validators and the one polite retry."""
+"""A page's download: redirects, robots.txt, validators and Retry-After."""
 
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from urllib.parse import quote
 
 import trio
@@ -32,7 +32,18 @@ class Download:
     redirects: tuple[Hop, ...]
 
 
+@dataclass(frozen=True, slots=True)
+class Service:
+    """An API. Only requests to its origin get its headers and its client, at any redirect."""
+
+    origin: str
+    headers: Mapping[str, str] = field(repr=False)
+    client: Client | None = None  # for an origin that the operator chose, which may be private
+
+
 class Downloader:
+    """Follows redirects, and applies the operator's rules at each one."""
+
     def __init__(
         self,
         client: Client,
@@ -55,6 +66,7 @@ class Downloader:
         known: Mapping[str, Validators] | None = None,
         claim: Claim | None = None,
         obey_robots: bool = True,
+        service: Service | None = None,
     ) -> Download:
         """`known` gives the validators of a copy that we hold, by its final URL."""
         while True:
@@ -65,10 +77,13 @@ class Downloader:
                     "The site may loop, or want cookies: use another source.",
                 )
             headers = self._headers((known or {}).get(str(url)))
+            client = self._client
+            if service and service.origin == url.origin:
+                client, headers = service.client or client, {**headers, **service.headers}
             try:
-                await self.check(url, deadline, obey_robots=obey_robots)
+                await self.check(url, deadline, obey_robots=obey_robots, service=service)
                 request = HttpRequest(url, headers, self._body_limit, claim=claim)
-                response = await self._send_politely(request, deadline)
+                response = await _send_with_retry(client, request, deadline)
             except Failure as failure:
                 if redirects:
                     raise Failure(failure.code, f"After a redirect: {failure.message}") from None
@@ -80,12 +95,17 @@ class Downloader:
             fragment = target.fragment or url.fragment  # handed on, as in a browser
             url = replace(target, fragment=fragment[:_MAX_FRAGMENT_CHARS])
 
-    async def check(self, url: Url, deadline: float, *, obey_robots: bool = True) -> None:
+    async def check(
+        self, url: Url, deadline: float, *, obey_robots: bool = True, service: Service | None = None
+    ) -> None:
         """Refuses what the operator's rules forbid. Addresses are checked when dialling."""
-        self._guard.check_host(url.host)
+        if service and service.client and service.origin == url.origin:
+            self._guard.check_domain(url.host)
+        else:
+            self._guard.check_host(url.host)
         if not (obey_robots and self._settings.respect_robots) or url.target == "/robots.txt":
             return
-        if not (await self._robots_of(url, deadline)).allows(url.target):
+        if not (await self._robots_of(url, deadline, service)).allows(url.target):
             raise _robots_refusal(url, "disallows this path")
 
     def _headers(self, validators: Validators | None) -> dict[str, str]:
@@ -96,22 +116,14 @@ class Downloader:
             headers["If-Modified-Since"] = validators.last_modified
         return headers
 
-    async def _send_politely(self, request: HttpRequest, deadline: float) -> HttpResponse:
-        response = await self._client.send(request)
-        if response.status not in (429, 503):
-            return response
-        wait = retry_after_s(response.headers.get("retry-after", ""), time.time())
-        if wait is None or trio.current_time() + wait + _TIME_FOR_A_RETRY_S > deadline:
-            return response
-        await trio.sleep(wait)
-        return await self._client.send(request)
-
-    async def _robots_of(self, url: Url, deadline: float) -> Robots:
+    async def _robots_of(self, url: Url, deadline: float, service: Service | None) -> Robots:
         expires, robots = self._robots.get(url.origin, (float("-inf"), Robots()))
         if trio.current_time() < expires:
             return robots
         try:
-            download = await self.get(parse_url("/robots.txt", url), deadline, obey_robots=False)
+            download = await self.get(
+                parse_url("/robots.txt", url), deadline, obey_robots=False, service=service
+            )
         except Failure as failure:
             if failure.code not in (Code.TOO_MANY_REDIRECTS, Code.UNSUPPORTED_CONTENT):
                 raise
@@ -126,6 +138,18 @@ class Downloader:
         if len(self._robots) > _ROBOTS_KEPT:
             del self._robots[next(iter(self._robots))]
         return robots
+
+
+async def _send_with_retry(client: Client, request: HttpRequest, deadline: float) -> HttpResponse:
+    """Obeys one Retry-After, if the deadline allows it."""
+    response = await client.send(request)
+    if response.status not in (429, 503):
+        return response
+    wait = retry_after_s(response.headers.get("retry-after", ""), time.time())
+    if wait is None or trio.current_time() + wait + _TIME_FOR_A_RETRY_S > deadline:
+        return response
+    await trio.sleep(wait)
+    return await client.send(request)
 
 
 def redirect_target(url: Url, response: HttpResponse) -> Url:

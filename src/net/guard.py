@@ -16,6 +16,8 @@ def is_local_name(host: str) -> bool:
 
 
 class Guard:
+    """Refuses private addresses, and hosts that the domain lists forbid."""
+
     def __init__(self, policy: Policy) -> None:
         self._policy = policy
 
@@ -26,10 +28,13 @@ class Guard:
             return f"{host} is not in WEB_MCP_ALLOW_DOMAINS."
         return None
 
-    def check_host(self, host: str) -> None:
-        """All that can be judged without a look-up."""
+    def check_domain(self, host: str) -> None:
         if refusal := self.domain_refusal(host):
             raise _blocked(f"{refusal} Use another source, or ask the user to change that setting.")
+
+    def check_host(self, host: str) -> None:
+        """All that can be judged without a look-up."""
+        self.check_domain(host)
         if address := as_address(host):
             self.check_addresses(host, [address])
         elif is_within(host, _LOCAL_SUFFIXES) and not self._policy.private_networks:

@@ -4,17 +4,17 @@ HTTP/2 connections are not shared either. A cancelled or hostile reply then cost
 socket, which is simply closed.
 """
 
-from collections import Counter
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from typing import Any
+from weakref import WeakValueDictionary
 
 import httpcore2
 import trio
 
 from odysseus_web_mcp.net.dialer import Dialer
-from odysseus_web_mcp.net.reply_head import HeadMender
+from odysseus_web_mcp.net.reply_head import HeadNormalizer
 from odysseus_web_mcp.net.urls import Url
 
 PER_ORIGIN = 16
@@ -56,18 +56,20 @@ class _Stream(httpcore2.AsyncNetworkStream):
 
 
 class _Http1Stream(_Stream):
+    """Normalizes the head of each reply."""
+
     def __init__(self, stream: trio.abc.Stream) -> None:
         super().__init__(stream)
-        self._mender = HeadMender()
+        self._normalizer = HeadNormalizer()
 
     async def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
         while data := await super().read(max_bytes):
-            if mended := self._mender.feed(data):
-                return mended
+            if normalized := self._normalizer.feed(data):
+                return normalized
         return b""
 
     async def write(self, buffer: bytes, timeout: float | None = None) -> None:
-        self._mender = HeadMender()  # what is read next is a new reply
+        self._normalizer = HeadNormalizer()  # what is read next is a new reply
         await super().write(buffer)
 
 
@@ -80,11 +82,12 @@ class Connection:
 
 
 class Pool:
+    """The open connections of one dialer."""
+
     def __init__(self, dialer: Dialer) -> None:
         self.dialer = dialer
         self._total = trio.Semaphore(IN_TOTAL)
-        self._slots: dict[str, trio.Semaphore] = {}
-        self._users: Counter[str] = Counter()
+        self._slots: WeakValueDictionary[str, trio.Semaphore] = WeakValueDictionary()  # by origin
         self._idle: list[Connection] = []  # oldest first
 
     async def run(self) -> None:
@@ -101,24 +104,17 @@ class Pool:
     async def connection(self, url: Url, *, retry: bool = False) -> AsyncIterator[Connection]:
         """A retry gets a new connection, in HTTP/1.1.
 
-        Some sites demand that, and httpcore drops an HTTP/2 reply that follows a polite GOAWAY.
+        Some sites demand that, and httpcore drops an HTTP/2 reply that follows a graceful GOAWAY.
         """
-        origin = url.origin
-        slots = self._slots.setdefault(origin, trio.Semaphore(PER_ORIGIN))
-        self._users[origin] += 1
-        try:
-            # The origin's slot first, so that a slow origin's queue holds none of the total.
-            async with slots, self._total:
-                idle = None if retry else self._take_idle(origin)
-                connection = idle or await self._open(url, http2=not retry)
-                try:
-                    yield connection
-                finally:
-                    await self._put_back(connection)
-        finally:
-            self._users[origin] -= 1
-            if not self._users[origin]:
-                del self._users[origin], self._slots[origin]
+        slots = self._slots.setdefault(url.origin, trio.Semaphore(PER_ORIGIN))
+        # The origin's slot first, so that a slow origin's queue holds none of the total.
+        async with slots, self._total:
+            idle = None if retry else self._take_idle(url.origin)
+            connection = idle or await self._open(url, http2=not retry)
+            try:
+                yield connection
+            finally:
+                await self._put_back(connection)
 
     def _take_idle(self, origin: str) -> Connection | None:
         for index in reversed(range(len(self._idle))):

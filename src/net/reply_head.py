@@ -1,4 +1,4 @@
-"""Forgives in the head of an HTTP/1 reply what browsers forgive, before strict h11 reads it.
+"""Repairs the malformed HTTP/1 reply heads that browsers accept, before strict h11 reads them.
 
 Sites are tested in browsers, so a line such as "Content Security Policy: …" can last for years.
 What browsers refuse, such as two different lengths, is passed on for h11 to refuse too.
@@ -15,7 +15,7 @@ _FIELD = re.compile(rb"([-!#$%&'*+.^_`|~0-9a-zA-Z]+)[ \t]*:(.*)")
 _ODD_SPACES = bytes.maketrans(b"\v\f", b"  ")
 
 
-class HeadMender:
+class HeadNormalizer:
     """Filters the bytes of one reply. Those of its body pass unchanged."""
 
     def __init__(self) -> None:
@@ -28,21 +28,21 @@ class HeadMender:
             return data
         searched = max(0, len(self._head) - 2)
         self._head += data
-        mended = bytearray()
+        output = bytearray()
         while (status := _STATUS.match(self._head)) and not self._done:
             end = _END.search(self._head, max(searched, status.end()))
             if end is None:
                 break
-            mended += _mend(status, bytes(self._head[status.end() : end.start()]))
+            output += _normalize(status, bytes(self._head[status.end() : end.start()]))
             self._done = not status[3].startswith(b"1")  # an interim reply has another behind it
             self._head, searched = self._head[end.end() :], 0
         if self._done or len(self._head) > (MAX_HEAD_BYTES if status else _LONGEST_STATUS):
-            mended += self._head
+            output += self._head
             self._head, self._done = bytearray(), True
-        return bytes(mended)
+        return bytes(output)
 
 
-def _mend(status: re.Match[bytes], rest: bytes) -> bytes:
+def _normalize(status: re.Match[bytes], rest: bytes) -> bytes:
     version = b"1.0" if (status[1], status[2] or b".0") <= (b"1", b".0") else b"1.1"
     lines = [b"HTTP/%s %s" % (version, status[3])]
     lengths, is_chunked = [], False

@@ -19,6 +19,8 @@ _CIPHERS = (
 
 
 class Tls:
+    """Runs handshakes, with one shared SSL context."""
+
     def __init__(self, ca_bundle: Path | None = None) -> None:
         self._ca_bundle = ca_bundle
         self._context: ssl.SSLContext | None = None

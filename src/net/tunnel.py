@@ -11,7 +11,7 @@ from odysseus_web_mcp.net.addresses import as_address
 
 
 class _Refused(Exception):
-    pass
+    """Its text says why the proxy gave no tunnel."""
 
 
 def proxy_headers(proxy: Proxy) -> dict[str, str]:
@@ -55,7 +55,9 @@ async def _socks5(stream: trio.abc.Stream, proxy: Proxy, host: str, port: int) -
     await stream.send_all(b"\x05\x02\x00\x02" if proxy.username else b"\x05\x01\x00")
     method = await _receive_exactly(stream, 2)
     if method == b"\x05\x02":
-        await stream.send_all(b"\x01" + _counted(proxy.username) + _counted(proxy.password))
+        await stream.send_all(
+            b"\x01" + _length_prefixed(proxy.username) + _length_prefixed(proxy.password)
+        )
         if (await _receive_exactly(stream, 2))[1]:
             raise _Refused("it refused the user name or password")
     elif method != b"\x05\x00":
@@ -63,7 +65,7 @@ async def _socks5(stream: trio.abc.Stream, proxy: Proxy, host: str, port: int) -
     if address := as_address(host):
         destination = (b"\x01" if address.version == 4 else b"\x04") + address.packed
     else:
-        destination = b"\x03" + _counted(host)
+        destination = b"\x03" + _length_prefixed(host)
     await stream.send_all(b"\x05\x01\x00" + destination + port.to_bytes(2))
     _, status, _, address_type, first_byte = await _receive_exactly(stream, 5)
     if status:
@@ -71,7 +73,7 @@ async def _socks5(stream: trio.abc.Stream, proxy: Proxy, host: str, port: int) -
     await _receive_exactly(stream, {1: 3, 4: 15}.get(address_type, first_byte) + 2)
 
 
-def _counted(text: str) -> bytes:
+def _length_prefixed(text: str) -> bytes:
     data = text.encode()
     if len(data) > 255:
         raise _Refused("SOCKS5 takes names of at most 255 bytes")

@@ -2,15 +2,15 @@
 
 import pytest
 
-from odysseus_web_mcp.browser.settling import PATIENCE_S, QUIET_S, Glance, Settling
+from odysseus_web_mcp.browser.settling import PATIENCE_S, QUIET_S, Sample, Settling
 
 STEP_S = 0.02
-WHOLE, SHORT = Glance(1000, 1), Glance(30, 2)
-LOADING, BLANK = Glance(8, 3, says_loading=True), Glance(0, 0)
+WHOLE, SHORT = Sample(1000, 1), Sample(30, 2)
+LOADING, BLANK = Sample(8, 3, says_loading=True), Sample(0, 0)
 
 
 def settles_at(page):
-    """`page` gives the glance and the number of requests at each moment."""
+    """`page` gives the sample and the number of requests at each moment."""
     settling = Settling(0)
     moments = (step * STEP_S for step in range(3000))
     return next((now for now in moments if settling.has_settled(now, *page(now))), None)
@@ -20,14 +20,14 @@ def about(seconds):
     return pytest.approx(seconds, abs=2.5 * STEP_S)
 
 
-@pytest.mark.parametrize("glance", [WHOLE, SHORT])
-def test_with_nothing_under_way_a_page_is_read_at_once(glance):
-    assert settles_at(lambda now: (glance, 0)) == about(QUIET_S)
+@pytest.mark.parametrize("sample", [WHOLE, SHORT])
+def test_with_nothing_under_way_a_page_is_read_at_once(sample):
+    assert settles_at(lambda now: (sample, 0)) == about(QUIET_S)
 
 
-@pytest.mark.parametrize("glance", [LOADING, BLANK])
-def test_with_nothing_to_show_a_request_is_awaited_however_long_it_takes(glance):
-    assert settles_at(lambda now: (glance, 1) if now < 20 else (WHOLE, 0)) == about(20 + QUIET_S)
+@pytest.mark.parametrize("sample", [LOADING, BLANK])
+def test_with_nothing_to_show_a_request_is_awaited_however_long_it_takes(sample):
+    assert settles_at(lambda now: (sample, 1) if now < 20 else (WHOLE, 0)) == about(20 + QUIET_S)
 
 
 def test_a_long_poll_is_given_up_on():
@@ -37,16 +37,16 @@ def test_a_long_poll_is_given_up_on():
 
 def test_only_a_timer_that_is_due_soon_is_awaited():
     def page(due):
-        return lambda now: (Glance(1000, 1, next_timer_s=due - now) if now < due else WHOLE, 0)
+        return lambda now: (Sample(1000, 1, next_timer_s=due - now) if now < due else WHOLE, 0)
 
     assert settles_at(page(2)) == about(2 + QUIET_S)
     assert settles_at(page(30)) == about(QUIET_S)
 
 
 def test_text_that_only_churns_settles_and_text_that_grows_does_not():
-    churning = settles_at(lambda now: (Glance(1000, int(now * 20)), 0))
+    churning = settles_at(lambda now: (Sample(1000, int(now * 20)), 0))
     assert churning == about(PATIENCE_S[False, False])
-    assert settles_at(lambda now: (Glance(1000 + int(now * 20), int(now * 20)), 0)) is None
+    assert settles_at(lambda now: (Sample(1000 + int(now * 20), int(now * 20)), 0)) is None
 
 
 def test_a_page_that_stays_on_its_loading_notice_is_called_unfinished():

@@ -1,6 +1,6 @@
 // A quick look at the visible text, to tell whether it has settled.
 
-const WORDLESS = new Set(["head", "script", "style", "noscript", "template", "svg"]);
+const TEXTLESS = new Set(["head", "script", "style", "noscript", "template", "svg"]);
 // Links and the page's frame are there before its content is, so they don't make it look done.
 const SURROUNDINGS = new Set(["nav", "header", "footer", "aside", "a", "button", "select"]);
 const LOADING_TEXT = new RegExp(
@@ -19,14 +19,14 @@ function refreshMs() {
   return left > -500 ? Math.max(0, left) : null; // long overdue: the browser has declined it
 }
 
-function glance() {
+function sample() {
   let chars = 0;
   let fingerprint = 0;
   let digits = 0;
   let saysLoading = false;
   walk(document.documentElement, {}, {
     open(element, tag, outer) {
-      if (WORDLESS.has(tag) || getComputedStyle(element).display === "none") return null;
+      if (TEXTLESS.has(tag) || getComputedStyle(element).display === "none") return null;
       saysLoading ||=
         (attribute(element, "aria-busy") === "true" ||
           LOADING_CLASS.test(attribute(element, "class") ?? "")) &&

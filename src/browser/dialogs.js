@@ -1,5 +1,5 @@
-// Runs before the page's own scripts, so that ordinary pages stay readable. It is no fence:
-// Playwright dismisses any dialog that gets past it, and the profile blocks these schemes.
+// Runs before the page's own scripts, so that ordinary pages stay readable.
+// Security rests elsewhere: Playwright dismisses dialogs, and the profile blocks these schemes.
 
 // A page that shows one real dialog after another can't be interrupted.
 globalThis.alert = globalThis.print = () => {};

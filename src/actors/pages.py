@@ -1,0 +1,139 @@
+"""From a URL to a read page, over the network or in the browser. It knows nothing of the store."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import trio
+
+from odysseus_web_mcp.actors.http_errors import http_error
+from odysseus_web_mcp.actors.mailbox import ExtractMailbox, Mailbox
+from odysseus_web_mcp.events import log
+from odysseus_web_mcp.messages.documents import Document, Quality
+from odysseus_web_mcp.messages.evidence import Evidence, Hop, Validators
+from odysseus_web_mcp.messages.failures import Code, Failure
+from odysseus_web_mcp.messages.requests import ReadDocument, Render
+from odysseus_web_mcp.net.body_budget import Claim
+from odysseus_web_mcp.net.client import HttpResponse
+from odysseus_web_mcp.net.download import Downloader
+from odysseus_web_mcp.net.urls import Url, parse_url
+
+_TIME_TO_EXTRACT_S = 0.7
+_ERROR_EXTRACT_S = 1.5
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    """A document that is ready to be stored, with the reply that it was read from."""
+
+    evidence: Evidence
+    response: HttpResponse
+
+    def with_warnings(self, *warnings: str) -> "Page":
+        document = self.evidence.document
+        document = replace(document, warnings=(*document.warnings, *warnings))
+        return replace(self, evidence=replace(self.evidence, document=document))
+
+
+@dataclass(frozen=True, slots=True)
+class NotModified:
+    """The site says that our cached copy is still current."""
+
+    headers: Mapping[str, str]
+
+
+class PageLoader:
+    """Gets a page's bytes, and has a worker read them."""
+
+    def __init__(self, downloader: Downloader, extract: ExtractMailbox) -> None:
+        self._downloader = downloader
+        self._extract = extract
+
+    async def download(
+        self, url: Url, deadline: float, claim: Claim, known: Mapping[str, Validators]
+    ) -> Page | NotModified:
+        """Follows redirects and refreshes. `known` has a cached copy's validators, by final URL."""
+
+        async def get(target: Url, redirects: tuple[Hop, ...]) -> Page | NotModified:
+            download = await self._downloader.get(
+                target, deadline, redirects=redirects, known=known, claim=claim
+            )
+            final, response = download.url, download.response
+            log.debug("downloaded", host=final.host, status=response.status)
+            if response.status == 304 and str(final) in known:
+                return NotModified(response.headers)
+            document = await self.read(final.href, response, deadline)
+            evidence = Evidence(document, url.href, str(final), response.status, download.redirects)
+            return Page(evidence, response)
+
+        page = await get(url, ())
+        while isinstance(page, Page) and (target := _refresh_target(page.evidence)):
+            last = page
+            here = Hop(parse_url(last.evidence.final_url).href, last.response.status)
+            try:
+                page = await get(target, (*last.evidence.redirects, here))
+            except Failure as failure:
+                if not _survives_failed_refresh(last.evidence.document, failure):
+                    raise
+                warning = f"It leads on to {target.href[:200]}, which gave {failure.code}."
+                return last.with_warnings(warning)
+        return page
+
+    async def render(self, url: Url, deadline: float, browser: Mailbox[Render]) -> Page:
+        await self._downloader.check(url, deadline)
+        shown = await browser.ask(Render(str(url), earlier(deadline, _TIME_TO_EXTRACT_S)))
+        await self._downloader.check(parse_url(shown.final_url), deadline)
+        control = shown.cache_control if shown.finished else "no-store"
+        headers = {"content-type": "text/html; charset=utf-8", "cache-control": control}
+        response = HttpResponse(shown.status, headers, shown.html)
+        document, warnings = await self.read(shown.final_url, response, deadline), shown.warnings
+        if document.quality is Quality.NEEDS_RENDER:
+            document = replace(document, quality=Quality.EMPTY)
+            warnings += ("The page shows next to nothing even in the browser. Use another source.",)
+        evidence = Evidence(
+            document, str(url), shown.final_url, shown.status, shown.redirects, True
+        )
+        return Page(evidence, response).with_warnings(*warnings)
+
+    async def read(self, url: str, response: HttpResponse, deadline: float) -> Document:
+        """Raises `http_error` unless the status is 2xx."""
+        headers = response.headers
+        nosniff = "nosniff" in headers.get("x-content-type-options", "").lower()
+        content_type, refresh = headers.get("content-type", ""), headers.get("refresh", "")
+        job = ReadDocument(deadline, response.body, content_type, url, nosniff, refresh)
+        if response.status >= 300:
+            raise http_error(url, response, await self._read_error_page(job))
+        document = await self._extract.ask(job)
+        if response.status == 206:
+            warning = "The site sent only a part of this document (HTTP 206)."
+            return replace(document, warnings=(*document.warnings, warning))
+        return document
+
+    async def _read_error_page(self, job: ReadDocument) -> Document | None:
+        time_left = job.deadline - trio.current_time()
+        with trio.move_on_after(max(0, min(_ERROR_EXTRACT_S, time_left / 2))):
+            try:
+                return await self._extract.ask(job) if job.body else None
+            except Failure:
+                pass
+        return None
+
+
+def earlier(deadline: float, seconds: float) -> float:
+    """Leaves `seconds` for the next step, but at most a twentieth of the time that is left."""
+    return deadline - min(seconds, max(0.0, deadline - trio.current_time()) / 20)
+
+
+def _refresh_target(evidence: Evidence) -> Url | None:
+    refresh_url = evidence.document.refresh_url
+    try:
+        return parse_url(refresh_url, parse_url(evidence.final_url)) if refresh_url else None
+    except ValueError:
+        return None  # such as a link to an app: a browser would stay on the page
+
+
+def _survives_failed_refresh(document: Document, failure: Failure) -> bool:
+    """A readable page is returned even if its refresh starts a download or is a dead link."""
+    if failure.code is Code.UNSUPPORTED_CONTENT:
+        return document.quality is not Quality.EMPTY
+    is_refusal = failure.code in (Code.BLOCKED_DESTINATION, Code.TOO_MANY_REDIRECTS)
+    return document.quality is Quality.GOOD and not is_refusal
