@@ -9,7 +9,6 @@ import argparse
 import hashlib
 import json
 import re
-import runpy
 import shutil
 import subprocess
 import tempfile
@@ -17,7 +16,7 @@ import zipfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-VERSION = runpy.run_path(str(ROOT / "src" / "__init__.py"))["__version__"]
+VERSION = re.search(r'__version__ = "(.+)"', (ROOT / "src" / "__init__.py").read_text("utf-8"))[1]
 BUNDLE = f"odysseus-web-mcp-{VERSION}.mcpb"
 
 
