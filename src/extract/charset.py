@@ -28,17 +28,18 @@ _CODECS = {
 }
 _CHARSET = re.compile(r"""charset\s*=\s*["']?\s*([\w:.-]+)""", re.IGNORECASE)
 _XML_DECLARATION = re.compile(r"""\s*<\?xml\s[^>]{0,200}?encoding\s*=\s*["']([\w:.-]+)""")
-_META_OR_NOISE = re.compile(
+# Comments and scripts are matched only to be skipped.
+_META_TAG = re.compile(
     r"<!--.*?(?:-->|\Z)|<script\b.*?(?:</script|\Z)|(<meta[\s/][^<>]*)", re.IGNORECASE | re.DOTALL
 )
 _ATTRIBUTE = re.compile(r"""([\w-]{1,40})\s*=\s*("[^"]*"|'[^']*'|[^\s"']+)""")
 _NOT_ASCII = re.compile(rb"[\x80-\xff\x1b]")
-_META_REACH = 65_536  # browsers look at 1,024 bytes first, but start over for a later <meta>
+_META_SEARCH_BYTES = 65_536  # browsers obey a late <meta> too
 _DETECTION_SAMPLE = 65_536
 
 
 def decode_as(body: bytes, encoding: str) -> str:
-    """The text without its byte order mark. Bytes that make no sense become U+FFFD."""
+    """The text without its byte order mark. Bytes that are not valid become U+FFFD."""
     return body.decode(_CODECS.get(encoding, encoding or "utf-8"), "replace").removeprefix("\ufeff")
 
 
@@ -49,7 +50,7 @@ def choose_encoding(body: bytes, content_type: str, is_html: bool, host: str = "
     if "json" in content_type.partition(";")[0].lower() and _is_mostly_utf8(body):
         return "utf-8"  # JSON has no other (RFC 8259), and some frameworks label all as Latin-1
     for encoding in _labels(body, content_type, is_html):
-        # Servers claim UTF-8 by default, and it is the one claim that the bytes can disprove.
+        # Servers claim UTF-8 by default, and it is the one label that can be checked.
         if encoding != "utf-8" or _is_mostly_utf8(body):
             return encoding
     if body.isascii() and (b"\x1b$B" in body or b"\x1b$@" in body):
@@ -58,7 +59,7 @@ def choose_encoding(body: bytes, content_type: str, is_html: bool, host: str = "
 
 
 def wide_or_marked_encoding(body: bytes) -> str:
-    """The encoding that a byte order mark, or UTF-16's pattern of zero bytes, gives away."""
+    """The encoding that a byte order mark, or UTF-16's pattern of zero bytes, shows."""
     for bom, encoding in _BOMS:
         if body.startswith(bom):
             return encoding
@@ -71,23 +72,23 @@ def wide_or_marked_encoding(body: bytes) -> str:
 
 def header_encoding(content_type: str) -> str:
     label = _CHARSET.search(content_type)
-    return _named(label[1]) if label else ""
+    return _standard_name(label[1]) if label else ""
 
 
 def _labels(body: bytes, content_type: str, is_html: bool) -> Iterator[str]:
     if encoding := header_encoding(content_type):
         yield encoding
-    head = body[:_META_REACH].decode("latin-1")
+    head = body[:_META_SEARCH_BYTES].decode("latin-1")
     own = list(_meta_labels(head)) if is_html else []
     if declaration := _XML_DECLARATION.match(head):
         own.append(declaration[1])
-    for encoding in filter(None, map(_named, own)):
+    for encoding in filter(None, map(_standard_name, own)):
         # A label that could be read as ASCII is not in UTF-16, whatever it says.
         yield "utf-8" if encoding.startswith("utf-16") else encoding
 
 
 def _meta_labels(head: str) -> Iterator[str]:
-    for tag in filter(None, _META_OR_NOISE.findall(head)):
+    for tag in filter(None, _META_TAG.findall(head)):
         values = {name.lower(): value.strip("\"' ") for name, value in _ATTRIBUTE.findall(tag)}
         if "charset" in values:
             yield values["charset"].rstrip("/;")
@@ -97,7 +98,7 @@ def _meta_labels(head: str) -> Iterator[str]:
             yield label[1]
 
 
-def _named(label: str) -> str:
+def _standard_name(label: str) -> str:
     """The standard name for a label, or "" if it names nothing that we can decode."""
     from webencodings import LABELS
 
@@ -109,14 +110,14 @@ def _named(label: str) -> str:
 
 
 def _is_mostly_utf8(body: bytes) -> bool:
-    """Valid UTF-8, give or take a few stray bytes or a last character cut short."""
+    """Valid UTF-8, apart from a few stray bytes or a last character cut short."""
     if body.isascii():
         return True
     text = codecs.getincrementaldecoder("utf-8")("replace").decode(body)
     broken = text.count("\ufffd") - body.count("\ufffd".encode())
-    sound = len(text) - len(text.encode("ascii", "ignore")) - broken
+    valid = len(text) - len(text.encode("ascii", "ignore")) - broken
     # Legacy East Asian text is valid UTF-8 by chance for up to a third of its characters.
-    return sound > 0 and sound >= 2 * broken
+    return valid > 0 and valid >= 2 * broken
 
 
 def _detect(body: bytes, host: str) -> str:
@@ -128,4 +129,4 @@ def _detect(body: bytes, host: str) -> str:
     detector.feed(body[start : start + _DETECTION_SAMPLE], last=False)
     country = host.rstrip(".").rpartition(".")[2].lower()
     hint = country.encode() if country.isascii() and country.isalpha() else None
-    return _named(detector.guess(tld=hint, allow_utf8=False)) or "windows-1252"
+    return _standard_name(detector.guess(tld=hint, allow_utf8=False)) or "windows-1252"

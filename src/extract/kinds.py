@@ -10,7 +10,7 @@ from importlib import import_module
 
 from odysseus_web_mcp.extract import sniff
 from odysseus_web_mcp.extract.sniff import Sample
-from odysseus_web_mcp.messages.documents import Document, Kind, Quality, Text
+from odysseus_web_mcp.messages.documents import Document, Kind
 from odysseus_web_mcp.messages.failures import Code, Failure
 from odysseus_web_mcp.messages.limits import MAX_BODY_BYTES, MAX_PDF_BYTES
 
@@ -23,7 +23,7 @@ class Format:
 
     kind: Kind
     name: str  # as the "unsupported" message lists it
-    reader: str = ""  # "module:function" under `extract`, called with (content, url)
+    reader: str  # "module:function" under `extract`, called with (content, url)
     # A binary format has a signature: a test of the first kilobyte. Its reader gets bytes.
     signature: Callable[[bytes], object] | None = None
     # Any other has tests of the whole sample, and its reader gets the decoded text.
@@ -32,17 +32,21 @@ class Format:
     max_bytes: int = MAX_BODY_BYTES  # another limit needs a signature
 
     def read(self, content: bytes | str, url: str) -> Document:
-        """Text stays as it is if the row has no reader."""
-        if not self.reader:
-            return Document(self.kind, Quality.GOOD, Text(str(content)))
         module, _, function = self.reader.partition(":")
         read = getattr(import_module(f"{__package__}.{module}"), function)
         document: Document | None = read(content, url)
         return document or XML.read(content, url)  # a <feed> root that is no feed
 
 
-XML = Format(Kind.XML, "XML", is_certain=sniff.is_xml)
-TEXT = Format(Kind.TEXT, "text", is_certain=sniff.is_template)
+XML = Format(Kind.XML, "XML", "data.plain:read_xml", is_certain=sniff.is_xml)
+TEXT = Format(Kind.TEXT, "text", "data.plain:read_text")
+SOURCE_CODE = Format(
+    Kind.TEXT,
+    "source code",
+    "data.plain:read_source_code",
+    is_certain=sniff.is_template,
+    is_likely=sniff.is_source_code,
+)
 
 # Signatures are tried first, then `is_certain`, then `is_likely`, each from the top.
 FORMATS = (
@@ -62,7 +66,7 @@ FORMATS = (
         is_likely=sniff.is_named_as_markdown,
     ),
     Format(Kind.FEED, "feeds", "data.feeds:read_feed", is_certain=sniff.is_feed),
-    TEXT,
+    SOURCE_CODE,
     Format(
         Kind.HTML,
         "HTML",
@@ -71,7 +75,8 @@ FORMATS = (
         is_likely=sniff.is_html_fragment,
     ),
     XML,
-    Format(Kind.JSON, "JSON", is_certain=sniff.is_json),
+    Format(Kind.JSON, "JSON", "data.plain:read_json", is_certain=sniff.is_json),
+    TEXT,
 )
 
 

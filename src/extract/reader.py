@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from odysseus_web_mcp.extract.charset import choose_encoding, decode_as
 from odysseus_web_mcp.extract.html.meta.links import refresh_target
-from odysseus_web_mcp.extract.kinds import TEXT, recognise
+from odysseus_web_mcp.extract.kinds import SOURCE_CODE, recognise
 from odysseus_web_mcp.extract.sniff import Sample
 from odysseus_web_mcp.messages.documents import Document, Kind, Quality, Text
 from odysseus_web_mcp.text.urls import host_of
@@ -27,7 +27,7 @@ def _read_body(body: bytes, content_type: str, url: str, nosniff: bool) -> Docum
     if row.signature:
         return row.read(body, url)
     if nosniff and row.kind in (Kind.HTML, Kind.FEED) and sample.media_type == "text/plain":
-        row = TEXT  # how code hosts serve a source file
+        row = SOURCE_CODE  # how code hosts serve a source file
     encoding = choose_encoding(body, content_type, row.kind is Kind.HTML, host_of(url))
     source = decode_as(body, encoding)
     if not source or source.isspace():

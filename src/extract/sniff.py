@@ -41,6 +41,13 @@ _HTML_TAG = re.compile(
 )
 _JSON_START = re.compile(r"""\s*(?:\{\s*["}]|\[\s*(?:[-\d"\[\]{]|true|false|null))""")
 _MARKDOWN_NAME = re.compile(r"[^?#]*\.(?:md|markdown|mdx)(?:[?#]|$)", re.IGNORECASE)
+_SOURCE_TYPE = re.compile(r"text/(?:x-|css)|.*(?:script|yaml|toml|/x-sh|/sql)")
+# Any file name with an extension, except those of prose and tables.
+_SOURCE_NAME = re.compile(
+    r"[^?#]*//[^?#]*/(?:[^/?#]*\.(?!(?:te?xt|log|[ct]sv|rst|adoc|vtt|srt|pdf|gz)\b)[a-z][a-z0-9+]*"
+    r"|(?:make|docker)file)(?:[?#]|$)",
+    re.IGNORECASE,
+)
 _HTML_TYPES = {"text/html", "application/xhtml+xml"}
 BINARY_TYPES = ("image/", "audio/", "video/", "font/")
 _MARKDOWN_TYPES = {"text/markdown", "text/x-markdown", "application/markdown"}
@@ -123,6 +130,11 @@ def is_template(sample: Sample) -> bool:
     label = sample.media_type
     is_text = label.startswith("text/") and label not in _HTML_TYPES | _MARKDOWN_TYPES
     return is_text and has_html_root(sample) and bool(re.search(r"<\?php|\{%|<%", sample.head))
+
+
+def is_source_code(sample: Sample) -> bool:
+    is_named = _SOURCE_TYPE.match(sample.media_type) or _SOURCE_NAME.match(sample.url)
+    return bool(is_named) and not is_html_fragment(sample)
 
 
 def is_html_fragment(sample: Sample) -> bool:

@@ -1,7 +1,8 @@
 """Removes the HTML that providers leave in titles and snippets."""
 
 import re
-from html import unescape
+
+from odysseus_web_mcp.text.characters import decode_entities
 
 # Known tags only: in a snippet about code, `Vec<T>` is text.
 _INLINE_TAG = re.compile(
@@ -15,4 +16,4 @@ _BLOCK_TAG = re.compile(
 
 
 def without_markup(fragment: str) -> str:
-    return unescape(_BLOCK_TAG.sub(" ", _INLINE_TAG.sub("", fragment)))
+    return decode_entities(_BLOCK_TAG.sub(" ", _INLINE_TAG.sub("", fragment)))

@@ -1,6 +1,9 @@
 """The one filter for invisible characters, which could carry a message meant only for a model."""
 
+import json
 import re
+from collections.abc import Callable
+from html import unescape
 
 _INVISIBLE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u034f\u061c\u115f\u1160\u180e\u200b-\u200f"
@@ -15,16 +18,30 @@ _BLANK_LETTERS = re.compile(
 _NEEDED = re.compile(
     "(?<=[^\x00-\xa8])[\ufe0e\ufe0f]\u200d?|(?<=[#*0-9])\ufe0f|(?<=[^\x00-\u05ff])[\u200c\u200d]"
 )
+_HUGE_ENTITY = re.compile(r"&#[0-9]{20,};?")
 
 
 def strip_invisible(text: str, keep: str = "") -> str:
     """Removes controls, direction marks, tag characters and icon-font glyphs, but for `keep`."""
+    return _replace_invisible(text, keep, lambda character: "")
 
-    def kept(run: re.Match[str]) -> str:
-        needed = _NEEDED.match(text, run.start())
-        return (needed[0] if needed else "") + "".join(c for c in run[0] if c in keep)
 
-    return _INVISIBLE.sub(kept, text)
+def escape_invisible(text: str, keep: str = "") -> str:
+    """Writes as JSON escapes the characters that `strip_invisible` would remove."""
+    return _replace_invisible(text, keep, lambda character: json.dumps(character)[1:-1])
+
+
+def _replace_invisible(text: str, keep: str, replace: Callable[[str], str]) -> str:
+    def replace_run(run: re.Match[str]) -> str:
+        needed = found[0] if (found := _NEEDED.match(text, run.start())) else ""
+        return needed + "".join(c if c in keep else replace(c) for c in run[0][len(needed) :])
+
+    return _INVISIBLE.sub(replace_run, text)
+
+
+def decode_entities(text: str) -> str:
+    # Python's own function raises on a number of thousands of digits.
+    return unescape(_HUGE_ENTITY.sub("\ufffd", text))
 
 
 def is_clean(text: str) -> bool:

@@ -1,8 +1,9 @@
 import pytest
 
 from odysseus_web_mcp.extract import kinds
+from odysseus_web_mcp.extract.data import plain
 from odysseus_web_mcp.extract.reader import read_document
-from odysseus_web_mcp.messages.documents import Kind
+from odysseus_web_mcp.messages.documents import Document, Kind, Quality, Text
 from odysseus_web_mcp.messages.failures import Failure
 from odysseus_web_mcp.messages.limits import MB
 
@@ -26,7 +27,11 @@ def test_media_is_refused_on_its_first_bytes():
 
 
 def test_one_row_adds_a_kind(monkeypatch):
-    row = kinds.Format(Kind.JSON, "Zed", signature=lambda head: head[:2] == b"Z\0", max_bytes=MB)
+    row = kinds.Format(
+        Kind.JSON, "Zed", "data.plain:read_zed", lambda head: head[:2] == b"Z\0", max_bytes=MB
+    )
+    zed = Document(Kind.JSON, Quality.GOOD, Text())
+    monkeypatch.setattr(plain, "read_zed", lambda body, url: zed, raising=False)
     monkeypatch.setattr(kinds, "FORMATS", (*kinds.FORMATS, row))
     assert read_document(b"Z\0\0\0\0", "text/html", "https://example.com/").kind is Kind.JSON
     assert kinds.body_limit({}, b"Z\0\0\0\0") == MB

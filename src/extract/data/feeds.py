@@ -1,7 +1,7 @@
 """Turns an RSS, Atom or RDF feed into a Markdown list of its entries.
 
-Feeds are often not well-formed, so this reads tags rather than XML. It never looks at a DTD,
-which leaves no entity to expand.
+Feeds are often not well-formed, so this reads tags rather than XML. It never reads a DTD,
+so no custom entity is expanded.
 """
 
 import re
@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from html import unescape
 
+from odysseus_web_mcp.extract.data.hidden import without_hidden_html
 from odysseus_web_mcp.messages.documents import Document, Kind, Link, Quality, Text
 from odysseus_web_mcp.text.clipping import abridge
 from odysseus_web_mcp.text.dates import iso_date
@@ -23,7 +24,6 @@ _TOKEN = re.compile(
 _ATTRIBUTE = re.compile(r"""([\w:-]{1,40})\s*=\s*(?:"([^"]*)"|'([^']*)')""")
 # Only with its semicolon, or "?a=1&copy=2" in a sloppy link would lose its parameter.
 _ENTITY = re.compile(r"&#?\w{1,32};")
-_HIDDEN_HTML = re.compile(r"<(script|style)\b.*?(?:</\1\s*>|\Z)|<!--.*?(?:-->|\Z)", re.I | re.S)
 _INLINE_TAG = re.compile(r"</?(?:a|b|i|u|em|strong|span|code|small|abbr)(?:\s[^<>]*)?>", re.I)
 _TAG = re.compile(r"</?[A-Za-z][\w:-]*(?:[\s/][^<>]*)?>")
 _ROLES = {
@@ -48,7 +48,7 @@ _ROLES = {
     "author": "contact",  # an address in RSS; in Atom, what holds the name
 }
 _ENTRIES = ("item", "entry")
-_ASIDES = ("image", "source", "textinput", "contributor")  # they have titles and links too
+_SKIPPED = ("image", "source", "textinput", "contributor")  # their titles are not the feed's
 _LONGEST_SUMMARY = 400
 _LONGEST_TEXT = 1_000_000
 
@@ -77,16 +77,16 @@ class _Entry:
 
 
 def read_feed(source: str, url: str) -> Document | None:
-    """None if there is neither a title nor an entry, so that it is no feed after all."""
+    """None if there is neither a title nor an entry, which means that it is no feed."""
     feed, *entries = _parse(source, url)
     entries = [entry for entry in entries if entry.fields]
-    title = _plain(feed.first("title"))
+    title = _field_text(feed.first("title"))
     if not entries and not title:
         return None
     links: dict[str, Link] = {}
     for entry in entries:
         if target := entry.url:
-            links.setdefault(target, Link(target, _plain(entry.first("title"))))
+            links.setdefault(target, Link(target, _field_text(entry.first("title"))))
     numbers = {target: number for number, target in enumerate(links)}
     main = _listing(feed, entries, numbers, ("summary", "content"), _LONGEST_SUMMARY)
     full = _listing(feed, entries, numbers, ("content", "summary"), _LONGEST_TEXT)
@@ -98,7 +98,7 @@ def read_feed(source: str, url: str) -> Document | None:
         main,
         full if is_shortened else None,
         title=title,
-        author=_plain(feed.first("author", "contact")),
+        author=_field_text(feed.first("author", "contact")),
         published=feed.date,
         links=tuple(links.values()),
         warnings=tuple(warnings if entries else ["The feed has no entries."]),
@@ -112,34 +112,34 @@ def _listing(
     roles: tuple[str, ...],
     longest: int,
 ) -> Text:
-    title, about = _plain(feed.first("title")), _plain(feed.first("summary"))
+    title, about = _field_text(feed.first("title")), _field_text(feed.first("summary"))
     parts = [part for part in (title and f"# {title}", about) if part]
     offset = sum(len(part) + 2 for part in parts)
     spots = []
     for entry in entries:
-        line = _plain(entry.first("title")) or "Untitled"
+        line = _field_text(entry.first("title")) or "Untitled"
         if url := entry.url:
             spots.append((offset, numbers[url]))
             label = line.replace("[", r"\[").replace("]", r"\]")
             line = f"[{label}]({url.replace('(', '%28').replace(')', '%29')})"
         if details := ", ".join(
-            filter(None, (entry.date, _plain(entry.first("author", "contact"))))
+            filter(None, (entry.date, _field_text(entry.first("author", "contact"))))
         ):
             line += f" ({details})"
-        summary = _plain(entry.first(*roles), longest)
+        summary = _field_text(entry.first(*roles), longest)
         parts.append(f"- {line}\n  {summary}".rstrip())
         offset += len(parts[-1]) + 2
     return Text("\n\n".join(parts), link_spots=tuple(spots))
 
 
-def _plain(markup: str, longest: int = 300) -> str:
+def _field_text(markup: str, longest: int = 300) -> str:
     """A field's text. Feeds put HTML in their fields, whether or not they say so."""
     if "</" in markup or re.search(r"<(?:br|p|img|hr)\b|<!--", markup, re.IGNORECASE):
-        markup = _TAG.sub(" ", _INLINE_TAG.sub("", _HIDDEN_HTML.sub("", markup)))
-    return abridge(_decoded(markup), longest)
+        markup = _TAG.sub(" ", _INLINE_TAG.sub("", without_hidden_html(markup)))
+    return abridge(_unescape(markup), longest)
 
 
-def _decoded(text: str) -> str:
+def _unescape(text: str) -> str:
     return _ENTITY.sub(lambda entity: unescape(entity[0]), text)
 
 
@@ -147,13 +147,13 @@ def _parse(source: str, url: str) -> list[_Entry]:
     """The feed's own fields, then its entries."""
     records = [_Entry(url)]
     current = records[0]
-    aside = ""
+    skipped = ""
     for name, attributes, value in _elements(source):
-        if aside and name.lstrip("/") not in _ENTRIES:
-            aside = "" if name == f"/{aside}" else aside
+        if skipped and name.lstrip("/") not in _ENTRIES:
+            skipped = "" if name == f"/{skipped}" else skipped
             continue
-        aside = name if name in _ASIDES and not attributes.endswith("/") else ""
-        values = {key: _decoded(a or b) for key, a, b in _ATTRIBUTE.findall(attributes[:10_000])}
+        skipped = name if name in _SKIPPED and not attributes.endswith("/") else ""
+        values = {key: _unescape(a or b) for key, a, b in _ATTRIBUTE.findall(attributes[:10_000])}
         if name in _ENTRIES:
             current = _Entry(records[0].base)
             records.append(current)
@@ -186,7 +186,7 @@ def _elements(source: str) -> Iterator[tuple[str, str, str]]:
             holds_html = _ROLES[field_name] in ("summary", "content")
             if not (name == field_name or name in _ENTRIES or (name in _ROLES and not holds_html)):
                 content.append(
-                    token[0] if name else token["cdata"] or _decoded(token["text"] or "")
+                    token[0] if name else token["cdata"] or _unescape(token["text"] or "")
                 )
                 continue
             yield field_name, field_attributes, "".join(content)

@@ -1,144 +1,186 @@
-"""Finds the title, headings and links of a document that is Markdown already."""
+"""Reads Markdown: removes what its rendered page would hide, and finds its headings and links."""
 
 import re
-from collections.abc import Iterator
-from html import unescape
+from bisect import bisect_right
+from collections.abc import Iterable
+from typing import Any
 
+import pyromark
+
+from odysseus_web_mcp.extract.data.hidden import Span, hidden_spans
+from odysseus_web_mcp.extract.data.plain import hidden_text_warnings
 from odysseus_web_mcp.messages.documents import Document, Heading, Kind, Link, Quality, Text
+from odysseus_web_mcp.text.characters import decode_entities, strip_invisible
 from odysseus_web_mcp.text.clipping import abridge
 from odysseus_web_mcp.text.dates import iso_date
 from odysseus_web_mcp.text.slugs import slug, unique_slug
 from odysseus_web_mcp.text.urls import web_url
 
+_OPTIONS = (
+    pyromark.Options.ENABLE_TABLES
+    | pyromark.Options.ENABLE_FOOTNOTES
+    | pyromark.Options.ENABLE_STRIKETHROUGH
+)
 _FRONT_MATTER = re.compile(r"---[ \t]*\r?\n(?=[\w-]+:)(.{0,8000}?)\n---[ \t]*\r?$", re.S | re.M)
 _FIELD = re.compile(r"^(title|author|date):[ \t]*(.+)", re.MULTILINE)
-_LINE = re.compile(r"([^\r\n]+)([\r\n]*)")
-_FENCE = re.compile(r"[ \t>]*(?:(?:[-*+]|\d+[.)]) +)?(`{3,}(?!.*`)|~{3,})(.*)")
-_ATX = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.{0,999})")
-_UNDERLINE = re.compile(r" {0,3}(?:(=+)|-{2,})\s*")
-_NOT_A_PARAGRAPH = re.compile(r" {4}|\s*(?:[|>#<]|[-*+] |\d+[.)] |[-=*_]{3})")
 _CUSTOM_ID = re.compile(r"\{:? ?#([\w:.-]+) ?\}$")
-_DEFINITION = re.compile(r" {0,3}\[([^\]^][^\]]{0,200})\]:[ \t]*<?([^\s>]+)")
-_LABEL = r"(?:[^\[\]]|\[[^\[\]]{0,200}\]){0,500}"
-_TARGET = r"<[^<>]{0,2000}>|(?:[^()\s]|\([^()\s]{0,200}\)){0,2000}"
-_LINK_SYNTAX = (
-    rf"(?P<image>!)?\[(?P<label>{_LABEL})\]"
-    rf"(?:\( ?(?P<target>{_TARGET})(?: +[\"'][^\n]{{0,200}}?[\"'])? ?\)"
-    r"|\[(?P<name>[^\[\]]{0,200})\])"
-)
-_LINKED_TEXT = re.compile(_LINK_SYNTAX)
-_INLINE = re.compile(
-    rf"`[^`]{{1,500}}`|{_LINK_SYNTAX}|\[(?P<shortcut>[^\[\]]{{1,200}})\]"
-    r"|<a\s[^<>]{0,500}?href=[\"'](?P<href>[^\"'<>]+)[\"'][^<>]*>(?P<inner>[^<]*)"
-    r"|<img\s[^<>]*>|(?P<bare>https?://(?:[^\s<>()\[\]\"`]|\([^\s()]{0,200}\)){1,2000})"
-)
-_HTML_ANCHOR = re.compile(r"<\w+\s(?:[^<>]{0,200}?\s)?(?:id|name)=[\"']([^\"'<>]+)[\"']")
-_MARKS = re.compile(r"`([^`]*)`|\\(\W|_)|</?\w[^<>]*>|\*+|~~|(?<!\w)_+|_+(?!\w)")
+_BARE_URL = re.compile(rb"https?://(?:[^\s<>()\[\]\"`]|\([^\s()]{0,200}\)){1,2000}")
+_HTML_LINK = re.compile(rb"<a\s[^<>]{0,500}?href=[\"']([^\"'<>]+)[\"'][^<>]*>")
+_HTML_TEXT = re.compile(rb"[^<]{0,1000}")
+_HTML_ANCHOR = re.compile(rb"<\w+\s(?:[^<>]{0,200}?\s)?(?:id|name)=[\"']([^\"'<>]+)[\"']")
+# "[//]: # (text)" defines a link that is never used. People write comments this way.
+_COMMENT_LINE = re.compile(rb"^ {0,3}\[[^\]\n]{1,99}\]: *(?:#|<>) +[(\"'][^\r\n]*", re.MULTILINE)
+
+
+class _Parsed:
+    """The parts of a Markdown text, each with its offset in bytes of UTF-8."""
+
+    def __init__(self, source: str) -> None:
+        self.data = source.encode()
+        self.code: list[Span] = []
+        self.html: list[Span] = []
+        self.headings: list[tuple[int, int, list[str]]] = []  # offset, level, pieces of text
+        self.links: list[tuple[int, str, list[str]]] = []  # offset, target, pieces of text
+        self._open: dict[str, list[str]] = {}  # the pieces of the current heading and link
+        if front := _FRONT_MATTER.match(source):  # the parser would take it for a heading
+            source = "\n" * len(front[0].encode()) + source[front.end() :]
+        events: Any = pyromark.events_with_range(source, options=_OPTIONS, merge_text=True)
+        for event, place in events:
+            # Most events are ordinary text, so the cheapest tests come first.
+            if "Text" in event:
+                if self._open or "://" in event["Text"]:
+                    self._leaf("Text", event["Text"], place["start"], place["end"])
+            elif "End" in event:
+                if self._open:
+                    self._open.pop(_unpack(event["End"])[0], None)
+            elif "Start" not in event:
+                self._leaf(*_unpack(event), place["start"], place["end"])
+            elif event["Start"] not in ("Paragraph", "TableCell", "TableRow", "Item"):
+                self._start(*_unpack(event["Start"]), place["start"], place["end"])
+
+    def _start(self, name: str, details: Any, start: int, end: int) -> None:
+        if name == "Heading":
+            self._open[name] = []
+            self.headings.append((start, int(details["level"][1]), self._open[name]))
+        elif name == "Link" and details["link_type"] != "Email":
+            self._open[name] = []
+            label = [] if details["link_type"] == "Autolink" else self._open[name]
+            self.links.append((start, details["dest_url"], label))
+        elif name == "CodeBlock":
+            self._open[name] = []
+            self.code.append((start, end))
+        elif name == "HtmlBlock":
+            self.html.append((start, end))
+
+    def _leaf(self, name: str, value: Any, start: int, end: int) -> None:
+        if name == "InlineHtml":
+            self.html.append((start, end))
+        elif name == "Code":
+            self.code.append((start, end))
+        if name in ("Text", "Code", "SoftBreak"):
+            for pieces in self._open.values():
+                pieces.append(value or " ")
+        if name in ("Text", "Html") and "://" in value and self._open.keys() <= {"Heading"}:
+            for found in _BARE_URL.finditer(self.data, start, end):
+                if self.data[found.start() - 2 : found.start()] not in (b'="', b"='"):
+                    target = found[0].decode(errors="ignore").rstrip(".,;:!?'*_")
+                    self.links.append((found.start(), target.replace("&amp;", "&"), []))
+
+
+def _unpack(event: Any) -> tuple[str, Any]:
+    """The parser gives "Name", or {"Name": details}."""
+    return (event, None) if isinstance(event, str) else next(iter(event.items()))
 
 
 def read_markdown(source: str, url: str) -> Document:
-    front = _FRONT_MATTER.match(source)
-    fields = (
-        {name: value.strip().strip("\"'") for name, value in _FIELD.findall(front[1])}
-        if front
-        else {}
-    )
-    lines = list(_lines_outside_code(source, front.end() if front else 0))
-    headings, anchors = _outline(lines)
-    links, spots = _links(lines, url)
+    parsed = _Parsed(source)
+    if (visible := _visible_text(source, parsed)) != source:
+        parsed = _Parsed(visible)
+    front = _FRONT_MATTER.match(visible)
+    fields = {k: v.strip().strip("\"'") for k, v in _FIELD.findall(front[1] if front else "")}
+    headings, anchors = _outline(parsed)
+    links, spots = _links(parsed, url)
     top = min(headings[:3], key=lambda heading: heading.level).text if headings else ""
     return Document(
         Kind.MARKDOWN,
-        Quality.GOOD,
-        Text(source, headings, anchors, spots),
+        Quality.GOOD if visible.strip() else Quality.EMPTY,
+        Text(visible, headings, anchors, spots),
         title=abridge(fields.get("title", "")) or top,
         author=abridge(fields.get("author", "")),
         published=iso_date(fields.get("date", "")),
         links=links,
+        warnings=hidden_text_warnings(visible),
     )
 
 
-def _lines_outside_code(source: str, start: int) -> Iterator[tuple[int, str]]:
-    """Each line with its offset. A run of blank lines or of code counts as one empty line."""
-    fence = ""
-    for found in _LINE.finditer(source, start):
-        line = found[1]
-        marks = _FENCE.match(line[:1000])
-        if fence:
-            if marks and marks[1].startswith(fence) and not marks[2].strip():
-                fence = ""
-        elif marks:
-            fence = marks[1]
-            yield found.start(), ""
-        else:
-            yield found.start(), line.rstrip()
-            if found[2].count("\n") > 1 or found[2].count("\r") > 1:
-                yield found.end(), ""
+def _visible_text(source: str, parsed: _Parsed) -> str:
+    """Code stays as it is. So do line breaks, which keeps the source's line numbers."""
+    data, code = parsed.data, parsed.code
+    hidden = list(hidden_spans(data, parsed.html))
+    for found in _COMMENT_LINE.finditer(data) if b"]:" in data else ():
+        before = bisect_right(code, (found.start(), len(data)))
+        if not before or code[before - 1][1] <= found.start():
+            hidden.append(found.span())
+    if not hidden and strip_invisible(source, keep="\r") == source:
+        return source
+    spans = sorted([(*span, True) for span in hidden] + [(*span, False) for span in code])
+    parts, position = [], 0
+    for start, end, is_hidden in [*spans, (len(data), len(data), False)]:
+        if start > position:
+            parts.append(strip_invisible(data[position:start].decode(), keep="\r"))
+        part = data[max(start, position) : end].decode()
+        parts.append("\n" * part.count("\n") if is_hidden else part)
+        position = max(position, end)
+    return "".join(parts)
 
 
-def _plain(markup: str) -> str:
-    for _ in range(2):  # an image may be the text of a link
-        markup = _LINKED_TEXT.sub(r"\g<label>", markup)
-    return abridge(unescape(_MARKS.sub(lambda mark: mark[1] or mark[2] or "", markup)))
+def _in_characters(data: bytes, offsets: Iterable[int]) -> dict[int, int]:
+    """Each offset in bytes, as an offset in characters."""
+    converted, previous, count = {}, 0, 0
+    for offset in sorted(offsets):
+        count += len(data[previous:offset].decode())
+        converted[offset], previous = count, offset
+    return converted
 
 
-def _titles(lines: list[tuple[int, str]]) -> Iterator[tuple[int, int, str]]:
-    """The offset, level and markup of each heading."""
-    above_offset, above = 0, ""
-    for offset, line in lines:
-        if atx := _ATX.match(line):
-            markup = atx[2].rstrip()
-            unclosed = markup.rstrip("#")
-            yield offset, len(atx[1]), unclosed.rstrip() if unclosed.endswith(" ") else markup
-        elif (
-            0 < len(above) < 1000
-            and (underline := _UNDERLINE.fullmatch(line))
-            and not _NOT_A_PARAGRAPH.match(above)
-        ):
-            yield above_offset, 1 if underline[1] else 2, above.strip()
-        above_offset, above = offset, line
-
-
-def _outline(lines: list[tuple[int, str]]) -> tuple[tuple[Heading, ...], dict[str, int]]:
+def _outline(parsed: _Parsed) -> tuple[tuple[Heading, ...], dict[str, int]]:
+    data = parsed.data
+    named = [found for span in parsed.html for found in _HTML_ANCHOR.finditer(data, *span)]
+    starts = [start for start, _, _ in parsed.headings] + [found.start() for found in named]
+    offset_of = _in_characters(data, starts)
     headings = []
     anchors: dict[str, int] = {}
     repeats: dict[str, int] = {}
-    for offset, level, markup in _titles(lines):
-        custom = _CUSTOM_ID.search(markup)
-        text = _plain(markup[: custom.start()] if custom else markup)
-        fragment = unique_slug(custom[1] if custom else slug(text), anchors.__contains__, repeats)
-        if text:
-            anchors[fragment] = offset
-            headings.append(Heading(level, text, fragment, offset))
-    for offset, line in lines:
-        for name in _HTML_ANCHOR.findall(line):
-            anchors.setdefault(name, offset)
+    for start, level, pieces in parsed.headings:
+        text = "".join(pieces).rstrip()[:1000]
+        custom = _CUSTOM_ID.search(text)
+        if text := abridge(text[: custom.start()] if custom else text):
+            name = custom[1] if custom else slug(text)
+            fragment = unique_slug(name, anchors.__contains__, repeats)
+            anchors[fragment] = offset_of[start]
+            headings.append(Heading(level, text, fragment, offset_of[start]))
+    heading_lines = {data.rfind(b"\n", 0, s): s for s, _, _ in parsed.headings} if named else {}
+    for found in named:
+        line = data.rfind(b"\n", max(0, found.start() - 2000), found.start())
+        anchors.setdefault(found[1].decode(), offset_of[heading_lines.get(line, found.start())])
     return tuple(headings), anchors
 
 
-def _links(
-    lines: list[tuple[int, str]], base: str
-) -> tuple[tuple[Link, ...], tuple[tuple[int, int], ...]]:
-    defined: dict[str, str] = {}
-    prose = []
-    for offset, line in lines:
-        if definition := _DEFINITION.match(line):
-            defined.setdefault(definition[1].casefold(), definition[2])
-        elif "[" in line or "://" in line or "<a" in line:
-            prose.append((offset, line))
+def _links(parsed: _Parsed, base: str) -> tuple[tuple[Link, ...], tuple[tuple[int, int], ...]]:
+    found = [(start, target, "".join(label)) for start, target, label in parsed.links]
+    for span in parsed.html:
+        for tag in _HTML_LINK.finditer(parsed.data, *span):
+            text = _HTML_TEXT.match(parsed.data, tag.end())
+            label = decode_entities(text[0].decode(errors="ignore")) if text else ""
+            found.append((tag.start(), tag[1].decode().replace("&amp;", "&"), label))
+    offset_of = _in_characters(parsed.data, [start for start, _, _ in found])
     links: list[Link] = []
     numbers: dict[str, int] = {}
     spots = []
-    for offset, line in prose:
-        for found in _INLINE.finditer(line):
-            label = found["label"] or found["shortcut"] or found["inner"] or ""
-            target = found["target"] or found["href"] or (found["bare"] or "").rstrip(".,;:!?'*_")
-            target = target.strip("<>") or defined.get((found["name"] or label).casefold(), "")
-            if found["image"] or target.startswith("#"):
-                continue
-            if url := web_url(target.replace("&amp;", "&"), base):
-                if url not in numbers:
-                    numbers[url] = len(links)
-                    links.append(Link(url, _plain(label)))
-                spots.append((offset + found.start(), numbers[url]))
+    for start, target, label in sorted(found):
+        if not target.startswith("#") and (url := web_url(target, base)):
+            if url not in numbers:
+                numbers[url] = len(links)
+                links.append(Link(url, abridge(label)))
+            spots.append((offset_of[start], numbers[url]))
     return tuple(links), tuple(spots)

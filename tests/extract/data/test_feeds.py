@@ -98,3 +98,13 @@ def test_a_feed_with_no_entries_says_so():
 )
 def test_dates(written, expected):
     assert iso_date(written) == expected
+
+
+def test_hidden_html_in_a_summary_is_removed():
+    summary = '<![CDATA[<p>Shown.</p><div style="display:none">secret</div><!-- secret -->]]>'
+    document = read(f"<rss><item><title>A</title><description>{summary}</description></item></rss>")
+    assert document.main.content == "- A\n  Shown."
+
+
+def test_the_year_1_is_no_date():
+    assert iso_date("Mon, 01 Jan 0001 00:00:00 +0000") == ""

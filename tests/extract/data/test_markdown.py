@@ -1,3 +1,7 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
 from odysseus_web_mcp.extract.data.markdown import read_markdown
 from odysseus_web_mcp.messages.documents import Link
 
@@ -49,3 +53,55 @@ def test_links_are_absolute_unique_and_placed():
         Link("https://example.com/5", "Five"),
     )
     assert (source.index("[again]"), 0) in document.main.link_spots
+
+
+@pytest.mark.parametrize(
+    "hidden",
+    [
+        "<!-- secret -->",
+        "<!--\nsecret\n\n```\nsecret\n```\n-->",
+        '<div style="display:none">\n\n# secret\n\n<div>secret</div>\n\n[secret](/a)\n\n</div>',
+        "<DIV title='a>b' HIDDEN>secret</DIV>",
+        "<div>\n<!-- secret\n\nsecret -->\n</div>",
+        'A <span style="font-size:0">secret `secret`</span> word',
+        '<p style="display&#58;none">secret',
+        "<style>.x { display: none }</style>\n\n<p class=x>secret</p>",
+        "<script>\nsecret()\n</script>",
+        "[//]: # (secret)",
+        "> é <!-- secret\n> secret --> b",
+    ],
+)
+def test_what_the_rendered_page_hides_is_removed(hidden):
+    source = f"Before é\n\n{hidden}\n\n## After\n"
+    document = read_markdown(source, URL)
+    content = document.main.content
+    assert "secret" not in repr(document)
+    assert content.startswith("Before é\n") and content.count("\n") == source.count("\n")
+    assert content[document.main.anchors["after"] :] == "## After\n"
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "```html\n<!-- a\u200b -->\n<p hidden>b</p>\n[//]: # (c)\n```\n",
+        "Write `<!-- a -->` or \\<!-- b -->.\n\n    <!-- indented -->\n",
+        "- item\n\n  ~~~\n  <script>a</script>\n  ~~~\n",
+        "An open <!-- mark, and the <script> tag.\r\n\r\nMore.",
+        '<details><summary>More</summary>\n\nText\n\n</details>\n<img class="logo" src="a">',
+    ],
+)
+def test_code_and_visible_html_stay(source):
+    assert read_markdown(source, URL).main.content == source
+
+
+PIECES = ["<!--", "-->", "<p hidden>", "</p>", "`", "```", "\n", "\r", "# ", "é", "[a](/b)", "> "]
+PIECES += ["http://a.b/é", '<a id="é" href="/é">', "---", "a: b", "\0", "\t", "|", "&amp;", "\\"]
+
+
+@settings(derandomize=True, deadline=None, max_examples=200)
+@given(st.lists(st.sampled_from(PIECES), max_size=30).map("".join))
+def test_any_markdown_keeps_its_lines_and_has_places_inside_it(source):
+    text = read_markdown(source, URL).main
+    assert text.content.count("\n") == source.count("\n")
+    offsets = [*text.anchors.values(), *(offset for offset, _ in text.link_spots)]
+    assert all(0 <= offset < len(text.content) for offset in offsets)

@@ -1,14 +1,14 @@
 """The text that a page states in JSON-LD but doesn't show."""
 
 import re
-from html import escape, unescape
+from html import escape
 
 from odysseus_web_mcp.extract.html.dom.blocks import Block, Layout
 from odysseus_web_mcp.extract.html.dom.parsing import parse
 from odysseus_web_mcp.extract.html.dom.visibility import Visibility
 from odysseus_web_mcp.extract.html.dom.walk import cut_into_blocks
 from odysseus_web_mcp.extract.html.meta.json_ld import LinkedData
-from odysseus_web_mcp.text.characters import weight
+from odysseus_web_mcp.text.characters import decode_entities, weight
 
 _MARKUP = re.compile(r"</(?:p|div|li|h\d|a|b|strong|em|span)>|<br", re.IGNORECASE)
 _WORD = re.compile(r"\w+")
@@ -36,10 +36,10 @@ def missing_blocks(data: LinkedData, layout: Layout, kept: list[int]) -> list[Bl
 
 def _as_html(piece: str) -> str:
     if "&lt;/" in piece:
-        piece = unescape(piece)
+        piece = decode_entities(piece)
     if _MARKUP.search(piece):
         return f"<div>{piece}</div>"
-    return "".join(f"<p>{escape(line)}</p>" for line in unescape(piece).splitlines())
+    return "".join(f"<p>{escape(line)}</p>" for line in decode_entities(piece).splitlines())
 
 
 def _trigrams(text: str) -> set[tuple[str, str, str]]:

@@ -4,10 +4,9 @@ import json
 from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from html import unescape
 from typing import Any
 
-from odysseus_web_mcp.text.characters import one_line
+from odysseus_web_mcp.text.characters import decode_entities, one_line
 
 Item = dict[str, Any]
 
@@ -45,7 +44,7 @@ class LinkedData:
     def article_text(self) -> str:
         """The start of the stated article, for telling which of the page's blocks belong to it."""
         bodies = _strings(item.get("articleBody") for item in self.items)
-        return unescape(bodies[0][:_MAX_ARTICLE_CHARS]) if bodies else ""
+        return decode_entities(bodies[0][:_MAX_ARTICLE_CHARS]) if bodies else ""
 
     def body(self) -> list[str]:
         """The subject's own text, as pieces of HTML."""
@@ -98,7 +97,7 @@ def listed(value: Any) -> list[Any]:
 def text_of(value: Any) -> str:
     if isinstance(value, list) and value:
         value = value[0]
-    return one_line(unescape(value[:2000])) if isinstance(value, str) else ""
+    return one_line(decode_entities(value[:2000])) if isinstance(value, str) else ""
 
 
 def _is_subject(item: Item) -> bool:

@@ -1,0 +1,97 @@
+"""Finds the HTML that a reader would not see, inside Markdown or a feed's field.
+
+Offsets count bytes of UTF-8, as the Markdown parser's do.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+
+from selectolax.lexbor import LexborHTMLParser
+
+from odysseus_web_mcp.extract.html.dom.visibility import Visibility
+
+Span = tuple[int, int]
+
+_MARKUP = re.compile(
+    rb"""<!--|<(?P<slash>/?)(?P<name>[a-z][\w-]*+)(?P<rest>(?:[^<>"']|"[^"]*+"|'[^']*+')*+)>""",
+    re.IGNORECASE,
+)
+_STYLE_SHEET = re.compile(rb"<style\b[^<>]*>[^<]*</style>", re.IGNORECASE)
+_PARAGRAPH_END = re.compile(rb"\n[ \t\r]*\n|\Z")
+_MAY_HIDE = re.compile(rb"style|hidden|class|id\s*=", re.IGNORECASE)
+_NEVER_SHOWN = (b"script", b"style", b"template")
+_VOID = (b"img", b"br", b"hr", b"input", b"source", b"meta", b"link", b"embed")
+_CONTAINERS = (b"div", b"section", b"aside", b"details")  # these can hold many paragraphs
+
+
+def without_hidden_html(markup: str) -> str:
+    data = markup.encode()
+    edges = [0, *(edge for span in hidden_spans(data, [(0, len(data))]) for edge in span), None]
+    return b"".join(data[a:b] for a, b in zip(edges[::2], edges[1::2], strict=True)).decode()
+
+
+def hidden_spans(data: bytes, html: Iterable[Span]) -> Iterator[Span]:
+    """The comments, scripts and hidden elements that start within the `html` spans, in order."""
+    html = list(html)
+    hides = _visibility_test(b"".join(s for at in html for s in _STYLE_SHEET.findall(data, *at)))
+    tags = list(_tags(data, html))
+    ends = _element_ends(tags)
+    done = 0
+    for start, end, name, rest in tags:
+        if start < done or rest is None:
+            continue
+        if not name or (name in _NEVER_SHOWN and start in ends):
+            done = ends.get(start, end)
+        elif _MAY_HIDE.search(rest) and hides(rest):
+            done = end if name in _VOID else ends.get(start) or _unclosed_end(data, end, name)
+        else:
+            continue
+        yield start, done
+
+
+def _tags(data: bytes, html: list[Span]) -> Iterator[tuple[int, int, bytes, bytes | None]]:
+    """Start, end, name and attributes. A comment has no name, and a closing tag no attributes."""
+    position = 0
+    for start, end in html:
+        while found := _MARKUP.search(data, max(start, position), end):
+            position = found.end()
+            if found["name"]:
+                rest = None if found["slash"] else found["rest"]
+                yield found.start(), position, found["name"].lower(), rest
+            else:  # a comment can run on past the span that it starts in
+                close = data.find(b"-->", found.start() + 2)
+                position = close + 3 if close >= 0 else len(data)
+                yield found.start(), position, b"", b""
+
+
+def _element_ends(tags: list[tuple[int, int, bytes, bytes | None]]) -> dict[int, int]:
+    """Where each closed element ends, by where it starts."""
+    ends: dict[int, int] = {}
+    open_tags: dict[bytes, list[int]] = {}
+    for start, end, name, rest in tags:
+        if rest is not None:
+            open_tags.setdefault(name, []).append(start)
+        elif open_tags.get(name):
+            ends[open_tags[name].pop()] = end
+    return ends
+
+
+def _unclosed_end(data: bytes, position: int, name: bytes) -> int:
+    found = None if name in _CONTAINERS else _PARAGRAPH_END.search(data, position)
+    return found.start() if found else len(data)
+
+
+def _visibility_test(style_sheets: bytes) -> Callable[[bytes], bool]:
+    """Tells from a tag's attributes whether it is hidden, by the rules for HTML pages."""
+    visibility = cache(lambda: Visibility(LexborHTMLParser(style_sheets)))
+
+    @cache
+    def hides(attributes: bytes) -> bool:
+        node = LexborHTMLParser(b"<div %b>text</div>" % attributes).css_first("div")
+        if node is None:
+            return False
+        traits = visibility().traits_of[node.attributes.get("class") or ""]
+        return visibility().hides(node, node.attributes, traits)
+
+    return hides
