@@ -25,8 +25,6 @@ _TIDY_EVERY_S = 30
 
 
 class EvidenceStoreActor:
-    """Runs the store's blocking operations off the event loop, one at a time."""
-
     def __init__(self, store: EvidenceStore, run_blocking: RunBlocking) -> None:
         self.mailbox = StoreMailbox()
         self._store = store
@@ -38,17 +36,15 @@ class EvidenceStoreActor:
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(self.mailbox.serve, self._handle, 1)
                 while True:
-                    await self._run_locked(self._store.tidy)
+                    async with self._lock:
+                        await self._run_blocking(self._store.tidy)
                     await trio.sleep(_TIDY_EVERY_S)
         finally:
             self._store.close()
 
     async def _handle(self, request: StoreRequest[object]) -> object:
-        return await self._run_locked(partial(self._perform, request))
-
-    async def _run_locked(self, operation: Callable[[], object]) -> object:
         async with self._lock:
-            return await self._run_blocking(operation)
+            return await self._run_blocking(partial(self._perform, request))
 
     def _perform(self, request: StoreRequest[object]) -> object:
         store = self._store

@@ -7,7 +7,7 @@ the job is stopped, and starts again when one is.
 
 import itertools
 from collections.abc import Awaitable, Callable
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack, nullcontext, suppress
 from typing import Any, cast
 
 import trio
@@ -62,10 +62,7 @@ class ExtractActor:
             if _is_large_page(job):
                 await held.enter_async_context(self._one_large_page)
             held.callback(self._release_slot, ticket := object())
-            if isinstance(job, ReadDocument):
-                async with self._page_queue:
-                    await self._quick.acquire_on_behalf_of(ticket)
-            else:
+            async with self._page_queue if isinstance(job, ReadDocument) else nullcontext():
                 await self._quick.acquire_on_behalf_of(ticket)
             with suppress(_NoSlowSlot):
                 return await self._run(job, ticket)

@@ -50,8 +50,6 @@ class Text:
 
 @dataclass(frozen=True, slots=True)
 class Document:
-    """A page or file once it has been read: its text, links and metadata."""
-
     kind: Kind
     quality: Quality
     main: Text  # a PDF has only its outline here: its text comes page by page

@@ -10,8 +10,6 @@ REDIRECT_STATUSES = (301, 302, 303, 307, 308)
 
 
 class Hop(NamedTuple):
-    """A URL that redirected, and its status."""
-
     url: str
     status: int
 
@@ -49,8 +47,6 @@ class Validators:
 
 @dataclass(frozen=True, slots=True)
 class CacheEntry:
-    """A cached page, and how long ago the site sent or confirmed it."""
-
     kept: Kept
     validators: Validators
     age_s: float
@@ -68,8 +64,6 @@ class Listing(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Inventory:
-    """The store's newest items and its totals."""
-
     newest: tuple[Listing, ...]
     items: int
     size: int

@@ -5,16 +5,12 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, slots=True)
 class Budget:
-    """How much text fits in a reply."""
-
     chars: int
     json_bytes: int | None = None  # as UTF-8 inside a JSON string, escapes counted, quotes not
 
 
 @dataclass(frozen=True, slots=True)
 class Excerpt:
-    """The text for one reply, and where the next reply starts."""
-
     content: str
     spans: tuple[tuple[int, int], ...]  # the stretches of the source text that it shows
     resume: str = ""  # short ASCII, for the cursor: where to go on. Empty at the end

@@ -5,8 +5,6 @@ from typing import Any
 
 
 class Code(StrEnum):
-    """The `error.code` of a reply."""
-
     INVALID_ARGUMENT = "invalid_argument"
     BLOCKED_DESTINATION = "blocked_destination"
     DNS_FAILURE = "dns_failure"

@@ -58,8 +58,6 @@ class RenderMode(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Fetched:
-    """A stored page, and whether it came from the cache."""
-
     kept: Kept
     cache: str = ""  # "miss", "hit" or "revalidated"; empty when read by id
     warnings: tuple[str, ...] = ()
@@ -80,8 +78,6 @@ class Fetch(RequestOf["Fetch", Fetched]):
 
 @dataclass(frozen=True, slots=True)
 class Rendered:
-    """A page after the browser has run its scripts."""
-
     final_url: str
     status: int
     html: bytes = field(repr=False)  # the settled DOM, as UTF-8
@@ -115,8 +111,6 @@ class Job(RequestOf["Job[object]", Reply]):
 
 @dataclass(frozen=True, slots=True)
 class ReadDocument(Job[Document]):
-    """Turns a downloaded body into a document."""
-
     body: bytes = field(repr=False)
     content_type: str
     url: str
@@ -143,8 +137,6 @@ class ReadPdfPages(Job[list[PdfPage]]):
 
 @dataclass(frozen=True, slots=True)
 class ReadProviderReply(Job[Answer]):
-    """Parses a search provider's reply."""
-
     query: Query
     config: ProviderConfig
     now: float
@@ -158,8 +150,6 @@ class ReadProviderReply(Job[Answer]):
 
 @dataclass(frozen=True, slots=True)
 class TextJob(Job[Reply]):
-    """Searches a text for `term`."""
-
     text: str = field(repr=False)
     term: str
     budget: Budget
@@ -199,8 +189,6 @@ class StoreRequest(RequestOf["StoreRequest[object]", Reply]):
 
 @dataclass(frozen=True, slots=True)
 class Keep(StoreRequest[Kept]):
-    """Stores evidence with the bytes that it was read from."""
-
     evidence: Evidence
     body: bytes = field(repr=False)
     cache_key: str = ""
@@ -242,8 +230,6 @@ class MergePdfPages(StoreRequest[Mapping[int, PdfPage]]):
 
 @dataclass(frozen=True, slots=True)
 class TakeInventory(StoreRequest[Inventory]):
-    """Lists the newest evidence."""
-
     limit: int
 
 

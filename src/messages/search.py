@@ -48,8 +48,6 @@ class Query:
 
 @dataclass(frozen=True, slots=True)
 class Hit:
-    """One search result."""
-
     title: str
     url: str
     snippet: str

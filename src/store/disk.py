@@ -4,7 +4,7 @@ import logging
 import re
 import sqlite3
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -28,8 +28,6 @@ class StoreUnavailable(Exception):
 
 
 class Disk:
-    """Runs queries on the store's file, and reopens or replaces the file when it must."""
-
     def __init__(self, directory: Path, cap: int) -> None:
         self.path = directory / files.FILE_NAME
         self._cap = cap
@@ -44,11 +42,8 @@ class Disk:
             if isinstance(unavailable.__cause__, NewerFormat | DamagedRecord):
                 raise
             try:
-                db = files.open_read_only(self.path)
-                try:
+                with closing(files.open_read_only(self.path)) as db:
                     return query(Tables(db, self._cap))
-                finally:
-                    db.close()
             except (sqlite3.Error, OSError, NewerFormat, DamagedRecord):
                 raise unavailable from None
 
@@ -78,7 +73,9 @@ class Disk:
             except sqlite3.DatabaseError as error:
                 if _code(error) not in _CORRUPT and not _DAMAGED_HEADER.search(str(error)):
                     raise
-            self._move_aside()
+            self._disconnect()
+            if aside := files.move_aside(self.path, self._identity):
+                log.warning("The evidence store was corrupt, and has been moved to %s", aside)
             return operation(self._open())
         except (sqlite3.Error, OSError, NewerFormat, TooBig, DamagedRecord) as error:
             if _code(error) == sqlite3.SQLITE_BUSY:
@@ -94,11 +91,6 @@ class Disk:
             self._tables = Tables(db, self._cap)
             self._identity = files.identity(self.path)
         return self._tables
-
-    def _move_aside(self) -> None:
-        self._disconnect()
-        if aside := files.move_aside(self.path, self._identity):
-            log.warning("The evidence store was corrupt, and has been moved to %s", aside)
 
     def _disconnect(self) -> None:
         if self._tables:

@@ -35,8 +35,6 @@ _DECODED_ITEMS = 256
 
 
 class EvidenceStore:
-    """Keeps and loads evidence, on disk where it can and otherwise in memory."""
-
     def __init__(
         self, directory: Path, max_mb: float, now: Callable[[], float] = time.time
     ) -> None:
@@ -66,7 +64,10 @@ class EvidenceStore:
             self._disk.write(lambda tables: tables.add(item, *blobs, key, validators))
         except StoreUnavailable as unavailable:
             self._disk_problem = str(unavailable)
-            self._open_in_memory().add(item, *blobs, "", None)
+            if self._in_memory is None:
+                db = files.prepare(files.connect(":memory:"), log_bytes(_IN_MEMORY_BYTES))
+                self._in_memory = Tables(db, _IN_MEMORY_BYTES)
+            self._in_memory.add(item, *blobs, "", None)
             return Kept(item.id, evidence, item.fetched_at, self._disk_problem)
         return Kept(item.id, evidence, item.fetched_at)
 
@@ -172,9 +173,3 @@ class EvidenceStore:
             or sum(size for _, size in self._decoded.values()) > _DECODED_BYTES
         ):
             self._decoded.popitem(last=False)
-
-    def _open_in_memory(self) -> Tables:
-        if self._in_memory is None:
-            db = files.prepare(files.connect(":memory:"), log_bytes(_IN_MEMORY_BYTES))
-            self._in_memory = Tables(db, _IN_MEMORY_BYTES)
-        return self._in_memory

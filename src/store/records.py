@@ -103,12 +103,7 @@ def _member(enum: type[Member], value: str) -> Member:
 
 
 def _encode_text(text: Text) -> dict[str, object]:
-    return {
-        "content": text.content,
-        "headings": text.headings,
-        "anchors": text.anchors,
-        "link_spots": text.link_spots,
-    }
+    return {name: getattr(text, name) for name in ("content", "headings", "anchors", "link_spots")}
 
 
 def _decode_text(record: dict[str, Any]) -> Text:
