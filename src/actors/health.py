@@ -1,6 +1,6 @@
 """One provider's health. No I/O and no clock: the time is passed in.
 
-A provider is well, cooling down, or on probation. Each bad outcome is a strike. Once there are
+A provider is well, cooling down, or on probation. Each failure is a "strike". Once there are
 enough in a row it cools down, twice as long each time. Then it is on probation, where one request
 at a time probes it: an answer makes it well, and a strike cools it down again.
 
@@ -19,6 +19,8 @@ _LONGEST_ASKED_WAIT_S = 24 * _HOUR
 
 @dataclass(frozen=True, slots=True)
 class _Penalty:
+    """After how many failures in a row a provider cools down, and for how long."""
+
     after_strikes: int
     first_s: float
     longest_s: float
@@ -35,6 +37,8 @@ _PENALTIES = {
 
 
 class Health:
+    """One provider's run of failures, and the cool-down that follows from it."""
+
     def __init__(self) -> None:
         self.cool_until = -math.inf
         self.cause = Outcome.OK
@@ -48,17 +52,17 @@ class Health:
 
     def record(self, outcome: Outcome, sent: float, now: float, asked_wait_s: float | None) -> None:
         # Requests that were already on their way at the last strike tell us nothing new.
-        is_news = sent >= self._last_strike
+        is_new_evidence = sent >= self._last_strike
         penalty = _PENALTIES.get(outcome)
-        if penalty is None and is_news:
+        if penalty is None and is_new_evidence:
             self._strikes = self._cool_downs = 0
             self.cool_until, self.on_probation = -math.inf, False
         elif penalty:
-            if is_news:
+            if is_new_evidence:
                 self._strikes += 1
                 self._last_strike = now
             due = self._strikes >= penalty.after_strikes or self.on_probation
-            if due and asked_wait_s is None and (is_news or now >= self.cool_until):
+            if due and asked_wait_s is None and (is_new_evidence or now >= self.cool_until):
                 length = penalty.first_s * 2 ** min(self._cool_downs, 16)
                 self._cool_downs += 1
                 self._cool(now + min(length, penalty.longest_s), outcome)

@@ -26,13 +26,15 @@ from odysseus_web_mcp.net.urls import parse_url
 from odysseus_web_mcp.providers.spec import Call, Provider
 
 HEDGE_AFTER_S = 1.0
-_OUTRUN_AFTER_S = 0.9 * HEDGE_AFTER_S  # the request leaves a moment after the edge's timer starts
+_OUTRUN_AFTER_S = 0.9 * HEDGE_AFTER_S  # the request leaves a moment after the race's timer starts
 _DEADLINE_SLACK_S = 0.05
 _MAX_REPLY_BYTES = 4 * MB
 _MAX_REDIRECTS = 3
 
 
 class ProviderActor:
+    """Sends one provider its searches, unless it is cooling down or over its rate."""
+
     def __init__(
         self, provider: Provider, config: ProviderConfig, client: Client, extract: ExtractMailbox
     ) -> None:
@@ -77,7 +79,7 @@ class ProviderActor:
             return Answer(Outcome.COOLING_DOWN, detail=f"for {seconds} s after: {self._last_fault}")
         if self._health.on_probation and self._probe_done and not request.last_resort:
             return Answer(Outcome.COOLING_DOWN, detail="until its probe has been answered")
-        # A long wait for its turn is worth it only when there is nobody else to ask.
+        # Wait long for the rate limit only when there is nobody else to ask.
         latest = request.deadline - HEDGE_AFTER_S if request.last_resort else now + HEDGE_AFTER_S
         if (turn := self._bucket.next_turn(now)) > max(now, latest):
             detail = f"its request limit allows the next search in {math.ceil(turn - now)} s"

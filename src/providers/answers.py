@@ -1,4 +1,4 @@
-"""The answers that every provider gives alike."""
+"""Answers that all providers share: results, refusals and failures."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -50,7 +50,7 @@ def rate_limited(said: str = "", wait_s: float | None = None) -> Answer:
 
 
 def refused_query(said: str, *, mendable: bool = False) -> Answer:
-    """`mendable`: the PLAIN variant would leave out something that may be the cause."""
+    """With `mendable`, the search is repeated without its optional filters (as PLAIN)."""
     detail = _quoting("this query was refused: reword it, or drop a filter", said)
     answer = Answer(Outcome.ERROR, detail=detail, query_fault=True)
     return replace(answer, ask_again_as=PLAIN) if mendable else answer

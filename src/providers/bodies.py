@@ -4,13 +4,15 @@ import json
 import re
 from typing import TYPE_CHECKING, Any
 
+from odysseus_web_mcp.messages.search import Hit
+
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
 
     from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-# An HTML parser's cost grows with the square of the open elements, and this one runs in the
-# server's own process. Pages of results stay far below both limits.
+# An HTML parser's cost grows with the square of the open elements.
+# Pages of results stay far below both limits.
 _MAX_TAGS = 20_000
 _MAX_UNCLOSED_TAGS = 2_000
 
@@ -40,6 +42,12 @@ def value_at(data: Any, *path: str | int) -> Any:
 def string_at(data: Any, *path: str | int) -> str:
     value = value_at(data, *path)
     return value if isinstance(value, str) else ""
+
+
+def hit_at(item: Any, provider: str, *keys: str) -> Hit:
+    """`keys` name the item's title, URL, snippet and date."""
+    title, url, snippet, published = (string_at(item, key) for key in keys)
+    return Hit(title, url, snippet, provider, published)
 
 
 def list_at(data: Any, *path: str) -> list[Any]:

@@ -46,8 +46,8 @@ def build(call: Call) -> ProviderRequest:
 
 
 def _language(locale: Locale) -> str:
-    oddities = {"ja": "jp", "pt": "pt-pt", "zh": "zh-hant" if locale.traditional else "zh-hans"}
-    spellings = (locale.tag.lower(), oddities.get(locale.language, locale.language))
+    exceptions = {"ja": "jp", "pt": "pt-pt", "zh": "zh-hant" if locale.traditional else "zh-hans"}
+    spellings = (locale.tag.lower(), exceptions.get(locale.language, locale.language))
     return next((spelling for spelling in spellings if spelling in _LANGUAGES.split()), "")
 
 

@@ -13,9 +13,7 @@ from odysseus_web_mcp.providers.text import without_markup
 from odysseus_web_mcp.text.characters import one_line
 
 NAME = "crossref"
-_ABSTRACT_HEADING = re.compile(
-    r"<jats:title>\s*(?:abstract|summary)\s*</jats:title>", re.IGNORECASE
-)
+_ABSTRACT_HEADING = re.compile(r"(?i)<jats:title>\s*(?:abstract|summary)\s*</jats:title>")
 _NOT_PAPERS = ("component", "peer-review", "grant", "journal", "journal-issue", "journal-volume")
 
 
@@ -40,12 +38,12 @@ def parse(call: Call, reply: ProviderReply) -> Answer:
     if reply.status != 200:
         return answers.failed(reply)
     works = list_at(data, "message", "items")
-    return answers.found_on_one_site(call, [_hit(work) for work in works if not _is_no_paper(work)])
+    return answers.found_on_one_site(call, [_hit(work) for work in works if _is_paper(work)])
 
 
-def _is_no_paper(work: Any) -> bool:
+def _is_paper(work: Any) -> bool:
     untitled = string_at(work, "DOI") and not value_at(work, "title")
-    return bool(untitled) or string_at(work, "type") in _NOT_PAPERS
+    return not untitled and string_at(work, "type") not in _NOT_PAPERS
 
 
 def _hit(work: Any) -> Hit:

@@ -50,8 +50,8 @@ def build(call: Call) -> ProviderRequest:
 
 
 def _region(locale: Locale) -> str:
-    oddities = {"ja": "jp", "ko": "kr", "nb": "no", "zh": "tzh" if locale.traditional else "zh"}
-    language = oddities.get(locale.language, locale.language)
+    exceptions = {"ja": "jp", "ko": "kr", "nb": "no", "zh": "tzh" if locale.traditional else "zh"}
+    language = exceptions.get(locale.language, locale.language)
     country = "uk" if locale.region == "GB" else locale.region.lower()
     spoken = [region for region in _REGIONS.split() if region.endswith(f"-{language}")]
     return f"{country}-{language}" if f"{country}-{language}" in spoken else next(iter(spoken), "")

@@ -3,18 +3,20 @@
 from typing import NamedTuple
 
 _OLD_CODES = {"iw": "he", "in": "id", "no": "nb", "nn": "nb", "jp": "ja", "fil": "tl", "cmn": "zh"}
-# Where a language's home is not spelled like the language itself.
-_HOME_TAGS = (
+# Each language's main region, where its code differs from the language's.
+_MAIN_TAGS = (
     "en-US ja-JP ko-KR zh-CN ar-SA cs-CZ da-DK el-GR et-EE he-IL hi-IN nb-NO sv-SE uk-UA "
     "vi-VN sl-SI ms-MY ca-ES fa-IR sr-RS bn-BD ta-IN te-IN ur-PK tl-PH pt-BR"
 )
-_HOMES = {tag[:2]: tag[3:] for tag in _HOME_TAGS.split()}
-_NAMESAKES = "bg de es fi fr hr hu id is it lt lv nl pl ro ru sk th tr"
+_REGIONS = {tag[:2]: tag[3:] for tag in _MAIN_TAGS.split()}
+_SAME_CODE = "bg de es fi fr hr hu id is it lt lv nl pl ro ru sk th tr"
 
 
 class Locale(NamedTuple):
+    """A language, and the region to search it in."""
+
     language: str  # lower case; empty if none was asked for
-    region: str  # upper case: the tag's own, else the language's home, else empty
+    region: str  # upper case: the tag's own, else the language's main one, else empty
     traditional: bool  # Chinese in traditional characters
 
     @property
@@ -32,5 +34,5 @@ def locale_of(tag: str) -> Locale:
     traditional = "hant" in rest or ("hans" not in rest and region in ("TW", "HK", "MO"))
     if language == "zh" and traditional:
         return Locale(language, region or "TW", traditional=True)
-    home = language.upper() if language in _NAMESAKES.split() else _HOMES.get(language, "")
-    return Locale(language, region or home, traditional=False)
+    main = language.upper() if language in _SAME_CODE.split() else _REGIONS.get(language, "")
+    return Locale(language, region or main, traditional=False)

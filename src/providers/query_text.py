@@ -45,7 +45,7 @@ def without_operators(text: str) -> str:
 
 
 def keywords(text: str) -> list[str]:
-    """For a source that wants every word to match, and has a syntax of its own to stay out of."""
+    """The main words, without punctuation, for a source that requires every word to match."""
     words = [word.rstrip(".-'") for word in re.findall(r"\w[^\s\"():,;?!*\[\]{}\\/^~]*", text)]
     return [word for word in words if not _QUESTION_WORDS.fullmatch(word)] or words
 

@@ -1,24 +1,11 @@
-"""Every provider, and the one door through which their replies are read."""
+"""The table of providers, and `read_reply`, which parses and cleans any reply of theirs."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from importlib import import_module
 
 from odysseus_web_mcp.messages.http_dates import retry_after_s
 from odysseus_web_mcp.messages.search import Answer, Hit, Outcome, ProviderReply
-from odysseus_web_mcp.providers import (
-    arxiv,
-    bing,
-    bing_news,
-    brave,
-    crossref,
-    duckduckgo,
-    github,
-    searxng,
-    serper,
-    stackexchange,
-    tavily,
-    wikipedia,
-)
 from odysseus_web_mcp.providers.bodies import UnknownShape
 from odysseus_web_mcp.providers.dates import result_date
 from odysseus_web_mcp.providers.links import destination
@@ -26,22 +13,13 @@ from odysseus_web_mcp.providers.spec import Call, Provider
 from odysseus_web_mcp.text.characters import one_line
 from odysseus_web_mcp.text.clipping import abridge
 
+# Each is a module of this package, with a `PROVIDER`. The order is the default chain's.
+_NAMES = (
+    "searxng brave tavily serper duckduckgo wikipedia bing "
+    "bing_news arxiv crossref stackexchange github"
+)
 PROVIDERS: Mapping[str, Provider] = {
-    provider.name: provider
-    for provider in (
-        searxng.PROVIDER,
-        brave.PROVIDER,
-        tavily.PROVIDER,
-        serper.PROVIDER,
-        duckduckgo.PROVIDER,
-        wikipedia.PROVIDER,
-        bing.PROVIDER,
-        bing_news.PROVIDER,
-        arxiv.PROVIDER,
-        crossref.PROVIDER,
-        stackexchange.PROVIDER,
-        github.PROVIDER,
-    )
+    name: import_module(f"{__package__}.{name}").PROVIDER for name in _NAMES.split()
 }
 DEFAULT_CHAIN: tuple[str, ...] = tuple(
     name for name, provider in PROVIDERS.items() if provider.specialty is None

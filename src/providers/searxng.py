@@ -14,6 +14,7 @@ from odysseus_web_mcp.messages.search import (
 from odysseus_web_mcp.providers import answers, query_text, requests
 from odysseus_web_mcp.providers.bodies import (
     UnknownShape,
+    hit_at,
     href_of,
     html_of,
     json_of,
@@ -69,16 +70,8 @@ def parse(call: Call, reply: ProviderReply) -> Answer:
 
 
 def _from_json(data: Any) -> tuple[list[Hit], list[str]]:
-    hits = [
-        Hit(
-            string_at(item, "title"),
-            string_at(item, "url"),
-            string_at(item, "content"),
-            NAME,
-            string_at(item, "publishedDate"),
-        )
-        for item in list_at(data, "results")
-    ]
+    keys = ("title", "url", "content", "publishedDate")
+    hits = [hit_at(item, NAME, *keys) for item in list_at(data, "results")]
     engines = data.get("unresponsive_engines") or []
     return hits, [
         ": ".join(map(str, each)) if isinstance(each, list) else str(each) for each in engines
@@ -97,11 +90,7 @@ def _from_html(body: bytes) -> tuple[list[Hit], list[str]]:
         for row in page.css("tr")
         if (reason := text_in(row, ".response-error"))
     ]
-    if (
-        not hits
-        and not failures
-        and not page.css_first("#urls .dialog-error-block, #urls .dialog-error")
-    ):
+    if not (hits or failures or page.css_first("#urls .dialog-error-block, #urls .dialog-error")):
         raise UnknownShape("no results, and no notice that there are none")
     return hits, failures
 

@@ -1,10 +1,8 @@
 """Serper, an API over Google's results."""
 
-from typing import Any
-
-from odysseus_web_mcp.messages.search import Answer, Hit, ProviderReply, ProviderRequest, Vertical
+from odysseus_web_mcp.messages.search import Answer, ProviderReply, ProviderRequest, Vertical
 from odysseus_web_mcp.providers import answers, query_text, requests
-from odysseus_web_mcp.providers.bodies import json_of, list_at, string_at, value_at
+from odysseus_web_mcp.providers.bodies import hit_at, json_of, list_at, string_at, value_at
 from odysseus_web_mcp.providers.languages import locale_of
 from odysseus_web_mcp.providers.spec import Call, Pace, Provider
 
@@ -36,7 +34,8 @@ def parse(call: Call, reply: ProviderReply) -> Answer:
     data = json_of(reply.body)
     if reply.status == 200:
         is_news = call.query.vertical is Vertical.NEWS and value_at(data, "news") is not None
-        return answers.found(map(_hit, list_at(data, "news" if is_news else "organic")))
+        items = list_at(data, "news" if is_news else "organic")
+        return answers.found(hit_at(i, NAME, "title", "link", "snippet", "date") for i in items)
     said = string_at(data, "message")
     if "credits" in said.lower():
         return answers.spent_quota(said)
@@ -45,13 +44,6 @@ def parse(call: Call, reply: ProviderReply) -> Answer:
     if reply.status == 400:  # free accounts may be refused operators and quotes
         return answers.refused_query(said, mendable="pattern" in said.lower())
     return answers.failed(reply, said)
-
-
-def _hit(result: Any) -> Hit:
-    title, url, snippet, published = (
-        string_at(result, name) for name in ("title", "link", "snippet", "date")
-    )
-    return Hit(title, url, snippet, NAME, published)
 
 
 PROVIDER = Provider(

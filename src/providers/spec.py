@@ -23,6 +23,8 @@ class Pace:
 
 @dataclass(frozen=True, slots=True)
 class Call:
+    """One query for one provider: all that building a request or parsing its reply needs."""
+
     query: Query
     config: ProviderConfig
     now: float  # epoch seconds
@@ -34,13 +36,15 @@ class Call:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Provider:
+    """A search backend. Each module in the registry's table defines one, as `PROVIDER`."""
+
     name: str
     build: Callable[[Call], ProviderRequest]
     parse: Callable[[Call, ProviderReply], Answer]  # may raise: call it through `read_reply`
-    key_settings: tuple[str, ...] = ()  # environment names, the first wins; any means a key is due
+    key_settings: tuple[str, ...] = ()  # environment names; the first that is set wins
     needs_url: bool = False
     pace: Pace
     specialty: Vertical | None = None  # asked only for this vertical, beside the general providers
-    # The one domain of a narrow source: topped up when thin, never asked for news or freshness.
+    # The domain of a provider that searches one site only. It is not asked for news or freshness.
     narrow: str = ""
     usual_s: float = 1.0  # how long a vertical's source is worth waiting for, if no other answers

@@ -1,11 +1,12 @@
 """The Tavily search API."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
 from odysseus_web_mcp.messages.search import Answer, Hit, ProviderReply, ProviderRequest, Vertical
 from odysseus_web_mcp.providers import answers, requests
-from odysseus_web_mcp.providers.bodies import json_of, list_at, string_at
+from odysseus_web_mcp.providers.bodies import hit_at, json_of, list_at, string_at
 from odysseus_web_mcp.providers.languages import locale_of
 from odysseus_web_mcp.providers.spec import Call, Pace, Provider
 from odysseus_web_mcp.text.characters import one_line
@@ -63,13 +64,8 @@ def parse(call: Call, reply: ProviderReply) -> Answer:
 def _hit(result: Any) -> Hit:
     markdown = _MARKDOWN_LINK.sub(r"\1", string_at(result, "content")[:4000])
     snippet = _EMPHASIS.sub(r"\2", _MARKDOWN_MARKS.sub("", markdown))
-    return Hit(
-        string_at(result, "title"),
-        string_at(result, "url"),
-        snippet,
-        NAME,
-        string_at(result, "published_date"),
-    )
+    hit = hit_at(result, NAME, "title", "url", "content", "published_date")
+    return replace(hit, snippet=snippet)
 
 
 PROVIDER = Provider(

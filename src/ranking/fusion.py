@@ -29,7 +29,7 @@ def fuse(rankings: Sequence[Sequence[Hit]]) -> list[tuple[Hit, float]]:
 
 
 def _merge(ranked_twins: list[tuple[int, Hit]]) -> Hit:
-    """The best-placed twin, with whatever the others know better."""
+    """The best-ranked twin, with the cleanest URL, longest snippet and most exact date of all."""
     hits = [hit for _, hit in sorted(ranked_twins, key=lambda ranked: ranked[0])]
     return replace(
         hits[0],

@@ -5,8 +5,8 @@ for something else altogether. Search engines also stem, correct and translate, 
 prove little. Results are called irrelevant only when each of these fails in turn:
 
 1. They hold enough of the query's terms, as stems.
-2. They do once near misses count: typing slips, initials, compounds, the other Chinese script.
-3. They are in another language than the query, so that words can't tell.
+2. They do once near misses count: typos, initials, compounds, the other Chinese script.
+3. They are in another language than the query, so shared words can't be expected.
 """
 
 import re
@@ -101,10 +101,10 @@ def is_relevant(query: str, hits: Sequence[Hit]) -> bool:
         return False
     words = _fold(_OPERATORS.sub(" ", query))
     terms = _terms(words)
-    if not terms or (len(terms) == 1 and _may_go_by_another_name(terms[0].text)):
+    if not terms or (len(terms) == 1 and _may_be_an_alias(terms[0].text)):
         return True
     texts = [_fold(f"{hit.title} {hit.snippet} {unquote(hit.url)}") for hit in hits]
-    matches = [{term for term in terms if _holds(text, term)} for text in texts]
+    matches = [{term for term in terms if _contains(text, term)} for text in texts]
     if _enough(terms, matches):
         return True
     for term in _near_misses(terms, texts, matches):
@@ -116,8 +116,8 @@ def is_relevant(query: str, hits: Sequence[Hit]) -> bool:
     return _other_script(words, prose) or _other_language(query, prose, any(matches))
 
 
-def _may_go_by_another_name(word: str) -> bool:
-    """Good results for "k8s", "yt" or "猫" often don't hold it, and no other word can tell."""
+def _may_be_an_alias(word: str) -> bool:
+    """Good results for "k8s", "yt" or "猫" often don't hold it, so it proves nothing alone."""
     return len(word) <= 4 or not (word.isascii() and word.isalpha())
 
 
@@ -141,12 +141,12 @@ def _terms(words: str) -> list[_Term]:
 
 
 def _pieces(run: str, size: int) -> list[_Term]:
-    """Cut unspaced text into word-sized terms. Words may start anywhere, so each has its shifts."""
+    """Cut unspaced text into word-sized terms. A word may start anywhere, so each term overlaps."""
     grams = [run[start : start + size] for start in range(max(1, len(run) - size + 1))]
     return [_Term(grams[at], tuple(grams[at : at + size])) for at in range(0, len(grams), size)]
 
 
-def _holds(text: str, term: _Term) -> bool:
+def _contains(text: str, term: _Term) -> bool:
     stem = next((needle for needle in term.needles if needle in text), None)
     if stem is None or len(stem) > 5 or not stem.isascii():
         return stem is not None
@@ -182,9 +182,9 @@ def _near_misses(terms: list[_Term], texts: list[str], matches: list[set[_Term]]
             # A common one is in any long text, so only the titles' part counts.
             count = max(sum(each in text[:30] for text in texts) for each in term.text)
         else:
-            slips = _slips(term.text, vocabulary)
+            meant = _misspelled(term.text, vocabulary)
             count = sum(
-                not slips.isdisjoint(some)
+                not meant.isdisjoint(some)
                 or (len(term.text) > 2 and term.text in letters)
                 or (len(term.text) > 4 and term.text in "".join(some))  # "login", in "log in"
                 for some, letters in zip(words, initials, strict=True)
@@ -194,7 +194,7 @@ def _near_misses(terms: list[_Term], texts: list[str], matches: list[set[_Term]]
     return near
 
 
-def _slips(typed: str, vocabulary: set[str]) -> set[str]:
+def _misspelled(typed: str, vocabulary: set[str]) -> set[str]:
     """The words that `typed` may be a misspelling of: most of the same letters, starting alike."""
     if len(typed) < 4:
         return set()

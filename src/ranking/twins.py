@@ -1,4 +1,4 @@
-"""Which spellings of a URL name the same page."""
+"""Twins: different spellings of a URL that name the same page."""
 
 import re
 

@@ -40,12 +40,16 @@ from odysseus_web_mcp.tools.search.reply import (
 
 @dataclass(frozen=True, slots=True)
 class _Found:
+    """A search's result, before grounding."""
+
     fields: Reply
     kept: Kept | None = None  # None if `fields` is a failure's reply
     cache: str = "miss"
 
 
 class WebSearch:
+    """The `web_search` tool. Identical searches in flight share one race."""
+
     def __init__(self, system: System) -> None:
         self._system = system
         self._shared = SharedCalls[_Found](system.nursery)
@@ -97,11 +101,11 @@ class WebSearch:
         warning = (
             f"No provider answered. These results are from {iso_moment(entry.kept.fetched_at)}."
         )
-        news = {
+        changes = {
             "provider_attempts": attempts(races),
             "warnings": [warning, *stale.fields.get("warnings", [])],
         }
-        return replace(stale, fields=fit(stale.fields | news, count))
+        return replace(stale, fields=fit(stale.fields | changes, count))
 
     async def _keep(self, fields: Reply, received: bytes, key: str = "") -> Kept:
         document = Document(

@@ -14,7 +14,7 @@ from odysseus_web_mcp.tools.replies import Reply, compact, error_fields, size_of
 from odysseus_web_mcp.tools.search.race import Race, suits
 
 _ANSWERED = (Outcome.OK, Outcome.EMPTY, Outcome.IRRELEVANT)
-_BY_RANK = list(Outcome)  # of a provider's outcomes over several queries, the earliest is told
+_BY_RANK = list(Outcome)  # with several queries, a provider's best outcome is reported
 _SNIPPET_CHARS = 300
 _LINE_TITLE_CHARS = 50
 _BYTES_PER_EXTRA_SOURCE = 600
@@ -31,11 +31,12 @@ def winning_answers(races: Sequence[Race]) -> list[tuple[str, Answer]]:
 
 
 def is_whole(races: Sequence[Race]) -> bool:
+    """Whether the answers may be cached."""
     return all(race.with_outcome(Outcome.OK) and not race.cut_short for race in races)
 
 
 def is_conclusive(races: Sequence[Race]) -> bool:
-    """Otherwise an older answer is worth more."""
+    """Whether these answers should replace an expired one from the cache."""
     return any(race.with_outcome(Outcome.OK) or race.found_there_is_nothing for race in races)
 
 
@@ -67,11 +68,11 @@ def ranking(races: Sequence[Race]) -> Reply:
 
 
 def attempts(races: Sequence[Race]) -> dict[str, Outcome]:
-    told: dict[str, Outcome] = {}
+    known: dict[str, Outcome] = {}
     for race in races:
         for name, answer in race.answers.items():
-            told[name] = min(told.get(name, answer.outcome), answer.outcome, key=_BY_RANK.index)
-    return told
+            known[name] = min(known.get(name, answer.outcome), answer.outcome, key=_BY_RANK.index)
+    return known
 
 
 def search_failure(error: Exception) -> Reply:
@@ -92,8 +93,8 @@ def providers_failed(system: System, races: Sequence[Race]) -> Reply:
         message = "No provider in WEB_MCP_SEARCH_PROVIDER_CHAIN can take this search. Add one"
     message += f", or have the user set {' or '.join(lacking.values())}." if lacking else "."
     code = Code.INTERNAL if any(race.found_bug for race in races) else Code.PROVIDERS_FAILED
-    told = dict.fromkeys(lacking, Outcome.SKIPPED) | attempts(races)
-    reply = search_failure(Failure(code, message)) | _queries(races) | {"provider_attempts": told}
+    known = dict.fromkeys(lacking, Outcome.SKIPPED) | attempts(races)
+    reply = search_failure(Failure(code, message)) | _queries(races) | {"provider_attempts": known}
     return compact(reply)
 
 

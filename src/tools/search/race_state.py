@@ -1,0 +1,119 @@
+"""The rules of one query's race along the provider chain. No I/O: the time is passed in.
+
+There are two groups of providers. The *chain* is asked in order, and a vertical's own *sources*
+are all asked at once, beside it.
+
+1. The next in the chain starts when the latest has answered badly, or been silent for a second.
+2. A good answer from the chain ends it, and cancels the others in it. A narrow provider's answer
+   ends it only if it is about the query itself; otherwise the chain goes on, to add to it.
+3. With nobody left to start, those still running get a limited time: see `_give_up_at`.
+4. If that leaves no good answer, and no general provider has said that there is none, the
+   providers that were cooling down are asked once more, as a last resort.
+
+The driver calls `advance`, asks the providers that it returns, and waits for an answer or for
+`wake_at`. It passes answers to `record`, and cancels whoever has left `running`.
+"""
+
+import math
+from collections import deque
+from collections.abc import Sequence
+
+from odysseus_web_mcp.actors.provider import HEDGE_AFTER_S
+from odysseus_web_mcp.messages.search import Answer, Outcome, Query, Vertical
+from odysseus_web_mcp.providers.registry import PROVIDERS
+
+_WAIT_FOR_BETTER_S = 3.0
+
+
+class RaceState:
+    """Who has been asked about one query, what they said, and who is next."""
+
+    def __init__(self, query: Query, names: Sequence[str]) -> None:
+        self.query = query
+        self.answers: dict[str, Answer] = {}
+        self.running: list[str] = []
+        self.last_resort = False
+        self.cut_short = False  # we stopped waiting for an answer that was still wanted
+        self._names = sorted(names, key=_is_in_chain)  # a vertical's own sources first
+        self._waiting = deque(self._names)
+        self._latest, self._latest_at = "", -math.inf  # the chain's most recent start
+        self._first_good_at = self._first_nothing_at = math.inf
+
+    def with_outcome(self, outcome: Outcome) -> list[tuple[str, Answer]]:
+        """A vertical's own sources first, then in chain order, whichever answered sooner."""
+        answers = [(name, self.answers[name]) for name in self._names if name in self.answers]
+        return [(name, answer) for name, answer in answers if answer.outcome is outcome]
+
+    @property
+    def found_there_is_nothing(self) -> bool:
+        """Only a provider that searches the whole web can say so."""
+        return any(_is_general(name) for name, _ in self.with_outcome(Outcome.EMPTY))
+
+    @property
+    def wake_at(self) -> float:
+        """When to call `advance`, if no answer comes first."""
+        return self._latest_at + HEDGE_AFTER_S if self._waiting else self._give_up_at()
+
+    def advance(self, now: float) -> list[str]:
+        """The providers to ask now. If `running` is empty afterwards, the race is over."""
+        if self.running and not self._waiting and now >= self._give_up_at():
+            self.cut_short = True
+            self._stop(self.running, Answer(Outcome.CANCELLED))
+        if not self.running and not self._waiting and self._needs_last_resort():
+            self.last_resort, self._latest, self._latest_at = True, "", -math.inf
+            self._waiting.extend(name for name, _ in self.with_outcome(Outcome.COOLING_DOWN))
+        started = []
+        while self._waiting and (self._latest not in self.running or now >= self.wake_at):
+            started.append(name := self._waiting.popleft())
+            self.running.append(name)
+            if _is_in_chain(name):
+                self._latest, self._latest_at = name, now
+        return started
+
+    def record(self, name: str, answer: Answer, now: float) -> None:
+        if name in self.running:  # not so if it answered just as it was cancelled
+            self.running.remove(name)
+        self.answers[name] = answer
+        if answer.outcome in (Outcome.EMPTY, Outcome.IRRELEVANT) and _is_general(name):
+            self._first_nothing_at = min(self._first_nothing_at, now)
+        if answer.outcome is Outcome.OK:
+            self._first_good_at = min(self._first_good_at, now)
+            if _is_general(name) or (PROVIDERS[name].narrow and self._is_about_query(answer)):
+                self._waiting.clear()
+                self._stop(list(filter(_is_in_chain, self.running)), Answer(Outcome.CANCELLED))
+
+    def time_out(self) -> None:
+        self._stop(self.running, Answer(Outcome.TIMEOUT, detail="no answer in time"))
+
+    def _give_up_at(self) -> float:
+        """Never while nobody has answered; 3 s after "nothing"; about 1 s after a good answer."""
+        good = self.with_outcome(Outcome.OK)
+        if not good:
+            return max(self._latest_at, self._first_nothing_at) + _WAIT_FOR_BETTER_S
+        grace_s = HEDGE_AFTER_S
+        if all(_is_in_chain(name) for name, _ in good):  # the vertical is still unserved
+            grace_s = max(PROVIDERS[name].usual_s for name in self.running)
+        return max(self._latest_at, self._first_good_at) + grace_s
+
+    def _needs_last_resort(self) -> bool:
+        return not (
+            self.last_resort or self.with_outcome(Outcome.OK) or self.found_there_is_nothing
+        )
+
+    def _is_about_query(self, answer: Answer) -> bool:
+        """An encyclopedia has results for almost any words, so only titles that hold them count."""
+        words = self.query.text.casefold().split()
+        named = sum(all(word in hit.title.casefold() for word in words) for hit in answer.hits)
+        return named >= self.query.count and self.query.vertical is Vertical.GENERAL
+
+    def _stop(self, names: list[str], answer: Answer) -> None:
+        self.answers |= dict.fromkeys(names, answer)
+        self.running = [name for name in self.running if name not in names]
+
+
+def _is_in_chain(name: str) -> bool:
+    return PROVIDERS[name].specialty is None
+
+
+def _is_general(name: str) -> bool:
+    return _is_in_chain(name) and not PROVIDERS[name].narrow
