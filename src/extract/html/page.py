@@ -1,8 +1,6 @@
 """Reads one HTML page."""
 
 import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 
 from odysseus_web_mcp.extract.html.content import quality
@@ -58,17 +56,10 @@ def survey(source: str, url: str) -> Survey:
 
 def read_html(source: str, url: str, model: Model | None = None) -> Document:
     """Raises Failure if the markup is nested too deeply to parse in reasonable time."""
-    with _collector_paused():
-        return _document(survey(source, url), url, model or packaged_model())
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Blocks form no reference cycles, so garbage collection would only cost time."""
     was_enabled = gc.isenabled()
-    gc.disable()
+    gc.disable()  # blocks form no reference cycles, so collecting would only cost time
     try:
-        yield
+        return _document(survey(source, url), url, model or packaged_model())
     finally:
         if was_enabled:
             gc.enable()

@@ -70,21 +70,16 @@ def _hints(shape: Shape) -> Columns:
 def _pictures_and_controls(layout: Layout, shape: Shape) -> Columns:
     """A teaser card has a picture and a button for a few words; an article has far fewer."""
     group = shape.larger[shape.element]
-    held = shape.end - shape.start
     columns: Columns = {}
     for name, places in (("pictures", layout.pictures), ("controls", layout.controls)):
         counts = np.bincount(indices(places), minlength=shape.count)[: shape.count]
-        density = shape.totals(np.minimum(counts, 2)) / (held + 1)
-        columns |= {
-            f"{name}_1": density[group],
-            f"{name}_2": density[shape.larger[group]],
-        }
+        density = shape.totals(np.minimum(counts, 2)) / (shape.held + 1)
+        columns |= {f"{name}_1": density[group], f"{name}_2": density[shape.larger[group]]}
     return columns
 
 
 def _ancestors(shape: Shape) -> Columns:
-    held = shape.end - shape.start
-    size = shape.element_size + 1
+    held, size = shape.held, shape.element_size + 1
     prose = shape.totals(shape.prose)
     measures = {
         "share": shape.share,
@@ -95,16 +90,14 @@ def _ancestors(shape: Shape) -> Columns:
         "headings": shape.totals(shape.kind == HEADING) / np.maximum(held, 1),
     }
     columns: Columns = {}
-    ancestor = np.where(held[shape.element] > 1, shape.element, shape.larger[shape.element])
+    ancestor = shape.group
     for level in range(1, 4):
         columns |= {f"{name}_{level}": values[ancestor] for name, values in measures.items()}
         columns[f"place_{level}"] = (shape.index - shape.start[ancestor]) / held[ancestor]
         ancestor = shape.larger[ancestor]
     # The region is the largest ancestor that holds under half of the page's text.
     is_region = (shape.share < 0.5) & (shape.share[shape.parent] >= 0.5)
-    region = shape.inherited(np.where(is_region, np.arange(len(held)), 0), np.maximum)[
-        shape.element
-    ]
+    region = shape.innermost(is_region)[shape.element]
     columns |= {f"{name}_region": values[region] for name, values in measures.items()}
     depth = shape.inherited((held < held[shape.parent]).astype(np.intp), np.add)[shape.element]
     columns["depth"] = depth
@@ -122,10 +115,8 @@ def _paths(shape: Shape) -> Columns:
         paths.append(known.setdefault((paths[parent], tag, last[names]), index))
     path_of = indices(paths)
     columns: Columns = {}
-    for name, path in (
-        ("path", path_of[shape.element]),
-        ("parent_path", path_of[shape.parent[shape.element]]),
-    ):
+    for name, element in (("path", shape.element), ("parent_path", shape.parent[shape.element])):
+        path = path_of[element]
         count, size = np.bincount(path)[path], np.bincount(path, shape.size)[path]
         prose = np.bincount(path, shape.prose)
         columns |= {
@@ -135,7 +126,7 @@ def _paths(shape: Shape) -> Columns:
             f"{name}_links": np.bincount(path, shape.linked)[path] / size,
             f"{name}_prose_rank": prose[path] / (prose.max() + 1),
         }
-    twins = np.where(shape.end - shape.start > 1, np.bincount(path_of)[path_of], 0)
+    twins = np.where(shape.held > 1, np.bincount(path_of)[path_of], 0)
     columns["twins"] = shape.inherited(twins, np.maximum)[shape.element]
     family = np.where(twins > 2, np.bincount(path_of, shape.share)[path_of], 0)
     columns["family_share"] = shape.inherited(family, np.maximum)[shape.element]
@@ -156,14 +147,9 @@ def _landmarks(shape: Shape) -> Columns:
         "has_title": float(shape.title >= 0),
     }
     title = shape.title if shape.title >= 0 else int(shape.start[core])
-    for name, start, end in (
-        ("title", title, title + 1),
-        ("core", shape.start[core], shape.end[core]),
-    ):
-        holds = (shape.start <= start) & (shape.end >= end)
-        common = shape.inherited(np.where(holds, np.arange(len(holds)), 0), np.maximum)[
-            shape.element
-        ]
+    spans = {"title": (title, title + 1), "core": (shape.start[core], shape.end[core])}
+    for name, (start, end) in spans.items():
+        common = shape.innermost((shape.start <= start) & (shape.end >= end))[shape.element]
         nearest = np.clip(shape.index, start, end - 1)
         columns |= {
             f"blocks_from_{name}": shape.index - nearest,
@@ -179,15 +165,14 @@ def _page(shape: Shape, metadata: Metadata) -> Columns:
     types = metadata.linked_data.types
     total = shape.size.sum()
     is_article = "article" in metadata.og_type or not types.isdisjoint(_PAGE_KINDS["article"])
-    is_product = metadata.is_one_product
+    into = np.where(shape.index < shape.title, 0, shape.size).cumsum()
     # Comments are the content of a thread, but only follow that of an article.
     is_opinion = shape.within("comment", "review")
     prose_before = np.where(is_opinion | (shape.index < shape.title), 0, shape.prose).cumsum()
     return {
         "opinion_after_prose": is_opinion * prose_before,
         "opinion_on_article": is_opinion * is_article,
-        "text_into_product": is_product
-        * np.where(shape.index < shape.title, 0, shape.size).cumsum(),
+        "text_into_product": metadata.is_one_product * into,
         "page_size": total,
         "page_links": shape.linked.sum() / total,
         "page_prose": shape.prose.sum() / total,

@@ -31,18 +31,8 @@ class Forest:
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> "Forest":
-        def indices(name: str) -> Indices:
-            return arrays[name].astype(np.intp)
-
-        return cls(
-            feature=indices("feature"),
-            threshold=arrays["threshold"].astype(np.float32),
-            parent=indices("parent"),
-            answer=indices("answer"),
-            depth_starts=indices("depth_starts"),
-            leaves=indices("leaves"),
-            values=arrays["values"].astype(np.float32),
-        )
+        types = dict.fromkeys(cls.__match_args__, "intp") | {"threshold": "f4", "values": "f4"}
+        return cls(*(arrays[name].astype(dtype) for name, dtype in types.items()))
 
     def log_odds(self, features: Floats) -> Floats:
         """`features` has a row for each feature and a column for each block."""

@@ -51,24 +51,13 @@ _WORDS = {
     "mobile": "mobile sticky duplicate cloned clone",
     "docs": "doc docs documentation reference api highlight code",
 }
-_TAGS = {
-    "<nav>": "nav",
-    "<header>": "header",
-    "<footer>": "footer",
-    "<aside>": "aside",
-    "<main>": "main",
-    "<article>": "article",
-    "<section>": "section",
-    "<form>": "form fieldset select label",
-    "<figure>": "figure figcaption",
-    "<li>": "li dd dt",
-    "<blockquote>": "blockquote",
-    "<noscript>": "noscript",
-}
+_TAGS = "nav header footer aside main article section form figure li blockquote noscript"
+_LIKE = {"form": "fieldset select label", "figure": "figcaption", "li": "dd dt"}
 
-HINTS = (*_WORDS, *_TAGS)
+HINTS = (*_WORDS, *(f"<{tag}>" for tag in _TAGS.split()))
 BIT = {hint: 1 << index for index, hint in enumerate(HINTS)}
-TAG_BITS = {tag: BIT[hint] for hint, tags in _TAGS.items() for tag in tags.split()}
+TAG_BITS = {tag: BIT[f"<{tag}>"] for tag in _TAGS.split()}
+TAG_BITS |= {other: TAG_BITS[tag] for tag, others in _LIKE.items() for other in others.split()}
 
 _WORD_BITS = {word: BIT[hint] for hint, words in _WORDS.items() for word in words.split()}
 # Words that are also looked for inside longer ones, such as "commentlist".
@@ -80,30 +69,21 @@ _NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 # Classes that describe a state or a taxonomy, such as "has-sidebar" or "tag-cookies".
 _NOT_A_NAME = re.compile(r" (?:has|no|with|tag|category|product_cat|product_tag)-\S*")
 _LETTERS_ONLY = bytes(byte if bytes([byte]).isalpha() else ord(" ") for byte in range(256))
-_MAX_KNOWN_WORDS = 30_000
 
 
-class _BitsByWord(dict[bytes, int]):
-    """A cache of the hints in each word of a class name."""
-
-    def __missing__(self, word: bytes) -> int:
-        if len(self) > _MAX_KNOWN_WORDS:  # generated names never repeat
-            self.clear()
-        bits = 0
-        for part in map(str.lower, _NAME_WORD.findall(word.decode())):
-            if part in _WORD_BITS:
-                bits |= _WORD_BITS[part]
-            elif len(part) > 6 and (stem := _STEM.search(part)):
-                bits |= _WORD_BITS[stem[0]]
-        self[word] = bits
-        return bits
-
-
-_bits_of_word = _BitsByWord().__getitem__
+@lru_cache(maxsize=30_000)
+def _word_bits(word: bytes) -> int:
+    bits = 0
+    for part in map(str.lower, _NAME_WORD.findall(word.decode())):
+        if part in _WORD_BITS:
+            bits |= _WORD_BITS[part]
+        elif len(part) > 6 and (stem := _STEM.search(part)):
+            bits |= _WORD_BITS[stem[0]]
+    return bits
 
 
 @lru_cache(maxsize=8192)
 def name_bits(names: str) -> int:
     """The hints in an element's names. Cached, since pages repeat their classes."""
     words = _NOT_A_NAME.sub("", f" {names}").encode().translate(_LETTERS_ONLY).split()
-    return reduce(or_, map(_bits_of_word, words), 0)
+    return reduce(or_, map(_word_bits, words), 0)

@@ -15,11 +15,7 @@ _WALL_CHARS = 1200
 _NOTICE_CHARS = 600
 
 _BOILERPLATE_TAGS = frozenset({"nav", "header", "footer", "aside", "select"})
-_BOILERPLATE_NAMES = frozenset(
-    prefix + name
-    for prefix in ("", "site-")
-    for name in ("nav", "navbar", "navigation", "header", "footer")
-)
+_BOILERPLATE = re.compile(r"cookie|(?<!\S)(?:site-)?(?:nav|navbar|navigation|header|footer)(?!\S)")
 _BOT_CHECK = re.compile(
     r"^(?:just a moment|attention required|access denied|robot check|security check"
     r"|one more step|human verification|client challenge|pardon our interruption"
@@ -105,13 +101,9 @@ def _is_in_boilerplate(layout: Layout, index: int, known: dict[int, bool]) -> bo
     for index in reversed(unknown):
         element = layout.elements[index]
         if not inside and element.end - element.start <= page_wide and element.tag != "body":
-            inside = element.tag in _BOILERPLATE_TAGS or _has_boilerplate_name(element.names)
+            inside = element.tag in _BOILERPLATE_TAGS or bool(_BOILERPLATE.search(element.names))
         known[index] = inside
     return inside
-
-
-def _has_boilerplate_name(names: str) -> bool:
-    return "cookie" in names or not _BOILERPLATE_NAMES.isdisjoint(names.split())
 
 
 def find_obstacle(
@@ -125,9 +117,8 @@ def find_obstacle(
     shown = "\n".join([*noscripts, *(block.text[:1000] for block in layout.blocks[:300])])
     if len(layout.hrefs) < 30 and _is_bot_check(tree, title, shown, own_chars):
         return Verdict(Quality.BLOCKED, _BOT_WARNING)
-    if own_chars < _NOTICE_CHARS and _LOGIN_WALL.search("\n".join(own)):
-        return Verdict(Quality.BLOCKED, _LOGIN_WARNING)
-    if _is_login_form(tree, layout, own):
+    asks_to_log_in = own_chars < _NOTICE_CHARS and _LOGIN_WALL.search("\n".join(own))
+    if asks_to_log_in or _is_login_form(tree, layout, own):
         return Verdict(Quality.BLOCKED, _LOGIN_WARNING)
     if is_shell(tree, layout, own, shown):
         return Verdict(Quality.NEEDS_RENDER)
@@ -156,9 +147,7 @@ def _is_bot_check(tree: LexborHTMLParser, title: str, shown: str, own_chars: int
 
 
 def _is_login_form(tree: LexborHTMLParser, layout: Layout, own: list[str]) -> bool:
-    if sum(map(weight, own)) >= 300 or len(layout.hrefs) > 40:
-        return False
-    if any(weight(text) > 120 for text in own):
+    if sum(map(weight, own)) >= 300 or len(layout.hrefs) > 40 or any(weight(t) > 120 for t in own):
         return False
     # Apps keep a hidden form ready for password managers; menus and sidebars have small ones.
     aside = ':is(nav, header, aside, [hidden], [style*="none"], [id*="hidden"]) [type=password]'

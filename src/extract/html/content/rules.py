@@ -88,12 +88,10 @@ def navigation_tables(page: Selection) -> Mask:
 def gaps(page: Selection) -> Mask:
     """What the model skipped in a run of text that it otherwise kept."""
     shape, chance = page.shape, page.chance
-    held = shape.end - shape.start
-    group = np.where(held[shape.element] > 1, shape.element, shape.larger[shape.element])
     is_mostly_kept = shape.totals(shape.size * page.kept) > _MOSTLY * shape.element_size
     is_between = page.kept_near(-2, -1) & page.kept_near(1, 2)
     in_list = shape.within("<li>")
-    prose = is_mostly_kept[group] & (is_between | in_list) & (chance > _UNLIKELY)
+    prose = is_mostly_kept[shape.group] & (is_between | in_list) & (chance > _UNLIKELY)
     prose &= (shape.link_density < 0.5) | in_list
     is_unit = (shape.kind == CODE) | (shape.kind == TABLE)
     is_unit &= (shape.link_density < 0.5) | (chance > _UNLIKELY)

@@ -100,8 +100,8 @@ def _is_plain(shape: Shape) -> bool:
     if shape.size.sum() < _SMALL_PAGE_CHARS:
         return True
     distinct = set()
-    for tag, names, holds in zip(shape.tags, shape.names, shape.start < shape.end, strict=True):
-        if names and holds and tag not in _OFTEN_NAMED:
+    for tag, names, held in zip(shape.tags, shape.names, shape.held.tolist(), strict=True):
+        if names and held and tag not in _OFTEN_NAMED:
             distinct.add(names.rstrip("0123456789 "))
             if len(distinct) == _PLAIN_PAGE_NAMES:
                 return False

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import reduce
 from itertools import repeat
 from typing import Any
 
@@ -69,7 +70,11 @@ class Shape:
         self._jumps = [self.parent]  # the ancestor 1, 2, 4, … levels up
         while self._jumps[-1].any():
             self._jumps.append(self._jumps[-1][self._jumps[-1]])
-        self.larger = self._larger()
+        self.held = held = self.end - self.start  # how many blocks
+        # The nearest ancestor that holds more blocks: wrappers are passed over.
+        self.larger: Indices = self.parent[self.innermost(held < held[self.parent])]
+        # For each block, the nearest element that holds others too.
+        self.group = np.where(held[self.element] > 1, self.element, self.larger[self.element])
 
         self.hints = self._hints()
         # A long notice or comment must not be taken for the main text.
@@ -107,20 +112,13 @@ class Shape:
     def within(self, *hints: str, at_most: float = 1) -> Mask:
         """The blocks inside an element that has one of these hints and that share of the text."""
         least = int(255 - 254 * at_most**0.5)
-        if len(hints) == 1:
-            nearest = self.hints[_HINT_INDEX[hints[0]]]
-        else:
-            nearest = self.hints.take([_HINT_INDEX[hint] for hint in hints], axis=0).max(axis=0)
+        nearest = reduce(np.maximum, [self.hints[_HINT_INDEX[hint]] for hint in hints])
         inside: Mask = nearest >= least
         return inside
 
-    def _larger(self) -> Indices:
-        """For each element, the nearest ancestor that holds more: wrappers are passed over."""
-        held = self.end - self.start
-        is_outermost = held < held[self.parent]
-        outermost = self.inherited(np.where(is_outermost, np.arange(len(held)), 0), np.maximum)
-        larger: Indices = self.parent[outermost]
-        return larger
+    def innermost(self, marked: Mask) -> Indices:
+        """For each element, the nearest marked one among itself and its ancestors, or the root."""
+        return self.inherited(np.where(marked, np.arange(len(marked)), 0), np.maximum)
 
     def _hints(self) -> NDArray[np.uint8]:
         """For each hint and block, how small the nearest element with it is, from 1 to 255.

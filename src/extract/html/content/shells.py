@@ -46,7 +46,8 @@ def is_shell(tree: LexborHTMLParser, layout: Layout, own: list[str], shown: str)
     """`own` is the text outside menus and links; `shown` is all of it, <noscript> included."""
     said = [text for text in own if not _is_notice(text)]
     said_chars = sum(weight(_PLACEHOLDER.sub("", text)) for text in said)
-    if said_chars >= _SHELL_CHARS or _is_list_of_links(layout):
+    is_index = sum(block.link_chars > 35 for block in layout.blocks) >= 8  # longer than a menu's
+    if said_chars >= _SHELL_CHARS or is_index:
         return False
     asks = _ASKS_FOR_SCRIPTS.search(shown) is not None
     scripts = [
@@ -77,11 +78,6 @@ def is_shell(tree: LexborHTMLParser, layout: Layout, own: list[str], shown: str)
 
 def _is_notice(text: str) -> bool:
     return len(text) < 250 and bool(_LOADING.fullmatch(text) or _ASKS_FOR_SCRIPTS.search(text))
-
-
-def _is_list_of_links(layout: Layout) -> bool:
-    """An index page is all links, but longer ones than a menu has."""
-    return sum(block.link_chars > 35 for block in layout.blocks) >= 8
 
 
 def _has_empty(tree: LexborHTMLParser, selector: str) -> bool:

@@ -111,10 +111,9 @@ def _words(texts: Sequence[str], shape: Shape, summary: str) -> Columns:
 def _cues(bits: NDArray[np.uint16], shape: Shape) -> Columns:
     """Each kind of cue: in the block, around it, and in the short line that leads its section."""
     has_cue = np.unpackbits(bits.view(np.uint8).reshape(-1, 2), 1, len(CUES), "little")
-    held = shape.end - shape.start
     is_label = (shape.length < 60) & (shape.link_density < 0.5)
     can_lead = has_cue[:, : len(LEADING_CUES)] * is_label[:, None]
-    smallness = (100 * (1 - shape.share) * (held > 1)).astype(np.uint8)
+    smallness = (100 * (1 - shape.share) * (shape.held > 1)).astype(np.uint8)
     leads = can_lead.take(shape.start, axis=0, mode="clip") * smallness[:, None]
     led = np.maximum(
         shape.inherited(leads, np.maximum)[shape.element], 90 * can_lead[shape.heading]
@@ -122,7 +121,7 @@ def _cues(bits: NDArray[np.uint16], shape: Shape) -> Columns:
     wider = shape.larger[shape.larger[shape.element]]
     sums = np.zeros((shape.count + 1, len(CUES)), np.float32)
     has_cue.cumsum(axis=0, out=sums[1:])
-    near = (sums[shape.end[wider]] - sums[shape.start[wider]]) / (held[wider] + 2)[:, None]
+    near = (sums[shape.end[wider]] - sums[shape.start[wider]]) / (shape.held[wider] + 2)[:, None]
     return {
         **{f"near_{cue}": near[:, index] for index, cue in enumerate(CUES)},
         **{f"led_by_{cue}": led[:, index] for index, cue in enumerate(LEADING_CUES)},

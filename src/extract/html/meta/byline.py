@@ -2,7 +2,7 @@
 
 import re
 
-from odysseus_web_mcp.extract.html.dom.blocks import PARAGRAPH, Block, Layout
+from odysseus_web_mcp.extract.html.dom.blocks import PARAGRAPH, Layout
 from odysseus_web_mcp.text.dates import iso_date
 
 _BEFORE_TITLE, _AFTER_TITLE = 3, 8  # blocks
@@ -30,16 +30,12 @@ def read_byline(layout: Layout) -> tuple[str, str]:
     author = published = ""
     for block in after + before:
         if block.kind == PARAGRAPH and len(block.text) <= _MAX_LINE:
-            names = _names_around(layout, block)
+            element = layout.elements[block.element]
+            names = f"{block.names} {element.names} {layout.elements[element.parent].names}"
             author = author or _author(block.text, names)
             if not block.frames or block.link_chars < _ENTRY_CHARS:
                 published = published or _published(block.text, names)
     return author, published
-
-
-def _names_around(layout: Layout, block: Block) -> str:
-    element = layout.elements[block.element]
-    return f"{block.names} {element.names} {layout.elements[element.parent].names}"
 
 
 def _author(text: str, names: str) -> str:

@@ -28,10 +28,6 @@ def _resolve(base: str, reference: str) -> str:
         return ""
 
 
-def _page_of(url: str) -> str:
-    return url.partition("#")[0]
-
-
 def base_url(tree: LexborHTMLParser, url: str) -> str:
     href = next(filter(None, (node.attributes.get("href") for node in tree.tags("base"))), "")
     base = _resolve(url, href)
@@ -74,7 +70,7 @@ def resolve_links(layout: Layout, base: str, url: str) -> tuple[tuple[Link, ...]
                 target = _resolve(base, href)
             budget -= len(target)
             index = -1
-            if target.startswith(("http://", "https://")) and _page_of(target) != this_page:
+            if target.startswith(("http://", "https://")) and target.partition("#")[0] != this_page:
                 index = by_url.setdefault(target, len(links))
                 if index == len(links):
                     links.append(Link(target, text))
@@ -96,4 +92,4 @@ def refresh_target(content: str, base: str, url: str) -> str:
     if reference.lower() in ("", "url="):
         return ""
     target = _resolve(base, reference)
-    return "" if _page_of(target) == _resolve(url, "") else target
+    return "" if target.partition("#")[0] == _resolve(url, "") else target

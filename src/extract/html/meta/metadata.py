@@ -49,12 +49,9 @@ class Metadata:
     @property
     def is_one_product(self) -> bool:
         """Whether the page says that it offers a product, rather than lists or reviews some."""
-        if "article" in self.og_type or "group" in self.og_type:
-            return False
-        types = self.linked_data.types
-        if any(
-            name.endswith(("Article", "Posting", "ItemList", "CollectionPage")) for name in types
-        ):
+        others = ("Article", "Posting", "ItemList", "CollectionPage")
+        is_other = any(name.endswith(others) for name in self.linked_data.types)
+        if is_other or "article" in self.og_type or "group" in self.og_type:
             return False
         products = [item for item in self.linked_data.items if "Product" in str(item.get("@type"))]
         return "product" in self.og_type or 0 < len(products) < 3
@@ -110,11 +107,10 @@ def _as_name(stated: str) -> str:
 
 
 def _published(tree: LexborHTMLParser, meta: dict[str, str], data: LinkedData) -> str:
-    for stated in (data.first("datePublished"), *(meta.get(key, "") for key in _DATE_KEYS)):
+    created = data.first("datePosted") or data.first("dateCreated")
+    for stated in (data.first("datePublished"), *map(meta.get, _DATE_KEYS), created):
         if stated and (published := iso_date(stated)):
             return published
-    if published := iso_date(data.first("datePosted") or data.first("dateCreated")):
-        return published
     node = tree.css_first(_DATE_MARKUP)
     if node is None:
         # Among many articles, a date belongs to a teaser or a comment rather than to the page.
