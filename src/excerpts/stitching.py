@@ -1,5 +1,6 @@
 """Joins parts of a text into one excerpt: in page order, with headings, and the gaps marked."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -73,14 +74,8 @@ def count_fitting(text: str, pieces: Sequence[Piece], budget: Budget) -> int:
     """How many of the first pieces fit the budget, once stitched."""
     if fits(stitch(text, pieces), budget):
         return len(pieces)
-    low, high = 0, len(pieces)
-    while high - low > 1:
-        middle = (low + high) // 2
-        if fits(stitch(text, pieces[:middle]), budget):
-            low = middle
-        else:
-            high = middle
-    return low
+    counts = range(1, len(pieces))
+    return bisect_left(counts, True, key=lambda n: not fits(stitch(text, pieces[:n]), budget))
 
 
 def shorten(text: str, piece: Piece, budget: Budget) -> Piece:

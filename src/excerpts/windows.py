@@ -4,6 +4,7 @@ import re
 import unicodedata
 from json.encoder import encode_basestring
 
+from odysseus_web_mcp.excerpts.blocks import trim_end
 from odysseus_web_mcp.messages.excerpts import Budget, Excerpt
 
 SENTENCE_END = r"""[.!?…؟۔।॥։።။។;][)\]"'”’»*_]{0,3}\s|[。！？｡][」』）”’]{0,2}"""
@@ -92,9 +93,7 @@ def cluster_start(text: str, offset: int, floor: int) -> int:
 def _before_trailing_titles(text: str, start: int, end: int) -> int:
     """`end`, moved back so that headings and page lines stay with what they introduce."""
     while end > start:
-        last = end
-        while last > start and text[last - 1].isspace():
-            last -= 1
+        last = trim_end(text, start, end)
         line = text.rfind("\n", start, last) + 1
         if not line or not _TITLE_LINE.match(text, line, last):
             break

@@ -2,7 +2,6 @@
 
 import difflib
 import json
-import math
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from enum import StrEnum
@@ -59,15 +58,10 @@ class Arguments:
     def integer(self, name: str, takes: str) -> int | None:
         if not self.given(name):
             return None
-        value = self._values[name]
-        try:
-            is_number = isinstance(value, int | float | str) and not isinstance(value, bool)
-            number = float(str(value)) if is_number else math.nan
-        except ValueError:
-            number = math.nan
-        if not number.is_integer():
-            raise self._refusal(name, takes)
-        return int(number)
+        with suppress(ValueError):
+            if (number := float(str(self._values[name]))).is_integer():
+                return int(number)
+        raise self._refusal(name, takes)
 
     def boolean(self, name: str) -> bool:
         spelling = str(self._values.get(name, False)).strip().lower()

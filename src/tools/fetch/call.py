@@ -37,16 +37,13 @@ def fetch_failure(error: Exception, url: str = "") -> Reply:
 async def web_fetch(system: System, call: FetchCall) -> Reply:
     seconds = system.settings.fetch_deadline_s
     deadline = trio.current_time() + seconds
+    room = DEFAULT_REPLY_BYTES - (_BATCH_FIELDS_BYTES if call.is_batch else 0)
+    whole = Allowance(call.max_chars or DEFAULT_REPLY_BYTES, None if call.max_chars else room)
     if not call.is_batch:
-        whole = Allowance(
-            call.max_chars or DEFAULT_REPLY_BYTES, None if call.max_chars else DEFAULT_REPLY_BYTES
-        )
         item = _UrlRead(system, call, next(iter(call.urls), ""), deadline)
         await item.open(whole)
         return item.reply
     items = [_UrlRead(system, call, url, deadline) for url in call.urls]
-    room = None if call.max_chars else DEFAULT_REPLY_BYTES - _BATCH_FIELDS_BYTES
-    whole = Allowance(call.max_chars or DEFAULT_REPLY_BYTES, room)
     async with trio.open_nursery() as nursery:
         for item in items:
             nursery.start_soon(item.open, _part_of(whole, _amount(whole) // len(items)))
@@ -81,9 +78,8 @@ class _UrlRead:
                 self._page = await self._open(deadline)
                 self.reply = await self._page.build(allowance)
         except Exception as error:
-            self.reply = shrink(
-                fetch_failure(error, self._url), allowance.reply_bytes or DEFAULT_REPLY_BYTES
-            )
+            failure = fetch_failure(error, self._url)
+            self.reply = shrink(failure, allowance.reply_bytes or DEFAULT_REPLY_BYTES)
 
     async def grow(self, allowance: Allowance) -> None:
         assert self._page is not None

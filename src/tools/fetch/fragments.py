@@ -5,10 +5,7 @@ from dataclasses import replace
 from urllib.parse import unquote
 
 from odysseus_web_mcp.actors.fetch import is_route
-from odysseus_web_mcp.messages.documents import (
-    Document,
-    Kind,
-)
+from odysseus_web_mcp.messages.documents import Document, Kind
 from odysseus_web_mcp.messages.requests import Fetched
 from odysseus_web_mcp.tools.fetch.cursors import Reading
 from odysseus_web_mcp.tools.fetch.source import Source, window_start

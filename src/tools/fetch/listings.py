@@ -2,11 +2,7 @@
 
 from collections.abc import Sequence
 
-from odysseus_web_mcp.messages.documents import (
-    Heading,
-    Link,
-    Text,
-)
+from odysseus_web_mcp.messages.documents import Heading, Link, Text
 from odysseus_web_mcp.tools.fetch.source import Source
 
 

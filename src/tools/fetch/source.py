@@ -6,13 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from odysseus_web_mcp.messages.documents import (
-    Document,
-    Kind,
-    Link,
-    Quality,
-    Text,
-)
+from odysseus_web_mcp.messages.documents import Document, Kind, Link, Quality, Text
 from odysseus_web_mcp.messages.requests import Fetched
 from odysseus_web_mcp.tools.fetch import pdf_text
 from odysseus_web_mcp.tools.fetch.cursors import Reading, damaged_cursor

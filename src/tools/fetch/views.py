@@ -4,11 +4,7 @@ from dataclasses import replace
 
 from odysseus_web_mcp.actors.system import System
 from odysseus_web_mcp.extract.charset import decode_as
-from odysseus_web_mcp.messages.documents import (
-    Kind,
-    Quality,
-    Text,
-)
+from odysseus_web_mcp.messages.documents import Kind, Quality, Text
 from odysseus_web_mcp.messages.limits import DEFAULT_REPLY_BYTES
 from odysseus_web_mcp.messages.requests import Fetched, LoadBody
 from odysseus_web_mcp.tools.fetch.cursors import Reading
