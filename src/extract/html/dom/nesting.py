@@ -35,28 +35,21 @@ _TAG = re.compile(r"<(/?)([a-zA-Z]+)([^<>]{0,200})")
 _UNPARSED = re.compile(r"<!--.*?(?:-->|\Z)|<(script|style|textarea)\b.*?(?:</\1|\Z)", re.I | re.S)
 
 
-def _steps(names: set[str]) -> dict[str, int]:
-    spellings = [*names, *map(str.upper, names)]
-    return dict.fromkeys(spellings, 1) | {f"/{name}": -1 for name in spellings}
-
-
-_DEPTH_STEPS = _steps(_FORMATTING | _CONTAINERS)
-_FORMATTING_STEPS = _steps(_FORMATTING)
-
-
 def check_nesting(source: str) -> None:
     tags = source.count("<")
     if tags < _ALWAYS_SAFE_TAGS:
         return
     max_reopened = MAX_REOPENED + 10 * tags
-    if _max_open(_FORMATTING_NAME, _FORMATTING_STEPS, source) * tags > max_reopened or (
-        tags > MAX_DEPTH and _max_open(_TAG_NAME, _DEPTH_STEPS, source) > MAX_DEPTH
+    if _max_open(_FORMATTING_NAME, _FORMATTING, source) * tags > max_reopened or (
+        tags > MAX_DEPTH and _max_open(_TAG_NAME, _FORMATTING | _CONTAINERS, source) > MAX_DEPTH
     ):
         _ParserModel(max_reopened).run(_UNPARSED.sub("", source))
 
 
-def _max_open(names: re.Pattern[str], steps: dict[str, int], source: str) -> int:
+def _max_open(names: re.Pattern[str], counted: set[str], source: str) -> int:
     """The most by which start tags ever outnumber end tags."""
+    spellings = [*counted, *map(str.upper, counted)]
+    steps = dict.fromkeys(spellings, 1) | {f"/{name}": -1 for name in spellings}
     return max(accumulate(filter(None, map(steps.get, names.findall(source)))), default=0)
 
 

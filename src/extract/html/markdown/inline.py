@@ -69,9 +69,7 @@ def _are_two_words(before: str, after: str) -> bool:
     last, first = before[-1], after[0]
     if last >= _FIRST_UNSPACED_SCRIPT and last.isalpha():
         return False
-    if first.isalpha():
-        if first >= _FIRST_UNSPACED_SCRIPT:
-            return False
+    if first.isalpha() and first < _FIRST_UNSPACED_SCRIPT:
         if last.isalpha():
             return first.isupper() and len(before) > 1 and (last.islower() or len(after) > 1)
         if last in ".:":  # a label or a sentence, unless it is part of a dotted name

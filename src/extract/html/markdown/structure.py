@@ -33,8 +33,7 @@ class _List:
 
 
 def _integer(value: str | None, default: int) -> int:
-    digits = (value or "").strip()
-    return int(digits) if digits.isascii() and digits.isdigit() and len(digits) < 10 else default
+    return int(value) if value and len(value) < 10 and value.strip().isdecimal() else default
 
 
 def _is_slug(anchor: str, tag: str, classes: str) -> bool:
@@ -51,7 +50,6 @@ class Structure:
         self._out = out
         self._tables: list[tables.Table] = []
         self._lists: list[_List] = []
-        self._outer_frames: list[tuple[Frame, ...]] = []
 
     def _begin(self, tag: str, attributes: Attributes) -> Element:
         names = attributes.get("class") or ""
@@ -111,14 +109,14 @@ class Structure:
         if tag == "li" and self._lists and (numbered := self._lists[-1]).step:
             number = _integer(attributes.get("value"), numbered.number)
             marker, numbered.number = f"{number}. ", number + numbered.step
-        self._outer_frames.append(out.frames)
+        close = partial(self._close_frame, out.frames)
         frame = Frame(marker, self._lists[0].element if self._lists else 0)
         out.frames = (*out.frames[: _MAX_FRAMES - 1], frame)
-        return self._close_frame
+        return close
 
-    def _close_frame(self) -> None:
+    def _close_frame(self, outer: tuple[Frame, ...]) -> None:
         self._out.close_element()
-        self._out.frames = self._outer_frames.pop()
+        self._out.frames = outer
 
     def table_part(self, attributes: Attributes) -> tuple[str, Opener] | None:
         """The tag and opener that a role stands for, in a table that is built of <div>s."""
@@ -162,10 +160,8 @@ class Structure:
         is_header = tag == "th" or elements[elements[self._out.element].parent].tag == "thead"
         element = self._begin(tag, attributes)
         if self._tables and self._tables[-1].rows:
-            columns = rows = 1
-            if attributes:
-                columns = _integer(attributes.get("colspan"), 1) or 1
-                rows = _integer(attributes.get("rowspan"), 1) or tables.TO_THE_END
+            columns = _integer(attributes.get("colspan"), 1) or 1
+            rows = _integer(attributes.get("rowspan"), 1) or tables.TO_THE_END
             self._tables[-1].add_cell(tables.Cell(element, is_header, columns, rows))
         return self._out.close_element
 

@@ -114,22 +114,17 @@ def _write_rows(table: Table, layout: Layout, is_whole: bool) -> Block | None:
 
 def _holds_data(rows: list[list[Cell]], blocks: list[Block]) -> bool:
     has_header = any(cell.is_header for row in rows for cell in row)
-    if len(rows) < 2 and not has_header:
-        return False
     most_blocks, most_chars = (30, 3000) if has_header else (5, 700)
-    for row in rows:
-        for cell in row:
-            if cell.element.end - cell.element.start > most_blocks:
+    for cell in (cell.element for row in rows for cell in row):
+        inside = blocks[cell.start : min(cell.end, cell.start + most_blocks + 1)]
+        if len(inside) > most_blocks or sum([len(block.text) for block in inside]) > most_chars:
+            return False
+        for block in inside:
+            if block.kind == TABLE or (block.kind == CODE and block.text.count("\n") > 2):
                 return False
-            inside = blocks[cell.element.start : cell.element.end]
-            if sum([len(block.text) for block in inside]) > most_chars:
+            if block.kind == HEADING and len(inside) > 1 and not has_header:
                 return False
-            for block in inside:
-                if block.kind == TABLE or (block.kind == CODE and block.text.count("\n") > 2):
-                    return False
-                if block.kind == HEADING and len(inside) > 1 and not has_header:
-                    return False
-    return True
+    return has_header or len(rows) > 1
 
 
 def _slot(cell: Cell, blocks: list[Block]) -> _Slot:
