@@ -32,8 +32,6 @@ _TIME_TO_FALL_BACK_S = 0.3
 
 
 class FetchActor:
-    """Chooses between the cache, the network and the browser, and stores what it gets."""
-
     def __init__(
         self,
         settings: Settings,

@@ -34,33 +34,24 @@ class Page:
         return replace(self, evidence=replace(self.evidence, document=document))
 
 
-@dataclass(frozen=True, slots=True)
-class NotModified:
-    """The site says that our cached copy is still current."""
-
-    headers: Mapping[str, str]
-
-
 class PageLoader:
-    """Gets a page's bytes, and has a worker read them."""
-
     def __init__(self, downloader: Downloader, extract: ExtractMailbox) -> None:
         self._downloader = downloader
         self._extract = extract
 
     async def download(
         self, url: Url, deadline: float, claim: Claim, known: Mapping[str, Validators]
-    ) -> Page | NotModified:
-        """Follows redirects and refreshes. `known` has a cached copy's validators, by final URL."""
+    ) -> Page | HttpResponse:
+        """Follows redirects and refreshes. Returns the 304 if a `known` copy is still current."""
 
-        async def get(target: Url, redirects: tuple[Hop, ...]) -> Page | NotModified:
+        async def get(target: Url, redirects: tuple[Hop, ...]) -> Page | HttpResponse:
             download = await self._downloader.get(
                 target, deadline, redirects=redirects, known=known, claim=claim
             )
             final, response = download.url, download.response
             log.debug("downloaded", host=final.host, status=response.status)
             if response.status == 304 and str(final) in known:
-                return NotModified(response.headers)
+                return response
             document = await self.read(final.href, response, deadline)
             evidence = Evidence(document, url.href, str(final), response.status, download.redirects)
             return Page(evidence, response)

@@ -13,7 +13,7 @@ from odysseus_web_mcp.browser.messages import PAGES_AT_ONCE, Launch, NavigationF
 from odysseus_web_mcp.messages.failures import Code, Failure
 from odysseus_web_mcp.messages.requests import Render, Rendered
 from odysseus_web_mcp.messages.settings import Settings
-from odysseus_web_mcp.net.browser_proxy import PageProxy, open_page_proxy, reserve_port
+from odysseus_web_mcp.net.browser_proxy import open_page_proxy, reserve_port
 from odysseus_web_mcp.net.dialer import Dialer
 from odysseus_web_mcp.net.urls import Url, parse_url
 from odysseus_web_mcp.workers.child import Child, start_child
@@ -89,7 +89,8 @@ class RenderActor:
             turn.cancel_scope.cancel()
         await self._prepare_next(browser)
         if isinstance(outcome, NavigationFailed):
-            raise _explain(outcome, proxy)
+            url = _parse_web_url(outcome.url, Code.BLOCKED_DESTINATION)
+            raise proxy.failure_for(url) or explain_network_error(url.href, url.host, outcome.error)
         if isinstance(outcome, Exception):
             raise outcome
         for visited in (*(hop.url for hop in outcome.redirects), outcome.final_url):
@@ -109,8 +110,3 @@ def _parse_web_url(text: str, code: Code) -> Url:
     except ValueError as error:
         subject = "The URL" if code is Code.INVALID_ARGUMENT else "The page leads to a URL that"
         raise Failure(code, f"{subject} {error}. Use another source.") from None
-
-
-def _explain(failed: NavigationFailed, proxy: PageProxy) -> Failure:
-    url = _parse_web_url(failed.url, Code.BLOCKED_DESTINATION)
-    return proxy.failure_for(url) or explain_network_error(url.href, url.host, failed.error)

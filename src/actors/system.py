@@ -99,11 +99,10 @@ async def open_system(settings: Settings, world: World | None = None) -> AsyncIt
     }
 
     async with trio.open_nursery() as nursery:
-        parts = (extract, store, fetch, page_pool, provider_pool, local_pool)
-        for run in [part.run for part in parts] + [actor.run for actor in providers.values()]:
-            nursery.start_soon(run)
-        if render:
-            nursery.start_soon(render.run)
+        pools = (page_pool, provider_pool, local_pool)
+        for part in (extract, store, fetch, *pools, *providers.values(), render):
+            if part:
+                nursery.start_soon(part.run)
         yield System(
             settings=settings,
             nursery=nursery,

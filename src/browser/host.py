@@ -52,8 +52,6 @@ async def host_browser(
 
 
 class _Host:
-    """Serves the server's messages with one browser."""
-
     def __init__(self, browser: Browser, devtools: CDPSession, send: Send) -> None:
         self._browser = browser
         self._devtools = devtools

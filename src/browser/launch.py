@@ -54,6 +54,9 @@ _SWITCHES = (
     "--disable-software-rasterizer",
 )
 _UNWANTED_DEFAULTS = ("--disable-popup-blocking", "--disable-ipc-flooding-protection")
+_SANDBOX_REFUSAL = re.compile(
+    "sandboxing failed|No usable sandbox|SUID sandbox helper|Failed to move to new namespace"
+)
 _CERTIFICATE = re.compile(r"-----BEGIN CERTIFICATE-----(.*?)-----END CERTIFICATE-----", re.DOTALL)
 
 
@@ -67,7 +70,7 @@ async def launch(chromium: BrowserType, wanted: Launch, scratch: Path) -> tuple[
         try:
             browser = await _start(chromium, path, wanted, scratch, not unsandboxed_because)
         except Error as error:
-            if unsandboxed_because or not _is_sandbox_refusal(error.message):
+            if unsandboxed_because or not _SANDBOX_REFUSAL.search(error.message):
                 raise unavailable(
                     f"The browser at {path} did not start ({_reason(error.message)}). The user can "
                     f"run {INSTALL_BROWSER} and {INSTALL_LIBRARIES}, or set WEB_MCP_BROWSER_PATH."
@@ -128,13 +131,6 @@ def _new_profile(scratch: Path, ca_bundle: Path | None) -> Path:
     (profile / "Default").mkdir()
     (profile / "Default" / "Preferences").write_text(json.dumps(preferences))
     return profile
-
-
-def _is_sandbox_refusal(log: str) -> bool:
-    signs = (
-        "sandboxing failed|No usable sandbox|SUID sandbox helper|Failed to move to new namespace"
-    )
-    return re.search(signs, log) is not None
 
 
 def _reason(log: str) -> str:

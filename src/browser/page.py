@@ -187,18 +187,10 @@ class _Visit:
             question = _NEXT_TIMER % (fingerprint, "true" if waiting else "false")
             timer_ms = await self._evaluate(question, isolated=False)
         seen = await self._evaluate(_SAMPLE)
-        if seen["type"] not in HTML_TYPES and self._traffic.trail[-1].status < 400:
+        if seen.pop("type") not in HTML_TYPES and self._traffic.trail[-1].status < 400:
             raise not_a_page(self._traffic.file_url or self._traffic.trail[-1].url)
-        waits_ms = [ms for ms in (timer_ms, seen["refreshMs"]) if isinstance(ms, int | float)]
-        next_timer_s = min(waits_ms, default=math.inf) / 1000
-        return Sample(
-            seen["chars"],
-            seen["fingerprint"],
-            seen["saysLoading"],
-            seen["parsing"],
-            next_timer_s,
-            seen["digits"],
-        )
+        waits_ms = [ms for ms in (timer_ms, seen.pop("refreshMs")) if isinstance(ms, int | float)]
+        return Sample(**seen, next_timer_s=min(waits_ms, default=math.inf) / 1000)
 
     async def _stop_scripts(self) -> bool:
         """Returns whether one had to be interrupted."""

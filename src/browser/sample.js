@@ -53,7 +53,7 @@ function sample() {
     chars: Math.ceil(chars),
     fingerprint,
     digits,
-    saysLoading,
+    says_loading: saysLoading,
     parsing: document.readyState === "loading",
     refreshMs: refreshMs(),
     type: document.contentType,

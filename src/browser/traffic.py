@@ -15,8 +15,6 @@ _NO_DOCUMENT_STATUSES = (204, 205)
 
 
 class Traffic:
-    """Listens to one page's network events."""
-
     def __init__(self, page: Page) -> None:
         self._page = page
         self._under_way: set[Request | WebSocket | Worker] = set()
@@ -71,7 +69,7 @@ class Traffic:
         if frame is self._page.main_frame:
             return True
         url = request.url if request.is_navigation_request() else frame.url
-        return not url.startswith("http") or _origin(url) == _origin(self._page.url)
+        return not url.startswith("http") or urlsplit(url)[:2] == urlsplit(self._page.url)[:2]
 
     def _on_response(self, response: Response) -> None:
         if response.request is not self._navigation:
@@ -136,7 +134,3 @@ def _is_page(response: Response) -> bool:
         and not is_download
         and response.status not in _NO_DOCUMENT_STATUSES
     )
-
-
-def _origin(url: str) -> tuple[str, str]:
-    return urlsplit(url)[:2]

@@ -15,7 +15,7 @@ from odysseus_web_mcp.messages.failures import Code, Failure
 from odysseus_web_mcp.messages.limits import MB
 from odysseus_web_mcp.net.dialer import Dialer
 from odysseus_web_mcp.net.reply_head import MAX_HEAD_BYTES
-from odysseus_web_mcp.net.tunnel import proxy_headers
+from odysseus_web_mcp.net.tunnel import Peer
 from odysseus_web_mcp.net.urls import Url, parse_url
 
 MAX_BYTES = 50 * MB  # both ways
@@ -76,7 +76,7 @@ class PageProxy:
             self._open -= 1
 
     async def _serve(self, browser: trio.abc.Stream) -> None:
-        incoming = _Peer(browser, h11.SERVER)
+        incoming = Peer(browser, h11.SERVER)
         request = await incoming.next_event()
         if not isinstance(request, h11.Request):
             return
@@ -94,7 +94,7 @@ class PageProxy:
                 await self._tunnel(browser, site)
             else:
                 await self._forward(
-                    self._request_for_site(request, url), incoming, _Peer(site, h11.CLIENT)
+                    self._request_for_site(request, url), incoming, Peer(site, h11.CLIENT)
                 )
         finally:
             await trio.aclose_forcefully(site)
@@ -133,15 +133,12 @@ class PageProxy:
             nursery.start_soon(pump, site, browser)
 
     def _request_for_site(self, request: h11.Request, url: Url) -> h11.Request:
-        target, added = url.target, {"Host": url.authority}
-        if self._dialer.proxy and self._dialer.forwards_http:
-            target = url.href
-            added |= proxy_headers(self._dialer.proxy)
+        target, added = self._dialer.address_request(url)
         headers = [(name.encode(), value.encode()) for name, value in added.items()]
         headers += _end_to_end(h for h in request.headers.raw_items() if h[0].lower() != b"host")
         return h11.Request(method=request.method, target=target, headers=headers)
 
-    async def _forward(self, request: h11.Request, browser: "_Peer", site: "_Peer") -> None:
+    async def _forward(self, request: h11.Request, browser: Peer, site: Peer) -> None:
         async def send_request() -> None:
             with suppress(*_BROKEN):
                 await site.send(request)
@@ -160,28 +157,11 @@ class PageProxy:
                     await self._copy_body(site, browser)
             nursery.cancel_scope.cancel()
 
-    async def _copy_body(self, source: "_Peer", sink: "_Peer") -> None:
+    async def _copy_body(self, source: Peer, sink: Peer) -> None:
         while isinstance(event := await source.next_event(), h11.Data):
             self._count(len(event.data))
             await sink.send(event)
         await sink.send(h11.EndOfMessage())
-
-
-class _Peer:
-    """One side of a plain HTTP exchange."""
-
-    def __init__(self, stream: trio.abc.Stream, role: type[h11.CLIENT | h11.SERVER]) -> None:
-        self.stream = stream
-        self._http = h11.Connection(role, MAX_HEAD_BYTES)
-
-    async def next_event(self) -> object:
-        while (event := self._http.next_event()) is h11.NEED_DATA:
-            self._http.receive_data(bytes(await self.stream.receive_some()))
-        return event
-
-    async def send(self, event: h11.Event) -> None:
-        if data := self._http.send(event):
-            await self.stream.send_all(data)
 
 
 def _destination(request: h11.Request) -> Url | None:

@@ -15,7 +15,7 @@ from odysseus_web_mcp.net.body_budget import Claim
 from odysseus_web_mcp.net.decoding import ACCEPT_ENCODING, BadEncoding, Decoder
 from odysseus_web_mcp.net.pool import Pool
 from odysseus_web_mcp.net.tls import HandshakeReset
-from odysseus_web_mcp.net.transport import GuardedClient
+from odysseus_web_mcp.net.transport import open_reply
 from odysseus_web_mcp.net.urls import Url
 
 HEAD_BYTES = 1024
@@ -63,29 +63,31 @@ class Client:
 
     async def send(self, request: HttpRequest) -> HttpResponse:
         with suppress(_Dropped, HandshakeReset):
-            async with GuardedClient(self._pool) as client:
-                return await _attempt(client, request, retry=False)
-        async with GuardedClient(self._pool) as client:
-            return await _attempt(client, request, retry=True)
+            return await self._attempt(request, retry=False)
+        return await self._attempt(request, retry=True)
+
+    async def _attempt(self, request: HttpRequest, *, retry: bool) -> HttpResponse:
+        url, headers = request.url, {**request.headers, "Accept-Encoding": ACCEPT_ENCODING}
+        opening = open_reply(self._pool, request.method, url, headers, request.body, retry=retry)
+        try:
+            async with opening as response:
+                return await _read_reply(request, response)
+        except (*_BROKEN, ValueError) as error:
+            if "buffer too long" in str(error):
+                message = f"{url.host} sent headers past the limit of 100 KB. Use another source."
+                raise Failure(Code.TOO_LARGE, message) from None
+            message = f"{url.host} hung up or sent no valid HTTP reply. Try again later."
+            raise _Dropped(Code.CONNECTION_FAILED, message) from None
 
 
-async def _attempt(client: GuardedClient, request: HttpRequest, *, retry: bool) -> HttpResponse:
-    url, sent = request.url, {**request.headers, "Accept-Encoding": ACCEPT_ENCODING}
-    try:
-        response = await client.open(request.method, url, sent, request.body, retry=retry)
-    except (*_BROKEN, ValueError) as error:
-        if "buffer too long" in str(error):
-            message = f"{url.host} sent headers past the limit of 100 KB. Use another source."
-            raise Failure(Code.TOO_LARGE, message) from None
-        message = f"{url.host} hung up or sent no valid HTTP reply. Try again later."
-        raise _Dropped(Code.CONNECTION_FAILED, message) from None
+async def _read_reply(request: HttpRequest, response: httpx2.Response) -> HttpResponse:
     headers = _as_mapping(response.headers)
     pieces: list[bytes] = []
     if response.is_success:
         await _read_body(request, response, headers, pieces)
     else:
         # The status is the answer, so a slow, huge or broken body must not hide it.
-        start = HttpRequest(url, {}, lambda _headers, _head: _ERROR_BODY_BYTES)
+        start = HttpRequest(request.url, {}, lambda _headers, _head: _ERROR_BODY_BYTES)
         seconds = _ERROR_BODY_S if response.status_code >= 400 else _REDIRECT_BODY_S
         with trio.move_on_after(seconds), suppress(Failure):
             await _read_body(start, response, headers | {"content-length": ""}, pieces)
@@ -118,7 +120,8 @@ async def _read_body(
                         head += piece[:HEAD_BYTES]
                         limit = request.limit(headers, head)
                     if max(size, decoder.largest_layer, declared if head else 0) > limit:
-                        raise _too_large(host, limit)
+                        message = f"The body from {host} is past the limit of {limit // MB} MB."
+                        raise Failure(Code.TOO_LARGE, f"{message} Find a smaller file.")
                     if piece:
                         pieces.append(piece)
                         if request.claim:
@@ -132,11 +135,6 @@ async def _read_body(
         raise _cut_short(host) from None
     if not decoder.complete:
         raise _cut_short(host)
-
-
-def _too_large(host: str, limit: int) -> Failure:
-    message = f"The body from {host} is past the limit of {limit // MB} MB. Find a smaller file."
-    return Failure(Code.TOO_LARGE, message)
 
 
 def _cut_short(host: str) -> Failure:

@@ -4,7 +4,6 @@ import itertools
 import sys
 import zlib
 from collections.abc import Iterable, Iterator
-from typing import Protocol
 
 import brotli
 
@@ -21,15 +20,6 @@ _MAX_MEMBERS = 4096  # each gzip member or zstd frame costs a new decompressor, 
 
 class BadEncoding(Exception):
     """Its text says why a body can't be decompressed."""
-
-
-class _Layer(Protocol):
-    """One compression format."""
-
-    @property
-    def finished(self) -> bool: ...
-
-    def feed(self, data: bytes) -> Iterator[bytes]: ...
 
 
 def _count_member(members: Iterator[int]) -> None:
@@ -114,15 +104,13 @@ _LAYERS: dict[str, type[_Zlib | _Brotli | _Zstd]] = {
 
 
 class Decoder:
-    """Decompresses one body, through all of its layers."""
-
     def __init__(self, content_encoding: str) -> None:
         # Browsers ignore labels that they don't know, such as "none" or "utf-8".
         labels = [label.strip() for label in content_encoding.lower().split(",")]
         known = [label for label in reversed(labels) if label in _LAYERS]
         if len(known) > _MAX_LAYERS:
             raise BadEncoding(f"it is compressed {len(known)} times over")
-        self._layers: list[_Layer] = [_LAYERS[label]() for label in known]
+        self._layers = [_LAYERS[label]() for label in known]
         self._inputs = [0] * len(known)
 
     @property

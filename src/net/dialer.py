@@ -16,7 +16,8 @@ from odysseus_web_mcp.net.addresses import Address, as_address
 from odysseus_web_mcp.net.guard import Guard
 from odysseus_web_mcp.net.network import Network
 from odysseus_web_mcp.net.tls import Tls
-from odysseus_web_mcp.net.tunnel import open_tunnel
+from odysseus_web_mcp.net.tunnel import open_tunnel, proxy_headers
+from odysseus_web_mcp.net.urls import Url
 from odysseus_web_mcp.text.urls import is_within
 
 NEXT_ADDRESS_AFTER_S = 0.2
@@ -24,8 +25,6 @@ _LOOPBACKS = [ip_address("127.0.0.1"), ip_address("::1")]
 
 
 class Dialer:
-    """Opens TCP connections, directly or through the operator's proxy."""
-
     def __init__(
         self, network: Network, tls: Tls, guard: Guard | None, proxy: Proxy | None = None
     ) -> None:
@@ -39,6 +38,12 @@ class Dialer:
     def forwards_http(self) -> bool:
         """Whether a plain-HTTP request must name its whole URL, for the proxy to pass on."""
         return self.proxy is not None and self.proxy.scheme != "socks5"
+
+    def address_request(self, url: Url) -> tuple[str, dict[str, str]]:
+        """The request's target, and the headers that say where it goes."""
+        if url.scheme == "http" and self.proxy and self.forwards_http:
+            return url.href, {"Host": url.authority, **proxy_headers(self.proxy)}
+        return url.target, {"Host": url.authority}
 
     async def dial(self, host: str, port: int, *, plain_http: bool = False) -> trio.abc.Stream:
         if self._guard:

@@ -16,8 +16,6 @@ def is_local_name(host: str) -> bool:
 
 
 class Guard:
-    """Refuses private addresses, and hosts that the domain lists forbid."""
-
     def __init__(self, policy: Policy) -> None:
         self._policy = policy
 

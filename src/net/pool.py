@@ -56,8 +56,6 @@ class _Stream(httpcore2.AsyncNetworkStream):
 
 
 class _Http1Stream(_Stream):
-    """Normalizes the head of each reply."""
-
     def __init__(self, stream: trio.abc.Stream) -> None:
         super().__init__(stream)
         self._normalizer = HeadNormalizer()
@@ -82,8 +80,6 @@ class Connection:
 
 
 class Pool:
-    """The open connections of one dialer."""
-
     def __init__(self, dialer: Dialer) -> None:
         self.dialer = dialer
         self._total = trio.Semaphore(IN_TOTAL)
@@ -109,18 +105,13 @@ class Pool:
         slots = self._slots.setdefault(url.origin, trio.Semaphore(PER_ORIGIN))
         # The origin's slot first, so that a slow origin's queue holds none of the total.
         async with slots, self._total:
-            idle = None if retry else self._take_idle(url.origin)
-            connection = idle or await self._open(url, http2=not retry)
+            idle = [at for at, each in enumerate(self._idle) if each.origin == url.origin]
+            reuse = idle and not retry
+            connection = self._idle.pop(idle[-1]) if reuse else await self._open(url, not retry)
             try:
                 yield connection
             finally:
                 await self._put_back(connection)
-
-    def _take_idle(self, origin: str) -> Connection | None:
-        for index in reversed(range(len(self._idle))):
-            if self._idle[index].origin == origin:
-                return self._idle.pop(index)
-        return None
 
     async def _put_back(self, connection: Connection) -> None:
         if connection.reusable and connection.http.is_available():
@@ -138,7 +129,7 @@ class Pool:
         ):
             await self._idle.pop(0).http.aclose()
 
-    async def _open(self, url: Url, *, http2: bool) -> Connection:
+    async def _open(self, url: Url, http2: bool) -> Connection:
         stream = await self.dialer.dial(url.host, url.port, plain_http=url.scheme == "http")
         origin = httpcore2.Origin(url.scheme.encode(), url.host.encode(), url.port)
         if url.scheme == "https":

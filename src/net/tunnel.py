@@ -8,10 +8,28 @@ import trio
 from odysseus_web_mcp.messages.failures import Code, Failure
 from odysseus_web_mcp.messages.settings import Proxy
 from odysseus_web_mcp.net.addresses import as_address
+from odysseus_web_mcp.net.reply_head import MAX_HEAD_BYTES
 
 
 class _Refused(Exception):
     """Its text says why the proxy gave no tunnel."""
+
+
+class Peer:
+    """One side of a plain HTTP exchange."""
+
+    def __init__(self, stream: trio.abc.Stream, role: type[h11.CLIENT | h11.SERVER]) -> None:
+        self.stream = stream
+        self._http = h11.Connection(role, MAX_HEAD_BYTES)
+
+    async def next_event(self) -> object:
+        while (event := self._http.next_event()) is h11.NEED_DATA:
+            self._http.receive_data(bytes(await self.stream.receive_some()))
+        return event
+
+    async def send(self, event: h11.Event) -> None:
+        if data := self._http.send(event):
+            await self.stream.send_all(data)
 
 
 def proxy_headers(proxy: Proxy) -> dict[str, str]:
@@ -39,13 +57,10 @@ async def open_tunnel(stream: trio.abc.Stream, proxy: Proxy, host: str, port: in
 async def _connect(stream: trio.abc.Stream, proxy: Proxy, host: str, port: int) -> None:
     authority = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
     headers = [("Host", authority), *proxy_headers(proxy).items()]
-    connection = h11.Connection(h11.CLIENT)
-    request = h11.Request(method="CONNECT", target=authority, headers=headers)
-    await stream.send_all(connection.send(request) + connection.send(h11.EndOfMessage()))
-    while not isinstance(event := connection.next_event(), h11.Response):
-        if event is h11.NEED_DATA:
-            connection.receive_data(bytes(await stream.receive_some()))
-        elif not isinstance(event, h11.InformationalResponse):
+    peer = Peer(stream, h11.CLIENT)
+    await peer.send(h11.Request(method="CONNECT", target=authority, headers=headers))
+    while not isinstance(event := await peer.next_event(), h11.Response):
+        if not isinstance(event, h11.InformationalResponse):
             raise _Refused("it hung up")
     if not 200 <= event.status_code < 300:
         raise _Refused(f"it answered HTTP {event.status_code}")
