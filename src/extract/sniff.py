@@ -68,14 +68,13 @@ class Sample:
         return decode_as(head, encoding if encoding.startswith("utf-") else "latin-1").lstrip()
 
     @cached_property
-    def root_offset(self) -> int:
-        prologue = _PROLOGUE.match(self.head)
-        return prologue.end() if prologue else 0
+    def from_root(self) -> str:
+        return _PROLOGUE.sub("", self.head, count=1)
 
     @cached_property
     def root(self) -> str:
         """The root element's name in lower case, or "!doctype" for an HTML doctype."""
-        found = _ROOT.match(self.head, self.root_offset)
+        found = _ROOT.match(self.from_root)
         return found[1].split()[0].lower() if found else ""
 
 
@@ -140,7 +139,7 @@ def is_source_code(sample: Sample) -> bool:
 def is_html_fragment(sample: Sample) -> bool:
     if sample.media_type.startswith("text/") or sample.media_type in _HTML_TYPES:
         return sample.media_type in _HTML_TYPES
-    return bool(_HTML_TAG.match(sample.head, sample.root_offset))
+    return bool(_HTML_TAG.match(sample.from_root))
 
 
 def is_xml(sample: Sample) -> bool:

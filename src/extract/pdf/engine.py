@@ -7,8 +7,6 @@ SCANT_TEXT = 40  # characters: no more than a page number or a scanner's stamp
 
 
 class RawPage(NamedTuple):
-    """A page as the library gives it."""
-
     text: str
     links: tuple[tuple[str, str], ...] = ()  # target and text
     fields: tuple[tuple[str, str], ...] = ()  # a form's names and values
@@ -16,16 +14,12 @@ class RawPage(NamedTuple):
 
 
 class Bookmark(NamedTuple):
-    """An entry of the file's outline."""
-
     level: int  # from 1
     title: str
     page: int  # from 1
 
 
 class PdfFile(Protocol):
-    """An open PDF."""
-
     page_count: int
 
     def metadata(self, key: str) -> str:

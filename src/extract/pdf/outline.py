@@ -14,9 +14,7 @@ from odysseus_web_mcp.extract.pdf.engine import Bookmark
 
 def entry(dictionary: Any, key: str) -> Any:
     """The value under `key`, with a reference followed; None if there is no such thing."""
-    if not isinstance(dictionary, dict) or key not in dictionary:
-        return None
-    return dictionary[key]
+    return dictionary[key] if isinstance(dictionary, dict) and key in dictionary else None
 
 
 def string(value: Any) -> str:

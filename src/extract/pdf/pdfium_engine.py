@@ -27,9 +27,7 @@ class PdfiumFile:
 
     def bookmarks(self) -> Iterator[Bookmark]:
         for item in self._document.get_toc():
-            destination = item.get_dest()
-            index = destination.get_index() if destination else None
-            if index is not None:
+            if (target := item.get_dest()) and (index := target.get_index()) is not None:
                 yield Bookmark(item.level + 1, item.get_title(), index + 1)
 
     def page(self, number: int) -> RawPage:

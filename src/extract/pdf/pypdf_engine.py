@@ -20,14 +20,9 @@ _DEEPEST_NESTING = 8
 
 
 def _stream_limits() -> AbstractContextManager[object]:
-    return pypdf.apply_configuration(
-        zlib_maximum_output_length=_LONGEST_STREAM,
-        lzw_maximum_output_length=_LONGEST_STREAM,
-        brotli_maximum_output_length=_LONGEST_STREAM,
-        run_length_maximum_output_length=_LONGEST_STREAM,
-        array_based_stream_maximum_output_length=_LONGEST_STREAM,
-        jbig2dec_binary=None,
-    )
+    filters = ("zlib", "lzw", "brotli", "run_length", "array_based_stream")
+    limits: dict[str, Any] = {f"{name}_maximum_output_length": _LONGEST_STREAM for name in filters}
+    return pypdf.apply_configuration(jbig2dec_binary=None, **limits)
 
 
 class PypdfFile:

@@ -44,11 +44,10 @@ def read_pdf(body: bytes, url: str = "") -> Document:
     title = _metadata(file, "Title")
     if not title or _NO_TITLE.fullmatch(title):
         title = _first_line(file) or title
-    anchors = {heading.fragment: heading.offset for heading in headings}
     return Document(
         Kind.PDF,
         Quality.GOOD,
-        Text("", headings, anchors),
+        Text("", headings, {heading.fragment: heading.offset for heading in headings}),
         title=title,
         author=_metadata(file, "Author"),
         published=iso_date(_metadata(file, "CreationDate")),
@@ -115,10 +114,9 @@ def _unreadable(what: str) -> Failure:
 
 
 def _metadata(file: PdfFile, key: str) -> str:
-    try:
+    with suppress(Exception):
         return abridge(file.metadata(key))
-    except Exception:
-        return ""
+    return ""
 
 
 def _outline(file: PdfFile) -> tuple[Heading, ...]:

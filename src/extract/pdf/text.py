@@ -16,9 +16,7 @@ _COMPOUND = re.compile(r"\w{1,40}-")  # "post-" after "and" tells that case from
 
 
 def clean_text(text: str) -> str:
-    text = strip_invisible(
-        text, keep="\r\v\f\x85\xad"
-    )  # line breaks and soft hyphens are used below
+    text = strip_invisible(text, keep="\r\v\f\x85\xad")  # line breaks and soft hyphens
     text = _GLYPH_FORMS.sub(lambda forms: unicodedata.normalize("NFKC", forms[0]), text)
     text = "\n".join(line.rstrip() for line in text.splitlines())
     text = _join_split_words(unicodedata.normalize("NFC", text)).replace("\xad", "")
@@ -27,8 +25,6 @@ def clean_text(text: str) -> str:
 
 
 def _join_split_words(text: str) -> str:
-    if not _SPLIT_WORD.search(text):
-        return text
     words = set(_WORD.findall(_SPLIT_WORD.sub(" ", text).lower()))
 
     def join(split: re.Match[str]) -> str:

@@ -4,10 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from odysseus_web_mcp.actors.system import System
-from odysseus_web_mcp.messages.documents import (
-    DAMAGED_PAGE,
-    Quality,
-)
+from odysseus_web_mcp.messages.documents import DAMAGED_PAGE, Quality
 from odysseus_web_mcp.messages.failures import Code, Failure
 from odysseus_web_mcp.tools.fetch import pdf_text
 from odysseus_web_mcp.tools.fetch.fragments import page_in_fragment
