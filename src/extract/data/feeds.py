@@ -26,27 +26,18 @@ _ATTRIBUTE = re.compile(r"""([\w:-]{1,40})\s*=\s*(?:"([^"]*)"|'([^']*)')""")
 _ENTITY = re.compile(r"&#?\w{1,32};")
 _INLINE_TAG = re.compile(r"</?(?:a|b|i|u|em|strong|span|code|small|abbr)(?:\s[^<>]*)?>", re.I)
 _TAG = re.compile(r"</?[A-Za-z][\w:-]*(?:[\s/][^<>]*)?>")
-_ROLES = {
+_TAGS_BY_ROLE = {
     "title": "title",
     "link": "link",
-    "guid": "id",
-    "id": "id",
-    "pubdate": "published",
-    "published": "published",
-    "issued": "published",
-    "dc:date": "published",
-    "updated": "updated",
-    "lastbuilddate": "updated",
-    "description": "summary",
-    "summary": "summary",
-    "subtitle": "summary",
-    "media:description": "summary",
-    "content": "content",
-    "content:encoded": "content",
-    "dc:creator": "author",
-    "name": "author",
-    "author": "contact",  # an address in RSS; in Atom, what holds the name
+    "id": "guid id",
+    "published": "pubdate published issued dc:date",
+    "updated": "updated lastbuilddate",
+    "summary": "description summary subtitle media:description",
+    "content": "content content:encoded",
+    "author": "dc:creator name",
+    "contact": "author",  # an address in RSS; in Atom, what holds the name
 }
+_ROLES = {tag: role for role, tags in _TAGS_BY_ROLE.items() for tag in tags.split()}
 _ENTRIES = ("item", "entry")
 _SKIPPED = ("image", "source", "textinput", "contributor")  # their titles are not the feed's
 _LONGEST_SUMMARY = 400

@@ -44,7 +44,10 @@ def hidden_spans(data: bytes, html: Iterable[Span]) -> Iterator[Span]:
         if not name or (name in _NEVER_SHOWN and start in ends):
             done = ends.get(start, end)
         elif _MAY_HIDE.search(rest) and hides(rest):
-            done = end if name in _VOID else ends.get(start) or _unclosed_end(data, end, name)
+            done = end if name in _VOID else ends.get(start, 0)
+            if not done:  # never closed
+                blank = None if name in _CONTAINERS else _PARAGRAPH_END.search(data, end)
+                done = blank.start() if blank else len(data)
         else:
             continue
         yield start, done
@@ -75,11 +78,6 @@ def _element_ends(tags: list[tuple[int, int, bytes, bytes | None]]) -> dict[int,
         elif open_tags.get(name):
             ends[open_tags[name].pop()] = end
     return ends
-
-
-def _unclosed_end(data: bytes, position: int, name: bytes) -> int:
-    found = None if name in _CONTAINERS else _PARAGRAPH_END.search(data, position)
-    return found.start() if found else len(data)
 
 
 def _visibility_test(style_sheets: bytes) -> Callable[[bytes], bool]:

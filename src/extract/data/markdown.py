@@ -144,10 +144,9 @@ def _in_characters(data: bytes, offsets: Iterable[int]) -> dict[int, int]:
 
 
 def _outline(parsed: _Parsed) -> tuple[tuple[Heading, ...], dict[str, int]]:
-    data = parsed.data
-    named = [found for span in parsed.html for found in _HTML_ANCHOR.finditer(data, *span)]
+    named = [found for span in parsed.html for found in _HTML_ANCHOR.finditer(parsed.data, *span)]
     starts = [start for start, _, _ in parsed.headings] + [found.start() for found in named]
-    offset_of = _in_characters(data, starts)
+    offset_of = _in_characters(parsed.data, starts)
     headings = []
     anchors: dict[str, int] = {}
     repeats: dict[str, int] = {}
@@ -159,10 +158,8 @@ def _outline(parsed: _Parsed) -> tuple[tuple[Heading, ...], dict[str, int]]:
             fragment = unique_slug(name, anchors.__contains__, repeats)
             anchors[fragment] = offset_of[start]
             headings.append(Heading(level, text, fragment, offset_of[start]))
-    heading_lines = {data.rfind(b"\n", 0, s): s for s, _, _ in parsed.headings} if named else {}
     for found in named:
-        line = data.rfind(b"\n", max(0, found.start() - 2000), found.start())
-        anchors.setdefault(found[1].decode(), offset_of[heading_lines.get(line, found.start())])
+        anchors.setdefault(found[1].decode(), offset_of[found.start()])
     return tuple(headings), anchors
 
 
