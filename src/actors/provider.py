@@ -107,12 +107,8 @@ class ProviderActor:
         outcome = Outcome.OK if answer.query_fault else answer.outcome
         self._health.record(outcome, sent, now, answer.wait_s)
         self._last_fault = answer.detail or "its quota was spent"
-        log.info(
-            "provider_asked",
-            provider=self._config.name,
-            outcome=answer.outcome,
-            ms=round((now - sent) * 1000),
-        )
+        ms = round((now - sent) * 1000)
+        log.info("provider_asked", provider=self._config.name, outcome=answer.outcome, ms=ms)
 
     async def _ask(self, request: Search) -> Answer:
         answer = await self._ask_as(self._variant, request)
@@ -136,7 +132,9 @@ class ProviderActor:
         url = parse_url(built.url)
         for _ in range(_MAX_REDIRECTS + 1):
             response = await self._client.send(
-                HttpRequest(url, built.headers, _reply_limit, built.method, built.body)
+                HttpRequest(
+                    url, built.headers, lambda *_: _MAX_REPLY_BYTES, built.method, built.body
+                )
             )
             if response.status not in REDIRECT_STATUSES or built.method != "GET":
                 break
@@ -146,7 +144,3 @@ class ProviderActor:
                 break  # the headers may hold a key, which is for this origin alone
             url = target
         return ProviderReply(response.status, response.headers, response.body)
-
-
-def _reply_limit(_headers: object, _head: bytes) -> int:
-    return _MAX_REPLY_BYTES

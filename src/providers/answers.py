@@ -49,10 +49,14 @@ def rate_limited(said: str = "", wait_s: float | None = None) -> Answer:
     return Answer(Outcome.RATE_LIMITED, detail=detail, wait_s=wait_s)
 
 
+def query_failed(detail: str, wait_s: float | None = None) -> Answer:
+    """An error that says nothing against the provider's health."""
+    return Answer(Outcome.ERROR, detail=detail, wait_s=wait_s, query_fault=True)
+
+
 def refused_query(said: str, *, mendable: bool = False) -> Answer:
     """With `mendable`, the search is repeated without its optional filters (as PLAIN)."""
-    detail = _quoting("this query was refused: reword it, or drop a filter", said)
-    answer = Answer(Outcome.ERROR, detail=detail, query_fault=True)
+    answer = query_failed(_quoting("this query was refused: reword it, or drop a filter", said))
     return replace(answer, ask_again_as=PLAIN) if mendable else answer
 
 

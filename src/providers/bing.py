@@ -2,14 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from odysseus_web_mcp.messages.search import (
-    Answer,
-    Freshness,
-    Hit,
-    ProviderReply,
-    ProviderRequest,
-    Query,
-)
+from odysseus_web_mcp.messages.search import Answer, Hit, ProviderReply, ProviderRequest, Query
 from odysseus_web_mcp.providers import answers, query_text, requests
 from odysseus_web_mcp.providers.bodies import UnknownShape, href_of, html_of, text_in
 from odysseus_web_mcp.providers.dates import DAY_S, result_date
@@ -22,7 +15,7 @@ if TYPE_CHECKING:
 NAME = "bing"
 ORIGIN = "https://www.bing.com"
 MAX_QUERY_CHARS = 1000
-_PERIODS = {Freshness.DAY: "ez1", Freshness.WEEK: "ez2", Freshness.MONTH: "ez3"}
+_PERIODS = {"day": "ez1", "week": "ez2", "month": "ez3"}
 
 
 def build(call: Call) -> ProviderRequest:

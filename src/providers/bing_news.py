@@ -1,13 +1,6 @@
 """Bing News, as RSS."""
 
-from odysseus_web_mcp.messages.search import (
-    Answer,
-    Freshness,
-    Hit,
-    ProviderReply,
-    ProviderRequest,
-    Vertical,
-)
+from odysseus_web_mcp.messages.search import Answer, Hit, ProviderReply, ProviderRequest, Vertical
 from odysseus_web_mcp.providers import answers, bing, query_text, requests
 from odysseus_web_mcp.providers.bodies import UnknownShape, html_of, xml_of
 from odysseus_web_mcp.providers.dates import oldest_fresh, result_date
@@ -18,7 +11,7 @@ from odysseus_web_mcp.text.dates import iso_moment
 NAME = "bing_news"
 # Sources disagree on whether 7 is a day or a week. Each code here is wide enough either way, and
 # the items' own dates do the rest.
-_INTERVALS = {Freshness.DAY: 7, Freshness.WEEK: 8, Freshness.MONTH: 9}
+_INTERVALS = {"day": 7, "week": 8, "month": 9}
 
 
 def build(call: Call) -> ProviderRequest:

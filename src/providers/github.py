@@ -4,14 +4,7 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from odysseus_web_mcp.messages.search import (
-    Answer,
-    Hit,
-    Outcome,
-    ProviderReply,
-    ProviderRequest,
-    Vertical,
-)
+from odysseus_web_mcp.messages.search import Answer, Hit, ProviderReply, ProviderRequest, Vertical
 from odysseus_web_mcp.providers import answers, query_text, requests
 from odysseus_web_mcp.providers.bodies import json_of, list_at, string_at, value_at
 from odysseus_web_mcp.providers.dates import oldest_fresh
@@ -26,10 +19,8 @@ _QUALIFIER = re.compile(r"(?<!\S)-?(?:language|topic|stars|user|org|repo|license
 def build(call: Call) -> ProviderRequest:
     query = call.query
     text = query_text.without_operators(_QUALIFIER.sub(" ", query.text))
-    terms = [
-        cut(" ".join(query_text.keywords(text)), 256),
-        *_QUALIFIER.findall(one_line(query.text)),
-    ]
+    terms = [cut(" ".join(query_text.keywords(text)), 256)]
+    terms += _QUALIFIER.findall(one_line(query.text))
     if query.freshness:
         terms.append(f"pushed:>={oldest_fresh(query.freshness, call.now):%Y-%m-%d}")
     fields = {"q": " ".join(terms).strip(), "per_page": query.count}
@@ -54,9 +45,7 @@ def parse(call: Call, reply: ProviderReply) -> Answer:
         return answers.failed(reply, said)
     hits = [_hit(repository) for repository in list_at(data, "items")]
     if not hits and data.get("incomplete_results"):
-        return Answer(
-            Outcome.ERROR, detail="its search ran out of time", query_fault=True, wait_s=wait_s
-        )
+        return answers.query_failed("its search ran out of time", wait_s)
     return replace(answers.found_on_one_site(call, hits), wait_s=wait_s)
 
 

@@ -57,13 +57,9 @@ def read_reply(call: Call, reply: ProviderReply) -> Answer:
 def _clean(hits: Iterable[Hit], call: Call) -> tuple[Hit, ...]:
     by_url: dict[str, Hit] = {}
     for hit in hits:
-        url = destination(hit.url)
-        if url and url not in by_url:
-            by_url[url] = Hit(
-                title=abridge(one_line(hit.title) or url, _MAX_TITLE_CHARS),
-                url=url,
-                snippet=abridge(hit.snippet, _MAX_SNIPPET_CHARS),
-                provider=hit.provider,
-                published=result_date(hit.published, call.now),
-            )
+        if (url := destination(hit.url)) and url not in by_url:
+            title = abridge(one_line(hit.title) or url, _MAX_TITLE_CHARS)
+            snippet = abridge(hit.snippet, _MAX_SNIPPET_CHARS)
+            date = result_date(hit.published, call.now)
+            by_url[url] = Hit(title, url, snippet, hit.provider, date)
     return tuple(by_url.values())

@@ -3,14 +3,7 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from odysseus_web_mcp.messages.search import (
-    Answer,
-    Hit,
-    Outcome,
-    ProviderReply,
-    ProviderRequest,
-    Vertical,
-)
+from odysseus_web_mcp.messages.search import Answer, Hit, ProviderReply, ProviderRequest, Vertical
 from odysseus_web_mcp.providers import answers, query_text, requests
 from odysseus_web_mcp.providers.bodies import (
     UnknownShape,
@@ -64,18 +57,15 @@ def parse(call: Call, reply: ProviderReply) -> Answer:
     hits, failures = _from_html(reply.body) if data is None else _from_json(data)
     if failures and not hits:
         # Most instances always have an engine down, so this may only be a query with no hits.
-        detail = f"its engines failed ({'; '.join(failures)})"
-        return Answer(Outcome.ERROR, detail=detail, query_fault=True)
+        return answers.query_failed(f"its engines failed ({'; '.join(failures)})")
     return answers.found(hits)
 
 
 def _from_json(data: Any) -> tuple[list[Hit], list[str]]:
     keys = ("title", "url", "content", "publishedDate")
     hits = [hit_at(item, NAME, *keys) for item in list_at(data, "results")]
-    engines = data.get("unresponsive_engines") or []
-    return hits, [
-        ": ".join(map(str, each)) if isinstance(each, list) else str(each) for each in engines
-    ]
+    engines = (e if isinstance(e, list) else [e] for e in data.get("unresponsive_engines") or [])
+    return hits, [": ".join(map(str, engine)) for engine in engines]
 
 
 def _from_html(body: bytes) -> tuple[list[Hit], list[str]]:

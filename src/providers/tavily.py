@@ -46,11 +46,8 @@ def parse(call: Call, reply: ProviderReply) -> Answer:
     data = json_of(reply.body)
     if reply.status == 200:
         return answers.found(map(_hit, list_at(data, "results")))
-    said = (
-        string_at(data, "detail", "error")
-        or string_at(data, "detail", 0, "msg")
-        or string_at(data, "detail")
-    )
+    places = (("detail", "error"), ("detail", 0, "msg"), ("detail",))
+    said = "".join(string_at(data, *place) for place in places)  # at most one holds a string
     if reply.status in (432, 433):
         return answers.spent_quota(said)
     if reply.status in (401, 403):

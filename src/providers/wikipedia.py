@@ -57,9 +57,7 @@ def _origin(call: Call) -> str:
 
 
 def _language_by_script(text: str) -> str:
-    sizes = {
-        language: len(re.findall(script, text)) for language, script in _SCRIPT_EDITIONS.items()
-    }
+    sizes = {code: len(re.findall(script, text)) for code, script in _SCRIPT_EDITIONS.items()}
     language = max(sizes, key=sizes.__getitem__)
     return language if sizes[language] > len(re.findall("[A-Za-z]", text)) else "en"
 
@@ -72,10 +70,8 @@ def parse(call: Call, reply: ProviderReply) -> Answer:
     data = json_of(reply.body)
     if code := string_at(data, "error", "code"):
         return _refusal(code, string_at(data, "error", "info"))
-    origin = _origin(call)
-    return answers.found_on_one_site(
-        call, [_hit(origin, page) for page in list_at(data, "query", "search")]
-    )
+    origin, pages = _origin(call), list_at(data, "query", "search")
+    return answers.found_on_one_site(call, [_hit(origin, page) for page in pages])
 
 
 def _hit(origin: str, page: Any) -> Hit:

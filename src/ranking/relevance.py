@@ -29,20 +29,9 @@ _RUN = re.compile(
     rf"|(?P<grammar>[{_HIRAGANA}]+)|(?:[^\W_{_UNSPACED}]|[{_INDIC}])+"
 )
 _SPACED_WORD = re.compile(rf"[^\W_{_UNSPACED}]+")
-_SCRIPTS = [
-    re.compile(f"[{letters}]+")
-    for letters in (
-        "a-z",
-        "\u0370-\u03ff",
-        "\u0400-\u052f",
-        "\u0590-\u05ff",
-        "\u0600-\u06ff",
-        _HAN + _HIRAGANA + _KATAKANA,
-        _HANGUL,
-        _INDIC,
-        _THAI_LIKE,
-    )
-]
+_ALPHABETS = ("a-z", "\u0370-\u03ff", "\u0400-\u052f", "\u0590-\u05ff", "\u0600-\u06ff")
+_ASIAN_SCRIPTS = (_HAN + _HIRAGANA + _KATAKANA, _HANGUL, _INDIC, _THAI_LIKE)
+_SCRIPTS = [re.compile(f"[{letters}]+") for letters in _ALPHABETS + _ASIAN_SCRIPTS]
 _KANA = re.compile(f"[{_HIRAGANA}{_KATAKANA}]")
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]")
 _ACCENTED_LATIN = re.compile("[\u00c0-\u024f\u1e00-\u1eff]")

@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections.abc import Sequence
 from dataclasses import replace
 
 import trio
@@ -69,10 +68,11 @@ class Race(RaceState):
             hits = tuple(filter(self._is_wanted, answer.hits))
             if not hits:
                 return replace(answer, outcome=Outcome.EMPTY, hits=())
-            relevant = _is_relevant(self.query.text, answer.hits)
-            return replace(
-                answer, outcome=Outcome.OK if relevant else Outcome.IRRELEVANT, hits=hits
-            )
+            # Imported here, since its patterns are slow to compile and every start would pay.
+            from odysseus_web_mcp.ranking.relevance import is_relevant
+
+            related = is_relevant(self.query.text, answer.hits)
+            return replace(answer, outcome=Outcome.OK if related else Outcome.IRRELEVANT, hits=hits)
         except Exception as error:
             self.found_bug = True
             return Answer(Outcome.ERROR, detail=as_failure(error).message)
@@ -92,10 +92,3 @@ class Race(RaceState):
             and not is_within(host, query.exclude_domains)
             and self._system.guard.domain_refusal(host) is None
         )
-
-
-def _is_relevant(query: str, hits: Sequence[Hit]) -> bool:
-    # Imported here, since its patterns are slow to compile and every start would pay.
-    from odysseus_web_mcp.ranking.relevance import is_relevant
-
-    return is_relevant(query, hits)

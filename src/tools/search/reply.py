@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from odysseus_web_mcp.actors.system import System, missing_setting
 from odysseus_web_mcp.messages.failures import Code, Failure
 from odysseus_web_mcp.messages.limits import DEFAULT_REPLY_BYTES
-from odysseus_web_mcp.messages.search import Answer, Outcome
+from odysseus_web_mcp.messages.search import Answer, Hit, Outcome
 from odysseus_web_mcp.providers.registry import PROVIDERS
 from odysseus_web_mcp.ranking.fusion import fuse
 from odysseus_web_mcp.text.clipping import abridge, clip
@@ -14,7 +14,6 @@ from odysseus_web_mcp.tools.replies import Reply, compact, error_fields, size_of
 from odysseus_web_mcp.tools.search.race import Race, suits
 
 _ANSWERED = (Outcome.OK, Outcome.EMPTY, Outcome.IRRELEVANT)
-_BY_RANK = list(Outcome)  # with several queries, a provider's best outcome is reported
 _SNIPPET_CHARS = 300
 _LINE_TITLE_CHARS = 50
 _BYTES_PER_EXTRA_SOURCE = 600
@@ -43,36 +42,28 @@ def is_conclusive(races: Sequence[Race]) -> bool:
 def ranking(races: Sequence[Race]) -> Reply:
     answers = winning_answers(races)
     fused = fuse([answer.hits for _, answer in answers])[: races[0].query.count]
-    sources = [
-        compact(
-            {
-                "title": hit.title,
-                "url": hit.url,
-                "snippet": abridge(hit.snippet, _SNIPPET_CHARS),
-                "provider": hit.provider,
-                "relevance_score": round(score, 2),
-                "published": hit.published,
-            }
-        )
-        for hit, score in fused
-    ]
-    return compact(
-        {
-            "status": "ok" if sources else "empty",
-            **_queries(races),
-            "provider_attempts": attempts(races),
-            "warnings": _warnings(races, answers, {hit.provider for hit, _ in fused}),
-            "sources": sources,
-        }
-    )
+    reply = {
+        "status": "ok" if fused else "empty",
+        **_queries(races),
+        "provider_attempts": attempts(races),
+        "warnings": _warnings(races, answers, {hit.provider for hit, _ in fused}),
+        "sources": [_source(hit, score) for hit, score in fused],
+    }
+    return compact(reply)
+
+
+def _source(hit: Hit, score: float) -> Reply:
+    page = {"title": hit.title, "url": hit.url, "snippet": abridge(hit.snippet, _SNIPPET_CHARS)}
+    rank = {"provider": hit.provider, "relevance_score": round(score, 2)}
+    return compact({**page, **rank, "published": hit.published})
 
 
 def attempts(races: Sequence[Race]) -> dict[str, Outcome]:
-    known: dict[str, Outcome] = {}
-    for race in races:
-        for name, answer in race.answers.items():
-            known[name] = min(known.get(name, answer.outcome), answer.outcome, key=_BY_RANK.index)
-    return known
+    """With several queries, each provider's best outcome."""
+    best: dict[str, Outcome] = {}
+    for name, answer in (entry for race in races for entry in race.answers.items()):
+        best[name] = min(best.get(name, answer.outcome), answer.outcome, key=list(Outcome).index)
+    return best
 
 
 def search_failure(error: Exception) -> Reply:
