@@ -1,0 +1,174 @@
+"""Finds places in a JSON text by pointer (RFC 6901), and writes its outline.
+
+The standard decoder skips over values, so only the containers on the way to a place are walked.
+A file of JSON lines counts as one array. A broken value runs to the end of the text.
+"""
+
+import json
+import re
+from bisect import bisect_left
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from urllib.parse import quote
+
+from odysseus_web_mcp.text.clipping import abridge
+
+# Only a value's end is wanted, so objects and numbers are not built.
+_SKIPPER = json.JSONDecoder(object_pairs_hook=len, parse_int=len, parse_float=len, strict=False)
+_SEPARATOR = re.compile(r"[\s,:]*")
+_UNSAFE_IN_FRAGMENT = re.compile(r"[^\w/~.@$:+*={}-]")
+_MAX_DEPTH = 64  # a deeper place is named by its ancestor at this depth
+_OUTLINE_LINES = 100  # nested values are opened until the outline has this many lines
+_MAX_TOP_KEYS = 5000
+_MAX_NESTED_KEYS = 40
+_PREVIEW_CHARS = 40
+
+
+@dataclass(slots=True)
+class _Value:
+    """A value and where it is in the text."""
+
+    key: str
+    start: int
+    end: int
+    is_lines: bool = False  # several top-level values, with no brackets around them
+    listed: list["_Value"] = field(default_factory=list)  # the children that an outline shows
+    count: int | None = None  # all its children, once an outline has counted them
+
+
+def value_span(text: str, pointer: str) -> tuple[int, int] | None:
+    """Where the value at `pointer` is, or None if there is none."""
+    value = _find(text, pointer)
+    return (value.start, value.end) if value else None
+
+
+def pointers_at(text: str, offsets: Sequence[int]) -> list[str]:
+    """The pointer to the innermost value at each offset. A key belongs to its value."""
+    found = dict.fromkeys(offsets, "")
+    pending = [(_root(text), "", sorted(found))]
+    while pending:
+        parent, pointer, inside = pending.pop()
+        first = 0
+        for child in _children(text, parent):
+            last = bisect_left(inside, child.end, first)
+            if last > first:
+                own, path = inside[first:last], f"{pointer}/{_escape(child.key)}"
+                found.update(dict.fromkeys(own, path))
+                deeper = [offset for offset in own if offset > child.start]
+                if deeper and path.count("/") < _MAX_DEPTH:
+                    pending.append((child, path, deeper))
+            if (first := last) == len(inside):
+                break
+    return [found[offset] for offset in offsets]
+
+
+def json_outline(text: str, pointer: str = "") -> str:
+    """The keys under `pointer`, each with its type, size and pointer. An array shows one item."""
+    top = _find(text, pointer)
+    if top is None:
+        return ""
+    queue, lines = deque([(top, 0)]), 0
+    while queue:
+        value, depth = queue.popleft()
+        if not _is_container(text, value):
+            continue
+        most = _MAX_NESTED_KEYS if depth else _MAX_TOP_KEYS
+        children = _children(text, value)
+        listed = list(islice(children, 1 if _is_array(text, value) else most))
+        value.count = len(listed) + sum(1 for _ in children)
+        if not depth or (lines + len(listed) <= _OUTLINE_LINES and depth < 8):
+            value.listed, lines = listed, lines + len(listed)
+            queue.extend((child, depth + 1) for child in listed)
+    if not top.listed:
+        return ""
+    return "\n".join([_describe(text, top), *_outline_lines(text, top, pointer, "")])
+
+
+def _outline_lines(text: str, parent: _Value, pointer: str, indent: str) -> Iterator[str]:
+    for child in parent.listed:
+        path = f"{pointer}/{_escape(child.key)}"
+        fragment = _UNSAFE_IN_FRAGMENT.sub(lambda unsafe: quote(unsafe[0], errors="replace"), path)
+        name = abridge(child.key, 80) or '""'
+        yield f"{indent}- {name}: {_describe(text, child)} (#{fragment})"
+        yield from _outline_lines(text, child, path, indent + "  ")
+    if parent.listed and (more := (parent.count or 0) - len(parent.listed)):
+        yield f"{indent}- … {more:,} more"
+
+
+def _describe(text: str, value: _Value) -> str:
+    size = value.end - value.start
+    if value.count is not None:
+        kind, unit = ("array", "item") if _is_array(text, value) else ("object", "key")
+        return f"{kind}, {value.count:,} {unit}{'s' * (value.count != 1)}, {size:,} chars"
+    if size <= _PREVIEW_CHARS:
+        return abridge(text[value.start : value.end])
+    kind = "string" if text[value.start] == '"' else "value"
+    return f"{kind}, {size:,} chars"
+
+
+def _find(text: str, pointer: str) -> _Value | None:
+    if pointer[:1] not in ("", "/"):
+        return None
+    value: _Value | None = _root(text)
+    for token in pointer.split("/")[1:]:
+        if value is None:
+            break
+        key = token.replace("~1", "/").replace("~0", "~")
+        matching = (child for child in _children(text, value) if child.key == key)
+        # Of repeated keys the last counts, as in most parsers.
+        found = list(islice(matching, 1) if _is_array(text, value) else deque(matching, 1))
+        value = found[0] if found else None
+    return value
+
+
+def _root(text: str) -> _Value:
+    start = _next_token(text, 0)
+    end = _value_end(text, start)
+    is_lines = text.startswith(("{", "["), _next_token(text, end))
+    return _Value("", start, len(text) if is_lines else end, is_lines)
+
+
+def _children(text: str, parent: _Value) -> Iterator[_Value]:
+    if not _is_container(text, parent):
+        return
+    is_array = _is_array(text, parent)
+    position, index = parent.start + (not parent.is_lines), 0
+    while (position := _next_token(text, position)) < parent.end and text[position] not in "]}":
+        key = str(index)
+        if not is_array:
+            try:
+                key, position = _SKIPPER.raw_decode(text, position)
+            except (ValueError, RecursionError):
+                return
+            position = _next_token(text, position)
+            if not isinstance(key, str) or position == len(text):
+                return
+        end = _value_end(text, position)
+        yield _Value(key, position, end)
+        position, index = end, index + 1
+
+
+def _value_end(text: str, start: int) -> int:
+    try:
+        return _SKIPPER.raw_decode(text, start)[1]
+    except (ValueError, RecursionError):
+        return len(text)
+
+
+def _next_token(text: str, position: int) -> int:
+    separator = _SEPARATOR.match(text, position)
+    return separator.end() if separator else position
+
+
+def _is_array(text: str, value: _Value) -> bool:
+    return value.is_lines or text.startswith("[", value.start)
+
+
+def _is_container(text: str, value: _Value) -> bool:
+    return value.is_lines or text.startswith(("[", "{"), value.start)
+
+
+def _escape(key: str) -> str:
+    return key.replace("~", "~0").replace("/", "~1")
