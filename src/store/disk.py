@@ -5,6 +5,7 @@ import re
 import sqlite3
 from collections.abc import Callable
 from contextlib import closing, suppress
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -48,7 +49,7 @@ class Disk:
                 raise unavailable from None
 
     def write(self, change: Callable[[Tables], Result]) -> Result:
-        result = self._run(change)
+        result = self._run(partial(self._alone, change))
         self._set_short_wait(False)
         return result
 
@@ -62,9 +63,15 @@ class Disk:
         if tables := self._tables:
             self._set_short_wait(True)
             self._tables = None
-            with suppress(sqlite3.Error, NewerFormat):
-                tables.save_uses()
+            if tables.unsaved_uses:
+                with suppress(sqlite3.Error, OSError, NewerFormat):
+                    self._alone(Tables.save_uses, tables)
             tables.db.close()
+
+    def _alone(self, change: Callable[[Tables], Result], tables: Tables) -> Result:
+        wait_s = _SHORT_LOCK_WAIT_S if self._short_wait else files.LOCK_WAIT_S
+        with files.exclusively(self.path, wait_s):
+            return change(tables)
 
     def _run(self, operation: Callable[[Tables], Result]) -> Result:
         try:

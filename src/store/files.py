@@ -26,9 +26,11 @@ def identity(path: Path) -> Identity:
 
 def connect(target: str | Path, *, uri: bool = False) -> sqlite3.Connection:
     # The store's actor uses it from one thread at a time, though not always the same one.
-    return sqlite3.connect(
+    db = sqlite3.connect(
         target, timeout=LOCK_WAIT_S, isolation_level=None, check_same_thread=False, uri=uri
     )
+    db.text_factory = lambda text: text.decode(errors="replace")  # a damaged title is no error
+    return db
 
 
 def prepare(db: sqlite3.Connection, log_bytes: int) -> sqlite3.Connection:
@@ -52,7 +54,7 @@ def prepare(db: sqlite3.Connection, log_bytes: int) -> sqlite3.Connection:
 
 def open_file(path: Path, log_bytes: int) -> sqlite3.Connection:
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with _exclusively(path):
+    with exclusively(path, LOCK_WAIT_S):
         _create_private(path)
         return prepare(connect(path), log_bytes)
 
@@ -72,7 +74,7 @@ def open_read_only(path: Path) -> sqlite3.Connection:
 
 def move_aside(path: Path, corrupt: Identity) -> Path | None:
     """Renames a corrupt store. Returns None if another server has already done so."""
-    with _exclusively(path):
+    with exclusively(path, LOCK_WAIT_S):
         if identity(path) != corrupt:
             return None
         stamp = time.strftime("%Y%m%dT%H%M%SZ", time.gmtime())
@@ -84,13 +86,18 @@ def move_aside(path: Path, corrupt: Identity) -> Path | None:
 
 
 @contextmanager
-def _exclusively(path: Path) -> Iterator[None]:
-    """A portable lock that dies with its holder: a transaction on an empty database."""
+def exclusively(path: Path, wait_s: float) -> Iterator[None]:
+    """A lock across processes that ends with its holder: a transaction on an empty database.
+
+    Every write takes it. Before SQLite 3.51.3, a commit could be lost if it met another
+    process's checkpoint (the "WAL-reset bug"), and a checkpoint runs inside a write.
+    """
     lock_path = path.with_name("evidence.lock")
     _create_private(lock_path)
     if lock_path.stat().st_size:
         os.truncate(lock_path, 0)  # it should be empty, so any content is damage
     with closing(connect(lock_path)) as lock:
+        lock.execute(f"PRAGMA busy_timeout = {int(wait_s * 1000)}")
         lock.execute("PRAGMA journal_mode = OFF")
         lock.execute("BEGIN EXCLUSIVE")
         yield

@@ -151,9 +151,7 @@ class Tables:
 
     def _shrink_files(self) -> None:
         (wait_ms,) = self.db.execute("PRAGMA busy_timeout").fetchone()
-        self.db.execute(
-            "PRAGMA busy_timeout = 20"
-        )  # don't wait for a long reader, such as a backup
+        self.db.execute("PRAGMA busy_timeout = 20")  # don't wait for a backup's long read
         with suppress(sqlite3.OperationalError):  # the write itself has been committed
             self.db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
         self.db.execute(f"PRAGMA busy_timeout = {wait_ms}")

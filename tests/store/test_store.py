@@ -9,6 +9,7 @@ from odysseus_web_mcp.messages.documents import Document, Kind, PdfPage, Quality
 from odysseus_web_mcp.messages.evidence import Evidence, Validators
 from odysseus_web_mcp.messages.failures import Failure
 from odysseus_web_mcp.store import files
+from odysseus_web_mcp.store.disk import StoreUnavailable
 from odysseus_web_mcp.store.evidence_store import EvidenceStore
 
 MB = 1 << 20
@@ -187,3 +188,20 @@ def test_a_record_from_a_newer_release_is_a_clear_error_and_a_cache_miss(
     assert store.look_up("key") is None
     replacement = keep(store, "key")
     assert store.look_up("key").kept.id == replacement.id
+
+
+def test_no_write_or_checkpoint_runs_beside_another_servers(open_store, folder, monkeypatch):
+    """That would open the way to SQLite's WAL-reset bug."""
+    monkeypatch.setattr(files, "LOCK_WAIT_S", 0.01)
+    store = open_store()
+    kept = keep(store, "a")
+    log = folder / f"{files.FILE_NAME}-wal"
+    before = log.read_bytes()
+    with files.exclusively(folder / files.FILE_NAME, 0):
+        assert opens(store, kept)
+        assert "lock" in keep(store, "b").problem
+        with pytest.raises(StoreUnavailable):
+            store.prune(0)
+        store.tidy()
+        assert log.read_bytes() == before
+    assert not keep(store, "b").problem
