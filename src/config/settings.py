@@ -23,6 +23,7 @@ _BOOLEANS = dict.fromkeys(("true", "1", "yes", "on"), True) | dict.fromkeys(
     ("false", "0", "no", "off"), False
 )
 _LOG_LEVELS = ("debug", "info", "warning", "error", "critical")
+_LEAST_REPLY_BYTES = 2000
 _PROXY_PORTS = {"http": 80, "https": 443, "socks5": 1080}
 _UNFILLED = re.compile(r"\$\{user_config\.\w+\}")  # a bundle's setting that was left blank
 
@@ -129,6 +130,7 @@ def _read(source: _Source) -> Settings:
         user_agent=agent or DEFAULT_USER_AGENT,
         respect_robots=source.get("WEB_MCP_RESPECT_ROBOTS", _boolean, False),
         log_level=source.get("WEB_MCP_LOG_LEVEL", _log_level, defaults.log_level),
+        max_reply_bytes=source.get("WEB_MCP_MAX_REPLY_BYTES", _reply_bytes, None),
     )
 
 
@@ -215,6 +217,12 @@ def _positive(text: str) -> float:
     if not (value := _number(text)):
         raise ValueError("must be more than 0")
     return value
+
+
+def _reply_bytes(text: str) -> int:
+    if (value := _number(text)) < _LEAST_REPLY_BYTES:
+        raise ValueError(f"must be {_LEAST_REPLY_BYTES} or more, or a reply has no room for text")
+    return int(value)
 
 
 def _log_level(text: str) -> str:

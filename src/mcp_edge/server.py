@@ -10,10 +10,11 @@ from mcp.server.stdio import stdio_server
 
 from odysseus_web_mcp import __version__
 from odysseus_web_mcp.actors.system import System
-from odysseus_web_mcp.mcp_edge.schemas import TOOLS
+from odysseus_web_mcp.mcp_edge.reply_caps import max_reply_bytes
+from odysseus_web_mcp.mcp_edge.schemas import INSTRUCTIONS, TOOLS
 from odysseus_web_mcp.mcp_edge.stdio import Stdio
 from odysseus_web_mcp.messages.failures import Code
-from odysseus_web_mcp.tools.dispatch import Tools
+from odysseus_web_mcp.tools.dispatch import Tools, no_such_tool
 from odysseus_web_mcp.tools.evidence import read_evidence
 from odysseus_web_mcp.tools.replies import Reply, as_failure, to_json
 
@@ -27,19 +28,27 @@ _RESOURCE_NOT_FOUND = -32002
 def build_server(system: System) -> Server[Any]:
     tools = Tools(system)
 
+    def cap(context: Context) -> int | None:
+        # The SDK fills this from `initialize`, or from the request's own `_meta` on 2026-07-28.
+        client = context.session.client_params
+        by_host = max_reply_bytes(client.client_info.name) if client else None
+        return system.settings.max_reply_bytes or by_host
+
     async def list_tools(_context: Context, _params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[types.Tool.model_validate(tool) for tool in TOOLS])
 
     async def call_tool(
         context: Context, params: types.CallToolRequestParams
     ) -> types.CallToolResult:
+        if not any(tool["name"] == params.name for tool in TOOLS):
+            raise MCPError(types.INVALID_PARAMS, no_such_tool(params.name))
         if context.meta and context.meta.get("progress_token") is not None:
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(_report_progress, context)
-                reply = await tools.call(params.name, params.arguments or {})
+                reply = await tools.call(params.name, params.arguments or {}, cap(context))
                 nursery.cancel_scope.cancel()
         else:
-            reply = await tools.call(params.name, params.arguments or {})
+            reply = await tools.call(params.name, params.arguments or {}, cap(context))
         return _result(reply)
 
     async def list_resources(_context: Context, _params: object) -> types.ListResourcesResult:
@@ -59,7 +68,7 @@ def build_server(system: System) -> Server[Any]:
         context: Context, params: types.ReadResourceRequestParams
     ) -> types.ReadResourceResult:
         try:
-            text = to_json(await read_evidence(system, params.uri))
+            text = to_json(await read_evidence(system, params.uri, cap(context)))
         except Exception as error:
             failure = as_failure(error)
             code = types.INTERNAL_ERROR
@@ -75,6 +84,7 @@ def build_server(system: System) -> Server[Any]:
     return Server(
         "odysseus-web-mcp",
         version=__version__,
+        instructions=INSTRUCTIONS,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
         on_list_resources=list_resources,

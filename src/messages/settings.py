@@ -46,6 +46,7 @@ class Settings:
     user_agent: str = DEFAULT_USER_AGENT
     respect_robots: bool = False
     log_level: str = "info"
+    max_reply_bytes: int | None = None  # in place of the host's cap
 
     @property
     def cache_scope(self) -> str:

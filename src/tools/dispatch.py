@@ -13,10 +13,11 @@ from odysseus_web_mcp.messages.limits import MAX_WAITING_CALLS
 from odysseus_web_mcp.tools.arguments import invalid
 from odysseus_web_mcp.tools.fetch.arguments import parse_fetch
 from odysseus_web_mcp.tools.fetch.call import fetch_failure, web_fetch
-from odysseus_web_mcp.tools.replies import Reply
+from odysseus_web_mcp.tools.fetch.reply import shrink
+from odysseus_web_mcp.tools.replies import Reply, size_of
 from odysseus_web_mcp.tools.search.arguments import parse_search
 from odysseus_web_mcp.tools.search.call import WebSearch
-from odysseus_web_mcp.tools.search.reply import search_failure
+from odysseus_web_mcp.tools.search.reply import fit_bytes, search_failure
 
 
 class Tools:
@@ -27,15 +28,17 @@ class Tools:
         self._web_search = WebSearch(system)
         self._waiting = 0
 
-    async def call(self, name: str, arguments: Mapping[str, object]) -> Reply:
-        """Every failure, our own bugs too, comes back as a reply."""
+    async def call(
+        self, name: str, arguments: Mapping[str, object], max_bytes: int | None = None
+    ) -> Reply:
+        """Every failure, our own bugs too, comes back as a reply of at most `max_bytes`."""
         started = trio.current_time()
         self._waiting += 1
         with structlog.contextvars.bound_contextvars(request_id=os.urandom(6).hex()):
             outcome = "cancelled"
             reply: Reply = {}
             try:
-                reply = await self._answer(name, arguments)
+                reply = await self._answer(name, arguments, max_bytes)
                 outcome = reply["error"]["code"] if reply["exit_code"] else "ok"
                 return reply
             finally:
@@ -49,15 +52,40 @@ class Tools:
                     **{key: reply[key] for key in ("cache", "evidence_id") if key in reply},
                 )
 
-    async def _answer(self, name: str, arguments: Mapping[str, object]) -> Reply:
+    async def _answer(
+        self, name: str, arguments: Mapping[str, object], max_bytes: int | None
+    ) -> Reply:
         try:
             if self._waiting > MAX_WAITING_CALLS:
                 message = f"{MAX_WAITING_CALLS:,} calls are waiting. Try again when some are done."
                 raise Failure(Code.BUSY, message)
             if name == "web_search":
-                return await self._web_search(parse_search(arguments))
-            if name == "web_fetch":
-                return await web_fetch(self._system, parse_fetch(arguments))
-            raise invalid(f"There is no tool `{name[:40]}`. Use web_search or web_fetch.")
+                reply = await self._web_search(parse_search(arguments))
+            elif name == "web_fetch":
+                reply = await web_fetch(self._system, parse_fetch(arguments), max_bytes)
+            else:
+                raise invalid(no_such_tool(name))
         except Exception as error:
-            return search_failure(error) if name == "web_search" else fetch_failure(error)
+            reply = _failure(name, error)
+        return _within(name, reply, max_bytes) if max_bytes else reply
+
+
+def no_such_tool(name: str) -> str:
+    return f"There is no tool `{name[:40]}`. Use web_search or web_fetch."
+
+
+def _failure(tool: str, error: Exception) -> Reply:
+    return search_failure(error) if tool == "web_search" else fetch_failure(error)
+
+
+def _within(tool: str, reply: Reply, max_bytes: int) -> Reply:
+    """A page's text was cut to fit already. Searches are cached at full size, so they fit here."""
+    if size_of(reply) > max_bytes:
+        reply = fit_bytes(reply, max_bytes) if reply.get("sources") else shrink(reply, max_bytes)
+    if size_of(reply) <= max_bytes:
+        return reply
+    message = (
+        f"This reply can't fit the host's limit of {max_bytes:,} bytes (WEB_MCP_MAX_REPLY_BYTES). "
+        "Ask for fewer URLs or shorter queries in one call."
+    )
+    return _failure(tool, Failure(Code.TOO_LARGE, message))

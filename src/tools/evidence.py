@@ -12,12 +12,13 @@ from odysseus_web_mcp.tools.fetch.cursors import Reading, parse_evidence_id
 from odysseus_web_mcp.tools.fetch.reply import Allowance, PageReply
 from odysseus_web_mcp.tools.fetch.views import open_source
 from odysseus_web_mcp.tools.replies import Reply, timeout_at
+from odysseus_web_mcp.tools.search.reply import fit_bytes
 
 _EVERYTHING = 2**31
 
 
-async def read_evidence(system: System, name: str) -> Reply:
-    """A search as it was answered, or a page's reply with all of its main text."""
+async def read_evidence(system: System, name: str, max_bytes: int | None = None) -> Reply:
+    """A search as it was answered, or a page's reply with all the main text that fits."""
     seconds = system.settings.fetch_deadline_s
     deadline = trio.current_time() + seconds
     with timeout_at(deadline, seconds, "WEB_MCP_FETCH_DEADLINE_S"):
@@ -29,7 +30,8 @@ async def read_evidence(system: System, name: str) -> Reply:
                 "evidence_id": kept.id,
                 "fetched_at": iso_moment(kept.fetched_at),
             }
-            return head | dict(json.loads(document.main.content))
+            search = head | dict(json.loads(document.main.content))
+            return fit_bytes(search, max_bytes) if max_bytes else search
         source = await open_source(system, Fetched(kept), Reading(), deadline, "", _EVERYTHING)
         page = PageReply(source, "", system.extract, deadline)
-        return await page.build(Allowance(_EVERYTHING, None))
+        return await page.build(Allowance(_EVERYTHING, max_bytes))

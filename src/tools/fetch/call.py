@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import reduce
 
 import trio
 
@@ -34,19 +35,21 @@ def fetch_failure(error: Exception, url: str = "") -> Reply:
     return shrink(compact(fields | {"content": ""}), DEFAULT_REPLY_BYTES // 2)
 
 
-async def web_fetch(system: System, call: FetchCall) -> Reply:
-    seconds = system.settings.fetch_deadline_s
-    deadline = trio.current_time() + seconds
-    room = DEFAULT_REPLY_BYTES - (_BATCH_FIELDS_BYTES if call.is_batch else 0)
-    whole = Allowance(call.max_chars or DEFAULT_REPLY_BYTES, None if call.max_chars else room)
+async def web_fetch(system: System, call: FetchCall, max_bytes: int | None = None) -> Reply:
+    """`max_bytes` caps the reply, whatever `max_chars` says."""
+    deadline = trio.current_time() + system.settings.fetch_deadline_s
+    if not call.max_chars:
+        max_bytes = min(max_bytes or DEFAULT_REPLY_BYTES, DEFAULT_REPLY_BYTES)
+    chars = call.max_chars or DEFAULT_REPLY_BYTES
     if not call.is_batch:
         item = _UrlRead(system, call, next(iter(call.urls), ""), deadline)
-        await item.open(whole)
+        await item.open(Allowance(chars, max_bytes))
         return item.reply
     items = [_UrlRead(system, call, url, deadline) for url in call.urls]
+    whole = Allowance(chars, max_bytes and max_bytes - _BATCH_FIELDS_BYTES)
     async with trio.open_nursery() as nursery:
         for item in items:
-            nursery.start_soon(item.open, _part_of(whole, _amount(whole) // len(items)))
+            nursery.start_soon(item.open, _share(whole, len(items)))
     with trio.move_on_at(deadline):  # out of time, the smaller replies are still valid
         await _share_unused_room(items, whole)
     results = [item.reply for item in items]
@@ -104,29 +107,26 @@ class _UrlRead:
         return PageReply(source, self._url, system.extract, self._deadline)
 
 
-def _amount(allowance: Allowance) -> int:
-    """A batch shares bytes of the reply, or characters of content if the caller counts those."""
-    return allowance.reply_bytes or allowance.chars
+def _share(room: Allowance, pages: int) -> Allowance:
+    return Allowance(room.chars // pages, room.reply_bytes and max(1, room.reply_bytes // pages))
 
 
-def _part_of(whole: Allowance, amount: int) -> Allowance:
-    return Allowance(whole.chars, amount) if whole.reply_bytes else Allowance(amount, None)
+def _less(room: Allowance, reply: Reply) -> Allowance:
+    reply_bytes = room.reply_bytes and max(1, room.reply_bytes - size_of(reply))
+    return Allowance(room.chars - len(reply["content"]), reply_bytes)
 
 
 async def _share_unused_room(items: Sequence[_UrlRead], whole: Allowance) -> None:
     """Gives the room that short pages did not use to the cut ones, the shortest first."""
-
-    def used(item: _UrlRead) -> int:
-        return size_of(item.reply) if whole.reply_bytes else len(item.reply["content"])
-
     cut = [item for item in items if item.reply.get("truncated")]
     cut.sort(key=lambda item: item.reply.get("total_chars", math.inf))
-    left = _amount(whole) - sum(used(item) for item in items if item not in cut)
+    first = _share(whole, len(items))
+    left = reduce(_less, (item.reply for item in items if item not in cut), whole)
     for position, item in enumerate(cut):
-        share = left // (len(cut) - position)
-        if share > _amount(whole) // len(items):
-            await item.grow(_part_of(whole, share))
-        left -= used(item)
+        share = _share(left, len(cut) - position)
+        if share.chars > first.chars or (share.reply_bytes or 0) > (first.reply_bytes or 0):
+            await item.grow(share)
+        left = _less(left, item.reply)
 
 
 def _check_same_page(typed_urls: Sequence[str], evidence: Evidence) -> None:

@@ -30,7 +30,7 @@ class Allowance:
     """How large a page's reply may be."""
 
     chars: int
-    reply_bytes: int | None  # None when the caller chose `max_chars`
+    reply_bytes: int | None  # None when only `chars` counts
 
 
 class PageReply:

@@ -90,8 +90,12 @@ def providers_failed(system: System, races: Sequence[Race]) -> Reply:
 
 
 def fit(reply: Reply, count: int) -> Reply:
+    extra_bytes = _BYTES_PER_EXTRA_SOURCE * max(0, count - 8)
+    return fit_bytes(reply, DEFAULT_REPLY_BYTES + extra_bytes - _LATE_FIELDS_BYTES)
+
+
+def fit_bytes(reply: Reply, limit: int) -> Reply:
     """Adds the plain-text view. Snippets give way first, then titles, then the last sources."""
-    limit = DEFAULT_REPLY_BYTES + _BYTES_PER_EXTRA_SOURCE * max(0, count - 8) - _LATE_FIELDS_BYTES
     sources = reply["sources"]
     for longest in (None, 600, 450, 300, 220, 160, 100):
         if longest:
