@@ -149,4 +149,4 @@ def _amount(text: str) -> float:
 
 def _host_name(text: str) -> str:
     name = text.lower().replace(" ", "-").replace("_", "-")
-    return "vscode" if name == "vs-code" else name
+    return {"vs-code": "vscode", "gemini-cli": "gemini"}.get(name, name)

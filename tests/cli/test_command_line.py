@@ -6,6 +6,7 @@ import tomllib
 import pytest
 
 from odysseus_web_mcp import __version__
+from odysseus_web_mcp.config.settings import setting_names
 from tests.support.launch import LAUNCHER, PATIENCE_S, environment
 from tests.support.pages import article, searxng_reply
 
@@ -90,12 +91,22 @@ def test_doctor_gives_the_fix_for_each_fault(run, site):
 @pytest.mark.parametrize(
     ("host", "command_in"),
     [
-        ("claude-code", lambda text: shlex.split(text)[-1]),
+        ("claude-code", lambda text: json.loads(shlex.split(text)[-1])["command"]),
         ("claude-desktop", lambda text: json.loads(text)["mcpServers"]["odysseus-web"]["command"]),
         ("cursor", lambda text: json.loads(text)["mcpServers"]["odysseus-web"]["command"]),
         ("codex", lambda text: tomllib.loads(text)["mcp_servers"]["odysseus-web"]["command"]),
+        ("Gemini CLI", lambda text: json.loads(text)["mcpServers"]["odysseus-web"]["command"]),
+        ("opencode", lambda text: json.loads(text)["mcp"]["odysseus-web"]["command"][0]),
         ("VS Code", lambda text: json.loads(text)["servers"]["odysseus-web"]["command"]),
     ],
 )
 def test_config_prints_a_snippet_with_an_absolute_path(run, host, command_in):
     assert command_in(run("config", host).stdout) == str(LAUNCHER)
+
+
+def test_hosts_that_withhold_variables_are_told_every_name_and_no_value(run):
+    codex, gemini = (run("config", h, TAVILY_API_KEY="hush").stdout for h in ("codex", "gemini"))
+    names = set(setting_names({})[0]) - {"WEB_MCP_LAUNCHER"}
+    assert names <= set(tomllib.loads(codex)["mcp_servers"]["odysseus-web"]["env_vars"])
+    assert names == json.loads(gemini)["mcpServers"]["odysseus-web"]["env"].keys()
+    assert "hush" not in codex + gemini
