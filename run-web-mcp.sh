@@ -48,14 +48,39 @@ has_extras() {
     done
 }
 
-# Hosts start several copies at once. The lock is a symlink to its holder's process id.
+# Prints a running process's id and start time. An id alone is given out again after a crash.
+identify() {
+    if [ -r /proc/self/stat ]; then
+        sed 's/.*) //' "/proc/$1/stat" | awk -v id="$1" '$1 != "Z" { print id "@" $20 }'
+    else
+        LC_ALL=C TZ=UTC ps -o lstart= -p "$1" | awk -v id="$1" '{ print id "@" $2 $3 $4 $5 }'
+    fi 2>/dev/null
+}
+
+is_held() {
+    case $1 in
+    *@*) [ "$(identify "${1%@*}")" = "$1" ] ;;
+    # Earlier releases wrote only the id.
+    *) [ "$1" != $$ ] && ps -o args= -p "$1" 2>/dev/null | grep -q run-web-mcp ;;
+    esac
+}
+
+# Hosts start several copies at once. The lock is a symlink that names its holder.
 take_lock() {
-    until ln -s $$ "$lock" 2>/dev/null; do
-        if holder=$(readlink "$lock"); then
-            if kill -0 "$holder" 2>/dev/null; then sleep 0.2; else rm -f "$lock"; fi
-        elif [ ! -w "$root" ] || [ -e "$lock" ]; then
-            say "can't create $lock: make the folder writable, or remove that file"
-            exit 1
+    me=$(identify $$) announced=''
+    until ln -s "${me:-$$}" "$lock" 2>/dev/null; do
+        if ! holder=$(readlink "$lock"); then
+            if [ ! -w "$root" ] || { [ -e "$lock" ] && [ ! -L "$lock" ]; }; then
+                say "can't create $lock: make the folder writable, or remove that file"
+                exit 1
+            fi
+        elif is_held "$holder"; then
+            [ -n "$announced" ] || say "waiting for process ${holder%@*}, which holds $lock to install"
+            announced=yes
+            sleep 0.2
+        elif [ "$(readlink "$lock")" = "$holder" ]; then # or another copy has just taken it over
+            say "taking over $lock, left by a launch that has ended"
+            rm -f "$lock"
         fi
     done
     trap 'rm -f "$lock"' EXIT
@@ -66,31 +91,35 @@ mark_unfinished() {
     printf '\n%s\n' "$extras" >"$stamp"
 }
 
-# Python 3.15 comes last: two dependencies have no wheels for it, and must be compiled.
+# On any other Python some dependency has no wheel, and would need a compiler.
+has_wheels() {
+    "$1" -c 'import sys, sysconfig
+sys.exit(sys.implementation.name != "cpython" or not (3, 11) <= sys.version_info < (3, 15)
+    or bool(sysconfig.get_config_var("Py_GIL_DISABLED")))' 2>/dev/null
+}
+
+no_python() {
+    say "needs Python 3.11 to 3.14 with its venv module, or uv to fetch one: install either"
+    exit 1
+}
+
 make_venv() {
     if command -v uv >/dev/null && uv --version >/dev/null 2>&1; then
-        "$python" -c '' 2>/dev/null ||
-            uv venv --quiet --allow-existing --python '>=3.11,<3.15' "$venv" ||
-            uv venv --quiet --allow-existing --python '>=3.11' "$venv"
+        has_wheels "$python" ||
+            uv venv --quiet --no-project --allow-existing --python 'cpython>=3.11,<3.15' "$venv" ||
+            no_python
         mark_unfinished
         uv pip install --quiet --compile-bytecode --python "$python" "$@"
         return
     fi
-    if ! "$python" -m pip --version >/dev/null 2>&1; then
-        for candidate in "$python" python3.14 python3.13 python3.12 python3.11 python3 ''; do
-            if [ -z "$candidate" ]; then
-                say "needs uv, or Python 3.11 or newer with its venv module: install one"
-                exit 1
-            fi
-            "$candidate" -c 'import sys, ensurepip; sys.exit(sys.version_info < (3, 11))' \
-                2>/dev/null && break
+    if ! has_wheels "$python"; then
+        for candidate in python3.14 python3.13 python3.12 python3.11 python3 ''; do
+            [ -n "$candidate" ] || no_python
+            has_wheels "$candidate" && "$candidate" -c 'import ensurepip' 2>/dev/null && break
         done
-        if [ "$candidate" = "$python" ]; then
-            "$python" -m ensurepip
-        else
-            "$candidate" -m venv --clear "$venv"
-        fi
+        "$candidate" -m venv --clear "$venv"
     fi
+    "$python" -m pip --version >/dev/null 2>&1 || "$python" -m ensurepip || no_python
     mark_unfinished
     "$python" -m pip install --quiet --disable-pip-version-check "$@"
 }
