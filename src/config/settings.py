@@ -25,6 +25,7 @@ _BOOLEANS = dict.fromkeys(("true", "1", "yes", "on"), True) | dict.fromkeys(
 _LOG_LEVELS = ("debug", "info", "warning", "error", "critical")
 _LEAST_REPLY_BYTES = 2000
 _PROXY_PORTS = {"http": 80, "https": 443, "socks5": 1080}
+_PROXY_VARIABLES = ("HTTPS_PROXY", "ALL_PROXY", "HTTP_PROXY")
 _UNFILLED = re.compile(r"\$\{user_config\.\w+\}")  # a bundle's setting that was left blank
 
 
@@ -72,6 +73,10 @@ class _Source:
         """The real environment wins under either name."""
         by_source = sorted(names, key=lambda name: name in self._folders)
         return next(filter(None, [self.get(name, _key, "") for name in by_source]), "")
+
+    def unused_proxy_variable(self) -> str:
+        found = (name for name in _PROXY_VARIABLES if {name, name.lower()} & self._values.keys())
+        return "" if "WEB_MCP_PROXY" in self._values else next(found, "")
 
     def unknown(self) -> list[str]:
         ours = {name for name in self._values if name.upper().startswith("WEB_MCP_")}
@@ -128,6 +133,7 @@ def _read(source: _Source) -> Settings:
         proxy=source.get("WEB_MCP_PROXY", _proxy, None),
         ca_bundle=source.path("WEB_MCP_CA_BUNDLE", _holds_certificates),
         user_agent=agent or DEFAULT_USER_AGENT,
+        unused_proxy_variable=source.unused_proxy_variable(),
         respect_robots=source.get("WEB_MCP_RESPECT_ROBOTS", _boolean, False),
         log_level=source.get("WEB_MCP_LOG_LEVEL", _log_level, defaults.log_level),
         max_reply_bytes=source.get("WEB_MCP_MAX_REPLY_BYTES", _reply_bytes, None),

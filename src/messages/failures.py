@@ -36,11 +36,14 @@ PASSING_STATUSES = {408, 425, 429, 500, 502, 503, 504, *range(520, 525)}  # wort
 class Failure(Exception):
     """An expected way to fail. The message names the cause and the way out."""
 
-    def __init__(self, code: Code, message: str, http_status: int | None = None) -> None:
+    def __init__(
+        self, code: Code, message: str, http_status: int | None = None, evidence_id: str = ""
+    ) -> None:
         super().__init__(message)
         self.code = code
         self.message = message
         self.http_status = http_status
+        self.evidence_id = evidence_id  # of a body that came with an error status
 
     @property
     def retryable(self) -> bool:
@@ -48,7 +51,7 @@ class Failure(Exception):
 
     def without_traceback(self) -> "Failure":
         """A copy to pass on. The original's traceback may keep a whole body in memory."""
-        return Failure(self.code, self.message, self.http_status)
+        return Failure(self.code, self.message, self.http_status, self.evidence_id)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Failure, (self.code, self.message, self.http_status)
+        return Failure, (self.code, self.message, self.http_status, self.evidence_id)

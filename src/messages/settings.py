@@ -8,7 +8,7 @@ from odysseus_web_mcp import __version__
 from odysseus_web_mcp.messages.search import ProviderConfig
 
 PRODUCT = f"odysseus-web-mcp/{__version__}"
-DEFAULT_USER_AGENT = f"Mozilla/5.0 (compatible; {PRODUCT})"
+DEFAULT_USER_AGENT = PRODUCT  # a name that holds "Mozilla" draws the bot check of Anubis
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +47,7 @@ class Settings:
     respect_robots: bool = False
     log_level: str = "info"
     max_reply_bytes: int | None = None  # in place of the host's cap
+    unused_proxy_variable: str = ""  # such as "HTTPS_PROXY", if set while `proxy` is not
 
     @property
     def cache_scope(self) -> str:

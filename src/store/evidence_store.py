@@ -13,6 +13,7 @@ from typing import TypeVar
 
 from odysseus_web_mcp.messages.documents import PdfPage
 from odysseus_web_mcp.messages.evidence import (
+    READER_VERSION,
     CacheEntry,
     Evidence,
     Inventory,
@@ -51,6 +52,9 @@ class EvidenceStore:
         record = records.encode_evidence(evidence)
         digest = hashlib.sha256(record)
         digest.update(body)
+        if evidence.document.total_pages:
+            # A PDF's pages are stored later, under this id, and a newer reader must not get them.
+            digest.update(b"reader %d" % READER_VERSION)
         blobs = records.compress(record), records.compress(body)
         item = Listing(
             id=digest.hexdigest()[:ID_CHARS],

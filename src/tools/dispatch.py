@@ -19,6 +19,8 @@ from odysseus_web_mcp.tools.search.arguments import parse_search
 from odysseus_web_mcp.tools.search.call import WebSearch
 from odysseus_web_mcp.tools.search.reply import fit_bytes, search_failure
 
+_UNREACHABLE = (Code.DNS_FAILURE, Code.CONNECTION_FAILED, Code.TIMEOUT, Code.PROVIDERS_FAILED)
+
 
 class Tools:
     """Runs a call by its tool's name, under a request id, and logs its outcome."""
@@ -39,6 +41,7 @@ class Tools:
             reply: Reply = {}
             try:
                 reply = await self._answer(name, arguments, max_bytes)
+                self._mention_unused_proxy(reply)
                 outcome = reply["error"]["code"] if reply["exit_code"] else "ok"
                 return reply
             finally:
@@ -51,6 +54,15 @@ class Tools:
                     ms=round((trio.current_time() - started) * 1000),
                     **{key: reply[key] for key in ("cache", "evidence_id") if key in reply},
                 )
+
+    def _mention_unused_proxy(self, reply: Reply) -> None:
+        """On a network that allows only its proxy, every connection fails or hangs."""
+        variable = self._system.settings.unused_proxy_variable
+        if variable and reply["exit_code"] and reply["error"]["code"] in _UNREACHABLE:
+            reply["error"]["message"] += (
+                f" {variable} is set, but not used: if this network needs that proxy, the user "
+                "can set WEB_MCP_PROXY to it."
+            )
 
     async def _answer(
         self, name: str, arguments: Mapping[str, object], max_bytes: int | None

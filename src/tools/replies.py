@@ -57,7 +57,12 @@ def error_fields(error: Exception) -> Reply:
         "message": clip(failure.message, 2000),
         "retryable": failure.retryable,
     }
-    return {"exit_code": 1, "error": details, "http_status": failure.http_status}
+    return {
+        "exit_code": 1,
+        "error": details,
+        "http_status": failure.http_status,
+        "evidence_id": failure.evidence_id,
+    }
 
 
 def as_failure(error: Exception) -> Failure:
