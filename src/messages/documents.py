@@ -24,6 +24,8 @@ class Quality(StrEnum):
     EMPTY = "empty"
     NEEDS_RENDER = "needs_render"
     BLOCKED = "blocked"
+    PARTIAL = "partial"  # a paywall's teaser, or a page whose substance needs a script
+    NOT_FOUND = "not_found"  # an error page sent as a success
 
 
 class Link(NamedTuple):
