@@ -41,7 +41,9 @@ def reference_server():
     """In its fastest set-up: with no Node on PATH it keeps to its Python extractor."""
     program = peer_environment("mcp-server-fetch", "2026.10.24") / "mcp-server-fetch"
     command = [program, "--ignore-robots-txt", "--allow-private-ips"]
-    return Server({"PATH": "", "HOME": os.devnull}, command)
+    return Server(
+        {"PATH": "", "HOME": os.devnull, "WEB_MCP_SEARCH_PROVIDER_CHAIN": "searxng"}, command
+    )
 
 
 def peer_fetch(peer, url, **arguments):

@@ -5,7 +5,6 @@ import importlib.util
 import io
 import itertools
 import logging
-import os
 import sys
 import tempfile
 import time
@@ -32,7 +31,7 @@ from benchmarks.rig import (
 from odysseus_web_mcp.extract.reader import read_document
 from odysseus_web_mcp.messages.evidence import Evidence
 from odysseus_web_mcp.store.evidence_store import EvidenceStore
-from tests.support.launch import Server
+from tests.support.launch import Server, environment
 from tests.support.pages import article, paragraph, searxng_reply
 
 _EMPTY_SERVER = """
@@ -110,7 +109,7 @@ def start_up(url, rounds):
     mine, empty, first, later, idle = [], [], [], [], []
     for _ in range(10 * rounds):  # launches vary far more than calls do
         started = time.perf_counter()
-        with Server(dict(os.environ), [sys.executable, "-c", _EMPTY_SERVER]) as server:
+        with Server(environment("-"), [sys.executable, "-c", _EMPTY_SERVER]) as server:
             server.request("tools/list")
             empty.append((time.perf_counter() - started) * 1000)
         started = time.perf_counter()

@@ -119,7 +119,7 @@ def main():
             site = stack.enter_context(Site())
             env = environment(state, **serve_small_web(site))
             searches, fetches = LOOPBACK_SEARCHES, loopback_fetches(site.url)
-        server = stack.enter_context(Server(env))
+        server = stack.enter_context(Server(env, live=not options.loopback))
         cases = [run_case("web_search", server.search, *case) for case in searches]
         cases += [run_case("web_fetch", server.fetch, *case) for case in fetches]
     passed = sum(case["passed"] for case in cases)

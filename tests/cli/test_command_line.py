@@ -66,7 +66,8 @@ def test_doctor_gives_the_fix_for_each_fault(run, site):
     site.page("/search", searxng_reply(["https://a.example/"], "python"), "application/json")
     site.page("/res/v1/web/search", "{}", "application/json", 401)
     settings = {
-        "SEARCH_PROVIDER_CHAIN": "searxng,brave,tavily",
+        "SEARCH_PROVIDER_CHAIN": "searxng,brave,serper",
+        "SERPER_URL": site.url,
         "SEARXNG_URL": site.url,
         "BRAVE_URL": site.url,
         "BRAVE_API_KEY": "hush",
@@ -78,7 +79,7 @@ def test_doctor_gives_the_fix_for_each_fault(run, site):
 
     online = run("doctor", "--json", RENDER_ENABLED="1", BROWSER_PATH="/no/browser", **settings)
     checks = {check["name"]: check for check in json.loads(online.stdout)["checks"]}
-    statuses = [checks[name]["status"] for name in ("store", "workers", "searxng", "tavily")]
+    statuses = [checks[name]["status"] for name in ("store", "workers", "searxng", "serper")]
     assert (online.returncode, statuses) == (1, ["ok", "ok", "ok", "skip"])
     assert checks["brave"]["status"] == checks["browser"]["status"] == "fail"
     assert "BRAVE_API_KEY" in checks["brave"]["detail"] and "hush" not in online.stdout

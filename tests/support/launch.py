@@ -13,13 +13,15 @@ from pathlib import Path
 
 import psutil
 
+from tests.support.loopback import require_local_providers
+
 ROOT = Path(__file__).resolve().parents[2]
 LAUNCHER = ROOT / "run-web-mcp.sh"
 PATIENCE_S = 120  # only so that a hang fails the test: no test measures time
 
 
 def environment(data_dir, **settings):
-    """Settings are named without their WEB_MCP_ prefix. No real provider is in the chain."""
+    """Settings are named without their WEB_MCP_ prefix. Every provider must be on loopback."""
     inherited = {
         name: value
         for name, value in os.environ.items()
@@ -34,14 +36,18 @@ def environment(data_dir, **settings):
         "ALLOW_PRIVATE": "127.0.0.1",
         **settings,
     }
-    return inherited | {
+    env = inherited | {
         name if name.endswith("_API_KEY") else f"WEB_MCP_{name}": str(value)
         for name, value in settings.items()
     }
+    require_local_providers(env)
+    return env
 
 
 class Server:
-    def __init__(self, env, command=(LAUNCHER,), cwd=None, version="2025-06-18"):
+    def __init__(self, env, command=(LAUNCHER,), cwd=None, version="2025-06-18", live=False):
+        if not live:
+            require_local_providers(env)
         self._stderr = tempfile.TemporaryFile()  # noqa: SIM115 (closed by __exit__)
         self.process = subprocess.Popen(
             command,

@@ -15,6 +15,7 @@ from odysseus_web_mcp.messages.failures import Failure
 from odysseus_web_mcp.tools.dispatch import Tools
 from odysseus_web_mcp.workers.child import ChildDied
 from odysseus_web_mcp.workers.jobs import perform
+from tests.support.loopback import require_local_providers
 
 PUBLIC = "93.184.215.14"  # only ever given to the fake network
 FOREVER = float("inf")
@@ -178,6 +179,8 @@ class Simulation:
         values |= {"DATA_DIR": self.data_dir, "SEARCH_PROVIDER_CHAIN": chain, **settings}
         environment = {f"WEB_MCP_{name}": str(value) for name, value in values.items()}
         environment |= dict.fromkeys(["BRAVE_API_KEY", "TAVILY_API_KEY", "SERPER_API_KEY"], "k3y")
+        environment |= {name: key for name, key in settings.items() if name.endswith("_API_KEY")}
+        require_local_providers(environment, fake_network=True)
         world = World(
             self.network,
             self.workers.start,
