@@ -34,6 +34,7 @@ MOVED = {
     "extract.html.forest": "extract.html.content.forest",
     "extract.html.hints": "extract.html.content.hints",
     "extract.html.images": "extract.html.markdown.images",
+    "extract.html.images:tick_or_cross": "extract.html.markdown.icons:tick_or_cross",
     "extract.html.inline": "extract.html.markdown.inline",
     "extract.html.interruptions": "extract.html.content.interruptions",
     "extract.html.interruptions:plugs": "extract.html.content.interruptions:find_promotions",

@@ -54,18 +54,23 @@ def survey(source: str, url: str) -> Survey:
     return Survey(layout, metadata, links.base_url(tree, url), obstacle, embeds)
 
 
-def read_html(source: str, url: str, model: Model | None = None) -> Document:
+def read_html(source: str, url: str, model: Model | None = None, linked: bool = False) -> Document:
     """Raises Failure if the markup is nested too deeply to parse in reasonable time."""
     was_enabled = gc.isenabled()
     gc.disable()  # blocks form no reference cycles, so collecting would only cost time
     try:
-        return _document(survey(source, url), url, model or packaged_model())
+        return _document(survey(source, url), url, model or packaged_model(), linked)
     finally:
         if was_enabled:
             gc.enable()
 
 
-def _document(page: Survey, url: str, model: Model) -> Document:
+def read_linked(source: str, url: str) -> Document:
+    """As `read_html`, but the main text has its links inline, as `[text](url)`."""
+    return read_html(source, url, linked=True)
+
+
+def _document(page: Survey, url: str, model: Model, linked: bool) -> Document:
     layout, metadata, obstacle = page.layout, page.metadata, page.obstacle
     kept = choose_blocks(layout, metadata, model)
     stated = missing_blocks(metadata.linked_data, layout, kept)
@@ -76,7 +81,7 @@ def _document(page: Survey, url: str, model: Model) -> Document:
         obstacle = None
     page_links, link_of = links.resolve_links(layout, page.base, url)
     fragments = markdown.heading_fragments(layout)
-    main = markdown.write(layout, kept, fragments, link_of)
+    main = markdown.write(layout, kept, fragments, link_of, page_links if linked else ())
     full = None
     if len(kept) < len(layout.blocks):
         full = markdown.write(layout, range(len(layout.blocks)), fragments, link_of)

@@ -9,6 +9,7 @@ from collections.abc import Callable
 import numpy as np
 
 from odysseus_web_mcp.extract.html.content.interruptions import find_promotions, repeats
+from odysseus_web_mcp.extract.html.content.marked_parts import marked_parts, posts_of_thread
 from odysseus_web_mcp.extract.html.content.selection import Selection, clutter
 from odysseus_web_mcp.extract.html.content.shape import Mask, indices
 from odysseus_web_mcp.extract.html.content.wording import find_prices
@@ -235,7 +236,9 @@ RULES: tuple[tuple[Callable[[Selection, Mask], None], Callable[[Selection], Mask
     (Selection.add, facts_under_title),
     (Selection.add, prices_within_text),
     (Selection.remove, promotions_in_article),
+    (Selection.replace, posts_of_thread),
     (Selection.remove, repeated_paragraphs),
+    (Selection.force, marked_parts),
     (Selection.add, headings_of_kept_text),
     (Selection.force, title_heading),
     (Selection.add, informative_images),

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Final
+from typing import Final, NamedTuple
+
+from selectolax.lexbor import LexborNode
 
 # Kinds of block. Plain integers, since they go straight into the model's features.
 PARAGRAPH: Final = 0
@@ -10,6 +12,15 @@ HEADING: Final = 1
 CODE: Final = 2
 TABLE: Final = 3
 IMAGE: Final = 4
+
+# What the markup says that a block is part of.
+PLAIN: Final = 0
+POST: Final = 1  # the body of a post or comment
+POST_DETAILS: Final = 2  # the rest of a post: profile, buttons, signature
+TAB: Final = 3  # a panel or its label; the block's group is its set of tabs
+NOTE: Final = 4  # a footnote; the block's group is the block that cites it
+ENDPOINT: Final = 5  # an HTTP method, or the path after it
+EMBED: Final = 6  # a pointer to a frame or a player
 
 Spot = tuple[int, int]  # a link's place: (offset in a block's text, index in Layout.hrefs)
 
@@ -20,6 +31,7 @@ class Frame:
 
     marker: str  # "- ", "3. ", "> " or ": "
     group: int  # the list that it belongs to, as an index in Layout.elements
+    element: int = 0  # the item, quote or definition itself
 
 
 @dataclass(slots=True, eq=False)
@@ -31,6 +43,7 @@ class Element:
     parent: int  # index in Layout.elements, always below its own; the root is its own parent
     start: int  # it holds Layout.blocks[start:end]
     end: int = 0
+    node: LexborNode | None = None  # only until the page is cut, so that the tree can be freed
 
 
 @dataclass(slots=True, eq=False)
@@ -46,6 +59,17 @@ class Block:
     names: str = ""  # classes of the first inline elements in it
     level: int = 0  # of a heading
     fragment: str = ""  # a heading's id, if the page gives it one
+    part: int = PLAIN
+    group: int = -1
+    post: int = -1  # index in Layout.posts
+
+
+class PostHeading(NamedTuple):
+    """What the writer puts above a post."""
+
+    level: int
+    text: str
+    fragment: str
 
 
 @dataclass(slots=True)
@@ -59,6 +83,7 @@ class Layout:
     link_texts: list[str] = field(default_factory=list)  # one for each of hrefs
     pictures: list[int] = field(default_factory=list)  # for each <img>, the block at or after it
     controls: list[int] = field(default_factory=list)  # the same for each button and field
+    posts: list[PostHeading] = field(default_factory=list)
 
     def merge_blocks(self, element: int, block: Block) -> None:
         """Put one block in place of all those of an element that has just ended."""

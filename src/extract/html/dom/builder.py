@@ -1,10 +1,12 @@
 """Gathers text into blocks, and blocks into elements, during the walk over the tree."""
 
+import re
 from collections.abc import Callable, Sequence
 
 from selectolax.lexbor import LexborNode
 
 from odysseus_web_mcp.extract.html.dom.blocks import (
+    ENDPOINT,
     HEADING,
     IMAGE,
     PARAGRAPH,
@@ -23,6 +25,9 @@ Opener = Callable[[LexborNode, str, Attributes], Closer | None]
 
 _MAX_HEADING_CHARS = 300  # past this, a heading tag is only a way to get large type
 _MAX_LINK_TEXT = 200
+_METHOD_NAMES = ("GET", "POST", "PUT", "PATCH", "DELETE", "DEL", "HEAD", "OPTIONS")
+_HTTP_METHODS = {form for name in _METHOD_NAMES for form in (name, name.lower(), name.title())}
+_PATH = re.compile(r"`?(?:/|https?://|\{\w+\}/)")
 _PAGE_WRAPPERS = frozenset({"root", "app", "__next", "page", "main", "content", "main-content"})
 
 
@@ -32,11 +37,13 @@ class Builder:
     def __init__(self) -> None:
         self.layout = Layout(elements=[Element("html", "", 0, 0)])
         self.line = Line()
+        self.node: LexborNode | None = None  # the one that the walk is at
         self.element = 0  # the innermost open one
         self.frames: tuple[Frame, ...] = ()
         self.link = -1  # the open link, as an index in Layout.hrefs
         self._link_is_placed = False
         self._last_anchor = ""
+        self._methods: list[int] = []  # blocks that start with an HTTP method
 
     def add_text(self, source: str) -> None:
         line = self.line
@@ -66,6 +73,8 @@ class Builder:
     def end_line(self) -> None:
         line = self.line
         if line.parts:
+            if line.parts[0] in _HTTP_METHODS:
+                self._note_method(line)
             text = "".join(line.parts)
             block = Block(PARAGRAPH, text, self.element, self.frames, line.spots or ())
             block.link_chars, block.names = line.link_chars, line.names
@@ -73,6 +82,11 @@ class Builder:
             self.line = Line()
         else:
             line.names = line.gap = ""
+
+    def _note_method(self, line: Line) -> None:
+        if len(line.parts) > 1 and line.parts[1][0] == "/":
+            line.parts.insert(1, " ")
+        self._methods.append(len(self.layout.blocks))
 
     def add_block(self, kind: int, text: str) -> None:
         self.end_line()
@@ -95,7 +109,7 @@ class Builder:
         if self.line.parts or self.line.names:
             self.end_line()
         elements = self.layout.elements
-        element = Element(tag, names, self.element, len(self.layout.blocks))
+        element = Element(tag, names, self.element, len(self.layout.blocks), 0, self.node)
         self.element = len(elements)
         elements.append(element)
         return element
@@ -122,11 +136,11 @@ class Builder:
         if self.layout.anchors.setdefault(anchor, element) is element:
             self._last_anchor = anchor
 
-    def is_at_start_of_cell(self) -> bool:
+    def is_at_start_of_cell(self, tag: str = "td") -> bool:
         elements = self.layout.elements
         holder = elements[self.element]
-        cell = holder if holder.tag == "td" else elements[holder.parent]
-        return cell.tag == "td" and cell.start == len(self.layout.blocks) and not self.line.parts
+        cell = holder if holder.tag == tag else elements[holder.parent]
+        return cell.tag == tag and cell.start == len(self.layout.blocks) and not self.line.parts
 
     def anchor_at(self, start: int) -> str:
         """The latest id, if it marks a section or a spot that starts with this block."""
@@ -141,7 +155,7 @@ class Builder:
         layout, index = self.layout, self.element
         start = layout.elements[index].start
         inside = layout.blocks[start : start + 5]
-        if len(inside) == 1 and inside[0].kind == IMAGE:
+        if len(inside) == 1 and inside[0].kind == IMAGE and not inside[0].part:
             inside[0].text, inside[0].kind = inside[0].text[2:-1], PARAGRAPH
         inside = [block for block in inside if block.kind != IMAGE]
         if inside and all(block.kind == PARAGRAPH for block in inside):
@@ -159,5 +173,12 @@ class Builder:
 
     def finish(self) -> Layout:
         self.end_line()
-        self.layout.elements[0].end = len(self.layout.blocks)
+        blocks = self.layout.blocks
+        self.layout.elements[0].end = len(blocks)
+        for index in self._methods:
+            pair = blocks[index : index + 2]
+            method, _, rest = pair[0].text.partition(" ") if pair else ("", "", "")
+            if method in _HTTP_METHODS and _PATH.match(rest or pair[-1].text):
+                for block in pair[: 1 if rest else 2]:
+                    block.part, block.group = ENDPOINT, index
         return self.layout

@@ -7,6 +7,9 @@ from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from odysseus_web_mcp.extract.html.dom import styles
+from odysseus_web_mcp.extract.html.dom.scripts import Scripts
+
 Attributes = Mapping[str, str | None]
 
 # What an element's classes say about it, as bits.
@@ -18,6 +21,11 @@ BLOCK = 16
 SCREEN_READER = 32  # shown only to screen readers
 MATHJAX = 64  # a formula as MathJax lays it out
 HIDDEN_BY_SHEET = 128  # by a <style> in the page
+STRUCK = 256
+TAB_STRIP = 512
+FOOTNOTE = 1024
+DROP_CAP = 2048
+INVISIBLE = 4096  # keeps its space. Outside a table, a script or the mouse usually shows it
 
 _TRAITS = {
     name: trait
@@ -32,11 +40,23 @@ _TRAITS = {
             copybtn copy-button copy-btn copy-code-button code-copy btn-copy copy-to-clipboard
             headerlink viewcode-link mw-editsection mw-cite-backlink
             material-icons material-icons-outlined material-symbols-outlined
+            twoslash-popup-container twoslash-completion-list ltx_note_type footnote_tooltip
             material-symbols-rounded MathJax_Preview MathJax_Display MathJax_SVG MathJax_CHTML""",
         FORMULA: "katex mwe-math-element",
-        LISTING: "js-file-line-container hljs-ln cm-content CodeMirror-code syntaxhighlighter",
+        LISTING: "js-file-line-container hljs-ln cm-content CodeMirror-code syntaxhighlighter "
+        "view-lines ace_text-layer",
         BLOCK: "block d-block",
         MATHJAX: "MathJax",
+        STRUCK: """line-through text-decoration-line-through strike strikethrough strike-through
+            text-strike a-text-strike old-price price-old oldprice was-price price-was
+            price--was compare-at-price price--compare""",
+        TAB_STRIP: """tabbed-labels nav-tabs nav-pills tabs tab-list tabs-list tablist tab-nav
+            tabs-nav tab-bar tab-buttons tab-labels tab-links tabs-header ui-tabs-nav tabnav-tabs
+            tabs__nav tabs__list wc-tabs tabs-menu w-tab-menu""",
+        FOOTNOTE: """sidenote marginnote footnote inline-footnote footnote-content footnote-text
+            footnote-body footnote-inline ltx_note_content modern-footnotes-footnote__note""",
+        DROP_CAP: "dropcap drop-cap dropcaps drop_cap initial-letter first-letter",
+        INVISIBLE: "invisible",
     }.items()
     for name in names.split()
 }
@@ -44,33 +64,24 @@ _TRAIT_NAMES = frozenset(_TRAITS)
 _SHOWN_ON_WIDE_SCREENS = re.compile(
     r"\b(?:(?:sm|md|lg|xl):(?:block|flex|grid|inline|table|contents|not-sr)|d-(?:sm|md|lg|xl)-[bfgit])"
 )
-_HIDING_STYLE = re.compile(
-    r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)"
-    r"|(?:left|top|text-indent)\s*:\s*-(?:\d{4}|999)|clip\s*:\s*rect\(\s*[01](?:px)?[ ,]+[01]"
-    r"|clip-path\s*:\s*inset\((?:50|100)%\))",
-    re.IGNORECASE,
-)
-# Wrappers use these for layout too, so they count only on an element with text of its own.
-_SHRINKING_STYLE = re.compile(
-    r"font-size:[01](?:px)?(?:r?em|pt|%)?(?<!1em)(?<!1rem)[;!]|(?<![\w-])color:transparent"
-    r"|scale\(0\)"
-    r"|(?<!line-)(?<!min-)(?:height|width):0(?:px)?;.*overflow:hidden"
-    r"|(?<![\w-])color:([^;]+);.*background(?:-color)?:\1;"
-    r"|background(?:-color)?:([^;]+);(?:.*;)?color:\2;"
-)
-_TRANSPARENT_STYLE = re.compile(r"(?<![\w-])opacity:0(?:\.0+)?[;!]")
-_ANIMATED = re.compile("transform|transition|animation|will-change|background-clip")
 _COLLAPSED = re.compile(
     r"(?<![a-z])(?:tabs?(?![a-z])|tab-?(?:pane|content|item|body)|tabbed|panel?(?![a-z]))"
-    r"|accordion|collaps|faq|answer|spoiler|expand|toggle|read-?more|show-?more|disclosure",
+    r"|accordion|collaps|faq|answer|spoiler|expand|toggle|read-?more|show-?more|disclosure"
+    r"|(?:foot|side|end)note",
     re.IGNORECASE,
 )
 _TOGGLE = re.compile("accordion|faq|question|collapsible", re.IGNORECASE)
 _READ_MORE = re.compile(r"(?:read|show|see) more\W*$", re.IGNORECASE)
 _MAX_TOGGLE_NODES = 30
+_OPENED_ROLES = frozenset({"tabpanel", "region", "doc-footnote", "doc-endnote", "doc-endnotes"})
+_NOTICE = re.compile("modal|dialog|popup|cookie|consent|menu|nav|error|banner", re.IGNORECASE)
+_PLAIN_TEXT_TAGS = frozenset({"span", "b", "i", "em", "strong", "small", "font", "p", "div"})
+_GONE = styles.REMOVED | styles.UNSEEN
 _SIMPLE_SELECTOR = re.compile(r"[.#][\w-]+")
 _CSS_COMMENT = re.compile(r"/\*.*?(?:\*/|$)", re.DOTALL)
 _CSS_PIECE = re.compile(r"([^{}]*)([{}]|$)")
+_SHEET_WORDS = ("none", "hidden", "-99", "line-through")
+_SHEET_RULE = re.compile(r"display|visibility|clip|line-through|-\d{3}")
 _MAX_STYLE_SHEET = 10_000  # a larger one is a framework's, with rules that undo each other
 
 
@@ -85,35 +96,33 @@ def class_traits(classes: str) -> int:
 
 
 def hides_itself(attributes: Attributes, classes: str) -> bool:
-    hidden = "hidden" in attributes or class_traits(classes[:400]) & HIDDEN
-    return bool(hidden or _HIDING_STYLE.search(attributes.get("style") or ""))
-
-
-@lru_cache(maxsize=1024)
-def _may_hide(style: str) -> bool:
-    """A page repeats a few styles many times, and nearly all of them are harmless."""
-    tight = style[:300].replace(" ", "").lower() + ";"
-    if len(style) == 1000 or "opacity:0" in tight:
+    if "hidden" in attributes or class_traits(classes[:400]) & HIDDEN:
         return True
-    return bool(_HIDING_STYLE.search(style) or _SHRINKING_STYLE.search(tight))
+    style = attributes.get("style")
+    return bool(style and styles.effects_of(style) & _GONE)
 
 
-def _is_faded(node: LexborNode, attributes: Attributes, style: str) -> bool:
-    style = style[:300].replace(" ", "").lower() + ";"
-    if "opacity:0" in style and _TRANSPARENT_STYLE.search(style) and not _ANIMATED.search(style):
-        # Scripts fade text in as the reader scrolls, and find it by its class or data.
-        return not any(key == "class" or key.startswith("data-") for key in attributes)
-    if node.first_child is None or not _SHRINKING_STYLE.search(style):
-        return False
-    return not _ANIMATED.search(style.replace("transform:scale(0)", "")) and _has_own_text(node)
+def style_hides(node: LexborNode, attributes: Attributes, effects: int) -> bool:
+    if effects & _GONE:
+        return True
+    # Scripts fade text in as the reader scrolls, and find it by its class or data.
+    if effects & styles.TRANSPARENT and not any(
+        key == "class" or key.startswith("data-") for key in attributes
+    ):
+        return True
+    return bool(effects & styles.TEXT_UNSEEN) and _has_own_text(node)
 
 
 def _has_own_text(node: LexborNode) -> bool:
-    """Whether text is directly inside it, or in a lone inline child without attributes."""
-    child = node.first_child
-    if child is not None and child.tag in ("span", "b", "i") and not child.attributes:
-        node = child if child.next is None else node
-    return bool(node.text(deep=False).strip())
+    """Whether text is directly inside it, or in plain children that have no attributes."""
+    for _ in range(5):
+        if node.text(deep=False).strip():
+            return True
+        children = list(islice(node.iter(), 20))
+        if not children or any(x.tag not in _PLAIN_TEXT_TAGS or x.attributes for x in children):
+            break
+        node = children[0]
+    return False
 
 
 def _element_beside(node: LexborNode, side: str) -> LexborNode | None:
@@ -159,16 +168,17 @@ def is_icon_label(node: LexborNode) -> bool:
 class _TraitsByClass(dict[str, int]):
     """What each class attribute says on one page, worked out when it is first looked up."""
 
-    def __init__(self, hidden_by_sheet: set[str]) -> None:
-        self._hidden_by_sheet = hidden_by_sheet
-        self._known_names = _TRAIT_NAMES | hidden_by_sheet
+    def __init__(self, from_sheets: Mapping[str, int]) -> None:
+        self._from_sheets = from_sheets
+        self._known_names = _TRAIT_NAMES.union(from_sheets)
 
     def __missing__(self, classes: str) -> int:
         names = classes[:400].split()
         traits = 0
         if not self._known_names.isdisjoint(names):
             traits = class_traits(classes[:400])
-            traits |= 0 if self._hidden_by_sheet.isdisjoint(names) else HIDDEN_BY_SHEET
+            for name in names:
+                traits |= self._from_sheets.get(name, 0)
         self[classes] = traits
         return traits
 
@@ -178,17 +188,22 @@ class Visibility:
 
     def __init__(self, tree: LexborHTMLParser) -> None:
         self._tree = tree
-        selectors = _hidden_by_style_sheets(tree)
-        self.traits_of = _TraitsByClass(selectors)
-        self.hidden_ids = {name[1:] for name in selectors if name.startswith("#")}
+        from_sheets = _traits_from_style_sheets(tree)
+        self.traits_of = _TraitsByClass(from_sheets)
+        self.hidden_ids = {
+            name[1:] for name, trait in from_sheets.items() if name[0] == "#" and trait != STRUCK
+        }
         self._controlled: set[str] | None = None
+        self._scripts = Scripts(tree)
         self.withheld: list[LexborNode] = []  # hidden elements that the walk skipped
         self.revealed: set[int] = set()  # mem_id of those that a script would show
+        self.cited: dict[str, int] = {}  # the ids that footnote marks lead to, and their links
 
     def hides(self, node: LexborNode, attributes: Attributes, traits: int) -> bool:
         hidden = traits & HIDDEN or "hidden" in attributes
-        if not hidden and (style := attributes.get("style")) and _may_hide(style[:1000]):
-            hidden = bool(_HIDING_STYLE.search(style)) or _is_faded(node, attributes, style)
+        if not hidden and (style := attributes.get("style")):
+            effects = styles.effects_of(style)
+            hidden = effects and style_hides(node, attributes, effects)
         if not hidden and (traits & HIDDEN_BY_SHEET or attributes.get("id") in self.hidden_ids):
             hidden = "display" not in (attributes.get("style") or "")
         if not hidden or node.mem_id in self.revealed or self._can_be_opened(node, attributes):
@@ -198,29 +213,39 @@ class Visibility:
 
     def _can_be_opened(self, node: LexborNode, attributes: Attributes) -> bool:
         role = attributes.get("role")
-        if role in ("tabpanel", "region") or attributes.get("hidden") == "until-found":
+        if role in _OPENED_ROLES or attributes.get("hidden") == "until-found":
             return True
         if role in ("dialog", "alertdialog", "menu", "listbox", "tooltip", "alert"):
             return False
         name = attributes.get("id") or ""
         names = " ".join([attributes.get("class") or "", name, *_component_names(attributes)])
-        if _COLLAPSED.search(names[:400]) or _follows_toggle(node):
+        if _COLLAPSED.search(names[:400]) or name in self.cited or _follows_toggle(node):
             return True
         if name and self._controlled is None:
             controls = self._tree.css("[aria-controls]")
             self._controlled = {node.attributes["aria-controls"] or "" for node in controls}
-        return bool(name) and name in (self._controlled or ())
+        if name and name in (self._controlled or ()):
+            return True
+        return _is_prose(node) and not _NOTICE.search(names[:400]) and self._scripts.show(node)
 
 
-def _hidden_by_style_sheets(tree: LexborHTMLParser) -> set[str]:
-    """Each class, and each #id, that the page's own styles hide, and mention nowhere else."""
-    hiding: list[str] = []
+def _is_prose(node: LexborNode) -> bool:
+    """Whether it starts with text, and so is worth a look at the page's scripts."""
+    for part in islice(node.traverse(), 8):
+        if part.tag in ("p", "pre", "table", "h1", "h2", "h3"):
+            return True
+    return len(node.text(deep=False).strip()) > 40
+
+
+def _traits_from_style_sheets(tree: LexborHTMLParser) -> dict[str, int]:
+    """Each class and #id that the page's own styles hide or strike out, and don't show again."""
+    traits: dict[str, int] = {}
     other_selectors: list[str] = []
     for sheet in tree.tags("style"):
         css = sheet.text()
         if len(css) > _MAX_STYLE_SHEET or sheet.attributes.get("media") not in (None, "all"):
             continue
-        if "none" not in css and "hidden" not in css and "-99" not in css:
+        if not any(word in css for word in _SHEET_WORDS):
             continue
         open_rules: list[str] = []
         for text, brace in _CSS_PIECE.findall(_CSS_COMMENT.sub("", css)):
@@ -228,11 +253,15 @@ def _hidden_by_style_sheets(tree: LexborHTMLParser) -> set[str]:
                 open_rules.append(text)
             elif open_rules:
                 selector = open_rules.pop()
-                if not open_rules and _HIDING_STYLE.search(text):
-                    hiding += [part.strip() for part in selector.split(",")]
+                effects = 0 if open_rules or not _SHEET_RULE.search(text) else styles.keywords(text)
+                if effects & (_GONE | styles.STRUCK):
+                    trait = HIDDEN_BY_SHEET if effects & _GONE else STRUCK
+                    traits |= dict.fromkeys(map(str.strip, selector.split(",")), trait)
                 elif "display" in text or "visibility" in text:
                     other_selectors.append(selector)
-    if not hiding:
-        return set()
-    undone = set(_SIMPLE_SELECTOR.findall(" ".join(other_selectors)))
-    return {name.lstrip(".") for name in set(hiding) - undone if _SIMPLE_SELECTOR.fullmatch(name)}
+    undone = set(_SIMPLE_SELECTOR.findall(" ".join(other_selectors))) if traits else ()
+    return {
+        name.lstrip("."): trait
+        for name, trait in traits.items()
+        if _SIMPLE_SELECTOR.fullmatch(name) and (trait == STRUCK or name not in undone)
+    }

@@ -4,46 +4,73 @@ Each kind of element has an opener. It returns what to do when the element ends,
 children are not to be visited.
 """
 
-import re
+from functools import partial
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from odysseus_web_mcp.extract.html.dom.blocks import Layout
+from odysseus_web_mcp.extract.html.dom import styles
+from odysseus_web_mcp.extract.html.dom.blocks import Element, Layout
 from odysseus_web_mcp.extract.html.dom.builder import Builder, Closer, Opener
-from odysseus_web_mcp.extract.html.dom.parsing import parse_noscript
+from odysseus_web_mcp.extract.html.dom.parsing import parse, parse_noscript
+from odysseus_web_mcp.extract.html.dom.parts import mark_notes, mark_tabs
+from odysseus_web_mcp.extract.html.dom.tabs import Tabs
 from odysseus_web_mcp.extract.html.dom.visibility import (
     BLOCK,
+    DROP_CAP,
+    FOOTNOTE,
     FORMULA,
+    INVISIBLE,
     LISTING,
     MATHJAX,
     NOT_CONTENT,
     SCREEN_READER,
+    STRUCK,
+    TAB_STRIP,
     Attributes,
     Visibility,
     is_icon_label,
 )
+from odysseus_web_mcp.extract.html.markdown import embeds, inline
 from odysseus_web_mcp.extract.html.markdown.code import is_listing
-from odysseus_web_mcp.extract.html.markdown.phrasing import STYLERS, Phrasing
+from odysseus_web_mcp.extract.html.markdown.maths import (
+    SOURCE_ATTRIBUTES,
+    has_source,
+    is_formula_address,
+)
+from odysseus_web_mcp.extract.html.markdown.phrasing import STYLERS, Phrasing, both
 from odysseus_web_mcp.extract.html.markdown.structure import MAX_NAMES, NAMING_ATTRIBUTES, Structure
 
-_SKIPPED_TAGS = """-comment -doctype head title meta link style map iframe object embed video audio
-    canvas source track noembed datalist rt rp noframes colgroup"""
+_SKIPPED_TAGS = """-comment -doctype head title meta link style map canvas source track noembed
+    datalist rt rp rtc noframes colgroup"""
 _SKIPPED = frozenset(_SKIPPED_TAGS.split())
 _BLOCK_TAGS = """address article aside body caption center details div dt fieldset figcaption figure
     footer form header hgroup legend main nav p search section summary tbody tfoot thead"""
 _WRAPPERS = frozenset({"div", "p", "section"})
 _BLOCK_CHILDREN = frozenset({*_BLOCK_TAGS.split(), "ul", "ol", "h1", "h2", "h3", "h4"})
-_SPECIAL_ATTRIBUTES = frozenset({"style", "hidden", "role", "data-cfemail"})
+_SPECIAL_ATTRIBUTES = frozenset(
+    {"style", "hidden", "role", "data-cfemail", "data-toggle", "data-bs-toggle", *SOURCE_ATTRIBUTES}
+)
+_SPECIAL_BUT_STYLE = _SPECIAL_ATTRIBUTES - {"style"}
+_TOGGLE_KEYS = ("data-toggle", "data-bs-toggle")
+_TAB_TOGGLES = frozenset({"tab", "pill"})
+_HEADINGS = frozenset({"h2", "h3", "h4", "h5", "h6"})
 _READ_ATTRIBUTES = _SPECIAL_ATTRIBUTES | NAMING_ATTRIBUTES
 _SPACERS = frozenset({"div", "span", "i", "p"})
-_BLOCK_STYLE = re.compile(r"display\s*:\s*(?:block|flex|grid|list-item)")
+_MAX_FRAME_DEPTH = 2
 
 
 def cut_into_blocks(tree: LexborHTMLParser, visibility: Visibility) -> Layout:
     out = Builder()
+    visibility.cited.clear()
+    walk = _Walk(out, visibility)
     if (body := tree.body) is not None:
-        _Walk(out, visibility).run(body)
-    return out.finish()
+        walk.run(body)
+    layout = out.finish()
+    mark_tabs(layout, walk.panels)
+    mark_notes(layout, visibility.cited)
+    for element in layout.elements:
+        element.node = None
+    return layout
 
 
 class _Walk:
@@ -53,9 +80,13 @@ class _Walk:
         self._out = out
         self._visibility = visibility
         self._structure = Structure(out)
-        self._phrasing = Phrasing(out)
+        self._phrasing = Phrasing(out, visibility.cited)
+        self._tabs = Tabs()
+        self.panels: list[tuple[Element, int]] = []  # each with the number of its set of tabs
         self._inside: LexborNode | None = None  # set by an opener: where its children really are
         self._open_noscripts = 0
+        self._open_frames = 0
+        self.times: list[int] = []  # the element around each <time>
 
     def _openers(self) -> dict[str, Opener]:
         structure, phrasing = self._structure, self._phrasing
@@ -72,12 +103,16 @@ class _Walk:
             "select": structure.select,
             "textarea": structure.text_box,
             "a": phrasing.link,
-            "span b i em strong small time": phrasing.plain,
+            "span b i em strong small": phrasing.plain,
+            "time relative-time": self._time,
             " ".join(STYLERS): phrasing.styled,
-            "button label": phrasing.control,
+            "button label": self._control,
             "input": phrasing.field,
             "br hr": phrasing.line_break,
-            "math mjx-container script": phrasing.formula,
+            "math mjx-container": phrasing.formula,
+            "script": self._script,
+            "d-footnote": self._note,
+            embeds.TAGS: self._embed,
             "img": phrasing.image,
             "svg": phrasing.icon,
             "code": self._code,
@@ -112,6 +147,7 @@ class _Walk:
             elif (tag := node.tag or "-comment") not in _SKIPPED and (
                 (child := node.first_child) is not None or self._matters_when_empty(node, tag)
             ):
+                out.node = node
                 attributes = node.attributes
                 classes = attributes.get("class") or ""
                 traits = traits_of[classes]
@@ -137,10 +173,17 @@ class _Walk:
         out = self._out
         if tag == "img":
             out.layout.pictures.append(len(out.layout.blocks))
-            return bool(node.attrs.get("alt"))
+            attrs = node.attrs
+            if attrs.get("alt"):
+                return True
+            in_text = out.line.parts or out.layout.elements[out.element].tag == "p"
+            return bool(in_text) and is_formula_address(attrs.get("src") or "")
+        if tag == "script":
+            return embeds.is_embedding_script(node.attrs.get("src") or "")
         if tag not in _SPACERS or out.line.parts or node.id:
-            return tag != "script"
-        if out.is_at_start_of_cell() and not self._is_hidden(node):
+            return True
+        at_start = out.is_at_start_of_cell() or (tag == "i" and out.is_at_start_of_cell("li"))
+        if at_start and not self._is_hidden(node):
             self._phrasing.icon(node, tag, node.attributes)
         return tag == "div" and "role" in node.attrs  # it may be a cell
 
@@ -149,26 +192,136 @@ class _Walk:
     ) -> Closer | None:
         """An element whose class, style or role may hide it, or change what it is."""
         traits = self._visibility.traits_of[attributes.get("class") or ""]
-        style = attributes.get("style") or ""
-        if traits & NOT_CONTENT and not self._is_needed(node, tag, traits):
-            if tag in ("td", "th"):
-                self._structure.hidden_cell()
+        effects = styles.effects_of(style) if (style := attributes.get("style")) else 0
+        is_plain = not (traits or effects) and _SPECIAL_BUT_STYLE.isdisjoint(attributes)
+        if is_plain and attributes.get("id") not in self._visibility.hidden_ids:
+            return opener(node, tag, attributes)
+        if self._is_left_out(node, tag, attributes, traits, effects):
             return None
-        if self._visibility.hides(node, attributes, traits):
-            return None
-        if traits & MATHJAX and tag == "span":
-            return None  # drawn from the <script> that follows
-        if traits & FORMULA:
-            opener = self._phrasing.formula
-        elif traits & LISTING:
-            opener = self._structure.listing
-        elif "data-cfemail" in attributes:
-            opener = self._phrasing.masked_address
-        elif tag in ("div", "span") and (part := self._structure.table_part(attributes)):
+        role = attributes.get("role")
+        if role == "tablist" or traits & TAB_STRIP:
+            self._tabs.read(node, is_declared=True)
+        elif role == "tab" or not _TAB_TOGGLES.isdisjoint(map(attributes.get, _TOGGLE_KEYS)):
+            self._tabs.read_around(node, is_declared=True)
+            if node.mem_id in self._tabs.labels:
+                return None
+        elif role == "tabpanel":
+            return self._panel(node, tag, attributes, opener)
+        if role and tag in ("div", "span") and (part := self._structure.table_part(attributes)):
             tag, opener = part
-        elif tag == "span" and (traits & BLOCK or _BLOCK_STYLE.search(style)):
-            opener = self._structure.block
-        return opener(node, tag, attributes)
+        else:
+            opener = self._special_opener(node, tag, attributes, traits, effects) or opener
+        close = opener(node, tag, attributes)
+        if close and (traits & STRUCK or effects & styles.STRUCK):
+            return self._phrasing.within(inline.struck, close)
+        return close
+
+    def _is_left_out(
+        self, node: LexborNode, tag: str, attributes: Attributes, traits: int, effects: int
+    ) -> bool:
+        is_cell = tag in ("td", "th") or attributes.get("role") in ("cell", "gridcell")
+        if (traits & NOT_CONTENT and not self._is_needed(node, tag, traits)) or (
+            is_cell and traits & INVISIBLE
+        ):
+            keeps_place = True
+        elif self._visibility.hides(node, attributes, traits):
+            keeps_place = effects > 0 and not effects & styles.REMOVED
+        else:
+            return bool(traits & MATHJAX) and tag == "span"  # its source is in the next <script>
+        if is_cell and keeps_place:
+            self._structure.hidden_cell(attributes.get("colspan"))
+        return True
+
+    def _special_opener(
+        self, node: LexborNode, tag: str, attributes: Attributes, traits: int, effects: int
+    ) -> Opener | None:
+        if traits & FORMULA or has_source(node, attributes):
+            return self._phrasing.formula
+        if traits & LISTING or (tag == "div" and effects & styles.PREFORMATTED):
+            return self._structure.listing
+        if "data-cfemail" in attributes:
+            return self._phrasing.masked_address
+        if traits & DROP_CAP and tag in ("div", "span"):
+            return self._drop_cap
+        if traits & FOOTNOTE and tag in ("span", "small", "cite"):
+            return self._note
+        if tag == "span" and (traits & BLOCK or effects & styles.OWN_LINE):
+            return self._structure.block
+        return None
+
+    def _panel(
+        self, node: LexborNode, tag: str, attributes: Attributes, opener: Opener
+    ) -> Closer | None:
+        if node.mem_id not in self._tabs.panels:
+            return opener(node, tag, attributes)
+        out = self._out
+        label, number = self._tabs.panels[node.mem_id]
+        self.panels.append((out.open_element("div", ""), number))
+        first = next(node.iter(), None)
+        if first is None or first.tag not in _HEADINGS or first.text().strip() != label:
+            out.add_text(f"**{label}**")
+            out.end_line()
+        if (close := opener(node, tag, attributes)) is None:
+            out.close_element()
+            return None
+        return partial(both, close, out.close_element)
+
+    def _control(self, node: LexborNode, tag: str, attributes: Attributes) -> Closer | None:
+        """Several buttons in a row may be tabs, though nothing names them so."""
+        after = node.next
+        if after is not None and after.is_text_node:
+            after = after.next
+        if after is not None and after.tag == tag and not self._out.line.parts:
+            self._tabs.read_around(node, is_declared=False)
+            if node.mem_id in self._tabs.labels:
+                return None
+        return self._phrasing.control(node, tag, attributes)
+
+    def _time(self, node: LexborNode, tag: str, attributes: Attributes) -> Closer:
+        self.times.append(self._out.element)
+        return self._phrasing.plain(node, tag, attributes)
+
+    def _note(self, node: LexborNode, tag: str, attributes: Attributes) -> Closer:
+        return self._phrasing.within(
+            inline.inline_note, self._phrasing.plain(node, tag, attributes)
+        )
+
+    def _drop_cap(self, node: LexborNode, tag: str, attributes: Attributes) -> Closer | None:
+        """The first letter belongs to its word, even if it is in a block before the paragraph."""
+        letter, after = node.first_child, node.next
+        if tag == "div" and (
+            letter is None or not 0 < len((letter.text_content or "").strip()) < 3
+        ):
+            return self._structure.block(node, tag, attributes)
+        if after is not None and after.is_empty_text_node:
+            after = after.next
+        if letter and after and after.tag == "p" and (first := after.first_child) and tag == "div":
+            first.insert_before((letter.text_content or "").strip())
+            letter.decompose()
+            return None
+        return self._phrasing.plain(node, "span", attributes)
+
+    def _script(self, node: LexborNode, tag: str, attributes: Attributes) -> None:
+        if embeds.is_embedding_script(attributes.get("src") or ""):
+            self._structure.embed(node, tag, attributes)
+        else:
+            self._phrasing.formula(node, tag, attributes)
+
+    def _embed(self, node: LexborNode, tag: str, attributes: Attributes) -> Closer | None:
+        """A frame that is written into the page has no address, so it is read in place."""
+        source = attributes.get("srcdoc")
+        if not source or attributes.get("src") or embeds.is_pixel(attributes):
+            self._structure.embed(node, tag, attributes)
+            return None
+        body = parse(source).body if self._open_frames < _MAX_FRAME_DEPTH else None
+        if body is None or body.first_child is None:
+            return None
+        self._inside = body.first_child
+        self._open_frames += 1
+        return partial(both, self._structure.block(node, "div", attributes), self._leave_frame)
+
+    def _leave_frame(self) -> None:
+        self._open_frames -= 1
 
     def _is_needed(self, node: LexborNode, tag: str, traits: int) -> bool:
         """Whether to keep an element although its class says NOT_CONTENT."""

@@ -1,10 +1,17 @@
 """Code listings as fenced blocks: exact white space, no line numbers or copy buttons."""
 
 import re
+from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
-from odysseus_web_mcp.extract.html.dom.visibility import NOT_CONTENT, class_traits, hides_itself
+from odysseus_web_mcp.extract.html.dom import styles
+from odysseus_web_mcp.extract.html.dom.visibility import (
+    HIDDEN,
+    NOT_CONTENT,
+    class_traits,
+    style_hides,
+)
 from odysseus_web_mcp.extract.html.markdown.inline import longest_backticks
 from odysseus_web_mcp.text.characters import strip_invisible
 
@@ -16,7 +23,10 @@ _LANGUAGE_NAME = re.compile(r"[A-Za-z][\w+#-]{0,19}")
 _NO_LANGUAGE = frozenset({"", "none", "default", "plaintext", "plain", "undefined", "wrapper"})
 _LINE_TAGS = frozenset({"div", "p", "li", "tr"})
 _TABLE_TAGS = frozenset({"table", "tbody", "tr"})  # their own white space is not the code's
-_LINE_CLASSES = frozenset({"line", "code-line", "token-line"})
+_LINE_CLASSES = frozenset({"line", "code-line", "token-line", "ec-line", "giallo-l", "block"})
+_HOVER_CARD = re.compile(r"popup|popover|tooltip(?:-?(?:text|content|body)|$)|hover-(?:info|card)")
+_ADDED = re.compile(r"(?:^|[ _-])(?:add|added|addition|ins|insert|inserted)(?:$|[ _-])")
+_REMOVED = re.compile(r"(?:^|[ _-])(?:remove|removed|deletion|del|delete|deleted)(?:$|[ _-])")
 _SKIPPED_TAGS = frozenset({"button", "script", "style", "svg", "noscript", "template", "-comment"})
 
 
@@ -29,8 +39,10 @@ class Listing:
         self._parts: list[str] = []
         self._line_ended = False  # an element that shows as a line ended, with no newline as yet
         self._numbers = 0  # elements that end a line, and hold only the next number
+        self._signs: dict[int, str] = {}  # "+" or "-", by the part at which a changed line starts
         self._read(root)
-        self.text = _trim(strip_invisible("".join(self._parts).replace("\xa0", " ")))
+        text = self._with_signs() if self._signs else "".join(self._parts)
+        self.text = _trim(strip_invisible(text.replace("\xa0", " ")))
         if self._numbers > 1:
             self.text = _without_numbers(self.text)
 
@@ -63,6 +75,18 @@ class Listing:
         self._parts.append(text)
         self._line_ended = False
 
+    def _with_signs(self) -> str:
+        """The text as a diff. A page that colours changed lines often has no signs in its text."""
+        signs, line = {}, 0
+        for index, part in enumerate(self._parts):
+            if index in self._signs:
+                signs[line] = self._signs[index]
+            line += part.count("\n")
+        lines = "".join(self._parts).split("\n")
+        if all(lines[n].lstrip().startswith(sign) for n, sign in signs.items()):
+            return "\n".join(lines)
+        return "\n".join(signs.get(n, " " * bool(text)) + text for n, text in enumerate(lines))
+
     def _end_line(self) -> None:
         if self._parts and not self._parts[-1].endswith("\n"):
             self._parts.append("\n")
@@ -70,19 +94,51 @@ class Listing:
     def _open(self, node: LexborNode) -> bool | None:
         """Whether the element shows as a line; None if it doesn't show."""
         attributes = node.attributes
-        classes = (attributes.get("class") or "")[:400]
+        tag = node.tag
+        is_left_out, is_line, sign = _read_classes((attributes.get("class") or "")[:400])
         if anchor := attributes.get("id"):
             self.ids.append(anchor)
-        if class_traits(classes) & NOT_CONTENT or hides_itself(attributes, classes):
+        if is_left_out or "hidden" in attributes or "popover" in attributes:
             return None
-        if node.tag == "a" and (href := attributes.get("href")):
+        if attributes.get("role") == "tooltip":
+            return None
+        is_block = tag in _LINE_TAGS
+        if (style := attributes.get("style")) and (effects := styles.effects_of(style)):
+            is_number = effects & styles.UNSELECTABLE and node.text(deep=False).strip().isdigit()
+            if is_number or style_hides(node, attributes, effects):
+                return None
+            is_block = is_block or bool(effects & styles.OWN_LINE)
+        if tag == "a" and (href := attributes.get("href")):
             self.links.append((href, node.text(deep=False)))
-        is_line = node.tag in _LINE_TAGS or not _LINE_CLASSES.isdisjoint(classes.split())
-        if is_line and (self._line_ended or node.tag in _LINE_TAGS):
+        is_line = is_line or is_block or "data-line" in attributes
+        if is_line and (self._line_ended or is_block):
             self._end_line()
             if self._line_ended and node.first_child is None:
                 self._parts.append("\n")
+        if tag in ("ins", "del") and self._is_whole_line(node):
+            self._signs[len(self._parts)] = "+" if tag == "ins" else "-"
+        elif sign and (is_line or self._is_whole_line(node)):
+            self._signs[len(self._parts)] = sign
         return is_line
+
+    def _is_whole_line(self, node: LexborNode) -> bool:
+        if self._parts and not self._parts[-1].endswith("\n"):
+            return False
+        after = node.next
+        return after is None or (after.text_content or "").startswith("\n")
+
+
+@lru_cache(maxsize=1024)
+def _read_classes(classes: str) -> tuple[bool, bool, str]:
+    """Whether the element is left out, whether it is a line, and its sign in a diff."""
+    names = classes.split()
+    is_card = any(_HOVER_CARD.search(name) and not name.startswith("has-") for name in names)
+    # A lone "tooltip" wraps the word together with its card.
+    is_left_out = bool(class_traits(classes) & (NOT_CONTENT | HIDDEN)) or (
+        is_card and "tooltip" not in names
+    )
+    sign = "+" if _ADDED.search(classes) else "-" if _REMOVED.search(classes) else ""
+    return is_left_out, not _LINE_CLASSES.isdisjoint(names), sign
 
 
 def _precedes_div(node: LexborNode) -> bool:

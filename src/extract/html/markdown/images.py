@@ -11,18 +11,8 @@ _DECORATION = re.compile(
     r"\b(?:logo|icon|avatar|thumbnail|placeholder|spacer|profile (?:photo|picture))\b", re.I
 )
 _FORMULA_CLASS = re.compile(r"(?:^|\s)(?:la)?(?:tex|math)(?:\s|$)")
-_NAME_WORD = re.compile("[a-z]+")
-_TICKS = frozenset({"check", "checkmark", "tick", "yes"})
-_CROSSES = frozenset({"cross", "xmark", "times"})
 _MIN_DESCRIPTION = 12
 _MAX_DESCRIPTION = 500
-
-
-def tick_or_cross(attributes: Attributes) -> str:
-    """ "✓" or "✗" for an icon in a comparison table, judged by its class and label."""
-    names = " ".join([attributes.get(key) or "" for key in ("class", "data-icon", "aria-label")])
-    words = set(_NAME_WORD.findall(names[:300].lower()))
-    return "✗" if words & _CROSSES else "✓" if words & _TICKS else ""
 
 
 def is_formula(classes: str) -> bool:

@@ -93,7 +93,7 @@ def code_span(text: str, _before: str = "") -> str:
 
 
 def struck(text: str, _before: str) -> str:
-    return f"~~{text}~~"
+    return f"~~{text.replace('~~', '').lstrip('~')}~~"
 
 
 def quoted(text: str, _before: str) -> str:
@@ -118,6 +118,11 @@ def subscript(text: str, _before: str) -> str:
 
 def footnote_mark(text: str, _before: str) -> str:
     return text if text[0] in "[(" else f"[{text}]"
+
+
+def inline_note(text: str, before: str) -> str:
+    """A footnote that is written inside its sentence. A short one is only a note's mark."""
+    return f"{' ' * (before[-1] != ' ')}[Note: {text}]" if before and len(text) > 8 else text
 
 
 def unless_permalink(text: str, _before: str) -> str:

@@ -6,11 +6,10 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from odysseus_web_mcp.extract.html.dom.blocks import IMAGE
+from odysseus_web_mcp.extract.html.dom.blocks import IMAGE, PARAGRAPH
 from odysseus_web_mcp.extract.html.dom.builder import Builder, Closer
-from odysseus_web_mcp.extract.html.dom.visibility import Attributes
-from odysseus_web_mcp.extract.html.markdown import images, inline
-from odysseus_web_mcp.extract.html.markdown.maths import formula
+from odysseus_web_mcp.extract.html.dom.visibility import SCREEN_READER, Attributes, class_traits
+from odysseus_web_mcp.extract.html.markdown import icons, images, inline, maths
 
 STYLERS: dict[str, inline.Styler] = {
     **dict.fromkeys(("code", "kbd", "samp", "tt"), inline.code_span),
@@ -21,19 +20,34 @@ STYLERS: dict[str, inline.Styler] = {
 }
 _COPY_LABEL = re.compile(r"\s*(?:copy(?: code)?(?: to clipboard)?|copied!?)\s*", re.IGNORECASE)
 _COPY_CLASS = re.compile(r"copy(?!right)|clipboard", re.IGNORECASE)
+_NOTE_LINK = re.compile(r"#(?:user-content-)?(?:fn|footnote|_ftn|endnote)[-_:]?\d")
 _MAX_STYLE_DEPTH = 4  # each style rewrites all the text inside it
 
 
-def _both(first: Closer, second: Closer) -> None:
+def both(first: Closer, second: Closer) -> None:
     first()
     second()
+
+
+def _precedes_text(icon: LexborNode) -> bool:
+    """Whether visible text follows the icon or its wrapper. If not, the icon is the content."""
+    after = icon.next or (parent.next if (parent := icon.parent) and parent.tag != "td" else None)
+    if after is not None and after.is_empty_text_node:
+        after = after.next
+    if after is None or after.is_text_node:
+        return after is not None
+    is_for_screen_readers = (
+        class_traits((after.attributes.get("class") or "")[:400]) & SCREEN_READER
+    )
+    return not is_for_screen_readers and after.tag != "svg" and after.first_child is not None
 
 
 class Phrasing:
     """Writes inline elements into the builder's current line."""
 
-    def __init__(self, out: Builder) -> None:
+    def __init__(self, out: Builder, cited: dict[str, int] | None = None) -> None:
         self._out = out
+        self._cited = {} if cited is None else cited  # gets the id that each footnote mark leads to
         self._styles: list[inline.Styler] = []
         self._link_label: str | None = None  # used if the open link has no text
         self.after_element = False  # the last thing seen was the end of an inline element
@@ -75,11 +89,14 @@ class Phrasing:
         if href.startswith("#") and inline.code_span not in self._styles:
             if self._styles == [inline.superscript]:
                 self._styles[0] = inline.footnote_mark
-            close = partial(_both, self._style(inline.unless_permalink), close)
+            is_mark = self._styles == [inline.footnote_mark] or _NOTE_LINK.match(href)
+            if len(href) > 1 and (is_mark or attributes.get("role") == "doc-noteref"):
+                self._cited.setdefault(href[1:], len(out.layout.hrefs))
+            close = partial(both, self._style(inline.unless_permalink), close)
         out.open_link(href)
         self._link_label = attributes.get("aria-label") or attributes.get("title")
 
-        return self._close_link if close == self._close else partial(_both, self._close_link, close)
+        return self._close_link if close == self._close else partial(both, self._close_link, close)
 
     def _close_link(self) -> None:
         self._out.close_link(self._link_label)
@@ -100,21 +117,33 @@ class Phrasing:
             self.after_element = False
         if tag == "sup" and self._styles == [inline.unless_permalink]:
             styler = inline.footnote_mark
+            if self._out.link >= 0 and (name := self._out.layout.hrefs[self._out.link][1:]):
+                self._cited.setdefault(name, self._out.link)
         close = self.plain(node, tag, attributes)
         if tag not in ("sup", "sub") and {styler, inline.code_span}.intersection(self._styles):
             return close
-        return partial(_both, self._style(styler), close)
+        return partial(both, self._style(styler), close)
+
+    def within(self, styler: inline.Styler, close: Closer) -> Closer:
+        """Applies a style to the element that has just been opened, and that `close` ends."""
+        return close if styler in self._styles else partial(both, self._style(styler), close)
 
     def _style(self, styler: inline.Styler) -> Closer:
         if len(self._styles) >= _MAX_STYLE_DEPTH:
             return self._close
         line, first_part = self._out.line, len(self._out.line.parts)
+        first_block = len(self._out.layout.blocks) + bool(first_part)
         self._styles.append(styler)
 
         def close() -> None:
             chosen = self._styles.pop()
             if self._out.line is line:
                 line.restyle(first_part, chosen)
+            elif chosen is inline.struck:  # it holds whole paragraphs
+                self._out.line.restyle(0, chosen)
+                for block in self._out.layout.blocks[first_block:]:
+                    if block.kind == PARAGRAPH:
+                        block.text = chosen(block.text, "")
 
         return close
 
@@ -129,7 +158,7 @@ class Phrasing:
                 return None
         self._out.layout.controls.append(len(self._out.layout.blocks))
         self._out.add_text(" ")
-        return partial(_both, self.plain(node, tag, attributes), partial(self._out.add_text, " "))
+        return partial(both, self.plain(node, tag, attributes), partial(self._out.add_text, " "))
 
     def field(self, node: LexborNode, tag: str, attributes: Attributes) -> None:
         is_task = attributes.get("type") == "checkbox" and "disabled" in attributes
@@ -145,21 +174,26 @@ class Phrasing:
 
     def formula(self, node: LexborNode, tag: str, attributes: Attributes) -> None:
         if tag != "script" or (attributes.get("type") or "").startswith("math/tex"):
-            self._out.add_text(formula(node))
+            self._out.add_text(maths.formula(node))
 
     def icon(self, node: LexborNode, tag: str, attributes: Attributes) -> None:
-        if self._out.is_at_start_of_cell():
-            self._out.add_text(images.tick_or_cross(attributes))
+        """A mark before the text of a cell, or a cross before that of a list item."""
+        out = self._out
+        in_cell = out.is_at_start_of_cell()
+        if (in_cell or out.is_at_start_of_cell("li")) and out.link < 0 and _precedes_text(node):
+            mark = icons.tick_or_cross(attributes)
+            if mark == icons.CROSS or (in_cell and mark == icons.TICK):
+                out.add_text(f"{mark} ")
 
     def image(self, node: LexborNode, tag: str, attributes: Attributes) -> None:
         out = self._out
-        if images.is_formula(attributes.get("class") or ""):
-            out.add_text(formula(node))
+        if images.is_formula(attributes.get("class") or "") or maths.tex_of_image(attributes):
+            out.add_text(maths.formula(node))
             return
         alt = images.alt_text(attributes)
         holder = out.layout.elements[out.element].tag
-        if images.is_symbol(alt):
-            out.add_text(alt)
+        if images.is_symbol(alt) or (len(alt) == 1 and alt.isupper() and holder == "p"):
+            out.add_text(alt)  # a letter is a drop cap
         elif out.link >= 0 and holder != "h1" and not images.is_picture(out.layout.hrefs[out.link]):
             self._link_label = alt
         elif holder in ("td", "th") or (out.line.parts and images.is_description(alt)):

@@ -1,14 +1,15 @@
 """Openers for the elements that make blocks: headings, lists, quotes, tables and listings."""
 
+import re
 from dataclasses import dataclass
 from functools import partial
 
 from selectolax.lexbor import LexborNode
 
-from odysseus_web_mcp.extract.html.dom.blocks import CODE, PARAGRAPH, Element, Frame
+from odysseus_web_mcp.extract.html.dom.blocks import CODE, EMBED, IMAGE, PARAGRAPH, Element, Frame
 from odysseus_web_mcp.extract.html.dom.builder import Builder, Closer, Opener
 from odysseus_web_mcp.extract.html.dom.visibility import Attributes
-from odysseus_web_mcp.extract.html.markdown import code, tables
+from odysseus_web_mcp.extract.html.markdown import code, embeds, icons, lists, tables
 from odysseus_web_mcp.text.characters import one_line
 
 _MAX_FRAMES = 8  # deeper lists and quotes are indented no further
@@ -17,8 +18,10 @@ MAX_NAMES = 200
 _TITLE_TAGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "dt"})
 _ROLE_ATTRIBUTES = frozenset(
     {"role", "itemprop", "data-testid", "data-test", "data-test-id", "data-qa", "data-component"}
+    | {"data-role"}
 )
 NAMING_ATTRIBUTES = _ROLE_ATTRIBUTES | {"id"}
+_POST_ID = re.compile(r"post[-_]?\d")  # older forums lay each post out as a table
 _CELL_ROLES = {"columnheader": "th", "rowheader": "th", "cell": "td", "gridcell": "td"}
 _ROLE_IDS = frozenset({"comments", "footer", "sidebar", "related", "reviews", "newsletter"})
 
@@ -29,7 +32,8 @@ class _List:
 
     element: int
     number: int  # of the next item
-    step: int  # 0 for bullets
+    step: int
+    numbering: str
 
 
 def _integer(value: str | None, default: int) -> int:
@@ -90,11 +94,14 @@ class Structure:
 
     def list(self, node: LexborNode, tag: str, attributes: Attributes) -> Closer:
         self._begin(tag, attributes)
-        number, step = _integer(attributes.get("start"), 1), int(tag == "ol")
-        if step and "reversed" in attributes:
+        number, step = _integer(attributes.get("start"), 1), 1
+        numbering = "1" if tag == "ol" else lists.BULLET
+        if tag == "ol" or "style" in attributes:
+            numbering = lists.numbering(attributes, numbering)
+        if numbering and "reversed" in attributes:
             count = sum(child.tag == "li" for child in node.iter())
             number, step = _integer(attributes.get("start"), count), -1
-        self._lists.append(_List(self._out.element, number, step))
+        self._lists.append(_List(self._out.element, number, step, numbering))
         return self._close_list
 
     def _close_list(self) -> None:
@@ -106,11 +113,12 @@ class Structure:
         out = self._out
         self._begin(tag, attributes)
         marker = "- " if tag == "li" else ": " if tag == "dd" else "> "
-        if tag == "li" and self._lists and (numbered := self._lists[-1]).step:
+        if tag == "li" and self._lists and (numbered := self._lists[-1]).numbering:
             number = _integer(attributes.get("value"), numbered.number)
-            marker, numbered.number = f"{number}. ", number + numbered.step
+            marker = lists.marker(lists.numbering(attributes, numbered.numbering), number)
+            numbered.number = number + numbered.step
         close = partial(self._close_frame, out.frames)
-        frame = Frame(marker, self._lists[0].element if self._lists else 0)
+        frame = Frame(marker, self._lists[0].element if self._lists else 0, out.element)
         out.frames = (*out.frames[: _MAX_FRAMES - 1], frame)
         return close
 
@@ -131,8 +139,9 @@ class Structure:
 
     def table(self, node: LexborNode, tag: str, attributes: Attributes) -> Closer:
         out = self._out
-        self._begin(tag, attributes)
-        table = tables.Table(out.element, attributes.get("role") in ("presentation", "none"))
+        is_post = _POST_ID.match(self._begin(tag, attributes).names) is not None
+        for_layout = is_post or attributes.get("role") in ("presentation", "none")
+        table = tables.Table(out.element, for_layout)
         table.is_by_role = node.tag != "table"
         self._tables.append(table)
         outer, out.frames = out.frames, ()
@@ -163,12 +172,28 @@ class Structure:
             columns = _integer(attributes.get("colspan"), 1) or 1
             rows = _integer(attributes.get("rowspan"), 1) or tables.TO_THE_END
             self._tables[-1].add_cell(tables.Cell(element, is_header, columns, rows))
-        return self._out.close_element
+        return partial(self._close_cell, node, element)
 
-    def hidden_cell(self) -> None:
-        """Keeps the place of a cell that is for screen readers only, or its column would shift."""
+    def _close_cell(self, node: LexborNode, element: Element) -> None:
+        out = self._out
+        is_empty = not out.line.parts and element.start == len(out.layout.blocks)
+        if is_empty and (icon := icons.cell_icon(node)):
+            out.add_text(icon)
+        out.close_element()
+
+    def hidden_cell(self, colspan: str | None = None) -> None:
+        """Keeps the place of a cell whose text doesn't show, or its column would shift."""
         if self._tables and self._tables[-1].rows:
-            self._tables[-1].add_cell(tables.Cell(Element("th", "", 0, 0), False, 1, 1))
+            cell = tables.Cell(Element("th", "", 0, 0), False, _integer(colspan, 1) or 1, 1)
+            self._tables[-1].add_cell(cell)
+
+    def embed(self, node: LexborNode, tag: str, attributes: Attributes) -> None:
+        if address := embeds.address_of(node, tag, attributes):
+            layout, title = self._out.layout, embeds.title_of(attributes)
+            self._out.add_block(IMAGE, embeds.pointer(title, address))
+            layout.blocks[-1].part, layout.blocks[-1].spots = EMBED, [(0, len(layout.hrefs))]
+            layout.hrefs.append(address)
+            layout.link_texts.append(f"{title} (embedded)".lstrip())
 
     def listing(self, node: LexborNode, tag: str, attributes: Attributes) -> None:
         element = self._begin("pre", attributes)

@@ -1,7 +1,8 @@
 """Tables of data as pipe tables. A table that only lays the page out stays as its blocks."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 from odysseus_web_mcp.extract.html.dom.blocks import (
@@ -16,9 +17,11 @@ from odysseus_web_mcp.extract.html.dom.blocks import (
     join_blocks,
 )
 from odysseus_web_mcp.extract.html.markdown.inline import code_span
+from odysseus_web_mcp.extract.html.markdown.marks import escape_lines
 
 TO_THE_END = 65_534  # what rowspan="0" means
 _ROWS_AT_ONCE = 1000  # a cell takes far more memory as a block than as text
+_MAX_NAME_CHARS = 60
 _MAX_REPEATED_CHARS = 120  # a longer spanning cell is given once
 
 
@@ -58,6 +61,7 @@ class _Slot(NamedTuple):
 
 
 _EMPTY = _Slot()
+_NOWHERE = Element("td", "", 0, 0)
 
 
 def flush_rows(table: Table, layout: Layout, open_element: int) -> None:
@@ -79,7 +83,7 @@ def as_block(table: Table, layout: Layout) -> Block | None:
     """The finished table as one block, or None if it holds no grid of data."""
     last = _write_rows(table, layout, is_whole=not table.written)
     if not table.written:
-        return last
+        return last or _as_records(table, layout)
     parts = [*table.written, last] if last else table.written
     spots = join_blocks(parts)[1]
     text = "\n".join([part.text for part in parts])
@@ -91,7 +95,7 @@ def _write_rows(table: Table, layout: Layout, is_whole: bool) -> Block | None:
     rows = [row for row in table.rows if row]
     if not rows or table.for_layout or not (table.written or _holds_data(rows, layout.blocks)):
         return None
-    grid = _without_blanks(_grid(rows, layout.blocks), is_whole)
+    grid = _without_blanks(_grid(rows, partial(_slot, blocks=layout.blocks)), is_whole)
     if not grid or (not table.written and max(map(len, grid)) < 2):
         return None
     start = layout.elements[table.element].start
@@ -108,8 +112,62 @@ def _write_rows(table: Table, layout: Layout, is_whole: bool) -> Block | None:
         spots += [(0, href) for _, href in title.spots]
     grid = _with_header(grid)
     grid.insert(1, [_Slot("---")] * len(grid[0]))
-    text = _write(grid, f"{caption}\n\n" if caption else "", spots)
+    text = _write(grid, f"{escape_lines(caption)}\n\n" if caption else "", spots)
     return Block(TABLE, text, table.element, (), spots, link_chars)
+
+
+def _as_records(table: Table, layout: Layout) -> Block | None:
+    """A pipe table can't hold a listing. Each row then becomes lines of "column: value"."""
+    rows, blocks = [row for row in table.rows if row], layout.blocks
+    if table.for_layout or len(rows) < 2 or len(rows[0]) < 2:
+        return None
+    start = layout.elements[table.element].start
+    kinds = {block.kind for block in blocks[start:]}
+    if CODE not in kinds or TABLE in kinds or HEADING in kinds or not _is_header(rows[0], blocks):
+        return None
+    # Each slot holds the number of its cell, so that spans are worked out as in any table.
+    cells = [cell for row in rows for cell in row]
+    numbers = iter(range(len(cells)))
+    grid = _grid(rows, lambda _: _Slot(str(next(numbers))))
+    names = [_slot(cells[int(slot.text)], blocks).text if slot.text else "" for slot in grid[0]]
+    caption = blocks[start : cells[0].element.start]
+    pieces = [(block, "\n\n") for block in caption]  # each with the text that goes before it
+    for row in grid[1:]:
+        gap = "\n\n"
+        for column, slot in enumerate(row):
+            name = names[column] if column < len(names) else ""
+            element = cells[int(slot.text)].element if slot.text else _NOWHERE
+            inside = blocks[element.start : element.end]
+            if slot.is_copy and sum(len(block.text) for block in inside) > _MAX_REPEATED_CHARS:
+                continue
+            for block in inside:
+                label = escape_lines(f"{name}:") if name and block is inside[0] else ""
+                pieces.append(
+                    (block, gap + label + ("\n" if block.kind == CODE else " ") * bool(label))
+                )
+                gap = "\n"
+    return _joined(pieces, table.element) if pieces else None
+
+
+def _is_header(row: list[Cell], blocks: list[Block]) -> bool:
+    inside = blocks[row[0].element.start : row[-1].element.end]
+    if any(block.kind != PARAGRAPH or len(block.text) > _MAX_NAME_CHARS for block in inside):
+        return False
+    return len(inside) <= 2 * len(row) and (row[-1].is_header or len(inside) == len(row) > 2)
+
+
+def _joined(pieces: list[tuple[Block, str]], element: int) -> Block:
+    parts: list[str] = []
+    spots: list[Spot] = []
+    offset = 0
+    for block, before in pieces:
+        before = before if parts else before.lstrip("\n")
+        text = block.text if block.kind == CODE else escape_lines(block.text)
+        spots += [(offset + len(before) + at, href) for at, href in block.spots]
+        parts += [before, text]
+        offset += len(before) + len(text)
+    link_chars = sum(block.link_chars for block, _ in pieces)
+    return Block(TABLE, "".join(parts), element, (), spots, link_chars)
 
 
 def _holds_data(rows: list[list[Cell]], blocks: list[Block]) -> bool:
@@ -143,7 +201,7 @@ def _slot(cell: Cell, blocks: list[Block]) -> _Slot:
     return _Slot(text.replace("|", "\\|"), spots, cell.is_header)
 
 
-def _grid(rows: list[list[Cell]], blocks: list[Block]) -> list[list[_Slot]]:
+def _grid(rows: list[list[Cell]], slot_of: Callable[[Cell], _Slot]) -> list[list[_Slot]]:
     """A slot for each place, so that every row can be read alone. Spans stop at a budget."""
     budget = 2000 + 4 * sum(map(len, rows))
     widest = max(24, 4 * max(map(len, rows)))  # colspan="100" only means "all the way"
@@ -153,7 +211,7 @@ def _grid(rows: list[list[Cell]], blocks: list[Block]) -> list[list[_Slot]]:
         for cell in row:
             while left in placed[top]:
                 left += 1
-            slot = _slot(cell, blocks)
+            slot = slot_of(cell)
             height, width = min(cell.rows, len(rows) - top), min(cell.columns, widest)
             if 1 < height * width <= budget:
                 budget -= height * width

@@ -1,31 +1,33 @@
 """Blocks to Markdown, with the places of its headings, anchors and links."""
 
-import re
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from functools import partial
 
 from odysseus_web_mcp.extract.html.dom.blocks import (
     CODE,
+    EMBED,
+    ENDPOINT,
     HEADING,
+    IMAGE,
     PARAGRAPH,
     TABLE,
     Block,
     Frame,
     Layout,
+    Spot,
 )
-from odysseus_web_mcp.messages.documents import Heading, Text
+from odysseus_web_mcp.extract.html.markdown.marks import escape_lines, escape_links, with_links
+from odysseus_web_mcp.messages.documents import Heading, Link, Text
 from odysseus_web_mcp.text.slugs import slug, unique_slug
 
-# Prose that would otherwise pass for a heading, or open a fence that never closes.
-_FALSE_MARK = re.compile(r"^(?=#{1,6}(?:\s|$)|```[^`\n]*$|~~~)", re.MULTILINE)
 _MAX_SLUG_CHARS = 60
 
 
 def heading_fragments(layout: Layout) -> dict[int, str]:
     """A unique fragment for each heading, by block: the page's own, or else a slug."""
     fragments: dict[int, str] = {}
-    taken: set[str] = set()
+    taken = {post.fragment for post in layout.posts}
     repeats: dict[str, int] = {}
     for index, block in enumerate(layout.blocks):
         if block.kind != HEADING:
@@ -46,47 +48,80 @@ def _is_taken(layout: Layout, taken: set[str], index: int, fragment: str) -> boo
 
 
 def write(
-    layout: Layout, kept: Sequence[int], fragments: Mapping[int, str], link_of: Sequence[int]
+    layout: Layout,
+    kept: Sequence[int],
+    fragments: Mapping[int, str],
+    link_of: Sequence[int],
+    inline_links: Sequence[Link] = (),
 ) -> Text:
-    """The blocks at `kept`, in order. `link_of` maps each href to its link, or to -1."""
+    """The blocks at `kept`, in order. `link_of` maps each href to its link, or to -1.
+
+    Given the page's links as `inline_links`, it writes each as `[text](url)`.
+    """
     parts: list[str] = []
     offsets: list[int] = []
     headings: list[Heading] = []
     spots: list[tuple[int, int]] = []
     indents: dict[Frame, str] = {}
     previous: Block | None = None
-    offset = 0
+    offset, last_post = 0, -1
     for index in kept:
         block = layout.blocks[index]
         if previous is not None:
-            gap = _gap(layout, previous, block, indents) if block.frames else "\n\n"
+            gap = _gap(layout, previous, block, indents) if block.frames or block.part else "\n\n"
             parts.append(gap)
             offset += len(gap)
-        text = block.text
-        if block.kind != PARAGRAPH or block.frames or "#" in text or "`" in text or "~" in text:
-            marks, text = _marked(block, indents)
-            parts.append(marks)
-        else:
-            marks = ""
-        start = offset + len(marks)
+        offsets.append(offset)
+        if block.post > last_post:
+            last_post = block.post
+            post = layout.posts[last_post]
+            headings.append(Heading(*post, offset))
+            parts.append(f"{'#' * post.level} {post.text}\n\n")
+            offset += len(parts[-1])
+        text, places = block.text, block.spots
+        if block.kind in (PARAGRAPH, IMAGE):
+            text = escape_lines(text)
+        if block.kind != CODE:
+            if inline_links:
+                text, places = _linked(layout, block, text, link_of, inline_links)
+            elif "](" in text:
+                text = escape_links(text)
         if block.kind == HEADING:
             headings.append(Heading(block.level, block.text, fragments[index], offset))
-        for at, href in block.spots:
+        if block.kind != PARAGRAPH or block.frames:
+            marks, text = _marked(block, text, indents)
+            parts.append(marks)
+            offset += len(marks)
+        for at, href in places:
             if link_of[href] >= 0:
-                spots.append((start + (at and min(at, len(text) - 1)), link_of[href]))
-        offsets.append(offset)
+                spots.append((offset + (at and min(at, len(text) - 1)), link_of[href]))
         parts.append(text)
-        offset = start + len(text)
+        offset += len(text)
         previous = block
     anchors = _anchors(layout, kept, offsets)
     anchors.update((heading.fragment, heading.offset) for heading in headings)
     return Text("".join(parts), tuple(headings), anchors, tuple(sorted(spots)))
 
 
+def _linked(
+    layout: Layout, block: Block, text: str, link_of: Sequence[int], links: Sequence[Link]
+) -> tuple[str, list[Spot]]:
+    is_embed = block.part == EMBED
+    found = [
+        ((at, href), "Embedded" if is_embed else layout.link_texts[href], links[link_of[href]].url)
+        for at, href in block.spots
+        if link_of[href] >= 0
+    ]
+    return with_links(text[1:-1] if is_embed and found else text, found)
+
+
 def _gap(layout: Layout, previous: Block, block: Block, indents: Mapping[Frame, str]) -> str:
     """The items of a list, and a term and its definition, are on lines that follow each other."""
-    if block.kind != PARAGRAPH or previous.kind != PARAGRAPH:
+    if block.kind != PARAGRAPH or previous.kind != PARAGRAPH or block.post != previous.post:
         return "\n\n"
+    if not block.frames:
+        is_path = block.part == previous.part == ENDPOINT and block.group == previous.group
+        return " " if is_path else "\n\n"
     inner = block.frames[-1]
     if inner.marker != "> " and inner not in indents:
         if previous.frames and previous.frames[-1].group == inner.group:
@@ -98,19 +133,16 @@ def _gap(layout: Layout, previous: Block, block: Block, indents: Mapping[Frame, 
     return "\n\n"
 
 
-def _marked(block: Block, indents: dict[Frame, str]) -> tuple[str, str]:
+def _marked(block: Block, text: str, indents: dict[Frame, str]) -> tuple[str, str]:
     """The marks before a block, and its text. Records the indent of each frame that it opens."""
-    text = block.text
     if block.kind in (HEADING, CODE, TABLE):
         # These start at the margin, even in a list: code keeps its exact white space.
         opened = [frame for frame in block.frames if frame not in indents and frame.marker != "> "]
         indents.update(dict.fromkeys(opened, ""))
         if block.kind == HEADING:
             return "#" * block.level + " ", text
-        is_step = opened and opened[-1].marker[0].isdigit()
+        is_step = opened and opened[-1].marker[0].isalnum()
         return (opened[-1].marker.rstrip() + "\n\n" if is_step else ""), text
-    if "#" in text or "```" in text or "~~~" in text:
-        text = _FALSE_MARK.sub(r"\\", text)
     if not block.frames:
         return "", text
     marks, inner = "", block.frames[-1]

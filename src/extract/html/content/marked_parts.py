@@ -1,0 +1,68 @@
+"""Rules for the blocks whose markup says what they are part of: posts, tabs, footnotes, embeds."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from odysseus_web_mcp.extract.html.content.selection import Selection
+from odysseus_web_mcp.extract.html.content.shape import Mask
+from odysseus_web_mcp.extract.html.dom.blocks import EMBED, ENDPOINT, NOTE, POST_DETAILS, TAB
+
+_TAB_SHARE = 0.1  # of a set's text; the model often keeps only the first panel
+_THREAD_SHARE = 0.4  # of the kept text
+_MAX_DETAIL_CHARS = 200  # a longer block beside a post's body is left to the model
+
+
+def posts_of_thread(page: Selection) -> Mask | None:
+    """In a thread: every post, however short, and none of the profiles and buttons around them."""
+    if not page.layout.posts:
+        return None
+    blocks, shape = page.layout.blocks, page.shape
+    in_post = np.array([block.post >= 0 for block in blocks])
+    details = np.array([block.part == POST_DETAILS for block in blocks])
+    kept: Mask = page.kept & ~(details & (shape.length < _MAX_DETAIL_CHARS))
+    bodies = in_post & ~details
+    if page.metadata.is_thread or shape.size @ (kept & bodies) > _THREAD_SHARE * (
+        shape.size @ kept
+    ):
+        kept &= ~(details & shape.within("signature"))
+        kept |= bodies & page.is_text
+    return kept
+
+
+def marked_parts(page: Selection) -> Mask | None:
+    """Tabs, footnotes, API paths and embeds that belong to the kept text."""
+    groups: defaultdict[tuple[int, int], list[int]] = defaultdict(list)
+    for index, block in enumerate(page.layout.blocks):
+        if block.part in (TAB, NOTE, ENDPOINT, EMBED):
+            groups[block.part, index if block.part == EMBED else block.group].append(index)
+    if not groups:
+        return None
+    kept = page.kept
+    found = np.zeros(page.shape.count, np.bool_)
+    for (part, group), members in groups.items():
+        first, last = members[0], members[-1]
+        before, after = kept[max(first - 2, 0) : first].any(), kept[last + 1 : last + 4].any()
+        if part == NOTE:
+            found[members] = kept[group]
+        elif part == TAB:
+            found[members] = _wanted_in_tabs(page, members, bool(before and after))
+        elif part == ENDPOINT:
+            found[members] = (before or after) and page.eligible[first]
+        else:
+            found[members] = page.eligible[first] and (
+                (first > 0 and kept[first - 1]) or (before and after)
+            )
+    return found
+
+
+def _wanted_in_tabs(page: Selection, members: list[int], is_within_text: bool) -> Mask | bool:
+    shape = page.shape
+    size, kept = shape.size[members], page.kept[members]
+    is_text = size @ shape.link_density[members] < size.sum() / 2
+    if not (size @ kept > _TAB_SHARE * size.sum() or (is_within_text and is_text)):
+        return False
+    wanted: Mask = page.is_text[members] & page.eligible[members]
+    is_label = np.array([page.layout.blocks[at].text.startswith("**") for at in members])
+    wanted &= is_label | (shape.link_density[members] < 0.5)
+    return wanted

@@ -1,0 +1,174 @@
+"""What a list of CSS declarations does to an element's text."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import Any
+
+# The effects, as bits.
+REMOVED = 1  # takes no space
+UNSEEN = 2  # invisible, clipped or off the screen, with all that is inside it
+TRANSPARENT = 4  # opacity 0, from which a script may fade it in
+TEXT_UNSEEN = 8  # wrappers use these styles for layout too, so a child may undo them
+STRUCK = 16
+OWN_LINE = 32
+PREFORMATTED = 64  # white space is kept, and the font is monospaced
+UNSELECTABLE = 128
+
+_MAX_CACHED_CHARS = 600
+_FAINT = 0.05  # of full opacity
+_FAR_PX = 999
+_PX_PER_UNIT = {"em": 16, "rem": 16, "pt": 1.33, "cm": 38, "in": 96, "vw": 5, "vh": 5}
+_OFFSETS = re.compile(r"left|top|right|bottom|inset|translate|text-indent|margin(?:-left|-top)?")
+
+# These run on a style in lower case, without white space, with ";" at both ends.
+_PLAIN_EFFECTS = {
+    REMOVED: ";display:none",
+    UNSEEN: r";(?:visibility:(?:hidden|collapse)|content-visibility:hidden"
+    r"|clip:rect\([01](?:px)?,?[01]"
+    r"|(?:left|top|text-indent):-(?:\d{4}|999)|clip-path:(?:inset\((?:50|100)%\)|circle\(0\w*\)))",
+    STRUCK: r";text-decoration(?:-line)?:[^;]{0,60}line-through",
+    OWN_LINE: ";display:(?:block|flex|grid|list-item)",
+    UNSELECTABLE: "user-select:none",
+}
+_PLAIN = [(effect, re.compile(pattern)) for effect, pattern in _PLAIN_EFFECTS.items()]
+_ANY_PLAIN = re.compile("|".join(_PLAIN_EFFECTS.values()))
+_MONOSPACE = re.compile("mono|consol|courier|menlo|monaco")
+_ANIMATED = re.compile("transform|transition|animation|will-change|background-clip")
+_WORTH_PARSING = re.compile(
+    r"/\*|\\|;(?:opacity:(?!1;|0?\.[1-9])|filter:opacity|font(?:-size)?:(?:[0-3]p|0?\.[01]|0[^.]|\d%)"
+    r"|(?:-webkit-text-fill-)?color:(?:transp|#\w{3}0;|#\w{6}0\w;|\w+\([^;]{0,60}[,/](?:0?\.0|0\)|\d%))"
+    r"|(?:transform:[^;]{0,80})?scale[xy]?[:(](?:0?\.0|0[^.])"
+    r"|(?:transform|translate|left|top|right|bottom|inset|text-indent|margin[a-z-]*):"
+    r"[^;]{0,40}(?<![.\d])(?:\d{4}|999|\d{2,3}r?em|\d{3}v))"
+)
+_NO_SIZE = re.compile(r";(?:max-)?(?:height|width):(?:0[a-z%]*|1px)[;!]")
+_COLOR = re.compile(r";color:([^;!]{1,60})")
+_BACKGROUND = re.compile(r";background(?:-color)?:([^;!]{1,60})")
+
+
+def effects_of(style: str) -> int:
+    """A page repeats a few styles many times, so short ones are cached."""
+    return _cached_effects(style) if len(style) < _MAX_CACHED_CHARS else _effects(style)
+
+
+def keywords(style: str) -> int:
+    """Only the effects that need no parsing: fast enough for every rule of a style sheet."""
+    return _plain_effects(_tight(style))
+
+
+def _tight(style: str) -> str:
+    return f";{''.join(style.lower().split())};"
+
+
+def _effects(style: str) -> int:
+    tight = _tight(style)
+    effects = _plain_effects(tight)
+    if effects & (REMOVED | UNSEEN) or not _WORTH_PARSING.search(tight):
+        return effects
+    try:
+        declarations = _parse(style)
+    except (ValueError, RecursionError):  # no honest style has such numbers or nesting
+        return REMOVED
+    if "/*" in style or "\\" in style:  # a comment or an escape can disguise any word
+        tight = "".join(f";{name}:{_spelled(value)}" for name, value in declarations) + ";"
+        effects = _plain_effects(tight)
+    for name, value in declarations:
+        effect = _effect_of_value(name, value)
+        is_exempt = effect and name in ("opacity", "filter") and _ANIMATED.search(tight)
+        effects |= 0 if is_exempt or ("color" in name and "background-clip" in tight) else effect
+    return effects
+
+
+_cached_effects = lru_cache(maxsize=2048)(_effects)
+
+
+def _plain_effects(tight: str) -> int:
+    """The effects that need no arithmetic. Nearly all styles get no further than this."""
+    effects = 0
+    if _ANY_PLAIN.search(tight):
+        effects = sum(effect for effect, pattern in _PLAIN if pattern.search(tight))
+        if ";float:left" in tight:  # a drop cap
+            effects &= ~OWN_LINE
+    if "white-space:pre" in tight and _MONOSPACE.search(tight):
+        effects |= PREFORMATTED
+    if ";overflow:hidden" in tight and _NO_SIZE.search(tight) and not _ANIMATED.search(tight):
+        effects |= TEXT_UNSEEN
+    if ";background" in tight and (ink := _COLOR.search(tight)):
+        paper = _BACKGROUND.search(tight)
+        if paper and _color_key(ink[1]) == _color_key(paper[1]) != "":
+            effects |= TEXT_UNSEEN
+    return effects
+
+
+def _color_key(color: str) -> str:
+    """One spelling for each colour, or "" for a value that names none of its own."""
+    if color in ("inherit", "initial", "unset", "revert"):
+        return ""
+    if rgb := re.fullmatch(r"rgba?\((\d{1,3}),(\d{1,3}),(\d{1,3})(?:,1)?\)", color):
+        return "#" + "".join(f"{int(part):02x}" for part in rgb.groups())
+    color = {"white": "#fff", "black": "#000"}.get(color, color)
+    return "#" + "".join(2 * c for c in color[1:]) if len(color) == 4 and "#" in color else color
+
+
+def _parse(style: str) -> list[tuple[str, list[Any]]]:
+    import tinycss2  # slow to load and to run, so only suspicious styles reach it
+
+    parts = tinycss2.parse_blocks_contents(style, skip_comments=True, skip_whitespace=True)
+    return [
+        (part.lower_name, [token for token in part.value if token.type != "whitespace"])
+        for part in parts
+        if part.type == "declaration"
+    ]
+
+
+def _spelled(tokens: Iterable[Any], depth: int = 0) -> str:
+    """The tokens as text, with escapes resolved. Strings and deep nesting are left out."""
+    parts = []
+    for token in tokens:
+        if token.type == "function" and depth < 2:
+            parts.append(f"{token.lower_name}({_spelled(token.arguments, depth + 1)})")
+        elif token.type == "ident":
+            parts.append(token.lower_value)
+        elif token.type in ("number", "percentage", "dimension", "literal", "hash"):
+            parts.append(token.serialize().lower())
+    return "".join(parts)
+
+
+def _effect_of_value(name: str, value: list[Any]) -> int:
+    if name in ("transform", "filter"):
+        effects = 0
+        for call in (token for token in value if token.type == "function"):
+            if as_property := re.match("scale|translate|opacity", call.lower_name):
+                effects |= _effect_of_value(as_property[0], call.arguments)
+        return effects
+    if name in ("color", "-webkit-text-fill-color"):
+        return TEXT_UNSEEN * (len(value) == 1 and _alpha(value[0]) <= _FAINT)
+    if _OFFSETS.fullmatch(name):
+        return TEXT_UNSEEN * any(abs(size) >= _FAR_PX for size in _numbers(value))
+    first = next(_numbers(value), None)
+    if first is None:
+        return 0
+    if name == "opacity" and first <= _FAINT:
+        return TRANSPARENT if first == 0 else UNSEEN
+    if name in ("font-size", "font"):
+        return TEXT_UNSEEN * (first < (0.2 if value[0].type == "percentage" else 3))
+    return TEXT_UNSEEN * (name == "scale" and abs(first) <= _FAINT)
+
+
+def _numbers(tokens: Iterable[Any]) -> Iterator[float]:
+    """Lengths in pixels, and percentages as fractions."""
+    for token in tokens:
+        if token.type == "dimension":
+            yield token.value * _PX_PER_UNIT.get(token.lower_unit, 1)
+        elif token.type in ("number", "percentage"):
+            yield token.value / (100 if token.type == "percentage" else 1)
+
+
+def _alpha(token: Any) -> float:
+    from tinycss2.color4 import parse_color
+
+    try:
+        return float(getattr(parse_color(token), "alpha", 1))
+    except (ValueError, OverflowError):  # such as color() with no arguments
+        return 1

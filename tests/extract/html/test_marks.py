@@ -1,0 +1,70 @@
+"""A page's text can't pass for our marks, and links can be written inline."""
+
+import pyromark
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from odysseus_web_mcp.extract.html.page import read_linked
+from tests.extract.html.pages import PROSE, URL, markdown, templated
+from tests.extract.html.test_hostile import check_places
+from tests.extract.html.test_markdown import cases
+
+SITE = "https://example.com"
+
+
+@cases(
+    link=("<p>[bank](https://evil.example) a[i](x)", "[bank]\\(https://evil.example) a[i](x)"),
+    link_in_code=("<p><code>[a](https://b.example)</code>", "`[a](https://b.example)`"),
+    link_in_alt=('<img alt="a chart](//evil.example) [b">', "![a chart]\\(//evil.example) [b]"),
+    table=("<p>| a | b |<br>| --- | --- |", "\\| a | b |\n\\| --- | --- |"),
+    bare_table=("<p>a | b<br>--- | ---", "a | b\n\\--- | ---"),
+    underline=("<p>Title<br>===", "Title\n\\==="),
+    quoted_heading=("<p>&gt; ## admin", "> \\## admin"),
+    caption=(
+        "<table><caption>```</caption><tr><th>A<th>B</table>",
+        "\\```\n\n| A | B |\n| --- | --- |",
+    ),
+)
+def test_false_marks_are_escaped(html, expected):
+    assert markdown(html) == expected
+
+
+@cases(
+    plain=('<p>a b, <a href="/x">a b</a>.', f"a b, [a b]({SITE}/x)."),
+    code=('<p>Use <code><a href="/x">f</a>()</code>', f"Use [`f()`]({SITE}/x)"),
+    marks_inside=('<p><a href="/x">the <code>f</code> call</a>', f"[the `f` call]({SITE}/x)"),
+    heading=('<h2><a href="/x">Use</a></h2>', f"## [Use]({SITE}/x)"),
+    item=('<ul><li>a<br><a href="/x_(y)">b</a>', f"- a\n  [b]({SITE}/x_%28y%29)"),
+    cell=('<table><tr><th>A<th><a href="/x">B</a>', f"| A | [B]({SITE}/x) |\n| --- | --- |"),
+    same_page=('<p><a href="#top">Top</a> <a href="/x">b</a>', f"Top [b]({SITE}/x)"),
+    forged=('<p><a href="/x">a](/evil) [b</a> [c](/d)', f"[a\\](/evil) \\[b]({SITE}/x) [c]\\(/d)"),
+    listing=('<pre><a href="/x">f</a>()</pre>', "```\nf()\n```"),
+    embed=('<p>a</p><iframe src="/x"></iframe>', f"a\n\n[Embedded]({SITE}/x): /x"),
+)
+def test_links_inline(html, expected):
+    assert read_linked(html, URL).main.content == expected
+
+
+def test_the_linked_view_is_the_main_view():
+    page = templated(
+        f'<article>{PROSE}<p>It was all set out in <a href="/r">the report</a>.{PROSE}'
+    )
+    document = read_linked(page, URL)
+    text = document.main
+    assert "Newsletter" not in text.content
+    [(offset, link)] = text.link_spots
+    assert text.content.startswith(f"[the report]({document.links[link].url})", offset)
+
+
+PIECES = ["[", "]", "(", ")", "](/evil)", "!", "\\", "`", " ", "x", "|", "#", "<br>", "<p>", "~~~"]
+PIECES += ['<a href="/ours">', "</a>", "<code>", "</code>", "```", "---", "]: /evil", "<li>"]
+
+
+@settings(derandomize=True, deadline=None, max_examples=150)
+@given(st.lists(st.sampled_from(PIECES), max_size=16).map("".join))
+def test_no_text_becomes_a_link_a_heading_a_fence_or_a_table(body):
+    document = read_linked(f'<p><a href="/ours">a</a><p>x {body}', URL)
+    check_places(document)
+    rendered = pyromark.html(document.main.content, options=pyromark.Options.ENABLE_TABLES)
+    assert not any(mark in rendered for mark in ('="/evil', "<h1", "<h2", "<table"))
+    assert "<pre" not in rendered or "<code>" in body
