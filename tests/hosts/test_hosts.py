@@ -10,7 +10,7 @@ import pytest
 
 from odysseus_web_mcp.mcp_edge.schemas import INSTRUCTIONS
 from tests.hosts.setups import MODULES, SETUPS
-from tests.support.launch import ROOT
+from tests.support.launch import LAUNCHER, ROOT
 
 if not os.environ.get("TEST_HOSTS") or sys.platform != "linux":
     pytest.skip("runs real hosts: needs Linux, and TEST_HOSTS=1", allow_module_level=True)
@@ -26,6 +26,7 @@ def isolated():
     command = ["unshare", "--net", *(["--map-root-user"] if os.geteuid() else [])]
     if not shutil.which("unshare") or subprocess.run([*command, "true"]).returncode:
         pytest.skip("this system gives no network namespace, and the hosts run nowhere else")
+    subprocess.run([LAUNCHER, "--install"], check=True)  # it could not download from in there
     return command
 
 
