@@ -7,12 +7,20 @@ from functools import partial
 
 import trio
 
+from odysseus_web_mcp import __version__
+from odysseus_web_mcp.actors.http_errors import (
+    GONE_STATUSES,
+    BotCheck,
+    archive_advice,
+    is_worth_reading,
+    with_advice,
+)
 from odysseus_web_mcp.actors.mailbox import ExtractMailbox, Mailbox, StoreMailbox
-from odysseus_web_mcp.actors.pages import Page, PageLoader, earlier
+from odysseus_web_mcp.actors.pages import ErrorPage, Page, PageLoader, earlier
 from odysseus_web_mcp.actors.shared_calls import SharedCalls
 from odysseus_web_mcp.browser.advice import HOW_TO_ENABLE
-from odysseus_web_mcp.messages.documents import Kind, Quality
-from odysseus_web_mcp.messages.evidence import CacheEntry, Validators, cache_key
+from odysseus_web_mcp.messages.documents import Document, Kind, Quality
+from odysseus_web_mcp.messages.evidence import READER_VERSION, CacheEntry, Validators, cache_key
 from odysseus_web_mcp.messages.failures import Code, Failure
 from odysseus_web_mcp.messages.requests import (
     Confirm,
@@ -26,9 +34,13 @@ from odysseus_web_mcp.messages.requests import (
 from odysseus_web_mcp.messages.settings import Settings
 from odysseus_web_mcp.net.body_budget import BodyBudget
 from odysseus_web_mcp.net.download import Downloader
+from odysseus_web_mcp.net.guard import is_local_name
 from odysseus_web_mcp.net.urls import Url, parse_url
 
 _TIME_TO_FALL_BACK_S = 0.3
+_REFUSED_TOO = "The browser was refused too."
+# Such a page is often whole a moment later, so it is not cached.
+_TEMPORARY = (Quality.BLOCKED, Quality.EMPTY, Quality.NOT_FOUND)
 
 
 class FetchActor:
@@ -56,42 +68,73 @@ class FetchActor:
             await self.mailbox.serve(self._handle, 10_000)
 
     async def _handle(self, request: Fetch) -> Fetched:
-        url, advice = parse_url(request.url), ""
+        url = parse_url(request.url)
+        try:
+            fetched = await self._static_or_rendered(url, request)
+        except Failure as failure:
+            is_gone = failure.http_status in GONE_STATUSES
+            if is_gone or (failure.code is Code.DNS_FAILURE and not is_local_name(url.host)):
+                raise with_advice(failure, archive_advice(url.href)) from None
+            raise
+        is_gone = fetched.kept.evidence.document.quality is Quality.NOT_FOUND
+        if is_gone and (advice := archive_advice(url.href)):
+            return replace(fetched, warnings=(*fetched.warnings, advice))
+        return fetched
+
+    async def _static_or_rendered(self, url: Url, request: Fetch) -> Fetched:
+        not_a_page = ""
         if request.render is RenderMode.ALWAYS:
             try:
                 return await self._page(url, request, rendered=True)
             except Failure as failure:
                 if failure.code is not Code.UNSUPPORTED_CONTENT:
                     raise
-                advice = failure.message
-        static = await self._page(url, request, rendered=False)
+                not_a_page = failure.message
+        try:
+            static = await self._page(url, request, rendered=False)
+        except BotCheck as refusal:
+            second = not_a_page or await self._try_browser(url, request, Quality.BLOCKED)
+            if isinstance(second, str):
+                raise with_advice(refusal, second) from None
+            return second
         document = static.kept.evidence.document
-        if document.quality is Quality.NEEDS_RENDER:
-            reason = "This page builds its text with JavaScript."
-        elif document.kind is Kind.HTML and re.match("[/!].", url.fragment):
-            reason = "The URL's fragment picks a view with JavaScript, and this is the start page."
-        else:
+        if not (reason := _why_render(document, url)):
             return static
+        second = not_a_page or await self._try_browser(url, request, document.quality)
+        if isinstance(second, str):
+            return replace(static, warnings=(*static.warnings, f"{reason} {second}"))
+        return second
+
+    async def _try_browser(self, url: Url, request: Fetch, static: Quality) -> Fetched | str:
+        """The rendered page, or a sentence on why the static one must do."""
         if self._render is None:
-            advice = f"The browser is off. {HOW_TO_ENABLE}"
-        elif request.render is RenderMode.NEVER:
-            advice = 'Fetch it with render "auto" to read it.'
-        elif request.render is RenderMode.AUTO:
-            advice = "Rendering did not finish in time."
-            request = replace(request, deadline=earlier(request.deadline, _TIME_TO_FALL_BACK_S))
+            return f"The browser is off. {HOW_TO_ENABLE}"
+        if request.render is RenderMode.NEVER:
+            return 'Fetch it with render "auto" to try the browser.'
+        request = replace(request, deadline=earlier(request.deadline, _TIME_TO_FALL_BACK_S))
+        with trio.move_on_at(request.deadline):
             try:
-                with trio.move_on_at(request.deadline):
-                    return await self._page(url, request, rendered=True)
+                fetched = await self._page(url, request, rendered=True)
             except Failure as failure:
-                advice = f"Rendering failed ({failure.code}): {failure.message}"
-        return replace(static, warnings=(f"{reason} {advice}",))
+                if static is Quality.BLOCKED and failure.code is Code.HTTP_ERROR:
+                    if failure.http_status in GONE_STATUSES or failure.evidence_id:
+                        raise  # the browser got past the check, so this is the site's own answer
+                    return _REFUSED_TOO
+                return f"Rendering failed ({failure.code}): {failure.message}"
+            quality = fetched.kept.evidence.document.quality
+            if quality in (Quality.BLOCKED, Quality.EMPTY) and static is Quality.BLOCKED:
+                return _REFUSED_TOO
+            if quality in (Quality.BLOCKED, Quality.EMPTY) and static is Quality.PARTIAL:
+                return "The browser showed even less."
+            return fetched
+        return "Rendering did not finish in time."
 
     async def _page(self, url: Url, request: Fetch, *, rendered: bool) -> Fetched:
         if rendered and self._render is None:
             raise Failure(Code.RENDER_UNAVAILABLE, f"The browser is off. {HOW_TO_ENABLE}")
         if not (rendered and is_route(url.fragment)):
             url = replace(url, fragment="")
-        key = cache_key("page", str(url), rendered, self._cache_scope)
+        key = cache_key("page", str(url), rendered, self._cache_scope, __version__, READER_VERSION)
         work = partial(self._cached_or_new, url, key, request, rendered)
         return await self._shared.run((key, request.fresh), request.deadline, work)
 
@@ -105,9 +148,28 @@ class FetchActor:
                 return await self._keep(page, key)
             return await self._from_network(url, key, request.deadline, entry)
         except Failure as failure:
-            if failure.http_status in (404, 410):
+            if failure.http_status in GONE_STATUSES:
                 await self._store.ask(Confirm(key, None))
+            if isinstance(failure, ErrorPage):
+                raise await self._keep_error_page(failure, url, rendered) from None
             raise
+
+    async def _keep_error_page(self, error: ErrorPage, url: Url, rendered: bool) -> Failure:
+        """Stores a long body, uncached. The failure then says how to read it."""
+        page = error.page
+        if not (page and is_worth_reading(page.evidence.document)):
+            return error.failure
+        page = page.with_warnings(f"The site sent this under HTTP {error.http_status}, an error.")
+        if not page.response.is_whole:
+            page = page.with_warnings("The body was too large or slow, so this is only its start.")
+        evidence = replace(page.evidence, url=str(url), rendered=rendered)
+        kept = await self._store.ask(Keep(evidence, page.response.body))
+        if kept.problem:
+            return error.failure
+        advice = "Its body may be the page: to read it all, call web_fetch with this `evidence_id`."
+        failure = with_advice(error.failure, advice)
+        failure.evidence_id = kept.id
+        return failure
 
     async def _from_network(
         self, url: Url, key: str, deadline: float, entry: CacheEntry | None
@@ -122,12 +184,23 @@ class FetchActor:
         return Fetched(entry.kept, "revalidated")
 
     async def _keep(self, page: Page, key: str) -> Fetched:
-        # A bot check, a blank reply or a "202 Accepted" is often temporary, so it is not cached.
-        temporary = page.evidence.document.quality in (Quality.BLOCKED, Quality.EMPTY)
-        cacheable = page.response.status == 200 and not temporary
+        cacheable = page.response.status == 200 and page.evidence.document.quality not in _TEMPORARY
         validators = _validators(page.response.headers, Validators()) if cacheable else None
         kept = await self._store.ask(Keep(page.evidence, page.response.body, key, validators))
         return Fetched(kept, "miss")
+
+
+def _why_render(document: Document, url: Url) -> str:
+    """Empty if the browser would show no more."""
+    if document.quality is Quality.NEEDS_RENDER:
+        return "This page builds its text with JavaScript."
+    if document.quality is Quality.BLOCKED and document.needs_script:
+        return "A browser may pass this bot check."
+    if document.quality is Quality.PARTIAL and document.needs_script:
+        return "A browser may show the rest."
+    if document.kind is Kind.HTML and re.match("[/!].", url.fragment):
+        return "The URL's fragment picks a view with JavaScript, and this is the start page."
+    return ""
 
 
 def is_route(fragment: str) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import trio
 
-from odysseus_web_mcp.actors.http_errors import http_error
+from odysseus_web_mcp.actors.http_errors import has_bot_check_header, http_error
 from odysseus_web_mcp.actors.mailbox import ExtractMailbox, Mailbox
 from odysseus_web_mcp.events import log
 from odysseus_web_mcp.messages.documents import Document, Quality
@@ -15,6 +15,7 @@ from odysseus_web_mcp.messages.requests import ReadDocument, Render
 from odysseus_web_mcp.net.body_budget import Claim
 from odysseus_web_mcp.net.client import HttpResponse
 from odysseus_web_mcp.net.download import Downloader
+from odysseus_web_mcp.net.transport import new_cookie_jar
 from odysseus_web_mcp.net.urls import Url, parse_url
 
 _TIME_TO_EXTRACT_S = 0.7
@@ -34,6 +35,15 @@ class Page:
         return replace(self, evidence=replace(self.evidence, document=document))
 
 
+class ErrorPage(Failure):
+    """An error status, with its body if that could be read."""
+
+    def __init__(self, failure: Failure, page: Page | None) -> None:
+        super().__init__(failure.code, failure.message, failure.http_status)
+        self.failure = failure
+        self.page = page
+
+
 class PageLoader:
     def __init__(self, downloader: Downloader, extract: ExtractMailbox) -> None:
         self._downloader = downloader
@@ -43,10 +53,11 @@ class PageLoader:
         self, url: Url, deadline: float, claim: Claim, known: Mapping[str, Validators]
     ) -> Page | HttpResponse:
         """Follows redirects and refreshes. Returns the 304 if a `known` copy is still current."""
+        cookies = new_cookie_jar()
 
         async def get(target: Url, redirects: tuple[Hop, ...]) -> Page | HttpResponse:
             download = await self._downloader.get(
-                target, deadline, redirects=redirects, known=known, claim=claim
+                target, deadline, redirects=redirects, known=known, claim=claim, cookies=cookies
             )
             final, response = download.url, download.response
             log.debug("downloaded", host=final.host, status=response.status)
@@ -86,14 +97,18 @@ class PageLoader:
         return Page(evidence, response).with_warnings(*warnings)
 
     async def read(self, url: str, response: HttpResponse, deadline: float) -> Document:
-        """Raises `http_error` unless the status is 2xx."""
+        """Raises ErrorPage unless the status is 2xx."""
         headers = response.headers
         nosniff = "nosniff" in headers.get("x-content-type-options", "").lower()
         content_type, refresh = headers.get("content-type", ""), headers.get("refresh", "")
         job = ReadDocument(deadline, response.body, content_type, url, nosniff, refresh)
         if response.status >= 300:
-            raise http_error(url, response, await self._read_error_page(job))
+            body = await self._read_error_page(job)
+            page = Page(Evidence(body, url, url, response.status), response) if body else None
+            raise ErrorPage(http_error(url, response, body), page)
         document = await self._extract.ask(job)
+        if has_bot_check_header(response):  # Amazon's comes as 202
+            return replace(document, quality=Quality.BLOCKED, needs_script=True)
         if response.status == 206:
             warning = "The site sent only a part of this document (HTTP 206)."
             return replace(document, warnings=(*document.warnings, warning))

@@ -21,6 +21,7 @@ from odysseus_web_mcp.net.client import Client
 from odysseus_web_mcp.net.dialer import Dialer
 from odysseus_web_mcp.net.download import Downloader
 from odysseus_web_mcp.net.guard import Guard, is_local_name
+from odysseus_web_mcp.net.intermediates import ChainCompletingClient
 from odysseus_web_mcp.net.network import Network, SystemNetwork
 from odysseus_web_mcp.net.pool import Pool
 from odysseus_web_mcp.net.tls import Tls
@@ -84,7 +85,8 @@ async def open_system(settings: Settings, world: World | None = None) -> AsyncIt
         from odysseus_web_mcp.actors.render import RenderActor
 
         render = RenderActor(settings, page_pool.dialer, world.start_child)
-    downloader = Downloader(Client(page_pool), guard, settings, body_limit)
+    page_client = ChainCompletingClient(page_pool, settings.user_agent)
+    downloader = Downloader(page_client, guard, settings, body_limit)
     render_mailbox = render.mailbox if render else None
     fetch = FetchActor(settings, downloader, extract.mailbox, store.mailbox, render_mailbox)
     providers = {

@@ -5,11 +5,25 @@ import shlex
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 from odysseus_web_mcp.messages.failures import Code, Failure
 from odysseus_web_mcp.messages.limits import MAX_REDIRECTS
 
-_NAMES_ON_PATH = ("chromium", "chromium-browser", "google-chrome-stable", "google-chrome")
+_NAMES_ON_PATH = (
+    "chromium",
+    "chromium-browser",
+    "google-chrome-stable",
+    "google-chrome",
+    "microsoft-edge",
+)
+_MACOS_APPS = ("Google Chrome", "Chromium", "Microsoft Edge")
+_WINDOWS_FOLDERS = ("LOCALAPPDATA", "PROGRAMFILES", "PROGRAMFILES(X86)")
+_WINDOWS_PROGRAMS = (
+    "Google/Chrome/Application/chrome.exe",
+    "Chromium/Application/chrome.exe",
+    "Microsoft/Edge/Application/msedge.exe",
+)
 
 
 def _command(*words: str) -> str:
@@ -25,14 +39,27 @@ INSTALL_EXTRA = (
 )
 INSTALL_BROWSER = _command(sys.executable, "-m", "playwright", "install", "chromium")
 INSTALL_LIBRARIES = _command(sys.executable, "-m", "playwright", "install-deps", "chromium")
-INSTALL_BOTH = f"run {INSTALL_EXTRA}, then {INSTALL_BROWSER} unless Chromium is on PATH"
+INSTALL_BOTH = (
+    f"run {INSTALL_EXTRA}, then {INSTALL_BROWSER} unless Chrome, Chromium or Edge is installed"
+)
 HOW_TO_ENABLE = (
     f"To turn it on, the user can {INSTALL_BOTH}, and restart with WEB_MCP_RENDER_ENABLED=true."
 )
 
 
-def browser_on_path() -> str | None:
-    return next(filter(None, map(shutil.which, _NAMES_ON_PATH)), None)
+def installed_browser(platform: str = sys.platform) -> str | None:
+    """Chrome, Chromium or Edge: on PATH, or else where its installer puts it."""
+    places = []
+    if platform == "darwin":
+        folders = [Path("/Applications"), Path.home() / "Applications"]
+        places = [f / f"{app}.app/Contents/MacOS/{app}" for app in _MACOS_APPS for f in folders]
+    elif platform == "win32":
+        folders = [Path(os.environ[name]) for name in _WINDOWS_FOLDERS if os.environ.get(name)]
+        places = [folder / program for program in _WINDOWS_PROGRAMS for folder in folders]
+    on_path = filter(None, map(shutil.which, _NAMES_ON_PATH))
+    return next(on_path, None) or next(
+        (str(place) for place in places if os.path.isfile(place)), None
+    )
 
 
 def unavailable(message: str) -> Failure:

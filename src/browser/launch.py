@@ -14,7 +14,7 @@ from odysseus_web_mcp.browser.advice import (
     INSTALL_BROWSER,
     INSTALL_EXTRA,
     INSTALL_LIBRARIES,
-    browser_on_path,
+    installed_browser,
     unavailable,
 )
 from odysseus_web_mcp.browser.messages import Launch
@@ -90,9 +90,9 @@ def _find(chromium: BrowserType, chosen: Path | None) -> str:
         return str(chosen)
     if os.path.isfile(chromium.executable_path):
         return chromium.executable_path
-    if path := browser_on_path():
+    if path := installed_browser():
         return path
-    raise unavailable(f"No Chromium was found. The user can run {INSTALL_BROWSER}.")
+    raise unavailable(f"No Chrome, Chromium or Edge was found. The user can run {INSTALL_BROWSER}.")
 
 
 async def _start(

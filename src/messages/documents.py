@@ -64,6 +64,7 @@ class Document:
     encoding: str = ""  # the source's character encoding; empty for a PDF
     refresh_url: str = ""  # the target of an immediate <meta http-equiv=refresh>
     total_pages: int = 0
+    needs_script: bool = False  # a browser may show more: a shell, a bot check or a partial page
 
 
 @dataclass(frozen=True, slots=True)

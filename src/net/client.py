@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import aclosing, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from http.cookiejar import CookieJar
 
 import h2.exceptions
 import httpcore2
@@ -19,6 +20,7 @@ from odysseus_web_mcp.net.transport import open_reply
 from odysseus_web_mcp.net.urls import Url
 
 HEAD_BYTES = 1024
+_ERROR_PAGE_BYTES = 4 * MB  # some sites send a whole article under an error status
 _ERROR_BODY_BYTES = 256 * 1024
 _ERROR_BODY_S = 1.0
 _REDIRECT_BODY_S = 0.05  # it is read only so that the connection can be reused
@@ -42,13 +44,15 @@ class HttpRequest:
     method: str = "GET"
     body: bytes = b""
     claim: Claim | None = None
+    cookies: CookieJar | None = field(default=None, repr=False)  # gains those of the reply
 
 
 @dataclass(frozen=True, slots=True)
 class HttpResponse:
     status: int
     headers: Mapping[str, str]  # names in lower case
-    body: bytes = field(repr=False)  # whole for a 2xx status, otherwise perhaps only its start
+    body: bytes = field(repr=False)
+    is_whole: bool = True  # an error's or a redirect's body may be only its start
 
 
 class _Dropped(Failure):
@@ -68,7 +72,9 @@ class Client:
 
     async def _attempt(self, request: HttpRequest, *, retry: bool) -> HttpResponse:
         url, headers = request.url, {**request.headers, "Accept-Encoding": ACCEPT_ENCODING}
-        opening = open_reply(self._pool, request.method, url, headers, request.body, retry=retry)
+        opening = open_reply(
+            self._pool, request.method, url, headers, request.body, request.cookies, retry=retry
+        )
         try:
             async with opening as response:
                 return await _read_reply(request, response)
@@ -85,18 +91,20 @@ async def _read_reply(request: HttpRequest, response: httpx2.Response) -> HttpRe
     pieces: list[bytes] = []
     if response.is_success:
         await _read_body(request, response, headers, pieces)
-    else:
-        # The status is the answer, so a slow, huge or broken body must not hide it.
-        start = HttpRequest(request.url, {}, lambda _headers, _head: _ERROR_BODY_BYTES)
-        seconds = _ERROR_BODY_S if response.status_code >= 400 else _REDIRECT_BODY_S
-        with trio.move_on_after(seconds), suppress(Failure):
-            await _read_body(start, response, headers | {"content-length": ""}, pieces)
-    return HttpResponse(response.status_code, headers, b"".join(pieces))
+        return HttpResponse(response.status_code, headers, b"".join(pieces))
+    # The status is the answer, so a slow, huge or broken body must not hide it.
+    most = _ERROR_PAGE_BYTES if response.is_error and request.claim else _ERROR_BODY_BYTES
+    bounded = replace(request, limit=lambda _headers, _head: most)
+    is_whole = False
+    seconds = _ERROR_BODY_S if response.is_error else _REDIRECT_BODY_S
+    with trio.move_on_after(seconds), suppress(Failure):
+        await _read_body(bounded, response, {**headers, "content-length": ""}, pieces)
+        is_whole = True
+    return HttpResponse(response.status_code, headers, b"".join(pieces), is_whole)
 
 
 def _as_mapping(headers: httpx2.Headers) -> dict[str, str]:
     """Of a repeated header the last one counts, unless it is a list."""
-    headers.encoding = "latin-1"
     lists = {name: headers[name] for name in _LIST_HEADERS if name in headers}
     return dict(headers.multi_items()) | lists
 

@@ -1,8 +1,9 @@
-"""A page's download: redirects, robots.txt, validators and Retry-After."""
+"""A page's download: redirects, cookies, robots.txt, validators and Retry-After."""
 
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from http.cookiejar import CookieJar
 from urllib.parse import quote
 
 import trio
@@ -16,9 +17,13 @@ from odysseus_web_mcp.net.body_budget import Claim
 from odysseus_web_mcp.net.client import BodyLimit, Client, HttpRequest, HttpResponse
 from odysseus_web_mcp.net.guard import Guard
 from odysseus_web_mcp.net.robots import Robots, parse_robots, product_token
+from odysseus_web_mcp.net.transport import new_cookie_jar
 from odysseus_web_mcp.net.urls import RefusedUrl, Url, parse_url
+from odysseus_web_mcp.text.urls import is_within
 
 _ACCEPT = "text/markdown, text/html;q=0.9, application/xhtml+xml;q=0.9, */*;q=0.8"
+_BROWSER_ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
+_DOI_RESOLVERS = ("doi.org", "hdl.handle.net")  # asked for any other type, they give metadata
 _MAX_FRAGMENT_CHARS = 500
 _TIME_FOR_A_RETRY_S = 0.5
 _ROBOTS_TTL_S = 3600
@@ -67,27 +72,37 @@ class Downloader:
         claim: Claim | None = None,
         obey_robots: bool = True,
         service: Service | None = None,
+        cookies: CookieJar | None = None,
     ) -> Download:
-        """`known` gives the validators of a copy that we hold, by its final URL."""
+        """`known` gives the validators of a copy that we hold, by its final URL.
+
+        Cookies last for this chain of redirects, unless the caller gives a jar to go on with.
+        """
+        cookies = new_cookie_jar() if cookies is None else cookies
+        start, accept = (url, redirects), _ACCEPT
         while True:
             if len(redirects) > MAX_REDIRECTS:
                 raise Failure(
                     Code.TOO_MANY_REDIRECTS,
                     f"More than {MAX_REDIRECTS} redirects, the last to {url.href[:200]}. "
-                    "The site may loop, or want cookies: use another source.",
+                    "The site may loop: use another source.",
                 )
-            headers = self._headers((known or {}).get(str(url)))
+            headers = self._headers(url, accept, (known or {}).get(str(url)))
             client = self._client
             if service and service.origin == url.origin:
                 client, headers = service.client or client, {**headers, **service.headers}
             try:
                 await self.check(url, deadline, obey_robots=obey_robots, service=service)
-                request = HttpRequest(url, headers, self._body_limit, claim=claim)
+                request = HttpRequest(url, headers, self._body_limit, claim=claim, cookies=cookies)
                 response = await _send_with_retry(client, request, deadline)
             except Failure as failure:
                 if redirects:
                     raise Failure(failure.code, f"After a redirect: {failure.message}") from None
                 raise
+            if response.status == 406 and accept == _ACCEPT and not service:
+                # From the first URL, which may have chosen its redirect by our Accept header.
+                (url, redirects), accept = start, _BROWSER_ACCEPT
+                continue
             if response.status not in REDIRECT_STATUSES:
                 return Download(url, response, redirects)
             redirects += (Hop(url.href, response.status),)
@@ -108,8 +123,9 @@ class Downloader:
         if not (await self._robots_of(url, deadline, service)).allows(url.target):
             raise _robots_refusal(url, "disallows this path")
 
-    def _headers(self, validators: Validators | None) -> dict[str, str]:
-        headers = {"User-Agent": self._settings.user_agent, "Accept": _ACCEPT}
+    def _headers(self, url: Url, accept: str, validators: Validators | None) -> dict[str, str]:
+        accept = "text/html" if is_within(url.host, _DOI_RESOLVERS) else accept
+        headers = {"User-Agent": self._settings.user_agent, "Accept": accept}
         if validators and validators.etag:
             headers["If-None-Match"] = validators.etag
         if validators and validators.last_modified:

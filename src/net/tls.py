@@ -2,15 +2,19 @@
 
 import os
 import ssl
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-import httpcore2
 import trio
 
 from odysseus_web_mcp.messages.failures import Code, Failure
+from odysseus_web_mcp.net.roots import system_context
 
-_UNKNOWN_ROOT = {2, 18, 19, 20, 21}  # OpenSSL's X509_V_ERR_* codes
+# OpenSSL's X509_V_ERR_* codes
+_UNKNOWN_ISSUER = {2, 20, 21}
+_UNKNOWN_ROOT = {18, 19}
+_COMPLETED_HOSTS = 16  # each has a context of about 1 MB
 # For TLS 1.2: Python's suites, then the older ones that browsers still offer to old sites.
 _CIPHERS = (
     "ECDH+AESGCM:ECDH+CHACHA20:ECDH+AES+SHA384:ECDH+AES+SHA256:DHE+AESGCM:DHE+AES+SHA256:"
@@ -19,11 +23,12 @@ _CIPHERS = (
 
 
 class Tls:
-    """Runs handshakes, with one shared SSL context."""
+    """Runs handshakes. Hosts share one SSL context, except those that lack an intermediate."""
 
     def __init__(self, ca_bundle: Path | None = None) -> None:
         self._ca_bundle = ca_bundle
         self._context: ssl.SSLContext | None = None
+        self._completed: dict[str, tuple[ssl.SSLContext, Sequence[bytes]]] = {}  # by host
         self._loading = trio.Lock()
 
     async def warm_up(self) -> None:
@@ -39,7 +44,7 @@ class Tls:
 
     def _build(self) -> ssl.SSLContext:
         try:
-            context = httpcore2.default_ssl_context()
+            context = system_context()
         except OSError:
             raise _unreadable_roots() from None
         context.set_ciphers(_CIPHERS)
@@ -49,27 +54,76 @@ class Tls:
             context.load_verify_locations(self._ca_bundle)
         return context
 
+    async def use_intermediates(self, host: str, certificates: Sequence[bytes]) -> None:
+        """They are a stranger's: they may link `host` to a trusted root, but never be one."""
+
+        def build() -> ssl.SSLContext:
+            context = self._build()
+            # With this flag, the default from Python 3.13, any loaded certificate is a root.
+            context.verify_flags &= ~ssl.VERIFY_X509_PARTIAL_CHAIN
+            for certificate in certificates:
+                with suppress(ssl.SSLError):
+                    context.load_verify_locations(cadata=certificate)
+            return context
+
+        certificates = tuple(certificates)
+        self._completed[host] = await trio.to_thread.run_sync(build), certificates
+        if len(self._completed) > _COMPLETED_HOSTS:
+            del self._completed[next(iter(self._completed))]
+
     async def start(
         self, stream: trio.abc.Stream, host: str, *, http2: bool = True
     ) -> trio.SSLStream[trio.abc.Stream]:
         """Closes `stream` on any failure."""
+        secure = None
         try:
-            context = await self.load()
+            context, downloaded = self._completed.get(host) or (await self.load(), ())
             context.set_alpn_protocols(["h2", "http/1.1"] if http2 else ["http/1.1"])
             secure = trio.SSLStream(
                 stream, context, server_hostname=host.rstrip("."), https_compatible=True
             )
             await secure.do_handshake()
+            # OpenSSL takes any loaded self-signed certificate for a root, and compares names more
+            # loosely than the filter on downloads does. So check where the chain really ended.
+            if downloaded and _chain(secure, verified=True)[-1] in downloaded:
+                raise _untrusted_root(host, "it leads to no trusted root")
             return secure
         except BaseException as error:
             await trio.aclose_forcefully(stream)
+            if isinstance(error, Failure) or isinstance(
+                error.__cause__, ssl.SSLCertVerificationError
+            ):
+                self._completed.pop(host, None)  # or a bad download would shut the host out
             if isinstance(error, trio.BrokenResourceError | ValueError):
-                raise _explain(host, error.__cause__ or error) from None
+                raise _explain(host, error.__cause__ or error, secure) from None
             raise
 
 
 class HandshakeReset(Failure):
     """The peer hung up, which says nothing about its certificate."""
+
+
+class UnknownIssuer(Failure):
+    """The server's certificates stop short of a root. It may have left out an intermediate."""
+
+    def __init__(self, message: str, chain: Sequence[bytes]) -> None:
+        super().__init__(Code.TLS_FAILURE, message)
+        self.chain = chain  # as DER, the leaf first
+
+
+def _chain(stream: trio.SSLStream[trio.abc.Stream], *, verified: bool) -> list[bytes]:
+    # These methods are public from Python 3.13, but their private forms work in all versions.
+    connection = stream._ssl_object._sslobj  # type: ignore[attr-defined]
+    chain = connection.get_verified_chain() if verified else connection.get_unverified_chain()
+    return [ssl.PEM_cert_to_DER_cert(certificate.public_bytes()) for certificate in chain or ()]
+
+
+def _untrusted_root(host: str, reason: str) -> Failure:
+    return Failure(
+        Code.TLS_FAILURE,
+        f"The certificate of {host} was refused: {reason}. "
+        "If a company root signed it, the user can add that to WEB_MCP_CA_BUNDLE.",
+    )
 
 
 def _unreadable_roots() -> Failure:
@@ -81,15 +135,20 @@ def _unreadable_roots() -> Failure:
     return Failure(Code.TLS_FAILURE, message)
 
 
-def _explain(host: str, cause: BaseException) -> Failure:
-    if isinstance(cause, ssl.SSLCertVerificationError):
-        # The system verifiers of macOS and Windows set neither attribute reliably.
-        reason = getattr(cause, "verify_message", None) or str(cause)
+def _explain(
+    host: str, cause: BaseException, stream: trio.SSLStream[trio.abc.Stream] | None
+) -> Failure:
+    if stream and isinstance(cause, ssl.SSLCertVerificationError):
+        reason = cause.verify_message.rstrip(".")
+        if cause.verify_code in _UNKNOWN_ISSUER:
+            refusal = _untrusted_root(host, "its chain is incomplete, or its root is unknown")
+            return UnknownIssuer(refusal.message, _chain(stream, verified=False))
+        if cause.verify_code in _UNKNOWN_ROOT:
+            return _untrusted_root(host, reason)
         advice = "The site can't be trusted: use another source."
-        if getattr(cause, "verify_code", None) in _UNKNOWN_ROOT:
-            advice = "If a company root signed it, the user can add that to WEB_MCP_CA_BUNDLE."
-        message = f"The certificate of {host} was refused: {reason.rstrip('.')}. {advice}"
-        return Failure(Code.TLS_FAILURE, message)
+        return Failure(
+            Code.TLS_FAILURE, f"The certificate of {host} was refused: {reason}. {advice}"
+        )
     if isinstance(cause, ssl.SSLEOFError | ssl.SSLZeroReturnError | trio.BrokenResourceError):
         message = f"{host} hung up during the TLS handshake. Try again, or try http://."
         return HandshakeReset(Code.CONNECTION_FAILED, message)

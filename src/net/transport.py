@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
+from http.cookiejar import CookieJar, DefaultCookiePolicy
 
 import httpcore2
 import httpx2
@@ -12,6 +13,7 @@ import httpx2
 from odysseus_web_mcp.net.pool import Connection, Pool
 from odysseus_web_mcp.net.urls import Url
 
+_ANY_BYTES = "latin-1"  # for header values, so that they go back to a site as they came
 _MAX_COOKIES = 50  # of one reply: httpx parses them on the event loop
 _MAX_COOKIE_BYTES = 4096
 
@@ -21,18 +23,35 @@ _sending = ContextVar("sending", default=False)
 logging.getLogger("httpx2").addFilter(lambda _record: not _sending.get())
 
 
+def new_cookie_jar() -> CookieJar:
+    """As in a browser, a cookie with no Domain is not sent to subdomains."""
+    host_only = DefaultCookiePolicy.DomainStrictNonDomain
+    return CookieJar(DefaultCookiePolicy(strict_domain=True, strict_ns_domain=host_only))
+
+
 @asynccontextmanager
 async def open_reply(
-    pool: Pool, method: str, url: Url, headers: dict[str, str], body: bytes, *, retry: bool
+    pool: Pool,
+    method: str,
+    url: Url,
+    headers: dict[str, str],
+    body: bytes,
+    cookies: CookieJar | None,
+    *,
+    retry: bool,
 ) -> AsyncIterator[httpx2.Response]:
     """Yields once the head has arrived. It follows no redirect, and ignores proxy variables."""
     target, routing = pool.dialer.address_request(url)
-    fields = {k.encode(): v.encode("latin-1", "replace") for k, v in (routing | headers).items()}
+    fields = {k.encode(): v.encode(_ANY_BYTES, "replace") for k, v in (routing | headers).items()}
     request = httpx2.Request(method, url.href, headers=fields, content=body)
+    request.headers.encoding = _ANY_BYTES
     # httpx reads some URLs differently from browsers, so our reading goes on the wire.
     address = httpcore2.URL(scheme=url.scheme, host=url.host, port=url.port, target=target)
     async with pool.connection(url, retry=retry) as connection:
-        client = httpx2.AsyncClient(transport=_Transport(connection, address), trust_env=False)
+        client = httpx2.AsyncClient(
+            transport=_Transport(connection, address), cookies=cookies, trust_env=False
+        )
+        client.cookies.set_cookie_header(request)
         token = _sending.set(True)
         try:
             yield await client.send(request, stream=True)
@@ -51,7 +70,9 @@ class _Transport(httpx2.AsyncBaseTransport):
         )
         reply = await self.connection.http.handle_async_request(outgoing)
         body = _Body(reply, self.connection)
-        return _Response(reply.status, headers=_limit_cookies(reply.headers), stream=body)
+        response = _Response(reply.status, headers=_limit_cookies(reply.headers), stream=body)
+        response.headers.encoding = _ANY_BYTES
+        return response
 
 
 class _Response(httpx2.Response):

@@ -15,7 +15,7 @@ import trio
 from anyio.from_thread import start_blocking_portal
 
 from odysseus_web_mcp.actors.render import RenderActor
-from odysseus_web_mcp.browser.advice import browser_on_path
+from odysseus_web_mcp.browser.advice import installed_browser
 from odysseus_web_mcp.extract.reader import read_document
 from odysseus_web_mcp.messages.failures import Failure
 from odysseus_web_mcp.messages.requests import Render
@@ -36,7 +36,7 @@ PROSE = "<p>" + "The tide rises twice a day, and the harbour master keeps the ta
 def browser_path():
     if importlib.util.find_spec("playwright") is None:
         return None
-    if path := browser_on_path():
+    if path := installed_browser():
         return path
     from playwright.sync_api import sync_playwright
 

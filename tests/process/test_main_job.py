@@ -167,7 +167,7 @@ def test_a_call_reaches_only_its_target_and_sends_nothing_of_the_users(site, for
     ambient = dict.fromkeys(["HTTP_PROXY", "http_proxy", "ALL_PROXY"], forbidden.url)
     env = environment(tmp_path) | ambient | {"PATH": "", "HOME": str(tmp_path), "NO_PROXY": ""}
     site.page("/b", article())
-    url = site.page("/a", status=302, headers={"Location": "/b", "Set-Cookie": "id=1"})
+    url = site.page("/a", status=302, headers={"Location": "/b"})
     with Server(env, cwd=tmp_path) as server:
         assert server.fetch(url=url)["success"]
         refused = server.fetch(url=url.replace("//", "//ann:secret@"))
