@@ -30,12 +30,18 @@ def late_data(site: Site) -> str:
     return site.page("/", scripted("fetch('/data').then((reply) => reply.text()).then(show)"))
 
 
+def long_poll(site: Site) -> str:
+    site.route("/poll", lambda request: request.hang())
+    return site.page("/", scripted("show('built'); fetch('/poll')"))
+
+
 def pages() -> dict[str, Page]:
     timer = scripted("setTimeout(show, 500, 'late news')")
     heartbeat = scripted("show('built'); setInterval(() => 0, 1000)")
     found: dict[str, Page] = {
         "script": (lambda site: site.page("/", scripted("show('built')", PROSE * 20)), 0, "built"),
         "1 s heartbeat": (lambda site: site.page("/", heartbeat), 0, "built"),
+        "long poll": (long_poll, 0, "built"),
         "timer": (lambda site: site.page("/", timer), 0.5, "late news"),
         "late data": (late_data, 0.5, "late news"),
     }

@@ -1,6 +1,7 @@
 """One page, from its URL to its settled DOM."""
 
 import asyncio
+import json
 import math
 from contextlib import suppress
 from dataclasses import dataclass
@@ -28,7 +29,6 @@ _SAMPLE = f"(() => {{{_script('tree')}\n{_script('sample')}\nreturn sample();}})
 _SNAPSHOT = (
     f"(() => {{{_script('tree')}\n{_script('snapshot')}\nreturn snapshot({MAX_BODY_BYTES});}})()"
 )
-_NEXT_TIMER = "globalThis[Symbol.for('nextTimer')](%d, %s)"
 
 STUCK_S = 6.0  # a page that answers nothing for this long is in an endless script
 _SAMPLE_EVERY_S = 0.035
@@ -99,6 +99,7 @@ class _Visit:
         self._traffic = Traffic(page)
         self._now = asyncio.get_running_loop().time
         self._crashed = False
+        self._may_skip = True
         self._sampled_at = self._now()
         page.on("crash", self._on_crash)
         page.on("close", self._on_crash)
@@ -166,12 +167,31 @@ class _Visit:
                 with suppress(_DocumentChanged):
                     sample = await self._sample(*seen)
                     seen = sample.fingerprint, sample.waiting
-                    settled = settling.has_settled(started, sample, self._traffic.take_activity())
+                    requests = self._traffic.take_activity(long_polls=not sample.looks_whole)
+                    settled = settling.has_settled(started, sample, requests)
                     if settled and not self._traffic.navigating:
                         return self._warning(settling, sample)
+                    await self._skip_ahead(settling, sample, requests)
                 self._sampled_at = self._now()
             # Looking at a large page takes long, and must leave the page time for its own work.
             await asyncio.sleep(min(max(_SAMPLE_EVERY_S, self._now() - started), 0.25))
+
+    async def _skip_ahead(self, settling: Settling, sample: Sample, requests: int) -> None:
+        """Moves the page's clocks to its next timer, if we would wait for nothing else."""
+        if requests and settling.skipped_s and self._may_skip:
+            # A server's clock did not move, so this request may have come too soon for its data.
+            self._may_skip = False
+            await self._timers("forgetRuns")
+        may_skip = self._may_skip and self._traffic.trail[-1].status == 200
+        if may_skip and not requests and (seconds := settling.skip(sample)):
+            await self._timers("skip", math.ceil(seconds * 1000))
+
+    async def _timers(self, action: str, *values: object) -> Any:
+        """Calls `timers.js`, which runs among the page's own scripts."""
+        with suppress(_DocumentChanged):
+            call = f"globalThis[Symbol.for('timers')].{action}(...{json.dumps(values)})"
+            return await self._evaluate(call, isolated=False)
+        return None
 
     def _warning(self, settling: Settling, sample: Sample) -> str:
         """An open request may be a long poll, or slow data that we gave up on."""
@@ -182,14 +202,15 @@ class _Visit:
 
     async def _sample(self, fingerprint: int, waiting: bool) -> Sample:
         # Timers first: whatever one does after this question shows in the text or the traffic.
-        timer_ms = None
-        with suppress(_DocumentChanged):
-            question = _NEXT_TIMER % (fingerprint, "true" if waiting else "false")
-            timer_ms = await self._evaluate(question, isolated=False)
+        timer_ms = await self._timers("next", fingerprint, waiting)
         seen = await self._evaluate(_SAMPLE)
         if seen.pop("type") not in HTML_TYPES and self._traffic.trail[-1].status < 400:
             raise not_a_page(self._traffic.file_url or self._traffic.trail[-1].url)
-        waits_ms = [ms for ms in (timer_ms, seen.pop("refreshMs")) if isinstance(ms, int | float)]
+        refresh_ms = seen.pop("refreshMs")
+        waits_ms = [ms for ms in (timer_ms, refresh_ms) if isinstance(ms, int | float)]
+        # A refresh keeps to the real clock, and a bot check compares the page's with its own.
+        if seen.pop("hasBotCheck") or refresh_ms is not None:
+            self._may_skip = False
         return Sample(**seen, next_timer_s=min(waits_ms, default=math.inf) / 1000)
 
     async def _stop_scripts(self) -> bool:

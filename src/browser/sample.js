@@ -8,6 +8,7 @@ const LOADING_TEXT = new RegExp(
     "|wird geladen|загрузка)(?:\\W*$|.{0,40}(?:\\.\\.\\.|…)$)|(?:正在)?(?:加载|載入)|読み込み中|로딩)",
   "iu",
 );
+const BOT_CHECK = "[id*=challenge i], [id*=captcha i], script[src*=challenge i]";
 const LOADING_CLASS = /(?:^|[\s_-])(?:spinner|skeleton|shimmer)(?:$|[\s_-])/i;
 
 function refreshMs() {
@@ -56,6 +57,7 @@ function sample() {
     says_loading: saysLoading,
     parsing: document.readyState === "loading",
     refreshMs: refreshMs(),
+    hasBotCheck: document.querySelector(BOT_CHECK) !== null,
     type: document.contentType,
   };
 }

@@ -1,5 +1,7 @@
 """Follows a page's requests: where its top frame has been, and what it still waits for."""
 
+import re
+import time
 from urllib.parse import urlsplit
 
 from playwright.async_api import Error, Frame, Page, Request, Response, WebSocket, Worker
@@ -11,6 +13,12 @@ from odysseus_web_mcp.messages.limits import MAX_REDIRECTS
 
 HTML_TYPES = ("text/html", "application/xhtml+xml")
 _BRINGS_TEXT = {"document", "script", "stylesheet", "xhr", "fetch", "eventsource"}
+# Only its URL tells a long poll from slow data. It gets a moment, in case it has news already.
+_LONG_POLL = re.compile(
+    r"/(long[-_]?)?poll(ing)?(\.\w+)?/?(\?|$)|/cometd?\b|[?&]transport=(long)?polling",
+    re.IGNORECASE,
+)
+_LONG_POLL_S = 0.15
 _NO_DOCUMENT_STATUSES = (204, 205)
 
 
@@ -19,6 +27,7 @@ class Traffic:
         self._page = page
         self._under_way: set[Request | WebSocket | Worker] = set()
         self._started = 0
+        self._long_polls: dict[Request, float] = {}  # when each began
         self._navigation: Request | None = None  # of the top frame, until its reply comes
         self._redirects: list[Hop] = []  # of that navigation
         self.trail: list[Hop] = []  # the last is the document on show
@@ -44,10 +53,12 @@ class Traffic:
             for work in self._under_way
         )
 
-    def take_activity(self) -> int:
+    def take_activity(self, long_polls: bool = True) -> int:
         """The requests under way, and those that came and went since the last call."""
         started, self._started = self._started, 0
-        return max(started, len(self._under_way))
+        held_since = time.monotonic() - _LONG_POLL_S
+        held = [request for request, at in self._long_polls.items() if at < held_since]
+        return max(started, len(self._under_way.difference(() if long_polls else held)))
 
     def _on_request(self, request: Request) -> None:
         try:
@@ -63,6 +74,8 @@ class Traffic:
         if request.resource_type in _BRINGS_TEXT and self._is_read(frame, request):
             self._under_way.add(request)
             self._started += 1
+            if request.resource_type in ("xhr", "fetch") and _LONG_POLL.search(request.url):
+                self._long_polls[request] = time.monotonic()
 
     def _is_read(self, frame: Frame, request: Request) -> bool:
         """Frames of other origins are left out of the result, so nobody waits for them."""

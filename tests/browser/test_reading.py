@@ -31,6 +31,13 @@ LATE = {
     "timer, then request": f"setTimeout(() => {LOAD}, 400)",
     "interval": "let n = 0; const id = setInterval(() => {"
     " show(++n < 4 ? 'part' : 'late news'); if (n == 4) clearInterval(id) }, 250)",
+    "timer that checks the clocks": "const [a, b] = [new Date(), performance.now()];"
+    "setTimeout(() => Date.now() - a > 890 && performance.now() - b > 890"
+    " && new Date() instanceof Date && show('late news'), 900)",
+    "timer that a sooner one cancels": "const id = setTimeout(() => document.body.remove(), 900);"
+    "setTimeout(() => { clearTimeout(id); show('late news') }, 600)",
+    "poll of a job that the server is still on": "const id = setInterval(() => fetch('/job')"
+    ".then((reply) => reply.text()).then((text) => text && (show(text), clearInterval(id))), 1000)",
     "worker": "const code = new Blob(['setTimeout(postMessage, 500, `late news`)']);"
     "new Worker(URL.createObjectURL(code))"
     ".onmessage = (e) => { show(e.data); e.target.terminate() }",
@@ -55,6 +62,7 @@ def test_late_data_on_a_page_that_already_looks_finished(rig, site, script):
     site.route("/data", slowly("late news", 0.5))
     site.route("/events", slowly("data: late news\n\n", 0.5, "text/event-stream"))
     site.route("/socket", web_socket)
+    site.route("/job", lambda request: request.reply("late news" * (site.hits("/job") > 1)))
     assert "late news" in rig.text(site.page("/", scripted(script)))
 
 

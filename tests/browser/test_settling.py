@@ -43,6 +43,17 @@ def test_only_a_timer_that_is_due_soon_is_awaited():
     assert settles_at(page(30)) == about(QUIET_S)
 
 
+@pytest.mark.parametrize(
+    ("chars", "says_loading", "due", "skipped"),
+    [(1000, False, 1, 1), (1000, False, 30, 0), (30, False, 1, 0), (1000, True, 1, 0)],
+)
+def test_only_a_page_that_looks_whole_skips_to_its_timer(chars, says_loading, due, skipped):
+    settling, sample = Settling(0), Sample(chars, 1, says_loading, next_timer_s=due)
+    assert not settling.has_settled(0, sample, 0)
+    assert settling.skip(sample) == skipped
+    assert sum(settling.has_settled(0, sample, 0) + settling.skip(sample) for _ in range(9)) < 2.5
+
+
 def test_text_that_only_churns_settles_and_text_that_grows_does_not():
     churning = settles_at(lambda now: (Sample(1000, int(now * 20)), 0))
     assert churning == about(PATIENCE_S[False, False])
