@@ -2,12 +2,15 @@
 
 import math
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 import trio
 
-from odysseus_web_mcp.actors.health import Health, TokenBucket
+from odysseus_web_mcp.actors.health import PAST_FAULTS, Health, TokenBucket
 from odysseus_web_mcp.actors.mailbox import ExtractMailbox, Mailbox
+from odysseus_web_mcp.actors.shared_health import SharedHealth
 from odysseus_web_mcp.events import log
 from odysseus_web_mcp.messages.evidence import REDIRECT_STATUSES
 from odysseus_web_mcp.messages.failures import Failure
@@ -26,7 +29,7 @@ from odysseus_web_mcp.net.urls import parse_url
 from odysseus_web_mcp.providers.spec import Call, Provider
 
 HEDGE_AFTER_S = 1.0
-_OUTRUN_AFTER_S = 0.9 * HEDGE_AFTER_S  # the request leaves a moment after the race's timer starts
+_OUTRUN_SHARE = 0.9  # of its patience: the request leaves a moment after the race's timer starts
 _DEADLINE_SLACK_S = 0.05
 _MAX_REPLY_BYTES = 4 * MB
 _MAX_REDIRECTS = 3
@@ -36,48 +39,74 @@ class ProviderActor:
     """Sends one provider its searches, unless it is cooling down or over its rate."""
 
     def __init__(
-        self, provider: Provider, config: ProviderConfig, client: Client, extract: ExtractMailbox
+        self,
+        provider: Provider,
+        config: ProviderConfig,
+        client: Client,
+        extract: ExtractMailbox,
+        shared: SharedHealth | None = None,
     ) -> None:
         self.mailbox = Mailbox[Search]()
         self._provider = provider
         self._config = config
         self._client = client
         self._extract = extract
-        self._health = Health()
-        self._bucket = TokenBucket(provider.pace.interval_s, provider.pace.burst)
-        self._probe_done: trio.Event | None = None  # exists while a probe is on its way
+        self._shared = shared
+        keyless, pace = provider.keyless_with(config), provider.pace_with(config)
+        self._patience_s = keyless.patience_s if keyless else HEDGE_AFTER_S
+        self._health = Health(backs_off=keyless is not None)
+        self._bucket = TokenBucket(pace.interval_s, pace.burst)
+        self._max_in_flight = pace.in_flight or math.inf
+        self._in_flight = 0
+        self._is_probing = False
+        self._one_finished = trio.Event()
         self._last_fault = ""
         self._variant = ""
 
     async def run(self) -> None:
-        await self.mailbox.serve(self._handle, 3_000)
+        async with trio.open_nursery() as nursery:
+            if self._shared:
+                nursery.start_soon(self._shared.run, self._health)
+            await self.mailbox.serve(self._handle, 3_000)
 
     async def _handle(self, request: Search) -> Answer:
+        if self._shared:
+            await self._shared.refresh()
         while (refusal := self._refusal(request)) is None:
             now = trio.current_time()
             if (turn := self._bucket.next_turn(now)) > now:
                 await trio.sleep_until(turn)
-            elif not self._health.on_probation:
-                self._bucket.take(now)
-                return await self._ask_and_record(request)
-            elif self._probe_done:
-                await self._probe_done.wait()
+            elif self._in_flight >= self._max_in_flight or self._awaits_probe():
+                await self._one_finished.wait()
             else:
                 self._bucket.take(now)
-                self._probe_done = trio.Event()
-                try:
+                with self._counted_in_flight():
                     return await self._ask_and_record(request)
-                finally:
-                    self._probe_done.set()
-                    self._probe_done = None
         return refusal
 
+    def _awaits_probe(self) -> bool:
+        return self._health.on_probation and self._is_probing
+
+    @contextmanager
+    def _counted_in_flight(self) -> Iterator[None]:
+        is_probe = self._health.on_probation
+        self._in_flight += 1
+        self._is_probing |= is_probe
+        try:
+            yield
+        finally:
+            self._in_flight -= 1
+            self._is_probing &= not is_probe
+            self._one_finished.set()
+            self._one_finished = trio.Event()
+
     def _refusal(self, request: Search) -> Answer | None:
-        now = trio.current_time()
-        if self._health.is_cooling(now, last_resort=request.last_resort):
-            seconds = math.ceil(self._health.cool_until - now)
-            return Answer(Outcome.COOLING_DOWN, detail=f"for {seconds} s after: {self._last_fault}")
-        if self._health.on_probation and self._probe_done and not request.last_resort:
+        now, health = trio.current_time(), self._health
+        if health.is_cooling(now, last_resort=request.last_resort):
+            seconds = math.ceil(health.cool_until - now)
+            fault = PAST_FAULTS.get(health.cause) if health.is_adopted else self._last_fault
+            return Answer(Outcome.COOLING_DOWN, detail=f"for {seconds} s after: {fault}")
+        if self._awaits_probe() and not request.last_resort:
             return Answer(Outcome.COOLING_DOWN, detail="until its probe has been answered")
         # Wait long for the rate limit only when there is nobody else to ask.
         latest = request.deadline - HEDGE_AFTER_S if request.last_resort else now + HEDGE_AFTER_S
@@ -94,7 +123,7 @@ class ProviderActor:
             answer = Answer(Outcome.ERROR, detail=failure.message)
         except trio.Cancelled:
             now = trio.current_time()
-            if now - sent >= _OUTRUN_AFTER_S:
+            if now - sent >= _OUTRUN_SHARE * self._patience_s:
                 timed_out = now >= request.deadline - _DEADLINE_SLACK_S
                 outcome = Outcome.TIMEOUT if timed_out else Outcome.CANCELLED
                 self._record(Answer(outcome, detail="it did not answer in time"), sent)
@@ -105,7 +134,10 @@ class ProviderActor:
     def _record(self, answer: Answer, sent: float) -> None:
         now = trio.current_time()
         outcome = Outcome.OK if answer.query_fault else answer.outcome
+        before = self._health.state
         self._health.record(outcome, sent, now, answer.wait_s)
+        if self._shared and self._health.state != before:
+            self._shared.publish(self._health)
         self._last_fault = answer.detail or "its quota was spent"
         ms = round((now - sent) * 1000)
         log.info("provider_asked", provider=self._config.name, outcome=answer.outcome, ms=ms)
@@ -126,7 +158,7 @@ class ProviderActor:
         answer = await self._extract.ask(
             ReadProviderReply(request.deadline, request.query, self._config, now, variant, reply)
         )
-        return replace(answer, unapplied=built.unapplied, received=reply.body)
+        return replace(answer, unapplied=built.unapplied + answer.unapplied, received=reply.body)
 
     async def _send(self, built: ProviderRequest) -> ProviderReply:
         url = parse_url(built.url)

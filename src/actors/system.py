@@ -12,6 +12,7 @@ from odysseus_web_mcp.actors.extract import ExtractActor
 from odysseus_web_mcp.actors.fetch import FetchActor
 from odysseus_web_mcp.actors.mailbox import ExtractMailbox, Mailbox, StoreMailbox
 from odysseus_web_mcp.actors.provider import ProviderActor
+from odysseus_web_mcp.actors.shared_health import SharedHealth
 from odysseus_web_mcp.extract.kinds import body_limit
 from odysseus_web_mcp.messages.requests import Fetch, Render, Search
 from odysseus_web_mcp.messages.search import ProviderConfig
@@ -26,6 +27,7 @@ from odysseus_web_mcp.net.network import Network, SystemNetwork
 from odysseus_web_mcp.net.pool import Pool
 from odysseus_web_mcp.net.tls import Tls
 from odysseus_web_mcp.providers.registry import PROVIDERS
+from odysseus_web_mcp.store.cool_downs import CoolDownFile
 from odysseus_web_mcp.store.evidence_store import EvidenceStore
 from odysseus_web_mcp.text.urls import host_of
 from odysseus_web_mcp.workers.child import Child, start_child
@@ -59,7 +61,7 @@ class System:
 def missing_setting(config: ProviderConfig) -> str | None:
     """The setting without which this provider is skipped."""
     provider = PROVIDERS[config.name]
-    if provider.key_settings and not config.key:
+    if provider.key_settings and not config.key and not provider.keyless:
         return provider.key_settings[0]
     if provider.needs_url and not config.base_url:
         return f"WEB_MCP_{config.name.upper()}_URL"
@@ -72,7 +74,8 @@ async def open_system(settings: Settings, world: World | None = None) -> AsyncIt
     guard, tls = Guard(settings.policy), Tls(settings.ca_bundle)
     # Separate pools, so that a fetch can never be lent a connection that skipped the guard.
     page_pool = Pool(Dialer(world.network, tls, guard, settings.proxy))
-    provider_pool = Pool(Dialer(world.network, tls, None, settings.proxy))
+    provider_tls = Tls(settings.ca_bundle, old_ciphers=False)  # DuckDuckGo challenges other lists
+    provider_pool = Pool(Dialer(world.network, provider_tls, None, settings.proxy))
     local_pool = Pool(Dialer(world.network, tls, None))
 
     extract = ExtractActor(world.start_child)
@@ -95,6 +98,7 @@ async def open_system(settings: Settings, world: World | None = None) -> AsyncIt
             config,
             Client(local_pool if _is_self_hosted(config) else provider_pool),
             extract.mailbox,
+            SharedHealth(CoolDownFile(settings, config), world.run_blocking, world.now),
         )
         for config in settings.providers
         if not missing_setting(config)

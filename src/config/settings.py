@@ -14,7 +14,7 @@ from odysseus_web_mcp.config.env_file import read_env_file
 from odysseus_web_mcp.messages.search import ProviderConfig
 from odysseus_web_mcp.messages.settings import DEFAULT_USER_AGENT, PRODUCT, Policy, Proxy, Settings
 from odysseus_web_mcp.net.urls import parse_domain, parse_url
-from odysseus_web_mcp.providers.registry import DEFAULT_CHAIN, PROVIDERS
+from odysseus_web_mcp.providers.registry import PROVIDERS, default_chain
 
 Value = TypeVar("Value")
 _Destination = IPv4Network | IPv6Network | str
@@ -97,8 +97,7 @@ def setting_names(environment: Mapping[str, str]) -> tuple[list[str], list[str]]
 def _read(source: _Source) -> Settings:
     defaults = Settings(data_dir=Path())
     agent = source.get("WEB_MCP_USER_AGENT", _user_agent, "")
-    whole_chain = DEFAULT_CHAIN + tuple(name for name in PROVIDERS if name not in DEFAULT_CHAIN)
-    chain = source.get("WEB_MCP_SEARCH_PROVIDER_CHAIN", _chain, whole_chain)
+    contact = source.get("WEB_MCP_CONTACT", _contact, "")
     configs = {
         name: ProviderConfig(
             name=name,
@@ -106,9 +105,12 @@ def _read(source: _Source) -> Settings:
             key=source.first_of(provider.key_settings),
             user_agent=agent or PRODUCT,
             custom_agent=bool(agent),
+            contact=contact if provider.takes_contact(contact) else "",
         )
         for name, provider in PROVIDERS.items()
     }
+    with_keys = {name for name, config in configs.items() if config.key}
+    chain = source.get("WEB_MCP_SEARCH_PROVIDER_CHAIN", _chain, default_chain(with_keys))
     private: list[_Destination] = source.get("WEB_MCP_ALLOW_PRIVATE", _private_destinations, [])
     return Settings(
         data_dir=source.path("WEB_MCP_DATA_DIR", _not_a_file)
@@ -134,6 +136,7 @@ def _read(source: _Source) -> Settings:
         ca_bundle=source.path("WEB_MCP_CA_BUNDLE", _holds_certificates),
         user_agent=agent or DEFAULT_USER_AGENT,
         unused_proxy_variable=source.unused_proxy_variable(),
+        contact=contact,
         respect_robots=source.get("WEB_MCP_RESPECT_ROBOTS", _boolean, False),
         log_level=source.get("WEB_MCP_LOG_LEVEL", _log_level, defaults.log_level),
         max_reply_bytes=source.get("WEB_MCP_MAX_REPLY_BYTES", _reply_bytes, None),
@@ -242,6 +245,14 @@ def _key(text: str) -> str:
     if not re.fullmatch(r"[!-~]+", text):
         raise ValueError("holds a space or a character that no key has; paste it again")
     return text
+
+
+def _contact(text: str) -> str:
+    contact = re.sub(r"(?i)^mailto:", "", text.strip("<>"))
+    address_or_url = r"(?ai)[\w.%+'-]+@[\w-]+(\.[\w-]+)+|https?://[!-'*-~]+"
+    if len(contact) > 200 or not re.fullmatch(address_or_url, contact):
+        raise ValueError("give one e-mail address or URL, in ASCII, such as me@example.org")
+    return contact
 
 
 def _user_agent(text: str) -> str:

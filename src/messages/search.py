@@ -41,7 +41,7 @@ class Query:
     vertical: Vertical = Vertical.GENERAL
     freshness: Freshness | None = None
     count: int = 8
-    include_domains: tuple[str, ...] = ()  # lower case, ASCII
+    include_domains: tuple[str, ...] = ()  # `host` or `host/path`, in ASCII
     exclude_domains: tuple[str, ...] = ()
     language: str = ""  # BCP 47, in its usual letter case
 
@@ -64,6 +64,7 @@ class ProviderConfig:
     key: str = field(default="", repr=False)
     user_agent: str = ""
     custom_agent: bool = False  # the operator chose `user_agent`
+    contact: str = ""  # WEB_MCP_CONTACT, if this provider gives a higher rate for it
 
 
 @dataclass(frozen=True, slots=True)

@@ -48,6 +48,7 @@ class Settings:
     log_level: str = "info"
     max_reply_bytes: int | None = None  # in place of the host's cap
     unused_proxy_variable: str = ""  # such as "HTTPS_PROXY", if set while `proxy` is not
+    contact: str = ""  # only for services that give a higher rate for one
 
     @property
     def cache_scope(self) -> str:

@@ -25,7 +25,8 @@ _CIPHERS = (
 class Tls:
     """Runs handshakes. Hosts share one SSL context, except those that lack an intermediate."""
 
-    def __init__(self, ca_bundle: Path | None = None) -> None:
+    def __init__(self, ca_bundle: Path | None = None, old_ciphers: bool = True) -> None:
+        self._old_ciphers = old_ciphers
         self._ca_bundle = ca_bundle
         self._context: ssl.SSLContext | None = None
         self._completed: dict[str, tuple[ssl.SSLContext, Sequence[bytes]]] = {}  # by host
@@ -47,7 +48,8 @@ class Tls:
             context = system_context()
         except OSError:
             raise _unreadable_roots() from None
-        context.set_ciphers(_CIPHERS)
+        if self._old_ciphers:
+            context.set_ciphers(_CIPHERS)
         # Python 3.13 turns this on, and it refuses many company roots that browsers accept.
         context.verify_flags &= ~ssl.VERIFY_X509_STRICT
         if self._ca_bundle:

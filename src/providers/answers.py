@@ -6,7 +6,7 @@ from dataclasses import replace
 from odysseus_web_mcp.messages.search import Answer, Hit, Outcome, ProviderReply
 from odysseus_web_mcp.providers.bodies import UnknownShape
 from odysseus_web_mcp.providers.links import destination
-from odysseus_web_mcp.providers.query_text import obeying_site_operators
+from odysseus_web_mcp.providers.query_text import obeying_exclusions, obeying_site_operators
 from odysseus_web_mcp.providers.requests import PLAIN
 from odysseus_web_mcp.providers.spec import Call
 
@@ -25,7 +25,8 @@ def found_on_one_site(call: Call, hits: list[Hit]) -> Answer:
     usable = [hit for hit in hits if destination(hit.url)]
     if hits and not usable:
         raise UnknownShape("results without links")
-    return found(obeying_site_operators(call.query.text, usable))
+    text = call.query.text
+    return found(obeying_exclusions(text, obeying_site_operators(text, usable)))
 
 
 def blocked(how: str) -> Answer:
@@ -39,7 +40,7 @@ def bad_key(settings: tuple[str, ...], said: str) -> Answer:
     )
 
 
-def spent_quota(said: str, wait_s: float | None = None) -> Answer:
+def spent_quota(said: str = "", wait_s: float | None = None) -> Answer:
     detail = _quoting("the quota is spent: wait for it to renew, or raise it", said)
     return Answer(Outcome.RATE_LIMITED, detail=detail, wait_s=wait_s or SPENT_QUOTA_WAIT_S)
 
@@ -63,8 +64,8 @@ def refused_query(said: str, *, mendable: bool = False) -> Answer:
 def failed(reply: ProviderReply, said: str = "") -> Answer:
     """What a status other than 200 means where the provider gives it no meaning of its own."""
     status = f"HTTP {reply.status}"
-    if reply.status == 429:
-        return rate_limited(said)
+    if reply.status in (402, 429):  # what is said here is an offer of a paid plan
+        return rate_limited() if reply.status == 429 else spent_quota()
     if reply.status == 401:
         return Answer(Outcome.UNAUTHORIZED, detail=_quoting(f"{status}: it wants a login", said))
     if reply.status in (403, 418, 451):

@@ -3,7 +3,7 @@
 import re
 
 from odysseus_web_mcp.messages.search import Answer, Hit, ProviderReply, ProviderRequest, Vertical
-from odysseus_web_mcp.providers import answers, query_text, requests
+from odysseus_web_mcp.providers import answers, arxiv_query, requests
 from odysseus_web_mcp.providers.bodies import xml_of
 from odysseus_web_mcp.providers.dates import oldest_fresh
 from odysseus_web_mcp.providers.languages import locale_of
@@ -11,24 +11,20 @@ from odysseus_web_mcp.providers.spec import Call, Pace, Provider
 from odysseus_web_mcp.text.dates import iso_moment
 
 NAME = "arxiv"
-_MAX_WORDS = 12
-_PAPER_ID = re.compile(r"(?:arxiv:\s*)?(\d{4}\.\d{4,5}(?:v\d+)?)", re.IGNORECASE)
 
 
 def build(call: Call) -> ProviderRequest:
     query = call.query
-    text = query_text.without_operators(query.text)
-    words = query_text.keywords(text)[:_MAX_WORDS]
-    search = " AND ".join(f"all:{word}" if word.isalnum() else f'all:"{word}"' for word in words)
-    paper = _PAPER_ID.fullmatch(text)
-    clauses = [] if paper else [search or 'all:""']
+    ids = arxiv_query.paper_ids(query.text)  # other words would only rule the paper out
+    clauses = [] if ids else [arxiv_query.search_query(query.text) or 'all:""']
     if query.freshness:
+        clauses = [f"({clause})" if " OR " in clause else clause for clause in clauses]
         since = oldest_fresh(query.freshness, call.now)
         until = re.sub(r"\D", "", iso_moment(call.now))[:12]
         clauses.append(f"submittedDate:[{since:%Y%m%d%H%M} TO {until}]")
     fields = {
         "search_query": " AND ".join(clauses),
-        "id_list": paper and paper[1],
+        "id_list": ",".join(ids),
         "max_results": query.count,
         "sortBy": "relevance",
     }
@@ -40,7 +36,7 @@ def build(call: Call) -> ProviderRequest:
 
 
 def parse(call: Call, reply: ProviderReply) -> Answer:
-    if reply.body.lstrip().startswith(b"Rate exceeded"):
+    if reply.status in (406, 503) or reply.body.lstrip().startswith(b"Rate exceeded"):
         return answers.rate_limited()
     if reply.status == 400:
         return answers.refused_query("HTTP 400")
@@ -60,5 +56,10 @@ def parse(call: Call, reply: ProviderReply) -> Answer:
 
 
 PROVIDER = Provider(
-    name=NAME, build=build, parse=parse, pace=Pace(3.0, 1), specialty=Vertical.ACADEMIC, usual_s=3.0
+    name=NAME,
+    build=build,
+    parse=parse,
+    pace=Pace(3.0, 1, in_flight=1),
+    specialty=Vertical.ACADEMIC,
+    usual_s=3.0,
 )

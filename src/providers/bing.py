@@ -20,14 +20,19 @@ _PERIODS = {"day": "ez1", "week": "ez2", "month": "ez3"}
 
 def build(call: Call) -> ProviderRequest:
     query = call.query
-    market = market_fields(query)
-    fields = {"q": query_text.for_web_engine(query, MAX_QUERY_CHARS), **market}
+    language, country = market_fields(query)["setlang"], locale_of(query.language).region.lower()
+    fields = {
+        "q": query_text.for_web_engine(query, MAX_QUERY_CHARS),
+        "setlang": language,
+        # Any `mkt`, or one of these countries, brings results unrelated to the query.
+        "cc": "" if country in ("us", "cn", "ru") else country,
+    }
     if query.freshness:
         today = int(call.now // DAY_S)
         period = _PERIODS.get(query.freshness, f"ez5_{today - 365}_{today}")
         fields["filters"] = f'ex1:"{period}"'
     # Bing is reported to ignore the period without JavaScript, and its reply doesn't say.
-    lost = requests.unapplied(query, language=market["setlang"], freshness=False)
+    lost = requests.unapplied(query, language=language, freshness=False)
     return requests.get(
         requests.endpoint(call, ORIGIN, "/search"), fields, requests.page_headers(call), lost
     )

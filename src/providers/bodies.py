@@ -44,6 +44,17 @@ def string_at(data: Any, *path: str | int) -> str:
     return value if isinstance(value, str) else ""
 
 
+def strings_at(data: Any, *path: str) -> list[str]:
+    value = value_at(data, *path)
+    return [item for item in value if isinstance(item, str)] if isinstance(value, list) else []
+
+
+def number_at(data: Any, *path: str) -> float | None:
+    """None unless it is positive, and of a size that an id, a time or a wait can have."""
+    value = value_at(data, *path)
+    return float(value) if isinstance(value, int | float) and 0 < value < 2**40 else None
+
+
 def hit_at(item: Any, provider: str, *keys: str) -> Hit:
     """`keys` name the item's title, URL, snippet and date."""
     title, url, snippet, published = (string_at(item, key) for key in keys)

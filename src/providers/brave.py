@@ -74,11 +74,11 @@ def _hit(result: Any) -> Hit:
 def _refusal(call: Call, reply: ProviderReply, data: Any) -> Answer:
     code, said = string_at(data, "error", "code"), string_at(data, "error", "detail")
     if code in ("QUOTA_LIMITED", "USAGE_LIMIT_EXCEEDED") or reply.status == 402:
-        return answers.spent_quota(said, _wait_s(reply, first_window=1))
+        return answers.spent_quota(wait_s=_wait_s(reply, first_window=1))
     if "SUBSCRIPTION" in code or reply.status in (401, 403):
         return answers.bad_key(_KEY_SETTINGS, said)
     if reply.status == 429:
-        return answers.rate_limited(said, _wait_s(reply, first_window=0))
+        return answers.rate_limited(wait_s=_wait_s(reply, first_window=0))
     if reply.status in (400, 422):
         return answers.refused_query(said, mendable=bool(call.query.language))
     return answers.failed(reply, said)

@@ -5,7 +5,7 @@ from typing import Any
 from urllib.parse import quote
 
 from odysseus_web_mcp.messages.search import Answer, Hit, ProviderReply, ProviderRequest, Vertical
-from odysseus_web_mcp.providers import answers, query_text, requests
+from odysseus_web_mcp.providers import answers, arxiv_query, query_text, requests
 from odysseus_web_mcp.providers.bodies import json_of, list_at, string_at, value_at
 from odysseus_web_mcp.providers.dates import oldest_fresh
 from odysseus_web_mcp.providers.spec import Call, Pace, Provider
@@ -21,10 +21,11 @@ def build(call: Call) -> ProviderRequest:
     query = call.query
     since = query.freshness and oldest_fresh(query.freshness, call.now)
     fields = {
-        "query": query_text.without_operators(query.text),
+        "query": query_text.without_operators(arxiv_query.FIELD.sub(r"\1\3", query.text)),
         "rows": query.count + 3,  # some will be figures or reviews
         "select": "DOI,URL,type,title,abstract,author,container-title,published",
         "filter": since and f"from-pub-date:{since:%Y-%m-%d}",
+        "mailto": call.config.contact,
     }
     url = requests.endpoint(call, "https://api.crossref.org", "/works")
     lost = requests.unapplied(query, Vertical.ACADEMIC, language=False)
@@ -64,5 +65,12 @@ def _citation(work: Any) -> str:
 
 
 PROVIDER = Provider(
-    name=NAME, build=build, parse=parse, pace=Pace(1.0, 1), specialty=Vertical.ACADEMIC, usual_s=3.0
+    name=NAME,
+    build=build,
+    parse=parse,
+    pace=Pace(1.0, 1, in_flight=1),
+    pace_with_contact=Pace(0.35, 1, in_flight=3),
+    contact_must_be_email=True,
+    specialty=Vertical.ACADEMIC,
+    usual_s=3.0,
 )

@@ -35,18 +35,19 @@ def build(call: Call) -> ProviderRequest:
     form = {
         "q": query_text.for_web_engine(quoted, _MAX_QUERY_CHARS),
         "b": "",
-        "kl": region or "wt-wt",
+        "kl": region or "us-en",  # "wt-wt", for all regions, draws a challenge
     }
     if query.freshness:
         form["df"] = query.freshness[0]
     url = requests.endpoint(call, f"https://{site}.duckduckgo.com", f"/{site}/")
+    body = urlencode(form).encode()
     headers = requests.page_headers(call) | {
-        "Content-Type": "application/x-www-form-urlencoded",
-        "Referer": url,
         "Sec-Fetch-Site": "same-origin",
+        "Referer": url,
+        "Content-Length": str(len(body)),  # in the other order, these two draw a challenge
+        "Content-Type": "application/x-www-form-urlencoded",
     }
-    lost = requests.unapplied(query, language=region)
-    return ProviderRequest(url, "POST", headers, urlencode(form).encode(), lost)
+    return ProviderRequest(url, "POST", headers, body, requests.unapplied(query, language=region))
 
 
 def _region(locale: Locale) -> str:

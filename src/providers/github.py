@@ -13,7 +13,11 @@ from odysseus_web_mcp.text.characters import one_line
 from odysseus_web_mcp.text.clipping import cut
 
 NAME = "github"
-_QUALIFIER = re.compile(r"(?<!\S)-?(?:language|topic|stars|user|org|repo|license|in):\S+")
+_QUALIFIER = re.compile(
+    r"(?i)(?<!\S)-?(?:in|repo|user|org|size|followers|forks?|stars|created|pushed|language|topics?"
+    r"|license|is|mirror|template|archived|has|good-first-issues|help-wanted-issues)"
+    r':(?:"[^"]*"|[^\s"])+'
+)
 
 
 def build(call: Call) -> ProviderRequest:
@@ -21,24 +25,23 @@ def build(call: Call) -> ProviderRequest:
     text = query_text.without_operators(_QUALIFIER.sub(" ", query.text))
     terms = [cut(" ".join(query_text.keywords(text)), 256)]
     terms += _QUALIFIER.findall(one_line(query.text))
-    if query.freshness:
+    has_own_period = any(term.lower().startswith("pushed:") for term in terms[1:])
+    if query.freshness and not has_own_period:
         terms.append(f"pushed:>={oldest_fresh(query.freshness, call.now):%Y-%m-%d}")
     fields = {"q": " ".join(terms).strip(), "per_page": query.count}
     url = requests.endpoint(call, "https://api.github.com", "/search/repositories")
     headers = requests.api_headers(call, "application/vnd.github+json")
-    return requests.get(
-        url, fields, headers, requests.unapplied(query, Vertical.CODE, language=False)
-    )
+    lost = requests.unapplied(query, Vertical.CODE, language=False, freshness=not has_own_period)
+    return requests.get(url, fields, headers, lost)
 
 
 def parse(call: Call, reply: ProviderReply) -> Answer:
     data = json_of(reply.body)
     said, wait_s = string_at(data, "message"), _wait_s(reply, call.now)
-    if reply.status in (403, 429) and (wait_s is not None or "rate limit" in said.lower()):
-        # Its own words would show the operator's address.
-        return answers.rate_limited(
-            "", wait_s if "retry-after" in reply.headers else wait_s or 60.0
-        )
+    names_a_wait = "retry-after" in reply.headers or wait_s is not None
+    is_spent = reply.headers.get("x-ratelimit-remaining") == "0" or "rate limit" in said.lower()
+    if reply.status == 429 or (reply.status == 403 and (names_a_wait or is_spent)):
+        return answers.rate_limited(wait_s=wait_s if names_a_wait else 60.0)
     if reply.status == 422:
         return answers.refused_query(string_at(data, "errors", 0, "message") or said)
     if reply.status != 200:

@@ -1,6 +1,6 @@
 """The table of providers, and `read_reply`, which parses and cleans any reply of theirs."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import replace
 from importlib import import_module
 
@@ -14,16 +14,26 @@ from odysseus_web_mcp.text.characters import one_line
 from odysseus_web_mcp.text.clipping import abridge
 
 # Each is a module of this package, with a `PROVIDER`. The order is the default chain's.
+# A provider that is listed twice has its first place with a key, and its second without one.
 _NAMES = (
-    "searxng brave tavily serper duckduckgo wikipedia bing "
+    "searxng brave tavily serper exa duckduckgo keenable parallel exa you tavily wikipedia bing "
     "bing_news arxiv crossref stackexchange github"
 )
 PROVIDERS: Mapping[str, Provider] = {
     name: import_module(f"{__package__}.{name}").PROVIDER for name in _NAMES.split()
 }
-DEFAULT_CHAIN: tuple[str, ...] = tuple(
-    name for name, provider in PROVIDERS.items() if provider.specialty is None
-)
+
+
+def default_chain(with_keys: Container[str] = ()) -> tuple[str, ...]:
+    """Every provider, the verticals' own sources included."""
+    places: dict[str, int] = {}
+    for place, name in enumerate(_NAMES.split()):
+        if name not in places or name not in with_keys:
+            places[name] = place
+    return tuple(sorted(places, key=places.__getitem__))
+
+
+DEFAULT_CHAIN = tuple(name for name in default_chain() if PROVIDERS[name].specialty is None)
 
 _MAX_TITLE_CHARS = 200
 _MAX_SNIPPET_CHARS = 500

@@ -11,14 +11,21 @@ from odysseus_web_mcp.providers.spec import Call
 # The variant that leaves out what a provider has just refused.
 PLAIN = "once:plain"
 
-_BROWSER = "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0"
+# DuckDuckGo challenges Firefox's User-Agent where it accepts Chrome's.
+_BROWSER = (
+    "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) "
+    "Chrome/139.0.0.0 Safari/537.36"
+)
 _SPARE_RESULTS = 5
 
 Fields = Mapping[str, object]  # an empty value means "leave it out"
 
 
 def api_headers(call: Call, accept: str = "application/json") -> dict[str, str]:
-    return {"User-Agent": call.config.user_agent, "Accept": accept}
+    agent, contact = call.config.user_agent, call.config.contact
+    if contact not in agent:
+        agent += f" ({contact})"
+    return {"User-Agent": agent, "Accept": accept}
 
 
 def page_headers(call: Call) -> dict[str, str]:
@@ -28,10 +35,11 @@ def page_headers(call: Call) -> dict[str, str]:
         agent = f"{_BROWSER} {agent.partition(' ')[0]}".strip()
     locale = locale_of(call.query.language or "en")
     languages = f"{locale.tag},{locale.language};q=0.9" if locale.region else locale.language
-    return {
-        "User-Agent": agent,
+    return {  # DuckDuckGo challenges a User-Agent that comes before Accept-Language
         "Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8",
+        "Accept-Encoding": "identity",  # holds the place: the client puts in what it can decode
         "Accept-Language": languages or "en",
+        "User-Agent": agent,
         "Sec-Fetch-Dest": "document",
         "Sec-Fetch-Mode": "navigate",
         "Sec-Fetch-Site": "none",

@@ -38,7 +38,7 @@ def parse(call: Call, reply: ProviderReply) -> Answer:
         return answers.found(hit_at(i, NAME, "title", "link", "snippet", "date") for i in items)
     said = string_at(data, "message")
     if "credits" in said.lower():
-        return answers.spent_quota(said)
+        return answers.spent_quota()
     if reply.status in (401, 403):
         return answers.bad_key(_KEY_SETTINGS, said)
     if reply.status == 400:  # free accounts may be refused operators and quotes

@@ -19,6 +19,16 @@ class Pace:
 
     interval_s: float
     burst: int
+    in_flight: int = 0  # the most that may await a reply at one time; 0 is no limit
+
+
+@dataclass(frozen=True, slots=True)
+class Keyless:
+    """How to treat a service that invites callers without a key."""
+
+    patience_s: float  # how long it may be silent before the next provider is asked
+    scarce: bool = True  # its allowance is small enough for one person to spend
+    pace: Pace | None = None  # if it is not the same as with a key
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,3 +58,18 @@ class Provider:
     # The domain of a provider that searches one site only. It is not asked for news or freshness.
     narrow: str = ""
     usual_s: float = 1.0  # how long a vertical's source is worth waiting for, if no other answers
+    keyless: Keyless | None = None
+    cacheable: bool = True
+    pace_with_contact: Pace | None = None  # only a provider with one is sent WEB_MCP_CONTACT
+    contact_must_be_email: bool = False
+
+    def keyless_with(self, config: ProviderConfig) -> Keyless | None:
+        return None if config.key else self.keyless
+
+    def pace_with(self, config: ProviderConfig) -> Pace:
+        keyless = self.keyless_with(config)
+        for_contact = self.pace_with_contact if config.contact else None
+        return (keyless.pace if keyless else for_contact) or self.pace
+
+    def takes_contact(self, contact: str) -> bool:
+        return bool(self.pace_with_contact) and not (self.contact_must_be_email and "/" in contact)

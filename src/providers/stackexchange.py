@@ -6,7 +6,7 @@ from typing import Any
 
 from odysseus_web_mcp.messages.search import Answer, Hit, ProviderReply, ProviderRequest, Vertical
 from odysseus_web_mcp.providers import answers, query_text, requests
-from odysseus_web_mcp.providers.bodies import json_of, list_at, string_at, value_at
+from odysseus_web_mcp.providers.bodies import json_of, list_at, number_at, string_at, value_at
 from odysseus_web_mcp.providers.dates import oldest_fresh
 from odysseus_web_mcp.providers.languages import locale_of
 from odysseus_web_mcp.providers.spec import Call, Pace, Provider
@@ -24,7 +24,7 @@ def build(call: Call) -> ProviderRequest:
     language = locale_of(query.language).language
     translated = language in _TRANSLATED_SITES
     fields = {
-        "q": cut(query_text.without_operators(query.text), 240),
+        "q": cut(query_text.for_site_search(query.text), 240),
         "site": f"{language}.stackoverflow" if translated else "stackoverflow",
         "sort": "relevance",
         "order": "desc",
@@ -42,7 +42,7 @@ def parse(call: Call, reply: ProviderReply) -> Answer:
     error, said = value_at(data, "error_id"), string_at(data, "error_message")
     if error == _THROTTLED:
         wait = re.search(r"available in (\d{1,9}) seconds", said)
-        return answers.rate_limited(said, float(wait[1]) if wait else 60.0)
+        return answers.rate_limited(wait_s=float(wait[1]) if wait else 60.0)
     if error == _BAD_PARAMETER:
         return answers.refused_query(said)
     if error or reply.status != 200:
@@ -50,16 +50,11 @@ def parse(call: Call, reply: ProviderReply) -> Answer:
     answer = answers.found_on_one_site(call, [_hit(item) for item in list_at(data, "items")])
     if data.get("quota_remaining") == 0:
         return replace(answer, wait_s=answers.SPENT_QUOTA_WAIT_S)
-    return replace(answer, wait_s=_number(data, "backoff"))
-
-
-def _number(data: Any, name: str) -> float | None:
-    value = value_at(data, name)
-    return float(value) if isinstance(value, int) and 0 < value < 2**40 else None
+    return replace(answer, wait_s=number_at(data, "backoff"))
 
 
 def _hit(question: Any) -> Hit:
-    number, asked = _number(question, "question_id"), _number(question, "creation_date")
+    number, asked = number_at(question, "question_id"), number_at(question, "creation_date")
     url = string_at(question, "link") or (
         f"https://stackoverflow.com/q/{number:.0f}" if number else ""
     )

@@ -35,7 +35,7 @@ def build(call: Call) -> ProviderRequest:
         "action": "query",
         "list": "search",
         "format": "json",
-        "srsearch": cut(query_text.without_operators(query.text), 300),
+        "srsearch": cut(query_text.for_site_search(query.text), 300),
         "srlimit": query.count,
         "srwhat": "text",
         "srprop": "snippet",
@@ -83,11 +83,17 @@ def _hit(origin: str, page: Any) -> Hit:
 
 def _refusal(code: str, said: str) -> Answer:
     if code in ("ratelimited", "maxlag") or "too-busy" in code:
-        return answers.rate_limited(said)
+        return answers.rate_limited()
     if re.search("too.long|syntax|regex|parse|param|nosrsearch|badvalue", code):
         return answers.refused_query(said)
     return Answer(Outcome.ERROR, detail=f"{code} ({said})")
 
 
-# Ten a minute is what a client without contact details in its User-Agent may send.
-PROVIDER = Provider(name=NAME, build=build, parse=parse, pace=Pace(6.0, 10), narrow="wikipedia.org")
+PROVIDER = Provider(
+    name=NAME,
+    build=build,
+    parse=parse,
+    pace=Pace(6.0, 10),  # ten a minute
+    pace_with_contact=Pace(0.35, 20),  # 200 a minute
+    narrow="wikipedia.org",
+)

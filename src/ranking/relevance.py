@@ -37,8 +37,11 @@ _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]")
 _ACCENTED_LATIN = re.compile("[\u00c0-\u024f\u1e00-\u1eff]")
 _OPERATORS = re.compile(
     r'(?<![^\s(])(?:-"[^"]*"|-\S+|(?:OR|AND|NOT)(?!\S)|(?:all)?in(?:title|text|url):|https?://'
-    r"|(?:site|filetype|ext|lang|language|loc|before|after|related|is|in|stars|sort):\S+)"
+    r"|(?:site|filetype|ext|lang|language|loc|before|after|related|sort|au|co|jr|cat|rn|is|in|has"
+    r"|stars|forks?|size|followers|created|pushed|topics?|license|mirror|template|archived|user|org"
+    r'|[a-z-]+-issues):(?:"[^"]*"|\S+)|(?:ti|abs|all|repo):|ANDNOT)'
 )
+_PAPER_ID = re.compile(r"(?<!\d)\d{4}\.\d{4,5}|(?<=/)\d{7}")
 # Dates, and Chinese grammar, which no space sets apart.
 _NOISE = re.compile(
     r"\d+[年月日년월]|\b(?:19|20)\d\d\b|为?什么|怎么样?|如何|多少|哪[个些里]?|[的了是在吗呢谁]"
@@ -88,6 +91,8 @@ class _Term(NamedTuple):
 def is_relevant(query: str, hits: Sequence[Hit]) -> bool:
     if not hits:
         return False
+    if any(paper in hit.url for paper in _PAPER_ID.findall(query) for hit in hits):
+        return True  # the very paper that was named, whatever else the query says
     words = _fold(_OPERATORS.sub(" ", query))
     terms = _terms(words)
     if not terms or (len(terms) == 1 and _may_be_an_alias(terms[0].text)):

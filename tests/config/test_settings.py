@@ -18,7 +18,9 @@ def key_of(settings, name):
 def test_the_defaults_are_the_contracts():
     settings = load_settings({"WEB_MCP_CACHE_TTL_S": " ", "WEB_MCP_PROXY": "${user_config.proxy}"})
     chain = ",".join(config.name for config in settings.providers)
-    assert chain.startswith("searxng,brave,tavily,serper,duckduckgo,wikipedia,bing,")
+    assert chain.startswith(
+        "searxng,brave,serper,duckduckgo,keenable,parallel,exa,you,tavily,wikipedia,bing,"
+    )
     assert (settings.search_deadline_s, settings.fetch_deadline_s) == (10, 25)
     assert (settings.cache_ttl_s, settings.store_max_mb, settings.proxy) == (900, 1024, None)
     assert settings.data_dir.parts[-3:] == (".local", "share", "odysseus-web-mcp")

@@ -21,6 +21,10 @@ EMPTY = {
     "crossref": {"message": {"items": []}},
     "stackexchange": {"items": []},
     "github": {"items": []},
+    "exa": {"results": []},
+    "keenable": {"results": []},
+    "parallel": {"result": {"structuredContent": {"results": []}}},
+    "you": {"result": {"structuredContent": {"results": {"web": []}}}},
 }
 CAPTCHA = '<title>Search</title><div id="turnstile-widget"></div>'
 BRAVE_WINDOWS = {"x-ratelimit-limit": "1, 2000", "x-ratelimit-reset": "1, 9000"}

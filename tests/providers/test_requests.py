@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from odysseus_web_mcp.messages.search import Freshness, Vertical
-from odysseus_web_mcp.providers.registry import DEFAULT_CHAIN, PROVIDERS
+from odysseus_web_mcp.providers.registry import DEFAULT_CHAIN, PROVIDERS, default_chain
 from tests.providers.calls import AGENT, KEY, NOW, build, fields
 
 NEWS = {"vertical": Vertical.NEWS}
@@ -17,7 +17,10 @@ WITH_SITES = "trio nursery (site:a.org OR site:b.org) -site:c.org"
 
 
 def test_default_chain():
-    assert ",".join(DEFAULT_CHAIN) == "searxng,brave,tavily,serper,duckduckgo,wikipedia,bing"
+    keyless = "searxng brave serper duckduckgo keenable parallel exa you tavily wikipedia bing"
+    assert " ".join(DEFAULT_CHAIN) == keyless
+    keyed = "searxng brave tavily serper exa duckduckgo keenable parallel you wikipedia bing"
+    assert " ".join(default_chain({"tavily", "exa"})).startswith(keyed)
 
 
 @pytest.mark.parametrize(
@@ -75,7 +78,8 @@ def test_endpoints_and_their_replacement(name, options, target):
             DOMAINS | {"count": 20},
             {"include_domains": ["a.org", "b.org"], "max_results": 20},
         ),
-        ("tavily", {"language": "pt-BR"}, {"language": "pt"}),
+        ("tavily", {"language": "pt-BR"}, {"language": "pt", "filter_by_language": True}),
+        ("tavily", {}, {"language": None, "filter_by_language": None}),
         ("tavily", DOMAINS | {"variant": "once:plain"}, {"exclude_domains": None}),
         (
             "serper",
@@ -83,7 +87,7 @@ def test_endpoints_and_their_replacement(name, options, target):
             {"tbs": "qdr:w", "num": 10, "hl": "pt", "gl": "br"},
         ),
         ("serper", DOMAINS | {"variant": "once:plain"}, {"q": "trio nursery"}),
-        ("duckduckgo", WEEK | DOMAINS, {"q": WITH_SITES, "df": "w", "kl": "wt-wt"}),
+        ("duckduckgo", WEEK | DOMAINS, {"q": WITH_SITES, "df": "w", "kl": "us-en"}),
         (
             "duckduckgo",
             {"text": "css !important", "language": "en-GB"},
@@ -93,7 +97,10 @@ def test_endpoints_and_their_replacement(name, options, target):
         ("duckduckgo", {"language": "de-LU"}, {"kl": "de-de"}),
         ("wikipedia", {"text": "x" * 400}, {"srsearch": "x" * 300, "srwhat": "text"}),
         ("wikipedia", DOMAINS | {"text": "trio site:wikipedia.org"}, {"srsearch": "trio"}),
-        ("bing", WEEK | {"language": "de"}, {"filters": 'ex1:"ez2"', "mkt": "de-DE"}),
+        ("bing", WEEK | {"language": "de"}, {"filters": 'ex1:"ez2"', "mkt": None, "cc": "de"}),
+        ("bing", {"language": "en-US"}, {"setlang": "en", "cc": None, "mkt": None}),
+        ("bing", {"language": "zh"}, {"setlang": "zh-hans", "cc": None}),
+        ("bing_news", {"language": "de"}, {"mkt": "de-DE"}),
         ("bing", {"freshness": Freshness.YEAR}, {"filters": 'ex1:"ez5_20254_20619"', "mkt": None}),
         ("bing_news", WEEK, {"format": "rss", "qft": 'interval="8"'}),
         ("arxiv", {"text": "what is (self-attention)?"}, {"search_query": 'all:"self-attention"'}),

@@ -1,7 +1,6 @@
 """Runs one query's race: asks the providers that `RaceState` names, and checks their results."""
 
 import math
-import re
 from dataclasses import replace
 
 import trio
@@ -9,12 +8,15 @@ import trio
 from odysseus_web_mcp.actors.system import System
 from odysseus_web_mcp.messages.requests import Search
 from odysseus_web_mcp.messages.search import Answer, Hit, Outcome, Query, Vertical
+from odysseus_web_mcp.providers import domains
+from odysseus_web_mcp.providers.query_text import obeying_site_operators, site_operators
 from odysseus_web_mcp.providers.registry import PROVIDERS
 from odysseus_web_mcp.text.urls import host_of, is_within
 from odysseus_web_mcp.tools.replies import as_failure
-from odysseus_web_mcp.tools.search.race_state import RaceState
+from odysseus_web_mcp.tools.search.race_state import DOMAINS, RaceState
 
 _MOST_DOMAINS_TO_SUGGEST = 5
+_HURRY_SHARE = 0.3  # of the time for a search, kept for the providers at the end of the chain
 
 
 def suits(name: str, query: Query) -> bool:
@@ -22,7 +24,7 @@ def suits(name: str, query: Query) -> bool:
     provider = PROVIDERS[name]
     if not (domain := provider.narrow):
         return provider.specialty in (None, query.vertical)
-    wanted = query.include_domains or re.findall(r"(?<!\S)site:([\w.-]+)", query.text.lower())
+    wanted = domains.hosts(query.include_domains or site_operators(query.text).include_domains)
     in_scope = not wanted or any(is_within(d, (domain,)) or is_within(domain, (d,)) for d in wanted)
     ruled_out = query.vertical is Vertical.NEWS or is_within(domain, query.exclude_domains)
     return in_scope and not ruled_out and not query.freshness
@@ -32,7 +34,11 @@ class Race(RaceState):
     """A `RaceState`, driven by Trio's clock and the providers' actors."""
 
     def __init__(self, system: System, query: Query, deadline: float) -> None:
-        super().__init__(query, [name for name in system.providers if suits(name, query)])
+        names = [name for name in system.providers if suits(name, query)]
+        terms = {c.name: PROVIDERS[c.name].keyless_with(c) for c in system.settings.providers}
+        keyless = {name: keyless for name, keyless in terms.items() if keyless}
+        time_left_s = deadline - trio.current_time()
+        super().__init__(query, names, keyless, hurry_at=deadline - _HURRY_SHARE * time_left_s)
         self._system = system
         self._deadline = deadline
         self.found_bug = False
@@ -66,8 +72,10 @@ class Race(RaceState):
             if answer.outcome is not Outcome.OK:
                 return answer
             hits = tuple(filter(self._is_wanted, answer.hits))
+            if name in self._keyless:  # most of these take `site:` for an ordinary word
+                hits = tuple(obeying_site_operators(self.query.text, hits))
             if not hits:
-                return replace(answer, outcome=Outcome.EMPTY, hits=())
+                return replace(answer, outcome=Outcome.EMPTY, hits=(), unapplied=(DOMAINS,))
             # Imported here, since its patterns are slow to compile and every start would pay.
             from odysseus_web_mcp.ranking.relevance import is_relevant
 
@@ -85,10 +93,6 @@ class Race(RaceState):
         return replace(self.query, include_domains=allowed)
 
     def _is_wanted(self, hit: Hit) -> bool:
-        host, query = host_of(hit.url), self.query
-        return (
-            bool(host)
-            and (not query.include_domains or is_within(host, query.include_domains))
-            and not is_within(host, query.exclude_domains)
-            and self._system.guard.domain_refusal(host) is None
-        )
+        host = host_of(hit.url)
+        is_allowed = bool(host) and self._system.guard.domain_refusal(host) is None
+        return is_allowed and domains.allows(self.query, hit.url)

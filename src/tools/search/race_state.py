@@ -4,11 +4,14 @@ There are two groups of providers. The *chain* is asked in order, and a vertical
 are all asked at once, beside it.
 
 1. The next in the chain starts when the latest has answered badly, or been silent for a second.
+   A keyless service gets longer, so that a second small allowance is not spent on the same query.
 2. A good answer from the chain ends it, and cancels the others in it. A narrow provider's answer
    ends it only if it is about the query itself; otherwise the chain goes on, to add to it.
 3. With nobody left to start, those still running get a limited time: see `_give_up_at`.
 4. If that leaves no good answer, and no general provider has said that there is none, the
    providers that were cooling down are asked once more, as a last resort.
+5. Scarce providers are left out once two others have found nothing. From `hurry_at` they go to
+   the back of the chain and nobody gets longer than a second, so that the rest are still reached.
 
 The driver calls `advance`, asks the providers that it returns, and waits for an answer or for
 `wake_at`. It passes answers to `record`, and cancels whoever has left `running`.
@@ -16,24 +19,35 @@ The driver calls `advance`, asks the providers that it returns, and waits for an
 
 import math
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from odysseus_web_mcp.actors.provider import HEDGE_AFTER_S
 from odysseus_web_mcp.messages.search import Answer, Outcome, Query, Vertical
 from odysseus_web_mcp.providers.registry import PROVIDERS
+from odysseus_web_mcp.providers.spec import Keyless
 
+DOMAINS = "the domain lists"  # in `Answer.unapplied`, if they left none of its results
 _WAIT_FOR_BETTER_S = 3.0
 
 
 class RaceState:
     """Who has been asked about one query, what they said, and who is next."""
 
-    def __init__(self, query: Query, names: Sequence[str]) -> None:
+    def __init__(
+        self,
+        query: Query,
+        names: Sequence[str],
+        keyless: Mapping[str, Keyless] | None = None,
+        hurry_at: float = math.inf,
+    ) -> None:
         self.query = query
         self.answers: dict[str, Answer] = {}
         self.running: list[str] = []
         self.last_resort = False
         self.cut_short = False  # we stopped waiting for an answer that was still wanted
+        self._keyless = keyless or {}
+        self._hurry_at = hurry_at
+        self._overdue_at: dict[str, float] = {}  # when each has been silent for too long
         self._names = sorted(names, key=_is_in_chain)  # a vertical's own sources first
         self._waiting = deque(self._names)
         self._latest, self._latest_at = "", -math.inf  # the chain's most recent start
@@ -52,7 +66,9 @@ class RaceState:
     @property
     def wake_at(self) -> float:
         """When to call `advance`, if no answer comes first."""
-        return self._latest_at + HEDGE_AFTER_S if self._waiting else self._give_up_at()
+        return (
+            self._overdue_at.get(self._latest, -math.inf) if self._waiting else self._give_up_at()
+        )
 
     def advance(self, now: float) -> list[str]:
         """The providers to ask now. If `running` is empty afterwards, the race is over."""
@@ -62,12 +78,20 @@ class RaceState:
         if not self.running and not self._waiting and self._needs_last_resort():
             self.last_resort, self._latest, self._latest_at = True, "", -math.inf
             self._waiting.extend(name for name, _ in self.with_outcome(Outcome.COOLING_DOWN))
+        if sum(map(_found_nothing, self.answers.items())) >= 2:
+            self._waiting = deque(name for name in self._waiting if not self._is_scarce(name))
+        elif now >= self._hurry_at:
+            self._waiting = deque(sorted(self._waiting, key=self._is_scarce))
         started = []
         while self._waiting and (self._latest not in self.running or now >= self.wake_at):
             started.append(name := self._waiting.popleft())
             self.running.append(name)
             if _is_in_chain(name):
                 self._latest, self._latest_at = name, now
+                patience_s = self._keyless[name].patience_s if name in self._keyless else 0
+                self._overdue_at[name] = max(
+                    now + HEDGE_AFTER_S, min(now + patience_s, self._hurry_at)
+                )
         return started
 
     def record(self, name: str, answer: Answer, now: float) -> None:
@@ -88,12 +112,18 @@ class RaceState:
     def _give_up_at(self) -> float:
         """Never while nobody has answered; 3 s after "nothing"; about 1 s after a good answer."""
         good = self.with_outcome(Outcome.OK)
+        overdue_at = max(self._overdue_at.get(name, -math.inf) for name in self.running)
         if not good:
-            return max(self._latest_at, self._first_nothing_at) + _WAIT_FOR_BETTER_S
+            return max(
+                overdue_at, max(self._latest_at, self._first_nothing_at) + _WAIT_FOR_BETTER_S
+            )
         grace_s = HEDGE_AFTER_S
         if all(_is_in_chain(name) for name, _ in good):  # the vertical is still unserved
             grace_s = max(PROVIDERS[name].usual_s for name in self.running)
-        return max(self._latest_at, self._first_good_at) + grace_s
+        return max(overdue_at, max(self._latest_at, self._first_good_at) + grace_s)
+
+    def _is_scarce(self, name: str) -> bool:
+        return name in self._keyless and self._keyless[name].scarce
 
     def _needs_last_resort(self) -> bool:
         return not (
@@ -109,6 +139,12 @@ class RaceState:
     def _stop(self, names: list[str], answer: Answer) -> None:
         self.answers |= dict.fromkeys(names, answer)
         self.running = [name for name in self.running if name not in names]
+
+
+def _found_nothing(entry: tuple[str, Answer]) -> bool:
+    """Results that the domain lists removed don't count: the next may apply them itself."""
+    name, answer = entry
+    return _is_general(name) and answer.outcome is Outcome.EMPTY and DOMAINS not in answer.unapplied
 
 
 def _is_in_chain(name: str) -> bool:

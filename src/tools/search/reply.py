@@ -12,6 +12,7 @@ from odysseus_web_mcp.text.clipping import abridge, clip
 from odysseus_web_mcp.text.urls import host_of
 from odysseus_web_mcp.tools.replies import Reply, compact, error_fields, size_of
 from odysseus_web_mcp.tools.search.race import Race, suits
+from odysseus_web_mcp.tools.search.race_state import DOMAINS
 
 _ANSWERED = (Outcome.OK, Outcome.EMPTY, Outcome.IRRELEVANT)
 _SNIPPET_CHARS = 300
@@ -31,7 +32,8 @@ def winning_answers(races: Sequence[Race]) -> list[tuple[str, Answer]]:
 
 def is_whole(races: Sequence[Race]) -> bool:
     """Whether the answers may be cached."""
-    return all(race.with_outcome(Outcome.OK) and not race.cut_short for race in races)
+    is_complete = all(race.with_outcome(Outcome.OK) and not race.cut_short for race in races)
+    return is_complete and all(PROVIDERS[name].cacheable for name, _ in winning_answers(races))
 
 
 def is_conclusive(races: Sequence[Race]) -> bool:
@@ -147,6 +149,10 @@ def _warnings(
     if best is Outcome.IRRELEVANT:
         warnings.append("These results seem unrelated to the query. Try other words.")
     if best is Outcome.EMPTY:
+        if outside := [name for name, answer in answers if DOMAINS in answer.unapplied]:
+            warnings.append(
+                f"{', '.join(dict.fromkeys(outside))} found only pages outside {DOMAINS}."
+            )
         failed = [f"{n} ({o})" for n, o in attempts(races).items() if o not in _ANSWERED]
         if failed:
             warnings.append(f"There may be results: {', '.join(failed)} gave no answer.")

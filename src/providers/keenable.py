@@ -1,0 +1,47 @@
+"""Keenable's public search, which needs no key."""
+
+from odysseus_web_mcp.messages.search import Answer, ProviderReply, ProviderRequest
+from odysseus_web_mcp.providers import answers, domains, query_text, requests
+from odysseus_web_mcp.providers.bodies import hit_at, json_of, list_at, number_at, string_at
+from odysseus_web_mcp.providers.dates import oldest_fresh
+from odysseus_web_mcp.providers.spec import Call, Keyless, Pace, Provider
+
+NAME = "keenable"
+_MAX_RESULTS = 50
+
+
+def build(call: Call) -> ProviderRequest:
+    query = query_text.with_sites_as_lists(call.query)
+    hosts = domains.hosts(query.include_domains)
+    site = hosts if len(hosts) == 1 else ()  # it takes one domain, and no path
+    # The more that is filtered here rather than there, the more results are needed.
+    all_sent = site == query.include_domains
+    since = query.freshness and oldest_fresh(query.freshness, call.now)
+    fields = {
+        "query": query_text.as_typed(query),
+        "max_results": requests.result_count(query, _MAX_RESULTS) if all_sent else _MAX_RESULTS,
+        "snippet_max_length": 500,
+        "site": "".join(site),
+        "published_after": since and f"{since:%Y-%m-%d}",
+    }
+    url = requests.endpoint(call, "https://api.keenable.ai", "/v1/search/public")
+    headers = requests.api_headers(call) | {"X-Keenable-Title": "odysseus-web-mcp"}
+    return requests.post_json(url, fields, headers, requests.unapplied(query, language=False))
+
+
+def parse(call: Call, reply: ProviderReply) -> Answer:
+    data = json_of(reply.body)
+    if reply.status == 429 or "limit" in string_at(data, "error").lower():
+        return answers.rate_limited(wait_s=number_at(data, "retryAfter"))
+    if reply.status == 400:
+        return answers.refused_query("")
+    if reply.status != 200:
+        return answers.failed(reply)
+    keys = ("title", "url", "snippet", "published_at")  # `acquired_at` is only the crawl's time
+    return answers.found(hit_at(result, NAME, *keys) for result in list_at(data, "results"))
+
+
+# Ten a second, and 1,000 an hour.
+PROVIDER = Provider(
+    name=NAME, build=build, parse=parse, pace=Pace(0.2, 5), keyless=Keyless(1.5, scarce=False)
+)

@@ -1,0 +1,81 @@
+"""You.com's free search, over MCP."""
+
+from dataclasses import replace
+from typing import Any
+
+from odysseus_web_mcp.messages.search import Answer, Hit, ProviderReply, ProviderRequest, Vertical
+from odysseus_web_mcp.providers import answers, domains, mcp_call, query_text, requests
+from odysseus_web_mcp.providers.bodies import list_at, string_at, strings_at, value_at
+from odysseus_web_mcp.providers.languages import Locale, locale_of
+from odysseus_web_mcp.providers.spec import Call, Keyless, Pace, Provider
+from odysseus_web_mcp.providers.text import without_markup
+
+NAME = "you"
+_SPENT_WAIT_S = 3600.0  # the allowance is daily, but a refusal doesn't say when it renews
+# A closed list: any other value is refused.
+_LANGUAGES = (
+    "AR BG BN CA CS DA DE EL EN EN-GB ES ET EU FI FR GL GU HE HI HR HU IS IT JA KN KO LT LV ML MR "
+    "MS NB NL PA PL PT-BR PT-PT RO RU SK SL SR SV TA TE TH TR UK VI ZH-HANS ZH-HANT"
+)
+
+
+def build(call: Call) -> ProviderRequest:
+    query = call.query
+    no_lists = replace(query, include_domains=(), exclude_domains=())
+    text = query_text.for_web_engine(no_lists, max_chars=400, max_words=50)
+    # It refuses exclusions beside inclusions, and beside a `site:`.
+    can_exclude = not query.include_domains and "site:" not in text.lower()
+    arguments = {
+        "query": text,
+        "count": requests.result_count(query, 50),
+        "extraction": "none",
+        "freshness": query.freshness,
+        "exclude_domains": domains.whole_hosts(query.exclude_domains) if can_exclude else (),
+    }
+    if (hosts := domains.hosts(query.include_domains)) != query.include_domains:
+        arguments["count"] = 50  # the paths are filtered here
+    language = _language(locale_of(query.language))
+    options = requests.given({"include_domains": hosts, "language": language})
+    url = requests.endpoint(call, "https://api.you.com", "/mcp?profile=free")
+    lost = requests.unapplied(query, Vertical.NEWS, language=language)
+    meta = {"com.you.com/search": options} if options else None
+    return mcp_call.request(call, url, "you-search", arguments, lost, meta)
+
+
+def _language(locale: Locale) -> str:
+    exceptions = {"pt": "pt-pt", "zh": "zh-hant" if locale.traditional else "zh-hans"}
+    spellings = (locale.tag.upper(), exceptions.get(locale.language, locale.language).upper())
+    return next((spelling for spelling in spellings if spelling in _LANGUAGES.split()), "")
+
+
+def parse(call: Call, reply: ProviderReply) -> Answer:
+    def limited(text: str) -> Answer:
+        is_spent = reply.status == 402 or "tier limit" in text.lower()
+        return answers.spent_quota(wait_s=_SPENT_WAIT_S) if is_spent else answers.rate_limited()
+
+    return mcp_call.read(reply, lambda document, _text: _results_in(document, call), limited)
+
+
+def _results_in(document: Any, call: Call) -> Answer | None:
+    results = value_at(document, "results")
+    if not isinstance(results, dict) or (results and not results.keys() & {"web", "news"}):
+        return None
+    web, news = (
+        [_hit(item, kind) for item in list_at(results, kind)] if results.get(kind) else []
+        for kind in ("web", "news")
+    )
+    if call.query.vertical is not Vertical.NEWS:
+        return answers.found(web + news)
+    # News can't be asked for: it comes when the service sees fit.
+    return replace(answers.found(news + web), unapplied=() if news else ("vertical",))
+
+
+def _hit(item: Any, kind: str) -> Hit:
+    snippet = string_at(item, "description") or " … ".join(strings_at(item, "snippets"))
+    published = string_at(item, "page_age") if kind == "news" else ""  # else it is a crawl's date
+    title, url = without_markup(string_at(item, "title")), string_at(item, "url")
+    return Hit(title, url, without_markup(snippet), NAME, published)
+
+
+# 100 a day.
+PROVIDER = Provider(name=NAME, build=build, parse=parse, pace=Pace(0.5, 5), keyless=Keyless(3.5))
