@@ -1,0 +1,213 @@
+"""The one Markdown shape of a thread, whether it came from a page or from a site's API.
+
+    # Why does the export stop?
+
+    ## alder · 2025-03-05 · score 12
+
+    The question.
+
+    ## birch · 2025-03-06 · score 87 · accepted
+
+    The answer.
+
+    ### cedar · 2025-03-07
+
+    A comment on the answer.
+
+    ### birch · 2025-03-07 · reply to cedar
+
+Heading levels 1 to 3 belong to the thread. A post's own headings are moved to level 4 and below,
+and a code fence that it leaves open is closed, so that no post can pass for another.
+"""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from odysseus_web_mcp.messages.documents import Heading, Text
+from odysseus_web_mcp.text.clipping import abridge
+
+_SEPARATOR = re.compile(r"(?<!\S)[·•∙⋅‧・･](?!\S)")  # or a character that looks like it
+_ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d(?=[T ]\d)")
+_LINK_OR_TAG = re.compile(r"(?<=\])(?=[(\[])|(?=<)")
+_HEADING = re.compile(r"([ \t]*)(#{1,6})(?=\s|$)")
+_UNDERLINE = re.compile(r" {0,3}(?:=+|-+)\s*")
+_FENCE = re.compile(r"([ \t]*(?:(?:[-*+]|\d{1,9}[.)]) +|> ?){0,4})(`{3,}+(?!.*`)|~{3,})")
+_CLOSING_FENCE = re.compile(r"[ \t>]*(`{3,}|~{3,})\s*")
+
+_Edit = tuple[int, int, str]  # an offset, how many characters to drop there, and what to put in
+
+
+@dataclass(frozen=True, slots=True)
+class Post:
+    """One post, answer or comment. Whatever is unknown stays empty."""
+
+    author: str = ""
+    date: str = ""  # ISO 8601 if known, else as the page words it
+    body: Text = field(default_factory=Text)  # Markdown
+    score: int | None = None
+    accepted: bool = False
+    depth: int = 0  # 0 for a post or an answer, 1 for a comment on it, 2 for a reply to that…
+    reply_to: str = ""  # an author; from depth 2 on, `write_thread` fills it in
+    note: str = ""  # such as "approved" or "on setup.py line 7"
+    fragments: tuple[str, ...] = ()  # the URL fragments that lead to it; an outline shows the first
+
+
+def post_level(depth: int) -> int:
+    return 3 if depth else 2
+
+
+def body_level(level: int) -> int:
+    """The level that a heading inside a post moves to."""
+    return min(level + 3, 6)
+
+
+def post_heading(post: Post) -> str:
+    """The text of the heading above a post."""
+    day = _ISO_DAY.match(post.date)
+    parts = (
+        _label(post.author, 60) or "unknown",
+        day[0] if day else _label(post.date, 40),
+        "" if post.score is None else f"score {post.score}",
+        "accepted" if post.accepted else "",
+        post.reply_to and f"reply to {_label(post.reply_to, 60)}",
+        _label(post.note, 200),
+    )
+    return " · ".join(filter(None, parts))
+
+
+def write_thread(title: str, posts: Sequence[Post], intro: Text | None = None) -> Text:
+    """`posts` are in reading order, each reply after its parent. `intro` goes under the title.
+
+    The link numbers in each body's `link_spots` are kept, so they must index one list of links.
+    """
+    out = TextBuilder(reserved=[fragment for post in posts for fragment in post.fragments])
+    if title := abridge(title):
+        out.add_heading(1, title, ("top",))
+    if intro:
+        out.add(contained(intro))
+    ancestors: list[Post] = []
+    for number, post in enumerate(posts, 1):
+        while ancestors and ancestors[-1].depth >= post.depth:
+            ancestors.pop()
+        if post.depth > 1 and ancestors and not post.reply_to:
+            post = replace(post, reply_to=ancestors[-1].author or "unknown")
+        ancestors.append(post)
+        fragments = post.fragments or (f"post-{number}",)
+        out.add_heading(post_level(post.depth), post_heading(post), fragments)
+        out.add(contained(post.body))
+    return out.finish()
+
+
+class TextBuilder:
+    """Joins texts with blank lines between them, and keeps their places and fragments apart."""
+
+    def __init__(self, reserved: Sequence[str] = ()) -> None:
+        self._reserved = set(reserved)  # fragments that an added text's own headings may not take
+        self._parts: list[str] = []
+        self._offset = 0
+        self._headings: list[Heading] = []
+        self._anchors: dict[str, int] = {}
+        self._spots: list[tuple[int, int]] = []
+
+    def add_heading(self, level: int, text: str, fragments: Sequence[str]) -> None:
+        self._note_heading(Heading(level, text, fragments[0], 0), fragments[0] in self._anchors)
+        for fragment in fragments[1:]:
+            self._anchors.setdefault(fragment, self._offset)
+        self._append(f"{'#' * level} {text}")
+
+    def add(self, text: Text, fragment: str = "") -> None:
+        if not text.content.strip():
+            return
+        if fragment:
+            self._anchors.setdefault(fragment, self._offset)
+        for heading in text.headings:
+            self._note_heading(heading, self._is_taken(heading.fragment))
+        for name, offset in text.anchors.items():
+            if not self._is_taken(name):
+                self._anchors[name] = self._offset + offset
+        self._spots += [(self._offset + offset, link) for offset, link in text.link_spots]
+        self._append(text.content.rstrip())
+
+    def finish(self) -> Text:
+        content = "\n\n".join(self._parts)
+        return Text(content, tuple(self._headings), self._anchors, tuple(self._spots))
+
+    def _is_taken(self, fragment: str) -> bool:
+        return fragment in self._anchors or fragment in self._reserved
+
+    def _note_heading(self, heading: Heading, is_taken: bool) -> None:
+        fragment, offset = heading.fragment, self._offset + heading.offset
+        while is_taken:
+            fragment += f"-{len(self._headings)}"
+            is_taken = self._is_taken(fragment)
+        self._anchors[fragment] = offset
+        self._headings.append(heading._replace(fragment=fragment, offset=offset))
+
+    def _append(self, part: str) -> None:
+        self._parts.append(part)
+        self._offset += len(part) + 2
+
+
+def contained(body: Text) -> Text:
+    """`body`, changed so that it holds no heading of the thread's and leaves no fence open."""
+    edits = list(_edits(body))
+    if not edits:
+        return body
+    parts, starts, shifts, position = [], [], [0], 0
+    for start, dropped, inserted in edits:
+        parts += [body.content[position:start], inserted]
+        position = start + dropped
+        starts.append(start)
+        shifts.append(shifts[-1] + len(inserted) - dropped)
+
+    def moved(offset: int) -> int:
+        return offset + shifts[bisect_left(starts, offset)]
+
+    return Text(
+        "".join(parts) + body.content[position:],
+        tuple(
+            heading._replace(level=body_level(heading.level), offset=moved(heading.offset))
+            for heading in body.headings
+            if not _SEPARATOR.search(heading.text)
+        ),
+        {name: moved(offset) for name, offset in body.anchors.items()},
+        tuple((moved(offset), link) for offset, link in body.link_spots),
+    )
+
+
+def _edits(body: Text) -> Iterator[_Edit]:
+    levels = {at.offset: at.level for at in body.headings if not _SEPARATOR.search(at.text)}
+    fence: re.Match[str] | None = None
+    end, above = 0, ""  # `above` is what the previous line was: "text", "title" or neither
+    for line in body.content.rstrip().splitlines(keepends=True):
+        start, end, previous, above = end, end + len(line), above, ""
+        heading = _HEADING.match(line)
+        if heading and _SEPARATOR.search(line) and len(heading[2]) > 1:
+            # Also inside code, since Markdown readers differ on where an odd fence ends.
+            yield start + heading.start(2), 0, "\\"
+        elif fence:
+            if (closing := _CLOSING_FENCE.fullmatch(line)) and closing[1].startswith(fence[2]):
+                fence = None
+        elif fence := _FENCE.match(line):
+            pass
+        elif heading and len(heading[1].expandtabs(4)) < 4:
+            yield start + heading.start(2), len(heading[2]), "#" * body_level(len(heading[2]))
+        elif previous and _UNDERLINE.fullmatch(line):
+            yield (start, len(line), "") if previous == "title" else (start, 0, "\n")
+        elif start in levels:  # a heading written with an underline
+            yield start, 0, "#" * body_level(levels[start]) + " "
+            above = "title"
+        elif line.strip():
+            above = "text"
+    if fence:
+        indent = re.sub(r"[^>\t]", " ", fence[1])
+        # Four spaces close a fence inside a list item, and can't open a new one outside it.
+        yield end, 0, f"\n{indent.ljust(4) if fence[1].strip('> ') else indent}{fence[2]}"
+
+
+def _label(text: str, longest: int) -> str:
+    """A stranger's words, made unable to add a field or a link to a heading."""
+    words = _SEPARATOR.sub(" ", abridge(text, longest)).split()
+    return _LINK_OR_TAG.sub(r"\\", " ".join(words))
