@@ -65,6 +65,8 @@ class Document:
     refresh_url: str = ""  # the target of an immediate <meta http-equiv=refresh>
     total_pages: int = 0
     needs_script: bool = False  # a browser may show more: a shell, a bot check or a partial page
+    via: str = ""  # the site reader that supplied it
+    next_page: str = ""  # the URL of the next page of a paged article, thread or list
 
 
 @dataclass(frozen=True, slots=True)

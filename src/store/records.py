@@ -28,6 +28,8 @@ _OPTIONS: dict[int, int] = {
     zstd.CompressionParameter.checksum_flag: 1,  # so that a damaged blob is noticed
 }
 _DOCUMENT_FIELDS = ("title", "author", "published", "encoding", "total_pages")
+# Left out when empty, so that a document without them keeps the id that it always had.
+_OPTIONAL_FIELDS = ("via", "next_page")
 _EVIDENCE_FIELDS = ("url", "final_url", "http_status", "rendered")
 
 
@@ -63,6 +65,7 @@ def encode_evidence(evidence: Evidence) -> bytes:
             "links": document.links,
             "main": _encode_text(document.main),
             "full": document.full and _encode_text(document.full),
+            **{name: value for name in _OPTIONAL_FIELDS if (value := getattr(document, name))},
         }
     )
 
@@ -77,6 +80,7 @@ def decode_evidence(data: bytes) -> Evidence:
         links=tuple(map(Link._make, record["links"])),
         warnings=tuple(record["warnings"]),
         **{name: record[name] for name in _DOCUMENT_FIELDS},
+        **{name: record[name] for name in _OPTIONAL_FIELDS if name in record},
     )
     return Evidence(
         document,

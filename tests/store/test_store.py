@@ -1,14 +1,16 @@
 import itertools
+import json
 import random
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
 from odysseus_web_mcp.messages.documents import Document, Kind, PdfPage, Quality, Text
 from odysseus_web_mcp.messages.evidence import Evidence, Validators
 from odysseus_web_mcp.messages.failures import Failure
-from odysseus_web_mcp.store import files
+from odysseus_web_mcp.store import files, records
 from odysseus_web_mcp.store.disk import StoreUnavailable
 from odysseus_web_mcp.store.evidence_store import EvidenceStore
 
@@ -205,3 +207,10 @@ def test_no_write_or_checkpoint_runs_beside_another_servers(open_store, folder, 
         store.tidy()
         assert log.read_bytes() == before
     assert not keep(store, "b").problem
+
+
+def test_optional_fields_are_stored_only_when_they_are_set(open_store):
+    plain = Evidence(Document(Kind.TEXT, Quality.GOOD, Text("a")))
+    assert not json.loads(records.encode_evidence(plain)).keys() & {"via", "next_page"}
+    paged = Evidence(replace(plain.document, via="github", next_page="http://a.example/2"))
+    assert open_store().load(open_store().keep(paged, b"").id).evidence == paged
