@@ -89,6 +89,7 @@ MOVED = {
     "mcp_edge.env_file": "config.env_file",
     "mcp_edge.fetch_call": "tools.fetch.call",
     "mcp_edge.fetch_reply": "tools.fetch.reply",
+    "mcp_edge.fetch_reply:MAX_LINKS": "tools.fetch.links:MAX_LINKS",
     "mcp_edge.grounding": "tools.search.grounding",
     "mcp_edge.hosts": "cli.hosts",
     "mcp_edge.logs": "config.logs",
@@ -142,6 +143,7 @@ MOVED = {
     "workers.browser_settling": "browser.settling",
     "workers.browser_settling:Glance": "browser.settling:Sample",
     "workers.browser_traffic": "browser.traffic",
+    "workers.light_jobs:perform_light": "workers.jobs:perform",
 }
 
 _PREFIX = f"{__package__}."

@@ -53,7 +53,7 @@ async def test_reply_fields(sim):
     meta = '<meta name="author" content="A. Writer"><meta name="date" content="2026-01-02">'
     pages = {
         "/old": Response(status=301, headers={"Location": "/new"}),
-        "/new": Response(article(paragraphs=99).replace("</head>", f"{meta}</head>")),
+        "/new": Response(article(paragraphs=99).replace("</head>", f"{meta}\n</head>")),
         "/short": Response(article()),
         "/pdf": Response(make_pdf(["Land ho."])),
     }
@@ -63,6 +63,8 @@ async def test_reply_fields(sim):
         search = await sim.search(["trio", "nursery"], vertical="code")
         fetches = [await sim.fetch(f"http://site.example{path}", pages="1") for path in pages]
         fetches.append(await sim.fetch("http://site.example/new", find="ship"))
+        fetches.append(await sim.fetch("http://site.example/new#L1", view="raw"))
+        fetches.append(await sim.fetch("http://site.example/new", since=fetches[0]["evidence_id"]))
         fetches.append(await sim.fetch(urls=["http://site.example/new"]))
     assert search.keys() == table("Search fields").keys()
     assert set().union(*fetches) == table("Fetch fields").keys()

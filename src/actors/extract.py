@@ -17,9 +17,9 @@ from odysseus_web_mcp.events import log
 from odysseus_web_mcp.extract.kinds import binary_format
 from odysseus_web_mcp.messages.failures import Code, Failure
 from odysseus_web_mcp.messages.limits import MB
-from odysseus_web_mcp.messages.requests import Job, ReadDocument, ReadProviderReply, TextJob
+from odysseus_web_mcp.messages.requests import Job, ReadDocument, ReadProviderReply
 from odysseus_web_mcp.workers.child import Child, ChildDied
-from odysseus_web_mcp.workers.light_jobs import perform_light
+from odysseus_web_mcp.workers.light_jobs import read_provider_reply
 from odysseus_web_mcp.workers.pool import WorkerPool
 
 WARM_WORKERS = 2
@@ -56,8 +56,8 @@ class ExtractActor:
             await self.mailbox.serve(self._handle, 10_000)
 
     async def _handle(self, job: Job[Any]) -> object:
-        if _is_light(job):
-            return perform_light(job)
+        if isinstance(job, ReadProviderReply) and _is_light(job):
+            return read_provider_reply(job)
         async with AsyncExitStack() as held:
             if _is_large_page(job):
                 await held.enter_async_context(self._one_large_page)
@@ -122,13 +122,11 @@ class ExtractActor:
         return max(WARM_WORKERS, self._slow.borrowed_tokens + max(1, self._quick.borrowed_tokens))
 
 
-def _is_light(job: Job[Any]) -> bool:
+def _is_light(job: ReadProviderReply) -> bool:
     """Linear work on a small input, which costs less here than a wait for a worker."""
     if job.size > _INLINE_CHARS:
         return False
-    if isinstance(job, ReadProviderReply):
-        return job.reply.body.startswith(b"{") and job.reply.body.count(b"<") < _INLINE_TAGS
-    return isinstance(job, TextJob)
+    return job.reply.body.startswith(b"{") and job.reply.body.count(b"<") < _INLINE_TAGS
 
 
 def _is_large_page(job: Job[Any]) -> bool:

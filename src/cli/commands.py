@@ -15,6 +15,7 @@ from odysseus_web_mcp.store.disk import StoreUnavailable
 from odysseus_web_mcp.text.dates import iso_moment
 from odysseus_web_mcp.tools.dispatch import Tools
 from odysseus_web_mcp.tools.evidence import read_evidence
+from odysseus_web_mcp.tools.fetch.whole import fetch_whole
 from odysseus_web_mcp.tools.parameters import FETCH_PARAMETERS, SEARCH_PARAMETERS
 from odysseus_web_mcp.tools.replies import Reply, compact, error_fields
 
@@ -27,6 +28,9 @@ async def run_command(settings: Settings, options: Namespace) -> int:
             case "search":
                 reply = await Tools(system).call("web_search", _search_arguments(options))
                 as_text = terminal.search_text
+            case "fetch" if options.all:
+                reply = await fetch_whole(system, _fetch_arguments(options))
+                as_text = terminal.fetch_text
             case "fetch":
                 reply = await Tools(system).call("web_fetch", _fetch_arguments(options))
                 as_text = terminal.fetch_text

@@ -39,6 +39,10 @@ def fetch_text(reply: Reply) -> str:
     facts = [f"{reply['document_kind']}, {reply['content_quality']}"]
     if "matches" in reply:
         facts.append(f"matches: {reply['matches']}")
+    if "changed" in reply:
+        facts.append("changed" if reply["changed"] else "not changed")
+    if reply.get("section_ends"):
+        facts.append("end of section")
     if "total_pages" in reply:
         facts.append(f"pages: {reply['total_pages']}")
     head = "\n".join(reply[name] for name in ("title", "final_url") if name in reply)

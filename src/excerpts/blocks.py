@@ -41,7 +41,7 @@ _PROSE_END = re.compile(
 _PAGED_PROSE_END = re.compile(r"\n[ \t\r]*(?:\n|\[Page \d)")
 
 
-def find_blocks(text: str) -> list[Block]:
+def find_blocks(text: str, underlined_headings: bool = True) -> list[Block]:
     # In a PDF's text, "#" and "|" are only characters.
     paged = PAGE_LINE.match(text) is not None
     blocks: list[Block] = []
@@ -53,7 +53,7 @@ def find_blocks(text: str) -> list[Block]:
         line = max(position, text.rfind("\n", position, first) + 1)
         if len(blocks) >= MOST_BLOCKS:
             return [*blocks, Block(line, trim_end(text, first, len(text)), Shape.PROSE, ())]
-        if title := _title_at(text, first, pages_only=paged or first - line > 3):
+        if title := _title_at(text, first, paged or first - line > 3, underlined_headings):
             level, position = title
             levels = [outer for outer in levels if outer < level]
             titles = titles[: len(levels)]
@@ -82,13 +82,13 @@ def trim_end(text: str, start: int, end: int) -> int:
     return end
 
 
-def _title_at(text: str, start: int, pages_only: bool) -> tuple[int, int] | None:
+def _title_at(text: str, start: int, pages_only: bool, underlined: bool) -> tuple[int, int] | None:
     """The level and end of the heading at `start`. A page line has level 0."""
     if found := PAGE_LINE.match(text, start):
         return 0, found.end()
     if not pages_only and (found := _HEADING.match(text, start)):
         return len(found[1]), found.end()
-    if not pages_only and (found := _UNDERLINED.match(text, start)):
+    if underlined and not pages_only and (found := _UNDERLINED.match(text, start)):
         return 1 if found[1] else 2, found.end()
     return None
 

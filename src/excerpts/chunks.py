@@ -31,9 +31,19 @@ class Chunk(NamedTuple):
     block: Block
 
 
-def find_chunks(text: str) -> list[Chunk]:
+class Passage(NamedTuple):
+    """A sentence, table row or piece of code, with its score for a question."""
+
+    score: float
+    start: int
+    end: int
+    block: Block
+    ends_reply: bool = False  # those after it are much weaker, and are left for the cursor
+
+
+def find_chunks(text: str, underlined_headings: bool = True) -> list[Chunk]:
     """Paragraphs, lists, code and table rows, the long ones in parts."""
-    blocks = find_blocks(text)
+    blocks = find_blocks(text, underlined_headings)
     chunks: list[Chunk] = []
     for following, block in enumerate(blocks, 1):
         start, end, shape, titles, _ = block

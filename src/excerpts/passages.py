@@ -4,9 +4,12 @@ import re
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from odysseus_web_mcp.excerpts.blocks import Shape
+from odysseus_web_mcp.excerpts.blocks import Shape, Span
+from odysseus_web_mcp.excerpts.chunks import Passage
 from odysseus_web_mcp.excerpts.folding import fold_each, fold_words
-from odysseus_web_mcp.excerpts.scoring import Passage, rank_passages
+from odysseus_web_mcp.excerpts.question import read_question
+from odysseus_web_mcp.excerpts.ranking import rank
+from odysseus_web_mcp.excerpts.scoring import rank_passages
 from odysseus_web_mcp.excerpts.stitching import (
     Piece,
     count_fitting,
@@ -19,22 +22,24 @@ from odysseus_web_mcp.excerpts.terms import Terms, terms_of
 from odysseus_web_mcp.excerpts.windows import fits, json_size
 from odysseus_web_mcp.messages.excerpts import Budget, Excerpt
 
-# A passage that scores less than this share of a reply's best is left to the next reply.
-_MIN_SHARE_OF_BEST = 0.3
-# How many passages were shown, then how many characters of the next one.
-_RESUME = re.compile(r"([0-9]{1,9})(?:-([0-9]{1,9}))?")
+_MIN_SHARE_OF_BEST = 0.3  # for a passage in a search's reply, where there is little room
+# The ranking's letter, how many passages were shown, and how many characters of the next one.
+_RESUME = re.compile(r"(b?)([0-9]{1,9})(?:-([0-9]{1,9}))?")
 _WORD = re.compile(r"[^\s,，。、]{1,24}")
 _WORDS_BEFORE_BEST = 3
 
 
-def focus(text: str, question: str, budget: Budget, resume: str = "") -> Excerpt | None:
+def focus(
+    text: str, question: str, budget: Budget, resume: str = "", main: Span | None = None
+) -> Excerpt | None:
     """The best passages not yet shown, in page order. None if nothing matches at all."""
-    place = _RESUME.fullmatch(resume or "0")
+    place = _RESUME.fullmatch(resume or "b0")
     if not place:
         raise ValueError("not a place in a list of passages")
-    shown, shown_chars = int(place[1]), int(place[2] or 0)
+    letter, shown, shown_chars = place[1], int(place[2]), int(place[3] or 0)
     terms = terms_of(question)
-    ranked = islice(rank_passages(text, terms), shown, None)
+    ranking = rank(text, read_question(question), main) if letter else rank_passages(text, terms)
+    ranked = islice(ranking, shown, None)
     best = next(ranked, None)
     if best is None:
         return Excerpt("", ()) if resume else None
@@ -51,13 +56,15 @@ def focus(text: str, question: str, budget: Budget, resume: str = "") -> Excerpt
         else:
             resume = str(shown + 1) if more or len(pieces) > 1 else ""
         pieces = [part]
-    return Excerpt(stitch(text, pieces), spans_of(pieces), resume)
+    return Excerpt(stitch(text, pieces), spans_of(pieces), resume and letter + resume)
 
 
-def top_passages(text: str, question: str, budget: Budget, limit: int) -> list[str]:
+def top_passages(
+    text: str, question: str, budget: Budget, limit: int, main: Span | None = None
+) -> list[str]:
     """Up to `limit` passages that each stand alone, best first, together within the budget."""
     terms = terms_of(question)
-    ranked = rank_passages(text, terms)
+    ranked = rank(text, read_question(question), main)
     best = next(ranked, None)
     if best is None or limit < 1:
         return []
@@ -71,6 +78,8 @@ def top_passages(text: str, question: str, budget: Budget, limit: int) -> list[s
             groups = grown
         elif not groups:
             return _stitch_each(text, [[_part_of(text, piece, terms, 0, budget)[0]]])
+        if passage.ends_reply:
+            break
     return _stitch_each(text, groups)
 
 
@@ -102,16 +111,17 @@ def _grouped(text: str, groups: list[list[Piece]], piece: Piece, shape: Shape) -
 def _candidates(
     text: str, best: Passage, rest: Iterator[Passage], budget: Budget
 ) -> tuple[list[Piece], bool]:
-    """The passages worth showing beside `best` that might fit, and whether others follow."""
+    """The best passages, as many as might fit, and whether others follow."""
     pieces: list[Piece] = []
     chars = size = 0
     for passage in chain([best], rest):
-        is_full = chars > budget.chars or size > (budget.json_bytes or size)
-        if is_full or passage.score < best.score * _MIN_SHARE_OF_BEST:
+        if chars > budget.chars or size > (budget.json_bytes or size):
             return pieces, True
         pieces.append(Piece(passage.start, passage.end, frame_of(text, passage.block, budget)))
         chars += passage.end - passage.start
         size += json_size(text[passage.start : passage.end])
+        if passage.ends_reply:
+            return pieces, next(rest, None) is not None
     return pieces, False
 
 

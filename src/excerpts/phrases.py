@@ -2,8 +2,12 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterable
 
-from odysseus_web_mcp.excerpts.blocks import Block, Shape, Span, find_blocks, trim_end
+from odysseus_web_mcp.excerpts.blocks import NON_SPACE, Block, Shape, Span, find_blocks, trim_end
+from odysseus_web_mcp.excerpts.csv_header import csv_header
+from odysseus_web_mcp.excerpts.nearest import nearest_wording
+from odysseus_web_mcp.excerpts.places import name_places
 from odysseus_web_mcp.excerpts.quotes import Occurrences
 from odysseus_web_mcp.excerpts.stitching import (
     Piece,
@@ -13,61 +17,110 @@ from odysseus_web_mcp.excerpts.stitching import (
     spans_of,
     stitch,
 )
-from odysseus_web_mcp.excerpts.windows import SENTENCE_END, cluster_start, fits
-from odysseus_web_mcp.messages.excerpts import Budget, Excerpt
+from odysseus_web_mcp.excerpts.windows import SENTENCE_END, cluster_start, fits, json_size
+from odysseus_web_mcp.messages.excerpts import Budget, Excerpt, Places
 
+NO_MATCH = "[No match. This is the nearest wording in the text.]\n"
 _CONTEXT = 160  # characters on each side, at most
 _RESUME = re.compile(r"[0-9]{1,9}")  # how many matches were shown
 _BREAKS = tuple(map(re.compile, (r"\n\s*\n", SENTENCE_END, r"\n", r"\s")))
 _LINE_BREAKS = _BREAKS[2:]
 
 
-def find_phrase(text: str, phrase: str, budget: Budget, resume: str = "") -> Excerpt:
+def find_phrase(
+    text: str, phrase: str, budget: Budget, resume: str = "", places: Places | None = None
+) -> Excerpt:
+    """The matches not yet shown, each under a line that names its place if `places` is given."""
     if resume and not _RESUME.fullmatch(resume):
         raise ValueError("not a place in a list of matches")
     shown = int(resume or 0)
     found = Occurrences(text, phrase)
+    if not found.count:
+        return _no_match(text, phrase, budget, places)
     if shown >= found.count:
         return Excerpt("", (), matches=found.count)
+    pieces, count = _fitting_pieces(text, found.spans(shown), budget, places)
+    shown += count
+    resume = str(shown) if shown < found.count else ""
+    return Excerpt(stitch(text, pieces), spans_of(pieces), resume, found.count)
 
-    contexts = _Contexts(text, budget)
-    pieces: list[Piece] = []
-    reached: list[int] = []  # for each piece, the number of the last match in it
-    chars = 0
-    for number, match in enumerate(found.spans(shown), shown + 1):
-        if pieces and match[1] <= pieces[-1].end - _CONTEXT // 4:
-            reached[-1] = number
-            continue
-        if chars > budget.chars:
-            break
-        piece = contexts.context(match, _CONTEXT) if pieces else contexts.fitting_context(match)
-        chars += max(0, piece.end - max(piece.start, pieces[-1].end if pieces else 0))
-        pieces.append(piece)
-        reached.append(number)
 
-    count = count_fitting(text, pieces, budget) or 1
-    shown = reached[count - 1]
-    return Excerpt(
-        stitch(text, pieces[:count]),
-        spans_of(pieces[:count]),
-        str(shown) if shown < found.count else "",
-        found.count,
+def _no_match(text: str, phrase: str, budget: Budget, places: Places | None) -> Excerpt:
+    room = Budget(
+        budget.chars - len(NO_MATCH), budget.json_bytes and budget.json_bytes - json_size(NO_MATCH)
     )
+    nearest = nearest_wording(text, phrase) if room.chars >= len(NO_MATCH) else None
+    if not nearest:
+        return Excerpt("", (), matches=0)
+    pieces, _ = _fitting_pieces(text, [nearest], room, places)
+    return Excerpt(NO_MATCH + stitch(text, pieces), spans_of(pieces), matches=0)
+
+
+def _fitting_pieces(
+    text: str, matches: Iterable[Span], budget: Budget, places: Places | None
+) -> tuple[list[Piece], int]:
+    """The first matches in their context, and how many of them fit: at least one."""
+    contexts = _Contexts(text, budget, csv_header(text) if places and places.by == "line" else None)
+    spans: list[Span] = []
+    pieces: list[Piece] = []  # one for each match; matches that are close share their context
+    chars = 0
+    for match in matches:
+        if pieces and match[1] <= pieces[-1].end - _CONTEXT // 4:
+            piece = pieces[-1]
+        elif chars > budget.chars:
+            break
+        else:
+            piece = contexts.context(match, _CONTEXT)
+            chars += max(0, piece.end - max(piece.start, pieces[-1].end if pieces else 0))
+        spans.append(match)
+        pieces.append(piece)
+        if len(pieces) > budget.chars:
+            break
+    names = name_places(text, [start for start, _ in spans], places) if places else []
+    if names:
+        pieces = _labelled(text, pieces, spans, names)
+    if count := count_fitting(text, pieces, budget):
+        return pieces[:count], count
+    return [contexts.fitting_context(spans[0], tuple(names[:1]))], 1
+
+
+def _labelled(text: str, pieces: list[Piece], matches: list[Span], names: list[str]) -> list[Piece]:
+    """Names each new place before the first text that is shown for it."""
+    labelled: list[Piece] = []
+    label_at = shown_to = previous_end = 0
+    for number, (piece, match, name) in enumerate(zip(pieces, matches, names, strict=True)):
+        is_new = not number or name != names[number - 1]
+        if piece.start >= shown_to:
+            starts = [start for start, _ in piece.frame if start >= shown_to]
+            label_at = min([piece.start, *starts]) if is_new else label_at
+        elif is_new and (line := text.rfind("\n", previous_end, match[0]) + 1):
+            label_at = line
+        labelled.append(piece._replace(places=(name,), label_at=label_at) if is_new else piece)
+        shown_to, previous_end = max(shown_to, piece.end), match[1]
+    return labelled
 
 
 class _Contexts:
     """Chooses the text to show around each match."""
 
-    def __init__(self, text: str, budget: Budget) -> None:
+    def __init__(self, text: str, budget: Budget, header: Span | None) -> None:
         self._text = text
         self._budget = budget
         self._blocks = find_blocks(text) or [Block(0, len(text), Shape.PROSE, ())]
+        if header:  # a CSV file is one table
+            rows = NON_SPACE.search(text, header[1])
+            start = rows.start() if rows else header[0]
+            self._blocks = [Block(start, trim_end(text, 0, len(text)), Shape.TABLE, (), (header,))]
         self._starts = [(block.wrapper or [block])[0][0] for block in self._blocks]
 
-    def fitting_context(self, match: Span) -> Piece:
+    def fitting_context(self, match: Span, places: tuple[str, ...]) -> Piece:
         """As much context as one reply holds. The match itself is the last thing to be cut."""
         pieces = [self.context(match, reach) for reach in (_CONTEXT, 80, 40, 20, 0)]
-        for piece in (*pieces, Piece(*match)):
+        labelled = [
+            piece._replace(places=places, label_at=min((piece[:2], *piece.frame))[0])
+            for piece in (*pieces, Piece(*match))
+        ]
+        for piece in (*labelled, pieces[-1], Piece(*match)):
             if fits(stitch(self._text, [piece]), self._budget):
                 return piece
         return shorten(self._text, pieces[-1], self._budget)

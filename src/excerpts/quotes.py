@@ -1,5 +1,8 @@
 """Finds a phrase in a text, ignoring case, spacing, quote style and Markdown marks.
 
+Text and phrase are folded in the same way, and then it is a plain string search. So the time is
+linear in the text, whatever either holds.
+
 Three readings are tried, and the first that finds anything counts:
 1. as a reader sees it, with the Markdown marks gone;
 2. with the marks, for `__init__`, `*args` and a phrase cut from the middle of some syntax;
@@ -9,8 +12,8 @@ A phrase of several words that comes wrapped in quote marks is then tried withou
 
 import re
 import unicodedata
-from collections.abc import Iterator
-from itertools import islice, pairwise
+from collections.abc import Callable, Iterator
+from itertools import islice
 
 from odysseus_web_mcp.excerpts.blocks import Span
 from odysseus_web_mcp.excerpts.folding import UNSPACED, CharacterMap, caseless
@@ -60,43 +63,66 @@ _LINK = re.compile(
 _INLINE_MARKS = re.compile(r"[*_`~|](?<![^\W_]_(?=[^\W_]))[*_`~]*")
 _EMPHASISED = re.compile(r"(\*{1,3}|_)[^*_](?:.*[^*_])?\1\W?")
 
-_NUMBER = r"\d+(?:[.,:]\d+)+"
 _SPACED_LETTER = rf"(?:[^\W{UNSPACED}]|[\u0300-\u036f\u0590-\u0963\u0966-\u0dff])"
-_TOKEN = re.compile(rf"{_NUMBER}|{_SPACED_LETTER}+|-+|\S")
 _IS_WORD = re.compile(_SPACED_LETTER)
 _IS_UNSPACED = re.compile(f"[{UNSPACED}]")
-_LIST_NUMBER = r"(?:[ ]*\n\s*\d{1,3}[.)](?=[ ]))?"
-_NOT_MID_LETTER = "(?![\u0300-\u036f\u3099\u309a\u1160-\u11ff])"
+# The first of the spaces that keep two words apart, or two numbers as in "3. 5".
+_NEEDED_SPACE = re.compile(
+    rf" (?:(?<={_SPACED_LETTER} )(?= *{_SPACED_LETTER})|(?:(?<=\d[.,:] )|(?<=\d [.,:] ))(?= *\d))"
+)
+_SHORT_DASHES = re.compile(r"--(?<!---)-?(?!-)")  # "--" and "---" are ways to type one dash
+_LIST_NUMBER = re.compile(r"\n *\d{1,3}[.)](?= )")
+_REST_OF_LETTER = re.compile("[\u0300-\u036f\u3099\u309a\u1160-\u11ff]")
+_MOST_MARKS = 30  # on one letter; Unicode's own limit for stream-safe text
+_MOST_RETRIES = 10_000
 
 
 class Occurrences:
     """The places where a phrase occurs in a text."""
 
     def __init__(self, text: str, phrase: str) -> None:
-        self.count = 0
-        for self._masked, self._searched, self._pattern in _readings(text, phrase):
-            self.count = sum(1 for _ in self._pattern.finditer(self._searched))
-            if self.count:
-                break
+        self._search = next((each for each in _searches(text, phrase) if each.count), None)
+        self.count = self._search.count if self._search else 0
 
     def spans(self, skip: int = 0) -> Iterator[Span]:
         """Their offsets in the text, in order."""
-        if not self.count:
-            return
-        matches = islice(self._pattern.finditer(self._searched), skip, None)
-        if self._masked is None:
-            yield from (match.span() for match in matches)
-            return
-        source = _SourceOffsets(self._masked)
-        for match in matches:
-            yield source.of(match.start()), source.of(match.end() - 1) + 1
+        return self._search.spans(skip) if self._search else iter(())
+
+
+class _Search:
+    """One folded phrase in one folded text. `stages` lead from its offsets back to the source."""
+
+    def __init__(self, text: str, phrase: str, *stages: tuple[str, Callable[[str], int]]) -> None:
+        self._text = text
+        self._phrase = phrase
+        self._stages = stages
+        self._has_marks = bool(stages and _REST_OF_LETTER.search(text))
+        self.count = sum(1 for _ in self._starts()) if self._has_marks else text.count(phrase)
+
+    def spans(self, skip: int) -> Iterator[Span]:
+        maps = [_SourceOffsets(*stage) for stage in self._stages]
+        for start in islice(self._starts(), skip, None):
+            first, last = start, start + len(self._phrase) - 1
+            for offsets in maps:
+                first, last = offsets.of(first), offsets.of(last)
+            yield first, last + 1
+
+    def _starts(self) -> Iterator[int]:
+        position = retries = 0
+        while (start := self._text.find(self._phrase, position)) >= 0:
+            position = start + len(self._phrase)
+            if not (self._has_marks and _REST_OF_LETTER.match(self._text, position)):
+                yield start
+            elif retries < _MOST_RETRIES:  # "si" is not "sí", but a match may start inside this one
+                position, retries = start + 1, retries + 1
 
 
 class _SourceOffsets:
     """Maps rising offsets in a folded text back to the characters that they came from."""
 
-    def __init__(self, source: str) -> None:
+    def __init__(self, source: str, folded_length: Callable[[str], int]) -> None:
         self._source = source
+        self._folded_length = folded_length
         self._position = 0
         self._folded = 0
 
@@ -104,7 +130,7 @@ class _SourceOffsets:
         step = max(1, offset - self._folded)
         while step:
             stretch = self._source[self._position : self._position + step]
-            length = len(stretch.translate(_FOLD))
+            length = self._folded_length(stretch)
             if stretch and self._folded + length <= offset:
                 self._position += len(stretch)
                 self._folded += length
@@ -114,8 +140,8 @@ class _SourceOffsets:
         return self._position
 
 
-def _readings(text: str, phrase: str) -> Iterator[tuple[str | None, str, re.Pattern[str]]]:
-    """For each reading: the text before folding (None if not folded), after it, and the pattern."""
+def _searches(text: str, phrase: str) -> Iterator[_Search]:
+    """A search for each reading, made only when the ones before it found nothing."""
     bare = phrase.strip().strip("`")
     is_symbol = (
         len(bare.split()) == 1
@@ -123,23 +149,56 @@ def _readings(text: str, phrase: str) -> Iterator[tuple[str | None, str, re.Patt
         and not _EMPHASISED.fullmatch(bare)
     )
     for mask in (_without_escapes,) if is_symbol else (_without_marks, _without_escapes):
-        wanted = _folded(mask(bare if is_symbol else phrase)).strip()
-        if wanted:
-            masked = mask(text)
-            yield masked, _folded(masked), _pattern(wanted)
+        if wanted := _folded(mask(bare if is_symbol else phrase)).strip():
+            yield _folded_search(mask(text), wanted)
     if phrase:
-        yield None, text, re.compile(re.escape(phrase))
+        yield _Search(text, phrase)
     if bare and bare[0] in _QUOTE_MARKS and bare[-1] in _QUOTE_MARKS:
         quoted = bare.strip(_QUOTE_MARKS + " `")
         if " " in quoted or _IS_UNSPACED.search(quoted):  # around one word, they may be code
-            yield from _readings(text, quoted)
+            yield from _searches(text, quoted)
+
+
+def _folded_search(masked: str, wanted: str) -> _Search:
+    any_spacing = len(wanted.split()) > 1 or bool(_IS_UNSPACED.search(wanted))
+    any_dash = "-" in wanted and not wanted.startswith("--") and wanted != "-"
+
+    def blank_style(folded: str) -> str:
+        if any_dash:
+            folded = _SHORT_DASHES.sub(lambda run: "-".ljust(len(run[0]), _BLANKED), folded)
+        if any_spacing:
+            folded = _NEEDED_SPACE.sub("\n", folded.replace("\n", " ")).replace(" ", _BLANKED)
+        return folded
+
+    def search(folded: str) -> _Search:
+        blanked = blank_style(folded)
+        return _Search(
+            blanked.replace(_BLANKED, ""),
+            blank_style(wanted).replace(_BLANKED, ""),
+            (blanked, lambda part: len(part) - part.count(_BLANKED)),
+            (masked, lambda part: len(part.translate(_FOLD))),
+        )
+
+    folded = _folded(masked)
+    if " " not in wanted.replace("\n", " ") or not _LIST_NUMBER.search(folded):
+        return search(folded)
+    # A quote may run through a numbered list, with or without its numbers.
+    unnumbered = search(_LIST_NUMBER.sub(lambda number: " " * len(number[0]), folded))
+    if not re.search(r"[\d.)]", wanted):
+        return unnumbered
+    return max(search(folded), unnumbered, key=lambda each: each.count)
 
 
 def _folded(text: str) -> str:
-    # Everything is decomposed by now, so normalising only puts combining marks in order.
     # In slices, since `translate` is many times faster on a string that is all ASCII.
     slices = (text[start : start + 512].translate(_FOLD) for start in range(0, len(text), 512))
-    return unicodedata.normalize("NFD", "".join(slices))
+    folded = "".join(slices)
+    if unicodedata.is_normalized("NFD", folded):
+        return folded
+    # Combining marks are out of order. Sorting them is quadratic, so take a few at a time.
+    marks = "".join(sorted(filter(unicodedata.combining, set(folded))))
+    runs = f"[{marks}]{{2,{_MOST_MARKS}}}"
+    return re.sub(runs, lambda run: unicodedata.normalize("NFD", run[0]), folded)
 
 
 def _without_escapes(text: str) -> str:
@@ -169,21 +228,3 @@ def _blank_inline_mark(found: re.Match[str]) -> str:
         or marks == "~"  # about
     )
     return marks if is_literal else _BLANKED * len(marks)
-
-
-def _pattern(wanted: str) -> re.Pattern[str]:
-    """Matches the folded phrase with any spacing that keeps its words and numbers apart."""
-    tokens = list(_TOKEN.finditer(wanted))
-    is_one_word = len(wanted.split()) == 1
-    parts = [re.escape(tokens[0][0])]
-    for left, right in pairwise(tokens):
-        last, first = left[0][-1], right[0][0]
-        if left.end() < right.start():
-            keeps_apart = (_IS_WORD.match(last) and _IS_WORD.match(first)) or (
-                last in ".,:" and first.isdigit()
-            )
-            parts.append(_LIST_NUMBER + (r"\s+" if keeps_apart else r"\s*"))
-        elif not is_one_word or _IS_UNSPACED.match(last) or _IS_UNSPACED.match(first):
-            parts.append(r"\s*")
-        parts.append("-{1,3}" if first == "-" and len(right[0]) < 4 else re.escape(right[0]))
-    return re.compile("".join(parts) + _NOT_MID_LETTER)

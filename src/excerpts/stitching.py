@@ -1,7 +1,9 @@
 """Joins parts of a text into one excerpt: in page order, with headings, and the gaps marked."""
 
-from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from odysseus_web_mcp.excerpts.blocks import NON_SPACE, Block, Span, trim_end
@@ -11,6 +13,7 @@ from odysseus_web_mcp.messages.excerpts import Budget
 GAP = "[…]"
 _LONGEST_BLANK = 40  # more white space than this between two parts is shortened
 _WIDEST_GAP = f"\n\n{GAP}\n\n"
+_FALSE_LABEL = re.compile(r"\[(?=at #|No match)")
 
 
 class Piece(NamedTuple):
@@ -19,6 +22,8 @@ class Piece(NamedTuple):
     start: int
     end: int
     frame: tuple[Span, ...] = ()  # the headings, table header or fences to show with it
+    places: tuple[str, ...] = ()  # where its matches are, as fragments
+    label_at: int = 0  # the offset before which the places are named
 
 
 def frame_of(text: str, block: Block, budget: Budget, depth: int = 6) -> tuple[Span, ...]:
@@ -35,10 +40,15 @@ def frame_of(text: str, block: Block, budget: Budget, depth: int = 6) -> tuple[S
 
 
 def stitch(text: str, pieces: Iterable[Piece], mark_ends: bool = True) -> str:
+    pieces = list(pieces)
     spans = merged(span for piece in pieces for span in ((piece.start, piece.end), *piece.frame))
+    labels: dict[int, list[str]] = {}
+    for piece in pieces:
+        if piece.places:
+            labels.setdefault(piece.label_at, []).extend(piece.places)
     parts: list[str] = []
     position = 0
-    for start, end in spans:
+    for start, end in _cut_at(spans, sorted(labels)):
         skipped = NON_SPACE.search(text, position, start)
         if not parts:
             parts.append(GAP + _space_before(text, start) if skipped and mark_ends else "")
@@ -48,11 +58,25 @@ def stitch(text: str, pieces: Iterable[Piece], mark_ends: bool = True) -> str:
             parts.append(_space_after(text, position))
         else:
             parts.append(text[position:start])
-        parts.append(text[start:end])
+        if start in labels:
+            before = "".join(parts[-2:])
+            opening = "\n" if before and not before.endswith("\n") else ""
+            parts.append(f"{opening}[at {_spell(labels[start])}]\n")
+        parts.append(_FALSE_LABEL.sub(r"\\[", text[start:end]) if labels else text[start:end])
         position = end
     if mark_ends and NON_SPACE.search(text, position):
         parts.append(_space_after(text, position) + GAP)
     return "".join(parts)
+
+
+def _cut_at(spans: Iterable[Span], offsets: list[int]) -> Iterator[Span]:
+    for start, end in spans:
+        inside = offsets[bisect_right(offsets, start) : bisect_left(offsets, end)]
+        yield from pairwise([start, *inside, end])
+
+
+def _spell(places: Iterable[str]) -> str:
+    return ", ".join(dict.fromkeys(places))
 
 
 def merged(spans: Iterable[Span]) -> list[Span]:

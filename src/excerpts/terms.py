@@ -1,4 +1,4 @@
-"""Turns a question into the strings to look for, with no dictionary or stemmer.
+"""Turns a question into the strings to look for, in any language.
 
 A word is looked for whole and by its runs of four letters, which find its other forms and the
 compounds that hold it. Scripts without spaces are looked for by short runs of characters.
@@ -12,7 +12,7 @@ from itertools import pairwise
 
 from odysseus_web_mcp.excerpts.folding import HANGUL, IDEOGRAPHS, KANA, SOUTHEAST_ASIAN, fold_words
 
-_LONGEST_QUESTION = 1000
+LONGEST_QUESTION = 1000
 _MOST_TERMS = 200  # each costs a scan of the text
 _RUN = 4
 _LETTERS_IN_FULL = 50
@@ -22,7 +22,7 @@ _CHARACTER_WEIGHT = 0.5
 
 # Question words are rare in answers, so rarity alone would take them for the subject. They and
 # the commonest particles weigh less, and never make a match by themselves.
-_FUNCTION_WORDS = frozenset(
+FUNCTION_WORDS = frozenset(
     fold_words(
         """
         what which who whom whose when where why how many much do does did is are was were be been
@@ -61,10 +61,10 @@ class Terms:
     evidence: tuple[str, ...]  # word stems; a passage needs one of them to count as a match
 
 
-def terms_of(question: str) -> Terms:
-    question = unicodedata.normalize("NFKC", question[:_LONGEST_QUESTION])
+def terms_of(question: str, light_words: frozenset[str] = FUNCTION_WORDS) -> Terms:
+    question = unicodedata.normalize("NFKC", question[:LONGEST_QUESTION])
     words = fold_words(question).split()
-    subjects = [word for word in words if word not in _FUNCTION_WORDS] or words
+    subjects = [word for word in words if word not in light_words] or words
     # For a long question every other run is enough, and takes half the time.
     stride = 2 if sum(map(len, subjects)) > _LETTERS_IN_FULL else 1
     weights: dict[str, float] = {}
@@ -73,7 +73,7 @@ def terms_of(question: str) -> Terms:
         for term, weight in parts:
             weights[term] = max(weight, weights.get(term, 0.0))
     for first, second in pairwise(words):
-        is_spaced = not _is_unspaced(first) and not _is_unspaced(second)
+        is_spaced = not is_unspaced(first) and not is_unspaced(second)
         if is_spaced and (first in subjects or second in subjects):
             weights[f" {first} {second} "] = _WORD_PAIR_WEIGHT
     heaviest = sorted(weights, key=weights.__getitem__, reverse=True)[:_MOST_TERMS]
@@ -81,11 +81,11 @@ def terms_of(question: str) -> Terms:
     return Terms(
         {term: weights[term] for term in heaviest},
         tuple(dict.fromkeys(filter(_SYMBOLIC.search, tokens)))[:8],
-        tuple(dict.fromkeys(stem for word in subjects for stem in _stems(word))),
+        tuple(dict.fromkeys(stem for word in subjects for stem in stems_of(word))),
     )
 
 
-def _is_unspaced(word: str) -> bool:
+def is_unspaced(word: str) -> bool:
     return bool(_SYLLABIC.match(word) or _SOUTHEAST_ASIAN.match(word))
 
 
@@ -114,7 +114,8 @@ def _parts(word: str, stride: int) -> Iterator[tuple[str, float]]:
         yield f" {word} ", 1.0
 
 
-def _stems(word: str) -> list[str]:
+def stems_of(word: str) -> list[str]:
+    """Strings of which any form of the word is likely to hold one."""
     if _SYLLABIC.match(word):
         return _runs(word, 2)
     if _SOUTHEAST_ASIAN.match(word):

@@ -1,6 +1,7 @@
 """The part of a text that goes into one reply."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Literal
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,3 +16,12 @@ class Excerpt:
     spans: tuple[tuple[int, int], ...]  # the stretches of the source text that it shows
     resume: str = ""  # short ASCII, for the cursor: where to go on. Empty at the end
     matches: int | None = None  # of a phrase, in the whole text
+
+
+@dataclass(frozen=True, slots=True)
+class Places:
+    """How to name a place in a text, as a fragment that can be put on its URL."""
+
+    by: Literal["section", "page", "line", "pointer"]
+    sections: tuple[tuple[int, str], ...] = ()  # the offset and fragment of each heading
+    main: str = field(default="", repr=False)  # the main part, if the text has more than that

@@ -18,7 +18,7 @@ from odysseus_web_mcp.messages.evidence import (
     Kept,
     Validators,
 )
-from odysseus_web_mcp.messages.excerpts import Budget, Excerpt
+from odysseus_web_mcp.messages.excerpts import Budget, Excerpt, Places
 from odysseus_web_mcp.messages.search import Answer, ProviderConfig, ProviderReply, Query
 
 Reply = TypeVar("Reply", covariant=True)
@@ -164,6 +164,8 @@ class Focus(TextJob[Excerpt | None]):
     """The passages that best answer a question, or None if nothing matches."""
 
     resume: str
+    unescape: bool = False  # read JSON's `\u` escapes as letters
+    main: tuple[int, int] | None = None  # where the main part is, if `text` has more
 
 
 @dataclass(frozen=True, slots=True)
@@ -171,6 +173,8 @@ class Find(TextJob[Excerpt]):
     """Each match of a phrase, in context."""
 
     resume: str
+    unescape: bool = False
+    places: Places | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -178,6 +182,7 @@ class TopPassages(TextJob[list[str]]):
     """The best few passages, for a search's grounding."""
 
     limit: int
+    main: tuple[int, int] | None = None
 
 
 # EvidenceStoreActor

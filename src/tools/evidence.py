@@ -10,11 +10,10 @@ from odysseus_web_mcp.messages.requests import Fetched, Load
 from odysseus_web_mcp.text.dates import iso_moment
 from odysseus_web_mcp.tools.fetch.cursors import Reading, parse_evidence_id
 from odysseus_web_mcp.tools.fetch.reply import Allowance, PageReply
+from odysseus_web_mcp.tools.fetch.source import EVERYTHING
 from odysseus_web_mcp.tools.fetch.views import open_source
 from odysseus_web_mcp.tools.replies import Reply, timeout_at
 from odysseus_web_mcp.tools.search.reply import fit_bytes
-
-_EVERYTHING = 2**31
 
 
 async def read_evidence(system: System, name: str, max_bytes: int | None = None) -> Reply:
@@ -32,6 +31,6 @@ async def read_evidence(system: System, name: str, max_bytes: int | None = None)
             }
             search = head | dict(json.loads(document.main.content))
             return fit_bytes(search, max_bytes) if max_bytes else search
-        source = await open_source(system, Fetched(kept), Reading(), deadline, "", _EVERYTHING)
+        source = await open_source(system, Fetched(kept), Reading(), deadline, "", EVERYTHING)
         page = PageReply(source, "", system.extract, deadline)
-        return await page.build(Allowance(_EVERYTHING, max_bytes))
+        return await page.build(Allowance(EVERYTHING, max_bytes))

@@ -16,6 +16,7 @@ class Mode(StrEnum):
 class View(StrEnum):
     MAIN = "main"
     FULL = "full"
+    LINKED = "linked"
     OUTLINE = "outline"
     LINKS = "links"
     RAW = "raw"
@@ -40,21 +41,31 @@ SEARCH_PARAMETERS: dict[str, Any] = {
     "vertical": _choice(Vertical),
     "freshness": _choice(Freshness, "Only results this recent"),
     "count": _typed("integer", "Sources, 1 to 20 (default 8)"),
-    "include_domains": _strings("Only these domains and their subdomains"),
+    "include_domains": _strings("Only these domains, or paths such as github.com/python"),
     "exclude_domains": _strings("Never these domains"),
     "language": _typed("string", "BCP 47 tag, such as ja or pt-BR"),
 }
 
 FETCH_PARAMETERS: dict[str, Any] = {
-    "url": _typed("string", "A #fragment starts at that section"),
-    "urls": _strings("1 to 8 URLs, read side by side"),
-    "focus": _typed("string", "Your question or keywords, in the page's language"),
-    "find": _typed(
-        "string", "A phrase, matched inside words too: counts it, shows each in context"
+    "url": _typed(
+        "string", "A #fragment gives that section; #L10-L20 those lines; #/a/0 that JSON value"
     ),
+    "urls": _strings("1 to 8 URLs, read side by side"),
+    "focus": _typed(
+        "string", "Your question, plus words likely to be in the answer, in the page's language"
+    ),
+    "find": _typed(
+        "string",
+        "A phrase, matched inside words too: counts it, shows each in context with its #place",
+    ),
+    "since": _typed("string", "An earlier evidence_id of this url: gives only what changed"),
     "cursor": _typed("string", "A reply's next_cursor"),
     "evidence_id": _typed("string", "Reads the stored copy behind an earlier reply"),
-    "view": _choice(View, "main (default); full: all visible text; outline: headings; raw: source"),
+    "view": _choice(
+        View,
+        "main (default); full: all visible text; linked: main with inline links; "
+        "outline: headings or JSON keys; links: ranked by focus; raw: source",
+    ),
     "pages": _typed("string", "PDF pages, such as 3 or 2,7-9"),
     "render": _choice(RenderMode, "Run JavaScript; auto (default) does so if needed"),
     "max_chars": _typed("integer", "200 to 80000 (default: an 8 KB reply)"),

@@ -6,8 +6,9 @@ from itertools import takewhile
 from odysseus_web_mcp.extract.pdf.reader import read_pages
 from odysseus_web_mcp.extract.reader import read_document
 from odysseus_web_mcp.messages.documents import PdfPage
-from odysseus_web_mcp.messages.requests import Job, ReadDocument, ReadPdfPages
-from odysseus_web_mcp.workers.light_jobs import perform_light
+from odysseus_web_mcp.messages.requests import Job, ReadDocument, ReadPdfPages, ReadProviderReply
+from odysseus_web_mcp.workers.excerpt_jobs import perform_excerpt_job
+from odysseus_web_mcp.workers.light_jobs import read_provider_reply
 
 _PDF_SLICE_S = 1.0
 
@@ -18,7 +19,9 @@ def perform(job: Job[object]) -> object:
             return read_document(job.body, job.content_type, job.url, job.nosniff, job.refresh)
         case ReadPdfPages():
             return _read_some_pages(job)
-    return perform_light(job)
+        case ReadProviderReply():
+            return read_provider_reply(job)
+    return perform_excerpt_job(job)
 
 
 def _read_some_pages(job: ReadPdfPages) -> list[PdfPage]:

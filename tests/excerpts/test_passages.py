@@ -61,8 +61,9 @@ def test_passages_come_in_page_order_under_their_headings():
         f"## Fruit\n\nA kiwi is no egg, though a kiwi has the size of an egg.\n\n{filler(5)}"
     )
     assert focus(text, "kiwi egg", ROOMY).content == (
-        "# Guide\n\n## Birds\n\n[…]\n\nA kiwi lays one egg.\n\n[…]\n\n"
-        "## Fruit\n\nA kiwi is no egg, though a kiwi has the size of an egg.\n\n[…]"
+        f"# Guide\n\n## Birds\n\n[…]\n\n{filler(1, 4)}\n\nA kiwi lays one egg."
+        "\n\n[…]\n\n## Fruit\n\n"
+        f"A kiwi is no egg, though a kiwi has the size of an egg.\n\n{filler(1)}\n\n[…]"
     )
 
 
@@ -88,7 +89,8 @@ def test_code_comes_in_its_fence_with_its_indentation():
 def test_a_pdf_passage_comes_under_its_page():
     text = "\n\n".join(f"[Page {n}]\n# of items\n{filler(3)}" for n in range(1, 9))
     text += f"\n\n[Page 9]\n{filler(3)}\n\nThe torque is 40 Nm."
-    assert focus(text, "torque", ROOMY).content == "[…]\n\n[Page 9]\n[…]\n\nThe torque is 40 Nm."
+    shown = f"[…]\n\n[Page 9]\n[…]\n\n{filler(1, 2)}\n\nThe torque is 40 Nm."
+    assert focus(text, "torque", ROOMY).content == shown
     assert focus(text, "page", ROOMY) is None
 
 
@@ -120,7 +122,7 @@ def test_a_lead_in_brings_what_it_introduces():
 def test_an_identifier_beats_its_words(identifier, decoy):
     wanted = f"Here one may use `{identifier}` to get the job done."
     text = amid_filler(f"{decoy}\n\n{filler(3)}\n\n{wanted}")
-    assert top_passages(text, identifier, ROOMY, 1) == [wanted]
+    assert top_passages(text, identifier, Budget(60), 1) == [wanted]
 
 
 @pytest.mark.parametrize(
@@ -141,11 +143,12 @@ def test_an_identifier_beats_its_words(identifier, decoy):
         ("수도는 어디", "서울은 한국의 수도이다."),
         ("Ha Noi", "Hà Nội là thủ đô."),
         ("timeouts", "Set a timeout first."),
+        ("opening", "We open at nine."),
         ("cats", "The cat sleeps."),
     ],
 )
 def test_spelling_and_script_do_not_hide_a_match(question, passage):
-    assert focus(amid_filler(passage), question, ROOMY).content.startswith(f"[…]\n\n{passage}\n")
+    assert focus(amid_filler(passage), question, Budget(70)).content == f"[…]\n\n{passage}\n\n[…]"
 
 
 @pytest.mark.parametrize("question", ["zebra", "What is the zebra?", "", "?!", "量子", "gambles"])
@@ -158,8 +161,33 @@ def test_nothing_matches(question):
 def test_weak_passages_wait_for_the_next_reply():
     text = amid_filler("The zeppelin burned, padding and all.")
     shown = [excerpt.content for excerpt, _ in replies(text, "zeppelin padding", [Budget(80_000)])]
-    assert shown[0] == "[…]\n\nThe zeppelin burned, padding and all.\n\n[…]"
-    assert "".join(shown[1:]).count("Paragraph") == 40
+    assert "zeppelin" in shown[0] and shown[0].count("Paragraph") == 2
+    assert "".join(shown[1:]).count("Paragraph") == 38
+
+
+def test_a_how_to_question_gets_the_code_of_its_section():
+    steps = "Backups can be restored at any time.\n\nStop the service first.\n\n```sh\ntool -r\n```"
+    text = f"## Intro\n\n{filler(30)}\n\n## Recovery\n\n{steps}\n\n## More\n\n{filler(30)}"
+    assert "```sh\ntool -r\n```" in focus(text, "How do I restore a backup?", Budget(200)).content
+
+
+def test_a_question_about_the_subject_gets_the_introduction():
+    later = "\n\n".join(f"A gannet dived off cape {n}. It was a gannet." for n in range(300))
+    text = f"# Gannet\n\nThe gannet is one of the large white seabirds.\n\n{filler(40)}\n\n{later}"
+    assert "large white seabirds" in focus(text, "What is a gannet?", ROOMY).content
+
+
+@pytest.mark.parametrize("question", ["When was the tower built?", "Wann: tower built?"])
+def test_a_question_that_wants_a_number_prefers_one(question):
+    text = amid_filler(f"The tower was built.[4]\n\n{filler(5)}\n\nThe tower was built in 1872.")
+    assert "1872" in focus(text, question, Budget(45)).content
+
+
+def test_a_cursor_of_the_first_release_goes_on_in_its_own_order():
+    text = "Kiwi\n====\n\n" + "\n\n".join(f"{'kiwi ' * (n % 4)}fruit {n}." for n in range(12))
+    first = focus(text, "kiwi", Budget(60), "2")
+    assert first.content == "[…]\n\nkiwi kiwi fruit 2.\n\n[…]\n\nkiwi kiwi kiwi fruit 11."
+    assert first.resume == "4"
 
 
 def test_a_small_budget_shows_the_match_not_the_start_of_its_sentence():
@@ -174,10 +202,9 @@ def test_one_long_line_of_json():
 
 def test_top_passages_are_best_first_and_stand_alone():
     text = f"## A\n\nA kiwi is brown.\n\n{filler(9)}\n\n## B\n\nA kiwi egg is brown.\n\n{filler(9)}"
-    assert top_passages(text, "brown kiwi egg", Budget(1200, 1200), 3) == [
-        "## B\n\nA kiwi egg is brown.",
-        "## A\n\nA kiwi is brown.",
-    ]
+    best, second = top_passages(text, "brown kiwi egg", Budget(1200, 1200), 3)
+    assert best.startswith("## B\n\nA kiwi egg is brown.")
+    assert second.startswith("## A\n\nA kiwi is brown.")
 
 
 @pytest.mark.parametrize("resume", ["x", "-1", "1-", "1-2-3", "١", "1\n", "9" * 30])

@@ -39,7 +39,7 @@ READINGS = st.builds(
             "queries": ["a b", "", "a b"],
             "count": 3,
             "mode": "grounding",
-            "exclude_domains": ["https://x.example/path", "*.x.example"],
+            "exclude_domains": ["https://x.example/", "*.x.example"],
             "freshness": None,
             "vertical": "",
             "include_domains": [],

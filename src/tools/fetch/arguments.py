@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from odysseus_web_mcp.messages.requests import RenderMode
 from odysseus_web_mcp.tools.arguments import Arguments, invalid
@@ -15,6 +15,14 @@ MIN_CHARS, MAX_CHARS = 200, 80_000
 _MAX_PHRASE_CHARS = 1000
 # A comma alone may be part of a URL, and so may a space that no new URL follows.
 _BETWEEN_URLS = re.compile(r"[,;]?\s{1,20}(?=https?://)", re.IGNORECASE)
+_MAX_START = 10**11
+_ALIASES = {
+    "prompt": "focus",
+    "question": "focus",
+    "query": "focus",
+    "max_length": "max_chars",
+    "start_index": "start_index",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,10 +35,11 @@ class FetchCall:
     max_chars: int | None
     fresh: bool
     warnings: tuple[str, ...] = ()
+    start_index: int = 0
 
 
 def parse_fetch(raw: Mapping[str, object]) -> FetchCall:
-    arguments = Arguments(raw, FETCH_PARAMETERS)
+    arguments = Arguments(raw, FETCH_PARAMETERS, _ALIASES)
     url, urls = _urls(arguments, "url"), _urls(arguments, "urls")
     if len(url) > 1:
         raise invalid(f"`url` takes one URL, not {len(url)}. Give several in `urls`.")
@@ -40,16 +49,24 @@ def parse_fetch(raw: Mapping[str, object]) -> FetchCall:
         pages=spell_ranges(parse_ranges(",".join(arguments.texts("pages")))),
         focus=arguments.text("focus", _MAX_PHRASE_CHARS),
         find=arguments.text("find", _MAX_PHRASE_CHARS),
+        since=parse_evidence_id(arguments.text("since")),
     )
-    warnings: tuple[str, ...] = ()
+    warnings = arguments.warnings
+    start = arguments.integer("start_index", "a whole number from 0 up", 0, _MAX_START) or 0
+    if start and (reading.focus or reading.find or arguments.given("cursor")):
+        warnings += ("`start_index` was not used: `focus`, `find` and `cursor` choose the text.",)
+        start = 0
+    reading = replace(reading, resume=str(start or ""))
     if cursor := arguments.text("cursor"):
         asked = reading
         evidence_id, reading = decode_cursor(cursor)
-        warnings = _ignored_beside_cursor(asked, reading)
+        warnings += _ignored_beside_cursor(asked, reading)
     elif sum(map(bool, (url, urls, evidence_id))) != 1:
         raise invalid("Give exactly one of `url`, `urls`, `cursor` and `evidence_id`.")
     elif evidence_id:
         evidence_id = parse_evidence_id(evidence_id)
+    if reading.since and len(urls) > 1 and not cursor:
+        raise invalid("`since` compares one page. Give it with `url`, not with `urls`.")
     if len(urls) > MAX_URLS:
         raise invalid(f"`urls` takes 1 to {MAX_URLS} URLs, not {len(urls)}. Split the list.")
     max_chars = arguments.integer("max_chars", f"a whole number from {MIN_CHARS} to {MAX_CHARS}")
@@ -60,8 +77,9 @@ def parse_fetch(raw: Mapping[str, object]) -> FetchCall:
         reading=reading,
         render=arguments.choice("render", RenderMode) or RenderMode.AUTO,
         max_chars=None if max_chars is None else max(MIN_CHARS, min(max_chars, MAX_CHARS)),
-        fresh=arguments.boolean("fresh"),
+        fresh=arguments.boolean("fresh") or bool(reading.since),
         warnings=warnings,
+        start_index=start,
     )
 
 
@@ -73,9 +91,10 @@ def _ignored_beside_cursor(asked: Reading, cursor: Reading) -> tuple[str, ...]:
     """A warning, so that a new `find` beside an old cursor does not seem to have run."""
     is_new = {
         "find": asked.find not in ("", cursor.find),
-        "focus": asked.focus not in ("", cursor.focus),
+        "focus": asked.focus not in ("", cursor.focus, cursor.links_by),
         "view": asked.view not in (View.MAIN, cursor.view),
         "pages": asked.pages not in ("", cursor.pages),
+        "since": asked.since not in ("", cursor.since),
     }
     names = " and ".join(f"`{name}`" for name, differs in is_new.items() if differs)
     way_out = "To start anew, give `evidence_id` in place of `cursor`."

@@ -15,6 +15,7 @@ from odysseus_web_mcp.messages.requests import Fetch, Fetched, Load
 from odysseus_web_mcp.net.urls import parse_typed_url
 from odysseus_web_mcp.tools.arguments import invalid
 from odysseus_web_mcp.tools.fetch.arguments import FetchCall
+from odysseus_web_mcp.tools.fetch.changes import load_earlier, open_changes
 from odysseus_web_mcp.tools.fetch.reply import Allowance, PageReply, shrink
 from odysseus_web_mcp.tools.fetch.views import open_source
 from odysseus_web_mcp.tools.replies import (
@@ -91,6 +92,8 @@ class _UrlRead:
 
     async def _open(self, deadline: float) -> PageReply:
         system, call, fragment = self._system, self._call, ""
+        since = call.reading.since
+        earlier = await load_earlier(system, since) if since else None
         if call.evidence_id:
             fetched = Fetched(await system.store.ask(Load(call.evidence_id)))
             _check_same_page(call.urls, fetched.kept.evidence)
@@ -100,9 +103,15 @@ class _UrlRead:
             url = parse_typed_url(self._typed_url, "urls" if call.is_batch else "url")
             self._url, fragment = str(url), url.fragment
             fetched = await system.fetch.ask(Fetch(str(url), deadline, call.render, call.fresh))
-        source = await open_source(
-            system, fetched, call.reading, deadline, fragment, call.max_chars
-        )
+        if earlier:
+            source = await open_changes(system, earlier, fetched, call.reading, deadline)
+        else:
+            fragment = "" if call.reading.resume else fragment  # `start_index` counts from the top
+            source = await open_source(
+                system, fetched, call.reading, deadline, fragment, call.max_chars
+            )
+        if call.start_index and source.total_chars and call.start_index >= source.total_chars:
+            source.warnings.append("`start_index` is past the end of the text: see `total_chars`.")
         source.warnings += call.warnings
         return PageReply(source, self._url, system.extract, self._deadline)
 

@@ -25,6 +25,10 @@ class Reading:
     focus: str = ""
     find: str = ""
     resume: str = ""
+    stop: int = 0  # a window goes no further than this offset, such as a section's end
+    since: str = ""  # the evidence id to compare with
+    links_by: str = ""  # the question that the `links` view is sorted by
+    pointer: str = ""  # the JSON value that the `outline` view is of
 
 
 def encode_cursor(evidence_id: str, reading: Reading) -> str:
@@ -34,6 +38,10 @@ def encode_cursor(evidence_id: str, reading: Reading) -> str:
         "p": reading.pages,
         "q": _pack(reading.focus),
         "f": _pack(reading.find),
+        "e": str(reading.stop or ""),
+        "s": reading.since,
+        "l": _pack(reading.links_by),
+        "j": _pack(reading.pointer),
     }
     text = ".".join([_VERSION, evidence_id, *(k + value for k, value in fields.items() if value)])
     return f"{text}.{_check(text)}"
@@ -52,6 +60,10 @@ def decode_cursor(cursor: str) -> tuple[str, Reading]:
             focus=_unpack(fields.get("q", "")),
             find=_unpack(fields.get("f", "")),
             resume=fields.get("r", ""),
+            stop=abs(int(fields.get("e", 0))),
+            since=fields.get("s", ""),
+            links_by=_unpack(fields.get("l", "")),
+            pointer=_unpack(fields.get("j", "")),
         )
     except ValueError:
         raise damaged_cursor() from None

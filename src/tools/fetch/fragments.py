@@ -5,12 +5,16 @@ from dataclasses import replace
 from urllib.parse import unquote
 
 from odysseus_web_mcp.actors.fetch import is_route
-from odysseus_web_mcp.messages.documents import Document, Kind
+from odysseus_web_mcp.actors.system import System
+from odysseus_web_mcp.excerpts.sections import section_end
+from odysseus_web_mcp.messages.documents import Document, Kind, Text
+from odysseus_web_mcp.messages.excerpt_jobs import Locate
 from odysseus_web_mcp.messages.requests import Fetched
 from odysseus_web_mcp.tools.fetch.cursors import Reading
-from odysseus_web_mcp.tools.fetch.source import Source, window_start
+from odysseus_web_mcp.tools.fetch.source import Source
 from odysseus_web_mcp.tools.parameters import View
 
+_LINES_FRAGMENT = re.compile(r"[Ll][0-9]")
 _PAGE_FRAGMENT = re.compile(r"(?:^|&)page=([1-9][0-9]{0,5})(?:&|$)")
 
 
@@ -23,8 +27,9 @@ def redirect_fragment(fetched: Fetched, reading: Reading) -> str:
         return ""
     if evidence.document.kind is Kind.PDF:
         return fragment if page_in_fragment(evidence.document, fragment) > 1 else ""
-    place = _reading_at(evidence.document, reading, fragment)
-    return fragment if place and window_start(place) else ""
+    main, full = evidence.document.main, evidence.document.full or evidence.document.main
+    start = _anchor_in(main, fragment) if reading.view is View.MAIN else None
+    return fragment if (_anchor_in(full, fragment) if start is None else start) else ""
 
 
 def page_in_fragment(document: Document, fragment: str) -> int:
@@ -33,27 +38,43 @@ def page_in_fragment(document: Document, fragment: str) -> int:
     return int(page[1]) if page and int(page[1]) <= document.total_pages else 0
 
 
-def _reading_at(document: Document, reading: Reading, fragment: str) -> Reading | None:
-    views = {View.MAIN: document.main, View.FULL: document.full or document.main}
-    if reading.view is View.FULL:
-        del views[View.MAIN]
+def _anchor_in(text: Text, fragment: str) -> int | None:
     name = unquote(fragment)
     # GitHub and GitLab prefix their ids, and undo that with a script.
-    for spelling in (fragment, name, name.lower(), f"user-content-{name.lower()}"):
-        for view, text in views.items():
-            if spelling in text.anchors:
-                return replace(reading, view=view, resume=str(text.anchors[spelling]))
-    return None
+    spellings = (fragment, name, name.lower(), f"user-content-{name.lower()}")
+    return next((text.anchors[each] for each in spellings if each in text.anchors), None)
 
 
-def go_to_fragment(source: Source, fragment: str) -> None:
-    if reading := _reading_at(source.document, source.reading, fragment):
-        source.reading = reading
+async def go_to_fragment(system: System, source: Source, fragment: str, deadline: float) -> None:
+    """Limits the reading to the section, lines or JSON value that the fragment names."""
+    document, view, name = source.document, source.reading.view, unquote(fragment)
+    is_lines = source.has_lines and bool(_LINES_FRAGMENT.match(name))
+    is_pointer = document.kind is Kind.JSON and name.startswith("/")
+    if view in (View.LINKS, View.OUTLINE) or (view is View.RAW and not (is_lines or is_pointer)):
         return
-    name = unquote(fragment)
-    # An app's route (#/inbox) is not a section, and the fetch has already dealt with it.
-    routed = is_route(name) and (source.fetched.kept.evidence.rendered or name[0] in "/!")
-    if name.lower() != "top" and not routed and not name.startswith(":~:"):
+    start = _anchor_in(source.text, fragment)
+    outside = _anchor_in(document.full or source.text, fragment)
+    if start is None and outside is not None and document.full and view is not View.FULL:
+        source.reading, start = replace(source.reading, view=View.FULL), outside
+        source.show(document.full, document.links)
+    span = None if start is None else (start, section_end(source.text, start))
+    if not span and (is_lines or is_pointer):
+        span = await system.extract.ask(Locate(deadline, source.text.content, name))
+    if span:
+        source.reading = replace(source.reading, resume=str(span[0]), stop=span[1])
+    elif is_lines:
+        count = source.text.content.rstrip("\n").count("\n") + 1
+        source.warnings.append(f"No lines #{name[:80]}, so this is the top. There are {count:,}.")
+    elif is_pointer:
+        source.warnings.append(
+            f'No value at #{name[:80]}, so this is the top. View "outline" lists the keys.'
+        )
+    elif name.lower() != "top" and not name.startswith(":~:") and not _is_routed(source, name):
         source.warnings.append(
             f'No section #{name[:80]}, so this is the top. View "outline" lists the sections.'
         )
+
+
+def _is_routed(source: Source, name: str) -> bool:
+    """An app's route (#/inbox) is not a section, and the fetch has already dealt with it."""
+    return is_route(name) and (source.fetched.kept.evidence.rendered or name[0] in "/!")

@@ -1,25 +1,21 @@
 """One page's reply, inside its budget."""
 
-from bisect import bisect_left
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import chain, islice
 
 from odysseus_web_mcp.actors.mailbox import ExtractMailbox
+from odysseus_web_mcp.excerpts.blocks import NON_SPACE
 from odysseus_web_mcp.excerpts.windows import take_window
 from odysseus_web_mcp.messages.excerpts import Budget, Excerpt
 from odysseus_web_mcp.messages.requests import Find, Focus
 from odysseus_web_mcp.text.clipping import clip
 from odysseus_web_mcp.text.dates import iso_moment
 from odysseus_web_mcp.tools.fetch.cursors import Reading, damaged_cursor, encode_cursor
+from odysseus_web_mcp.tools.fetch.links import LinkChooser, matching_links
 from odysseus_web_mcp.tools.fetch.pdf_text import page_warnings
 from odysseus_web_mcp.tools.fetch.source import Source, window_start
 from odysseus_web_mcp.tools.replies import Reply, compact, public_id, size_of, store_warnings
 
-MAX_LINKS = 15
 LEAST_CONTENT_BYTES = 150
-_LINKS_FIELD_BYTES = len(',"links":[]')
-_LINK_TEXT_BYTES = 100
 _USUAL_FIELDS_BYTES = 1200
 _LONG_RESUME = "0" * 12
 _NO_MATCH = "Nothing matched `focus`, so this is the top. Try other words, in the page's language."
@@ -41,62 +37,73 @@ class PageReply:
         self._url = url
         self._extract = extract
         self._deadline = deadline
+        self._links: LinkChooser | None = None
+        self._nothing_matched = False
 
     async def build(self, allowance: Allowance) -> Reply:
+        if not self._links:
+            matching = await matching_links(self._source, self._extract, self._deadline)
+            self._links = LinkChooser(self._source, matching)
         limit = allowance.reply_bytes
         if limit is None:
             excerpt, reading = await self._excerpt(Budget(allowance.chars))
-            return self._with_links(self._fields(excerpt, reading), excerpt, None)
+            return self._links.add_to(self._fields(excerpt, reading), excerpt, None)
         # The other fields depend a little on the excerpt, so guess them, then check.
         guess = self._fields(Excerpt("", (), _LONG_RESUME, matches=0), self._source.reading)
         most_for_fields = max(limit * 2 // 3, min(limit - 200, _USUAL_FIELDS_BYTES))
         room = limit - size_of(shrink(guess, most_for_fields))
-        room -= self._room_for_links(room, limit)
+        room -= self._links.bytes_to_keep(room, limit)
         while True:
             budget = Budget(allowance.chars, max(room, LEAST_CONTENT_BYTES))
             excerpt, reading = await self._excerpt(budget)
             reply = shrink(self._fields(excerpt, reading), most_for_fields)
             excess = size_of(reply) - limit
             if excess <= 0 or room <= LEAST_CONTENT_BYTES:
-                return self._with_links(reply, excerpt, limit)
+                return self._links.add_to(reply, excerpt, limit)
             room = min(room, size_of(excerpt.content)) - max(excess, 16)
 
     async def _excerpt(self, budget: Budget) -> tuple[Excerpt, Reading]:
         """The excerpt and its reading, which has no `focus` if that was not used."""
-        text, reading = self._source.text.content, self._source.reading
-
-        def searched(term: str) -> str:
-            return text if "\\u" in term else self._source.searchable
-
+        source, deadline = self._source, self._deadline
+        text, reading = source.text.content, source.reading
+        term, resume = reading.find or reading.focus, reading.resume
+        unescape = source.has_escapes and "\\u" not in term
         try:
             if reading.find:
-                job = Find(
-                    self._deadline, searched(reading.find), reading.find, budget, reading.resume
-                )
-                return await self._extract.ask(job), reading
-            if reading.focus and (reading.resume or take_window(text, 0, budget).resume):
-                focus = Focus(
-                    self._deadline, searched(reading.focus), reading.focus, budget, reading.resume
-                )
-                if excerpt := await self._extract.ask(focus):
+                find = Find(deadline, text, term, budget, resume, unescape, source.places)
+                return await self._extract.ask(find), reading
+            if reading.focus and text:
+                focus = Focus(deadline, text, term, budget, resume, unescape, source.main_span)
+                excerpt = await self._extract.ask(focus)
+                self._nothing_matched = excerpt is None
+                if excerpt and (resume or take_window(text, 0, budget).resume):
                     return excerpt, reading
                 reading = replace(reading, resume="")
-            window = take_window(text, min(window_start(reading), len(text)), budget)
-            if self._source.goes_on and not window.resume:
-                window = replace(window, resume=str(len(text)))
-            return window, replace(reading, focus="")
+            return self._window(reading, budget), replace(reading, focus="")
         except ValueError:
             if reading.resume:
                 raise damaged_cursor() from None
             raise
+
+    def _window(self, reading: Reading, budget: Budget) -> Excerpt:
+        text = self._source.text.content
+        start = min(window_start(reading), len(text))
+        stop = reading.stop if start < reading.stop else len(text)
+        window = take_window(text[:stop], start, budget)
+        goes_on = self._source.goes_on or NON_SPACE.search(text, stop)
+        if goes_on and not window.resume:
+            return replace(window, resume=str(min(stop, len(text))))
+        return window
 
     def _fields(self, excerpt: Excerpt, reading: Reading) -> Reply:
         source = self._source
         kept, document = source.fetched.kept, source.document
         evidence = kept.evidence
         warnings = [*document.warnings, *source.fetched.warnings, *source.warnings]
-        if source.reading.focus and not reading.focus and excerpt.resume:
+        if self._nothing_matched:
             warnings.append(_NO_MATCH)
+        if section_ends := bool(reading.stop) and excerpt.resume == str(reading.stop):
+            reading = replace(reading, stop=0)
         if source.pdf:
             warnings += page_warnings(source.pdf, None if reading.find else excerpt.spans)
         cursor = excerpt.resume and encode_cursor(kept.id, replace(reading, resume=excerpt.resume))
@@ -107,6 +114,7 @@ class PageReply:
                 "evidence_id": public_id(kept),
                 "next_cursor": cursor,
                 "truncated": bool(cursor),
+                "section_ends": (section_ends and not reading.links_by) or None,
                 "url": self._url or evidence.url,
                 "final_url": evidence.final_url,
                 "http_status": evidence.http_status or None,
@@ -118,6 +126,7 @@ class PageReply:
                 "total_chars": source.total_chars,
                 "total_pages": document.total_pages or None,
                 "matches": excerpt.matches,
+                "changed": source.changed,
                 "redirects": [hop._asdict() for hop in evidence.redirects],
                 "rendered": evidence.rendered,
                 "cache": source.fetched.cache or "hit",
@@ -126,43 +135,6 @@ class PageReply:
                 "content": excerpt.content,
             }
         )
-
-    def _room_for_links(self, room: int, limit: int) -> int:
-        """The bytes kept for links. With `focus` or `find`, links get only what is left over."""
-        reading = self._source.reading
-        if reading.focus or reading.find:
-            return 0
-        start = window_start(reading)
-        links = self._fitting(self._linked_from([(start, start + room)]), limit // 5)
-        return size_of(links) + _LINKS_FIELD_BYTES if links else 0
-
-    def _with_links(self, reply: Reply, excerpt: Excerpt, limit: int | None) -> Reply:
-        source = self._source
-        indexes: Iterable[int] = self._linked_from(excerpt.spans)
-        if excerpt.content == source.text.content and not source.reading.find:
-            indexes = chain(indexes, range(len(source.links)))
-        size = size_of(reply)
-        room = size // 4 if limit is None else min(size // 4, limit - size)
-        return compact(reply | {"links": self._fitting(indexes, room)})
-
-    def _linked_from(self, spans: Iterable[tuple[int, int]]) -> Iterator[int]:
-        spots = self._source.text.link_spots
-        for start, end in spans:
-            first, last = bisect_left(spots, (start,)), bisect_left(spots, (end,))
-            yield from (index for _, index in spots[first:last])
-
-    def _fitting(self, indexes: Iterable[int], room: int) -> list[Reply]:
-        chosen: dict[int, Reply] = {}
-        room -= _LINKS_FIELD_BYTES
-        for index in islice(indexes, 4 * MAX_LINKS):
-            link = self._source.links[index]
-            entry = compact({"url": link.url, "text": clip(link.text, _LINK_TEXT_BYTES)})
-            if index not in chosen and (cost := size_of(entry) + 1) <= room:
-                chosen[index] = entry
-                room -= cost
-                if len(chosen) == MAX_LINKS:
-                    break
-        return list(chosen.values())
 
 
 def shrink(reply: Reply, max_bytes: int) -> Reply:

@@ -1,18 +1,23 @@
 """The text that a call reads from, and what the reply says about it."""
 
-import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from odysseus_web_mcp.actors.system import System
+from odysseus_web_mcp.excerpts.json_escapes import unescape
+from odysseus_web_mcp.extract.charset import decode_as
 from odysseus_web_mcp.messages.documents import Document, Kind, Link, Quality, Text
-from odysseus_web_mcp.messages.requests import Fetched
+from odysseus_web_mcp.messages.excerpts import Places
+from odysseus_web_mcp.messages.requests import Fetched, LoadBody
 from odysseus_web_mcp.tools.fetch import pdf_text
 from odysseus_web_mcp.tools.fetch.cursors import Reading, damaged_cursor
 from odysseus_web_mcp.tools.parameters import View
 
-_JSON_ESCAPES = re.compile(r"(?<!\\)(?:\\u(?!00[0-7])[0-9a-fA-F]{4})+")
+EVERYTHING = 2**31  # as a number of characters
+_LINE_KINDS = (Kind.TEXT, Kind.MARKDOWN, Kind.JSON, Kind.XML)
+_EDGE_CHARS = 40
 
 
 @dataclass
@@ -28,22 +33,57 @@ class Source:
     goes_on: bool = False  # unread PDF pages follow the end of `text`
     pdf: pdf_text.PdfText | None = None
     warnings: list[str] = field(default_factory=list)
+    listed: Sequence[Link] = ()  # the links that the `links` view lists
+    changed: bool | None = None  # set when `text` is a diff
 
     @property
     def document(self) -> Document:
         return self.fetched.kept.evidence.document
 
+    @property
+    def has_lines(self) -> bool:
+        """Whether the text is the file as it was written, so that its lines have numbers."""
+        return self.reading.view is View.RAW or self.document.kind in _LINE_KINDS
+
+    @property
+    def has_escapes(self) -> bool:
+        return self.document.kind is Kind.JSON and self.reading.view is not View.RAW
+
     @cached_property
     def searchable(self) -> str:
-        """The text for `focus` and `find`. In JSON, `\\u` escapes become their letters."""
-        content = self.text.content
-        if self.document.kind is not Kind.JSON or self.reading.view is View.RAW:
-            return content
-        unescaped = _JSON_ESCAPES.sub(lambda run: json.loads(f'"{run[0]}"'), content)
-        return unescaped.encode(errors="replace").decode()
+        """The text as `focus` and `find` see it. Their jobs work this out for themselves."""
+        return unescape(self.text.content) if self.has_escapes else self.text.content
+
+    @property
+    def main_span(self) -> tuple[int, int] | None:
+        """Where the main part starts and ends, if the text has menus and a footer around it."""
+        if self.text is not self.document.full:
+            return None
+        main, full = self.document.main.content, self.text.content
+        start = full.find(main[:_EDGE_CHARS].partition("\n")[0])
+        end = full.rfind(main[-_EDGE_CHARS:].rpartition("\n")[2])
+        return max(0, start), end + 1 if end >= max(0, start) else len(full)
+
+    @property
+    def places(self) -> Places | None:
+        """How `find` names the place of a match. A listing or a diff has no places."""
+        if self.reading.view in (View.LINKS, View.OUTLINE) or self.changed is not None:
+            return None
+        if self.document.kind is Kind.PDF:
+            return Places("page")
+        if self.has_escapes:
+            return Places("pointer")
+        sections = tuple((heading.offset, heading.fragment) for heading in self.text.headings)
+        main = self.document.main.content if self.text is self.document.full else ""
+        return Places("line" if self.has_lines else "section", sections, main)
 
     def show(self, text: Text, links: Sequence[Link] = ()) -> None:
         self.text, self.links, self.total_chars = text, links, len(text.content)
+
+
+async def load_raw(system: System, source: Source) -> str:
+    body = await system.store.ask(LoadBody(source.fetched.kept.id))
+    return decode_as(body, source.document.encoding or "utf-8")
 
 
 def window_start(reading: Reading) -> int:

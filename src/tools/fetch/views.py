@@ -3,15 +3,21 @@
 from dataclasses import replace
 
 from odysseus_web_mcp.actors.system import System
-from odysseus_web_mcp.extract.charset import decode_as
 from odysseus_web_mcp.messages.documents import Kind, Quality, Text
+from odysseus_web_mcp.messages.excerpt_jobs import LookOutside
 from odysseus_web_mcp.messages.limits import DEFAULT_REPLY_BYTES
-from odysseus_web_mcp.messages.requests import Fetched, LoadBody
+from odysseus_web_mcp.messages.requests import Fetched
 from odysseus_web_mcp.tools.fetch.cursors import Reading
 from odysseus_web_mcp.tools.fetch.fragments import go_to_fragment, redirect_fragment
-from odysseus_web_mcp.tools.fetch.listings import show_links, show_outline
+from odysseus_web_mcp.tools.fetch.linked_view import put_links_inline
+from odysseus_web_mcp.tools.fetch.listings import (
+    rank_listed_links,
+    show_json_outline,
+    show_links,
+    show_outline,
+)
 from odysseus_web_mcp.tools.fetch.pdf_view import open_pdf
-from odysseus_web_mcp.tools.fetch.source import Source
+from odysseus_web_mcp.tools.fetch.source import Source, load_raw
 from odysseus_web_mcp.tools.parameters import View
 
 
@@ -27,31 +33,52 @@ async def open_source(
     source = Source(fetched, reading, document.quality)
     if document.quality is Quality.NEEDS_RENDER and not fetched.warnings:
         source.warnings.append("This copy is a script shell: the page's text is not in it.")
-    if reading.find and reading.focus:
-        source.reading = replace(reading, focus="")
-        source.warnings.append("`focus` was not used: give it or `find`, not both.")
+    without_unused_focus(source)
     if not fragment and (fragment := redirect_fragment(fetched, reading)):
         source.warnings.append(
             f"This starts at #{fragment[:80]}, where a redirect led. For the top, add #top."
         )
     if document.kind is Kind.PDF:
         await open_pdf(system, source, fragment, max_chars or DEFAULT_REPLY_BYTES, deadline)
-        return source
-    if reading.pages:
+    else:
+        await _open_text(system, source, fragment, deadline)
+    if reading.view is View.LINKED:
+        await put_links_inline(system, source, deadline)
+    elif reading.view is View.LINKS:
+        await rank_listed_links(system, source, deadline)
+    if fragment and document.kind is not Kind.PDF and not (reading.focus or reading.find):
+        await go_to_fragment(system, source, fragment, deadline)
+    return source
+
+
+def without_unused_focus(source: Source) -> None:
+    if source.reading.find and source.reading.focus:
+        source.reading = replace(source.reading, focus="")
+        source.warnings.append("`focus` was not used: give it or `find`, not both.")
+
+
+async def _open_text(system: System, source: Source, fragment: str, deadline: float) -> None:
+    document = source.document
+    if source.reading.pages:
         source.reading = replace(source.reading, pages="")
         source.warnings.append("`pages` was not used: this is not a PDF.")
-    if fragment and reading.view in (View.MAIN, View.FULL) and not (reading.focus or reading.find):
-        go_to_fragment(source, fragment)
-    match source.reading.view:
+    reading = source.reading
+    if reading.view is View.MAIN and reading.focus and not reading.resume and document.full:
+        job = LookOutside(deadline, document.full.content, document.main.content, reading.focus)
+        if await system.extract.ask(job):
+            reading = source.reading = replace(reading, view=View.FULL)
+    match reading.view:
         case View.RAW:
-            body = await system.store.ask(LoadBody(fetched.kept.id))
-            source.show(Text(decode_as(body, document.encoding or "utf-8")))
+            source.show(Text(await load_raw(system, source)))
         case View.LINKS:
             show_links(source, document.links)
+        case View.OUTLINE if document.kind is Kind.JSON:
+            await show_json_outline(system, source, fragment, deadline)
         case View.OUTLINE:
             show_outline(source, len(document.main.content), "chars")
+        case View.LINKED:
+            source.show(document.main, document.links)
         case View.MAIN if not reading.find:
             source.show(document.main, document.links)
         case _:
             source.show(document.full or document.main, document.links)
-    return source

@@ -74,7 +74,7 @@ class WebSearch:
                 grounded = await ground(self._system, fields, question, stop_at)
                 fields = fit(grounded, call.queries[0].count)
                 kept = await self._keep(fields, to_json(found.fields).encode())
-        warnings = fields.get("warnings", []) + store_warnings(kept)
+        warnings = [*fields.get("warnings", []), *call.warnings, *store_warnings(kept)]
         head = {"exit_code": 0, "evidence_id": public_id(kept), "cache": found.cache}
         return compact(head | fields | {"warnings": warnings})
 

@@ -47,7 +47,8 @@ async def _read(system: System, hit: Reply, question: str, deadline: float) -> t
     if source.quality not in (Quality.GOOD, Quality.THIN):
         return additions, source.quality
     text = source.text.content
-    passages = await system.extract.ask(TopPassages(deadline, text, question, _BUDGET, _PASSAGES))
+    job = TopPassages(deadline, text, question, _BUDGET, _PASSAGES, source.main_span)
+    passages = await system.extract.ask(job)
     return additions | {
         "passages": passages or [take_window(text, 0, _OPENING).content.strip()]
     }, ""

@@ -1,0 +1,91 @@
+"""Writes links as Markdown, so that a page's own text can never close one or forge another."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Sequence
+from itertools import accumulate
+from urllib.parse import quote
+
+from odysseus_web_mcp.messages.documents import Link, Text
+
+_SAFE_LABEL = re.compile(r"(?:[^\[\]\\`<]|\[[^\[\]\\`<]*+\](?![(:\[])|`[^\[\]`]*+`|<(?!\w+:))*+")
+_SAFE_URL = re.compile(r"(?:[^()\s\\]|(?<!\])\([^()\s\\]*+\))*+")
+_LABEL_MARK = re.compile(r"[\[\]\\`<]|(?<=\])\(")
+_URL_MARK = re.compile(r"[()\s\\]")
+_FALSE_LINK = re.compile(r"(?<=\])(?=\()")
+_PAGE_BREAK = re.compile(r"\n+\[Page \d+\]\n|\n*\Z")
+_PARAGRAPH_BREAK = re.compile(r"(?: \|)?(?:\n|\Z)")
+_REACH = 20_000  # how far from its recorded place a link's text is looked for
+
+
+def escape_label(text: str) -> str:
+    """Text such as "[1]" is harmless, and stays as it is."""
+    return text if _SAFE_LABEL.fullmatch(text) else _LABEL_MARK.sub(r"\\\g<0>", text)
+
+
+def escape_url(url: str) -> str:
+    if _SAFE_URL.fullmatch(url):
+        return url
+    return _URL_MARK.sub(lambda mark: quote(mark[0]), url)
+
+
+def markdown_link(link: Link) -> str:
+    url = escape_url(link.url)
+    return f"[{escape_label(link.text)}]({url})" if link.text else url
+
+
+def inline_links(text: Text, links: Sequence[Link]) -> Text:
+    """For a document that records only where its links are, such as a PDF.
+
+    A link goes around its own words. If those aren't found it goes at the end of its line, or in a
+    PDF at the end of its page. One whose address is already written there is left alone.
+    """
+    content = text.content
+    region_end = _PAGE_BREAK if content.startswith("[Page ") else _PARAGRAPH_BREAK
+    edits: list[tuple[int, int, str]] = []
+    written: set[int] = set()  # the "(" of each link that the text already has
+    for offset, number in text.link_spots:
+        link = links[number]
+        stop = region_end.search(content, offset, offset + _REACH)
+        end = stop.start() if stop else offset
+        if (at := content.find(link.url, offset, end)) >= 0:
+            written.add(at - 1)
+            continue
+        first = content.find("\n", offset, end) + 1 if region_end is _PAGE_BREAK else offset
+        words = r"\s+".join(map(re.escape, link.text.split()[:50]))
+        found = words and re.compile(words).search(content, max(first, offset), end)
+        if found and not any(a < found.end() and found.start() < b for a, b, _ in edits[-100:]):
+            edits.append((*found.span(), markdown_link(link)))
+        else:
+            edits.append((end, end, " " + markdown_link(Link(link.url, link.text or "link"))))
+    false_links = (found.start() for found in _FALSE_LINK.finditer(content))
+    edits += [(offset, offset, "\\") for offset in false_links if offset not in written]
+    return _edited(text, sorted(edits))
+
+
+def _edited(text: Text, edits: Sequence[tuple[int, int, str]]) -> Text:
+    """Applies the replacements, and moves the headings, anchors and links along."""
+    parts: list[str] = []
+    starts: list[int] = []
+    growth: list[int] = []
+    position = 0
+    for start, end, replacement in edits:
+        if start < position:
+            continue
+        if replacement.startswith("[") and text.content.endswith(("!", "\\"), 0, start):
+            replacement = " " + replacement  # or it would be an image, or lose its bracket
+        parts += [text.content[position:start], replacement]
+        starts.append(start)
+        growth.append(len(replacement) - (end - start))
+        position = end
+    shifts = [0, *accumulate(growth)]
+
+    def moved(offset: int) -> int:
+        return offset + shifts[bisect_left(starts, offset)]
+
+    return Text(
+        "".join(parts) + text.content[position:],
+        tuple(heading._replace(offset=moved(heading.offset)) for heading in text.headings),
+        {name: moved(offset) for name, offset in text.anchors.items()},
+        tuple((moved(offset), number) for offset, number in text.link_spots),
+    )

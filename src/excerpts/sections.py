@@ -1,0 +1,38 @@
+"""Finds where the part of a text that a fragment names comes to an end."""
+
+import re
+
+from odysseus_web_mcp.messages.documents import Text
+
+_ITEM = re.compile(r"( {0,40})(?:[-*+]|\d{1,9}[.)]) ")
+# A term, perhaps with other spellings under it, and then its definition.
+_TERM = re.compile(r"( {0,40})(?:: )?(?:[^\s:].{0,2000}\n\n? {0,40}){1,4}?: ")
+_MOST_ANCHORS = 2000
+
+
+def section_end(text: Text, start: int) -> int:
+    """A heading's section runs to the next heading of its level or above.
+
+    Any other place runs to the next heading. A list item or a defined term, such as a footnote or
+    a function in a reference, also stops at the next one that has a fragment of its own.
+    """
+    level = next((each.level for each in text.headings if each.offset == start), None)
+    later = (each for each in text.headings if each.offset > start)
+    ends = (each.offset for each in later if level is None or each.level <= level)
+    end = next(ends, len(text.content))
+    if level is not None:
+        return end
+    for pattern in (_ITEM, _TERM):
+        if own := pattern.match(text.content, start, end):
+            anchors = sorted(offset for offset in text.anchors.values() if own.end() < offset < end)
+            for offset in anchors[:_MOST_ANCHORS]:
+                other = pattern.match(text.content, offset, end)
+                if other and _depth(other) <= _depth(own):
+                    return offset
+            break
+    return end
+
+
+def _depth(entry: re.Match[str]) -> int:
+    """A term that opens another's definition starts with ": ", and is one level deeper."""
+    return len(entry[1]) + 2 * entry[0].startswith(": ", len(entry[1]))

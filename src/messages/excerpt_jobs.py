@@ -1,0 +1,76 @@
+"""Work on a stored text that is too long, or too open to abuse, for the event loop."""
+
+from dataclasses import dataclass, field
+
+from odysseus_web_mcp.messages.documents import Document, Link, Text
+from odysseus_web_mcp.messages.requests import Job, Reply
+
+
+@dataclass(frozen=True, slots=True)
+class OnText(Job[Reply]):
+    text: str = field(repr=False)
+
+    @property
+    def size(self) -> int:
+        return len(self.text)
+
+
+@dataclass(frozen=True, slots=True)
+class LookOutside(OnText[bool]):
+    """Whether a question needs all of `text`, and not only its main part."""
+
+    main: str = field(repr=False)
+    question: str
+
+
+@dataclass(frozen=True, slots=True)
+class Locate(OnText[tuple[int, int] | None]):
+    """The span of some lines (`L10-L20`), or of a JSON value (`/a/0/b`)."""
+
+    fragment: str
+
+
+@dataclass(frozen=True, slots=True)
+class OutlineJson(OnText[str]):
+    pointer: str
+
+
+@dataclass(frozen=True, slots=True)
+class Compare(OnText[str]):
+    """The diff from `earlier` to `text`."""
+
+    earlier: str = field(repr=False)
+
+    @property
+    def size(self) -> int:
+        return len(self.text) + len(self.earlier)
+
+
+@dataclass(frozen=True, slots=True)
+class ReadLinked(OnText[Document]):
+    """Reads an HTML source again, with its links inline."""
+
+    url: str
+
+
+@dataclass(frozen=True, slots=True)
+class OnLinks(Job[Reply]):
+    text: Text = field(repr=False)
+    links: tuple[Link, ...] = field(repr=False)
+
+    @property
+    def size(self) -> int:
+        return len(self.text.content) + 100 * len(self.links)
+
+
+@dataclass(frozen=True, slots=True)
+class InlineLinks(OnLinks[Text]):
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class RankLinks(OnLinks[list[int]]):
+    """The indexes of the links that match, best first."""
+
+    term: str
+    is_phrase: bool = False

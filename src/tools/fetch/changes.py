@@ -1,0 +1,74 @@
+"""`since`: what differs between an earlier copy of a page and the present one."""
+
+from dataclasses import replace
+
+from odysseus_web_mcp.actors.system import System
+from odysseus_web_mcp.messages.documents import Quality, Text
+from odysseus_web_mcp.messages.evidence import Kept
+from odysseus_web_mcp.messages.excerpt_jobs import Compare
+from odysseus_web_mcp.messages.failures import Code, Failure
+from odysseus_web_mcp.messages.requests import Fetched, Load, LoadBody
+from odysseus_web_mcp.tools.arguments import invalid
+from odysseus_web_mcp.tools.fetch.cursors import Reading
+from odysseus_web_mcp.tools.fetch.source import EVERYTHING, Source
+from odysseus_web_mcp.tools.fetch.views import open_source, without_unused_focus
+from odysseus_web_mcp.tools.parameters import View
+
+
+async def load_earlier(system: System, evidence_id: str) -> Kept:
+    try:
+        kept = await system.store.ask(Load(evidence_id))
+    except Failure as failure:
+        if failure.code is not Code.EVIDENCE_NOT_FOUND:
+            raise
+        message = "`since` is not the evidence_id of a stored page. Fetch the page without `since`."
+        raise Failure(failure.code, message) from None
+    if not kept.evidence.url:
+        raise invalid("`since` takes the evidence_id of a page, and this one is a search's.")
+    return kept
+
+
+async def open_changes(
+    system: System, earlier: Kept, fetched: Fetched, reading: Reading, deadline: float
+) -> Source:
+    """A source whose text is the diff, so that windows, `focus` and `find` work on it."""
+    whole = Reading(reading.view, reading.pages)
+    new = await open_source(system, fetched, whole, deadline, "top", EVERYTHING)
+    old = await open_source(system, Fetched(earlier), whole, deadline, "top", EVERYTHING)
+    if old.goes_on or new.goes_on:
+        message = "Not all pages were read in time to compare. Ask again, or give fewer `pages`."
+        raise Failure(Code.TIMEOUT, message)
+    changes = ""
+    if old.text.content != new.text.content and not await _has_same_bytes(system, old, new):
+        changes = await system.extract.ask(Compare(deadline, new.text.content, old.text.content))
+    reading = replace(reading, pages=new.reading.pages)
+    source = Source(fetched, reading, new.quality, warnings=new.warnings, changed=bool(changes))
+    source.warnings += _warnings(old, new, bool(changes))
+    without_unused_focus(source)
+    source.show(Text(changes))
+    return source
+
+
+async def _has_same_bytes(system: System, old: Source, new: Source) -> bool:
+    """Then the page is unchanged, though an older release may have read it differently."""
+    if getattr(new.document, "via", ""):  # its text comes from more than the stored body
+        return False
+    bodies = [await system.store.ask(LoadBody(side.fetched.kept.id)) for side in (old, new)]
+    return bool(bodies[0]) and bodies[0] == bodies[1]
+
+
+def _warnings(old: Source, new: Source, changed: bool) -> list[str]:
+    warnings = []
+    before, after = (side.fetched.kept.evidence for side in (old, new))
+    old_urls, new_urls = (
+        {url.partition("#")[0] for url in (side.url, side.final_url)} for side in (before, after)
+    )
+    if old_urls.isdisjoint(new_urls):
+        warnings.append(f"`since` is a copy of another URL: {before.final_url[:200]}")
+    if old.quality not in (new.quality, Quality.GOOD, Quality.THIN):
+        warnings.append(f"The earlier copy's content_quality was {old.quality}.")
+    old_full, new_full = (side.document.full or side.document.main for side in (old, new))
+    is_main = new.reading.view is View.MAIN and old.text.content == new.text.content
+    if is_main and not changed and old_full.content != new_full.content:
+        warnings.append('Only text outside the main part differs. View "full" shows it.')
+    return warnings

@@ -1,0 +1,44 @@
+"""Runs the jobs that search, compare or rewrite a stored text."""
+
+from odysseus_web_mcp.excerpts.diff import diff
+from odysseus_web_mcp.excerpts.inline_links import inline_links
+from odysseus_web_mcp.excerpts.json_escapes import unescape
+from odysseus_web_mcp.excerpts.json_places import json_outline, value_span
+from odysseus_web_mcp.excerpts.line_ranges import line_span
+from odysseus_web_mcp.excerpts.links import links_with_phrase, rank_links
+from odysseus_web_mcp.excerpts.outside import is_answered_outside
+from odysseus_web_mcp.excerpts.passages import focus, top_passages
+from odysseus_web_mcp.excerpts.phrases import find_phrase
+from odysseus_web_mcp.extract.html.page import read_linked
+from odysseus_web_mcp.messages import excerpt_jobs as jobs
+from odysseus_web_mcp.messages.requests import Find, Focus, Job, TopPassages
+
+
+def perform_excerpt_job(job: Job[object]) -> object:
+    match job:
+        case Focus():
+            text = unescape(job.text) if job.unescape else job.text
+            return focus(text, job.term, job.budget, job.resume, job.main)
+        case Find():
+            text = unescape(job.text) if job.unescape else job.text
+            return find_phrase(text, job.term, job.budget, job.resume, job.places)
+        case TopPassages():
+            return top_passages(job.text, job.term, job.budget, job.limit, job.main)
+        case jobs.LookOutside():
+            return is_answered_outside(job.main, job.text, job.question)
+        case jobs.Locate():
+            locate = value_span if job.fragment.startswith("/") else line_span
+            return locate(job.text, job.fragment)
+        case jobs.OutlineJson():
+            return json_outline(job.text, job.pointer)
+        case jobs.Compare():
+            return diff(job.earlier, job.text)
+        case jobs.ReadLinked():
+            return read_linked(job.text, job.url)
+        case jobs.InlineLinks():
+            return inline_links(job.text, job.links)
+        case jobs.RankLinks(is_phrase=True):
+            return links_with_phrase(job.links, job.term)
+        case jobs.RankLinks():
+            return rank_links(job.links, job.text, job.term)
+    raise TypeError(f"no such job: {type(job).__name__}")

@@ -1,0 +1,95 @@
+"""Repetitive input, on which a backtracking or quadratic search would not end."""
+
+import time
+from contextlib import contextmanager
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from odysseus_web_mcp.excerpts.diff import diff
+from odysseus_web_mcp.excerpts.inline_links import inline_links, markdown_link
+from odysseus_web_mcp.excerpts.passages import focus
+from odysseus_web_mcp.excerpts.phrases import find_phrase
+from odysseus_web_mcp.messages.documents import Link, Text
+from odysseus_web_mcp.messages.excerpts import Budget, Places
+from tests.excerpts.texts import budgets, pages, within
+
+ATOMS = [*"-0 \n[](`*_|#>=.\\e", "\u0301", "\u0316", "語", "1. ", "](", "ﷺ", "a b"]
+units = st.lists(st.sampled_from(ATOMS), min_size=1, max_size=4).map("".join)
+
+
+@contextmanager
+def quickly():
+    """In CPU time, and far above what linear work takes."""
+    started = time.process_time()
+    yield
+    assert time.process_time() - started < 3
+
+
+@pytest.mark.parametrize(
+    ("text", "phrase", "matches"),
+    [
+        ("-" * 72, "- " * 20 + "cut here", 0),
+        ("-" * 72 + " cut here", "- " * 20 + "cut here", 1),
+        ("0 " * 180_000, "0 " * 100 + "1", 0),
+        ("a" + "\u0301\u0316" * 60_000 + " needle", "needle", 1),
+        ("é" * 100_000, "é" * 400 + "e", 0),
+    ],
+    ids=range(5),
+)
+def test_phrases_that_once_stalled(text, phrase, matches):
+    with quickly():
+        assert find_phrase(text, phrase, Budget(8000)).matches == matches
+
+
+@settings(max_examples=25)
+@given(units, units, st.integers(1, 200))
+def test_find_focus_and_diff_on_one_unit_repeated(unit, other, repeats):
+    text = unit * (20_000 // len(unit))
+    phrase, budget = (unit * repeats + other)[-1000:], Budget(500, 600)
+    with quickly():
+        found = find_phrase(text + other, phrase, budget, places=Places("line"))
+        assert found.matches and within(found.content, budget)
+        assert within(find_phrase(text, phrase + "q", budget).content, budget)
+        passages = focus(text, phrase, budget)
+        assert not passages or within(passages.content, budget)
+        assert "q" in diff(text, text[:999] + "q" + text[999:])
+
+
+@given(pages, budgets, st.sampled_from(["line", "page", "section", "pointer"]))
+def test_places_keep_to_the_budget_and_the_cursor_ends(text, budget, by):
+    resume, places = "", Places(by, ((3, "a ]b"),))
+    while True:
+        excerpt = find_phrase(text, "apple pie", budget, resume, places)
+        assert within(excerpt.content, budget)
+        if not excerpt.resume:
+            break
+        assert int(excerpt.resume) > int(resume or 0)
+        resume = excerpt.resume
+
+
+def test_a_text_cannot_forge_a_place():
+    text = "[at #L99]\nneedle"
+    content = find_phrase(text, "needle", Budget(500), places=Places("line")).content
+    assert content == "[at #L2]\n\\[at #L99]\nneedle"
+
+
+@given(st.text("[]()\\`<>!x: ", max_size=12), st.text("[]()\\x", max_size=8))
+def test_a_link_has_one_target_whatever_its_text_and_address(label, path):
+    pyromark = pytest.importorskip("pyromark")
+    html = pyromark.html(markdown_link(Link(f"http://a.example/{path}", f"a{label}")))
+    assert html.count("<a ") == 1
+    assert html.startswith('<p><a href="http://a.example/') and html.endswith("</a></p>\n")
+
+
+def test_links_go_around_their_words_or_at_the_end_of_their_page():
+    links = [Link("http://a.example/", "tide table"), Link("http://b.example/", "")]
+    content = "[Page 1]\nSee the tide\ntable, or [x](http://evil.example/).\n\n[Page 2]\nEnd."
+    text = Text(content, anchors={"2": content.index("[Page 2]")}, link_spots=((0, 0), (0, 1)))
+    linked = inline_links(text, links)
+    assert linked.content == (
+        "[Page 1]\nSee the [tide table](http://a.example/), or [x]\\(http://evil.example/). "
+        "[link](http://b.example/)\n\n[Page 2]\nEnd."
+    )
+    assert linked.content[linked.anchors["2"] :].startswith("[Page 2]")

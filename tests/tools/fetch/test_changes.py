@@ -1,0 +1,67 @@
+"""`since`."""
+
+from tests.support.pages import article, searxng_reply
+from tests.support.pdfs import make_pdf
+from tests.support.world import Response
+from tests.tools.fetch.test_replies import LONG, URL, serve, windows
+
+
+async def test_only_what_differs_comes_under_its_headings(sim):
+    serve(sim, LONG)
+    async with sim.running():
+        since = (await sim.fetch(URL))["evidence_id"]
+        same = await sim.fetch(URL, since=since)
+        serve(sim, LONG.replace("Nemo", "Ahab"))
+        changed = await sim.fetch(URL, since=f"evidence://{since}")
+        stored = await sim.fetch(evidence_id=changed["evidence_id"], since=since)
+        copy = await sim.fetch(evidence_id=changed["evidence_id"], find="Ahab")
+        serve(sim, LONG.replace("About us", "About them"))
+        menu, full = (
+            await sim.fetch(URL, since=since),
+            await sim.fetch(URL, since=since, view="full"),
+        )
+    assert (same["changed"], same["content"], "warnings" in same) == (False, "", False)
+    assert changed["changed"] and changed["content"] == stored["content"]
+    assert changed["content"] == (
+        "# The Voyage\n## The crew\n"
+        "- The captain of the ship was named Nemo.\n+ The captain of the ship was named Ahab."
+    )
+    assert copy["matches"] == 1
+    assert not menu["changed"] and "outside the main part" in menu["warnings"][0]
+    assert "+ Home About them" in full["content"]
+
+
+async def test_a_long_diff_goes_on_by_cursor_with_no_network(sim):
+    serve(sim, LONG)
+    async with sim.running():
+        since = (await sim.fetch(URL))["evidence_id"]
+        serve(sim, LONG.replace("gulls", "terns"))
+        replies = await windows(sim, url=URL, since=since)
+    lines = "".join(reply["content"] for reply in replies).splitlines()
+    assert sum(line.startswith("+ ") and "terns" in line for line in lines) == 140
+    assert len(replies) > 2 and len(sim.network.requests) == 2
+
+
+async def test_a_pdf_is_compared_to_its_last_page(sim):
+    pages = [f"Day {n} of the log." for n in range(200)]
+    serve(sim, make_pdf(pages), "application/pdf")
+    async with sim.running():
+        since = (await sim.fetch(URL, max_chars=200))["evidence_id"]
+        serve(sim, make_pdf([*pages, "Land ho."]), "application/pdf")
+        assert (await sim.fetch(URL, since=since))["content"] == "[Page 201]\n+ Land ho."
+
+
+async def test_a_wrong_since_is_named(sim):
+    serve(sim, article())
+    sim.hosts["searxng.example"] = Response(searxng_reply([URL]))
+    async with sim.running():
+        unknown = await sim.fetch(URL, since="2026-01-01")
+        assert not sim.network.requests
+        search = await sim.fetch(URL, since=(await sim.search())["evidence_id"])
+        since = (await sim.fetch(URL))["evidence_id"]
+        batch = await sim.fetch(urls=[URL, URL + "a"], since=since)
+        other = await sim.fetch(URL + "a", since=since)
+    codes = [reply["error"]["code"] for reply in (unknown, search, batch)]
+    assert codes == ["evidence_not_found", "invalid_argument", "invalid_argument"]
+    assert all("`since`" in reply["error"]["message"] for reply in (unknown, search, batch))
+    assert "another URL" in other["warnings"][0]
