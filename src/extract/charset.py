@@ -26,6 +26,12 @@ _CODECS = {
     "windows-874": "cp874",
     "x-mac-cyrillic": "mac-cyrillic",
 }
+# The unlabelled encodings that browsers detect.
+_DETECTED = (
+    *(f"windows-{page}" for page in (874, *range(1250, 1259))),
+    *(f"iso-8859-{part}" for part in (2, 5, 6, 7, 8, 13)),
+    *("ibm866", "koi8-u", "shift_jis", "euc-jp", "gb18030", "big5", "euc-kr"),
+)
 _CHARSET = re.compile(r"""charset\s*=\s*["']?\s*([\w:.-]+)""", re.IGNORECASE)
 _XML_DECLARATION = re.compile(r"""\s*<\?xml\s[^>]{0,200}?encoding\s*=\s*["']([\w:.-]+)""")
 # Comments and scripts are matched only to be skipped.
@@ -44,7 +50,10 @@ def decode_as(body: bytes, encoding: str) -> str:
 
 
 def choose_encoding(body: bytes, content_type: str, is_html: bool, host: str = "") -> str:
-    """By BOM, header, the document's own label, valid UTF-8, and last by detection."""
+    """By BOM, header, the document's own label, valid UTF-8, and last by detection.
+
+    `host` is not used.
+    """
     if encoding := wide_or_marked_encoding(body):
         return encoding
     if "json" in content_type.partition(";")[0].lower() and _is_mostly_utf8(body):
@@ -55,7 +64,7 @@ def choose_encoding(body: bytes, content_type: str, is_html: bool, host: str = "
             return encoding
     if body.isascii() and (b"\x1b$B" in body or b"\x1b$@" in body):
         return "iso-2022-jp"
-    return "utf-8" if _is_mostly_utf8(body) else _detect(body, host)
+    return "utf-8" if _is_mostly_utf8(body) else _detect(body)
 
 
 def wide_or_marked_encoding(body: bytes) -> str:
@@ -120,13 +129,12 @@ def _is_mostly_utf8(body: bytes) -> bool:
     return valid > 0 and valid >= 2 * broken
 
 
-def _detect(body: bytes, host: str) -> str:
-    from chardetng_py import EncodingDetector  # type: ignore[import-untyped]
+def _detect(body: bytes) -> str:
+    import chardet
 
     first = _NOT_ASCII.search(body)
     start = max(0, first.start() - 64) if first else 0
-    detector = EncodingDetector()
-    detector.feed(body[start : start + _DETECTION_SAMPLE], last=False)
-    country = host.rstrip(".").rpartition(".")[2].lower()
-    hint = country.encode() if country.isascii() and country.isalpha() else None
-    return _standard_name(detector.guess(tld=hint, allow_utf8=False)) or "windows-1252"
+    by_codec = {codecs.lookup(_CODECS.get(name, name)).name: name for name in _DETECTED}
+    sample = body[start : start + _DETECTION_SAMPLE]
+    found = chardet.detect(sample, include_encodings=by_codec, compat_names=False)["encoding"]
+    return by_codec.get(codecs.lookup(found or "cp1252").name, "windows-1252")

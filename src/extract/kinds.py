@@ -12,7 +12,7 @@ from odysseus_web_mcp.extract import sniff
 from odysseus_web_mcp.extract.sniff import Sample
 from odysseus_web_mcp.messages.documents import Document, Kind
 from odysseus_web_mcp.messages.failures import Code, Failure
-from odysseus_web_mcp.messages.limits import MAX_BODY_BYTES, MAX_PDF_BYTES
+from odysseus_web_mcp.messages.limits import MAX_BODY_BYTES, MAX_OFFICE_BYTES, MAX_PDF_BYTES
 
 _MEDIA_TYPES = (*sniff.BINARY_TYPES, "application/zip")
 
@@ -39,7 +39,7 @@ class Format:
 
 
 XML = Format(Kind.XML, "XML", "data.plain:read_xml", is_certain=sniff.is_xml)
-TEXT = Format(Kind.TEXT, "text", "data.plain:read_text")
+TEXT = Format(Kind.TEXT, "text", "data.plain:read_text", is_certain=sniff.is_csv_served_as_html)
 SOURCE_CODE = Format(
     Kind.TEXT,
     "source code",
@@ -57,6 +57,18 @@ FORMATS = (
         signature=sniff.looks_like_pdf,
         is_likely=sniff.is_pdf_without_header,
         max_bytes=MAX_PDF_BYTES,
+    ),
+    # These readers tell the formats in each container apart.
+    *(
+        Format(Kind.WORD, name, f"office.reader:{reader}", signature, max_bytes=MAX_OFFICE_BYTES)
+        for name, reader, signature in (
+            ("OpenDocument, EPUB", "read_zip", sniff.is_zip),
+            ("Office files", "read_ole", sniff.is_ole),
+            ("RTF", "read_rtf", sniff.is_rtf),
+        )
+    ),
+    Format(
+        Kind.NOTEBOOK, "notebooks", "data.notebooks:read_notebook", is_certain=sniff.is_notebook
     ),
     Format(
         Kind.MARKDOWN,
@@ -103,9 +115,13 @@ def kind_of(body: bytes, content_type: str, url: str) -> Kind:
 
 def body_limit(headers: Mapping[str, str], head: bytes) -> int:
     """How large a download that starts with `head` may get. Refuses other media at once."""
+    media_type = Sample(head, headers.get("content-type", ""), "").media_type
+    # A ZIP's index is at its end, so a plain archive is known here only by its label and start.
+    is_archive = sniff.is_zip(head) and len(head) >= 4096 and not sniff.has_office_parts(head)
+    if (is_archive and "zip" in media_type) or sniff.binary_name(head) == "a tar archive":
+        raise unsupported(sniff.binary_name(head), media_type)
     if binary := binary_format(head):
         return binary.max_bytes
-    media_type = Sample(head, headers.get("content-type", ""), "").media_type
     if media_type.startswith(_MEDIA_TYPES) and b"\0\0" in head:
         raise unsupported(sniff.binary_name(head), media_type)
     return MAX_BODY_BYTES

@@ -7,7 +7,6 @@ from odysseus_web_mcp.extract.html.meta.links import refresh_target
 from odysseus_web_mcp.extract.kinds import SOURCE_CODE, recognise
 from odysseus_web_mcp.extract.sniff import Sample
 from odysseus_web_mcp.messages.documents import Document, Kind, Quality, Text
-from odysseus_web_mcp.text.urls import host_of
 
 _EMPTY = "The server sent an empty body. Check the URL, or try again with fresh: true."
 
@@ -28,7 +27,7 @@ def _read_body(body: bytes, content_type: str, url: str, nosniff: bool) -> Docum
         return row.read(body, url)
     if nosniff and row.kind in (Kind.HTML, Kind.FEED) and sample.media_type == "text/plain":
         row = SOURCE_CODE  # how code hosts serve a source file
-    encoding = choose_encoding(body, content_type, row.kind is Kind.HTML, host_of(url))
+    encoding = choose_encoding(body, content_type, row.kind is Kind.HTML)
     source = decode_as(body, encoding)
     if not source or source.isspace():
         return Document(row.kind, Quality.EMPTY, Text(), warnings=(_EMPTY,), encoding=encoding)

@@ -21,13 +21,19 @@ _SIGNATURES = tuple(
             "audio or video",
         ),
         (rb"\x00...ftyp", "a video or image"),
-        (rb"PK\x03\x04", "a ZIP archive (or an Office or EPUB file)"),
-        (rb"\xd0\xcf\x11\xe0", "an Office file"),
+        (rb"PK\x03\x04", "a ZIP archive"),
+        (rb".{257}ustar[\0 ]", "a tar archive"),
         (rb"\x1f\x8b\x08|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a", "a compressed archive"),
         (rb"\x7fELF|\x00asm|MZ.\x00", "a program"),
         (rb"wOF[F2](?:\x00|OTTO)", "a font"),
     )
 )
+_OFFICE_PART = re.compile(
+    rb"\[Content_Types\]\.xml|_rels/|docProps/|(?:word|xl|ppt)/\w+|mimetype|content\.xml"
+    rb"|META-INF/(?:container|manifest)\.xml"
+)
+_RTF_START = re.compile(rb"(?:\xef\xbb\xbf)?[ \r\n]*\{\\rtf")
+_TABLE_NAME = re.compile(r"[^?#]*\.[ct]sv(?:[?#]|$)", re.IGNORECASE)
 _BINARY_CHARACTER = re.compile(r"[\x00-\x06\x0e-\x19\x1c-\x1f]")
 # What may stand before the root element: declarations, comments and a doctype.
 _PROLOGUE = re.compile(
@@ -40,7 +46,7 @@ _HTML_TAG = re.compile(
     re.IGNORECASE,
 )
 _JSON_START = re.compile(r"""\s*(?:\{\s*["}]|\[\s*(?:[-\d"\[\]{]|true|false|null))""")
-_MARKDOWN_NAME = re.compile(r"[^?#]*\.(?:md|markdown|mdx)(?:[?#]|$)", re.IGNORECASE)
+_MARKDOWN_NAME = re.compile(r"[^?#]*\.(?:md|markdown|mdx)(?:\.gz)?(?:[?#]|$)", re.IGNORECASE)
 _SOURCE_TYPE = re.compile(r"text/(?:x-|css)|.*(?:script|yaml|toml|/x-sh|/sql)")
 # Any file name with an extension, except those of prose and tables.
 _SOURCE_NAME = re.compile(
@@ -91,6 +97,41 @@ def looks_like_pdf(head: bytes) -> bool:
 
 def is_pdf_without_header(sample: Sample) -> bool:
     return sample.media_type == "application/pdf" and b"endobj" in sample.body
+
+
+def is_zip(head: bytes) -> bool:
+    return head.startswith(b"PK\x03\x04")
+
+
+def has_office_parts(head: bytes) -> bool:
+    """Whether the start of a ZIP names a part of an Office file or an EPUB."""
+    return bool(_OFFICE_PART.search(head))
+
+
+def is_ole(head: bytes) -> bool:
+    return head.startswith(b"\xd0\xcf\x11\xe0")
+
+
+def is_rtf(head: bytes) -> bool:
+    return bool(_RTF_START.match(head))
+
+
+def is_notebook(sample: Sample) -> bool:
+    body = sample.body
+    return sample.head.startswith("{") and b'"nbformat"' in body and b'"cell_type"' in body
+
+
+def is_csv_served_as_html(sample: Sample) -> bool:
+    """Scripts that export a table often leave the default label on it."""
+    if sample.media_type not in _HTML_TYPES or sample.head.startswith(("<", "{", "[")):
+        return False
+    lines = [line for line in sample.head.splitlines()[:50] if line.strip()]
+    with_tags = sum(bool(_HTML_TAG.search(line)) for line in lines)
+    separated = max(sum(mark in line for line in lines) for mark in ",;\t|")
+    is_table = separated >= max(2, len(lines) / 2) and with_tags < len(lines) / 4
+    return is_table or bool(
+        _TABLE_NAME.match(sample.url) and not _HTML_TAG.search("".join(lines[:1]))
+    )
 
 
 def binary_name(body: bytes) -> str:

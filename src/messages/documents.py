@@ -14,6 +14,11 @@ class Kind(StrEnum):
     JSON = "json"
     XML = "xml"
     FEED = "feed"
+    WORD = "word"
+    SPREADSHEET = "spreadsheet"
+    SLIDES = "slides"
+    EBOOK = "ebook"
+    NOTEBOOK = "notebook"
 
 
 class Quality(StrEnum):

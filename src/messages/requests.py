@@ -119,7 +119,8 @@ class ReadDocument(Job[Document]):
 
     @property
     def size(self) -> int:
-        return len(self.body)
+        # A ZIP, such as a workbook, needs memory for what it unpacks to.
+        return len(self.body) * (10 if self.body.startswith(b"PK") else 1)
 
 
 @dataclass(frozen=True, slots=True)

@@ -119,7 +119,7 @@ async def _read_body(
     size, head = 0, b""
     limit = None
     try:
-        decoder = Decoder(headers.get("content-encoding", ""))
+        decoder = Decoder(headers.get("content-encoding", ""), unpack_file=True)
         async with aclosing(response.aiter_raw()) as chunks:
             async for chunk in chunks:
                 for count, piece in enumerate(decoder.feed(chunk), 1):

@@ -14,6 +14,7 @@ else:
 
 ACCEPT_ENCODING = "gzip, deflate, br, zstd"
 _PIECE = 256 * 1024
+_GZIP_MARK = b"\x1f\x8b\x08"
 _MAX_LAYERS = 4
 _MAX_MEMBERS = 4096  # each gzip member or zstd frame costs a new decompressor, even if empty
 
@@ -56,6 +57,27 @@ class _Zlib:
             data = self._stream.unused_data
             if self.finished:
                 self._stream = None
+
+
+class _GzipFile:
+    """Unpacks a body that is a .gz file, and passes any other body on."""
+
+    def __init__(self) -> None:
+        self._start: bytes | None = b""  # held back while it may be the start of gzip's mark
+        self._gzip: _Zlib | None = None
+
+    @property
+    def finished(self) -> bool:
+        return self._gzip.finished if self._gzip else not self._start
+
+    def feed(self, data: bytes) -> Iterator[bytes]:
+        if self._start is not None:
+            data = self._start + data
+            if len(data) < len(_GZIP_MARK) and _GZIP_MARK.startswith(data):
+                self._start = data
+                return
+            self._start, self._gzip = None, _Zlib() if data.startswith(_GZIP_MARK) else None
+        yield from self._gzip.feed(data) if self._gzip else (data,)
 
 
 class _Brotli:
@@ -104,14 +126,14 @@ _LAYERS: dict[str, type[_Zlib | _Brotli | _Zstd]] = {
 
 
 class Decoder:
-    def __init__(self, content_encoding: str) -> None:
+    def __init__(self, content_encoding: str, unpack_file: bool = False) -> None:
         # Browsers ignore labels that they don't know, such as "none" or "utf-8".
         labels = [label.strip() for label in content_encoding.lower().split(",")]
         known = [label for label in reversed(labels) if label in _LAYERS]
         if len(known) > _MAX_LAYERS:
             raise BadEncoding(f"it is compressed {len(known)} times over")
-        self._layers = [_LAYERS[label]() for label in known]
-        self._inputs = [0] * len(known)
+        self._layers = [*(_LAYERS[label]() for label in known), *[_GzipFile()] * unpack_file]
+        self._inputs = [0] * len(self._layers)
 
     @property
     def largest_layer(self) -> int:

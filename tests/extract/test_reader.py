@@ -134,4 +134,4 @@ def test_what_the_server_process_imports_stays_light():
         "print(*sys.modules)"
     )
     loaded = set(subprocess.check_output([sys.executable, "-c", program], text=True).split())
-    assert not loaded & {"pypdf", "pypdfium2", "numpy", "selectolax", "chardetng_py"}
+    assert not loaded & {"pypdf", "pypdfium2", "numpy", "selectolax", "chardet", "anydoc", "lxml"}

@@ -7,8 +7,9 @@ so no custom entity is expanded.
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from html import unescape
+from html import escape, unescape
 
+from odysseus_web_mcp.extract.data.base64_data import without_base64
 from odysseus_web_mcp.extract.data.hidden import without_hidden_html
 from odysseus_web_mcp.messages.documents import Document, Kind, Link, Quality, Text
 from odysseus_web_mcp.text.clipping import abridge
@@ -40,6 +41,9 @@ _TAGS_BY_ROLE = {
 _ROLES = {tag: role for role, tags in _TAGS_BY_ROLE.items() for tag in tags.split()}
 _ENTRIES = ("item", "entry")
 _SKIPPED = ("image", "source", "textinput", "contributor")  # their titles are not the feed's
+# A product feed may have these only under its own prefix, as in <g:title>.
+_PRODUCT_ROLES = {"title": "title", "link": "link", "description": "summary"}
+_MAX_FACTS = 60
 _LONGEST_SUMMARY = 400
 _LONGEST_TEXT = 1_000_000
 
@@ -50,9 +54,21 @@ class _Entry:
 
     base: str
     fields: dict[str, str] = field(default_factory=dict)
+    facts: list[tuple[str, str]] = field(default_factory=list)  # other elements, such as a price
 
     def first(self, *roles: str) -> str:
         return next(filter(None, map(self.fields.get, roles)), "")
+
+    def add_fact(self, path: list[str], value: str) -> None:
+        label = " ".join(name.rpartition(":")[2] for name in path[-3:])
+        if label in _PRODUCT_ROLES and not path[-1].startswith(("media:", "itunes:")):
+            self.fields.setdefault(_PRODUCT_ROLES[label], value)
+        elif len(self.facts) < _MAX_FACTS:
+            self.facts.append((label, value))
+
+    @property
+    def is_product(self) -> bool:
+        return any("price" in label for label, _ in self.facts)
 
     @property
     def url(self) -> str:
@@ -68,11 +84,11 @@ class _Entry:
 
 
 def read_feed(source: str, url: str) -> Document | None:
-    """None if there is neither a title nor an entry, which means that it is no feed."""
+    """None if it is no feed after all, and is better shown as XML."""
     feed, *entries = _parse(source, url)
-    entries = [entry for entry in entries if entry.fields]
+    entries = [entry for entry in entries if entry.fields or entry.facts]
     title = _field_text(feed.first("title"))
-    if not entries and not title:
+    if not entries and (not title or feed.is_product or len(feed.facts) > 20):
         return None
     links: dict[str, Link] = {}
     for entry in entries:
@@ -118,16 +134,25 @@ def _listing(
         ):
             line += f" ({details})"
         summary = _field_text(entry.first(*roles), longest)
-        parts.append(f"- {line}\n  {summary}".rstrip())
+        facts = _facts(entry, with_links=longest == _LONGEST_TEXT)
+        parts.append("\n  ".join(filter(None, (f"- {line}", facts, summary))))
         offset += len(parts[-1]) + 2
     return Text("\n\n".join(parts), link_spots=tuple(spots))
+
+
+def _facts(entry: _Entry, with_links: bool) -> str:
+    """A product's price, stock and so on. In a news feed, other elements are only noise."""
+    if not entry.is_product and entry.first("title"):
+        return ""
+    shown = (fact for fact in entry.facts if with_links or not fact[1].startswith("http"))
+    return "; ".join(f"{label}: {_field_text(value, 2000)}" for label, value in shown)
 
 
 def _field_text(markup: str, longest: int = 300) -> str:
     """A field's text. Feeds put HTML in their fields, whether or not they say so."""
     if "</" in markup or re.search(r"<(?:br|p|img|hr)\b|<!--", markup, re.IGNORECASE):
         markup = _TAG.sub(" ", _INLINE_TAG.sub("", without_hidden_html(markup)))
-    return abridge(_unescape(markup), longest)
+    return abridge(without_base64(_unescape(markup))[0], longest)
 
 
 def _unescape(text: str) -> str:
@@ -139,6 +164,8 @@ def _parse(source: str, url: str) -> list[_Entry]:
     records = [_Entry(url)]
     current = records[0]
     skipped = ""
+    is_atom = False
+    path: list[str] = []  # the open elements that have no role
     for name, attributes, value in _elements(source):
         if skipped and name.lstrip("/") not in _ENTRIES:
             skipped = "" if name == f"/{skipped}" else skipped
@@ -152,7 +179,11 @@ def _parse(source: str, url: str) -> list[_Entry]:
             current = records[0]
         if name in (*_ENTRIES, "feed"):
             current.base = web_url(values.get("xml:base", ""), current.base) or current.base
+        is_atom = is_atom or name == "feed"
+        _follow_path(path, current, name, attributes, value)
         role = _ROLES.get(name)
+        if role and _is_plain_text(role, values.get("type", ""), value, is_atom):
+            value = escape(value if is_atom else _unescape(value), quote=False)
         if name == "enclosure" or values.get("rel") == "enclosure":
             role, value = "enclosure", values.get("url") or values.get("href", "")
         elif name == "link" and "href" in values:
@@ -162,10 +193,35 @@ def _parse(source: str, url: str) -> list[_Entry]:
     return records
 
 
+def _is_plain_text(role: str, label: str, value: str, is_atom: bool) -> bool:
+    """Whether a "<" in a field is only a character. Atom says so; in RSS we have to guess."""
+    if role == "title" and not label:
+        return is_atom or "</" not in value
+    return label in ("text", "text/plain") and role in ("title", "summary", "content")
+
+
+def _follow_path(path: list[str], entry: _Entry, name: str, attributes: str, text: str) -> None:
+    """Tracks the open elements, and keeps the text of one that closes as a fact."""
+    if name.lstrip("/") in (*_ENTRIES, "feed", "channel"):
+        path.clear()
+    elif path and name == f"/{path[-1]}":
+        if text.strip():
+            entry.add_fact(path, text.strip())
+        path.pop()
+    elif not (
+        name.startswith("/") or attributes.endswith("/") or name in _ROLES or name in _SKIPPED
+    ):
+        path.append(name)
+
+
 def _elements(source: str) -> Iterator[tuple[str, str, str]]:
-    """Each tag's name (after "/" if it closes) and attributes; for a field, its content too."""
+    """Each tag's name (after "/" if it closes) and attributes, with a field's content.
+
+    The closing tag of any other element comes with the text just before it.
+    """
     field_name, field_attributes, content = "", "", []
     prefix = None
+    loose: list[str] = []
     for token in _TOKEN.finditer(source):
         name = (token["name"] or "").lower()
         if name and prefix is None:  # the root's, as in <atom:feed>
@@ -182,11 +238,15 @@ def _elements(source: str) -> Iterator[tuple[str, str, str]]:
                 continue
             yield field_name, field_attributes, "".join(content)
             field_name = ""
+        if not name:
+            loose.append(token["cdata"] or _unescape(token["text"] or ""))
+            continue
+        text, loose = "".join(loose), []
         if token["closing"]:
-            yield f"/{name}", "", ""
+            yield f"/{name}", "", text
         elif name in _ROLES and not attributes.endswith("/"):
             field_name, field_attributes, content = name, attributes, []
-        elif name:
+        else:
             yield name, attributes, ""
     if field_name:
         yield field_name, field_attributes, "".join(content)

@@ -7,6 +7,7 @@ from typing import Any
 
 import pyromark
 
+from odysseus_web_mcp.extract.data.base64_data import without_base64
 from odysseus_web_mcp.extract.data.hidden import Span, hidden_spans
 from odysseus_web_mcp.extract.data.plain import hidden_text_warnings
 from odysseus_web_mcp.messages.documents import Document, Heading, Kind, Link, Quality, Text
@@ -93,6 +94,7 @@ def _unpack(event: Any) -> tuple[str, Any]:
 
 
 def read_markdown(source: str, url: str) -> Document:
+    source, left_out = without_base64(source)
     parsed = _Parsed(source)
     if (visible := _visible_text(source, parsed)) != source:
         parsed = _Parsed(visible)
@@ -109,7 +111,7 @@ def read_markdown(source: str, url: str) -> Document:
         author=abridge(fields.get("author", "")),
         published=iso_date(fields.get("date", "")),
         links=links,
-        warnings=hidden_text_warnings(visible),
+        warnings=hidden_text_warnings(visible) + left_out,
     )
 
 

@@ -2,6 +2,7 @@
 
 import re
 
+from odysseus_web_mcp.extract.data.base64_data import without_base64
 from odysseus_web_mcp.messages.documents import Document, Kind, Quality, Text
 from odysseus_web_mcp.text.characters import escape_invisible, strip_invisible
 
@@ -11,21 +12,26 @@ _HIDES_TEXT = re.compile("[\U000e0000-\U000e01ef]{8}|[\ufe00-\ufe0f]{8}|[\u202d\
 
 
 def read_text(source: str, url: str) -> Document:
-    return Document(Kind.TEXT, Quality.GOOD, Text(strip_invisible(source, keep=_CONTROLS)))
+    return _document(Kind.TEXT, strip_invisible(source, keep=_CONTROLS))
 
 
 def read_xml(source: str, url: str) -> Document:
-    return Document(Kind.XML, Quality.GOOD, Text(strip_invisible(source, keep=_CONTROLS)))
+    return _document(Kind.XML, strip_invisible(source, keep=_CONTROLS))
 
 
 def read_json(source: str, url: str) -> Document:
     """Invisible characters become escapes, so every value stays the same."""
-    return Document(Kind.JSON, Quality.GOOD, Text(escape_invisible(source, keep=_CONTROLS)))
+    return _document(Kind.JSON, escape_invisible(source, keep=_CONTROLS))
 
 
 def read_source_code(source: str, url: str) -> Document:
-    """Nothing is removed: an invisible character may be part of the program."""
-    return Document(Kind.TEXT, Quality.GOOD, Text(source), warnings=hidden_text_warnings(source))
+    """Invisible characters stay, since they may be part of the program."""
+    return _document(Kind.TEXT, source, hidden_text_warnings(source))
+
+
+def _document(kind: Kind, text: str, warnings: tuple[str, ...] = ()) -> Document:
+    text, left_out = without_base64(text)
+    return Document(kind, Quality.GOOD, Text(text), warnings=warnings + left_out)
 
 
 def hidden_text_warnings(code: str) -> tuple[str, ...]:

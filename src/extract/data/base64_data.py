@@ -1,0 +1,35 @@
+"""Leaves inline base64 data out of a text, since it would fill a reply and say nothing."""
+
+import re
+
+_ALPHABET = r"[A-Za-z0-9+/_\\-]"  # JSON adds backslashes, as in \/ and \n
+_RUN = re.compile(
+    rf"(?<!{_ALPHABET}){_ALPHABET}{{60,}}+"
+    rf"(?:(?:\r?\n|&#10;)[ \t]*+{_ALPHABET}{{60,}}+)*+"  # wrapped lines
+    rf"(?:\r?\n[ \t]*+[A-Za-z0-9+/]++(?==))?=*+"
+)
+# Shorter data may be wanted: a key, a token or a certificate.
+_MIN_CHARS = 1000
+_MIN_WRAPPED_CHARS = 4000
+_MIN_DIFFERENT_CHARS = 40  # more than hex, DNA or \u escapes use
+
+
+def without_base64(text: str) -> tuple[str, tuple[str, ...]]:
+    """The text, with its line numbers unchanged, and a warning if anything was left out."""
+    shorter = _RUN.sub(_placeholder, text)
+    if shorter == text:
+        return text, ()
+    return shorter, ('Base64 data is left out. View "raw" has it.',)
+
+
+def _placeholder(run: re.Match[str]) -> str:
+    data = run[0].rstrip("\\")  # a last backslash escapes the quote that follows
+    is_labelled = run.string.endswith(";base64,", 0, run.start())
+    is_wrapped = "\n" in data or "\\n" in data
+    if not is_labelled and (
+        len(data) < (_MIN_WRAPPED_CHARS if is_wrapped else _MIN_CHARS)
+        or len(set(data)) < _MIN_DIFFERENT_CHARS
+        or sum(map(data.count, "\\/_-")) > len(data) // 8  # a list of words or paths
+    ):
+        return run[0]
+    return f"…{len(data)}-characters-left-out" + "\n" * data.count("\n") + run[0][len(data) :]

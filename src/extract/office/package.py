@@ -1,0 +1,129 @@
+"""The ZIP file that holds a modern Office document or an EPUB. Nothing is written to disk."""
+
+import io
+import posixpath
+import re
+import zipfile
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import unquote
+
+from lxml import etree
+
+from odysseus_web_mcp.extract.office.failures import locked, too_large
+from odysseus_web_mcp.messages.limits import MAX_UNPACKED_BYTES, MB
+from odysseus_web_mcp.text.clipping import abridge
+from odysseus_web_mcp.text.dates import iso_date
+
+Element = Any  # lxml has no type annotations
+
+_MAX_PARTS = 20_000
+_MEDIA = re.compile(r".*\.(?:png|jpe?g|gif|tiff?|bmp|[ew]mf|mp[34]|wav|mov|[ot]tf|woff2?)", re.I)
+_LIBRARIES = ("openpyxl", "python-docx", "Apache POI")  # these sign the files that they write
+_PARSER = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True)
+_DEFAULT_TITLE = re.compile(r"(?:PowerPoint.Pr[eé]sentation|Word Document|Slide 1|Untitled)?", re.I)
+
+
+class Package:
+    """Reads a ZIP's parts within the limits, and lets its XML parts be edited."""
+
+    def __init__(self, body: bytes) -> None:
+        self._zip = zipfile.ZipFile(io.BytesIO(body))
+        self.names = set(self._zip.namelist())
+        self._trees: dict[str, Element] = {}
+        self.replaced: dict[str, bytes] = {}
+
+    def check_limits(self) -> None:
+        parts = self._zip.infolist()
+        if sum(part.file_size for part in parts) > MAX_UNPACKED_BYTES:
+            raise too_large(f"unpacks to more than the limit of {MAX_UNPACKED_BYTES // MB} MB")
+        if len(parts) > _MAX_PARTS:
+            raise too_large(f"has more than the limit of {_MAX_PARTS:,} parts")
+        if any(
+            part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for part in parts
+        ):
+            # Office uses no other method, and Python can't bound their output.
+            raise locked() if parts[-1].flag_bits & 1 else zipfile.BadZipFile()
+        is_encrypted = b"encryption-data" in self.read("META-INF/manifest.xml")
+        if is_encrypted or any(part.flag_bits & 1 for part in parts):
+            raise locked()
+
+    def pieces(self, name: str) -> Iterator[bytes]:
+        """Raises BadZipFile if the part is not what the ZIP's index says."""
+        if name in self.names and not self._zip.getinfo(name).flag_bits & 1:
+            with self._zip.open(name) as part:
+                yield from iter(lambda: part.read(MB), b"")
+
+    def read(self, name: str) -> bytes:
+        return b"".join(self.pieces(name))
+
+    def xml(self, name: str) -> Element:
+        """An empty element if the part is missing or malformed. Edits reach `repacked`."""
+        if name not in self._trees:
+            try:
+                self._trees[name] = etree.fromstring(self.read(name), _PARSER)
+            except etree.XMLSyntaxError:
+                return etree.Element("missing")
+        return self._trees[name]
+
+    def related(self, name: str, kind: str) -> dict[str, str]:
+        """The parts of one kind, such as "slide", that a part refers to, by their ids."""
+        folder, file = posixpath.split(name)
+        return {
+            link.get("Id"): posixpath.normpath(
+                posixpath.join("/", folder, unquote(link.get("Target", "")))
+            ).lstrip("/")
+            for link in self.xml(posixpath.join(folder, "_rels", f"{file}.rels"))
+            if link.get("Type", "").endswith(f"/{kind}")
+        }
+
+    @property
+    def main_part(self) -> str:
+        return next(iter(self.related("", "officeDocument").values()), "")
+
+    def repacked(self) -> bytes:
+        """With the edits, and with pictures and other media emptied to save memory."""
+        self.replaced |= {name: etree.tostring(tree) for name, tree in self._trees.items()}
+        self._trees.clear()
+        packed = io.BytesIO()
+        with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as copy:
+            for name in dict.fromkeys(self._zip.namelist()):
+                data = self.replaced.pop(name, None)
+                copy.writestr(name, data or (b"" if _MEDIA.fullmatch(name) else self.read(name)))
+        return packed.getvalue()
+
+    def facts(self) -> tuple[str, str, str]:
+        """The title, author and date that the file states."""
+        book = self.xml("META-INF/container.xml").find(".//{*}rootfile")
+        part = "meta.xml" if "meta.xml" in self.names else "docProps/core.xml"
+        root = self.xml(part if book is None else book.get("full-path", ""))
+
+        def first(*tags: str) -> str:
+            return abridge(next(filter(None, (root.findtext(f".//{{*}}{t}") for t in tags)), ""))
+
+        title = "" if _DEFAULT_TITLE.fullmatch(first("title")) else first("title")
+        date = iso_date(first("created", "creation-date", "date"))
+        author = first("initial-creator", "creator")
+        return title, "" if author in _LIBRARIES else author, date
+
+
+def attribute(element: Element, name: str) -> str:
+    """By its local name: strict and transitional Office files use different namespaces."""
+    items = () if element is None else element.items()
+    return next((value for key, value in items if key.endswith(f"}}{name}")), "")
+
+
+def add_child(parent: Element, *path: str, like: Element = None) -> Element:
+    """Nested new elements in the namespace of `like` or the parent. Returns the innermost."""
+    namespace = etree.QName(parent if like is None else like).namespace
+    for name in path:
+        parent = etree.SubElement(parent, f"{{{namespace}}}{name}")
+    return parent
+
+
+def text_of(element: Element) -> str:
+    """The text of the runs inside an element of a Word, PowerPoint or Excel file, on one line."""
+    parts = (
+        e.text or "" if e.tag.endswith("}t") else " " for e in element.iter("{*}t", "{*}p", "{*}br")
+    )
+    return " ".join("".join(parts).split())

@@ -1,0 +1,194 @@
+"""Reads a workbook (xlsx, xlsb, xls or ods): a heading for each sheet, then its tables."""
+
+import io
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import datetime, time, timedelta
+from functools import lru_cache
+
+import python_calamine as calamine
+
+from odysseus_web_mcp.extract.office.failures import broken, locked, too_large
+from odysseus_web_mcp.extract.office.package import Package, attribute, text_of
+from odysseus_web_mcp.extract.office.writing import as_paragraph, cell, inline, table
+from odysseus_web_mcp.messages.documents import Document, Heading, Kind, Quality, Text
+from odysseus_web_mcp.text.clipping import abridge
+from odysseus_web_mcp.text.slugs import slug, unique_slug
+
+Row = list[str]
+
+_MAX_CHARS = 40_000_000
+_MAX_REPEATED_CHARS = 200
+# The reader gives an empty cell for an error, and for a formula that was never calculated.
+_NO_VALUE = re.compile(rb' t="e"|</f>(?:</c>|<v ?/>|<v></v>)')
+_STARTS_WITH_NUMBER = re.compile(r"[-+(]?\D?\d")
+_YEAR = re.compile(r"(?:19|20)\d\d")
+
+
+def read_workbook(body: bytes, package: Package | None) -> Document:
+    warnings = _check_parts(package) if package else []
+    try:
+        shown, hidden = _sheets(body, _comments(package) if package else {})
+    except calamine.PasswordError:
+        raise locked() from None
+    except calamine.CalamineError as error:
+        if "limit exceeded" in str(error):
+            raise too_large("has a sheet that spans more than 100 million cells") from None
+        raise broken() from None
+    if hidden:
+        names = abridge(", ".join(hidden), 120)
+        warnings.append(f'Hidden sheets are left out: {names}. View "full" has them.')
+    has_cells = any(shown.values())
+    return Document(
+        Kind.SPREADSHEET,
+        Quality.GOOD if has_cells else Quality.EMPTY,
+        _joined(shown),
+        _joined(shown | {f"{name} (hidden)": hidden[name] for name in hidden}) if hidden else None,
+        warnings=tuple(warnings if has_cells else [*warnings, "The workbook has no values."]),
+    )
+
+
+def _check_parts(package: Package) -> list[str]:
+    """Unpacks every part once, so that the reader meets no part larger than it claims."""
+    lacks_values = False
+    for name in package.names:
+        for piece in package.pieces(name):
+            lacks_values = lacks_values or ("worksheets/" in name and bool(_NO_VALUE.search(piece)))
+    return ["Cells with an error or an uncalculated formula show as empty."] * lacks_values
+
+
+def _comments(package: Package) -> dict[str, list[str]]:
+    """The comments on an xlsx's cells, by sheet."""
+    main = package.main_part
+    parts = package.related(main, "worksheet")
+    return {
+        sheet.get("name"): [
+            inline(f"Comment on {comment.get('ref')}: {text_of(comment)}")
+            for part in package.related(parts.pop(attribute(sheet, "id"), ""), "comments").values()
+            for comment in package.xml(part).iter("{*}comment")
+        ]
+        for sheet in package.xml(main).iterfind("{*}sheets/{*}sheet")
+    }
+
+
+def _sheets(
+    body: bytes, comments: Mapping[str, list[str]]
+) -> tuple[dict[str, str], dict[str, str]]:
+    """The Markdown of the visible sheets and of the hidden ones, by name."""
+    shown: dict[str, str] = {}
+    hidden: dict[str, str] = {}
+    room = _MAX_CHARS
+    with calamine.CalamineWorkbook.from_filelike(io.BytesIO(body)) as workbook:
+        for index, about in enumerate(workbook.sheets_metadata):
+            if about.typ != calamine.SheetTypeEnum.WorkSheet:
+                continue
+            rows = _rows(workbook.get_sheet_by_index(index), room)
+            blocks = [block for section in _sections(rows) for block in _blocks(section)]
+            text = "\n\n".join([*blocks, *comments.get(about.name, ())])
+            (shown if about.visible == calamine.SheetVisibleEnum.Visible else hidden)[
+                about.name
+            ] = text
+            room -= len(text)
+    return shown, hidden
+
+
+def _rows(sheet: calamine.CalamineSheet, room: int) -> Iterator[Row]:
+    """Each row's cells as text. A cell merged down several rows is repeated in each."""
+    if not sheet.height:
+        return
+    first_column = sheet.end[1] + 1 if sheet.end else 0
+    merged: dict[int, list[tuple[int, int]]] = {}
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+        if bottom > top:
+            merged.setdefault(top, []).append((left - first_column, bottom))
+    repeated: dict[int, tuple[int, str]] = {}
+    show = lru_cache(maxsize=4096, typed=True)(_shown)  # repeated values share one string
+    for number, values in enumerate(sheet.iter_rows()):
+        row = list(map(show, values))
+        if repeated and any(row):
+            repeated = {at: last for at, last in repeated.items() if last[0] >= number}
+            for column, (_, text) in repeated.items():
+                row[column] = row[column] or text
+        for column, bottom in merged.get(number, ()):  # columns count from the row's end
+            if -len(row) <= column < 0 and len(row[column]) <= _MAX_REPEATED_CHARS:
+                repeated[column] = (bottom, row[column])
+        if (room := room - sum(map(len, row)) - 3 * len(row) * any(row)) < 0:
+            raise too_large(f"has more than the limit of {_MAX_CHARS:,} characters")
+        yield row
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, str):
+        return cell(value)
+    if isinstance(value, float):
+        return f"{value:.15g}" if abs(value) < 1e15 or abs(value) > 1e21 else f"{value:.0f}"
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, timedelta):
+        minutes, seconds = divmod(abs(round(value.total_seconds())), 60)
+        return f"{'-' * (value.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+    if isinstance(value, datetime) and value.time() == time():
+        return str(value.date())
+    return str(value)
+
+
+def _sections(rows: Iterable[Row]) -> Iterator[list[Row]]:
+    """Empty rows are dropped. They end a table only if a title or a new header follows."""
+    section: list[Row] = []
+    after_gap = False
+    for row in rows:
+        if not any(row):
+            after_gap = True
+            continue
+        if after_gap and section and _starts_table(row, section[-1]):
+            yield section
+            section = []
+        section.append(row)
+        after_gap = False
+    if section:
+        yield section
+
+
+def _starts_table(row: Row, above: Row) -> bool:
+    """Whether it has words where the row above has numbers, or shares no column with it."""
+    pairs = [(text, upper) for text, upper in zip(row, above, strict=True) if text and upper]
+    if not pairs or _filled(row) == 1 < _filled(above) - 1:
+        return True
+    is_words = all(_YEAR.fullmatch(text) or not _STARTS_WITH_NUMBER.match(text) for text in row)
+    return is_words and any(
+        _STARTS_WITH_NUMBER.match(upper) and not _STARTS_WITH_NUMBER.match(text)
+        for text, upper in pairs
+    )
+
+
+def _blocks(section: list[Row]) -> Iterator[str]:
+    """The lone cells at the top as paragraphs, then a table without its empty columns."""
+    start = next((n for n, row in enumerate(section) if _filled(row) > 1), None)
+    if start is None:  # one column is still a table, unless it is only a note
+        start = 0 if len(section) > 1 else 1
+    for row in section[:start]:
+        yield as_paragraph("".join(row))
+    if rows := section[start:]:
+        used = [column for column in range(len(rows[0])) if any(row[column] for row in rows)]
+        yield table(rows if len(used) == len(rows[0]) else ([row[c] for c in used] for row in rows))
+
+
+def _filled(row: Row) -> int:
+    return len(row) - row.count("")
+
+
+def _joined(sheets: Mapping[str, str]) -> Text:
+    parts: list[str] = []
+    headings = []
+    anchors: dict[str, int] = {}
+    repeats: dict[str, int] = {}
+    offset = 0
+    for name, text in sheets.items():
+        title = abridge(name) or "Sheet"
+        fragment = unique_slug(slug(title), anchors.__contains__, repeats)
+        anchors[fragment] = offset
+        headings.append(Heading(2, title, fragment, offset))
+        added = list(filter(None, (f"## {inline(title)}", text)))
+        parts += added
+        offset += sum(len(part) + 2 for part in added)
+    return Text("\n\n".join(parts), tuple(headings), anchors)

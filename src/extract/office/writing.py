@@ -1,0 +1,49 @@
+"""Writes a file's text into Markdown so that it can't pass for a heading, a row or a tag."""
+
+import re
+from collections.abc import Iterable
+
+from odysseus_web_mcp.text.characters import is_clean, one_line
+
+_BLOCK_MARK = re.compile(r"(?=[#>|]|```|~~~|\[Page |\[[^\]]*\]:|[-=_*]{2,}$)")
+_INLINE_MARK = re.compile(r"<(?=[a-zA-Z!/])|(?<=\])\(")
+_PIPE = re.compile(r"(\\*)\|")
+_RAISABLE = re.compile(r"[-+−–()0-9\s]+")
+_RAISED = str.maketrans("0123456789+-−–()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁽⁾")
+
+
+def inline(text: str) -> str:
+    return _INLINE_MARK.sub(r"\\\g<0>", one_line(text))
+
+
+def as_paragraph(line: str) -> str:
+    """For a line that has been through `inline` or `cell`."""
+    return f"\\{line}" if _BLOCK_MARK.match(line) else line
+
+
+def cell(text: str) -> str:
+    if is_clean(text) and "|" not in text and "<" not in text and "](" not in text:
+        return text.strip()
+    return _PIPE.sub(r"\1\1\\|", "<br>".join(filter(None, map(inline, text.splitlines()))))
+
+
+def table(rows: Iterable[list[str]]) -> str:
+    """Rows of one length, whose cells have been through `cell`. The first is the header."""
+    rows = iter(rows)
+    header = next(rows)
+    lines = [f"| {' | '.join(header)} |", "|" + " --- |" * len(header)]
+    lines += (f"| {' | '.join(row)} |" for row in rows)
+    return "\n".join(lines)
+
+
+def superscript(text: str) -> str:
+    """Raises a number, so that 10⁶ is not read as 106. Letters, as in "1st", stay."""
+    return text.translate(_RAISED) if _RAISABLE.fullmatch(text) else text
+
+
+def comment(author: str, text: str) -> str:
+    return f" (Comment{f' by {author}' if author else ''}: {text})"
+
+
+def slide_heading(number: int, title: str, is_hidden: bool = False) -> str:
+    return f"Slide {number}{' (hidden)' * is_hidden}{f': {title}' if title else ''}"
