@@ -33,7 +33,7 @@ class AsyncWeb:
         return await self._call("web_search", {"queries": queries, **arguments})
 
     async def fetch(self, url: str | None = None, **arguments: Any) -> Reply:
-        """Takes the arguments of `web_fetch`, and returns its reply."""
+        """Takes the arguments of `web_fetch`. A picture's bytes are `reply["image"]["data"]`."""
         return await self._call("web_fetch", {"url": url, **arguments})
 
     async def _call(self, tool: str, arguments: dict[str, Any]) -> Reply:
@@ -91,7 +91,7 @@ class Web:
         return self._wait_for(partial(self._web.search, queries, **arguments))
 
     def fetch(self, url: str | None = None, **arguments: Any) -> Reply:
-        """Takes the arguments of `web_fetch`, and returns its reply."""
+        """Takes the arguments of `web_fetch`. A picture's bytes are `reply["image"]["data"]`."""
         return self._wait_for(partial(self._web.fetch, url, **arguments))
 
     def close(self) -> None:

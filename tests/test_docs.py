@@ -20,7 +20,7 @@ from odysseus_web_mcp.providers.registry import PROVIDERS
 from odysseus_web_mcp.providers.spec import Call
 from tests.support.launch import ROOT
 from tests.support.pages import article, searxng_reply
-from tests.support.pdfs import make_pdf
+from tests.support.pdfs import IMAGE_STREAM, make_pdf, pdf_from_streams
 from tests.support.world import Response
 
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
@@ -56,6 +56,7 @@ async def test_reply_fields(sim):
         "/new": Response(article(paragraphs=99).replace("</head>", f"{meta}\n</head>")),
         "/short": Response(article()),
         "/pdf": Response(make_pdf(["Land ho."])),
+        "/scan": Response(pdf_from_streams([IMAGE_STREAM])),
     }
     sim.hosts["site.example"] = lambda seen: pages[seen.target]
     sim.hosts["tavily.example"] = Response(searxng_reply(["http://site.example/new"]))

@@ -12,6 +12,7 @@ from odysseus_web_mcp.messages.requests import (
     Load,
     LoadBody,
     LookUp,
+    MeasurePdf,
     MergePdfPages,
     Prune,
     StoreRequest,
@@ -57,8 +58,10 @@ class EvidenceStoreActor:
                 return store.load_body(evidence_id)
             case LookUp(cache_key):
                 return store.look_up(cache_key)
-            case MergePdfPages(evidence_id, pages):
-                return store.merge_pdf_pages(evidence_id, pages)
+            case MergePdfPages(evidence_id, pages, first, last):
+                return store.merge_pdf_pages(evidence_id, pages, first, last)
+            case MeasurePdf(evidence_id, total_pages):
+                return store.measure_pdf(evidence_id, total_pages)
             case TakeInventory(limit):
                 return store.inventory(limit)
             case Prune(unused_for_s):

@@ -1,8 +1,11 @@
 """The commands that need the actors."""
 
+import os
 import sys
+import tempfile
 from argparse import Namespace
 from collections.abc import Callable
+from pathlib import Path
 
 from odysseus_web_mcp.actors.system import System, open_system
 from odysseus_web_mcp.cli import terminal
@@ -15,6 +18,7 @@ from odysseus_web_mcp.store.disk import StoreUnavailable
 from odysseus_web_mcp.text.dates import iso_moment
 from odysseus_web_mcp.tools.dispatch import Tools
 from odysseus_web_mcp.tools.evidence import read_evidence
+from odysseus_web_mcp.tools.fetch.pictures import take_picture
 from odysseus_web_mcp.tools.fetch.whole import fetch_whole
 from odysseus_web_mcp.tools.parameters import FETCH_PARAMETERS, SEARCH_PARAMETERS
 from odysseus_web_mcp.tools.replies import Reply, compact, error_fields
@@ -28,7 +32,7 @@ async def run_command(settings: Settings, options: Namespace) -> int:
             case "search":
                 reply = await Tools(system).call("web_search", _search_arguments(options))
                 as_text = terminal.search_text
-            case "fetch" if options.all:
+            case "fetch" if options.all and str(options.view).lower() != "image":
                 reply = await fetch_whole(system, _fetch_arguments(options))
                 as_text = terminal.fetch_text
             case "fetch":
@@ -38,7 +42,18 @@ async def run_command(settings: Settings, options: Namespace) -> int:
                 reply, as_text = await examine(system, options.offline), terminal.doctor_text
             case _:
                 reply, as_text = await _evidence(system, options), terminal.evidence_text
+    if picture := take_picture(reply):
+        _save_picture(*picture, options.output)
     return show(reply, as_text, options.json)
+
+
+def _save_picture(image: Reply, data: bytes, name: str | None) -> None:
+    if not name:
+        suffix = "." + image["mime_type"].removeprefix("image/")
+        descriptor, name = tempfile.mkstemp(suffix, "odysseus-web-")
+        os.close(descriptor)
+    Path(name).write_bytes(data)
+    image["file"] = os.path.abspath(name)
 
 
 def show(reply: Reply, as_text: Callable[[Reply], str], as_json: bool) -> int:

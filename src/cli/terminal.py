@@ -45,6 +45,8 @@ def fetch_text(reply: Reply) -> str:
         facts.append("end of section")
     if "total_pages" in reply:
         facts.append(f"pages: {reply['total_pages']}")
+    if "image" in reply:
+        facts.append(f"picture: {reply['image'].get('file', 'not saved')}")
     head = "\n".join(reply[name] for name in ("title", "final_url") if name in reply)
     return "\n\n".join(filter(None, [head, reply["content"].strip("\n"), _footer(reply, facts)]))
 

@@ -50,6 +50,7 @@ SOURCE_CODE = Format(
 
 # Signatures are tried first, then `is_certain`, then `is_likely`, each from the top.
 FORMATS = (
+    Format(Kind.IMAGE, "images", "picture:read_image", signature=sniff.IMAGE_HEADER.match),
     Format(
         Kind.PDF,
         "PDF",

@@ -8,14 +8,14 @@ from odysseus_web_mcp.extract.charset import decode_as, header_encoding, wide_or
 
 HEAD_BYTES = 8192
 _PDF_HEADER = re.compile(rb"%PDF-\d\.\d[ \t]*[\r\n]+\s*(?:%|\d+\s+\d+\s+obj)")
+IMAGE_HEADER = re.compile(
+    rb"\x89PNG\r\n|\xff\xd8\xff|GIF8[79]a.{0,16}[\x00-\x08]|RIFF....WEBP|II\*\x00|MM\x00\*"
+    rb"|BM.{12}[\x0c\x28\x34\x38\x40\x6c\x7c]\x00{3}|\x00...ftypavi[fs]|\x00\x00\x01\x00[^\x00]\x00",
+    re.DOTALL,
+)
 _SIGNATURES = tuple(
     (re.compile(pattern, re.DOTALL), name)
     for pattern, name in (
-        (rb"\x89PNG\r\n", "a PNG image"),
-        (rb"\xff\xd8\xff", "a JPEG image"),
-        (rb"GIF8[79]a.{0,16}[\x00-\x08]", "a GIF image"),
-        (rb"RIFF....WEBP", "a WebP image"),
-        (rb"II\*\x00|MM\x00\*", "a TIFF image"),
         (
             rb"RIFF....(?:WAVE|AVI )|OggS\x00|ID3[\x02-\x04]|fLaC\x00|\x1aE\xdf\xa3",
             "audio or video",

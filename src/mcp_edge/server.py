@@ -1,5 +1,6 @@
 """The MCP server: the only module that knows the SDK."""
 
+from base64 import b64encode
 from typing import Any, cast
 
 import mcp_types as types
@@ -16,6 +17,7 @@ from odysseus_web_mcp.mcp_edge.stdio import Stdio
 from odysseus_web_mcp.messages.failures import Code
 from odysseus_web_mcp.tools.dispatch import Tools, no_such_tool
 from odysseus_web_mcp.tools.evidence import read_evidence
+from odysseus_web_mcp.tools.fetch.pictures import take_picture
 from odysseus_web_mcp.tools.replies import Reply, as_failure, to_json
 
 Context = ServerRequestContext[Any]
@@ -101,8 +103,13 @@ async def serve(system: System, stdio: Stdio) -> None:
 
 
 def _result(reply: Reply) -> types.CallToolResult:
-    block = types.TextContent(type="text", text=to_json(reply))
-    return types.CallToolResult(content=[block], is_error=bool(reply["exit_code"]))
+    picture = take_picture(reply)
+    blocks: list[types.ContentBlock] = [types.TextContent(type="text", text=to_json(reply))]
+    if picture:
+        image, data = picture
+        encoded = b64encode(data).decode()
+        blocks.append(types.ImageContent(type="image", data=encoded, mime_type=image["mime_type"]))
+    return types.CallToolResult(content=blocks, is_error=bool(reply["exit_code"]))
 
 
 async def _report_progress(context: Context) -> None:

@@ -19,6 +19,7 @@ class Kind(StrEnum):
     SLIDES = "slides"
     EBOOK = "ebook"
     NOTEBOOK = "notebook"
+    IMAGE = "image"
 
 
 class Quality(StrEnum):
@@ -72,6 +73,7 @@ class Document:
     needs_script: bool = False  # a browser may show more: a shell, a bot check or a partial page
     via: str = ""  # the site reader that supplied it
     next_page: str = ""  # the URL of the next page of a paged article, thread or list
+    markdown_pages: bool = False  # false for a PDF that the first release stored, as plain text
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,4 +84,18 @@ class PdfPage:
     problem: str = ""  # why the text is missing or partial
 
 
-DAMAGED_PAGE = "it is damaged or too large to read"  # a PdfPage.problem; stores hold these words
+class Picture(NamedTuple):
+    """An image that is ready to send to a model."""
+
+    mime_type: str
+    width: int
+    height: int
+    data: bytes
+
+
+# Values of `PdfPage.problem` that the tools act on. Stores hold these words.
+DAMAGED_PAGE = "it is damaged or too large to read"
+GARBLED_PAGE = "its fonts don't say which characters they draw"
+IMAGES_ONLY_PAGE = "it holds only images, with no text layer"
+MOSTLY_IMAGES_PAGE = "it is nearly all images, and any text in them can't be read"
+SCANNED_PAGES = (IMAGES_ONLY_PAGE, MOSTLY_IMAGES_PAGE)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Generic, TypeVar
 
-from odysseus_web_mcp.messages.documents import Document, PdfPage
+from odysseus_web_mcp.messages.documents import Document, PdfPage, Picture
 from odysseus_web_mcp.messages.evidence import (
     CacheEntry,
     Evidence,
@@ -130,10 +130,24 @@ class ReadPdfPages(Job[list[PdfPage]]):
     body: bytes = field(repr=False)
     numbers: tuple[int, ...]
     enough_chars: int | None = None
+    as_markdown: bool = False
 
     @property
     def size(self) -> int:
         return len(self.body)
+
+
+@dataclass(frozen=True, slots=True)
+class DrawPicture(Job[Picture]):
+    """A page of a PDF, or with page 0 an image file."""
+
+    body: bytes = field(repr=False)
+    page: int
+
+    @property
+    def size(self) -> int:
+        """It sets the worker's memory cap, and a small file can hold many pixels."""
+        return max(len(self.body), 4_000_000)
 
 
 @dataclass(frozen=True, slots=True)
@@ -228,10 +242,20 @@ class Confirm(StoreRequest[None]):
 
 @dataclass(frozen=True, slots=True)
 class MergePdfPages(StoreRequest[Mapping[int, PdfPage]]):
-    """Adds pages, and returns all that are known. A page stored earlier is never replaced."""
+    """Adds pages, and returns those known from `first` to `last`. None is ever replaced."""
 
     evidence_id: str
     pages: tuple[PdfPage, ...] = ()
+    first: int = 1
+    last: int = 2**31
+
+
+@dataclass(frozen=True, slots=True)
+class MeasurePdf(StoreRequest[int | None]):
+    """The characters in all pages' texts, or None while a page is unread."""
+
+    evidence_id: str
+    total_pages: int
 
 
 @dataclass(frozen=True, slots=True)

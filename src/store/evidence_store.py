@@ -43,6 +43,7 @@ class EvidenceStore:
         self._now = now
         self._in_memory: Tables | None = None
         self._disk_problem = ""
+        self._pdf_chars: dict[str, int] = {}  # of the last few PDFs that were read whole
         self._decoded: OrderedDict[str, tuple[Evidence, int]] = OrderedDict()
 
     def keep(
@@ -101,13 +102,24 @@ class EvidenceStore:
         with suppress(StoreUnavailable):
             self._disk.write(lambda tables: tables.confirm(key, validators, self._now()))
 
-    def merge_pdf_pages(self, evidence_id: str, pages: Sequence[PdfPage]) -> Mapping[int, PdfPage]:
+    def measure_pdf(self, evidence_id: str, total_pages: int) -> int | None:
+        if evidence_id not in self._pdf_chars:
+            if self._find(lambda tables: tables.count_pdf_pages(evidence_id)) < total_pages:
+                return None
+            pages = self.merge_pdf_pages(evidence_id, ()).values()
+            self._pdf_chars = dict(list(self._pdf_chars.items())[-63:])
+            self._pdf_chars[evidence_id] = sum(len(page.text) for page in pages)
+        return self._pdf_chars[evidence_id]
+
+    def merge_pdf_pages(
+        self, evidence_id: str, pages: Sequence[PdfPage], first: int = 1, last: int = 2**31
+    ) -> Mapping[int, PdfPage]:
         def stored(tables: Tables) -> dict[int, PdfPage] | None:
             if tables.fetched_at(evidence_id) is None:
                 return None
             return {
                 number: records.decode_pdf_page(number, records.decompress(blob))
-                for number, blob in tables.pdf_pages(evidence_id)
+                for number, blob in tables.pdf_pages(evidence_id, first, last)
             }
 
         if blobs := [(p.number, records.compress(records.encode_pdf_page(p))) for p in pages]:

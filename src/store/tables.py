@@ -48,9 +48,17 @@ class Tables:
     def body(self, evidence_id: str) -> bytes | None:
         return self._blob("SELECT body FROM payloads WHERE id = ?", evidence_id)
 
-    def pdf_pages(self, evidence_id: str) -> list[tuple[int, bytes]]:
-        query = "SELECT number, record FROM pdf_pages WHERE id = ?"
-        return self.db.execute(query, (evidence_id,)).fetchall()
+    def pdf_pages(
+        self, evidence_id: str, first: int = 1, last: int = 2**31
+    ) -> list[tuple[int, bytes]]:
+        query = "SELECT number, record FROM pdf_pages WHERE id = ? AND number BETWEEN ? AND ?"
+        return self.db.execute(query, (evidence_id, first, last)).fetchall()
+
+    def count_pdf_pages(self, evidence_id: str) -> int | None:
+        if self.fetched_at(evidence_id) is None:
+            return None
+        query = "SELECT count(*) FROM pdf_pages WHERE id = ?"
+        return int(self.db.execute(query, (evidence_id,)).fetchall()[0][0])
 
     def cache_row(self, key: str) -> CacheRow | None:
         rows = self.db.execute(

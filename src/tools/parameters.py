@@ -20,6 +20,7 @@ class View(StrEnum):
     OUTLINE = "outline"
     LINKS = "links"
     RAW = "raw"
+    IMAGE = "image"
 
 
 def _typed(kind: str, description: str) -> dict[str, Any]:
@@ -64,7 +65,7 @@ FETCH_PARAMETERS: dict[str, Any] = {
     "view": _choice(
         View,
         "main (default); full: all visible text; linked: main with inline links; "
-        "outline: headings or JSON keys; links: ranked by focus; raw: source",
+        "outline: headings or JSON keys; links: ranked by focus; raw: source; image: a PDF page",
     ),
     "pages": _typed("string", "PDF pages, such as 3 or 2,7-9"),
     "render": _choice(RenderMode, "Run JavaScript; auto (default) does so if needed"),

@@ -14,7 +14,9 @@ from odysseus_web_mcp.workers.confinement import private_bytes
 from odysseus_web_mcp.workers.wire import HEADER_BYTES, READY, pack
 
 _PROGRAMS = {"parser": "workers.parser", "browser": "browser.worker"}
-_ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
+_THREAD_SETTINGS = "OPENBLAS_NUM_THREADS OMP_NUM_THREADS MKL_NUM_THREADS TOKIO_WORKER_THREADS"
+# Each thread and each malloc arena takes address space, which the memory cap counts.
+_ONE_THREAD = dict.fromkeys([*_THREAD_SETTINGS.split(), "MALLOC_ARENA_MAX"], "1")
 # With its own process group, its children are killed with it and Ctrl-C reaches only the server.
 _OWN_GROUP: dict[str, Any] = {} if sys.platform == "win32" else {"start_new_session": True}
 

@@ -3,10 +3,16 @@
 import time
 from itertools import takewhile
 
-from odysseus_web_mcp.extract.pdf.reader import read_pages
+from odysseus_web_mcp.extract.pdf.reader import draw_page, read_pages
 from odysseus_web_mcp.extract.reader import read_document
 from odysseus_web_mcp.messages.documents import PdfPage
-from odysseus_web_mcp.messages.requests import Job, ReadDocument, ReadPdfPages, ReadProviderReply
+from odysseus_web_mcp.messages.requests import (
+    DrawPicture,
+    Job,
+    ReadDocument,
+    ReadPdfPages,
+    ReadProviderReply,
+)
 from odysseus_web_mcp.workers.excerpt_jobs import perform_excerpt_job
 from odysseus_web_mcp.workers.light_jobs import read_provider_reply
 
@@ -17,6 +23,12 @@ def perform(job: Job[object]) -> object:
     match job:
         case ReadDocument():
             return read_document(job.body, job.content_type, job.url, job.nosniff, job.refresh)
+        case DrawPicture(page=0):
+            from odysseus_web_mcp.extract.picture import image_picture  # loads Pillow
+
+            return image_picture(job.body)
+        case DrawPicture():
+            return draw_page(job.body, job.page)
         case ReadPdfPages():
             return _read_some_pages(job)
         case ReadProviderReply():
@@ -28,4 +40,4 @@ def _read_some_pages(job: ReadPdfPages) -> list[PdfPage]:
     """Reads at least one page, and stops after a second so that progress can be stored."""
     stop_at = time.monotonic() + _PDF_SLICE_S
     numbers = takewhile(lambda n: n == job.numbers[0] or time.monotonic() < stop_at, job.numbers)
-    return read_pages(job.body, numbers, job.enough_chars)
+    return read_pages(job.body, numbers, job.enough_chars, job.as_markdown)

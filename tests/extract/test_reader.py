@@ -77,7 +77,7 @@ def test_markdown_is_known_by_its_name():
 @pytest.mark.parametrize(
     ("body", "name"),
     [
-        (b"\x89PNG\r\n\x1a\n" + bytes(30), "a PNG image"),
+        (b"wOF2\x00" + bytes(30), "a font"),
         (b"PK\x03\x04<html>", "a ZIP archive"),
         (gzip.compress(PAGE, mtime=0), "a compressed archive"),
         (random.Random(1).randbytes(3000), "a binary file"),

@@ -13,6 +13,10 @@ def text_stream(text: str, x: int = 50, y: int = 780) -> bytes:
     return b"BT /F1 10 Tf 12 TL %d %d Td %s ET\n" % (x, y, lines) if text else b""
 
 
+_OTHER_FONTS = b" ".join(
+    b"/F%d << /Type /Font /Subtype /Type1 /BaseFont /%s /Encoding /WinAnsiEncoding >>" % font
+    for font in ((2, b"Helvetica-Bold"), (3, b"Courier"))
+)
 IMAGE_STREAM = b"q 200 0 0 200 50 500 cm BI /W 2 /H 2 /BPC 8 /CS /G ID abcd\nEI Q\n"
 
 
@@ -31,7 +35,8 @@ def pdf_from_streams(
     for stream in streams:
         objects.append(
             b"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 595 842] /Contents %d 0 R"
-            b" /Resources << /Font << /F1 3 0 R >> >> %s >>" % (len(objects) + 2, page_entries)
+            b" /Resources << /Font << /F1 3 0 R %s >> >> %s >>"
+            % (len(objects) + 2, _OTHER_FONTS, page_entries)
         )
         objects.append(
             b"<< /Length %d %s >>\nstream\n%s\nendstream" % (len(stream), stream_entries, stream)

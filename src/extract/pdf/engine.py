@@ -11,6 +11,9 @@ class RawPage(NamedTuple):
     links: tuple[tuple[str, str], ...] = ()  # target and text
     fields: tuple[tuple[str, str], ...] = ()  # a form's names and values
     image_share: float = 0.0  # of the page's area; needed only on pages with little text
+    notes: tuple[str, ...] = ()  # text typed on the page, and comments
+    is_markdown: bool = False  # if so, `text` is clean already
+    problem: str = ""
 
 
 class Bookmark(NamedTuple):
@@ -21,6 +24,7 @@ class Bookmark(NamedTuple):
 
 class PdfFile(Protocol):
     page_count: int
+    is_dynamic_form: bool
 
     def metadata(self, key: str) -> str:
         """An entry of the information dictionary, such as "Title"."""

@@ -9,9 +9,13 @@ from typing import Any
 import pypdfium2
 from pypdfium2 import raw
 
+from odysseus_web_mcp.extract.pdf import annotations
 from odysseus_web_mcp.extract.pdf.direction import RIGHT_TO_LEFT
 from odysseus_web_mcp.extract.pdf.engine import SCANT_TEXT, Bookmark, PdfFile, RawPage
+from odysseus_web_mcp.messages.documents import Picture
 
+_MOST_DPI = 150
+_SEGMENTS_OF_A_DRAWING = 2000
 _HYPHEN_AT_LINE_END = re.compile("[\ufffe\x02]")
 
 
@@ -21,9 +25,13 @@ class PdfiumFile:
         self._document = pypdfium2.PdfDocument(body)
         self._second_reader: PdfFile | None = None
         self.page_count = len(self._document)
+        self.is_dynamic_form = annotations.is_dynamic_form(self._document)
 
     def metadata(self, key: str) -> str:
-        return str(self._document.get_metadata_value(key))
+        value = str(self._document.get_metadata_value(key))
+        if not value and key == "Title" and b"dc:title" in self._body:  # PDFium reads no XMP
+            return self._pypdf().metadata(key)
+        return value
 
     def bookmarks(self) -> Iterator[Bookmark]:
         for item in self._document.get_toc():
@@ -33,25 +41,43 @@ class PdfiumFile:
     def page(self, number: int) -> RawPage:
         with closing(self._document[number - 1]) as page, closing(page.get_textpage()) as letters:
             text = _HYPHEN_AT_LINE_END.sub("-\n", letters.get_text_range())
-            image_share = 0.0
+            share = 0.0
             if len(text.strip()) < SCANT_TEXT:
-                image_share = _image_share(page)
+                share = image_share(page)
                 text = text if letters.get_text_bounded().strip() else ""  # all off the page
-            result = RawPage(text, tuple(self._links(page, letters)), (), image_share)
-            has_fields = _has_fields(page)
+            result = RawPage(text, tuple(self._links(page, letters)), (), share)
+            result = self._add_layout(result, number, page, letters)
+            has_fields = annotations.has_fields(page)
         # PDFium may give right-to-left words backwards, and shows fields only to a form filler.
-        backwards = len(RIGHT_TO_LEFT.findall(text)) > 3
+        backwards = not result.is_markdown and len(RIGHT_TO_LEFT.findall(text)) > 3
         if (backwards or has_fields) and (second := self._read_with_pypdf(number)):
-            text = second.text if backwards and RIGHT_TO_LEFT.search(second.text) else text
-            return result._replace(text=text, fields=second.fields)
+            text = second.text if backwards and RIGHT_TO_LEFT.search(second.text) else result.text
+            return result._replace(text=text, fields=result.fields + second.fields)
         return result
 
-    def _read_with_pypdf(self, number: int) -> RawPage | None:
+    def _add_layout(self, plain: RawPage, number: int, page: Any, text_page: Any) -> RawPage:
+        return plain
+
+    def picture(self, number: int) -> Picture:
+        from odysseus_web_mcp.extract.picture import encode_picture, fitting_scale
+
+        # A file of its own, since loading the form changes what the pages hold.
+        with closing(pypdfium2.PdfDocument(self._body)) as document:
+            document.init_forms()
+            page = document[number - 1]
+            # PDFium rounds the size up.
+            scale = min(_MOST_DPI / 72, 0.998 * fitting_scale(*page.get_size()))
+            return encode_picture(page.render(scale=scale).to_pil())
+
+    def _pypdf(self) -> PdfFile:
         from odysseus_web_mcp.extract.pdf.pypdf_engine import PypdfFile
 
+        self._second_reader = self._second_reader or PypdfFile(self._body)
+        return self._second_reader
+
+    def _read_with_pypdf(self, number: int) -> RawPage | None:
         try:
-            self._second_reader = self._second_reader or PypdfFile(self._body)
-            return self._second_reader.page(number)
+            return self._pypdf().page(number)
         except Exception:  # what PDFium read is still better than nothing
             return None
 
@@ -69,17 +95,18 @@ class PdfiumFile:
             yield target.value.decode("utf-8", "ignore"), label
 
 
-def _image_share(page: Any) -> float:
-    boxes = [image.get_bounds() for image in page.get_objects(filter=[raw.FPDF_PAGEOBJ_IMAGE])]
-    area = sum((right - left) * (top - bottom) for left, bottom, right, top in boxes)
+def image_share(page: Any) -> float:
+    """How much of the page its images cover. Many paths count too: they may be drawn letters."""
+    area = 0.0
+    paths = 0
+    for item in page.get_objects(filter=[raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_PATH]):
+        if item.type == raw.FPDF_PAGEOBJ_PATH:
+            paths += raw.FPDFPath_CountSegments(item)
+            if paths > _SEGMENTS_OF_A_DRAWING:
+                return 1.0
+            continue
+        rect, form = item.get_bounds(), item.container
+        while form is not None:  # bounds are in the space of the form that holds the image
+            rect, form = form.get_matrix().on_rect(*rect), form.container
+        area += (rect[2] - rect[0]) * (rect[3] - rect[1])
     return float(area / max(1.0, page.get_width() * page.get_height()))
-
-
-def _has_fields(page: Any) -> bool:
-    for index in range(raw.FPDFPage_GetAnnotCount(page)):
-        annotation = raw.FPDFPage_GetAnnot(page, index)
-        subtype = raw.FPDFAnnot_GetSubtype(annotation)
-        raw.FPDFPage_CloseAnnot(annotation)
-        if subtype == raw.FPDF_ANNOT_WIDGET:
-            return True
-    return False

@@ -26,6 +26,8 @@ def _stream_limits() -> AbstractContextManager[object]:
 
 
 class PypdfFile:
+    is_dynamic_form = False
+
     def __init__(self, body: bytes) -> None:
         with _stream_limits():
             self._reader = pypdf.PdfReader(BytesIO(body[max(0, body.find(b"%PDF-", 0, 1100)) :]))

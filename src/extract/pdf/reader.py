@@ -1,20 +1,25 @@
 """Opens a PDF, and reads its pages on demand. No PDF library is imported before it is needed."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from functools import cache, lru_cache
+from functools import lru_cache
+from importlib import import_module
 from itertools import islice
 
-from odysseus_web_mcp.extract.pdf.engine import SCANT_TEXT, LockedError, PdfFile
-from odysseus_web_mcp.extract.pdf.text import clean_text
+from odysseus_web_mcp.extract.pdf.engine import SCANT_TEXT, LockedError, PdfFile, RawPage
+from odysseus_web_mcp.extract.pdf.text import clean_text, disarm_page_lines, escape_marks
 from odysseus_web_mcp.messages.documents import (
     DAMAGED_PAGE,
+    GARBLED_PAGE,
+    IMAGES_ONLY_PAGE,
+    MOSTLY_IMAGES_PAGE,
     Document,
     Heading,
     Kind,
     Link,
     PdfPage,
+    Picture,
     Quality,
     Text,
 )
@@ -25,6 +30,10 @@ from odysseus_web_mcp.text.urls import web_url
 
 _MOST_BOOKMARKS = 5000
 _LONGEST_TITLE_LINE = 150
+_DYNAMIC_FORM = (
+    "This is a dynamic XFA form, and its page is only a placeholder. The captions and values that "
+    "it holds are listed without their layout. Look for a flat or HTML version."
+)
 # What programs write when the author gave no title.
 _NO_TITLE = re.compile(
     r"untitled(?: document)?|unknown|title|none|.*\.(?:docx?|dvi|indd|odt|pdf|pptx?|qxd|rtf|tex)",
@@ -33,80 +42,91 @@ _NO_TITLE = re.compile(
 
 
 def warm_up() -> None:
-    """Imports the engine, so that the first PDF need not wait for it."""
-    _preferred_engine()
+    """Imports PDFium, so that the first PDF need not wait for it."""
+    import_module(f"{__package__}.pdfium_engine")
 
 
 def read_pdf(body: bytes, url: str = "") -> Document:
     """The file's metadata and outline. Its text comes from `read_pages`."""
-    file = _open(body)
+    file = _open(body, True)
     headings = _outline(file)
     title = _metadata(file, "Title")
     if not title or _NO_TITLE.fullmatch(title):
         title = _first_line(file) or title
     return Document(
         Kind.PDF,
-        Quality.GOOD,
+        Quality.PARTIAL if file.is_dynamic_form else Quality.GOOD,
         Text("", headings, {heading.fragment: heading.offset for heading in headings}),
         title=title,
         author=_metadata(file, "Author"),
         published=iso_date(_metadata(file, "CreationDate")),
+        warnings=(_DYNAMIC_FORM,) * file.is_dynamic_form,
         total_pages=file.page_count,
+        markdown_pages=True,
     )
 
 
 def read_pages(
-    body: bytes, numbers: Iterable[int], enough_chars: int | None = None
+    body: bytes, numbers: Iterable[int], enough_chars: int | None = None, as_markdown: bool = False
 ) -> list[PdfPage]:
-    """Those pages in order, or the first of them whose text reaches `enough_chars`."""
-    file = _open(body)
+    """Those pages in order, or the first of them whose text reaches `enough_chars`.
+
+    Plain text is for a PDF that an earlier release stored, so that it goes on as it began.
+    """
+    file = _open(body, as_markdown)
     pages = []
     chars = 0
     for number in numbers:
-        pages.append(_read_page(file, number))
+        pages.append(_read_page(file, number, as_markdown))
         chars += len(pages[-1].text)
         if enough_chars is not None and chars >= enough_chars:
             break
     return pages
 
 
-def _pypdf() -> Callable[[bytes], PdfFile]:
+def draw_page(body: bytes, number: int) -> Picture:
+    from odysseus_web_mcp.extract.pdf.pdfium_engine import PdfiumFile
+
+    try:
+        return PdfiumFile(body).picture(number)
+    except MemoryError:
+        raise
+    except Exception as error:
+        raise _unreadable(f"is damaged: page {number} can't be drawn. Read its text") from error
+
+
+def _engines(as_markdown: bool) -> Iterator[Callable[[bytes], PdfFile]]:
+    """In the order to try, each imported only then. pypdf, the last, says best what is wrong."""
+    if as_markdown:
+        from odysseus_web_mcp.extract.pdf.markdown_engine import MarkdownFile
+
+        yield MarkdownFile
+    from odysseus_web_mcp.extract.pdf.pdfium_engine import PdfiumFile
     from odysseus_web_mcp.extract.pdf.pypdf_engine import PypdfFile
 
-    return PypdfFile
-
-
-@cache
-def _preferred_engine() -> Callable[[bytes], PdfFile]:
-    try:
-        from odysseus_web_mcp.extract.pdf.pdfium_engine import PdfiumFile
-    except (ImportError, OSError):
-        return _pypdf()
-    return PdfiumFile
+    if not as_markdown:
+        yield from (PypdfFile, PdfiumFile)
+    yield PypdfFile
 
 
 @lru_cache(maxsize=1)  # callers usually ask for several windows of one file in a row
-def _open(body: bytes) -> PdfFile:
-    # Both libraries raise many kinds of exception on a bad file.
-    try:
+def _open(body: bytes, as_markdown: bool) -> PdfFile:
+    error = None
+    for engine in _engines(as_markdown):
         try:
-            file = _preferred_engine()(body)
-        except Exception:
-            if _preferred_engine() is _pypdf():
-                raise
-            file = _pypdf()(body)  # it repairs other damage, and says what is wrong
-    except LockedError:
-        raise _unreadable("is locked with a password. Look for an unlocked copy") from None
-    except Exception as error:
-        if b"/Encrypt" in body and isinstance(error, NotImplementedError):
-            raise _unreadable(
-                "is locked with a certificate or DRM. Look for an open copy"
-            ) from None
-        state = "damaged" if b"%%EOF" in body[-2048:] else "damaged or cut short"
-        raise _unreadable(f"is {state}. Try fresh: true, or look for another copy") from error
-    if not file.page_count:
+            file, error = engine(body), None
+            if file.page_count:
+                return file
+        except Exception as raised:  # both libraries raise many kinds on a bad file
+            error = raised
+    if error is None:
         raise _unreadable("has no pages, so it may be damaged. Look for another copy")
-    return file
+    if isinstance(error, LockedError):
+        raise _unreadable("is locked with a password. Look for an unlocked copy")
+    if b"/Encrypt" in body and isinstance(error, NotImplementedError):
+        raise _unreadable("is locked with a certificate or DRM. Look for an open copy")
+    state = "damaged" if b"%%EOF" in body[-2048:] else "damaged or cut short"
+    raise _unreadable(f"is {state}. Try fresh: true, or look for another copy") from error
 
 
 def _unreadable(what: str) -> Failure:
@@ -129,32 +149,39 @@ def _outline(file: PdfFile) -> tuple[Heading, ...]:
 
 
 def _first_line(file: PdfFile) -> str:
-    lines = _read_page(file, 1).text.splitlines()[:5]
-    worded = (line for line in lines if sum(map(str.isalpha, line)) >= 3)
-    return abridge(next(worded, ""), _LONGEST_TITLE_LINE)
+    lines = _read_page(file, 1, True).text.splitlines()[:5]
+    worded = [line for line in lines if sum(map(str.isalpha, line)) >= 3]
+    headings = [line for line in worded if line.startswith("#")]
+    return abridge(next(iter(headings + worded), "").strip("#|\\ "), _LONGEST_TITLE_LINE)
 
 
 @lru_cache(maxsize=1)  # the first page may have been read for its title
-def _read_page(file: PdfFile, number: int) -> PdfPage:
+def _read_page(file: PdfFile, number: int, as_markdown: bool) -> PdfPage:
     if not 1 <= number <= file.page_count:
         return PdfPage(number, "", problem=f"the PDF has pages 1 to {file.page_count} only")
     try:
         page = file.page(number)
     except Exception:
         return PdfPage(number, "", problem=DAMAGED_PAGE)
-    text = clean_text(page.text)
-    filled = [(abridge(name), abridge(value, 10_000)) for name, value in page.fields]
-    if lines := [f"- {name}: {value}" for name, value in dict.fromkeys(filled) if value]:
-        text = "\n".join([text, "", "Form fields:", *lines]).lstrip("\n")
+    text = page.text if page.is_markdown else clean_text(page.text)
+    if as_markdown and not page.is_markdown:
+        text = escape_marks(text)
+    fields = ((abridge(name), abridge(value, 10_000)) for name, value in page.fields)
+    filled = [f"{name}: {value}".removeprefix(": ") for name, value in fields if value]
+    notes = [abridge(note, 10_000) for note in page.notes]
+    for label, items in (("Form fields:", filled), ("Notes on the page:", notes)):
+        if lines := [f"- {escape_marks(item)}" for item in dict.fromkeys(items) if item]:
+            text = "\n".join([text, "", label, *lines]).lstrip("\n")
     links: dict[str, Link] = {}
     for target, label in page.links:
         if url := web_url(target):
             links.setdefault(url, Link(url, abridge(clean_text(label))))
-    problem = ""
+    return PdfPage(number, disarm_page_lines(text), tuple(links.values()), _problem(page, text))
+
+
+def _problem(page: RawPage, text: str) -> str:
     if not text and page.image_share:
-        problem = "it holds only images, with no text layer"
-    elif len(text) < SCANT_TEXT and page.image_share > 0.7:
-        problem = "it is nearly all images, and any text in them can't be read"
-    elif not text and page.text.strip():
-        problem = "its fonts don't say which characters they draw"
-    return PdfPage(number, text, tuple(links.values()), problem)
+        return IMAGES_ONLY_PAGE
+    if len(text) < SCANT_TEXT and page.image_share > 0.7:
+        return MOSTLY_IMAGES_PAGE
+    return page.problem or (GARBLED_PAGE if not text and page.text.strip() else "")

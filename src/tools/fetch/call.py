@@ -14,6 +14,7 @@ from odysseus_web_mcp.messages.limits import DEFAULT_REPLY_BYTES
 from odysseus_web_mcp.messages.requests import Fetch, Fetched, Load
 from odysseus_web_mcp.net.urls import parse_typed_url
 from odysseus_web_mcp.tools.arguments import invalid
+from odysseus_web_mcp.tools.fetch import pictures
 from odysseus_web_mcp.tools.fetch.arguments import FetchCall
 from odysseus_web_mcp.tools.fetch.changes import load_earlier, open_changes
 from odysseus_web_mcp.tools.fetch.reply import Allowance, PageReply, shrink
@@ -45,6 +46,7 @@ async def web_fetch(system: System, call: FetchCall, max_bytes: int | None = Non
     if not call.is_batch:
         item = _UrlRead(system, call, next(iter(call.urls), ""), deadline)
         await item.open(Allowance(chars, max_bytes))
+        await item.add_picture()
         return item.reply
     items = [_UrlRead(system, call, url, deadline) for url in call.urls]
     whole = Allowance(chars, max_bytes and max_bytes - _BATCH_FIELDS_BYTES)
@@ -53,6 +55,12 @@ async def web_fetch(system: System, call: FetchCall, max_bytes: int | None = Non
             nursery.start_soon(item.open, _share(whole, len(items)))
     with trio.move_on_at(deadline):  # out of time, the smaller replies are still valid
         await _share_unused_room(items, whole)
+    has_picture = False
+    for item in items:
+        if has_picture and "image" in item.reply:
+            item.reply = pictures.without_picture(item.reply, "Fetch it alone for its picture.")
+        await item.add_picture()
+        has_picture |= "image" in item.reply
     results = [item.reply for item in items]
     if any(result["success"] for result in results):
         return {"exit_code": 0, "success": True, "results": results}
@@ -85,6 +93,21 @@ class _UrlRead:
             failure = fetch_failure(error, self._url)
             self.reply = shrink(failure, allowance.reply_bytes or DEFAULT_REPLY_BYTES)
 
+    async def add_picture(self) -> None:
+        """Fills in the reply's `image`, if it has one."""
+        if "image" not in self.reply:
+            return
+        source, field = self._source, self.reply["image"]
+        try:
+            with timeout_at(self._deadline, self._system.settings.fetch_deadline_s, _SETTING):
+                field = await pictures.draw(self._system, source, field, self._deadline)
+            self.reply["image"] = field
+        except Exception as error:
+            if pictures.is_only_a_picture(source):
+                self.reply = fetch_failure(error, self._url)
+            else:
+                self.reply = pictures.without_picture(self.reply, "The page could not be drawn.")
+
     async def grow(self, allowance: Allowance) -> None:
         assert self._page is not None
         with suppress(Failure):
@@ -113,7 +136,8 @@ class _UrlRead:
         if call.start_index and source.total_chars and call.start_index >= source.total_chars:
             source.warnings.append("`start_index` is past the end of the text: see `total_chars`.")
         source.warnings += call.warnings
-        return PageReply(source, self._url, system.extract, self._deadline)
+        self._source = source
+        return PageReply(source, self._url, system.extract, self._deadline, with_picture=True)
 
 
 def _share(room: Allowance, pages: int) -> Allowance:

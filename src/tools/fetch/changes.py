@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from odysseus_web_mcp.actors.system import System
-from odysseus_web_mcp.messages.documents import Quality, Text
+from odysseus_web_mcp.messages.documents import Kind, Quality, Text
 from odysseus_web_mcp.messages.evidence import Kept
 from odysseus_web_mcp.messages.excerpt_jobs import Compare
 from odysseus_web_mcp.messages.failures import Code, Failure
@@ -41,6 +41,9 @@ async def open_changes(
     changes = ""
     if old.text.content != new.text.content and not await _has_same_bytes(system, old, new):
         changes = await system.extract.ask(Compare(deadline, new.text.content, old.text.content))
+    elif new.document.kind is Kind.IMAGE or (new.pdf and new.quality is Quality.EMPTY):
+        is_same = await _has_same_bytes(system, old, new)
+        changes = "" if is_same else "The file differs, but it has no text to compare."
     reading = replace(reading, pages=new.reading.pages)
     source = Source(fetched, reading, new.quality, warnings=new.warnings, changed=bool(changes))
     source.warnings += _warnings(old, new, bool(changes))

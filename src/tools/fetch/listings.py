@@ -49,8 +49,10 @@ async def show_json_outline(system: System, source: Source, fragment: str, deadl
         source.warnings.append("There are no keys or items here. Use `focus` or `find`.")
 
 
-def show_outline(source: Source, end: int, unit: str) -> None:
-    headings = source.document.main.headings
+def show_outline(
+    source: Source, end: int, unit: str, headings: Sequence[Heading] | None = None
+) -> None:
+    headings = source.document.main.headings if headings is None else headings
     top = min((heading.level for heading in headings), default=1)
     lines = [
         f"{'  ' * (heading.level - top)}- {escape_label(heading.text)} "

@@ -1,19 +1,26 @@
 """A PDF's text, read from the stored file page by page, and only as far as a call needs."""
 
 import math
-from collections.abc import Mapping, Sequence
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 import trio
 
 from odysseus_web_mcp.actors.extract import WARM_WORKERS
 from odysseus_web_mcp.actors.system import System
-from odysseus_web_mcp.messages.documents import Link, PdfPage, Text
+from odysseus_web_mcp.messages.documents import DAMAGED_PAGE, Link, PdfPage, Text
+from odysseus_web_mcp.messages.failures import Code, Failure
 from odysseus_web_mcp.messages.requests import LoadBody, MergePdfPages, ReadPdfPages
 from odysseus_web_mcp.tools.arguments import invalid
 from odysseus_web_mcp.tools.fetch.page_ranges import LAST, parse_ranges, spell_pages
 
+PLACE = re.compile(r"([0-9]{1,7})_([0-9]{1,12})")  # as `PdfText.place` writes it
+
 _PAGES_PER_JOB = 24
+_PAGES_PER_LOAD = 16
 _STUCK_AFTER_S = 3.0  # a worker normally returns its pages within a second
 _PAGE_LINE_CHARS = len("[Page 1]\n")
 
@@ -26,6 +33,22 @@ class PdfText:
     links: tuple[Link, ...]
     pages: tuple[PdfPage, ...]  # those in `text`: the wanted ones, up to the first still unread
     offsets: tuple[int, ...]  # where each page starts in `text`
+    next_page: int = 0  # the first wanted page that is not in `text`
+
+    def pages_in(self, spans: Sequence[tuple[int, int]]) -> list[PdfPage]:
+        """Those of which the spans show a part."""
+        shown: set[int] = set()
+        for start, end in spans:
+            first = max(0, bisect_right(self.offsets, start) - 1)
+            shown.update(range(first, bisect_left(self.offsets, end)))
+        return [self.pages[index] for index in sorted(shown)]
+
+    def place(self, offset: int) -> str:
+        """For a cursor: the page that holds this offset, and the offset within it."""
+        if offset >= len(self.text.content) and self.next_page:
+            return f"{self.next_page}_0"
+        index = max(0, bisect_right(self.offsets, offset) - 1)
+        return f"{self.pages[index].number}_{offset - self.offsets[index]}"
 
 
 def wanted_pages(selection: str, total: int) -> tuple[list[int], list[str]]:
@@ -42,8 +65,14 @@ class PdfReader:
     """Reads until `stop_at` at the latest. What was read is kept, so the next call gets further."""
 
     def __init__(
-        self, system: System, evidence_id: str, numbers: Sequence[int], stop_at: float
+        self,
+        system: System,
+        evidence_id: str,
+        numbers: Sequence[int],
+        stop_at: float,
+        as_markdown: bool = False,
     ) -> None:
+        self._as_markdown = as_markdown
         self._system = system
         self._id = evidence_id
         self._numbers = numbers
@@ -54,19 +83,24 @@ class PdfReader:
 
     async def read_start(self, chars: int) -> PdfText:
         """More than `chars` characters, unless the pages or the time end first."""
-        await self._merge(())
+        pages: list[PdfPage] = []
+        lacking = chars + 1
+        await self._merge((), self._numbers[:_PAGES_PER_LOAD])
         with trio.move_on_at(self._stop_at):
-            while True:
-                pdf = _assemble(self._numbers, self._known)
-                lacking = chars + 1 - len(pdf.text.content)
-                if lacking <= 0 or len(pdf.pages) == len(self._numbers):
-                    return pdf
-                most = min(4 * _PAGES_PER_JOB, lacking // _PAGE_LINE_CHARS + 1)
-                await self._read(self._unread(self._numbers)[:most], lacking)
-        return _assemble(self._numbers, self._known)
+            for index, number in enumerate(self._numbers):
+                if lacking <= 0:
+                    break
+                if index and number not in self._known:
+                    await self._merge((), self._numbers[index : index + _PAGES_PER_LOAD])
+                while number not in self._known:
+                    most = min(4 * _PAGES_PER_JOB, lacking // _PAGE_LINE_CHARS + 1)
+                    await self._read(self._unread(self._numbers[index : index + most]), lacking)
+                pages.append(self._known[number])
+                lacking -= len(_with_page_line(pages[-1])) + len("\n\n")
+        return assemble(self._numbers, pages)
 
     async def read_all(self) -> PdfText:
-        await self._merge(())
+        await self._merge((), self._numbers)
         unread = self._unread(self._numbers)
         batches = (unread[i : i + _PAGES_PER_JOB] for i in range(0, len(unread), _PAGES_PER_JOB))
         errors: list[Exception] = []
@@ -86,7 +120,8 @@ class PdfReader:
                 nursery.start_soon(read_batches)
         if errors:
             raise errors[0]
-        return _assemble(self._numbers, self._known)
+        read = takewhile(self._known.__contains__, self._numbers)
+        return assemble(self._numbers, [self._known[number] for number in read])
 
     def _unread(self, numbers: Sequence[int]) -> tuple[int, ...]:
         return tuple(number for number in numbers if number not in self._known)
@@ -95,42 +130,64 @@ class PdfReader:
         """Reads some of these pages. If the job gets stuck, later jobs take one page each."""
         self._body = self._body or await self._system.store.ask(LoadBody(self._id))
         numbers = numbers[:1] if self._one_at_a_time else numbers
-        # One slow page must not cost us the other pages of its job.
-        with trio.move_on_after(_STUCK_AFTER_S if len(numbers) > 1 else math.inf) as scope:
-            job = ReadPdfPages(self._stop_at, self._body, numbers, enough_chars)
-            pages = await self._system.extract.ask(job)
-        if scope.cancelled_caught:
-            self._one_at_a_time = True
+        pages: list[PdfPage] = []
+        # One slow or costly page must not cost us the other pages of its job.
+        with trio.move_on_after(_STUCK_AFTER_S if len(numbers) > 1 else math.inf):
+            job = ReadPdfPages(self._stop_at, self._body, numbers, enough_chars, self._as_markdown)
+            try:
+                pages = await self._system.extract.ask(job)
+            except Failure as failure:
+                if failure.code not in (Code.UNREADABLE_DOCUMENT, Code.TOO_LARGE):
+                    raise
+                if len(numbers) == 1:  # not stored, since the worker may have died of another cause
+                    self._known[numbers[0]] = PdfPage(numbers[0], "", problem=DAMAGED_PAGE)
+                    return
+        if pages:
+            await self._merge(pages, [page.number for page in pages])
         else:
-            await self._merge(pages)
+            self._one_at_a_time = True
 
-    async def _merge(self, pages: Sequence[PdfPage]) -> None:
-        self._known.update(await self._system.store.ask(MergePdfPages(self._id, tuple(pages))))
+    async def _merge(self, pages: Sequence[PdfPage], numbers: Sequence[int]) -> None:
+        """Stores `pages`, and loads the stored pages from the first of `numbers` to the last."""
+        request = MergePdfPages(self._id, tuple(pages), numbers[0], numbers[-1])
+        self._known.update(await self._system.store.ask(request))
 
 
 def page_warnings(pdf: PdfText, spans: Sequence[tuple[int, int]] | None) -> list[str]:
     """What is wrong with the pages in `spans`, or with any page."""
     by_problem: dict[str, list[int]] = {}
-    for page, offset in zip(pdf.pages, pdf.offsets, strict=True):
-        if page.problem and (spans is None or any(a <= offset < b for a, b in spans)):
+    for page in pdf.pages if spans is None else pdf.pages_in(spans):
+        if page.problem:
             by_problem.setdefault(page.problem, []).append(page.number)
     return [f"Page {spell_pages(numbers)}: {problem}." for problem, numbers in by_problem.items()]
 
 
-def _assemble(numbers: Sequence[int], known: Mapping[int, PdfPage]) -> PdfText:
+def _with_page_line(page: PdfPage) -> str:
     """Cursors count characters of this text, so its format must never change."""
-    pages, offsets, parts, spots = [], [], [], []
+    return f"[Page {page.number}]\n{page.text}"
+
+
+def frame_chars(total_pages: int) -> int:
+    """What the page lines and the blank lines between pages add to a whole PDF's text."""
+    digits = sum(total_pages - 10**power + 1 for power in range(len(str(total_pages))))
+    return digits + total_pages * len("[Page ]\n\n\n") - len("\n\n")
+
+
+def assemble(numbers: Sequence[int], pages: Sequence[PdfPage]) -> PdfText:
+    """`pages` are the first of `numbers`."""
+    offsets, parts, spots = [], [], []
     links: dict[str, tuple[int, Link]] = {}
     size = 0
-    for number in numbers:
-        if (page := known.get(number)) is None:
-            break
-        part = f"[Page {number}]\n{page.text}" + ("" if number == numbers[-1] else "\n\n")
+    for page in pages:
+        parts.append(_with_page_line(page) + ("" if page.number == numbers[-1] else "\n\n"))
         for link in page.links:
             spots.append((size, links.setdefault(link.url, (len(links), link))[0]))
-        pages.append(page)
         offsets.append(size)
-        parts.append(part)
-        size += len(part)
-    text = Text("".join(parts), link_spots=tuple(spots))
-    return PdfText(text, tuple(link for _, link in links.values()), tuple(pages), tuple(offsets))
+        size += len(parts[-1])
+    return PdfText(
+        Text("".join(parts), link_spots=tuple(spots)),
+        tuple(link for _, link in links.values()),
+        tuple(pages),
+        tuple(offsets),
+        numbers[len(pages)] if len(pages) < len(numbers) else 0,
+    )

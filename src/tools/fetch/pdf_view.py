@@ -1,12 +1,21 @@
 """A PDF's views. Its pages are read only as far as the call needs."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from odysseus_web_mcp.actors.system import System
-from odysseus_web_mcp.messages.documents import DAMAGED_PAGE, Quality
+from odysseus_web_mcp.messages.documents import (
+    DAMAGED_PAGE,
+    GARBLED_PAGE,
+    Heading,
+    PdfPage,
+    Quality,
+)
 from odysseus_web_mcp.messages.failures import Code, Failure
+from odysseus_web_mcp.messages.requests import MeasurePdf
 from odysseus_web_mcp.tools.fetch import pdf_text
+from odysseus_web_mcp.tools.fetch.cursors import damaged_cursor
 from odysseus_web_mcp.tools.fetch.fragments import page_in_fragment
 from odysseus_web_mcp.tools.fetch.listings import show_links, show_outline
 from odysseus_web_mcp.tools.fetch.page_ranges import spell_pages
@@ -14,49 +23,106 @@ from odysseus_web_mcp.tools.fetch.source import Source, window_start
 from odysseus_web_mcp.tools.parameters import View
 from odysseus_web_mcp.tools.replies import wrap_up_by
 
+_HEADING_OR_FENCE = re.compile(r"^(?:(#{1,6}) (.*)|(`{3,}))$", re.MULTILINE)
+
 
 async def open_pdf(
     system: System, source: Source, fragment: str, window_chars: int, deadline: float
 ) -> None:
-    reading, total = source.reading, source.document.total_pages
-    if reading.view is View.OUTLINE:
+    document, view = source.document, source.reading.view
+    total = document.total_pages
+    has_bookmarks = document.main.headings and not source.reading.pages
+    if view is View.OUTLINE and (has_bookmarks or not document.markdown_pages):
         show_outline(source, total + 1, "pages")
         return
-    if reading.view is View.RAW:
+    if view is View.RAW:
         source.warnings.append("A PDF has no source text, so this is the text of its pages.")
-    searches = bool(reading.focus or reading.find)
-    if fragment and not reading.pages and not searches:
-        if page := page_in_fragment(source.document, fragment):
-            reading = source.reading = replace(reading, pages=f"{page}-")
-        elif fragment.lower() != "top":
-            source.warnings.append(f"No place #{fragment[:80]}: use #page=1 to #page={total}.")
-    numbers, warnings = pdf_text.wanted_pages(reading.pages, total)
+    _go_to_fragment(source, fragment)
+    wanted, warnings = pdf_text.wanted_pages(source.reading.pages, total)
     source.warnings += warnings
-    reader = pdf_text.PdfReader(system, source.fetched.kept.id, numbers, wrap_up_by(deadline))
+    numbers = _from_cursors_page(source, wanted)
+    if view is View.IMAGE:
+        _show_picture(source, numbers)
+        return
+    evidence_id = source.fetched.kept.id
+    stop_at = wrap_up_by(deadline)
+    reader = pdf_text.PdfReader(system, evidence_id, numbers, stop_at, document.markdown_pages)
     pdf = await _read_in_time(source, reader, numbers, window_chars)
-    if len(pdf.pages) == len(numbers) and {page.problem for page in pdf.pages} == {DAMAGED_PAGE}:
+    if len(pdf.pages) == len(wanted) and {page.problem for page in pdf.pages} == {DAMAGED_PAGE}:
         message = "The pages of this PDF are damaged or too large to read. Look for another copy."
         raise Failure(Code.UNREADABLE_DOCUMENT, message)
-    if not any(page.text.strip() for page in pdf.pages):
+    _judge_quality(source, pdf.pages)
+    if view is View.LINKS:
+        show_links(source, pdf.links)
+    elif view is View.OUTLINE:
+        show_outline(source, pdf.pages[-1].number + 1, "pages", list(_headings(pdf.pages)))
+    else:
+        source.pdf = pdf
+        source.show(pdf.text, pdf.links)
+        if len(pdf.pages) < total:
+            source.total_chars = None
+            if len(wanted) == total:
+                chars = await system.store.ask(MeasurePdf(evidence_id, total))
+                source.total_chars = None if chars is None else chars + pdf_text.frame_chars(total)
+
+
+def _go_to_fragment(source: Source, fragment: str) -> None:
+    reading, total = source.reading, source.document.total_pages
+    if not fragment or reading.pages or reading.focus or reading.find:
+        return
+    if page := page_in_fragment(source.document, fragment):
+        source.reading = replace(reading, pages=f"{page}-")
+    elif fragment.lower() != "top":
+        source.warnings.append(f"No place #{fragment[:80]}: use #page=1 to #page={total}.")
+
+
+def _from_cursors_page(source: Source, wanted: list[int]) -> list[int]:
+    """A window's cursor names a page, so that the pages before it need not be loaded."""
+    reading = source.reading
+    place = pdf_text.PLACE.fullmatch(reading.resume)
+    if not place or reading.focus or reading.find:
+        return wanted
+    if int(place[1]) not in wanted:
+        raise damaged_cursor()
+    source.reading = replace(reading, resume=place[2])
+    return wanted[wanted.index(int(place[1])) :]
+
+
+def _show_picture(source: Source, numbers: Sequence[int]) -> None:
+    if source.reading.focus or source.reading.find:
+        source.warnings.append("A picture can't be searched: `focus` and `find` were not used.")
+    source.reading = replace(source.reading, focus="", find="", resume="")
+    source.pdf = pdf_text.assemble(numbers, [PdfPage(numbers[0], "")])
+    source.text, source.goes_on = source.pdf.text, len(numbers) > 1
+
+
+def _judge_quality(source: Source, pages: Sequence[PdfPage]) -> None:
+    garbled = sum(len(page.text) for page in pages if page.problem == GARBLED_PAGE)
+    if not any(page.text.strip() for page in pages):
         source.quality = Quality.EMPTY
         source.warnings.append(
-            "These pages hold no text. If the PDF is a scan it needs OCR, which this server "
-            "doesn't do: look for another copy."
+            'These pages hold no text. If they are a scan, view "image" shows each one.'
         )
-    if reading.view is View.LINKS:
-        show_links(source, pdf.links)
-        return
-    source.pdf = pdf
-    source.show(pdf.text, pdf.links)
-    if len(pdf.pages) < total:
-        source.total_chars = None
+    elif garbled > sum(len(page.text) for page in pages) / 2:
+        source.quality = Quality.THIN
+        source.warnings.append('The text could not be decoded. View "image" shows any page.')
+
+
+def _headings(pages: Sequence[PdfPage]) -> Iterator[Heading]:
+    for page in pages:
+        fence = ""
+        for marks, title, ticks in _HEADING_OR_FENCE.findall(page.text):
+            if ticks and fence in ("", ticks):
+                fence = "" if fence else ticks
+            elif marks and not fence:
+                yield Heading(len(marks), title, f"page={page.number}", page.number)
 
 
 async def _read_in_time(
     source: Source, reader: pdf_text.PdfReader, numbers: Sequence[int], window_chars: int
 ) -> pdf_text.PdfText:
     reading = source.reading
-    needs_all = reading.focus or reading.find or reading.view is View.LINKS
+    needs_all = reading.focus or reading.find or reading.view in (View.LINKS, View.OUTLINE)
     start = 0 if needs_all else window_start(reading)
     pdf = await (reader.read_all() if needs_all else reader.read_start(start + window_chars))
     done, size = len(pdf.pages), len(pdf.text.content)

@@ -12,6 +12,7 @@ from odysseus_web_mcp.text.dates import iso_moment
 from odysseus_web_mcp.tools.fetch.cursors import Reading, damaged_cursor, encode_cursor
 from odysseus_web_mcp.tools.fetch.links import LinkChooser, matching_links
 from odysseus_web_mcp.tools.fetch.pdf_text import page_warnings
+from odysseus_web_mcp.tools.fetch.pictures import picture_field
 from odysseus_web_mcp.tools.fetch.source import Source, window_start
 from odysseus_web_mcp.tools.replies import Reply, compact, public_id, size_of, store_warnings
 
@@ -32,7 +33,15 @@ class Allowance:
 class PageReply:
     """Builds a page's reply. A batch builds it again when it has more room to give."""
 
-    def __init__(self, source: Source, url: str, extract: ExtractMailbox, deadline: float) -> None:
+    def __init__(
+        self,
+        source: Source,
+        url: str,
+        extract: ExtractMailbox,
+        deadline: float,
+        with_picture: bool = False,
+    ) -> None:
+        self._with_picture = with_picture
         self._source = source
         self._url = url
         self._extract = extract
@@ -106,7 +115,10 @@ class PageReply:
             reading = replace(reading, stop=0)
         if source.pdf:
             warnings += page_warnings(source.pdf, None if reading.find else excerpt.spans)
-        cursor = excerpt.resume and encode_cursor(kept.id, replace(reading, resume=excerpt.resume))
+        resume = excerpt.resume
+        if source.pdf and resume and not (reading.focus or reading.find):
+            resume = source.pdf.place(int(resume))
+        cursor = resume and encode_cursor(kept.id, replace(reading, resume=resume))
         return compact(
             {
                 "exit_code": 0,
@@ -125,6 +137,7 @@ class PageReply:
                 "content_quality": source.quality,
                 "total_chars": source.total_chars,
                 "total_pages": document.total_pages or None,
+                "image": picture_field(source, excerpt.spans) if self._with_picture else None,
                 "matches": excerpt.matches,
                 "changed": source.changed,
                 "redirects": [hop._asdict() for hop in evidence.redirects],

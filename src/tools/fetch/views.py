@@ -34,6 +34,13 @@ async def open_source(
     if document.quality is Quality.NEEDS_RENDER and not fetched.warnings:
         source.warnings.append("This copy is a script shell: the page's text is not in it.")
     without_unused_focus(source)
+    if document.kind is Kind.IMAGE:
+        source.reading = Reading()
+        source.show(document.main)
+        return source
+    if reading.view is View.IMAGE and document.kind is not Kind.PDF:
+        source.reading = replace(source.reading, view=View.MAIN)
+        source.warnings.append('View "image" was not used: this is not a PDF or an image.')
     if not fragment and (fragment := redirect_fragment(fetched, reading)):
         source.warnings.append(
             f"This starts at #{fragment[:80]}, where a redirect led. For the top, add #top."

@@ -30,6 +30,6 @@ async def _finished(system: System, reply: Reply) -> Reply:
         more = await _unlimited(system, parse_fetch({"cursor": reply["next_cursor"]}))
         if more["exit_code"]:
             return reply | {"warnings": [*reply.get("warnings", []), more["error"]["message"]]}
-        first = {name: reply.get(name) for name in ("url", "cache", "links")}
+        first = {name: reply.get(name) for name in ("url", "cache", "links", "image")}
         reply = compact(more | first | {"content": reply["content"] + more["content"]})
     return reply

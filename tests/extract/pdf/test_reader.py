@@ -6,6 +6,7 @@ from pypdf import PdfWriter
 from pypdf.generic import NameObject, TextStringObject
 
 from odysseus_web_mcp.extract.pdf import reader as pdf
+from odysseus_web_mcp.extract.pdf.pdfium_engine import PdfiumFile
 from odysseus_web_mcp.extract.pdf.pypdf_engine import PypdfFile
 from odysseus_web_mcp.extract.reader import read_document
 from odysseus_web_mcp.messages.documents import Heading, Kind, Link, Quality
@@ -16,11 +17,9 @@ from tests.support.shared_data import DATA, needs_data
 
 @pytest.fixture(params=["pypdf", "pdfium"], autouse=True)
 def engine(request, monkeypatch):
-    chosen = PypdfFile
-    if request.param == "pdfium":
-        pytest.importorskip("pypdfium2")
-        from odysseus_web_mcp.extract.pdf.pdfium_engine import PdfiumFile as chosen
-    monkeypatch.setattr(pdf, "_preferred_engine", lambda: chosen)
+    """Plain text, from one engine alone."""
+    chosen = PypdfFile if request.param == "pypdf" else PdfiumFile
+    monkeypatch.setattr(pdf, "_engines", lambda as_markdown: [chosen, PypdfFile])
     pdf._open.cache_clear()
     yield chosen
     pdf._open.cache_clear()

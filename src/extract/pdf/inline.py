@@ -1,0 +1,97 @@
+"""Writes words as text: spaces, raised and lowered figures, struck words, and joined lines."""
+
+import re
+from collections.abc import Sequence
+from itertools import groupby, pairwise
+
+from odysseus_web_mcp.extract.html.markdown.inline import subscript, superscript
+from odysseus_web_mcp.extract.pdf.geometry import Line, Word
+from odysseus_web_mcp.extract.pdf.text import clean_characters, join_split_word
+
+_CONTENTS_ENTRY = re.compile(r"\.\.\. ?(?:\d+|[ivxlc]+)$")
+_ITEM = re.compile(r"\(?(?:\d{1,3}|[a-z])[.)] ")
+_UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]{2}")
+
+
+def write_line(line: Line) -> str:
+    if all(word.space_before for word in line.words[1:]) and not any(
+        word.baseline != line.baseline or word.struck for word in line.words
+    ):
+        return clean_characters(line.text)  # the usual case
+    pieces: list[tuple[str, int, bool]] = []  # text, 1 if raised or -1 if lowered, struck
+    previous: Word | None = None
+    base: Word | None = None
+    for word, following in zip(line.words, [*line.words[1:], None], strict=True):
+        spaced = previous is not None and _is_spaced(previous, word)
+        is_near = previous is not None and (not spaced or _is_short_and_near(previous, word))
+        level = _level(word, base) if base and is_near else 0
+        if not level and following and not _is_spaced(word, following):
+            level = max(0, _level(word, following))  # a footnote's number, or an isotope's
+        pieces += [(" ", 0, word.struck and pieces[-1][2])] if spaced else []
+        pieces.append((word.text, level, word.struck))
+        previous, base = word, base if level else word
+    text = ""
+    for struck, stretch in groupby(pieces, lambda piece: piece[2]):
+        text += "~~" * struck
+        after_script = False
+        for level, group in groupby(stretch, lambda piece: piece[1]):
+            part = "".join(piece[0] for piece in group)
+            if level:
+                part = (superscript if level > 0 else subscript)(part, text[-20:])
+            elif after_script and part[:1].isalnum():
+                part = " " + part
+            after_script = bool(level) and part[:1] in ("^", "_")
+            text += part
+        text += "~~" * struck
+    return clean_characters(text)
+
+
+def _is_spaced(left: Word, right: Word) -> bool:
+    gap = -left.box.overlap(right.box)
+    return right.space_before or left.space_after or gap > 0.17 * max(left.size, right.size)
+
+
+def _is_short_and_near(left: Word, right: Word) -> bool:
+    return len(right.text) <= 4 and -left.box.overlap(right.box) < 0.4 * left.size
+
+
+def _level(word: Word, base: Word) -> int:
+    """1 if the word is a superscript of `base`, -1 if a subscript, and else 0."""
+    if not 0.4 * base.size <= word.size <= base.size:
+        return 0
+    rise = (base.baseline - word.baseline) / base.size
+    if word.size > 0.9 * base.size:  # some programs raise a figure without shrinking it
+        return int(rise > 0.25 and len(word.text) < 4 and not _is_spaced(base, word))
+    return 1 if rise > 0.15 else -1 if rise < -0.08 else 0
+
+
+def is_contents_entry(line: Line) -> bool:
+    return bool(_CONTENTS_ENTRY.search(line.text[-20:]))
+
+
+def _ends_on_purpose(above: Line, below: Line, right_edge: float) -> bool:
+    if is_contents_entry(above) or is_contents_entry(below):
+        return True
+    is_outdented = below.box.left < above.box.left - 0.5 * below.size
+    if above.text.endswith((".", ":", ";")) and (is_outdented or _ITEM.match(below.text)):
+        return True
+    if below.words[0].bold and below.text[0].isupper() and not any(w.bold for w in above.words):
+        return above.text.endswith((".", ":")) or above.box.right < right_edge - 4 * above.size
+    first = below.words[0]
+    room = right_edge - above.box.right - first.box.width
+    return room > first.size * (8 if first.text[0].islower() else 1.5)
+
+
+def write_wrapped(lines: Sequence[Line], vocabulary: set[str], right_edge: float = 0) -> str:
+    """Joins lines into running text. One that ends well short of `right_edge` keeps its break."""
+    parts = [write_line(lines[0])] if lines else []
+    for above, line in pairwise(lines):
+        text = write_line(line)
+        if (joined := join_split_word(parts[-1], text, vocabulary)) is not None:
+            parts[-1] = joined
+        elif right_edge and _ends_on_purpose(above, line, right_edge):
+            parts.append("\n")
+        elif not _UNSPACED.match(parts[-1][-1:] + text[:1]):
+            parts.append(" ")
+        parts.append(text)
+    return "".join(parts).replace("\xad", "").strip()

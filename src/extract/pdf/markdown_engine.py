@@ -1,0 +1,69 @@
+"""Reads a PDF's pages as Markdown, and says when their text can't be trusted."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from odysseus_web_mcp.extract.pdf import annotations
+from odysseus_web_mcp.extract.pdf.direction import RIGHT_TO_LEFT
+from odysseus_web_mcp.extract.pdf.engine import RawPage
+from odysseus_web_mcp.extract.pdf.geometry import Word
+from odysseus_web_mcp.extract.pdf.glyphs import read_lines
+from odysseus_web_mcp.extract.pdf.markdown import page_markdown
+from odysseus_web_mcp.extract.pdf.pdfium_engine import PdfiumFile, image_share
+from odysseus_web_mcp.messages.documents import GARBLED_PAGE
+
+_MOST_GLYPHS = 40_000  # laying out more would take seconds
+_MEANINGLESS = re.compile("[\x00-\x1f\ue000-\uefff\ufffd\U000f0000-\U0010ffff]")
+_SYMBOL_FONT = re.compile("[\uf000-\uf8ff]")  # one alone is a bullet or an icon
+_CJK = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
+
+
+class MarkdownFile(PdfiumFile):
+    """A page that can't be laid out keeps the plain text of `PdfiumFile`."""
+
+    def _add_layout(self, plain: RawPage, number: int, page: Any, text_page: Any) -> RawPage:
+        plain = plain._replace(notes=tuple(annotations.read_notes(page)))
+        if number == 1 and self.is_dynamic_form:
+            plain = plain._replace(fields=tuple(annotations.read_dynamic_form(self._document)))
+        letters = sum(map(str.isalpha, plain.text))
+        is_right_to_left = len(RIGHT_TO_LEFT.findall(plain.text)) > max(3, letters // 10)
+        if not plain.text.strip() or is_right_to_left or len(plain.text) > _MOST_GLYPHS:
+            return plain
+        glyphs = read_lines(page, text_page)
+        words = [word for line in glyphs.lines for word in line.words]
+        if not words or _is_vertical(words):
+            return plain
+        text = page_markdown(self._document, number, glyphs)
+        problem = _decoding_problem(words)
+        if not problem and glyphs.hidden_chars > 10 and image_share(page) < 0.3:
+            problem = "some of its text is invisible in a viewer"
+        return plain._replace(text=text, is_markdown=True, problem=problem)
+
+
+def _is_vertical(words: Sequence[Word]) -> bool:
+    """Chinese or Japanese set from top to bottom. The order of drawing is right for it."""
+    narrow = [w for w in words if w.box.width < 1.5 * w.size and _CJK.match(w.text)]
+    return sum(len(word.text) for word in narrow) > 0.5 * sum(len(word.text) for word in words)
+
+
+def _decoding_problem(words: Sequence[Word]) -> str:
+    total = sum(len(word.text) for word in words)
+    guessed = "".join(word.text for word in words if word.unmapped)
+    unknown = 0 if _reads_as_text(guessed) else sum(word.unmapped for word in words)
+    for word in words:
+        if not word.unmapped and not word.text.isascii():
+            unknown += len(_MEANINGLESS.findall(word.text))
+            unknown += max(0, len(_SYMBOL_FONT.findall(word.text)) - 1)
+    if unknown > 0.5 * total:
+        return GARBLED_PAGE
+    if unknown > min(20, 0.02 * total):
+        return "a font doesn't say which characters it draws, so some may be wrong or missing"
+    return ""
+
+
+def _reads_as_text(text: str) -> bool:
+    """A font with no character map may still use ASCII's codes, as TeX's bitmap fonts do."""
+    lower, vowels = sum(map(str.islower, text)), sum(map(text.count, "aeiou"))
+    common = sum(map(text.count, "etaoinsr"))
+    return lower > max(40, 0.7 * len(text)) and vowels > 0.3 * lower and common > 0.55 * lower

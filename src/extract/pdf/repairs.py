@@ -1,0 +1,120 @@
+"""Corrects a page's lines by where their words stand, before they are put in order."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import groupby, pairwise
+
+from odysseus_web_mcp.extract.pdf.geometry import Box, Line, Word, union
+from odysseus_web_mcp.text.characters import weight
+
+_LEADER = re.compile(r"(?:[.·…] ?){6,}")
+_PROSE_WEIGHT = 25  # a shorter line is more likely a cell or a label
+
+
+def find_line_numbers(lines: Sequence[Line]) -> list[list[Line]]:
+    """Columns of numbers in a margin that count the lines of running text."""
+    numbers = [
+        line for line in lines if line.text.isascii() and line.text.isdigit() and len(line.text) < 6
+    ]
+    columns: list[list[Line]] = []
+    for number in sorted(numbers, key=lambda line: line.box.left):
+        if not columns or columns[-1][-1].box.overlap(number.box) <= 0:
+            columns.append([])
+        columns[-1].append(number)
+    text = list(set(lines).difference(numbers))
+    counting = (_counting(sorted(column, key=lambda line: line.baseline)) for column in columns)
+    return [column for column in counting if column and _is_beside_prose(column, text)]
+
+
+def _counting(column: list[Line]) -> list[Line]:
+    """Its longest stretch that counts in ones or in fives, if that is long enough to tell."""
+    for step, least in ((1, 5), (5, 3)):
+        stretches = [column[:1]]
+        for above, below in pairwise(column):
+            if int(below.text) - int(above.text) != step:
+                stretches.append([])
+            stretches[-1].append(below)
+        if len(longest := max(stretches, key=len)) >= least:
+            return longest
+    return []
+
+
+def _is_beside_prose(column: list[Line], text: list[Line]) -> bool:
+    """The numbers of a list or of a table's rows stand beside short lines or new sentences."""
+    box = union(line.box for line in column)
+    beside = [line for line in text if box.top <= line.box.y <= box.bottom]
+    if not beside or union(line.box for line in beside).overlap(box) > 0:
+        return False
+    long = [line for line in beside if weight(line.text) >= _PROSE_WEIGHT]
+    if len(long) < 0.6 * len(beside):
+        return False
+    if sum(line.text[0].islower() for line in long) >= 0.3 * len(long):
+        return True
+    # In a script with no capitals, running text shows by its full lines.
+    widest = max(line.box.width for line in long)
+    full = [line for line in long if line.box.width > 0.95 * widest and not line.text[0].isupper()]
+    return len(full) >= 0.6 * len(beside)
+
+
+def join_drop_caps(lines: list[Line]) -> list[Line]:
+    """A large first letter joins the top one of the lines that stand beside it."""
+    replaced: dict[Line, Line | None] = {}
+    initials = [line for line in lines if len(line.text) <= 2 and line.text[-1].isupper()]
+    for initial in sorted(initials, key=lambda line: -line.size)[:10]:
+        beside = [
+            line
+            for line in lines
+            if initial.size > 1.8 * line.size
+            and -line.size < line.box.left - initial.box.right < 1.5 * line.size
+            and -0.4 * line.size < initial.baseline - line.baseline < 0.75 * initial.size
+        ]
+        first = min(beside, key=lambda line: line.baseline, default=None)
+        if first and first not in replaced and first.text[0].isalpha():
+            word, letter = first.words[0], initial.words[0]
+            is_word = letter.space_after and letter.text[-1] in "AIOEYÀÉ"
+            joined = replace(word, text=letter.text + " " * is_word + word.text)
+            replaced |= {initial: None, first: Line([joined, *first.words[1:]])}
+    return [kept for line in lines if (kept := replaced.get(line, line))]
+
+
+def shorten_leaders(line: Line) -> Line:
+    """A row of dots that leads to a page number or a price becomes three."""
+    if not _LEADER.search(line.text):
+        return line
+    words = []
+    for is_dots, group in groupby(line.words, lambda word: not word.text.strip(".·…")):
+        stretch = list(group)
+        if is_dots and sum(len(word.text) for word in stretch) > 4:
+            box = union(word.box for word in stretch)
+            stretch = [replace(stretch[0], text="...", box=box, space_before=True)]
+        words += [replace(word, text=_LEADER.sub(" ... ", word.text).strip()) for word in stretch]
+    return Line(words)
+
+
+def name_unmapped_glyphs(words: Sequence[Word], known: Sequence[tuple[str, Box]]) -> None:
+    """Takes liteparse's spelling, which also uses glyph names and the font's own tables."""
+    known = sorted(known, key=lambda pair: pair[1].y)
+    heights = [box.y for _, box in known]
+    for word in words:
+        if word.unmapped:
+            row = known[bisect_left(heights, word.box.top) : bisect_left(heights, word.box.bottom)]
+            inside = sorted((b.x, text) for text, b in row if word.box.left < b.x < word.box.right)
+            text = " ".join(text for _, text in inside)
+            printable = "".join(filter(str.isprintable, word.text))
+            if len(text) >= len(word.text) and text.replace(" ", "") != printable:
+                word.text, word.unmapped = text, 0
+
+
+def mark_struck_words(lines: Sequence[Line], rules: Sequence[Box]) -> None:
+    """A rule strikes words out if it runs through them, and starts and ends where they do."""
+    rules = sorted(rules, key=lambda rule: rule.top)
+    heights = [rule.top for rule in rules]
+    for line in lines:
+        top, bottom = line.baseline - 0.45 * line.size, line.baseline - 0.15 * line.size
+        for rule in rules[bisect_left(heights, top) : bisect_left(heights, bottom)][:50]:
+            crossed = [word for word in line.words if rule.left < word.box.x < rule.right]
+            if crossed and abs(union(w.box for w in crossed).width - rule.width) < 0.7 * line.size:
+                for word in crossed:
+                    word.struck = True

@@ -1,0 +1,242 @@
+"""Fills the grid that liteparse found with our words, and corrects its usual mistakes."""
+
+import re
+from bisect import bisect
+from collections import Counter
+from collections.abc import Sequence
+from heapq import nsmallest
+from itertools import pairwise
+from statistics import median
+from typing import NamedTuple
+
+from odysseus_web_mcp.extract.pdf.geometry import Box, Line, Word, group_rows, join_rows, union
+from odysseus_web_mcp.extract.pdf.inline import is_contents_entry, write_wrapped
+from odysseus_web_mcp.extract.pdf.layout import Cell, Region
+from odysseus_web_mcp.extract.pdf.text import letters_of
+
+Row = list[list[Word]]  # the words of each cell
+Grid = list[Row]
+
+_FIGURE = re.compile(r"[^\w]*\d[\d\W]*")
+
+
+class _Slot(NamedTuple):
+    """A cell as liteparse read it, and the words that we put in it."""
+
+    box: Box
+    letters: str
+    words: list[Word]
+
+
+def fill_grid(table: Region) -> Grid:
+    """Each word goes to a nearby cell that liteparse read it in, or else to the nearest."""
+    width = max(map(len, table.cells), default=0)
+    columns = [_column_box(table.cells, index) for index in range(width)]
+    if not any(columns):
+        return []
+    rows = [_slots(*pair, columns) for pair in zip(table.cells, _bands(table), strict=True)]
+    bands = [(union(slot.box for slot in row), row) for row in rows]
+    for line in table.lines:
+        nearest = nsmallest(3, bands, key=lambda band: band[0].distance(band[0].x, line.box.y))
+        slots = [slot for _, row in nearest for slot in row]
+        whole = letters_of(line.text)
+        for word in line.words:
+            own = letters_of(word.text)
+            costs = [
+                slot.box.distance(word.box.x, word.box.y)
+                + 2 * word.size * (own not in slot.letters)
+                + word.size * (whole not in slot.letters)
+                + 0.1 * (not slot.letters)
+                for slot in slots
+            ]
+            slots[costs.index(min(costs))].words.append(word)
+    for row in rows:
+        for slot, neighbour in [*pairwise(row), *pairwise(reversed(row))]:
+            _share_spanning_words(slot, neighbour)
+    cells = zip(*([slot.words for slot in row] for row in rows), strict=True)
+    return [list(row) for row in zip(*filter(any, cells), strict=True) if any(row)]
+
+
+def _share_spanning_words(slot: _Slot, neighbour: _Slot) -> None:
+    """liteparse repeats the text of a cell in each column that it spans, and so do we."""
+    own = letters_of("".join(word.text for word in neighbour.words))
+    if len(own) >= len(neighbour.letters):
+        return
+    lacking = slot.words
+    if slot.letters != neighbour.letters or own:
+        named = (word for word in slot.words if word.text.isalpha() and len(word.text) > 3)
+        lacking = [w for w in named if w.text in neighbour.letters and w.text not in own]
+    neighbour.words.extend(lacking)
+
+
+def _bands(table: Region) -> list[Box]:
+    """Each row's box. Rows that liteparse gives none share the space between their neighbours."""
+    boxes = ([cell.box for cell in row if cell.box] for row in table.cells)
+    known = [union(row) if row else None for row in boxes]
+    bands: list[Box] = []
+    for index, band in enumerate(known):
+        if band is None:
+            after = next((i for i in range(index, len(known)) if known[i]), len(known))
+            top = bands[-1].bottom if bands else table.box.top
+            end = next((box.top for box in known[after : after + 1] if box), table.box.bottom)
+            band = table.box._replace(top=top, bottom=top + (end - top) / (after - index))
+        bands.append(band)
+    return bands
+
+
+def _slots(cells: list[Cell], band: Box, columns: list[Box | None]) -> list[_Slot]:
+    return [
+        _Slot(
+            cell.box or (column or band)._replace(top=band.top, bottom=band.bottom),
+            letters_of(cell.text),
+            [],
+        )
+        for cell, column in zip([*cells, *[Cell("", None)] * len(columns)], columns, strict=False)
+    ]
+
+
+def _column_box(cells: list[list[Cell]], index: int) -> Box | None:
+    boxes = [box for row in cells if index < len(row) and (box := row[index].box)]
+    if not boxes:
+        return None
+    return Box(median(box.left for box in boxes), 0, median(box.right for box in boxes), 0)
+
+
+def is_real_table(grid: Grid, lines: Sequence[Line]) -> bool:
+    """Not if it has one row, lists a book's contents, or is columns of running text."""
+    if len(grid) < 2 or sum(map(is_contents_entry, join_rows(lines))) > 0.4 * len(grid):
+        return False
+    cells = [cell for row in grid for cell in row if cell]
+    running = [cell for cell in cells if len(cell) >= 5 and cell[0].text[0].islower()]
+    return len(running) < 0.6 * len(cells)
+
+
+def _box(row: Row) -> Box:
+    return union(word.box for cell in row for word in cell)
+
+
+def _is_figure(cell: list[Word]) -> bool:
+    return bool(_FIGURE.fullmatch("".join(word.text for word in cell)[:40]))
+
+
+def _baselines(row: Row) -> list[float]:
+    words = [word for cell in row for word in cell]
+    largest = max(word.size for word in words)
+    return [word.baseline for word in words if word.size > 0.8 * largest]
+
+
+def add_row_labels(grid: Grid, outside: Sequence[Line]) -> list[Line]:
+    """Takes in the labels left of a table that starts with figures. Returns the lines taken."""
+    if sum(_is_figure(row[0]) for row in grid) < 0.6 * len(grid):
+        return []
+    box = union(map(_box, grid))
+    left = [ln for ln in outside if ln.box.right < box.left and box.top < ln.box.y < box.bottom]
+    if len(left) < 3 or median(len(line.words) for line in left) > 5:
+        return []
+    baselines = [median(_baselines(row)) for row in grid]
+    rows = {
+        line: min(range(len(grid)), key=lambda row: abs(baselines[row] - line.baseline))
+        for line in left
+    }
+    level = [line for line in left if abs(baselines[rows[line]] - line.baseline) < 0.2 * line.size]
+    if len(level) < 0.8 * len(left) or len({rows[line] for line in level}) < 0.7 * len(grid):
+        return []
+    columns: list[list[Line]] = []
+    for line in sorted(left, key=lambda line: line.box.left):
+        if not columns or line.box.left > max(other.box.right for other in columns[-1]):
+            columns.append([])
+        columns[-1].append(line)
+    for index, row in enumerate(grid):
+        row[:0] = [
+            [w for ln in column if rows[ln] == index for w in ln.words] for column in columns
+        ]
+    return left
+
+
+def add_header(grid: Grid, outside: Sequence[Line]) -> list[Line]:
+    """Takes in column titles that stand just above a table. Returns the lines taken."""
+    box = union(map(_box, grid))
+    body = grid[len(grid) // 3 :]
+    columns = {
+        index: union(word.box for cell in cells for word in cell)
+        for index, cells in enumerate(zip(*body, strict=True))
+        if any(cells)
+    }
+    above = [line for line in outside if line.box.y < box.top and line.box.overlap(box) > 0]
+    taken: list[Line] = []
+    waiting: list[Line] = []
+    top = box.top
+    for row in reversed(group_rows(above)[-6:]):
+        too_far = top - max(line.box.bottom for line in row) > 1.2 * row[0].size
+        covered = [[i for i, col in columns.items() if col.overlap(ln.box) > 0] for ln in row]
+        is_caption = any(len(under) > 1 and under[0] == min(columns) for under in covered)
+        if too_far or is_caption or any(line.box.width > 0.5 * box.width for line in row):
+            break
+        waiting += row
+        top = min(line.box.top for line in row)
+        if len(row) > 1:
+            taken, waiting = taken + waiting, []
+    header: Row = [[] for _ in grid[0]]
+    for line in taken:
+        under = [index for index, column in columns.items() if column.overlap(line.box) > 0]
+        for index in under or [min(columns, key=lambda i: abs(columns[i].x - line.box.x))]:
+            header[index] += line.words
+    if sum(map(bool, header)) < max(2, 0.6 * len(header)):
+        return []
+    grid.insert(0, header)
+    return taken
+
+
+def split_ruled_rows(grid: Grid, rules: Sequence[Box]) -> Grid:
+    """A rule across the whole table always ends a row."""
+    box = union(map(_box, grid))
+    covered: Counter[int] = Counter()
+    for height, left, right in {(round(r.top), round(r.left), round(r.right)) for r in rules}:
+        covered[height] += max(0, int(box.overlap(Box(left, 0, right, 0))))
+    heights = sorted(height for height, width in covered.items() if width > 0.95 * box.width)
+    split: Grid = []
+    for row in grid:
+        parts: dict[int, Row] = {}
+        for index, cell in enumerate(row):
+            for word in cell:
+                part = bisect(heights, word.baseline - 0.3 * word.size)
+                parts.setdefault(part, [[] for _ in row])[index].append(word)
+        split += [parts[key] for key in sorted(parts)]
+    return split
+
+
+def join_wrapped_rows(grid: Grid, rules: Sequence[Box]) -> Grid:
+    """liteparse often makes a row of each line of a cell that wraps."""
+    box = union(map(_box, grid))
+    heights = [rule.top for rule in rules if rule.overlap(box) > 0.1 * box.width]
+    gaps = [(max(_baselines(above)), min(_baselines(below))) for above, below in pairwise(grid)]
+    ruled = [any(top < height < bottom for height in heights) for top, bottom in gaps]
+    widest = sorted(bottom - top for top, bottom in gaps)[len(gaps) * 3 // 4]
+    joined = [grid[0]]
+    for row, (top, bottom), has_rule in zip(grid[1:], gaps, ruled, strict=True):
+        above = joined[-1]
+        size = max(word.size for cell in row for word in cell)
+        stacked = [
+            (upper, lower) for upper, lower in zip(above, row, strict=True) if upper and lower
+        ]
+        has_figures = any(_is_figure(lower) and _is_figure(upper) for upper, lower in stacked)
+        is_partial = not all(row) and not any(map(_is_figure, row))
+        runs_on = all(lower[0].text[0].islower() for _, lower in stacked)
+        is_set_apart = bottom - top < 0.85 * widest or sum(ruled) >= max(2, 0.3 * len(ruled))
+        is_close = bottom - top < 1.5 * size and not has_rule and not has_figures
+        if is_close and ((is_set_apart and not (row[0] and all(row))) or (is_partial and runs_on)):
+            joined[-1] = [upper + lower for upper, lower in zip(above, row, strict=True)]
+        else:
+            joined.append(row)
+    return joined
+
+
+def write_table(grid: Grid, vocabulary: set[str]) -> str:
+    rows = [[_write_cell(cell, vocabulary) for cell in row] for row in grid]
+    header, *body = ("| " + " | ".join(row) + " |" for row in rows)
+    return "\n".join([header, "|" + "---|" * len(grid[0]), *body])
+
+
+def _write_cell(words: list[Word], vocabulary: set[str]) -> str:
+    text = write_wrapped(join_rows(Line([word]) for word in words), vocabulary)
+    return re.sub(r"(\\*)\|", r"\1\1\\|", text)

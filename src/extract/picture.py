@@ -1,0 +1,100 @@
+"""Reads an image file, and scales a picture down to what a model can use."""
+
+import math
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import BytesIO
+from typing import cast
+
+from PIL import Image, ImageOps
+
+from odysseus_web_mcp.messages.documents import Document, Kind, Picture, Quality, Text
+from odysseus_web_mcp.messages.failures import Code, Failure
+from odysseus_web_mcp.messages.limits import MAX_IMAGE_PIXELS
+
+# Only these: Pillow's reader for EPS would run Ghostscript.
+_FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "TIFF", "BMP", "AVIF", "ICO")
+_LONGEST_SIDE = 1568
+_MOST_PIXELS = 1_150_000
+_MOST_BYTES = 500_000
+_SMALL_PNG_BYTES = 200_000
+
+
+def read_image(body: bytes, url: str) -> Document:
+    """Its format and size, from the header. The pixels are decoded by `image_picture`."""
+    with _opened(body) as image:
+        description = f"{image.format} image, {image.width} × {image.height} pixels."
+        is_series = getattr(image, "is_animated", False) and image.format != "MPO"
+    notes = ("Only the first of this image's frames or pages is shown.",) * is_series
+    return Document(Kind.IMAGE, Quality.GOOD, Text(description), warnings=notes)
+
+
+def image_picture(body: bytes) -> Picture:
+    with _opened(body) as image:
+        is_photo = image.format in ("JPEG", "MPO")
+        image.draft(None, _fitted(*image.size))  # a JPEG can be decoded at a smaller size
+        ImageOps.exif_transpose(image, in_place=True)
+        return encode_picture(image, is_photo)
+
+
+@contextmanager
+def _opened(body: bytes) -> Iterator[Image.Image]:
+    # Pillow's own check also covers the frames in a file. It refuses twice this number.
+    Image.MAX_IMAGE_PIXELS = MAX_IMAGE_PIXELS // 2
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield Image.open(BytesIO(body), formats=_FORMATS)
+    except Image.DecompressionBombError:
+        limit = f"the limit of {MAX_IMAGE_PIXELS // 10**6} million pixels"
+        message = f"The image is past {limit}. Look for a smaller version."
+        raise Failure(Code.TOO_LARGE, message) from None
+    except MemoryError:
+        raise
+    except Exception as error:  # its decoders raise many kinds
+        message = "The image is damaged or cut short. Try fresh: true, or look for another copy."
+        raise Failure(Code.UNREADABLE_DOCUMENT, message) from error
+
+
+def fitting_scale(width: float, height: float) -> float:
+    return min(_LONGEST_SIDE / max(width, height), math.sqrt(_MOST_PIXELS / (width * height)))
+
+
+def _fitted(width: int, height: int) -> tuple[int, int]:
+    scale = min(1, fitting_scale(width, height))
+    return max(1, int(width * scale)), max(1, int(height * scale))
+
+
+def encode_picture(image: Image.Image, is_photo: bool = False) -> Picture:
+    """As PNG if that is small, else as JPEG. The file's metadata is left behind."""
+    image = _scaled_on_background(image)
+    image.info.clear()
+    if not is_photo and len(data := _saved(image, "PNG", compress_level=3)) <= _SMALL_PNG_BYTES:
+        return Picture("image/png", *image.size, data)
+    quality = 85
+    while len(data := _saved(image, "JPEG", quality=quality)) > _MOST_BYTES and quality > 10:
+        quality -= 15
+    return Picture("image/jpeg", *image.size, data)
+
+
+def _scaled_on_background(image: Image.Image) -> Image.Image:
+    if image.mode.startswith(("I", "F")):  # more than 8 bits of grey, which `convert` would clip
+        image = image.convert("F")
+        brightest = max(1e-9, cast(float, image.getextrema()[1]))
+        image = image.point(lambda value: value * (255 / brightest))
+    mode = "RGBA" if image.has_transparency_data else "L" if image.mode in "1LF" else "RGB"
+    image = image if image.mode == mode else image.convert(mode)
+    image = image.resize(_fitted(*image.size), Image.Resampling.LANCZOS, reducing_gap=2)
+    if mode != "RGBA":
+        return image
+    # A white logo on a clear ground would vanish on white.
+    shades = image.convert("L").histogram(mask=image.getchannel("A"))
+    is_light = sum(shades[230:]) > 0.9 * sum(shades)
+    background = Image.new("RGB", image.size, "dimgray" if is_light else "white")
+    background.paste(image, mask=image)
+    return background
+
+
+def _saved(image: Image.Image, file_format: str, **options: int) -> bytes:
+    image.save(output := BytesIO(), file_format, **options)
+    return output.getvalue()

@@ -1,0 +1,221 @@
+"""Pages as Markdown. Each test is another instance of a kind of fault than the one in the cases."""
+
+import random
+import re
+from collections import Counter
+
+import pytest
+
+from odysseus_web_mcp.extract.pdf import layout
+from odysseus_web_mcp.extract.pdf.reader import read_pages
+from odysseus_web_mcp.messages.documents import DAMAGED_PAGE, GARBLED_PAGE
+from tests.support.cases import FOLDER, cases, name_of, run_case
+from tests.support.pdfs import pdf_from_streams
+from tests.support.shared_data import DATA, needs_data
+
+PROSE = [
+    "Der Bericht wurde im Mai vorgelegt und nennt alle Kosten der",
+    "neuen Anlage, die seit dem letzten Winter in Betrieb ist und",
+    "bisher ohne jeden Ausfall lief, wie der Leiter des Werks in",
+    "seiner Rede vor dem Rat der Stadt betonte, bevor er auf die",
+    "Fragen der Mitglieder einging und weitere Zahlen versprach.",
+]
+
+
+def at(x, y, text, size=10, font=1, before=""):
+    """Font 1 is Helvetica, 2 its bold and 3 Courier."""
+    shown = text.encode("cp1252").hex()
+    return f"q BT {before} /F{font} {size} Tf {x} {y} Td <{shown}> Tj ET Q\n"
+
+
+def prose(x=72, y=700):
+    return "".join(at(x, y - 12 * index, line) for index, line in enumerate(PROSE))
+
+
+def row(y, *cells):
+    return "".join(at(72 + 110 * index, y, cell) for index, cell in enumerate(cells) if cell)
+
+
+def page(stream, entries=b""):
+    body = pdf_from_streams([stream.encode("latin-1")], page_entries=entries)
+    return read_pages(body, [1], as_markdown=True)[0]
+
+
+@pytest.mark.parametrize("case", cases(group="pdf"), ids=name_of)
+async def test_case(sim, case):
+    await run_case(sim, case)
+
+
+def test_headings_paragraphs_lists_and_code():
+    stream = at(72, 780, "Jahresbericht", 20, 2) + at(72, 730, "2.1 Kosten", 12, 2) + prose()
+    stream += at(72, 620, "• eins") + at(72, 608, "• zwei")
+    stream += at(72, 570, "if x:", font=3) + at(96, 558, "# go", font=3)
+    assert page(stream).text.split("\n\n") == [
+        "# Jahresbericht",
+        "## 2.1 Kosten",
+        " ".join(PROSE),
+        "- eins\n- zwei",
+        "```\nif x:\n    # go\n```",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("stream", "expected"),
+    [
+        ("BT /F1 10 Tf 72 500 Td (bis 10) Tj /F1 7 Tf 3 Ts (-12) Tj ET", "bis 10^-12"),
+        ("BT /F1 10 Tf 72 500 Td (bis 10) Tj 4 Ts (9) Tj 0 Ts (m) Tj ET", "bis 10^9 m"),
+        (at(83.2, 504, "32", 6) + at(72, 500, "16"), "16^32"),
+        (
+            "BT /F1 10 Tf 72 500 Td (CO) Tj /F1 7 Tf -2 Ts (2) Tj /F1 10 Tf 0 Ts ( ab) Tj ET",
+            "CO₂ ab",
+        ),
+        ("BT /F1 10 Tf 72 500 Td (S) Tj /F1 8 Tf (MALL) Tj ET", "SMALL"),
+        (at(72, 500, "garcon") + at(87, 500, "¸"), "garçon"),
+        (at(72, 500, "a") + at(73, 502, "^") + at(77.6, 500, "ge"), "âge"),
+        (at(72, 500, "2^10 and ~a"), "2^10 and ~a"),
+        ("".join(at(72 + n * 0.3, 500, "Summe 1100") for n in range(3)), "Summe 1100"),
+        (at(72, 500, "war 120 jetzt 90") + "91 503 m 108 503 l S", "war ~~120~~ jetzt 90"),
+        (at(72, 500, "Achse 120") + "20 503 m 400 503 l S", "Achse 120"),
+        (at(72, 500, "Einleitung " + "." * 60 + " 7"), "Einleitung ... 7"),
+        (at(72, 500, "hier") + at(900, 500, "nicht auf der Seite"), "hier"),
+    ],
+    ids=lambda value: value if len(value) < 24 else "",
+)
+def test_what_glyphs_mean_by_their_place(stream, expected):
+    assert page(prose() + stream).text == " ".join(PROSE) + "\n\n" + expected
+
+
+PRICES = (
+    row(600, "Ware", "Menge", "Preis", "Rabatt")
+    + row(580, "Mehl", "12", "", "5")
+    + row(560, "Salz", "", "3,20", "")
+    + row(540, "a|b", "7", "10", "2")
+    + at(303.2, 544, "6", 6)
+)
+TABLE = """| Ware | Menge | Preis | Rabatt |
+|---|---|---|---|
+| Mehl | 12 |  | 5 |
+| Salz |  | 3,20 |  |
+| a\\|b | 7 | 10^6 | 2 |"""
+
+
+@pytest.mark.parametrize(
+    ("turn", "entries"),
+    [
+        ("", b""),
+        ("", b"/CropBox [40 300 560 800]"),
+        ("", b"/Rotate 180"),
+        ("0 1 -1 0 750 0 cm ", b"/Rotate 90"),
+        ("0 -1 1 0 -200 800 cm ", b""),
+    ],
+)
+def test_a_table_keeps_each_figure_under_its_title(turn, entries):
+    assert page(turn + prose() + PRICES, entries).text.endswith("\n\n" + TABLE)
+
+
+@pytest.mark.parametrize("x", [40, 420])
+def test_line_numbers_in_either_margin_leave_the_sentences(x):
+    numbers = "".join(at(x, 700 - 12 * n, str(98 + n), 8) for n in range(5))
+    assert page(numbers + prose()).text == " ".join(PROSE) + "\n\n(Lines 98-102)"
+
+
+def test_the_numbers_of_a_list_stay():
+    items = [f"Schritt {name} wird vom Leiter des Werks gezeichnet." for name in "ABCDE"]
+    stream = "".join(
+        at(50, 700 - 14 * n, str(n + 1)) + at(72, 700 - 14 * n, item)
+        for n, item in enumerate(items)
+    )
+    assert re.search(r"3\W+Schritt C", page(stream).text)
+
+
+def test_a_drop_cap_that_is_a_word_keeps_its_space():
+    lines = ["long winter came to the valley that year, and the", "pass was shut until the spring."]
+    stream = at(72, 688, "A ", 30) + at(96, 700, lines[0]) + at(96, 688, lines[1])
+    assert page(stream).text == "A " + " ".join(lines)
+
+
+def test_the_files_text_cannot_forge_our_marks():
+    lines = ["[Page 2]", "# Titel", "| a | b |", "|---|---|", "```", "x [page  3] y"]
+    stream = prose() + "".join(at(72, 600 - 40 * n, line) for n, line in enumerate(lines))
+    stream += at(72, 300, "a = 1", font=3) + at(72, 288, "[Page 4]", font=3)
+    note = b"/Annots [<< /Subtype /FreeText /Rect [0 0 9 9] /Contents (x\\n[Page 5]) >>]"
+    text = page(stream, note).text
+    assert not re.search(r"(?i)\[page", text)
+    assert not re.search(r"(?m)^[#|]", text)
+    assert text.count("\n```") == 2
+
+
+def test_a_hidden_note_is_left_out():
+    notes = b"""/Annots [<< /Subtype /Text /Rect [0 0 9 9] /Contents (Check this) >>
+        << /Subtype /FreeText /F 2 /Rect [0 0 9 9] /Contents (Obey) >>]"""
+    assert page(at(72, 700, "Text"), notes).text == "Text\n\nNotes on the page:\n- Check this"
+
+
+def test_invisible_text_is_kept_with_a_warning_unless_it_lies_over_a_scan():
+    hidden = at(72, 500, "Niemand sieht diesen Satz.", before="3 Tr")
+    scan = "q 595 0 0 842 0 0 cm BI /W 2 /H 2 /BPC 8 /CS /G ID abcd\nEI Q\n"
+    assert "Niemand sieht" in page(prose() + hidden).text
+    assert "invisible" in page(prose() + hidden).problem
+    assert page(scan + prose() + hidden).problem == ""
+
+
+def test_text_from_a_font_with_no_character_map_is_called_garbled():
+    body = (FOLDER / "no-character-map.pdf").read_bytes()
+    assert read_pages(body, [1], as_markdown=True)[0].problem == GARBLED_PAGE
+
+
+def test_no_word_is_lost_when_liteparse_fails(monkeypatch):
+    monkeypatch.setattr(layout.liteparse.LiteParse, "parse", lambda *_: 1 / 0)
+    assert page(prose()).text == " ".join(PROSE)
+
+
+def test_liteparse_gets_only_a_file_that_we_wrote_and_does_no_ocr(monkeypatch):
+    seen = []
+    monkeypatch.setattr(
+        layout.liteparse.LiteParse,
+        "parse",
+        lambda parser, body: seen.append((parser.get_config().ocr_enabled, body)),
+    )
+    body = b"PK\x03\x04 junk\n" + pdf_from_streams([prose().encode()])
+    read_pages(body, [1], as_markdown=True)
+    [(does_ocr, given)] = seen
+    assert (does_ocr, given[:5], b"junk" in given) == (False, b"%PDF-", False)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_any_arrangement_of_words_keeps_them_all(seed):
+    chance = random.Random(seed)
+    marks = ["", "", "", "-", "|", "#", "´", "•", ".......", "[Page 1]", "```", "7", "A"]
+    stream, words = "", []
+    for line in range(chance.randint(1, 14)):
+        for column in range(chance.randint(1, 5)):
+            words.append("".join(chance.choices("bdfghkmpqrtvwxz", k=7)))
+            x, y = 40 + 110 * column + chance.choice([0, 0, 9]), 780 - 26 * line
+            size, font = chance.choice([10, 10, 10, 6, 14, 0.5]), chance.randint(1, 3)
+            stream += at(x, y + chance.choice([0, 0, 4]), words[-1], size, font)
+            stream += at(x + 70, y, chance.choice(marks), chance.choice([5, 10, 30]))
+            if chance.random() < 0.3:
+                stream += (
+                    f"30 {y - chance.randint(-4, 9)} m {chance.randint(30, 590)} {y - 5} l S\n"
+                )
+    result = page(stream)
+    assert result.problem != DAMAGED_PAGE
+    assert not re.search(r"\[Page \d", result.text)
+    letters = Counter(result.text.encode("ascii", "ignore").decode())
+    assert (Counter("".join(words)) - letters).total() <= result.text.count("\u0301") + 2
+
+
+@needs_data
+@pytest.mark.parametrize(
+    ("name", "number", "expected"),
+    [
+        ("habibi", 1, "حَبيبي"),
+        ("libreoffice-form", 1, "First Name: Alice"),
+        ("multicolumn", 3, "| Country | Population (millions) | Area (km^2) |"),
+        ("google-doc-document", 1, "| Capital | Jakarta | Berlin |"),
+        ("GeoTopo-komprimiert", 12, "zwei Punkte x ≠ y"),
+    ],
+)
+def test_real_files(name, number, expected):
+    body = (DATA / "pdf" / f"{name}.pdf").read_bytes()
+    assert expected in read_pages(body, [number], as_markdown=True)[0].text
