@@ -13,7 +13,7 @@ CASES = """tabs-labels tabs-hidden-panel icon-cells-svg icon-cells-img icon-cell
     cell-with-listing invisible-cell diff-lines list-letters list-values struck-price
     code-line-spans code-line-divs code-no-extra-lines code-hover-cards katex-html-only
     katex-source-in-attribute formula-images formula-in-address shown-by-script embed-gist
-    embed-srcdoc embed-iframe
+    embed-srcdoc embed-iframe thread-forum thread-answers thread-issue
     api-method guard-hidden-text drop-cap ruby-readings"""
 
 

@@ -160,9 +160,9 @@ class Builder:
         inside = [block for block in inside if block.kind != IMAGE]
         if inside and all(block.kind == PARAGRAPH for block in inside):
             heading = inside[0]
-            text, spots = join_blocks(inside)
-            if 1 < len(layout.blocks) - start < 5 and len(text) <= _MAX_HEADING_CHARS:
-                heading.text, heading.spots = text, spots
+            is_in_parts = 1 < len(layout.blocks) - start < 5
+            if is_in_parts and len((joined := join_blocks(inside))[0]) <= _MAX_HEADING_CHARS:
+                heading.text, heading.spots = joined
                 heading.link_chars = sum(block.link_chars for block in inside)
                 layout.merge_blocks(index, heading)
             if len(heading.text) <= _MAX_HEADING_CHARS:

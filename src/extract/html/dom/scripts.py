@@ -38,17 +38,22 @@ class Scripts:
         if not self._sources or self._lookups > _MAX_LOOKUPS:
             return False
         names = [node.id or "", *(node.attrs.get("class") or "").split()[:1]]
-        return any(_shows(source, name) for name in names if name for source in self._sources)
+        return any(
+            _shows(source, name)
+            for name in names
+            if name
+            for source in self._sources
+            if name in source
+        )
 
     def _read(self) -> list[str]:
         sources, total = [], 0
         for script in self._tree.tags("script"):
-            if "json" not in (script.attrs.get("type") or ""):
-                source = script.text()
-                if 0 < len(source) <= _MAX_SCRIPT_CHARS:
-                    sources.append(source)
-                    if (total := total + len(source)) > _MAX_SCRIPTS_CHARS:
-                        break
+            text = script.first_child
+            if text is not None and 0 < len(source := text.text_content or "") <= _MAX_SCRIPT_CHARS:
+                sources.append(source)
+                if (total := total + len(source)) > _MAX_SCRIPTS_CHARS:
+                    break
         return sources
 
 

@@ -29,14 +29,14 @@ _PLAIN_EFFECTS = {
     r"|(?:left|top|text-indent):-(?:\d{4}|999)|clip-path:(?:inset\((?:50|100)%\)|circle\(0\w*\)))",
     STRUCK: r";text-decoration(?:-line)?:[^;]{0,60}line-through",
     OWN_LINE: ";display:(?:block|flex|grid|list-item)",
-    UNSELECTABLE: "user-select:none",
+    UNSELECTABLE: ";(?:-webkit-)?user-select:none",
 }
 _PLAIN = [(effect, re.compile(pattern)) for effect, pattern in _PLAIN_EFFECTS.items()]
-_ANY_PLAIN = re.compile("|".join(_PLAIN_EFFECTS.values()))
+_ANY_PLAIN = re.compile(f";(?:{'|'.join(pattern[1:] for pattern in _PLAIN_EFFECTS.values())})")
 _MONOSPACE = re.compile("mono|consol|courier|menlo|monaco")
 _ANIMATED = re.compile("transform|transition|animation|will-change|background-clip")
 _WORTH_PARSING = re.compile(
-    r"/\*|\\|;(?:opacity:(?!1;|0?\.[1-9])|filter:opacity|font(?:-size)?:(?:[0-3]p|0?\.[01]|0[^.]|\d%)"
+    r";(?:opacity:(?!1;|0?\.[1-9])|filter:opacity|font(?:-size)?:(?:[0-3]p|0?\.[01]|0[^.]|\d%)"
     r"|(?:-webkit-text-fill-)?color:(?:transp|#\w{3}0;|#\w{6}0\w;|\w+\([^;]{0,60}[,/](?:0?\.0|0\)|\d%))"
     r"|(?:transform:[^;]{0,80})?scale[xy]?[:(](?:0?\.0|0[^.])"
     r"|(?:transform|translate|left|top|right|bottom|inset|text-indent|margin[a-z-]*):"
@@ -64,13 +64,14 @@ def _tight(style: str) -> str:
 def _effects(style: str) -> int:
     tight = _tight(style)
     effects = _plain_effects(tight)
-    if effects & (REMOVED | UNSEEN) or not _WORTH_PARSING.search(tight):
+    is_disguised = "/*" in style or "\\" in style  # a comment or an escape can split any word
+    if effects & (REMOVED | UNSEEN) or not (is_disguised or _WORTH_PARSING.search(tight)):
         return effects
     try:
         declarations = _parse(style)
     except (ValueError, RecursionError):  # no honest style has such numbers or nesting
         return REMOVED
-    if "/*" in style or "\\" in style:  # a comment or an escape can disguise any word
+    if is_disguised:
         tight = "".join(f";{name}:{_spelled(value)}" for name, value in declarations) + ";"
         effects = _plain_effects(tight)
     for name, value in declarations:

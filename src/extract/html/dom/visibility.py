@@ -67,14 +67,13 @@ _SHOWN_ON_WIDE_SCREENS = re.compile(
 _COLLAPSED = re.compile(
     r"(?<![a-z])(?:tabs?(?![a-z])|tab-?(?:pane|content|item|body)|tabbed|panel?(?![a-z]))"
     r"|accordion|collaps|faq|answer|spoiler|expand|toggle|read-?more|show-?more|disclosure"
-    r"|(?:foot|side|end)note",
-    re.IGNORECASE,
+    r"|(?:foot|side|end)note"
 )
 _TOGGLE = re.compile("accordion|faq|question|collapsible", re.IGNORECASE)
 _READ_MORE = re.compile(r"(?:read|show|see) more\W*$", re.IGNORECASE)
 _MAX_TOGGLE_NODES = 30
 _OPENED_ROLES = frozenset({"tabpanel", "region", "doc-footnote", "doc-endnote", "doc-endnotes"})
-_NOTICE = re.compile("modal|dialog|popup|cookie|consent|menu|nav|error|banner", re.IGNORECASE)
+_NOTICE = re.compile("modal|dialog|popup|cookie|consent|menu|nav|error|banner")
 _PLAIN_TEXT_TAGS = frozenset({"span", "b", "i", "em", "strong", "small", "font", "p", "div"})
 _GONE = styles.REMOVED | styles.UNSEEN
 _SIMPLE_SELECTOR = re.compile(r"[.#][\w-]+")
@@ -219,14 +218,15 @@ class Visibility:
             return False
         name = attributes.get("id") or ""
         names = " ".join([attributes.get("class") or "", name, *_component_names(attributes)])
-        if _COLLAPSED.search(names[:400]) or name in self.cited or _follows_toggle(node):
+        names = names[:400].lower()
+        if _COLLAPSED.search(names) or name in self.cited or _follows_toggle(node):
             return True
         if name and self._controlled is None:
             controls = self._tree.css("[aria-controls]")
             self._controlled = {node.attributes["aria-controls"] or "" for node in controls}
         if name and name in (self._controlled or ()):
             return True
-        return _is_prose(node) and not _NOTICE.search(names[:400]) and self._scripts.show(node)
+        return _is_prose(node) and not _NOTICE.search(names) and self._scripts.show(node)
 
 
 def _is_prose(node: LexborNode) -> bool:

@@ -13,6 +13,7 @@ from odysseus_web_mcp.extract.html.dom.blocks import Element, Layout
 from odysseus_web_mcp.extract.html.dom.builder import Builder, Closer, Opener
 from odysseus_web_mcp.extract.html.dom.parsing import parse, parse_noscript
 from odysseus_web_mcp.extract.html.dom.parts import mark_notes, mark_tabs
+from odysseus_web_mcp.extract.html.dom.posts import mark_posts
 from odysseus_web_mcp.extract.html.dom.tabs import Tabs
 from odysseus_web_mcp.extract.html.dom.visibility import (
     BLOCK,
@@ -51,7 +52,7 @@ _SPECIAL_ATTRIBUTES = frozenset(
     {"style", "hidden", "role", "data-cfemail", "data-toggle", "data-bs-toggle", *SOURCE_ATTRIBUTES}
 )
 _SPECIAL_BUT_STYLE = _SPECIAL_ATTRIBUTES - {"style"}
-_TOGGLE_KEYS = ("data-toggle", "data-bs-toggle")
+_TEX_ATTRIBUTES = frozenset(SOURCE_ATTRIBUTES)
 _TAB_TOGGLES = frozenset({"tab", "pill"})
 _HEADINGS = frozenset({"h2", "h3", "h4", "h5", "h6"})
 _READ_ATTRIBUTES = _SPECIAL_ATTRIBUTES | NAMING_ATTRIBUTES
@@ -68,6 +69,7 @@ def cut_into_blocks(tree: LexborHTMLParser, visibility: Visibility) -> Layout:
     layout = out.finish()
     mark_tabs(layout, walk.panels)
     mark_notes(layout, visibility.cited)
+    mark_posts(layout, walk.times)
     for element in layout.elements:
         element.node = None
     return layout
@@ -145,7 +147,8 @@ class _Walk:
                     out.line.gap = " "
                 phrasing.after_element = False
             elif (tag := node.tag or "-comment") not in _SKIPPED and (
-                (child := node.first_child) is not None or self._matters_when_empty(node, tag)
+                ((child := node.first_child) is not None and tag != "svg")
+                or self._matters_when_empty(node, tag)
             ):
                 out.node = node
                 attributes = node.attributes
@@ -169,7 +172,7 @@ class _Walk:
             node = node.next
 
     def _matters_when_empty(self, node: LexborNode, tag: str) -> bool:
-        """Avoids reading all attributes, because an image's are long."""
+        """Also asked of an <svg>. Avoids reading all attributes, because an image's are long."""
         out = self._out
         if tag == "img":
             out.layout.pictures.append(len(out.layout.blocks))
@@ -178,11 +181,15 @@ class _Walk:
                 return True
             in_text = out.line.parts or out.layout.elements[out.element].tag == "p"
             return bool(in_text) and is_formula_address(attrs.get("src") or "")
+        if tag == "svg":
+            return out.is_at_start_of_cell() or (out.link < 0 and out.is_at_start_of_cell("li"))
         if tag == "script":
             return embeds.is_embedding_script(node.attrs.get("src") or "")
         if tag not in _SPACERS or out.line.parts or node.id:
             return True
-        at_start = out.is_at_start_of_cell() or (tag == "i" and out.is_at_start_of_cell("li"))
+        at_start = out.is_at_start_of_cell() or (
+            tag == "i" and out.link < 0 and out.is_at_start_of_cell("li")
+        )
         if at_start and not self._is_hidden(node):
             self._phrasing.icon(node, tag, node.attributes)
         return tag == "div" and "role" in node.attrs  # it may be a cell
@@ -196,12 +203,16 @@ class _Walk:
         is_plain = not (traits or effects) and _SPECIAL_BUT_STYLE.isdisjoint(attributes)
         if is_plain and attributes.get("id") not in self._visibility.hidden_ids:
             return opener(node, tag, attributes)
-        if self._is_left_out(node, tag, attributes, traits, effects):
+        may_hide = traits or effects or "hidden" in attributes or self._visibility.hidden_ids
+        if may_hide and self._is_left_out(node, tag, attributes, traits, effects):
             return None
         role = attributes.get("role")
         if role == "tablist" or traits & TAB_STRIP:
             self._tabs.read(node, is_declared=True)
-        elif role == "tab" or not _TAB_TOGGLES.isdisjoint(map(attributes.get, _TOGGLE_KEYS)):
+        elif (
+            role == "tab"
+            or (attributes.get("data-toggle") or attributes.get("data-bs-toggle")) in _TAB_TOGGLES
+        ):
             self._tabs.read_around(node, is_declared=True)
             if node.mem_id in self._tabs.labels:
                 return None
@@ -235,7 +246,9 @@ class _Walk:
     def _special_opener(
         self, node: LexborNode, tag: str, attributes: Attributes, traits: int, effects: int
     ) -> Opener | None:
-        if traits & FORMULA or has_source(node, attributes):
+        if traits & FORMULA or (
+            not _TEX_ATTRIBUTES.isdisjoint(attributes) and has_source(node, attributes)
+        ):
             return self._phrasing.formula
         if traits & LISTING or (tag == "div" and effects & styles.PREFORMATTED):
             return self._structure.listing

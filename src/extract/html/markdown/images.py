@@ -6,9 +6,9 @@ from odysseus_web_mcp.extract.html.dom.visibility import Attributes
 from odysseus_web_mcp.text.characters import one_line, weight
 
 _PICTURE = re.compile(r"\.(?:jpe?g|png|gif|webp|svg|avif)\b", re.IGNORECASE)
-_FILE_NAME = re.compile(_PICTURE.pattern + r"|^https?:|^(?=.*[_-])[\w-]*$", re.I)
+_FILE_NAME = re.compile(r"https?:|(?=.*[_-])[\w-]*$", re.IGNORECASE)
 _DECORATION = re.compile(
-    r"\b(?:logo|icon|avatar|thumbnail|placeholder|spacer|profile (?:photo|picture))\b", re.I
+    r"\b(?:logo|icon|avatar|thumbnail|placeholder|spacer|profile (?:photo|picture))\b"
 )
 _FORMULA_CLASS = re.compile(r"(?:^|\s)(?:la)?(?:tex|math)(?:\s|$)")
 _MIN_DESCRIPTION = 12
@@ -16,7 +16,7 @@ _MAX_DESCRIPTION = 500
 
 
 def is_formula(classes: str) -> bool:
-    return _FORMULA_CLASS.search(classes) is not None
+    return ("tex" in classes or "math" in classes) and _FORMULA_CLASS.search(classes) is not None
 
 
 def is_picture(href: str) -> bool:
@@ -28,7 +28,7 @@ def alt_text(attributes: Attributes) -> str:
     if attributes.get("role") in ("presentation", "none") or attributes.get("width") in ("0", "1"):
         return ""
     alt = one_line(attributes.get("alt") or "")[:_MAX_DESCRIPTION].rstrip()
-    return "" if _FILE_NAME.search(alt) else alt
+    return "" if _FILE_NAME.match(alt) or _PICTURE.search(alt) else alt
 
 
 def is_symbol(alt: str) -> bool:
@@ -37,4 +37,4 @@ def is_symbol(alt: str) -> bool:
 
 
 def is_description(alt: str) -> bool:
-    return weight(alt) >= _MIN_DESCRIPTION and not _DECORATION.search(alt)
+    return weight(alt) >= _MIN_DESCRIPTION and not _DECORATION.search(alt.lower())

@@ -34,7 +34,7 @@ class Line:
     def add(self, source: str) -> str:
         """Append a text node. Returns what shows of it."""
         text = source.strip()
-        if "  " in text or not is_clean(text):
+        if "  " in text or not ((text.isascii() and text.isprintable()) or is_clean(text)):
             text = one_line(text)
         if not self.gap and source[:1].isspace():
             self.gap = " "

@@ -8,12 +8,13 @@ from odysseus_web_mcp.extract.html.dom.blocks import Spot
 
 # A heading, a fence, a table row or a page line, also after typed list or quote marks.
 _FALSE_LINE = re.compile(
-    r"^((?:[>*+-] |\d{1,9}[.)] ){0,8})"
+    r"^(?:(?:[>*+-] |\d{1,9}[.)] ){0,8}"
     r"(?=#{1,6}(?:\s|$)|```[^`\n]*$|~~~|\|.*\||\[Page \d+\]$)"
     # A line that would make the one above a heading, or a table's header.
-    r"|(?<=\n)(?=(?:=+|--+|:?-+:? ?\|[-:| ]*)$)",
+    r"|(?<=\n)(?=(?:=+|-+|:?-+:? ?\|[-:| ]*)$))",
     re.MULTILINE,
 )
+LINE_STARTS = frozenset("#`~|[>*+-0123456789")  # of a line that _FALSE_LINE may match
 _CODE = r"^(`{3,})[\w+#-]*\n(?s:.*?)\n\1$|`[^`\n]+`"
 _CODE_PARTS = re.compile(_CODE, re.MULTILINE)
 _FALSE_LINK = re.compile(_CODE + r"|(\])(?=\(<?(?:https?:|//))", re.MULTILINE | re.IGNORECASE)
@@ -25,9 +26,10 @@ _MAX_DRIFT = 60  # marks that were added before a link move it from its recorded
 
 
 def escape_lines(text: str) -> str:
-    if "#" in text or "`" in text or "~" in text or "|" in text or "\n" in text or "[P" in text:
-        return _FALSE_LINE.sub(r"\1\\", text)
-    return text
+    if "\n" not in text:
+        match = _FALSE_LINE.match(text)
+        return f"{match[0]}\\{text[match.end() :]}" if match else text
+    return _FALSE_LINE.sub(r"\g<0>\\", text)
 
 
 def escape_links(text: str, pattern: re.Pattern[str] = _FALSE_LINK) -> str:

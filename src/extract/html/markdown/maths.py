@@ -99,7 +99,7 @@ def is_formula_address(address: str) -> bool:
 def tex_of_image(attributes: Attributes) -> str:
     """The TeX in an image's alt text, or in its address at a service that draws formulas."""
     alt, address = attributes.get("alt") or "", attributes.get("src") or ""
-    if _TEX_COMMAND.search(alt, 0, 300):
+    if ("\\" in alt or "{" in alt or "$" in alt) and _TEX_COMMAND.search(alt, 0, 300):
         return alt
     if not is_formula_address(address):
         return ""

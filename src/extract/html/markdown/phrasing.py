@@ -19,7 +19,7 @@ STYLERS: dict[str, inline.Styler] = {
     "q": inline.quoted,
 }
 _COPY_LABEL = re.compile(r"\s*(?:copy(?: code)?(?: to clipboard)?|copied!?)\s*", re.IGNORECASE)
-_COPY_CLASS = re.compile(r"copy(?!right)|clipboard", re.IGNORECASE)
+_COPY_CLASS = re.compile(r"copy(?!right)|clipboard")
 _NOTE_LINK = re.compile(r"#(?:user-content-)?(?:fn|footnote|_ftn|endnote)[-_:]?\d")
 _MAX_STYLE_DEPTH = 4  # each style rewrites all the text inside it
 
@@ -86,7 +86,7 @@ class Phrasing:
         if touches_link and not line.gap and not self._styles and line.parts:
             line.gap = " " if line.parts[-1][-1].isalnum() else ""
         close = self.plain(node, tag, attributes)
-        if href.startswith("#") and inline.code_span not in self._styles:
+        if href[:1] == "#" and inline.code_span not in self._styles:
             if self._styles == [inline.superscript]:
                 self._styles[0] = inline.footnote_mark
             is_mark = self._styles == [inline.footnote_mark] or _NOTE_LINK.match(href)
@@ -150,11 +150,13 @@ class Phrasing:
     def control(self, node: LexborNode, tag: str, attributes: Attributes) -> Closer | None:
         """A button or label. It may be the question of an accordion, so its text is kept."""
         if tag == "button":
-            own_parts = [node, *islice(node.iter(), 3)]
-            label = "".join(part.text(deep=False) for part in own_parts).strip()
+            label = (
+                node.text(deep=False).strip()
+                or "".join([part.text(deep=False) for part in islice(node.iter(), 3)]).strip()
+            )
             label = label or attributes.get("aria-label") or ""
             classes = attributes.get("class") or ""
-            if _COPY_LABEL.fullmatch(label[:40]) or _COPY_CLASS.search(classes):
+            if _COPY_LABEL.fullmatch(label[:40]) or _COPY_CLASS.search(classes.lower()):
                 return None
         self._out.layout.controls.append(len(self._out.layout.blocks))
         self._out.add_text(" ")

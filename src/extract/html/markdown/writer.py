@@ -17,7 +17,12 @@ from odysseus_web_mcp.extract.html.dom.blocks import (
     Layout,
     Spot,
 )
-from odysseus_web_mcp.extract.html.markdown.marks import escape_lines, escape_links, with_links
+from odysseus_web_mcp.extract.html.markdown.marks import (
+    LINE_STARTS,
+    escape_lines,
+    escape_links,
+    with_links,
+)
 from odysseus_web_mcp.messages.documents import Heading, Link, Text
 from odysseus_web_mcp.text.slugs import slug, unique_slug
 
@@ -79,7 +84,7 @@ def write(
             parts.append(f"{'#' * post.level} {post.text}\n\n")
             offset += len(parts[-1])
         text, places = block.text, block.spots
-        if block.kind in (PARAGRAPH, IMAGE):
+        if ("\n" in text or text[0] in LINE_STARTS) and block.kind in (PARAGRAPH, IMAGE):
             text = escape_lines(text)
         if block.kind != CODE:
             if inline_links:

@@ -1,0 +1,346 @@
+"""Finds the posts of a forum, a Q&A page, an issue or a comment section.
+
+A post is a body of text with an author beside it, in markup that the page repeats. Bodies are
+found by their names, or else by the <time> elements next to them. No block is added or moved:
+the blocks are marked, and the writer puts a heading above each post.
+"""
+
+import re
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from selectolax.lexbor import LexborNode
+
+from odysseus_web_mcp.extract.html.dom.blocks import (
+    HEADING,
+    PARAGRAPH,
+    POST,
+    POST_DETAILS,
+    Block,
+    Element,
+    Layout,
+    PostHeading,
+)
+from odysseus_web_mcp.extract.html.dom.stamps import PROFILE_LINK, read_stamp
+from odysseus_web_mcp.text.threads import Post, body_level, post_heading, post_level
+
+# Matched in lower case, with a NUL before an element's names.
+_BODY = re.compile(
+    r"(?:post|comm(?:ent)?|message|msg|answer|question|reply|usertext|markdown)[-_]{0,2}"
+    r"(?:body|(?:user)?content|text|message|msg|copy)(?![a-z]|[-_]+[a-z])|cooked|rtjson-content"
+    r"|\0msg_(?=\d+\b)|\0text(?![\w-])|(?<![\w-])comment(?![\w-])"
+)
+_BODY_STARTS = (
+    *("post", "comm", "message", "msg", "answer", "question", "reply", "usertext", "markdown"),
+    *("cooked", "rtjson", "\0msg_", "\0text "),
+)
+_INNER_BODY = frozenset({"content", "text", "body", "md", "postmsg", "inner"})
+_POST_NAME = re.compile(r"(?:post|comment|message|answer|reply|question)(?!s|[-_]?list)", re.I)
+_SINGLE_POST = re.compile(r"comment|question|answer|issue", re.IGNORECASE)
+_WRAPPER_PART = re.compile(r"author|meta|head|buttons|signature|foot|user", re.IGNORECASE)
+_ITEM_TAGS = frozenset({"li", "article", "details"})
+_PAGE_TAGS = frozenset({"html", "body", "main"})
+_MAX_POSTS = 3000
+_MAX_CLIMB = 12
+_MIN_TIMES = 3
+_MAX_STAMP_CHARS = 150
+
+
+@dataclass(slots=True)
+class _Found:
+    """A body and the post around it, as indices in Layout.elements."""
+
+    body: int
+    kind: str  # the same for bodies with the same markup
+    post: int = 0
+    stamp: Post | None = None
+
+
+def mark_posts(layout: Layout, times: Sequence[int]) -> None:
+    """`times` has the element around each <time>."""
+    posts = _posts(layout, _named_bodies(layout))
+    if len(posts) < 2 and len(times) >= _MIN_TIMES:
+        posts = _posts(layout, _bodies_beside(layout, times)) or posts
+    taken: set[str] = set()
+    above: list[tuple[Element, Post]] = []  # the posts that this one may be a reply to
+    for number, found in enumerate(posts):
+        element, stamp = layout.elements[found.post], found.stamp or Post()
+        while above and not _is_reply(element, stamp, *above[-1]):
+            above.pop()
+        reply_to = above[-1][1].author or "unknown" if len(above) > 1 else ""
+        heading = post_heading(replace(stamp, reply_to=reply_to))
+        fragment = _fragment(layout, element, number, taken)
+        layout.posts.append(PostHeading(post_level(len(above)), heading, fragment))
+        above.append((element, stamp))
+        following = posts[number + 1].post if number + 1 < len(posts) else 0
+        _mark_blocks(layout, found, number, layout.elements[following] if following else None)
+
+
+def _is_reply(element: Element, stamp: Post, other: Element, other_stamp: Post) -> bool:
+    return element.start < other.end or stamp.depth > other_stamp.depth
+
+
+def _fragment(layout: Layout, element: Element, number: int, taken: set[str]) -> str:
+    name = (element.node.id if element.node else "") or ""
+    if layout.anchors.get(name) is not element or not name.isprintable() or name in taken:
+        name = f"post-{number + 1}"
+        while name in layout.anchors or name in taken:
+            name += "-1"
+    taken.add(name)
+    return name
+
+
+def _named_bodies(layout: Layout) -> list[_Found]:
+    """The innermost elements that are named as the body of a post."""
+    elements = layout.elements
+    if not (kinds := _body_kinds({element.names for element in elements})):
+        return []
+    bodies: list[_Found] = []
+    for index, element in enumerate(elements):
+        if element.names not in kinds or not _has_own_blocks(layout, index):
+            continue
+        if kinds[element.names] == "\0text" and not _is_microdata(element):
+            continue
+        if bodies and element.start < elements[bodies[-1].body].end:
+            if _is_quoted(elements, element.parent, bodies[-1].body):
+                continue
+            if not kinds[element.names] == bodies[-1].kind == "comment":  # or else a reply
+                bodies.pop()
+        bodies.append(_Found(index, kinds[element.names]))
+    for found in bodies[:_MAX_POSTS]:
+        found.body = _without_wrapper(elements, found.body)
+    return bodies[:_MAX_POSTS]
+
+
+def _body_kinds(names: set[str]) -> dict[str, str]:
+    """Those of the names that call something a body, each with the words that say so.
+
+    Every page comes this way. Finding the first words is many times faster than a regex search.
+    """
+    text = "\0".join(["", *names, ""])
+    lower = text.encode("ascii", "replace").decode().lower()  # of the same length
+    found: dict[int, str] = {}
+    for word in _BODY_STARTS:
+        at = lower.find(word)
+        while at >= 0:
+            if match := _BODY.match(lower, at):
+                found[at] = match[0]
+            at = lower.find(word, at + 1)
+    return {
+        text[text.rfind("\0", 0, at + 1) + 1 : text.find("\0", at + 1)]: found[at]
+        for at in sorted(found, reverse=True)
+    }
+
+
+def _is_microdata(element: Element) -> bool:
+    return element.node is not None and element.node.attributes.get("itemprop") == "text"
+
+
+def _has_own_blocks(layout: Layout, index: int) -> bool:
+    """Not so for an empty element, or for one inside a table that became a single block."""
+    element = layout.elements[index]
+    return element.start < element.end and layout.blocks[element.start].element >= index
+
+
+def _is_quoted(elements: Sequence[Element], index: int, outer: int) -> bool:
+    for _ in range(_MAX_CLIMB):
+        if index <= outer:
+            return False
+        if elements[index].tag in ("blockquote", "aside") or "quote" in elements[index].names:
+            return True
+        index = elements[index].parent
+    return True
+
+
+def _without_wrapper(elements: Sequence[Element], index: int) -> int:
+    """Some forums put the byline and buttons inside the "body", beside the real one."""
+    end = elements[index].end
+    shallow, parents_of_parts, inner = {index}, set(), []
+    for at in range(index + 1, min(index + 40, len(elements))):
+        element = elements[at]
+        if element.start >= end:
+            break
+        if element.parent in shallow:
+            if element.parent == index:
+                shallow.add(at)
+            if not _INNER_BODY.isdisjoint(element.names.split()) and element.start < element.end:
+                inner.append(at)
+            elif _WRAPPER_PART.search(element.names):
+                parents_of_parts.add(element.parent)
+    return inner[0] if len(inner) == 1 and elements[inner[0]].parent in parents_of_parts else index
+
+
+def _bodies_beside(layout: Layout, times: Sequence[int]) -> list[_Found]:
+    """For markup without names: the largest part beside each time and link to a profile."""
+    elements, blocks = layout.elements, layout.blocks
+    times = sorted({at for at in times[:_MAX_POSTS] if at < len(elements)})
+    bodies = []
+    for number, time in enumerate(times):
+        earlier = elements[times[number - 1]].start if number else -1
+        later = times[number + 1] if number + 1 < len(times) else len(elements)
+        limit = elements[later].start if later < len(elements) else len(blocks)
+        path = [time]
+        while len(path) < _MAX_CLIMB:
+            parent = elements[elements[path[-1]].parent]
+            if parent.start <= earlier or parent.end > limit or parent.tag in _PAGE_TAGS:
+                break
+            path.append(elements[path[-1]].parent)
+        whole = elements[path[-1]]
+        hrefs = (layout.hrefs[i] for b in blocks[whole.start : whole.end] for _, i in b.spots)
+        if not any(PROFILE_LINK.search(href, 0, 200) for href in islice(hrefs, 8)):
+            continue
+        sizes = {
+            at: sum(len(b.text) - b.link_chars for b in blocks[part.start : part.end])
+            for at in range(path[-1] + 1, min(later, path[-1] + 200))
+            if (part := elements[at]).parent in path and at not in path
+        }
+        if sizes and sizes[body := max(sizes, key=sizes.__getitem__)]:
+            part = elements[body]
+            if part.names or part.tag != "p":
+                bodies.append(_Found(body, f"{part.tag} {part.names.rstrip('0123456789')}"))
+            else:  # bare paragraphs beside the byline
+                bodies.append(_Found(part.parent, "p"))
+    kinds = Counter(found.kind for found in bodies)
+    return [found for found in bodies if kinds[found.kind] >= _MIN_TIMES]
+
+
+def _posts(layout: Layout, bodies: list[_Found]) -> list[_Found]:
+    """Those of the bodies that turn out to be in posts, each with its post and stamp."""
+    elements = layout.elements
+    counts = Counter(found.kind for found in bodies)
+    starts = [elements[found.body].start for found in bodies]
+    for number, found in enumerate(bodies):
+        found.post = _post_around(elements, bodies, starts, number)
+    repeated = " ".join({elements[x.body].names.lower() for x in bodies if counts[x.kind] > 1})
+    bodies = [
+        found
+        for found in bodies
+        if (
+            counts[found.kind] > 1
+            or found.kind in repeated  # an opening post is often marked up a little differently
+            or _SINGLE_POST.search(found.kind + elements[found.post].names)
+        )
+        and not any(block.level == 1 for block in _blocks_of(layout, found.body)[:1])
+    ]
+    nodes = [elements[at].node for found in bodies for at in (found.body, found.post)]
+    skipped = {node.mem_id for node in nodes if node}
+    for found in bodies:
+        found.stamp = _stamp(elements, found, skipped)
+    signed = Counter(found.kind for found in bodies if found.stamp and found.stamp.author)
+    teasers = Counter(found.kind for found in bodies if _is_teaser(layout, found))
+    posts = [x for x in bodies if 2 * signed[x.kind] >= counts[x.kind] > 2 * teasers[x.kind]]
+    return posts if len(posts) > 1 or any(x.stamp and x.stamp.date for x in posts) else []
+
+
+def _blocks_of(layout: Layout, index: int) -> list[Block]:
+    return layout.blocks[layout.elements[index].start : layout.elements[index].end]
+
+
+def _post_around(
+    elements: Sequence[Element], bodies: Sequence[_Found], starts: Sequence[int], number: int
+) -> int:
+    """The largest element around a body that has no other body, but for those of its replies."""
+    post = bodies[number].body
+    for climbed in range(1, _MAX_CLIMB):
+        parent = elements[elements[post].parent]
+        first, last = bisect_left(starts, parent.start), bisect_left(starts, parent.end)
+        if first < number or parent.tag in _PAGE_TAGS:
+            break
+        if last > number + 1:
+            is_item = parent.tag in _ITEM_TAGS or _POST_NAME.search(parent.names)
+            others = (
+                _ancestor(elements, x.body, climbed)
+                for x in bodies[number + 1 : min(last, number + 9)]
+            )
+            if not is_item or min(others) <= elements[post].parent:  # those are not all replies
+                break
+        post = elements[post].parent
+        if parent.tag == "li" or (
+            len(bodies) == 1 and _SINGLE_POST.search(parent.names) and climbed > 2
+        ):
+            break
+    return post
+
+
+def _ancestor(elements: Sequence[Element], index: int, levels: int) -> int:
+    for _ in range(levels):
+        index = elements[index].parent
+    return index
+
+
+def _stamp(elements: Sequence[Element], found: _Found, skipped: set[int]) -> Post | None:
+    post, body = elements[found.post].node, elements[found.body].node
+    if post is None or body is None:
+        return None
+    depth = _stated_depth(post)
+    stamp = read_stamp(post, skipped, depth) if found.post != found.body else Post(depth=depth)
+    if not stamp.author:  # a short comment may end with its author's name
+        inner = read_stamp(body, skipped)
+        stamp = replace(stamp, author=inner.author, date=stamp.date or inner.date)
+    return stamp
+
+
+def _stated_depth(post: LexborNode) -> int:
+    """Where replies are indented and not nested, an attribute says how far."""
+    for node in islice(post.traverse(), 8):
+        attributes = node.attributes
+        for key in ("indent", "depth", "data-depth", "data-level"):
+            if (value := attributes.get(key) or "").isdecimal() and len(value) < 4:
+                return int(value)
+    return 0
+
+
+def _is_teaser(layout: Layout, found: _Found) -> bool:
+    """An entry in a list of articles has a title that links to another page."""
+    if "comment" in found.kind:
+        return False
+    post = layout.elements[found.post]
+    author = found.stamp.author if found.stamp else ""
+    body_start = layout.elements[found.body].start
+    for at in range(post.start, min(post.end, post.start + 12)):
+        block = layout.blocks[at]
+        is_title = block.kind == HEADING or (at <= body_start and block.link_chars > 25)
+        if is_title and block.spots and 1.2 * block.link_chars > len(block.text) > 12:
+            href = layout.hrefs[block.spots[0][1]]
+            is_name = (author and author in block.text) or PROFILE_LINK.search(href, 0, 200)
+            if "#" not in href and not is_name and not block.text.startswith("http"):
+                return True
+    return False
+
+
+def _mark_blocks(layout: Layout, found: _Found, number: int, following: Element | None) -> None:
+    post, body = layout.elements[found.post], layout.elements[found.body]
+    stamp = found.stamp or Post()
+    end = min(post.end, following.start) if following else post.end
+    titles = [at for at in range(post.start, body.start) if layout.blocks[at].level == 1]
+    for at in range(titles[-1] + 1 if titles else post.start, max(end, body.end)):
+        block = layout.blocks[at]
+        block.post = number
+        block.frames = tuple(frame for frame in block.frames if frame.element > found.body)
+        if not body.start <= at < body.end or _is_stamp(block, stamp):
+            block.part = POST_DETAILS
+        else:
+            block.part = block.part or POST
+        if block.kind == HEADING:
+            block.level = body_level(block.level)
+            if block.part == POST_DETAILS or " · " in block.text:  # it could pass for a post's
+                block.kind, block.level = PARAGRAPH, 0
+    _cut_signature(layout.blocks[body.end - 1], stamp.author)
+
+
+def _is_stamp(block: Block, stamp: Post) -> bool:
+    text = block.text.lstrip("–— ")
+    is_short = len(text) < _MAX_STAMP_CHARS and text != block.text
+    return text == stamp.author or bool(is_short and stamp.author and text.startswith(stamp.author))
+
+
+def _cut_signature(block: Block, author: str) -> None:
+    """Drops the "– name, date" at the end of a comment, since its heading says the same."""
+    text = block.text
+    at = text.rfind(f"– {author}", max(len(text) - _MAX_STAMP_CHARS, 1))
+    if author and at > 0 and block.kind == PARAGRAPH and any(x == at + 2 for x, _ in block.spots):
+        block.text = text[:at].rstrip()
+        block.spots = [spot for spot in block.spots if spot[0] < at]
