@@ -3,6 +3,7 @@
     .venv/bin/python tests/live_20_cases.py --output reports/live-20-cases.json [--loopback]
 
 Without --loopback this reaches the live web, with your keys and providers but a throwaway store.
+Each keyless service is then asked alone, since the chain would stop at the first that answers.
 """
 
 import argparse
@@ -16,6 +17,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
+from tests.support.fake_providers import KEYLESS
 from tests.support.launch import Server, environment
 from tests.support.sites import Site
 from tests.support.small_web import serve_small_web
@@ -49,6 +51,11 @@ LIVE_FETCHES = [
     ({"url": "https://api.github.com/repos/python/cpython"}, "python/cpython"),
     ({"url": "https://peps.python.org/pep-0008/", "view": "outline"}, "Naming Conventions"),
     ({"urls": [f"{RFC}/rfc1149.txt", f"{RFC}/rfc2324.txt"]}, "Coffee Pot"),
+]
+# The second makes each service use its filters, and Exa its other tool.
+LIVE_PROVIDER_SEARCHES = [
+    ({"queries": "python programming language"}, "python"),
+    ({"queries": "write-ahead logging", "include_domains": ["sqlite.org"]}, "sqlite.org"),
 ]
 LOOPBACK_SEARCHES = [
     ({"queries": "lighthouse history"}, "/lighthouse"),
@@ -106,6 +113,11 @@ def run_case(tool, call, arguments, expected):
     return case | {"passed": not fault, "fault": fault, "ms": ms, "reply": reply}
 
 
+def run_provider(name, env, searches, live):
+    with Server(env | {"WEB_MCP_SEARCH_PROVIDER_CHAIN": name}, live=live) as server:
+        return [run_case(f"web_search ({name})", server.search, *case) for case in searches]
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--output", type=Path, default=Path("reports/live-20-cases.json"))
@@ -115,20 +127,26 @@ def main():
         state = stack.enter_context(tempfile.TemporaryDirectory())
         env = os.environ | {"WEB_MCP_DATA_DIR": state}
         searches, fetches = LIVE_SEARCHES, LIVE_FETCHES
+        alone = LIVE_PROVIDER_SEARCHES
         if options.loopback:
             site = stack.enter_context(Site())
             env = environment(state, **serve_small_web(site))
             searches, fetches = LOOPBACK_SEARCHES, loopback_fetches(site.url)
+            alone = [LOOPBACK_SEARCHES[0], LOOPBACK_SEARCHES[3]]
         server = stack.enter_context(Server(env, live=not options.loopback))
         cases = [run_case("web_search", server.search, *case) for case in searches]
         cases += [run_case("web_fetch", server.fetch, *case) for case in fetches]
+        providers = {name: run_provider(name, env, alone, not options.loopback) for name in KEYLESS}
     passed = sum(case["passed"] for case in cases)
     mode = "loopback" if options.loopback else "live"
     report = {"mode": mode, "passed": passed, "failed": len(cases) - passed, "cases": cases}
+    working = [name for name, own in providers.items() if all(case["passed"] for case in own)]
+    report |= {"providers": providers, "providers_passed": working}
     options.output.parent.mkdir(parents=True, exist_ok=True)
     options.output.write_text(json.dumps(report, indent=2, ensure_ascii=False), "utf-8")
     print(f"{passed} of {len(cases)} {mode} cases passed; the report is {options.output}")
-    return int(passed < len(cases))
+    print(f"{len(working)} of {len(providers)} keyless services passed alone")
+    return int(passed < len(cases) or len(working) < len(providers))
 
 
 if __name__ == "__main__":

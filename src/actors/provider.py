@@ -64,10 +64,14 @@ class ProviderActor:
         self._variant = ""
 
     async def run(self) -> None:
-        async with trio.open_nursery() as nursery:
-            if self._shared:
-                nursery.start_soon(self._shared.run, self._health)
-            await self.mailbox.serve(self._handle, 3_000)
+        try:
+            async with trio.open_nursery() as nursery:
+                if self._shared:
+                    nursery.start_soon(self._shared.run, self._health)
+                await self.mailbox.serve(self._handle, 3_000)
+        finally:
+            if self._shared:  # a command that makes one search ends right after it
+                await self._shared.save()
 
     async def _handle(self, request: Search) -> Answer:
         if self._shared:

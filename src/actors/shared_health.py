@@ -31,17 +31,14 @@ class SharedHealth:
         self._synced = trio.Event()
 
     async def run(self, health: Health) -> None:
-        try:
-            while True:
-                await self._wanted.wait()
-                synced, self._wanted, self._synced = self._synced, trio.Event(), trio.Event()
-                await self._write()
-                found = cast(CoolDown | None, await self._run_blocking(self._file.read))
-                if found and not self._unsaved:
-                    self._adopt(found, health)
-                synced.set()
-        finally:
-            await self._write()  # a command that makes one search ends right after it
+        while True:
+            await self._wanted.wait()
+            synced, self._wanted, self._synced = self._synced, trio.Event(), trio.Event()
+            await self.save()
+            found = cast(CoolDown | None, await self._run_blocking(self._file.read))
+            if found and not self._unsaved:
+                self._adopt(found, health)
+            synced.set()
 
     async def refresh(self) -> None:
         """Takes in what other servers have learned."""
@@ -56,7 +53,8 @@ class SharedHealth:
         )
         self._wanted.set()
 
-    async def _write(self) -> None:
+    async def save(self) -> None:
+        """Writes what was published, even while the server is stopping."""
         new, self._unsaved = self._unsaved, None
         if new:
             with trio.CancelScope(shield=True):

@@ -9,22 +9,21 @@ from typing import Literal
 
 import trio
 
-from odysseus_web_mcp.actors.system import System, missing_setting
+from odysseus_web_mcp.actors.system import System
 from odysseus_web_mcp.browser.advice import HOW_TO_ENABLE
 from odysseus_web_mcp.browser.link import BrowserLink
 from odysseus_web_mcp.browser.messages import Launch
+from odysseus_web_mcp.cli.provider_checks import check_contact, check_providers
 from odysseus_web_mcp.config.settings import setting_names
 from odysseus_web_mcp.messages.failures import Failure
 from odysseus_web_mcp.messages.limits import MB
-from odysseus_web_mcp.messages.requests import ReadDocument, Search, TakeInventory
-from odysseus_web_mcp.messages.search import Outcome, ProviderConfig, Query, Vertical
+from odysseus_web_mcp.messages.requests import ReadDocument, TakeInventory
 from odysseus_web_mcp.providers.registry import PROVIDERS
 from odysseus_web_mcp.store.disk import StoreUnavailable
 from odysseus_web_mcp.tools.replies import Reply
 from odysseus_web_mcp.workers.child import start_child
 
 _WORKER_TIMEOUT_S = 30
-_QUERY = "python"
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,15 +47,8 @@ async def examine(system: System, offline: bool) -> Reply:
         await _workers(system),
         await _browser(system),
     ]
-    by_name: dict[str, Check] = {}
-
-    async def try_provider(config: ProviderConfig) -> None:
-        by_name[config.name] = await _provider(system, config, offline)
-
-    async with trio.open_nursery() as nursery:
-        for config in system.settings.providers:
-            nursery.start_soon(try_provider, config)
-    return report(checks + [by_name[config.name] for config in system.settings.providers])
+    findings = await check_providers(system, offline) | {"contact": check_contact(system)}
+    return report(checks + [Check(name, *finding) for name, finding in findings.items()])
 
 
 def _settings(system: System) -> list[Check]:
@@ -116,21 +108,3 @@ async def _browser(system: System) -> Check:
         detail = f"Chromium {launched.version} starts without its sandbox: {reason}."
         return Check("browser", "warn", f"{detail} See docs/BROWSER.md.")
     return Check("browser", "ok", f"Chromium {launched.version}, sandboxed")
-
-
-async def _provider(system: System, config: ProviderConfig, offline: bool) -> Check:
-    name = config.name
-    if setting := missing_setting(config):
-        return Check(name, "skip", f"Optional: set {setting} to use it.")
-    if offline:
-        return Check(name, "skip", "It is set up, but was not asked (--offline).")
-    query = Query(_QUERY, PROVIDERS[name].specialty or Vertical.GENERAL, count=3)
-    problem = "timeout"
-    with trio.move_on_after(system.settings.search_deadline_s) as scope:
-        answer = await system.providers[name].ask(Search(query, scope.deadline))
-        if answer.outcome in (Outcome.OK, Outcome.EMPTY):
-            return Check(name, "ok", f"it answered; results: {len(answer.hits)}")
-        problem = f"{answer.outcome}: {answer.detail.rstrip('.')}"
-    to_check = [*PROVIDERS[name].key_settings[:1], f"WEB_MCP_{name.upper()}_URL", "the network"]
-    fix = f"Check {', '.join(to_check)}; or leave it out of WEB_MCP_SEARCH_PROVIDER_CHAIN."
-    return Check(name, "fail", f"{problem}. {fix}")

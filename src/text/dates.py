@@ -16,7 +16,7 @@ _CALENDAR_DATES = (
     re.compile(rf"(?<![\w.]){_DAY}\.(?P<month>\d\d?)\.{_YEAR}(?!\.?\d)"),
 )
 _PDF_DATE = re.compile(r"(?:D:)?(\d{4})(\d\d)(\d\d)(?:(\d{6})(Z|[+-]\d\d)?'?(\d\d)?|(?!T))")
-_YEAR_BELOW_1000 = re.compile(r"\s0\d{3}\b")
+_YEAR_BELOW_1000 = re.compile(r"(?:\s|\d-[A-Za-z]+-)0\d{3}\b")
 
 
 def iso_date(value: str) -> str:

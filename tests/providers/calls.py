@@ -13,10 +13,12 @@ KEY = "secret-key-123"
 AGENT = "product/1.0 (https://product.example)"
 
 
-def call(name, text="trio nursery", *, variant="", base_url="", custom_agent=False, **filters):
+def call(
+    name, text="trio nursery", *, variant="", base_url="", custom_agent=False, key=KEY, **filters
+):
     if PROVIDERS[name].needs_url:
         base_url = base_url or "http://searx.example"
-    key = KEY if PROVIDERS[name].key_settings else ""
+    key = key if PROVIDERS[name].key_settings else ""
     config = ProviderConfig(name, base_url, key, AGENT, custom_agent)
     return Call(Query(text, **filters), config, NOW, variant)
 

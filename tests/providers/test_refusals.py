@@ -184,6 +184,10 @@ def test_another_variant_is_asked_for_once(name, status, body, options, variant)
         ),
         ("github", 200, {"items": []}, GITHUB_SPENT, 40),
         ("github", 403, {}, GITHUB_SPENT, 40),
+        ("github", 403, {}, {"retry-after": "30"}, 30),
+        ("github", 403, {}, {"x-ratelimit-remaining": "0"}, 60),
+        ("arxiv", 406, "", {}, None),
+        ("arxiv", 503, "", {"retry-after": "9"}, 9),
         ("github", 403, {"message": "a secondary rate limit"}, {}, 60),
     ],
 )

@@ -1,9 +1,9 @@
 """A small made-up web with its own search engine, for the live runner's rehearsal and the demos."""
 
-import json
 import re
-from urllib.parse import parse_qs, urlsplit
+from functools import partial
 
+from tests.support import fake_providers
 from tests.support.pages import article, paragraph
 from tests.support.pdfs import make_pdf
 
@@ -58,8 +58,8 @@ DOCUMENTS = {
 }
 
 
-def _search(site, request):
-    (query,) = parse_qs(urlsplit(request.path).query)["q"]
+def _search(site, request, provider="searxng"):
+    query = fake_providers.query_in(request.path, request.seen.body)
     words = set(re.findall(r"\w{2,}", query.lower()))
     results = [
         {"url": site.url + path, "title": title, "content": snippet}
@@ -70,7 +70,8 @@ def _search(site, request):
         return sum(word in result[part].lower() for word in words for part in ("title", "content"))
 
     found = sorted(filter(score, results), key=score, reverse=True)
-    request.reply(json.dumps({"results": found}), "application/json")
+    pages = [(result["title"], result["url"], result["content"]) for result in found]
+    request.reply(*fake_providers.results(provider, pages))
 
 
 def serve_small_web(site):
@@ -79,4 +80,7 @@ def serve_small_web(site):
         site.page(path, body, content_type)
     site.redirect("/old-ferry", "/ferry", 301)
     site.route("/search", lambda request: _search(site, request))
-    return {"SEARXNG_URL": site.url}
+    for name, path in fake_providers.PATHS.items():
+        site.route(f"/{name}{path}", partial(_search, site, provider=name))
+    urls = {f"{name.upper()}_URL": f"{site.url}/{name}" for name in fake_providers.PATHS}
+    return {"SEARXNG_URL": site.url, **urls}

@@ -171,6 +171,7 @@ class Simulation:
         self.hosts = self.network.hosts
         self.workers = FakeWorkers()
         self.run_blocking = _inline
+        self.wall_clock_offset_s = 0
 
     @asynccontextmanager
     async def running(self, chain="searxng", **settings):
@@ -185,7 +186,7 @@ class Simulation:
             self.network,
             self.workers.start,
             lambda operation: self.run_blocking(operation),
-            lambda: 1.8e9 + trio.current_time(),
+            lambda: 1.8e9 + trio.current_time() + self.wall_clock_offset_s,
         )
         try:
             async with trio.open_nursery() as self.network.nursery:
