@@ -18,6 +18,8 @@ from odysseus_web_mcp.messages.search import (
 )
 from odysseus_web_mcp.providers.registry import PROVIDERS
 from odysseus_web_mcp.providers.spec import Call
+from odysseus_web_mcp.sites.registry import APIS
+from tests.sites.apis import discourse, serve
 from tests.support.launch import ROOT
 from tests.support.pages import article, searxng_reply
 from tests.support.pdfs import IMAGE_STREAM, make_pdf, pdf_from_streams
@@ -60,12 +62,14 @@ async def test_reply_fields(sim):
     }
     sim.hosts["site.example"] = lambda seen: pages[seen.target]
     sim.hosts["tavily.example"] = Response(searxng_reply(["http://site.example/new"]))
+    serve(sim, discourse(210), "forum.example")
     async with sim.running("tavily"):
         search = await sim.search(["trio", "nursery"], vertical="code")
         fetches = [await sim.fetch(f"http://site.example{path}", pages="1") for path in pages]
         fetches.append(await sim.fetch("http://site.example/new", find="ship"))
         fetches.append(await sim.fetch("http://site.example/new#L1", view="raw"))
         fetches.append(await sim.fetch("http://site.example/new", since=fetches[0]["evidence_id"]))
+        fetches.append(await sim.fetch("http://forum.example/t/export/7"))
         fetches.append(await sim.fetch(urls=["http://site.example/new"]))
     assert search.keys() == table("Search fields").keys()
     assert set().union(*fetches) == table("Fetch fields").keys()
@@ -74,7 +78,9 @@ async def test_reply_fields(sim):
 def test_settings_and_their_defaults():
     rows = table("Settings")
     urls = {f"WEB_MCP_{name.upper()}_URL" for name in PROVIDERS}
-    assert rows.keys() - {"WEB_MCP_<PROVIDER>_URL"} == set(setting_names({})[0]) - urls
+    urls |= {f"WEB_MCP_{name.upper()}_API_URL" for name in APIS}
+    assert all(f"`{name.upper()}`" in read("docs/SITES.md") for name in APIS)
+    assert {name for name in rows if "<" not in name} == set(setting_names({})[0]) - urls
     stated = {name: re.search(r"\| `([^`]+)` \|$", row) for name, row in rows.items()}
     in_reference = {name: default[1] for name, default in stated.items() if default}
     in_example = dict(re.findall(r"^#(\w+)=(.*)$", read(".env.example"), re.M))

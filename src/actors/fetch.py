@@ -18,6 +18,7 @@ from odysseus_web_mcp.actors.http_errors import (
 from odysseus_web_mcp.actors.mailbox import ExtractMailbox, Mailbox, StoreMailbox
 from odysseus_web_mcp.actors.pages import ErrorPage, Page, PageLoader, earlier
 from odysseus_web_mcp.actors.shared_calls import SharedCalls
+from odysseus_web_mcp.actors.site_readers import SiteReaders
 from odysseus_web_mcp.browser.advice import HOW_TO_ENABLE
 from odysseus_web_mcp.messages.documents import Document, Kind, Quality
 from odysseus_web_mcp.messages.evidence import READER_VERSION, CacheEntry, Validators, cache_key
@@ -51,6 +52,7 @@ class FetchActor:
         extract: ExtractMailbox,
         store: StoreMailbox,
         render: Mailbox[Render] | None,
+        sites: SiteReaders | None = None,
     ) -> None:
         self.mailbox = Mailbox[Fetch]()
         self._ttl_s = settings.cache_ttl_s
@@ -58,6 +60,7 @@ class FetchActor:
         self._pages = PageLoader(downloader, extract)
         self._store = store
         self._render = render
+        self._sites = sites
         self._bodies = BodyBudget()
 
     async def run(self) -> None:
@@ -132,7 +135,8 @@ class FetchActor:
     async def _page(self, url: Url, request: Fetch, *, rendered: bool) -> Fetched:
         if rendered and self._render is None:
             raise Failure(Code.RENDER_UNAVAILABLE, f"The browser is off. {HOW_TO_ENABLE}")
-        if not (rendered and is_route(url.fragment)):
+        for_reader = self._sites and self._sites.needs_fragment(url)
+        if not (is_route(url.fragment) if rendered else for_reader):
             url = replace(url, fragment="")
         key = cache_key("page", str(url), rendered, self._cache_scope, __version__, READER_VERSION)
         work = partial(self._cached_or_new, url, key, request, rendered)
@@ -176,7 +180,8 @@ class FetchActor:
     ) -> Fetched:
         known = {entry.kept.evidence.final_url: entry.validators} if entry else {}
         with self._bodies.claim() as claim:
-            page = await self._pages.download(url, deadline, claim, known)
+            load = partial(self._pages.download, url, deadline, claim, known)
+            page = await (self._sites.load(url, deadline, claim, load) if self._sites else load())
             if isinstance(page, Page):
                 return await self._keep(page, key)
         assert entry is not None

@@ -13,6 +13,8 @@ from odysseus_web_mcp.actors.fetch import FetchActor
 from odysseus_web_mcp.actors.mailbox import ExtractMailbox, Mailbox, StoreMailbox
 from odysseus_web_mcp.actors.provider import ProviderActor
 from odysseus_web_mcp.actors.shared_health import SharedHealth
+from odysseus_web_mcp.actors.site_apis import SiteApis
+from odysseus_web_mcp.actors.site_readers import SiteReaders
 from odysseus_web_mcp.extract.kinds import body_limit
 from odysseus_web_mcp.messages.requests import Fetch, Render, Search
 from odysseus_web_mcp.messages.search import ProviderConfig
@@ -91,7 +93,14 @@ async def open_system(settings: Settings, world: World | None = None) -> AsyncIt
     page_client = ChainCompletingClient(page_pool, settings.user_agent)
     downloader = Downloader(page_client, guard, settings, body_limit)
     render_mailbox = render.mailbox if render else None
-    fetch = FetchActor(settings, downloader, extract.mailbox, store.mailbox, render_mailbox)
+    apis = SiteApis(
+        settings.sites,
+        downloader,
+        lambda base_url: Client(local_pool if _is_private(base_url) else provider_pool),
+        world.now,
+    )
+    sites = SiteReaders(apis, guard, extract.mailbox) if settings.sites.enabled else None
+    fetch = FetchActor(settings, downloader, extract.mailbox, store.mailbox, render_mailbox, sites)
     providers = {
         config.name: ProviderActor(
             PROVIDERS[config.name],
@@ -124,9 +133,11 @@ async def open_system(settings: Settings, world: World | None = None) -> AsyncIt
 
 
 def _is_self_hosted(config: ProviderConfig) -> bool:
-    """An instance on the operator's own network, which an outbound proxy could not reach."""
-    if not PROVIDERS[config.name].needs_url:
-        return False
-    host = host_of(config.base_url)
+    return PROVIDERS[config.name].needs_url and _is_private(config.base_url)
+
+
+def _is_private(base_url: str) -> bool:
+    """On the operator's own network, which an outbound proxy could not reach."""
+    host = host_of(base_url)
     address = as_address(host)
     return special_use(address) is not None if address else is_local_name(host)

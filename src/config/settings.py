@@ -13,8 +13,10 @@ from urllib.parse import unquote, urlsplit
 from odysseus_web_mcp.config.env_file import read_env_file
 from odysseus_web_mcp.messages.search import ProviderConfig
 from odysseus_web_mcp.messages.settings import DEFAULT_USER_AGENT, PRODUCT, Policy, Proxy, Settings
+from odysseus_web_mcp.messages.sites import SiteSettings
 from odysseus_web_mcp.net.urls import parse_domain, parse_url
 from odysseus_web_mcp.providers.registry import PROVIDERS, default_chain
+from odysseus_web_mcp.sites.registry import APIS
 
 Value = TypeVar("Value")
 _Destination = IPv4Network | IPv6Network | str
@@ -140,7 +142,18 @@ def _read(source: _Source) -> Settings:
         respect_robots=source.get("WEB_MCP_RESPECT_ROBOTS", _boolean, False),
         log_level=source.get("WEB_MCP_LOG_LEVEL", _log_level, defaults.log_level),
         max_reply_bytes=source.get("WEB_MCP_MAX_REPLY_BYTES", _reply_bytes, None),
+        sites=_site_settings(source),
     )
+
+
+def _site_settings(source: _Source) -> SiteSettings:
+    urls = {name: source.get(f"WEB_MCP_{name.upper()}_API_URL", _base_url, "") for name in APIS}
+    tokens = {
+        name: source.get(api.token_setting, _key, "")
+        for name, api in APIS.items()
+        if api.token_setting
+    }
+    return SiteSettings(source.get("WEB_MCP_SITE_READERS", _boolean, True), urls, tokens)
 
 
 def _given(values: Mapping[str, str]) -> dict[str, str]:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from odysseus_web_mcp import __version__
 from odysseus_web_mcp.messages.search import ProviderConfig
+from odysseus_web_mcp.messages.sites import SiteSettings
 
 PRODUCT = f"odysseus-web-mcp/{__version__}"
 DEFAULT_USER_AGENT = PRODUCT  # a name that holds "Mozilla" draws the bot check of Anubis
@@ -49,9 +50,11 @@ class Settings:
     max_reply_bytes: int | None = None  # in place of the host's cap
     unused_proxy_variable: str = ""  # such as "HTTPS_PROXY", if set while `proxy` is not
     contact: str = ""  # only for services that give a higher rate for one
+    sites: SiteSettings = field(default_factory=SiteSettings)
 
     @property
     def cache_scope(self) -> str:
         """All that decides whether and how a page is fetched. Cache keys hold it, so that a
         copy taken under other rules is never served in place of a refusal."""
-        return repr((self.policy, self.proxy, self.ca_bundle, self.user_agent, self.respect_robots))
+        rules = (self.policy, self.proxy, self.ca_bundle, self.user_agent, self.respect_robots)
+        return repr(rules) + self.sites.cache_scope

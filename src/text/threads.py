@@ -117,11 +117,9 @@ class TextBuilder:
             self._anchors.setdefault(fragment, self._offset)
         self._append(f"{'#' * level} {text}")
 
-    def add(self, text: Text, fragment: str = "") -> None:
+    def add(self, text: Text) -> None:
         if not text.content.strip():
             return
-        if fragment:
-            self._anchors.setdefault(fragment, self._offset)
         for heading in text.headings:
             self._note_heading(heading, self._is_taken(heading.fragment))
         for name, offset in text.anchors.items():

@@ -13,8 +13,10 @@ from odysseus_web_mcp.messages.requests import (
     ReadPdfPages,
     ReadProviderReply,
 )
+from odysseus_web_mcp.messages.sites import ReadSite
 from odysseus_web_mcp.workers.excerpt_jobs import perform_excerpt_job
 from odysseus_web_mcp.workers.light_jobs import read_provider_reply
+from odysseus_web_mcp.workers.site_jobs import read_site
 
 _PDF_SLICE_S = 1.0
 
@@ -33,6 +35,8 @@ def perform(job: Job[object]) -> object:
             return _read_some_pages(job)
         case ReadProviderReply():
             return read_provider_reply(job)
+        case ReadSite():
+            return read_site(job)
     return perform_excerpt_job(job)
 
 

@@ -21,7 +21,7 @@ PATIENCE_S = 120  # only so that a hang fails the test: no test measures time
 
 
 def environment(data_dir, **settings):
-    """Settings are named without their WEB_MCP_ prefix. Every provider must be on loopback."""
+    """Settings are named without their WEB_MCP_ prefix. Every service must be on loopback."""
     inherited = {
         name: value
         for name, value in os.environ.items()
@@ -33,6 +33,7 @@ def environment(data_dir, **settings):
         "DATA_DIR": data_dir,
         "ENV_FILE": os.devnull,
         "SEARCH_PROVIDER_CHAIN": "searxng",
+        "SITE_READERS": "false",
         "ALLOW_PRIVATE": "127.0.0.1",
         **settings,
     }

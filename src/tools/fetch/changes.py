@@ -54,7 +54,7 @@ async def open_changes(
 
 async def _has_same_bytes(system: System, old: Source, new: Source) -> bool:
     """Then the page is unchanged, though an older release may have read it differently."""
-    if getattr(new.document, "via", ""):  # its text comes from more than the stored body
+    if new.document.via:  # its text comes from more than the stored body
         return False
     bodies = [await system.store.ask(LoadBody(side.fetched.kept.id)) for side in (old, new)]
     return bool(bodies[0]) and bodies[0] == bodies[1]

@@ -13,7 +13,7 @@ async def put_links_inline(system: System, source: Source, deadline: float) -> N
     evidence = source.fetched.kept.evidence
     if not source.text.link_spots or source.document.kind is Kind.MARKDOWN:
         return
-    if source.document.kind is Kind.HTML and not getattr(source.document, "via", ""):
+    if source.document.kind is Kind.HTML and not source.document.via:
         html = await load_raw(system, source)
         linked = await system.extract.ask(ReadLinked(deadline, html, evidence.final_url))
         source.show(linked.main, linked.links)

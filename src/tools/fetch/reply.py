@@ -140,6 +140,8 @@ class PageReply:
                 "image": picture_field(source, excerpt.spans) if self._with_picture else None,
                 "matches": excerpt.matches,
                 "changed": source.changed,
+                "via": document.via,
+                "next_page": document.next_page,
                 "redirects": [hop._asdict() for hop in evidence.redirects],
                 "rendered": evidence.rendered,
                 "cache": source.fetched.cache or "hit",

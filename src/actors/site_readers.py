@@ -1,0 +1,172 @@
+"""Fetches for the site readers, and falls back on the page itself when one fails."""
+
+import re
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import replace
+
+import trio
+
+from odysseus_web_mcp.actors.http_errors import with_advice
+from odysseus_web_mcp.actors.mailbox import ExtractMailbox
+from odysseus_web_mcp.actors.pages import ErrorPage, Page
+from odysseus_web_mcp.actors.site_apis import SiteApis
+from odysseus_web_mcp.events import log
+from odysseus_web_mcp.messages.documents import Document, Kind
+from odysseus_web_mcp.messages.evidence import Evidence
+from odysseus_web_mcp.messages.failures import Failure
+from odysseus_web_mcp.messages.limits import MAX_BODY_BYTES, MB
+from odysseus_web_mcp.messages.requests import ReadDocument
+from odysseus_web_mcp.messages.sites import MAX_SITE_REQUESTS, ApiReply, ReadSite
+from odysseus_web_mcp.net.body_budget import Claim
+from odysseus_web_mcp.net.client import HttpResponse
+from odysseus_web_mcp.net.guard import Guard
+from odysseus_web_mcp.net.urls import Url
+from odysseus_web_mcp.sites.registry import find_route
+from odysseus_web_mcp.sites.replies import Unavailable
+from odysseus_web_mcp.sites.spec import Address, Route
+
+LoadPage = Callable[[], Awaitable[Page | HttpResponse]]  # a bare response is a 304
+
+# Shares of the time that is left. After the first reply, the rest is needed only to write.
+_FIRST_REPLY_SHARE = 0.6
+_ALL_REPLIES_SHARE = 0.85
+_AT_ONCE = 3
+_SIGNATURE_BYTES = 256 * 1024
+_NOT_CACHED = {"cache-control": "no-store"}  # so that the next call tries the reader again
+
+
+class SiteReaders:
+    """Gets a page through its site's reader if it has one, and otherwise with `load_page`."""
+
+    def __init__(self, apis: SiteApis, guard: Guard, extract: ExtractMailbox) -> None:
+        self._apis = apis
+        self._guard = guard
+        self._extract = extract
+
+    def needs_fragment(self, url: Url) -> bool:
+        """Whether the fragment chooses what is fetched, as a spreadsheet's #gid=N does."""
+        found = find_route(str(url)) if url.fragment else None
+        pattern = found[0].keeps_fragment if found else ""
+        return bool(pattern and re.search(pattern, url.fragment))
+
+    async def load(
+        self, url: Url, deadline: float, claim: Claim, load_page: LoadPage
+    ) -> Page | HttpResponse:
+        found, page = find_route(str(url)), None
+        if found and not found[0].signature:
+            self._guard.check_host(url.host)
+        else:
+            # A redirect may lead to a reader's site, and only a page shows what software it runs.
+            loaded = await load_page()
+            if not isinstance(loaded, Page):
+                return loaded
+            page, found = loaded, find_route(loaded.evidence.final_url)
+            if not (found and re.search(found[0].signature, page.response.body[:_SIGNATURE_BYTES])):
+                return page
+        route, address = found
+        try:
+            read = self._read_file if route.rewrite else self._read_api
+            document, response = await read(route, address, deadline, claim)
+        except Unavailable as unavailable:
+            log.info("site_reader_failed", reader=route.via, not_found=unavailable.not_found)
+            return await _fall_back(route, unavailable, page, load_page)
+        if page:
+            return Page(replace(page.evidence, document=document), response)
+        return Page(Evidence(document, url.href, str(url), response.status), response)
+
+    async def _read_file(
+        self, route: Route, address: Address, deadline: float, claim: Claim
+    ) -> tuple[Document, HttpResponse]:
+        assert route.rewrite
+        until = _share(deadline, _FIRST_REPLY_SHARE)
+        _, reply = await self._apis.get(route.api, address, route.rewrite(address), until, claim)
+        if reply.status != 200:
+            raise Unavailable(f"it answered HTTP {reply.status}", reply.status in (404, 410))
+        content_type = reply.headers.get("content-type", "")
+        job = ReadDocument(deadline, reply.body, content_type, address.url, nosniff=True)
+        document = await self._extract.ask(job)
+        if document.kind is Kind.HTML:
+            raise Unavailable("it sent a page, such as a sign-in form, in place of the file")
+        if route.keeps_fragment and address.fragment:
+            anchors = {**document.main.anchors, address.fragment: 0}
+            document = replace(document, main=replace(document.main, anchors=anchors))
+        warnings = (*document.warnings, *filter(None, [route.warning]))
+        # Not its ETag, which the page's own URL would not know.
+        headers = {"cache-control": reply.headers.get("cache-control", "")}
+        return replace(document, via=route.via, warnings=warnings), replace(reply, headers=headers)
+
+    async def _read_api(
+        self, route: Route, address: Address, deadline: float, claim: Claim
+    ) -> tuple[Document, HttpResponse]:
+        """Runs the reader and fetches what it asks for, in turn, until it has a document."""
+        until, last = _share(deadline, _FIRST_REPLY_SHARE), _share(deadline, _ALL_REPLIES_SHARE)
+        replies: dict[str, ApiReply] = {}
+        newest: tuple[str, ...] = ()
+        while True:
+            job = ReadSite(deadline, address.url, replies, newest, _reason_to_stop(replies))
+            try:
+                step = await self._extract.ask(job)
+            except Failure as failure:
+                raise Unavailable(f"its reply could not be read ({failure.code})") from None
+            for request, pause in step.pauses.items():
+                self._apis.pause(route.api, address, request, pause)
+            if step.document:
+                may_pass = any(reply.status not in (200, 404, 410) for reply in replies.values())
+                return step.document, HttpResponse(
+                    200, _NOT_CACHED if may_pass else {}, step.source
+                )
+            if not step.wanted:
+                raise Unavailable(step.problem, step.not_found)
+            newest = step.wanted[: min(_AT_ONCE, MAX_SITE_REQUESTS - len(replies))]
+            replies = replies | dict.fromkeys(newest, ApiReply())  # keeps the order of asking
+
+            async def fetch(request: str, until: float, replies: dict[str, ApiReply]) -> None:
+                replies[request] = await self._reply(route, address, request, until, claim)
+
+            async with trio.open_nursery() as nursery:
+                for request in newest:
+                    nursery.start_soon(fetch, request, until, replies)
+            await claim.grow_to(_size(replies))
+            until = last
+
+    async def _reply(
+        self, route: Route, address: Address, request: str, until: float, claim: Claim
+    ) -> ApiReply:
+        try:
+            url, reply = await self._apis.get(route.api, address, request, until, claim)
+        except Unavailable as unavailable:
+            return ApiReply(problem=str(unavailable))
+        return ApiReply(url.href, reply.status, reply.headers.get("link", ""), reply.body)
+
+
+def _share(deadline: float, share: float) -> float:
+    return deadline - (deadline - trio.current_time()) * (1 - share)
+
+
+def _size(replies: Mapping[str, ApiReply]) -> int:
+    return sum(len(reply.body) for reply in replies.values())
+
+
+def _reason_to_stop(replies: Mapping[str, ApiReply]) -> str:
+    if len(replies) >= MAX_SITE_REQUESTS:
+        return f"one call sends at most {MAX_SITE_REQUESTS} requests"
+    if _size(replies) > MAX_BODY_BYTES:
+        return f"the replies passed the limit of {MAX_BODY_BYTES // MB} MB"
+    return ""
+
+
+async def _fall_back(
+    route: Route, unavailable: Unavailable, page: Page | None, load_page: LoadPage
+) -> Page | HttpResponse:
+    failed = f"The {route.via} reader failed: {unavailable}."
+    try:
+        loaded = page or await load_page()
+    except ErrorPage as error:
+        raise ErrorPage(with_advice(error.failure, failed), error.page) from None
+    except Failure as failure:
+        raise with_advice(failure, failed) from None
+    if not isinstance(loaded, Page) or (unavailable.not_found and not route.page_lacks):
+        return loaded
+    lacks = route.page_lacks and f", which may lack {route.page_lacks}"
+    loaded = loaded.with_warnings(f"{failed} This is the page itself{lacks}.")
+    return replace(loaded, response=replace(loaded.response, headers=_NOT_CACHED))

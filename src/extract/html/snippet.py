@@ -1,0 +1,17 @@
+"""Reads a piece of HTML that is all content, such as a post from a site's API."""
+
+from odysseus_web_mcp.extract.html.dom.parsing import parse
+from odysseus_web_mcp.extract.html.dom.visibility import Visibility
+from odysseus_web_mcp.extract.html.dom.walk import cut_into_blocks
+from odysseus_web_mcp.extract.html.markdown.writer import heading_fragments, write
+from odysseus_web_mcp.extract.html.meta.links import resolve_links
+from odysseus_web_mcp.messages.documents import Document, Kind, Quality
+
+
+def read_snippet(source: str, url: str) -> Document:
+    """All its visible text, and its links. Raises Failure if it is nested too deeply."""
+    tree = parse(f"<!doctype html><body>{source}")
+    layout = cut_into_blocks(tree, Visibility(tree))
+    links, link_of = resolve_links(layout, url, url)
+    text = write(layout, range(len(layout.blocks)), heading_fragments(layout), link_of)
+    return Document(Kind.HTML, Quality.GOOD, text, links=links)

@@ -1,0 +1,104 @@
+"""GitHub issues and pull requests, with their state and all their comments."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from odysseus_web_mcp.messages.documents import Text
+from odysseus_web_mcp.sites.github import API, REPOSITORY, post
+from odysseus_web_mcp.sites.replies import Json, Replies
+from odysseus_web_mcp.sites.spec import Address, Draft, Markup, Route, counted, fenced, labelled
+from odysseus_web_mcp.text.threads import Post
+
+_HUNK_LINES = 6  # a hunk ends at the line that the comment is about
+
+
+def _read(page: Address, replies: Replies) -> Draft:
+    root, number = f"/repos/{page['repository']}", page["number"]
+    is_pull = page["kind"] == "pull"
+    item = replies.json(f"{root}/{'pulls' if is_pull else 'issues'}/{number}", "title")
+    if item["pull_request"] and not is_pull:
+        is_pull, item = True, replies.json(f"{root}/pulls/{number}", "title")
+    warnings = []
+
+    def every(path: str, what: str, total: int | None = None) -> list[Json]:
+        found = [] if total == 0 else replies.linked_pages(f"{root}/{path}?per_page=100", what)
+        if len(found) < (total or 0):
+            warnings.append(f"This has {len(found)} of the {total} {what}.")
+        return found
+
+    comments = every(f"issues/{number}/comments", "comments", item["comments"].number)
+    threads = [[post(comment, "issuecomment-")] for comment in comments]
+    if is_pull:
+        total = item["review_comments"].number
+        threads += _reviews(every(f"pulls/{number}/reviews", "reviews"))
+        threads += _review_threads(every(f"pulls/{number}/comments", "review comments", total))
+        threads.sort(key=lambda thread: thread[0].date)
+    return Draft(
+        item["title"].text,
+        facts=(
+            labelled(f"{'Pull request' if is_pull else 'Issue'} #{number}", _state(item)),
+            *(_changes(item) if is_pull else ()),
+            labelled("Labels", *(label["name"].text for label in item["labels"])),
+            labelled("Milestone", item["milestone"]["title"].text),
+            counted(item["comments"].number, "comment"),
+        ),
+        posts=[post(item, "issue-"), *(each for thread in threads for each in thread)],
+        markup=Markup.MARKDOWN,
+        warnings=warnings,
+    )
+
+
+def _state(item: Json) -> str:
+    if item["merged"] or item["merged_at"]:
+        return f"merged {item['merged_at'].date[:10]}"
+    if (state := item["state"].text) != "closed":
+        return f"{state}, draft" if item["draft"] else state
+    reason = item["state_reason"].text.replace("_", " ")
+    return f"closed {item['closed_at'].date[:10]}" + (reason and f" as {reason}")
+
+
+def _changes(pull: Json) -> tuple[str, ...]:
+    added, removed = pull["additions"].number, pull["deletions"].number
+    lines = "" if added is None or removed is None else f" (+{added} -{removed})"
+    return (
+        labelled("From", pull["head"]["label"].text or pull["head"]["ref"].text),
+        labelled("Into", pull["base"]["ref"].text),
+        counted(pull["changed_files"].number, "file") + lines,
+    )
+
+
+def _reviews(reviews: Iterable[Json]) -> list[list[Post]]:
+    """Without those that only group comments on the code."""
+    return [
+        [post(review, "pullrequestreview-", note=f"review: {state.lower().replace('_', ' ')}")]
+        for review in reviews
+        if (state := review["state"].text) != "PENDING" and (review["body"] or state != "COMMENTED")
+    ]
+
+
+def _review_threads(comments: Iterable[Json]) -> list[list[Post]]:
+    """Each comment on the code, after the lines that it is about and before its replies."""
+    threads: list[list[Post]] = []
+    by_id: dict[int | None, list[Post]] = {}
+    for comment in sorted(comments, key=lambda comment: comment["created_at"].date):
+        parent = comment["in_reply_to_id"].number
+        if parent and (thread := by_id.get(parent)):
+            thread.append(replace(post(comment, "discussion_r", "r"), depth=1))
+        else:
+            threads.append(thread := [_comment_on_code(comment)])
+        by_id[comment["id"].number] = thread
+    return threads
+
+
+def _comment_on_code(comment: Json) -> Post:
+    line = comment["line"].number or comment["original_line"].number
+    place = f"on {comment['path'].text}" + (f" line {line}" if line else "")
+    first = post(comment, "discussion_r", "r", note=place)
+    if hunk := "\n".join(comment["diff_hunk"].text.splitlines()[-_HUNK_LINES:]):
+        return replace(first, body=Text(f"{fenced(hunk, 'diff')}\n\n{first.body.content}"))
+    return first
+
+
+_THREAD = rf"{REPOSITORY}/(?P<kind>issues|pull)/(?P<number>\d+)"
+
+ROUTES = (Route("github", API, _THREAD, _read, page_lacks="comments"),)

@@ -1,0 +1,43 @@
+"""The table of site readers. A new reader is one file and one row here."""
+
+import re
+from urllib.parse import parse_qsl
+
+from odysseus_web_mcp.sites import (
+    discourse,
+    github_code,
+    github_threads,
+    hackernews,
+    pubmed,
+    reddit,
+    rewrites,
+    stackexchange,
+)
+from odysseus_web_mcp.sites.spec import Address, Route
+from odysseus_web_mcp.text.urls import parse_web_url
+
+# The first that matches is used.
+ROUTES: tuple[Route, ...] = (
+    *stackexchange.ROUTES,
+    *github_threads.ROUTES,
+    *github_code.ROUTES,
+    *hackernews.ROUTES,
+    *pubmed.ROUTES,
+    *reddit.ROUTES,
+    *rewrites.ROUTES,
+    *discourse.ROUTES,
+)
+APIS = {route.api.name: route.api for route in ROUTES if route.api.origin}
+
+
+def find_route(url: str) -> tuple[Route, Address] | None:
+    if (parsed := parse_web_url(url)) is None:
+        return None
+    place = parsed.host.removeprefix("www.").rstrip(".") + parsed.pathname.rstrip("/")
+    for route in ROUTES:
+        if found := re.fullmatch(route.pattern, place, re.ASCII):
+            query = dict(parse_qsl(parsed.search[1:]))
+            address = Address(url, parsed.origin, found.groupdict(""), query, parsed.hash[1:])
+            if route.applies(address):
+                return route, address
+    return None

@@ -1,0 +1,60 @@
+"""Pages whose content is a plain file at another URL."""
+
+import re
+from urllib.parse import parse_qsl
+
+from odysseus_web_mcp.sites.spec import Address, Api, Route
+
+_GITHUB_RAW = Api("github_raw", "https://raw.githubusercontent.com", "*/*")
+_GITLAB = Api("gitlab", "https://gitlab.com", "*/*")
+_OTHER_GITLAB = Api("gitlab", "", "*/*")
+_GOOGLE = Api("google_docs", "https://docs.google.com", "*/*")
+
+_GITLAB_FILE = r"(?P<project>(?:/[\w.~-]+){2,22}?)/-/blob/(?P<file>.+)"
+# Not /d/e/…, which is a published page, nor an export that the caller chose.
+_GOOGLE_FILE = r"(?:/u/\d+)?/d/(?P<id>[\w-]{2,})(?:/(?:edit|view|preview|present|htmlview))?"
+
+
+def _gitlab_raw(page: Address) -> str:
+    return f"{page['project']}/-/raw/{page['file']}"
+
+
+def _sheet(page: Address) -> str:
+    gid = {**page.query, **dict(parse_qsl(page.fragment))}.get("gid", "")
+    chosen = f"&gid={gid}" if re.fullmatch("[0-9]+", gid) else ""
+    return f"/spreadsheets/d/{page['id']}/export?format=csv{chosen}"
+
+
+ROUTES = (
+    Route(
+        "github",
+        _GITHUB_RAW,
+        r"github\.com/(?P<repository>[\w.-]+/[\w.-]+)/blob/(?P<file>.+)",
+        rewrite=lambda page: f"/{page['repository']}/{page['file']}",
+    ),
+    Route("gitlab", _GITLAB, rf"gitlab\.com{_GITLAB_FILE}", rewrite=_gitlab_raw),
+    Route("gitlab", _OTHER_GITLAB, rf"[^/]+{_GITLAB_FILE}", rewrite=_gitlab_raw),
+    Route(
+        "google_docs",
+        _GOOGLE,
+        rf"docs\.google\.com/document{_GOOGLE_FILE}",
+        rewrite=lambda page: f"/document/d/{page['id']}/export?format=md",
+        page_lacks="most of the text",
+    ),
+    Route(
+        "google_sheets",
+        _GOOGLE,
+        rf"docs\.google\.com/spreadsheets{_GOOGLE_FILE}",
+        rewrite=_sheet,
+        keeps_fragment=r"gid=\d",
+        page_lacks="most of the rows",
+        warning="This is one sheet. For another, give its URL, which ends in #gid=N.",
+    ),
+    Route(
+        "google_slides",
+        _GOOGLE,
+        rf"docs\.google\.com/presentation{_GOOGLE_FILE}",
+        rewrite=lambda page: f"/presentation/d/{page['id']}/export/txt",
+        page_lacks="most of the text",
+    ),
+)

@@ -1,0 +1,111 @@
+"""What a site reader is: a URL pattern, an API, and a pure function that drafts the document."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from html import escape
+
+from odysseus_web_mcp.messages.sites import Pause
+from odysseus_web_mcp.sites.replies import Json, Replies
+from odysseus_web_mcp.text.threads import Post
+
+
+@dataclass(frozen=True, slots=True)
+class Api:
+    """A service that readers send their requests to."""
+
+    name: str  # WEB_MCP_<NAME>_API_URL replaces its origin
+    origin: str  # empty if it is on the page's own host
+    accept: str = "application/json"
+    token_setting: str = ""  # the setting whose value is sent as a bearer token
+    burst: int = 20  # requests at once, and then one every `interval_s`
+    interval_s: float = 0.1
+    pause: Callable[[Json], Pause | None] | None = None  # reads a rate limit from a reply's body
+    secrets: bytes = b""  # a pattern for what the `raw` view must leave out
+
+
+@dataclass(frozen=True, slots=True)
+class Address:
+    """A page's URL, with the parts that a route's pattern named."""
+
+    url: str
+    origin: str
+    parts: Mapping[str, str]  # still percent-encoded; empty for a group that did not match
+    query: Mapping[str, str]
+    fragment: str
+
+    def __getitem__(self, name: str) -> str:
+        return self.parts[name]
+
+
+class Markup(Enum):
+    HTML = auto()
+    MARKDOWN = auto()
+    TEXT = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    """A part of a document that is no post, such as a README or a gist's file."""
+
+    source: str
+    markup: Markup = Markup.HTML
+    heading: str = ""
+    fragment: str = ""
+    base_url: str = ""  # for its relative links, if not the page's URL
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    """A document whose HTML and Markdown have not been converted or filtered yet."""
+
+    title: str
+    facts: Sequence[str] = ()  # HTML, for one line under the title; empty ones are left out
+    sections: Sequence[Section] = ()
+    posts: Sequence[Post] = ()  # the body of each holds its source, in `markup`
+    markup: Markup = Markup.HTML
+    author: str = ""  # these two default to the first post's
+    published: str = ""
+    next_page: str = ""
+    warnings: Sequence[str] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Route:
+    """One kind of page. It has either `read`, or a `rewrite` to a file that is read as any other.
+
+    `pattern` must match all of the host and path, less "www." and a final slash.
+    """
+
+    via: str
+    api: Api
+    pattern: str
+    read: Callable[[Address, Replies], Draft] | None = None
+    rewrite: Callable[[Address], str] | None = None
+    applies: Callable[[Address], object] = field(default=lambda _address: True)
+    # For software that runs on any host: the page is fetched first, and its start must hold this.
+    signature: bytes = b""
+    keeps_fragment: str = ""  # a pattern for fragments that choose what is fetched
+    page_lacks: str = ""  # what the page itself may not show, for the warning after a failure
+    warning: str = ""  # what a rewrite leaves out
+
+
+def link(url: str, text: str = "") -> str:
+    return f'<a href="{escape(url)}">{escape(text or url)}</a>' if url else escape(text)
+
+
+def labelled(label: str, *values: str) -> str:
+    """A fact such as "Tags: a, b". Empty if it has no value."""
+    shown = ", ".join(filter(None, values))
+    return shown and f"{label}: {escape(shown)}"
+
+
+def counted(number: int | None, noun: str) -> str:
+    return "" if number is None else f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def fenced(code: str, language: str = "") -> str:
+    """A Markdown code block that nothing in `code` can close."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`{3,}", code))])
+    return f"{fence}{re.sub(r'[^a-z0-9+#-]', '', language.lower())}\n{code.rstrip()}\n{fence}"
