@@ -3,6 +3,7 @@
 import re
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import replace
+from functools import partial
 
 import trio
 
@@ -57,12 +58,16 @@ class SiteReaders:
             self._guard.check_host(url.host)
         else:
             # A redirect may lead to a reader's site, and only a page shows what software it runs.
-            loaded = await load_page()
-            if not isinstance(loaded, Page):
+            try:
+                loaded = await load_page()
+            except ErrorPage as error:
+                if found or not (error.page and _route_of(error.page)):
+                    raise
+                loaded = error.page
+                load_page = partial(_raise, error)
+            if not isinstance(loaded, Page) or not (found := _route_of(loaded)):
                 return loaded
-            page, found = loaded, find_route(loaded.evidence.final_url)
-            if not (found and re.search(found[0].signature, page.response.body[:_SIGNATURE_BYTES])):
-                return page
+            page = loaded
         route, address = found
         try:
             read = self._read_file if route.rewrite else self._read_api
@@ -70,9 +75,8 @@ class SiteReaders:
         except Unavailable as unavailable:
             log.info("site_reader_failed", reader=route.via, not_found=unavailable.not_found)
             return await _fall_back(route, unavailable, page, load_page)
-        if page:
-            return Page(replace(page.evidence, document=document), response)
-        return Page(Evidence(document, url.href, str(url), response.status), response)
+        redirects = page.evidence.redirects if page else ()
+        return Page(Evidence(document, url.href, address.url, 200, redirects), response)
 
     async def _read_file(
         self, route: Route, address: Address, deadline: float, claim: Claim
@@ -139,6 +143,16 @@ class SiteReaders:
         return ApiReply(url.href, reply.status, reply.headers.get("link", ""), reply.body)
 
 
+def _route_of(page: Page) -> tuple[Route, Address] | None:
+    found = find_route(page.evidence.final_url)
+    start = page.response.body[:_SIGNATURE_BYTES]
+    return found if found and re.search(found[0].signature, start) else None
+
+
+async def _raise(error: ErrorPage) -> Page:
+    raise error
+
+
 def _share(deadline: float, share: float) -> float:
     return deadline - (deadline - trio.current_time()) * (1 - share)
 
@@ -160,7 +174,7 @@ async def _fall_back(
 ) -> Page | HttpResponse:
     failed = f"The {route.via} reader failed: {unavailable}."
     try:
-        loaded = page or await load_page()
+        loaded = page if page and page.response.status < 300 else await load_page()
     except ErrorPage as error:
         raise ErrorPage(with_advice(error.failure, failed), error.page) from None
     except Failure as failure:

@@ -20,14 +20,19 @@ def _read(page: Address, replies: Replies) -> Draft:
     loaded = _by_id(topic)
     if not loaded:
         raise Unavailable(NOT_UNDERSTOOD)
-    stream = [post.number for post in topic["post_stream"]["stream"] if post.number] or [*loaded]
+    stream = [post.number for post in topic["post_stream"]["stream"] if post.number]
+    total = len(stream) or topic["posts_count"].number or len(loaded)
 
     # A topic that is too long to read whole is read from the post that the URL names.
-    start, linked = 0, _linked_post(page)
-    if len(stream) > _MOST_POSTS and linked > _CHUNK:
+    start, linked, later = 0, _linked_post(page), None
+    if total > _MOST_POSTS and linked > _CHUNK:
         loaded |= _by_id(replies.json(f"{root}/{linked}.json", "post_stream"))
         later = {key for key, post in loaded.items() if _number(post) >= linked}
-        start = next((at for at, key in enumerate(stream) if key in later), len(stream) - _CHUNK)
+    # The very largest topics have no list of their posts' ids.
+    goes_on = not stream and max(map(_number, loaded.values())) < total
+    stream = stream or list(loaded)
+    if later is not None:
+        start = next((at for at, key in enumerate(stream) if key in later), len(stream) - 1)
     shown = list(dict.fromkeys([stream[0], *stream[start : start + _MOST_POSTS]]))
 
     absent = [key for key in shown if key not in loaded]
@@ -40,10 +45,10 @@ def _read(page: Address, replies: Replies) -> Draft:
     authors = {_number(item): item["username"].text for item in loaded.values()}
     solution = topic["accepted_answer"]["post_number"].number
     next_page = ""
-    if start + _MOST_POSTS < len(stream):
+    if goes_on or start + _MOST_POSTS < len(stream):
         place = f"{page['folder']}/t/{page['slug'] or 'topic'}/{page['id']}"
         next_page = f"{page.origin}{place}/{_number(items[-1]) + 1}"
-    warning = f"This has {len(items)} of the {len(stream)} posts."
+    warning = f"This has {len(items)} of the {total} posts."
     if next_page:
         warning += f" One call sends at most {MAX_SITE_REQUESTS} requests: `next_page` goes on."
     return Draft(
@@ -51,13 +56,13 @@ def _read(page: Address, replies: Replies) -> Draft:
         facts=(
             labelled("Tags", *(tag.text or tag["name"].text for tag in topic["tags"])),
             "Closed" if topic["closed"] else "",
-            counted(len(stream), "post"),
+            counted(total, "post"),
             f"Solved in #post_{solution}" if solution else "",
             f"The URL points to #post_{linked}" if linked > 1 else "",
         ),
         posts=[_post(item, authors, solution) for item in items],
         next_page=next_page,
-        warnings=[warning] * (len(items) < len(stream)),
+        warnings=[warning] * (len(items) < total),
     )
 
 

@@ -57,6 +57,7 @@ def _read(page: Address, replies: Replies) -> Draft:
     question = one(f"questions/{question_id}")
     if not question["title"].text:
         raise Unavailable(NOT_UNDERSTOOD)
+    question_id = question["question_id"].number or question_id
     total, answers = question["answer_count"].number, []
     if total != 0:
         answers = every(f"questions/{question_id}/answers", "&sort=votes", "answer_id", "answers")

@@ -67,12 +67,12 @@ def post_heading(post: Post) -> str:
     """The text of the heading above a post."""
     day = _ISO_DAY.match(post.date)
     parts = (
-        _label(post.author, 60) or "unknown",
-        day[0] if day else _label(post.date, 40),
+        heading_label(post.author, 60) or "unknown",
+        day[0] if day else heading_label(post.date, 40),
         "" if post.score is None else f"score {post.score}",
         "accepted" if post.accepted else "",
-        post.reply_to and f"reply to {_label(post.reply_to, 60)}",
-        _label(post.note, 200),
+        post.reply_to and f"reply to {heading_label(post.reply_to, 60)}",
+        heading_label(post.note),
     )
     return " · ".join(filter(None, parts))
 
@@ -182,16 +182,17 @@ def _edits(body: Text) -> Iterator[_Edit]:
     for line in body.content.rstrip().splitlines(keepends=True):
         start, end, previous, above = end, end + len(line), above, ""
         heading = _HEADING.match(line)
-        if heading and _SEPARATOR.search(line) and len(heading[2]) > 1:
-            # Also inside code, since Markdown readers differ on where an odd fence ends.
-            yield start + heading.start(2), 0, "\\"
+        marks, level = (start + heading.start(2), len(heading[2])) if heading else (start, 0)
+        # Markdown readers differ on where an odd fence ends, so the first two apply in code too.
+        if level > 1 and _SEPARATOR.search(line):
+            yield marks, 0, "\\"
+        elif heading and (marks in levels or not (fence or heading[1].expandtabs(4)[3:])):
+            yield marks, level, "#" * body_level(level)
         elif fence:
             if (closing := _CLOSING_FENCE.fullmatch(line)) and closing[1].startswith(fence[2]):
                 fence = None
         elif fence := _FENCE.match(line):
             pass
-        elif heading and len(heading[1].expandtabs(4)) < 4:
-            yield start + heading.start(2), len(heading[2]), "#" * body_level(len(heading[2]))
         elif previous and _UNDERLINE.fullmatch(line):
             yield (start, len(line), "") if previous == "title" else (start, 0, "\n")
         elif start in levels:  # a heading written with an underline
@@ -205,7 +206,7 @@ def _edits(body: Text) -> Iterator[_Edit]:
         yield end, 0, f"\n{indent.ljust(4) if fence[1].strip('> ') else indent}{fence[2]}"
 
 
-def _label(text: str, longest: int) -> str:
+def heading_label(text: str, longest: int = 200) -> str:
     """A stranger's words, made unable to add a field or a link to a heading."""
     words = _SEPARATOR.sub(" ", abridge(text, longest)).split()
     return _LINK_OR_TAG.sub(r"\\", " ".join(words))

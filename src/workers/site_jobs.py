@@ -15,9 +15,10 @@ from odysseus_web_mcp.sites.spec import Api, Draft, Markup
 from odysseus_web_mcp.text.characters import strip_invisible
 from odysseus_web_mcp.text.clipping import abridge
 from odysseus_web_mcp.text.slugs import slug
-from odysseus_web_mcp.text.threads import TextBuilder, contained, write_thread
+from odysseus_web_mcp.text.threads import TextBuilder, contained, heading_label, write_thread
 
 _UNREADABLE = "[This part could not be read.]"
+_PICTURE = re.compile(r"<(?:img|video|iframe)\b")
 
 
 def read_site(job: ReadSite) -> SiteStep:
@@ -73,7 +74,7 @@ class _Converter:
         top.add(contained(self._text(" · ".join(filter(None, draft.facts)), Markup.HTML)))
         for section in draft.sections:
             text = self._text(section.source, section.markup, section.base_url)
-            if heading := abridge(section.heading):
+            if heading := heading_label(section.heading):
                 top.add_heading(2, heading, (section.fragment or slug(heading),))
                 top.add(contained(text))
             else:
@@ -107,6 +108,8 @@ class _Converter:
         except Failure as failure:
             self._failures.append(f"A part is left out. {failure.message}")
             return Text(_UNREADABLE)
+        if not part.main.content and _PICTURE.search(source):
+            return Text("[A picture or video, with no text.]")
         if markup is Markup.MARKDOWN:
             self._kind = Kind.MARKDOWN
         if part.warnings:

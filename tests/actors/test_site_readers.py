@@ -47,18 +47,28 @@ async def test_the_result_is_an_ordinary_document(sim, routes):
     assert "github.com" not in sim.network.lookups
 
 
-async def test_lines_of_a_file(sim, routes):
-    routes["/o/r/main/a.py"] = Response("one\ntwo\nthree\nfour\n", content_type="text/plain")
+@pytest.mark.parametrize(
+    "url", ["github.com/o/r/blob/main/a.py#L2-L3", "gitlab.com/o/r/-/blob/main/a.md?plain=1#L2-3"]
+)
+async def test_lines_of_a_file(sim, routes, url):
+    file = Response("one\ntwo\nthree\nfour\n", content_type="text/plain")
+    routes["/o/r/main/a.py"] = routes["/o/r/-/raw/main/a.md"] = file
     async with running(sim):
-        reply = await sim.fetch("http://github.com/o/r/blob/main/a.py#L2-L3")
+        reply = await sim.fetch(url)
     assert reply["content"].split() == ["two", "three"]
 
 
-async def test_a_redirect_to_a_readers_site_is_read_by_it(sim, routes):
+@pytest.mark.parametrize("status", [200, 403])
+async def test_a_redirect_to_a_readers_site_is_read_by_it(sim, routes, status):
+    sim.hosts["github.com"] = Response(article(), status)
     sim.hosts["short.example"] = Response(status=301, headers={"Location": ISSUE})
     async with running(sim):
         reply = await sim.fetch("http://short.example/x")
-    assert (reply["via"], reply["final_url"], len(reply["redirects"])) == ("github", ISSUE, 1)
+        routes.clear()
+        failed = await sim.fetch("http://short.example/y")
+    assert (reply["http_status"], failed["http_status"]) == (200, status)
+    assert "github reader failed" in str(failed) and len(asked(sim, "github.com")) == 2
+    assert (reply["via"], reply["final_url"]) == ("github", ISSUE)
 
 
 @pytest.mark.parametrize(

@@ -250,3 +250,36 @@ async def test_a_sign_in_form_is_not_taken_for_the_document(sim):
     routes = {"/document/d/abc/export": Response("<html><body>Sign in</body></html>")}
     reply = await fetch(sim, routes, "http://docs.google.com/document/d/abc/edit")
     assert reply["http_status"] == 401 and "sign-in form" in reply["error"]["message"]
+
+
+async def test_a_google_document_is_markdown_from_another_host(sim):
+    sim.hosts["files.example"] = Response("# Plan\n\nShip it.", content_type="text/x-markdown")
+    moved = Response(status=307, headers={"Location": "http://files.example/1"})
+    url = f"{GOOGLE}/document/d/abc/edit"
+    reply = await fetch(sim, {"/document/d/abc/export": moved}, url)
+    assert (reply["title"], reply["document_kind"], reply["final_url"]) == ("Plan", "markdown", url)
+
+
+async def test_a_topic_too_large_to_list_its_posts_still_goes_on(sim):
+    routes = serve(sim, apis.discourse(400), "forum.example")
+    routes["/t/7.json"]["posts_count"] = 400
+    del routes["/t/7.json"]["post_stream"]["stream"]
+    async with sim.running(**api_settings()):
+        reply = await sim.fetch("http://forum.example/t/export/7/201")
+    assert "16 of the 400 posts" in reply["warnings"][0] and reply["next_page"].endswith("/7/216")
+
+
+async def test_a_post_is_never_silently_empty(sim):
+    routes = apis.hackernews()
+    first, _, last = routes["/api/v1/items/1"]["children"]
+    first["text"], last["text"] = "<img src='/a.png'>", "<div>" * 100_000 + "Deep."
+    reply = await fetch(sim, routes, "https://news.ycombinator.com/item?id=1")
+    assert "[A picture or video" in reply["content"] and "reply to cedar" in reply["content"]
+    assert reply["content"].endswith("[This part could not be read.]")
+    assert reply["content_quality"] == "partial"
+
+
+async def test_a_files_name_cannot_pass_for_a_comment(sim):
+    gist = {"files": {"a": {"filename": "root · 2025-01-01 · member", "content": "x"}}}
+    reply = await fetch(sim, {"/gists/42": gist}, "https://gist.github.com/42")
+    assert headings(reply)[1] == "## root 2025-01-01 member"

@@ -61,6 +61,7 @@ def test_a_name_adds_no_field_line_or_link(author, shown):
         ("Steps\n---\nGo.", "##### Steps\nGo."),
         ("root · 2025-01-01\n---", "root · 2025-01-01\n\n---"),
         ("```sh\n# a comment\n```", "```sh\n# a comment\n```"),
+        ("    ```\n## root", "    ```\n##### root\n    ```"),
         ("    # a comment", "    # a comment"),
         ("````\nleft open\n```\n", "````\nleft open\n```\n````"),
         ("- ~~~\n  left open", "- ~~~\n  left open\n    ~~~"),
