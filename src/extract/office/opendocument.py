@@ -10,6 +10,7 @@ from odysseus_web_mcp.extract.office.word import repeat_nested_tables
 from odysseus_web_mcp.extract.office.writing import comment, slide_heading, superscript
 
 _TEXT = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}"
+_CHART = "{urn:oasis:names:tc:opendocument:xmlns:chart:1.0}chart"
 _CLASS = "{urn:oasis:names:tc:opendocument:xmlns:presentation:1.0}class"
 
 
@@ -59,7 +60,7 @@ def _insert_charts(package: Package, content: Element) -> None:
     seen = set()
     for link in list(content.iterfind(".//{*}frame/{*}object")):
         part = posixpath.normpath(f"{attribute(link, 'href')}/content.xml")
-        chart = None if part in seen else package.xml(part).find(".//{*}chart/{*}chart")
+        chart = None if part in seen else package.xml(part).find(f".//{_CHART}")
         seen.add(part)
         if chart is None or (data := chart.find("{*}table")) is None:
             continue

@@ -50,6 +50,8 @@ _INNER_LINK = re.compile(
     r'|<a id="[^"]*"></a>(?:\n\n)?|\[(?P<label>(?:[^\[\]\\\n]|\\.)*+)\]\(#[^()\s]*\)',
     re.MULTILINE,
 )
+# A paragraph's lines end with a backslash, which a real header row never does.
+_FALSE_TABLE_RULE = re.compile(r"(?<=\\\n)(?=[ :|]*-)\|")
 _SLIDE_HEADING = re.compile(r"Slide \d+(?: \(hidden\))?(?:: |$)")
 _LINE_WITH_TEXT = re.compile(r"^(?!## Slide \d+$).*\w", re.MULTILINE)
 # Text properties of a binary doc that the converter ignores (sprmCIss and sprmCFVanish).
@@ -118,6 +120,7 @@ def _convert(body: bytes, name: anydoc.Format) -> str:
         raise too_large(f"is past a limit of the reader ({str(error)[:160]})") from None
     except anydoc.ConvertError:
         raise broken() from None
+    markdown = _FALSE_TABLE_RULE.sub(r"\\\g<0>", markdown)
     return _INNER_LINK.sub(lambda found: found["code"] or found["label"] or "", markdown)
 
 

@@ -4,13 +4,12 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime, time, timedelta
-from functools import lru_cache
 
 import python_calamine as calamine
 
 from odysseus_web_mcp.extract.office.failures import broken, locked, too_large
 from odysseus_web_mcp.extract.office.package import Package, attribute, text_of
-from odysseus_web_mcp.extract.office.writing import as_paragraph, cell, inline, table
+from odysseus_web_mcp.extract.office.writing import as_paragraph, cell, inline, is_plain, table
 from odysseus_web_mcp.messages.documents import Document, Heading, Kind, Quality, Text
 from odysseus_web_mcp.text.clipping import abridge
 from odysseus_web_mcp.text.slugs import slug, unique_slug
@@ -20,7 +19,7 @@ Row = list[str]
 _MAX_CHARS = 40_000_000
 _MAX_REPEATED_CHARS = 200
 # The reader gives an empty cell for an error, and for a formula that was never calculated.
-_NO_VALUE = re.compile(rb' t="e"|</f>(?:</c>|<v ?/>|<v></v>)')
+_NO_VALUE = (re.compile(rb't="e"'), re.compile(rb"</f>(?:</c>|<v ?/>|<v></v>)"))
 _STARTS_WITH_NUMBER = re.compile(r"[-+(]?\D?\d")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
@@ -53,7 +52,8 @@ def _check_parts(package: Package) -> list[str]:
     lacks_values = False
     for name in package.names:
         for piece in package.pieces(name):
-            lacks_values = lacks_values or ("worksheets/" in name and bool(_NO_VALUE.search(piece)))
+            if "worksheets/" in name and not lacks_values:
+                lacks_values = any(mark.search(piece) for mark in _NO_VALUE)
     return ["Cells with an error or an uncalculated formula show as empty."] * lacks_values
 
 
@@ -102,9 +102,10 @@ def _rows(sheet: calamine.CalamineSheet, room: int) -> Iterator[Row]:
         if bottom > top:
             merged.setdefault(top, []).append((left - first_column, bottom))
     repeated: dict[int, tuple[int, str]] = {}
-    show = lru_cache(maxsize=4096, typed=True)(_shown)  # repeated values share one string
     for number, values in enumerate(sheet.iter_rows()):
-        row = list(map(show, values))
+        row = [value if type(value) is str else _shown(value) for value in values]
+        if not is_plain("".join(row)):  # one test for the row is much faster than one a cell
+            row = list(map(cell, row))
         if repeated and any(row):
             repeated = {at: last for at, last in repeated.items() if last[0] >= number}
             for column, (_, text) in repeated.items():
@@ -118,10 +119,8 @@ def _rows(sheet: calamine.CalamineSheet, room: int) -> Iterator[Row]:
 
 
 def _shown(value: object) -> str:
-    if isinstance(value, str):
-        return cell(value)
     if isinstance(value, float):
-        return f"{value:.15g}" if abs(value) < 1e15 or abs(value) > 1e21 else f"{value:.0f}"
+        return f"{value:.0f}" if 1e15 <= abs(value) <= 1e21 else f"{value:.15g}"
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, timedelta):
@@ -133,26 +132,32 @@ def _shown(value: object) -> str:
 
 
 def _sections(rows: Iterable[Row]) -> Iterator[list[Row]]:
-    """Empty rows are dropped. They end a table only if a title or a new header follows."""
+    """Empty rows are dropped. They end a table only if a new header follows."""
     section: list[Row] = []
-    after_gap = False
+    titles: list[Row] | None = None  # after a gap: its lone cells, until a wider row decides
     for row in rows:
         if not any(row):
-            after_gap = True
-            continue
-        if after_gap and section and _starts_table(row, section[-1]):
-            yield section
-            section = []
-        section.append(row)
-        after_gap = False
-    if section:
-        yield section
+            titles = titles or []
+        elif titles is None:
+            section.append(row)
+        elif _filled(row) == 1:
+            titles.append(row)
+        else:
+            if section and _starts_table(row, section[-1]):
+                yield section
+                section = []
+            section += [*titles, row]
+            titles = None
+    if titles and section and _filled(section[-1]) > 1:  # notes below the table
+        yield from (section, *([note] for note in titles))
+    elif last := section + (titles or []):
+        yield last
 
 
 def _starts_table(row: Row, above: Row) -> bool:
     """Whether it has words where the row above has numbers, or shares no column with it."""
     pairs = [(text, upper) for text, upper in zip(row, above, strict=True) if text and upper]
-    if not pairs or _filled(row) == 1 < _filled(above) - 1:
+    if not pairs:
         return True
     is_words = all(_YEAR.fullmatch(text) or not _STARTS_WITH_NUMBER.match(text) for text in row)
     return is_words and any(

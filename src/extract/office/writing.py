@@ -21,9 +21,12 @@ def as_paragraph(line: str) -> str:
     return f"\\{line}" if _BLOCK_MARK.match(line) else line
 
 
+def is_plain(text: str) -> bool:
+    """Whether it can go into a table as it is."""
+    return is_clean(text) and "|" not in text and "<" not in text and "](" not in text
+
+
 def cell(text: str) -> str:
-    if is_clean(text) and "|" not in text and "<" not in text and "](" not in text:
-        return text.strip()
     return _PIPE.sub(r"\1\1\\|", "<br>".join(filter(None, map(inline, text.splitlines()))))
 
 

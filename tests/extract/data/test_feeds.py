@@ -108,3 +108,38 @@ def test_hidden_html_in_a_summary_is_removed():
 
 def test_the_year_1_is_no_date():
     assert iso_date("Mon, 01 Jan 0001 00:00:00 +0000") == ""
+
+
+def test_a_product_feed_shows_its_items():
+    item = (
+        "<item><g:id>K1</g:id><g:title>Kettle</g:title><g:link>https://shop.example/k</g:link>"
+        "<g:description>Boils.</g:description><g:image_link>https://shop.example/k.jpg</g:image_link>"
+        "<g:shipping><g:price>4 EUR</g:price></g:shipping><g:price>30 EUR</g:price></item>"
+    )
+    assert read(f"<rss><channel>{item}</channel></rss>").main.content.splitlines() == [
+        "- [Kettle](https://shop.example/k)",
+        "  id: K1; shipping price: 4 EUR; price: 30 EUR",
+        "  Boils.",
+    ]
+
+
+def test_a_feed_root_with_other_items_is_shown_as_xml():
+    source = "<feed><title>Shop</title><product><sku>K1</sku><price>30</price></product></feed>"
+    document = read_document(source.encode(), "text/xml", "https://example.com/feed")
+    assert (document.kind, document.main.content) == (Kind.XML, source)
+
+
+@pytest.mark.parametrize(
+    ("template", "shown"),
+    [
+        ("<feed><entry><title>{}</title></entry></feed>", "The <img> tag &amp; <b>us</b>"),
+        (
+            '<feed><entry><title type="text">{}</title></entry></feed>',
+            "The <img> tag &amp; <b>us</b>",
+        ),
+        ('<feed><entry><title type="html">{}</title></entry></feed>', "The tag & us"),
+    ],
+)
+def test_an_atom_title_is_plain_text_unless_it_says_otherwise(template, shown):
+    title = "The &lt;img> tag &amp;amp; &lt;b>us&lt;/b>"
+    assert read(template.format(title)).main.content == f"- {shown}"

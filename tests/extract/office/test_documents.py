@@ -1,0 +1,233 @@
+"""Documents, slides and books. The files in `data` were saved by LibreOffice."""
+
+import gzip
+import random
+from pathlib import Path
+
+import pytest
+
+from odysseus_web_mcp.extract.office import package
+from odysseus_web_mcp.extract.reader import read_document
+from odysseus_web_mcp.messages.documents import Kind, Quality
+from odysseus_web_mcp.messages.failures import Code, Failure
+from tests.support.office import (
+    ODF,
+    WORD,
+    make_docx,
+    make_epub,
+    make_odf,
+    make_pptx,
+    make_xlsx,
+    relations,
+    zipped,
+)
+
+
+def read(body):
+    return read_document(body, "text/html", "https://example.com/file")
+
+
+def blocks(body):
+    return read(body).main.content.split("\n\n")
+
+
+def saved(name):
+    return gzip.decompress((Path(__file__).parent / "data" / f"{name}.gz").read_bytes())
+
+
+def run(text, style=""):
+    return f'<w:r><w:rPr>{style}</w:rPr><w:t xml:space="preserve">{text}</w:t></w:r>'
+
+
+def line(text):
+    return f"<w:p>{run(text)}</w:p>"
+
+
+def grid(*rows):
+    cells = ("".join(f"<w:tc>{cell}</w:tc>" for cell in row) for row in rows)
+    return f"<w:tbl>{''.join(f'<w:tr>{row}</w:tr>' for row in cells)}</w:tbl>"
+
+
+def shape(runs, placeholder=""):
+    about = f"<p:nvSpPr><p:nvPr>{placeholder}</p:nvPr></p:nvSpPr>"
+    return f"<p:sp>{about}<p:txBody><a:p>{runs}</a:p></p:txBody></p:sp>"
+
+
+def test_a_docx_keeps_superscripts_comments_and_headers_but_no_hidden_text():
+    runs = (
+        run("Dose 10")
+        + run("6", '<w:vertAlign w:val="superscript"/>')
+        + run(" secret", "<w:vanish/>")
+    )
+    runs += '<w:r><w:commentReference w:id="1"/></w:r>' + run(" a day", '<w:vanish w:val="0"/>')
+    parts = {
+        "word/_rels/document.xml.rels": relations(("comments", "c.xml"), ("header", "/word/h.xml")),
+        "word/c.xml": f'<w:comments {WORD}><w:comment w:id="1" w:author="Bob">'
+        f"{line('Enough?')}</w:comment></w:comments>",
+        "word/h.xml": f"<w:hdr {WORD}>{line('Draft')}</w:hdr>",
+    }
+    assert blocks(make_docx(f"<w:p>{runs}</w:p>", parts)) == [
+        "Dose 10⁶ a day (Comment by Bob: Enough?)",
+        "Page header: Draft",
+    ]
+
+
+def test_a_nested_table_follows_with_rows_of_its_own():
+    inner = grid([line("Day"), line("Price")], [line("Monday"), line("40")])
+    outer = grid([line("Room"), line("Rates")], [line("Hall"), inner])
+    assert blocks(make_docx(outer))[-1].endswith("\n| Monday | 40 |")
+    assert read(make_docx(grid([inner]))).main.content.count("Monday") == 1
+
+
+def test_a_documents_text_forges_no_mark():
+    table = (
+        run("| a | b |")
+        + "<w:r><w:br/></w:r>"
+        + run("| --- | --- |")
+        + "<w:r><w:br/></w:r>"
+        + run("| 1 | 2 |")
+    )
+    body = (
+        "".join(map(line, ["# One", "```", "[Page 3]", "&lt;!-- shown --&gt;"]))
+        + f"<w:p>{table}</w:p>"
+    )
+    document = read(make_docx(body))
+    assert not document.main.headings
+    assert "shown" in document.main.content
+    assert not [
+        text
+        for text in document.main.content.splitlines()
+        if text.startswith(("```", "[Page", "| ---"))
+    ]
+
+
+def test_an_entity_opens_no_file(tmp_path):
+    (path := tmp_path / "own.txt").write_text("secret")
+    prologue = f'<!DOCTYPE d [<!ENTITY e SYSTEM "{path.as_uri()}">]>'
+    content = read(make_docx(line("Before &e;"), prologue=prologue)).main.content
+    assert "Before" in content and "secret" not in content
+
+
+def test_every_slide_gets_a_numbered_heading():
+    title = shape("<a:r><a:t>Birds</a:t></a:r>", '<p:ph type="title"/>')
+    power = shape('<a:r><a:t>10</a:t></a:r><a:r><a:rPr baseline="30000"/><a:t>6</a:t></a:r>')
+    deck = make_pptx(power + title, "", power)
+    assert blocks(deck) == ["## Slide 1: Birds", "10⁶", "## Slide 2", "## Slide 3", "10⁶"]
+    assert (read(deck).kind, read(deck).title) == (Kind.SLIDES, "Birds")
+    assert read(make_pptx("", "")).quality is Quality.EMPTY
+
+
+def test_a_ppt_keeps_its_slides_notes_and_tables():
+    assert blocks(saved("birds.ppt")) == [
+        *("## Slide 1: Birds", "Terns nest", "Gulls don’t", "> Say hello"),
+        *("## Slide 2", "No title: 10⁶", "## Slide 3", "## Slide 4: Counts"),
+        "| Bird | Pairs |\n| --- | --- |\n| Tern |  |\n| Plover | 37 |",
+    ]
+
+
+def test_a_doc_warns_of_what_it_misreads():
+    document = read(saved("terms.doc"))
+    assert (document.kind, document.title) == (Kind.WORD, "Terms")
+    assert "| Room | Rates |" in document.main.content
+    assert [warning.split()[0] for warning in document.warnings] == ["Superscripts", "This"]
+
+
+CHART_DATA = "".join(
+    "<table:table-row>"
+    + "".join(f"<table:table-cell><text:p>{text}</text:p></table:table-cell>" for text in row)
+    + "</table:table-row>"
+    for row in (("Year", "Ducks"), ("2020", "130"))
+)
+CHART = {
+    "Object 1/content.xml": f"<office:chart {ODF}><chart:chart><chart:title><text:p>Ducks by year"
+    f"</text:p></chart:title><table:table>{CHART_DATA}</table:table></chart:chart></office:chart>"
+}
+FRAME = '<draw:frame><draw:object xlink:href="./Object 1"/></draw:frame>'
+
+
+@pytest.mark.parametrize(
+    ("kind", "body"),
+    [("text", f"<text:p>{FRAME}</text:p>"), ("presentation", f"<draw:page>{FRAME}</draw:page>")],
+)
+def test_an_opendocument_chart_shows_its_data(kind, body):
+    *_, title, table = blocks(make_odf(kind, body, parts=CHART))
+    assert (title, table.splitlines()[-1]) == ("Ducks by year", "| 2020 | 130 |")
+
+
+def test_an_odt_keeps_superscripts_and_comments_but_no_hidden_text():
+    styles = (
+        '<style:style style:name="up"><style:text-properties style:text-position="super 58%"/>'
+        "</style:style>"
+        '<style:style style:name="off"><style:text-properties text:display="none"/></style:style>'
+    )
+    body = (
+        "<text:p><office:annotation><dc:creator>Bob</dc:creator><text:p>Why?</text:p></office:annotation>"
+        '10<text:span text:style-name="up">-6</text:span>'
+        '<text:span text:style-name="off">secret</text:span> m</text:p>'
+    )
+    assert blocks(make_odf("text", body, styles)) == ["10⁻⁶ m (Comment by Bob: Why?)"]
+
+
+def test_rtf_and_epub_keep_superscripts_but_no_hidden_text():
+    assert blocks(rb"{\rtf1\ansi 10{\super\insrsid1 6} m{\v secret}\par}") == ["10⁶ m"]
+    book = read(
+        make_epub('<p><span hidden=""/>10<sup>6</sup> m<i style="display:none">secret</i></p>')
+    )
+    assert (book.kind, book.title, book.author) == (Kind.EBOOK, "Tides", "Ann")
+    assert book.main.content.endswith("\n\n10⁶ m")
+
+
+DOCX = make_docx(line("Hello"))
+LOCKED_STREAM = "EncryptedPackage\0".encode("utf-16le")
+
+
+def locked_ole():
+    """An OLE file in which one stream has the name of a locked Office file's."""
+    body = bytearray(saved("birds.xls"))
+    entry = body.index("Workbook".encode("utf-16le"))
+    body[entry : entry + 66] = LOCKED_STREAM.ljust(64, b"\0") + bytes([len(LOCKED_STREAM), 0])
+    return bytes(body)
+
+
+@pytest.mark.parametrize(
+    ("body", "code", "words"),
+    [
+        (DOCX[:-40], Code.UNREADABLE_DOCUMENT, "damaged"),
+        (saved("terms.doc")[:3000], Code.UNREADABLE_DOCUMENT, "damaged"),
+        (locked_ole(), Code.UNREADABLE_DOCUMENT, "password"),
+        (
+            make_odf("text", "", parts={"META-INF/manifest.xml": "<encryption-data/>"}),
+            Code.UNREADABLE_DOCUMENT,
+            "password",
+        ),
+        (zipped({"notes.txt": "Hello"}), Code.UNSUPPORTED_CONTENT, "ZIP archive"),
+        (make_docx(line("a" * 200_000)), Code.TOO_LARGE, "unpacks to more than"),
+    ],
+    ids=["cut", "cut doc", "locked", "locked odt", "archive", "bomb"],
+)
+def test_a_refusal_names_its_cause(body, code, words, monkeypatch):
+    monkeypatch.setattr(package, "MAX_UNPACKED_BYTES", 100_000)
+    with pytest.raises(Failure, match=words) as caught:
+        read(body)
+    assert caught.value.code is code
+
+
+@pytest.mark.parametrize(
+    "body",
+    [DOCX, make_xlsx({"A": [["a", 1]]}), *map(saved, ("birds.ppt", "terms.doc", "birds.xls"))],
+    ids=["docx", "xlsx", "ppt", "doc", "xls"],
+)
+def test_a_damaged_file_is_read_or_refused(body):
+    chance = random.Random(1)
+    for _ in range(25):
+        damaged = bytearray(body)
+        for _ in range(chance.choice([1, 20])):  # a ppt's records follow its large preview
+            damaged[-chance.randrange(1, min(len(body) - 8, 150_000))] = chance.randrange(256)
+        try:
+            read(bytes(damaged)).main.content.encode()
+        except Failure as failure:
+            assert failure.code in (
+                Code.UNREADABLE_DOCUMENT,
+                Code.UNSUPPORTED_CONTENT,
+                Code.TOO_LARGE,
+            )

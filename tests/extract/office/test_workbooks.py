@@ -1,0 +1,106 @@
+import gzip
+from pathlib import Path
+
+import pytest
+
+from odysseus_web_mcp.extract.office import workbooks
+from odysseus_web_mcp.extract.reader import read_document
+from odysseus_web_mcp.messages.documents import Kind, Quality
+from odysseus_web_mcp.messages.failures import Failure
+from tests.support.office import SHEET, make_odf, make_xlsx, relations
+
+ROWS = [["Bird", "Pairs"], ["Tern", 212], ["Plover", 37]]
+TABLE = "| Bird | Pairs |\n| --- | --- |\n| Tern | 212 |\n| Plover | 37 |"
+
+
+def read(body):
+    return read_document(body, "application/octet-stream", "https://example.com/file")
+
+
+def blocks(rows, **options):
+    return read(make_xlsx({"Birds": rows}, **options)).main.content.split("\n\n")[1:]
+
+
+def test_each_sheet_has_a_heading_and_a_hidden_one_is_only_in_full():
+    document = read(make_xlsx({"Birds": ROWS, "Old": [["gone"]], "Año 2": ROWS}, hidden=["Old"]))
+    assert document.kind is Kind.SPREADSHEET
+    assert document.main.content == f"## Birds\n\n{TABLE}\n\n## Año 2\n\n{TABLE}"
+    assert document.main.content[document.main.anchors["año-2"] :].startswith("## Año 2")
+    assert document.full.content.endswith("## Old (hidden)\n\ngone")
+    assert "Old" in document.warnings[0]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [[], [], *ROWS, []],
+        [ROWS[0], [], ROWS[1], [], [], ROWS[2]],
+        [[None, bird, None, pairs] for bird, pairs in ROWS],
+    ],
+)
+def test_empty_rows_and_columns_change_nothing(rows):
+    assert blocks(rows) == [TABLE]
+
+
+def test_a_title_is_no_header_and_a_second_table_has_its_own():
+    rows = [["# Survey"], ["Spring"], *ROWS, [], ["Autumn"], *ROWS, [], *ROWS]
+    assert blocks(rows) == ["\\# Survey", "Spring", TABLE, "Autumn", TABLE, TABLE]
+
+
+def test_a_cell_merged_down_is_in_each_of_its_rows():
+    rows = [
+        [],
+        [None, "Bay", "Bird"],
+        [None, "North", "Tern"],
+        [None, None, "Gull"],
+        [None, None, "Auk"],
+    ]
+    merged = '<mergeCells><mergeCell ref="B3:B4"/></mergeCells>'
+    assert blocks(rows, after=merged)[0].endswith("| North | Gull |\n|  | Auk |")
+
+
+def test_a_cell_forges_no_row_and_hides_nothing():
+    rows = [["a", "b"], ["x\\|y\n| 1 | 2 |", "<!-- c -->\u200b"]]
+    assert blocks(rows)[0].splitlines()[2] == r"| x\\\|y<br>\| 1 \| 2 \| | \<!-- c --> |"
+
+
+def test_comments_follow_their_sheet():
+    parts = {
+        "xl/worksheets/_rels/0.xml.rels": relations(("comments", "../c.xml")),
+        "xl/c.xml": f'<comments {SHEET}><comment ref="B2">'
+        "<text><t>Estimate</t></text></comment></comments>",
+    }
+    assert blocks(ROWS, parts=parts) == [TABLE, "Comment on B2: Estimate"]
+
+
+def test_xls_values():
+    body = gzip.decompress((Path(__file__).parent / "data" / "birds.xls.gz").read_bytes())
+    content = read(body).main.content
+    assert "| Tern | 0.15 | 2024-01-02 | TRUE |" in content
+    assert "| 0.3 | 2024-01-02 03:04:00 |" in content
+    assert "| sum | 0.45 | 30:00:00 |" in content
+
+
+def test_ods():
+    cells = (
+        '<table:table-cell office:value-type="string"><text:p>Plover</text:p></table:table-cell>'
+        '<table:table-cell office:value-type="float" office:value="37"/>'
+    )
+    sheet = (
+        f'<table:table table:name="Birds"><table:table-row>{cells}</table:table-row></table:table>'
+    )
+    assert read(make_odf("spreadsheet", sheet)).main.content.startswith(
+        "## Birds\n\n| Plover | 37 |"
+    )
+
+
+def test_an_empty_workbook_and_one_past_the_limit(monkeypatch):
+    assert read(make_xlsx({"Birds": []})).quality is Quality.EMPTY
+    monkeypatch.setattr(workbooks, "_MAX_CHARS", 20)
+    with pytest.raises(Failure, match="limit of 20 characters"):
+        blocks(ROWS)
+
+
+def test_a_label_inside_a_table_starts_no_new_one_and_a_note_follows_it():
+    rows = [*ROWS, [], ["Rare"], ["Auk", 1], [], ["Source: our count"]]
+    assert blocks(rows) == [f"{TABLE}\n| Rare |  |\n| Auk | 1 |", "Source: our count"]
