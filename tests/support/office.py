@@ -39,7 +39,8 @@ def relations(*links):
 def _package(main, media_type, parts):
     types = (
         f'<Types xmlns="{OOXML}/package/2006/content-types"><Override PartName="/{main}"'
-        f' ContentType="application/vnd.openxmlformats-officedocument.{media_type}.main+xml"/></Types>'
+        f' ContentType="application/vnd.openxmlformats-officedocument.{media_type}'
+        '.main+xml"/></Types>'
     )
     start = {"[Content_Types].xml": types, "_rels/.rels": relations(("officeDocument", main))}
     return zipped(start | parts)
