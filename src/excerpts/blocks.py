@@ -29,11 +29,11 @@ NON_SPACE = re.compile(r"\S")
 _HEADING = re.compile(r"(#{1,6})[ \t]+\S.{0,300}$", re.MULTILINE)
 # A line with "===" or "---" under it, and in reStructuredText perhaps over it too.
 _UNDERLINED = re.compile(
-    r"(?:={3,}\r?\n)?(?![-*+>|] |[-=`~]{3}).{1,300}\n {0,3}(?:(=)=+|--+)[ \t\r]*$", re.MULTILINE
+    r"(?:={3,}\r?\n)?(?![-*+>|] |[-=`~]{3}).{1,300}+\n {0,3}(?:(=)=+|--+)[ \t\r]*$", re.MULTILINE
 )
 _FENCE = re.compile(r"(?:(?:[-*+]|\d{1,9}[.)]) +|> ?){0,4}(`{3,}(?=[^`\n]*$)|~{3,}).*", re.M)
 _CLOSING_FENCE = re.compile(r"\n([ \t>]*(`{3,}|~{3,}))[ \t\r]*$", re.MULTILINE)
-_TABLE_HEADER = re.compile(r".*\n(?=[^\n|]*\|)(?=[^\n-]*-)[ \t|:-]+(?=\r?\n[^\n|]*\|)")
+_TABLE_HEADER = re.compile(r".*+\n(?=[^\n|]*+\|)(?=[^\n-]*+-)[ \t|:-]+(?=\r?\n[^\n|]*\|)")
 _TABLE_END = re.compile(r"\n(?![^\n|]*\|)")
 _PROSE_END = re.compile(
     r"\n[ \t\r]*(?:\n|#{1,6}[ \t]|\||\[Page \d|(?:(?:[-*+]|\d{1,9}[.)]) +|> ?){0,4}(?:```|~~~))"

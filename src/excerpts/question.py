@@ -64,7 +64,12 @@ def read_question(question: str) -> Question:
     has_subject = not _FILLER_WORDS.issuperset(every_word)
     light = _FILLER_WORDS if has_subject else FUNCTION_WORDS
     terms = terms_of(question, light)
-    weights = dict(terms.weights)
+    # Light words are most of the counting, and tell little.
+    weights = {
+        term: weight
+        for term, weight in terms.weights.items()
+        if not (has_subject and term.strip() in light and term.count(" ") == 2)
+    }
     words: list[tuple[str, ...]] = []
     for word in [word for word in every_word if word not in light] or every_word:
         forms = stems_of(word)

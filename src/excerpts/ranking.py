@@ -7,19 +7,21 @@ Chunks are scored first. The best are then cut into sentences and scored again, 
 so a long text costs little more than its first batch. The order never depends on a reply's size.
 """
 
+import heapq
 import math
 import re
 from collections.abc import Iterator, Sequence
-from itertools import chain
 
 from odysseus_web_mcp.excerpts.blocks import Shape, Span
 from odysseus_web_mcp.excerpts.chunks import Passage, sentences
 from odysseus_web_mcp.excerpts.folding import fold_words
 from odysseus_web_mcp.excerpts.index import ChunkIndex
 from odysseus_web_mcp.excerpts.question import Question
+from odysseus_web_mcp.excerpts.windows import json_size
 
 # What each sign adds to a score. A sign runs from 0 to 1. Fitted on `benchmarks/focus_asked.py`.
 _CHUNK = 1.0  # the match of the whole chunk, where the text's best is 1
+_STANDING_OUT = 1.5  # more for that match, the further the best chunk leads
 _SENTENCE = 1.0  # the match of the sentence alone
 _HEADING = 1.6  # the match of the headings above
 _SENTENCE_BEFORE, _SENTENCE_AFTER = 0.45, 0.3
@@ -40,7 +42,8 @@ _INHERITED_SHARE = 0.7
 _LEAST_SCORE = 0.02
 _STRONG_MATCH = 0.3
 _FEW = 5
-_BATCH_CHARS = 16_000
+_RUNNER_UP = 4
+_BATCH_BYTES = 16_000
 _HAS_NUMBER = re.compile(r"\d(?<![A-Za-z\d\[^]\d)")  # but not "[12]" or "mp3"
 
 
@@ -58,15 +61,15 @@ def rank(text: str, question: Question, main: Span | None = None) -> Iterator[Pa
     yield from passages[:-1]
     yield from (passage._replace(ends_reply=True) for passage in passages[-1:])
     batch: list[int] = []
-    chars = 0
+    size = 0
     for number in ranker.chunks_by_score():
         if number in clear:
             continue
         batch.append(number)
-        chars += index.chunks[number].end - index.chunks[number].start
-        if chars > _BATCH_CHARS:
+        size += json_size(text[index.chunks[number].start : index.chunks[number].end])
+        if size > _BATCH_BYTES:
             yield from ranker.passages(batch)
-            batch, chars = [], 0
+            batch, size = [], 0
     yield from ranker.passages(batch)
 
 
@@ -81,8 +84,11 @@ class _Ranker:
         best = max(index.scores)
         self._matches = [score / best for score in index.scores]
         self._inherited = self._inherited_matches()
+        # A chunk that stands far above the rest is likely to hold the answer, in any sentence.
+        lead = 1 - heapq.nlargest(_RUNNER_UP, self._matches)[-1]
+        weight = _CHUNK + _STANDING_OUT * lead * lead
         self._scores = [
-            _CHUNK * max(match, inherited) + _HEADING * heading / best + _NEAR_MATCH * near + place
+            weight * max(match, inherited) + _HEADING * heading / best + _NEAR_MATCH * near + place
             for match, inherited, heading, near, place in zip(
                 self._matches,
                 [self._inherited.get(number, 0.0) for number in range(len(self._chunks))],
@@ -157,7 +163,7 @@ class _Ranker:
         """
         inherited: dict[int, float] = {}
         for number, match in enumerate(self._matches):
-            if not match or self._chunks[number].block.shape is not Shape.PROSE:
+            if match < _STRONG_MATCH or self._chunks[number].block.shape is not Shape.PROSE:
                 continue
             for later in range(
                 number + 1, min(number + 1 + _CHUNKS_BEFORE_CODE, len(self._chunks))
@@ -173,17 +179,15 @@ class _Ranker:
 
     def _matches_nearby(self) -> list[float]:
         """For each chunk of prose, the best match among the others, faded by the text between."""
-        nearby = [0.0] * len(self._chunks)
-        order = range(len(self._chunks))
-        carried = 0.0
-        for number in chain(order, [None], reversed(order)):
-            if number is None or self._chunks[number].block.shape is Shape.TABLE:
-                carried = 0.0  # a row says nothing about the next one
-                continue
-            start, end, _ = self._chunks[number]
-            nearby[number] = max(nearby[number], carried)
-            carried = max(self._matches[number], carried * math.exp((start - end) / _NEAR_CHARS))
-        return nearby
+        # A table's row says nothing about the next one, so no match is carried over it.
+        steps = [
+            (0.0, 0.0)
+            if block.shape is Shape.TABLE
+            else (match, math.exp((start - end) / _NEAR_CHARS))
+            for match, (start, end, block) in zip(self._matches, self._chunks, strict=True)
+        ]
+        before, after = _carried(steps), _carried(steps[::-1])[::-1]
+        return list(map(max, before, after))
 
     def _place_scores(self, main: Span | None) -> list[float]:
         top, bottom = main or (0, len(self._text))
@@ -201,3 +205,13 @@ class _Ranker:
             else 0.0
             for start, end, _ in self._chunks
         ]
+
+
+def _carried(steps: Sequence[tuple[float, float]]) -> list[float]:
+    """What reaches each chunk from those before it, given each one's match and its fading."""
+    reaching = []
+    carried = 0.0
+    for match, fading in steps:
+        reaching.append(carried if fading else 0.0)
+        carried = match if match > carried * fading else carried * fading
+    return reaching
