@@ -60,7 +60,7 @@ def _for_search(char: str) -> str:
 _SEPARATOR = "\0"
 _FOR_SEARCH = CharacterMap(lambda char: char if char == _SEPARATOR else _for_search(char))
 _ASCII_FOR_SEARCH = bytes(ord(_FOR_SEARCH[code]) if code < 128 else code for code in range(256))
-_NOT_ASCII = re.compile(r"([^\x00-\x7f][^\x00-\x7f]*)")  # faster in `re` than [...]+
+NOT_ASCII = re.compile(r"([^\x00-\x7f][^\x00-\x7f]*)")  # faster in `re` than [...]+
 _UNSPACED_RUN = re.compile(f"([{UNSPACED}{HANGUL}][{UNSPACED}{HANGUL}]*)")
 
 
@@ -76,7 +76,7 @@ def fold_each(texts: Sequence[str]) -> list[str]:
     if len(encoded) > len(joined) * 1.1:
         folded = _fold_any(joined)
     else:  # nearly all ASCII, which bytes translate many times faster
-        parts = _NOT_ASCII.split(encoded.translate(_ASCII_FOR_SEARCH).decode())
+        parts = NOT_ASCII.split(encoded.translate(_ASCII_FOR_SEARCH).decode())
         parts[1::2] = _fold_any(_SEPARATOR.join(parts[1::2])).split(_SEPARATOR)[: len(parts) // 2]
         folded = "".join(parts)
     return f" {folded} ".split(_SEPARATOR) if texts else []

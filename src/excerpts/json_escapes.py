@@ -2,17 +2,20 @@
 
 import json
 import re
+from functools import cache
 
 from odysseus_web_mcp.text.characters import escape_invisible, is_clean
 
-_ESCAPES = re.compile(r"(?<!\\)(?:\\u(?!00[0-7])[0-9a-fA-F]{4})+")
+_CODE = r"u(?!00[0-7])[0-9a-fA-F]{4}"
+_ESCAPES = re.compile(rf"\\(?<!\\\\){_CODE}(?:\\{_CODE})*+")
 
 
 def unescape(text: str) -> str:
     """Invisible characters stay escapes."""
-    return _ESCAPES.sub(_letters, text)
+    letters = cache(_letters)
+    return _ESCAPES.sub(lambda run: letters(run[0]), text)
 
 
-def _letters(run: re.Match[str]) -> str:
-    letters: str = json.loads(f'"{run[0]}"')
+def _letters(escapes: str) -> str:
+    letters: str = json.loads(f'"{escapes}"')
     return letters if is_clean(letters) else escape_invisible(letters)

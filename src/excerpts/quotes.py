@@ -16,7 +16,7 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 
 from odysseus_web_mcp.excerpts.blocks import Span
-from odysseus_web_mcp.excerpts.folding import UNSPACED, CharacterMap, caseless
+from odysseus_web_mcp.excerpts.folding import NOT_ASCII, UNSPACED, CharacterMap, caseless
 
 _BLANKED = "\0"  # replaces a Markdown mark, so that offsets don't move
 _QUOTE_MARKS = "\"'‘’‚‛“”„‟«»‹›′″ʼ´「」『』＂＇"
@@ -43,6 +43,7 @@ def _fold(char: str) -> str:
 
 
 _FOLD = CharacterMap(_fold)
+_ASCII_FOLD = bytes(ord(_FOLD[code]) if 0 < code < 128 else code for code in range(256))
 
 _ESCAPE = re.compile(r"\\(?=[!-/:-@\[-`{-~])")
 # Each starts with a newline, which the engine finds much faster than "^".
@@ -148,9 +149,12 @@ def _searches(text: str, phrase: str) -> Iterator[_Search]:
         and (bare[0] in "*_" or bare[-1] in "*_")
         and not _EMPHASISED.fullmatch(bare)
     )
+    tried = None
     for mask in (_without_escapes,) if is_symbol else (_without_marks, _without_escapes):
-        if wanted := _folded(mask(bare if is_symbol else phrase)).strip():
-            yield _folded_search(mask(text), wanted)
+        wanted = _folded(mask(bare if is_symbol else phrase)).strip()
+        if wanted and (reading := (mask(text), wanted)) != tried:
+            yield _folded_search(*reading)
+            tried = reading
     if phrase:
         yield _Search(text, phrase)
     if bare and bare[0] in _QUOTE_MARKS and bare[-1] in _QUOTE_MARKS:
@@ -176,7 +180,7 @@ def _folded_search(masked: str, wanted: str) -> _Search:
             blanked.replace(_BLANKED, ""),
             blank_style(wanted).replace(_BLANKED, ""),
             (blanked, lambda part: len(part) - part.count(_BLANKED)),
-            (masked, lambda part: len(part.translate(_FOLD))),
+            (masked, lambda part: len(_fold_characters(part))),
         )
 
     folded = _folded(masked)
@@ -189,10 +193,17 @@ def _folded_search(masked: str, wanted: str) -> _Search:
     return max(search(folded), unnumbered, key=lambda each: each.count)
 
 
+def _fold_characters(text: str) -> str:
+    encoded = text.encode("utf-8", "replace")
+    if len(encoded) > len(text) * 1.1:
+        return text.translate(_FOLD)
+    # Nearly all ASCII, which bytes translate many times faster.
+    folded = encoded.translate(_ASCII_FOLD, _BLANKED.encode()).decode()
+    return NOT_ASCII.sub(lambda run: run[0].translate(_FOLD), folded)
+
+
 def _folded(text: str) -> str:
-    # In slices, since `translate` is many times faster on a string that is all ASCII.
-    slices = (text[start : start + 512].translate(_FOLD) for start in range(0, len(text), 512))
-    folded = "".join(slices)
+    folded = _fold_characters(text)
     if unicodedata.is_normalized("NFD", folded):
         return folded
     # Combining marks are out of order. Sorting them is quadratic, so take a few at a time.

@@ -8,6 +8,7 @@ _ITEM = re.compile(r"( {0,40})(?:[-*+]|\d{1,9}[.)]) ")
 # A term, perhaps with other spellings under it, and then its definition.
 _TERM = re.compile(r"( {0,40})(?:: )?(?:[^\s:].{0,2000}\n\n? {0,40}){1,4}?: ")
 _MOST_ANCHORS = 2000
+_LONGEST_SIGNATURE = 500
 
 
 def section_end(text: Text, start: int) -> int:
@@ -22,6 +23,8 @@ def section_end(text: Text, start: int) -> int:
     end = next(ends, len(text.content))
     if level is not None:
         return end
+    if entry_end := _entry_end(text, start, end):
+        return entry_end
     for pattern in (_ITEM, _TERM):
         if own := pattern.match(text.content, start, end):
             anchors = sorted(offset for offset in text.anchors.values() if own.end() < offset < end)
@@ -31,6 +34,27 @@ def section_end(text: Text, start: int) -> int:
                     return offset
             break
     return end
+
+
+def _entry_end(text: Text, start: int, end: int) -> int | None:
+    """In a reference, an entry's id ends in a name from its first line: `os.path.join`."""
+    anchors = sorted((at, name) for name, at in text.anchors.items() if start <= at < end)
+    entries = [(at, name) for at, name in anchors[:_MOST_ANCHORS] if _is_entry(text, at, name)]
+    members = tuple(f"{name}." for at, name in entries if at == start)
+    previous = start
+    for at, name in entries if members else ():
+        shares_description = "\n" not in text.content[previous:at].strip()
+        is_nested = text.content[at] in " :" and text.content[start] not in " :"
+        if not (shares_description or is_nested or name.startswith(members)):
+            return at
+        previous = at if shares_description else previous
+    return None
+
+
+def _is_entry(text: Text, offset: int, name: str) -> bool:
+    line = text.content[offset : offset + _LONGEST_SIGNATURE].partition("\n")[0]
+    last = re.split(r"[-.:/]", name[-_LONGEST_SIGNATURE:])[-1]
+    return last.isidentifier() and last in line and not line.endswith(".")
 
 
 def _depth(entry: re.Match[str]) -> int:

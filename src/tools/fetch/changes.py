@@ -32,6 +32,8 @@ async def open_changes(
     system: System, earlier: Kept, fetched: Fetched, reading: Reading, deadline: float
 ) -> Source:
     """A source whose text is the diff, so that windows, `focus` and `find` work on it."""
+    if reading.view is View.IMAGE or fetched.kept.evidence.document.kind is Kind.IMAGE:
+        raise invalid("`since` compares text, not pictures. Fetch this one without it.")
     whole = Reading(reading.view, reading.pages)
     new = await open_source(system, fetched, whole, deadline, "top", EVERYTHING)
     old = await open_source(system, Fetched(earlier), whole, deadline, "top", EVERYTHING)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
 from odysseus_web_mcp.actors.mailbox import ExtractMailbox
-from odysseus_web_mcp.messages.documents import Text
+from odysseus_web_mcp.messages.documents import Kind, Text
 from odysseus_web_mcp.messages.excerpt_jobs import RankLinks
 from odysseus_web_mcp.messages.excerpts import Excerpt
 from odysseus_web_mcp.messages.limits import DEFAULT_REPLY_BYTES
@@ -35,7 +35,10 @@ class LinkChooser:
     def __init__(self, source: Source, matching: list[int]) -> None:
         self._source = source
         self._matching = matching
-        self._is_inline = source.reading.view is View.LINKED  # the content has its own links
+        # Markdown's own inline links may be relative, so they are still listed.
+        self._is_inline = (
+            source.reading.view is View.LINKED and source.document.kind is not Kind.MARKDOWN
+        )
 
     def bytes_to_keep(self, room: int, limit: int) -> int:
         """How much of `room` the content must leave for links, in a reply of `limit` bytes."""

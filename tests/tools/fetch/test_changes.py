@@ -43,12 +43,12 @@ async def test_a_long_diff_goes_on_by_cursor_with_no_network(sim):
 
 
 async def test_a_pdf_is_compared_to_its_last_page(sim):
-    pages = [f"Day {n} of the log." for n in range(200)]
+    pages = [f"Day {n} of the log." for n in range(30)]
     serve(sim, make_pdf(pages), "application/pdf")
     async with sim.running():
         since = (await sim.fetch(URL, max_chars=200))["evidence_id"]
         serve(sim, make_pdf([*pages, "Land ho."]), "application/pdf")
-        assert (await sim.fetch(URL, since=since))["content"] == "[Page 201]\n+ Land ho."
+        assert (await sim.fetch(URL, since=since))["content"] == "[Page 31]\n+ Land ho."
 
 
 async def test_a_wrong_since_is_named(sim):

@@ -37,10 +37,11 @@ async def test_a_long_section_ends_a_window_and_the_cursor_goes_on(sim):
     assert at_once["content"] + rest["content"] == whole[whole.index("## The crew") :]
 
 
-async def test_a_defined_term_or_a_footnote_ends_at_the_next(sim):
+@pytest.mark.parametrize("more", ["", f"<p>{paragraph(5)}</p>" * 9])
+async def test_a_defined_term_or_a_footnote_ends_at_the_next(sim, more):
     entry = '<dl><dt id="{0}">{0}(x)</dt><dd><p>About {0}. {1}</p><pre>{0}(1)</pre>{2}</dd></dl>'
-    method = entry.format("inner", paragraph(1), "")
-    entries = entry.format("outer", paragraph(2), method) + entry.format("zip", paragraph(3), "")
+    method = entry.format("inner", paragraph(1), more)
+    entries = entry.format("outer", paragraph(2), method) + entry.format("zip", paragraph(3), more)
     notes = "".join(f'<li id="n{n}">Note {n}: {paragraph(n)}</li>' for n in (1, 2))
     serve(sim, article(extra=f"{entries}<h2>Notes</h2><ol>{notes}</ol>"))
     async with sim.running():
