@@ -129,9 +129,10 @@ def fit_network(examples: Examples, random: np.random.Generator) -> Arrays:
     batches = random.choice(
         len(inputs), (STEPS, BATCH), p=examples.weights / examples.weights.sum()
     )
-    for step, rows in enumerate(batches):
-        kept = random.random((BATCH, width), np.float32) > DROPOUT
-        batch = inputs[rows] * kept / np.float32(1 - DROPOUT)
+    # Drawing a fresh mask for each step would take longer than the step.
+    masks = (random.random((STEPS + BATCH, width), np.float32) > DROPOUT) / np.float32(1 - DROPOUT)
+    for step, (rows, at) in enumerate(zip(batches, random.permutation(STEPS), strict=True)):
+        batch = inputs[rows] * masks[at : at + BATCH]
         hidden = np.maximum(batch @ weights["hidden_weights"] + weights["hidden_bias"], 0)
         predicted = sigmoid(hidden @ weights["output_weights"] + weights["output_bias"])
         error = (predicted - labels[rows]) / BATCH

@@ -75,6 +75,8 @@ class PageLoader:
                 page = await get(target, (*last.evidence.redirects, here))
             except Failure as failure:
                 if not _survives_failed_refresh(last.evidence.document, failure):
+                    cause = failure.failure if isinstance(failure, ErrorPage) else failure
+                    cause.message = f"The page leads on to {target.href[:200]}. {cause.message}"
                     raise
                 warning = f"It leads on to {target.href[:200]}, which gave {failure.code}."
                 return last.with_warnings(warning)

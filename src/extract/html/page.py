@@ -3,10 +3,12 @@
 import gc
 from dataclasses import dataclass
 
+from selectolax.lexbor import LexborHTMLParser
+
 from odysseus_web_mcp.extract.html.content import quality
-from odysseus_web_mcp.extract.html.content.main_content import choose_blocks
+from odysseus_web_mcp.extract.html.content.main_content import choose
 from odysseus_web_mcp.extract.html.content.model import Model, packaged_model
-from odysseus_web_mcp.extract.html.content.stated_text import missing_blocks
+from odysseus_web_mcp.extract.html.content.stated_text import add_line, missing_blocks
 from odysseus_web_mcp.extract.html.dom.blocks import HEADING, Layout
 from odysseus_web_mcp.extract.html.dom.parsing import parse
 from odysseus_web_mcp.extract.html.dom.streaming import awaiting_reveal, swap_in_segments
@@ -16,22 +18,31 @@ from odysseus_web_mcp.extract.html.markdown import writer as markdown
 from odysseus_web_mcp.extract.html.meta import links
 from odysseus_web_mcp.extract.html.meta.byline import read_byline
 from odysseus_web_mcp.extract.html.meta.metadata import Metadata, read_metadata
-from odysseus_web_mcp.messages.documents import Document, Kind
+from odysseus_web_mcp.extract.html.meta.offers import describe_offer
+from odysseus_web_mcp.extract.html.meta.paging import find_next_page
+from odysseus_web_mcp.extract.html.meta.redirects import script_redirect
+from odysseus_web_mcp.messages.documents import Document, Kind, Quality
 from odysseus_web_mcp.text.characters import weight
+from odysseus_web_mcp.text.urls import web_url
 
 _SKELETON_CHARS = 1000  # a page that shows less may be waiting to reveal its content
+_REDIRECT_CHARS = 300  # a page that says more does more than redirect
+_LONG_PAGE_BLOCKS = 5000
 _WHOLE_TEXT_CHARS = 500  # with this much in JSON-LD, a shell needs no browser
 
 
 @dataclass(frozen=True, slots=True)
 class Survey:
-    """All that is needed from the tree, which is by far the largest thing in memory."""
+    """All that is needed from the tree, which on a long page is the largest thing in memory."""
 
     layout: Layout
     metadata: Metadata
     base: str
     obstacle: quality.Verdict | None
     embeds: bool
+    next_page: str = ""
+    refresh: str = ""  # in the form of a Refresh header
+    tree: LexborHTMLParser | None = None  # only a small page's
 
 
 def survey(source: str, url: str) -> Survey:
@@ -50,8 +61,15 @@ def survey(source: str, url: str) -> Survey:
         layout = cut_into_blocks(tree, visibility)
         own = quality.own_text(layout)
     obstacle = quality.find_obstacle(tree, layout, own, metadata.title)
+    base, refresh = links.base_url(tree, url), metadata.refresh
+    is_wall = obstacle is not None and obstacle.quality is Quality.BLOCKED
+    if not refresh and not is_wall and len(layout.hrefs) < 10 and shown < _REDIRECT_CHARS:
+        refresh = f"0;{web_url(script_redirect(tree), base)}"
+    is_post = metadata.is_article and bool(metadata.published)
+    next_page = find_next_page(tree, layout, base, url, is_post)
     embeds = links.add_embedded(tree, layout)
-    return Survey(layout, metadata, links.base_url(tree, url), obstacle, embeds)
+    small_tree = tree if len(layout.blocks) < _LONG_PAGE_BLOCKS else None
+    return Survey(layout, metadata, base, obstacle, embeds, next_page, refresh, small_tree)
 
 
 def read_html(source: str, url: str, model: Model | None = None, linked: bool = False) -> Document:
@@ -72,20 +90,25 @@ def read_linked(source: str, url: str) -> Document:
 
 def _document(page: Survey, url: str, model: Model, linked: bool) -> Document:
     layout, metadata, obstacle = page.layout, page.metadata, page.obstacle
-    kept = choose_blocks(layout, metadata, model)
+    kept, left_out = choose(layout, metadata, model)
     stated = missing_blocks(metadata.linked_data, layout, kept)
     kept += range(len(layout.blocks), len(layout.blocks) + len(stated))
     layout.blocks += stated
     kept = kept or list(range(len(layout.blocks)))  # even a menu is better than nothing
     if sum(weight(block.text) for block in stated) > _WHOLE_TEXT_CHARS:
         obstacle = None
+    elif page.tree is not None:
+        obstacle = quality.judge_main(page.tree, layout, kept, metadata, obstacle)
     page_links, link_of = links.resolve_links(layout, page.base, url)
     fragments = markdown.heading_fragments(layout)
     main = markdown.write(layout, kept, fragments, link_of, page_links if linked else ())
     full = None
     if len(kept) < len(layout.blocks):
         full = markdown.write(layout, range(len(layout.blocks)), fragments, link_of)
-    verdict = obstacle or quality.judge_amount(main.content, (full or main).content, page.embeds)
+    if offer := metadata.is_for_sale and describe_offer(metadata.offer, main.content):
+        main, full = add_line(main, offer), full and add_line(full, offer)
+    whole = (full or main).content
+    verdict = obstacle or quality.judge_amount(main.content, whole, page.embeds, left_out)
     author, published = read_byline(layout)
     first_heading = next((block.text for block in layout.blocks if block.kind == HEADING), "")
     return Document(
@@ -98,7 +121,9 @@ def _document(page: Survey, url: str, model: Model, linked: bool) -> Document:
         published=metadata.published or published,
         links=page_links,
         warnings=(verdict.warning,) if verdict.warning else (),
-        refresh_url=links.refresh_target(metadata.refresh, page.base, url),
+        refresh_url=links.refresh_target(page.refresh, page.base, url),
+        next_page=page.next_page,
+        needs_script=verdict.needs_script,
     )
 
 

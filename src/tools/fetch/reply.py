@@ -131,7 +131,7 @@ class PageReply:
                 "final_url": evidence.final_url,
                 "http_status": evidence.http_status or None,
                 "title": clip(document.title, 600),
-                "author": clip(document.author, 200),
+                "author": clip(document.author, 800),
                 "published": document.published,
                 "document_kind": document.kind,
                 "content_quality": source.quality,

@@ -44,7 +44,7 @@ async def _read(system: System, hit: Reply, question: str, deadline: float) -> t
     fetched = await system.fetch.ask(Fetch(hit["url"], deadline))
     source = await open_source(system, fetched, Reading(focus=question), deadline)
     additions: Reply = {"evidence_id": public_id(fetched.kept)}
-    if source.quality not in (Quality.GOOD, Quality.THIN):
+    if source.quality not in (Quality.GOOD, Quality.THIN, Quality.PARTIAL):
         return additions, source.quality
     text = source.text.content
     job = TopPassages(deadline, text, question, _BUDGET, _PASSAGES, source.main_span)

@@ -268,3 +268,33 @@ def test_an_article_keeps_a_table_whose_cells_are_links():
     )
     content = story_with(f"<table><tr><th>Port<th>Country<th>Tide{rows}</table>")
     assert "| Port number 199 | Country 199 | 199 |" in content
+
+
+@pytest.mark.parametrize(
+    "wrapper",
+    ['div class="h1-related"', 'div class="share-article"', 'div id="cookie-guide"', "header"],
+)
+@pytest.mark.parametrize("is_split", [False, True])
+@pytest.mark.parametrize(
+    "template", [templated, lambda text: NAV + text + FOOTER], ids=["cms", "plain"]
+)
+def test_no_name_removes_most_of_a_page(wrapper, is_split, template):
+    parts = [f"<p>{paragraph}</p>" for paragraph in PARAGRAPHS] if is_split else [PROSE]
+    body = "".join(f"<{wrapper}>{part}</{wrapper.split()[0]}>" for part in parts)
+    document = read(template(f"<h1>Sea wall</h1><p>{SENTENCES[0]}</p>{body}"))
+    assert missing(document.main.content, PARAGRAPHS) == []
+    assert document.quality is Quality.GOOD
+
+
+def test_a_section_for_another_screen_size_is_given_once():
+    copies = "".join(f'<div class="v{n}"><h2>Repairs</h2>{PROSE}</div>' for n in range(2))
+    content = main_of(f"<article><h1>Sea wall</h1>{copies}</article>")
+    assert [content.count(text) for text in ("Repairs\n", *PARAGRAPHS)] == [1] * 7
+
+
+def test_a_main_view_that_leaves_out_much_text_names_the_full_view():
+    more = "".join(f"<p>{n}. {paragraph}</p>" for n in range(3) for paragraph in PARAGRAPHS)
+    story = f"<article><h1>Sea wall</h1>{PROSE}</article>"
+    assert read(templated(story)).warnings == ()
+    document = read(f"{NAV}<main>{story}</main><div>{more}</div>{FOOTER}")
+    assert "2. The" in document.main.content or "view: full" in document.warnings[0]

@@ -115,7 +115,7 @@ def test_a_product_that_only_json_ld_describes():
     offer = {"price": "24.50", "priceCurrency": "EUR"}
     product = {"@type": "Product", "description": "A kettle of blue enamel.", "offers": offer}
     content = read("<h1>Kettle</h1>", linked(product)).main.content
-    assert content == "# Kettle\n\nA kettle of blue enamel.\n\n24.50 EUR"
+    assert content == "# Kettle\n\nPrice: 24.50 EUR.\n\nA kettle of blue enamel."
 
 
 def test_a_consent_wall_in_german_is_blocked():

@@ -16,6 +16,8 @@ _PAGE_KINDS = {
     "list": {"ItemList", "CollectionPage"},
     "forum": {"DiscussionForumPosting", "QAPage"},
 }
+_ENDING_HINTS = "share related comment author tags footer"
+_OPENING_CHARS = 500
 _PAGE_HINTS = "post product price card article docs filter <main> <article>"
 
 
@@ -28,6 +30,7 @@ def describe(layout: Layout, shape: Shape, metadata: Metadata) -> Columns:
         **_ancestors(shape),
         **_paths(shape),
         **_landmarks(shape),
+        **_endings(shape),
         **_page(shape, metadata),
     }
 
@@ -49,7 +52,11 @@ def _neighbours(shape: Shape) -> Columns:
     heading = shape.heading
     section_size = np.bincount(heading, size)[heading]
     is_subheading = (shape.kind == HEADING) & (shape.index > shape.title)
+    is_major = (shape.kind == HEADING) & (shape.level <= 2)
+    chapter = np.maximum.accumulate(np.where(is_major, shape.index, 0))
     return columns | {
+        "next_links": np.concatenate((shape.link_density[1:], [0])),
+        "chapter_size": np.bincount(chapter, size)[chapter],
         "headings_since_title": is_subheading.cumsum(),
         "since_heading": shape.index - heading,
         "heading_level": shape.level[heading],
@@ -75,6 +82,7 @@ def _pictures_and_controls(layout: Layout, shape: Shape) -> Columns:
         counts = np.bincount(indices(places), minlength=shape.count)[: shape.count]
         density = shape.totals(np.minimum(counts, 2)) / (shape.held + 1)
         columns |= {f"{name}_1": density[group], f"{name}_2": density[shape.larger[group]]}
+        columns[f"{name}_near"] = shape.around(counts, -1, 2)
     return columns
 
 
@@ -130,6 +138,28 @@ def _paths(shape: Shape) -> Columns:
     columns["twins"] = shape.inherited(twins, np.maximum)[shape.element]
     family = np.where(twins > 2, np.bincount(path_of, shape.share)[path_of], 0)
     columns["family_share"] = shape.inherited(family, np.maximum)[shape.element]
+    cards = np.bincount(path_of, shape.totals(shape.linked) * (twins > 2))
+    columns["page_largest_family"] = float(family.max())
+    columns["page_family_links"] = float(cards.max() / (shape.linked.sum() + 1))
+    return columns
+
+
+def _endings(shape: Shape) -> Columns:
+    """How far a block is into the text, and whether what usually follows a text came before it."""
+    is_after = shape.index > shape.title
+    own = shape.size - shape.linked
+    prose, parent = running(shape.prose * is_after), shape.larger[shape.element]
+    columns: Columns = {
+        "text_since_title": (own * is_after).cumsum() / (own.sum() + 1),
+        "prose_left_1": prose[shape.end[parent]] - prose[1:],
+        "prose_done_1": prose[:-1] - prose[shape.start[parent]],
+    }
+    is_under_way = prose[:-1] > _OPENING_CHARS
+    for hint in _ENDING_HINTS.split():
+        found = shape.within(hint, at_most=0.4) & is_under_way
+        first = found.argmax()
+        share_before = found[first] * prose[first] / (prose[-1] + 1)
+        columns[f"past_{hint}_box"] = (shape.index >= first) * share_before
     return columns
 
 
@@ -171,7 +201,11 @@ def _page(shape: Shape, metadata: Metadata) -> Columns:
     prose_before = np.where(is_opinion | (shape.index < shape.title), 0, shape.prose).cumsum()
     return {
         "opinion_after_prose": is_opinion * prose_before,
-        "opinion_on_article": is_opinion * is_article,
+        "page_is_article": float(is_article),
+        "page_is_one_product": float(metadata.is_one_product),
+        "page_has_offer": float(metadata.is_for_sale),
+        "page_headings": float((shape.kind == HEADING).sum() / shape.count),
+        "page_linked_headings": float((shape.kind == HEADING) @ shape.link_density),
         "text_into_product": metadata.is_one_product * into,
         "page_size": total,
         "page_links": shape.linked.sum() / total,

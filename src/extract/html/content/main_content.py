@@ -1,5 +1,7 @@
 """Which blocks are the page's main content: the model's choice, corrected by rules."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from odysseus_web_mcp.extract.html.content.features import describe
@@ -13,16 +15,30 @@ from odysseus_web_mcp.extract.html.meta.metadata import Metadata
 _MAX_MODELLED_BLOCKS = 30_000  # a book or a data dump, unlike any page that the model has seen
 
 
-def choose_blocks(layout: Layout, metadata: Metadata, model: Model) -> list[int]:
+class Choice(NamedTuple):
+    kept: list[int]  # the main content's blocks
+    left_out: float  # the share of the content that is expected to lie in the other blocks
+
+
+def choose(layout: Layout, metadata: Metadata, model: Model) -> Choice:
     if not layout.blocks:
-        return []
+        return Choice([], 0)
     shape = Shape(layout, metadata.title)
     if shape.count <= _MAX_MODELLED_BLOCKS:
         chance = model.probabilities(describe(layout, shape, metadata), shape)
     else:
         chance = np.where(boilerplate(shape), 0.01, 0.9).astype(np.float32)
-    kept: list[int] = np.flatnonzero(apply_rules(layout, shape, metadata, chance)).tolist()
-    return kept
+    kept = apply_rules(layout, shape, metadata, chance)
+    return Choice(np.flatnonzero(kept).tolist(), _left_out(shape, chance, kept))
+
+
+def choose_blocks(layout: Layout, metadata: Metadata, model: Model) -> list[int]:
+    return choose(layout, metadata, model).kept
+
+
+def _left_out(shape: Shape, chance: Floats, kept: Mask) -> float:
+    expected = chance * shape.size
+    return float(expected @ ~kept / (expected.sum() + 1))
 
 
 def apply_rules(layout: Layout, shape: Shape, metadata: Metadata, chance: Floats) -> Mask:

@@ -1,38 +1,27 @@
-"""Whether what was read is the page, an empty script shell, a wall such as a login, or nothing."""
+"""Whether what was read is the page, a part of it, a wall such as a login, or nothing."""
 
 import re
 from dataclasses import dataclass
 
 from selectolax.lexbor import LexborHTMLParser
 
-from odysseus_web_mcp.extract.html.content.shells import is_shell
+from odysseus_web_mcp.extract.html.content.bot_checks import is_bot_check
+from odysseus_web_mcp.extract.html.content.not_found import is_not_found
+from odysseus_web_mcp.extract.html.content.paywalls import is_teaser
+from odysseus_web_mcp.extract.html.content.shells import is_shell, lacks_scripted_part
 from odysseus_web_mcp.extract.html.dom.blocks import IMAGE, Layout
+from odysseus_web_mcp.extract.html.meta.metadata import Metadata
 from odysseus_web_mcp.messages.documents import Quality
 from odysseus_web_mcp.text.characters import weight
 
 _THIN_CHARS = 200
 _WALL_CHARS = 1200
 _NOTICE_CHARS = 600
+_TEASER_CHARS = 120
+_MAX_LEFT_OUT = 0.15  # on WCXB, this catches most large losses and few whole pages
 
 _BOILERPLATE_TAGS = frozenset({"nav", "header", "footer", "aside", "select"})
 _BOILERPLATE = re.compile(r"cookie|(?<!\S)(?:site-)?(?:nav|navbar|navigation|header|footer)(?!\S)")
-_BOT_CHECK = re.compile(
-    r"^(?:just a moment|attention required|access denied|robot check|security check"
-    r"|one more step|human verification|client challenge|pardon our interruption"
-    r"|you have been blocked)\W*(?:\||$)"
-    r"|checking (?:your browser|if the site connection)|(?:verify|verifying|confirm|prove)"
-    r" (?:that )?you(?: are|'re|’re) (?:a human|human|not a (?:ro)?bot)|are you a (?:robot|human)"
-    r"|(?:sure|know) you(?:'re|’re| are) not a (?:ro)?bot|unusual traffic from your"
-    r"|press (?:&|and) hold"
-    r"|enable javascript and cookies to continue|(?:complete|solve) the (?:captcha|security check)"
-    r"|incapsula incident|sorry, you have been blocked|enable js and disable any ad blocker"
-    r"|enter the characters you see|performing security verification",
-    re.IGNORECASE | re.MULTILINE,
-)
-_CHALLENGE_MARKUP = """#challenge-form, #challenge-running, #cf-wrapper, #px-captcha,
-    #anubis_challenge, iframe[src*="captcha-delivery.com"], iframe[src*="_Incapsula_Resource"],
-    form[action*="captcha" i]"""
-_CAPTCHA_WIDGETS = ".g-recaptcha, .h-captcha, .cf-turnstile"
 _LOGIN_WALL = re.compile(
     r"(?:(?:log|sign) ?in|subscribe|register|create (?:a free|an) account)(?: or [\w ]{1,20})? to"
     r" (?:continue|view|read|see|access|keep reading|unlock)|(?:must|need to) (?:be )?(?:log|sign)"
@@ -62,6 +51,13 @@ _LOGIN_WARNING = (
 _CONSENT_WARNING = (
     "The site answered with a cookie-consent wall, not the page. Try another source for it."
 )
+_TEASER_WARNING = (
+    "This is only the start of the text: the rest is behind a subscription or login. "
+    "Try another source, or ask the user for the text."
+)
+_SCRIPT_WARNING = "A part of this page is filled in by a script, and is missing here."
+_NOT_FOUND_WARNING = "The site says that this page doesn't exist. Check the URL, or search for it."
+_LEFT_OUT_WARNING = "Text that may be content was left out. view: full has all of the page's text."
 _EMPTY_WARNING = "The page has no readable text. Try view: raw for its source, or another source."
 _EMBEDS_WARNING = "The text may be in a frame. view: links lists the embedded documents."
 _THIN_WARNING = "The main part of the page is very short. view: full has all of its text."
@@ -73,6 +69,7 @@ class Verdict:
 
     quality: Quality
     warning: str = ""
+    needs_script: bool = False  # a browser may get more
 
 
 def own_text(layout: Layout) -> list[str]:
@@ -115,35 +112,57 @@ def find_obstacle(
         return None
     noscripts = [node.text()[:1000] for node in tree.tags("noscript")[:10]]
     shown = "\n".join([*noscripts, *(block.text[:1000] for block in layout.blocks[:300])])
-    if len(layout.hrefs) < 30 and _is_bot_check(tree, title, shown, own_chars):
-        return Verdict(Quality.BLOCKED, _BOT_WARNING)
-    asks_to_log_in = own_chars < _NOTICE_CHARS and _LOGIN_WALL.search("\n".join(own))
-    if asks_to_log_in or _is_login_form(tree, layout, own):
+    if is_bot_check(tree, layout, title, shown, own_chars):
+        return Verdict(Quality.BLOCKED, _BOT_WARNING, needs_script=True)
+    if own_chars < _NOTICE_CHARS and (notice := _LOGIN_WALL.search("\n".join(own))):
+        before = notice.string[: notice.start()].split("\n")[:-1]
+        if any(weight(text) > _TEASER_CHARS for text in before):
+            return Verdict(Quality.PARTIAL, _TEASER_WARNING)
+        return Verdict(Quality.BLOCKED, _LOGIN_WARNING)
+    if _is_login_form(tree, layout, own):
         return Verdict(Quality.BLOCKED, _LOGIN_WARNING)
     if is_shell(tree, layout, own, shown):
-        return Verdict(Quality.NEEDS_RENDER)
+        return Verdict(Quality.NEEDS_RENDER, needs_script=True)
     if _is_consent_wall(layout, own, shown):
         return Verdict(Quality.BLOCKED, _CONSENT_WARNING)
     return None
 
 
-def judge_amount(main: str, full: str, embeds: bool) -> Verdict:
+def judge_main(
+    tree: LexborHTMLParser,
+    layout: Layout,
+    kept: list[int],
+    metadata: Metadata,
+    obstacle: Verdict | None,
+) -> Verdict | None:
+    """An error page, or a main text that is only a part of what the page is for.
+
+    Otherwise `obstacle` stands. An app's shell may have an error's title until its script runs.
+    """
+    has_text = obstacle is None or any(layout.blocks[index].level for index in kept)
+    is_wall = obstacle is not None and obstacle.quality is Quality.BLOCKED
+    if has_text and not is_wall and is_not_found(layout, kept, metadata, tree):
+        return Verdict(Quality.NOT_FOUND, _NOT_FOUND_WARNING)
+    if obstacle:
+        return obstacle
+    if is_teaser(layout, kept, metadata):
+        return Verdict(Quality.PARTIAL, _TEASER_WARNING)
+    # Shops load offers and reviews late, around a product that is described in full.
+    if not metadata.is_one_product and lacks_scripted_part(tree, layout, kept):
+        return Verdict(Quality.PARTIAL, _SCRIPT_WARNING, needs_script=True)
+    return None
+
+
+def judge_amount(main: str, full: str, embeds: bool, left_out: float = 0) -> Verdict:
+    """`left_out` is the share of the page's content that `main` is expected to lack."""
     if not main:
         return Verdict(Quality.EMPTY, _EMBEDS_WARNING if embeds else _EMPTY_WARNING)
-    if weight(main[:_THIN_CHARS]) >= _THIN_CHARS:
-        return Verdict(Quality.GOOD)
     has_more = len(full) > len(main) + _THIN_CHARS
+    if weight(main[:_THIN_CHARS]) >= _THIN_CHARS:
+        is_much = left_out > _MAX_LEFT_OUT and has_more
+        return Verdict(Quality.GOOD, _LEFT_OUT_WARNING if is_much else "")
     advice = [_THIN_WARNING] * has_more + [_EMBEDS_WARNING] * embeds
     return Verdict(Quality.THIN, " ".join(advice))
-
-
-def _is_bot_check(tree: LexborHTMLParser, title: str, shown: str, own_chars: int) -> bool:
-    if tree.css_first(_CHALLENGE_MARKUP) or (len(title) < 40 and _BOT_CHECK.search(title)):
-        return True
-    if own_chars < _NOTICE_CHARS and _BOT_CHECK.search(shown):
-        return True
-    is_bare = own_chars < _THIN_CHARS and not tree.css_first("textarea, [type=email]")
-    return is_bare and tree.css_first(_CAPTCHA_WIDGETS) is not None
 
 
 def _is_login_form(tree: LexborHTMLParser, layout: Layout, own: list[str]) -> bool:

@@ -18,6 +18,7 @@ from odysseus_web_mcp.extract.html.dom.blocks import CODE, HEADING, IMAGE, PARAG
 _NOTE = re.compile(r"note(?!book)|warning|caution|callout|admonition|\btip\b")
 _ARTICLE_CHARS = 800
 _LITTLE_TEXT = 250
+_MIN_SECTION_CHARS = 100
 _MAX_HOLE_CHARS = 80
 _MOSTLY = 0.8
 _LARGE_SHARE = 0.3
@@ -36,7 +37,11 @@ def comments_after_article(page: Selection) -> Mask | None:
         return None
     shape = page.shape
     comments = shape.within("comment", at_most=0.95)
-    article = page.kept & ~comments & shape.within("article") & shape.within("content", "prose")
+    article = page.kept & ~comments
+    if page.metadata.is_article and not comments[max(shape.title, 0)]:
+        article &= (page.kept & comments).cumsum() == 0
+    else:
+        article &= shape.within("article") & shape.within("content", "prose")
     is_after = shape.index > np.flatnonzero(article).max(initial=0)
     return comments & is_after if shape.prose @ article > _ARTICLE_CHARS else None
 
@@ -119,10 +124,15 @@ def rest_of_lists(page: Selection) -> Mask:
     return rest & ~page.shape.within("post", "card", at_most=0.5)
 
 
+def _is_manual(page: Selection) -> bool:
+    is_dated = page.metadata.published or page.metadata.is_thread
+    return not is_dated and CODE in page.shape.kind[page.kept]
+
+
 def holes_in_manual(page: Selection) -> Mask | None:
     """In a manual, a few words between kept blocks are a type, a default or a cross-reference."""
     shape, kept = page.shape, page.kept
-    if page.metadata.published or page.metadata.is_thread or CODE not in shape.kind[kept]:
+    if not _is_manual(page):
         return None
     run = np.cumsum(kept)
     is_short = np.bincount(run, shape.size * ~kept) < _MAX_HOLE_CHARS
@@ -184,6 +194,25 @@ def repeated_paragraphs(page: Selection) -> Mask | None:
     return None if page.is_plain else repeats(page.layout, page.shape, page.kept, suspects)
 
 
+def repeated_sections(page: Selection) -> Mask | None:
+    """A second copy of a whole section, such as one for another screen size."""
+    shape, blocks = page.shape, page.layout.blocks
+    if page.is_plain or page.metadata.is_thread or _is_manual(page):
+        return None
+    kept = np.flatnonzero(page.kept).tolist()
+    first: dict[str, int] = {}
+    is_copy = np.zeros(shape.count, np.bool_)
+    is_copy[kept] = [first.setdefault(blocks[index].text, index) != index for index in kept]
+    if shape.size @ is_copy < _MIN_SECTION_CHARS:
+        return None
+    copied = shape.totals(shape.size * is_copy)
+    is_repeat = (copied > _MIN_SECTION_CHARS) & (
+        copied > 0.9 * shape.totals(shape.size * page.kept)
+    )
+    inside: Mask = shape.inherited(is_repeat & (shape.held > 1), np.logical_or)[shape.element]
+    return is_copy & inside
+
+
 def headings_of_kept_text(page: Selection) -> Mask:
     """A heading stays with the text under it, and with a kept subheading."""
     shape = page.shape
@@ -238,6 +267,7 @@ RULES: tuple[tuple[Callable[[Selection, Mask], None], Callable[[Selection], Mask
     (Selection.remove, promotions_in_article),
     (Selection.replace, posts_of_thread),
     (Selection.remove, repeated_paragraphs),
+    (Selection.remove, repeated_sections),
     (Selection.force, marked_parts),
     (Selection.add, headings_of_kept_text),
     (Selection.force, title_heading),

@@ -1,6 +1,7 @@
 """A layout as numpy arrays. An element's blocks are consecutive, so running sums total them."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import reduce
 from itertools import repeat
@@ -9,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from odysseus_web_mcp.extract.html.content.hints import HINTS, TAG_BITS, name_bits
+from odysseus_web_mcp.extract.html.content.hints import BIT, HINTS, TAG_BITS, name_bits
 from odysseus_web_mcp.extract.html.dom.blocks import HEADING, IMAGE, Block, Layout
 from odysseus_web_mcp.text.characters import weight
 
@@ -27,6 +28,12 @@ _ASIDES = (
     *("comment", "review", "testimonial"),
 )
 _MENUS = ("<nav>", "<header>", "<footer>", "navigation", "footer")
+_BOILERPLATE = """navigation header footer sidebar breadcrumb contents related share promotion
+    overlay form filter byline author tags <nav> <header> <footer> <aside>"""
+_BOILERPLATE_BITS = np.uint64(sum(BIT[hint] for hint in _BOILERPLATE.split()))
+_NEVER_BODY_BITS = np.uint64(BIT["<footer>"] | BIT["<aside>"] | BIT["comment"] | BIT["review"])
+_MIN_BODY_CHARS = 400
+_MAX_LEAD_CHARS = 400  # between the title and the body
 
 
 def indices(values: Sequence[int]) -> Indices:
@@ -128,11 +135,33 @@ class Shape:
         bits = np.fromiter(map(name_bits, self.names), "<u8", len(self.names))
         bits |= np.fromiter(map(TAG_BITS.get, self.tags, repeat(0)), "<u8", len(self.tags))
         bits[:2] = 0  # the classes of <body> describe the page, not a part of it
+        self._clear_misleading(bits)
         as_bytes = bits.view(np.uint8).reshape(-1, 8)
         has_hint = np.unpackbits(as_bytes, axis=1, count=len(HINTS), bitorder="little")
         smallness = (255 - 254 * np.sqrt(self.share)).astype(np.uint8)
         nearest: NDArray[np.uint8] = self.inherited(has_hint * smallness[:, None], np.maximum)
         return np.ascontiguousarray(nearest.take(self.element, axis=0).T)
+
+    def _clear_misleading(self, bits: NDArray[np.uint64]) -> None:
+        """Takes boilerplate hints off a name that holds most of the text and starts at the title.
+
+        Such an element is the content, whatever its class: `h1-related`, `share-article`.
+        """
+        text = self.size - self.linked
+        own = self.totals(text)
+        is_suspect = (bits & _BOILERPLATE_BITS > 0) & (own > 0.6 * self.element_size)
+        by_name = defaultdict(list)
+        for index in np.flatnonzero(is_suspect & (own > text.sum() / 50)).tolist():
+            by_name[self.tags[index], self.names[index].rstrip("0123456789")].append(index)
+        for members in by_name.values():
+            if own[members].sum() < max(text.sum() / 2, _MIN_BODY_CHARS):
+                continue
+            start, end = self.start[members[0]], self.end[members].max()
+            has_title = start <= self.title < end
+            before = text[self.title + 1 : start]
+            is_first = end > self.title and before @ (before > _PROSE_CHARS) < _MAX_LEAD_CHARS
+            if has_title or (is_first and not bits[members[0]] & _NEVER_BODY_BITS):
+                bits[members] &= ~_BOILERPLATE_BITS
 
 
 def _title_block(blocks: Sequence[Block], headings: Sequence[int], title: str) -> int:

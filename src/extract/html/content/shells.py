@@ -1,14 +1,17 @@
-"""Whether a page with little text is waiting for its scripts to write the rest."""
+"""Whether a page is waiting for its scripts to write all of its text, or the main part of it."""
 
 import re
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from odysseus_web_mcp.extract.html.dom.blocks import HEADING, Layout
+from odysseus_web_mcp.extract.html.dom.blocks import HEADING, PARAGRAPH, TABLE, Layout
+from odysseus_web_mcp.extract.html.dom.visibility import hides_itself
 from odysseus_web_mcp.text.characters import weight
 
 _SHELL_CHARS = 200  # a shell says less than this, outside its menus
 _TAGLINE_CHARS = 60
+_INTRODUCTION_CHARS = 1500  # with more text, what a script adds is seldom the point of the page
+_TABLE_INTRODUCTION_CHARS = 4000
 
 _MOUNT_POINTS = """#root, #app, #__next, #__nuxt, #___gatsby, #svelte, #q-app, #react-root,
     #app-root, #application, #mount, #swagger-ui, #redoc, #elm, app-root, redoc, flutter-view,
@@ -40,6 +43,16 @@ _REDIRECTS = re.compile(
     r"\blocation(?:(?:\.href)?\s*=(?!=)|\.(?:replace|assign)\()"
 )
 _PLACEHOLDER = re.compile(r"\{\{[^{}`]{1,80}\}\}")
+_SIDE_PART = re.compile(
+    r"comment|disqus|related|recommend|review|sidebar|widget|newsletter|subscri|share|social|cart"
+    r"|search|modal|popup|cookie|consent|captcha|video|player|banner|advert|(?<![a-z])ads?(?![a-z])"
+    r"|form|more|nav|menu|header|footer|button|btn|message|status|error|aside",
+    re.IGNORECASE,
+)
+_WAITING = "[aria-busy=true], [class*=skeleton i], .spinner, .loader, .loading"
+_LOADS_DATA = re.compile(
+    r"\bfetch\(|XMLHttpRequest|\.(?:ajax|getJSON)\(|axios|\.(?:inner|text)\w+ ?\+?="
+)
 
 
 def is_shell(tree: LexborHTMLParser, layout: Layout, own: list[str], shown: str) -> bool:
@@ -50,11 +63,7 @@ def is_shell(tree: LexborHTMLParser, layout: Layout, own: list[str], shown: str)
     if said_chars >= _SHELL_CHARS or is_index:
         return False
     asks = _ASKS_FOR_SCRIPTS.search(shown) is not None
-    scripts = [
-        f"{node.attributes.get('src') or ''} {node.text()[:2000]}"
-        for node in tree.tags("script")
-        if not _NOT_A_PROGRAM.search(node.attributes.get("type") or "")
-    ]
+    scripts = _programs(tree)
     if not scripts:
         return asks and said_chars == 0
     if len(said) < len(own) or sum("{{" in text and "`" not in text for text in said) > 1:
@@ -74,6 +83,85 @@ def is_shell(tree: LexborHTMLParser, layout: Layout, own: list[str], shown: str)
     if mounts:  # and it has been filled
         return False
     return asks or (said_chars <= headings and _has_empty(tree, "div[id], ul[id], tbody"))
+
+
+def lacks_scripted_part(tree: LexborHTMLParser, layout: Layout, kept: list[int]) -> bool:
+    """Whether a short main text has a place in it that a script is to fill."""
+    chars = sum([len(layout.blocks[index].text) for index in kept])
+    if not kept or chars > _TABLE_INTRODUCTION_CHARS:
+        return False
+    region = layout.blocks[kept[0] : kept[-1] + 3]
+    is_short = chars < _INTRODUCTION_CHARS
+    waits = any(
+        _is_waiting(block.text, block.kind) and not _is_side_part(layout, block.element)
+        for block in region
+        if block.kind == TABLE or (is_short and block.kind == PARAGRAPH)
+    )
+    main = tree.css_first("main, [role=main]") or tree.css_first("article")
+    if main is None and len(layout.blocks) < 2 * len(kept) + 20:
+        main = tree.body
+    waits = waits or (main is not None and _has_gap(tree, main, is_short))
+    return waits and not all(map(_ANALYTICS.search, _programs(tree)))
+
+
+def _is_waiting(text: str, kind: int) -> bool:
+    if kind == TABLE:  # its one row says so
+        return text.count("\n") < 3 and _is_notice(text.rpartition("\n")[2].split("|")[1].strip())
+    return len(text) < 100 and bool(_LOADING.fullmatch(text) or _PLACEHOLDER.fullmatch(text))
+
+
+def _is_side_part(layout: Layout, index: int) -> bool:
+    for _ in range(4):
+        element = layout.elements[index]
+        if element.end - element.start < 10 and _SIDE_PART.search(f"{element.tag} {element.names}"):
+            return True
+        index = element.parent
+    return False
+
+
+def _has_gap(tree: LexborHTMLParser, main: LexborNode, is_short: bool) -> bool:
+    """A table with no rows, a spinner, an app's mount point, or a box that a script names."""
+    gaps = main.css("thead + tbody")
+    if is_short:
+        gaps += main.css(f"{_WAITING}, {_MOUNT_POINTS}")
+        loaders = " ".join(filter(_LOADS_DATA.search, _programs(tree)))
+        named = set(re.findall(r"""(?:ById\(\s*["']|\(\s*["']#)([\w-]+)""", loaders))
+        gaps += [node for node in main.css("div[id], ul[id], section[id]") if node.id in named]
+        if main.tag != "body":  # there, it stays after the app has run
+            gaps += [n for n in main.css("noscript") if _ASKS_FOR_SCRIPTS.search(n.text()[:500])]
+    return any(_is_empty(node) and _is_in_view(node) and _follows_text(node) for node in gaps[:20])
+
+
+def _follows_text(node: LexborNode) -> bool:
+    """A gap above the text is where a script would move that very text."""
+    for _ in range(50):
+        if (previous := node.prev) is not None:
+            if previous.is_element_node and previous.css_first("h1, h2, h3, p") is not None:
+                return True
+            node = previous
+        elif node.parent is not None:
+            node = node.parent
+    return False
+
+
+def _is_in_view(node: LexborNode | None) -> bool:
+    """Not hidden, and not in a part such as the comments or a form."""
+    for _ in range(6):
+        if node is None or node.tag in ("main", "article", "body"):
+            break
+        names = f"{node.tag} {node.id} {node.attributes.get('class')}"
+        if _SIDE_PART.search(names) or hides_itself(node.attributes, names):
+            return False
+        node = node.parent
+    return True
+
+
+def _programs(tree: LexborHTMLParser) -> list[str]:
+    return [
+        f"{node.attributes.get('src') or ''} {node.text()[:2000]}"
+        for node in tree.tags("script")
+        if not _NOT_A_PROGRAM.search(node.attributes.get("type") or "")
+    ]
 
 
 def _is_notice(text: str) -> bool:

@@ -1,4 +1,4 @@
-"""The text that a page states in JSON-LD but doesn't show."""
+"""The text that a page states in structured data but doesn't show."""
 
 import re
 from html import escape
@@ -8,6 +8,7 @@ from odysseus_web_mcp.extract.html.dom.parsing import parse
 from odysseus_web_mcp.extract.html.dom.visibility import Visibility
 from odysseus_web_mcp.extract.html.dom.walk import cut_into_blocks
 from odysseus_web_mcp.extract.html.meta.json_ld import LinkedData
+from odysseus_web_mcp.messages.documents import Text
 from odysseus_web_mcp.text.characters import decode_entities, weight
 
 _MARKUP = re.compile(r"</(?:p|div|li|h\d|a|b|strong|em|span)>|<br", re.IGNORECASE)
@@ -32,6 +33,23 @@ def missing_blocks(data: LinkedData, layout: Layout, kept: list[int]) -> list[Bl
     ]
     is_needed = shown <= _LITTLE_TEXT or sum(weight(block.text) for block in missing) > shown / 2
     return missing if is_needed else []
+
+
+def add_line(text: Text, line: str) -> Text:
+    """Puts a paragraph at the top, under the first heading, where any first window shows it."""
+    is_titled = bool(text.headings) and text.headings[0].offset == 0
+    at = len(text.content.partition("\n")[0]) if is_titled else 0
+    added = f"\n\n{line}" if is_titled else line + "\n\n" * bool(text.content)
+
+    def moved(offset: int) -> int:
+        return offset + len(added) * (offset >= at)
+
+    return Text(
+        text.content[:at] + added + text.content[at:],
+        tuple(heading._replace(offset=moved(heading.offset)) for heading in text.headings),
+        {name: moved(offset) for name, offset in text.anchors.items()},
+        tuple((moved(offset), link) for offset, link in text.link_spots),
+    )
 
 
 def _as_html(piece: str) -> str:

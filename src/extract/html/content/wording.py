@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from odysseus_web_mcp.extract.html.content.cues import CUES, LEADING_CUES, cue_bits
-from odysseus_web_mcp.extract.html.content.shape import Columns, Shape, indices
+from odysseus_web_mcp.extract.html.content.shape import Columns, Mask, Shape, indices
 from odysseus_web_mcp.extract.html.dom.blocks import CODE, HEADING, TABLE, Layout
 from odysseus_web_mcp.extract.html.meta.metadata import Metadata
 
@@ -71,6 +71,7 @@ def _repeats(texts: Sequence[str], shape: Shape, summary: str, article: str) -> 
     in_summary = shape.spread([len(start) > 25 and start in summary for start in starts])
     holds_summary = np.where(shape.totals(in_summary) > 0, shape.share, 2)
     return {
+        "in_summary": in_summary,
         "copies": np.bincount(first_copy)[first_copy],
         "since_first_copy": shape.index - first_copy,
         "copied_near": shape.around(is_copy, -3, 3),
@@ -122,11 +123,27 @@ def _cues(bits: NDArray[np.uint16], shape: Shape) -> Columns:
     sums = np.zeros((shape.count + 1, len(CUES)), np.float32)
     has_cue.cumsum(axis=0, out=sums[1:])
     near = (sums[shape.end[wider]] - sums[shape.start[wider]]) / (shape.held[wider] + 2)[:, None]
+    says = dict(zip(CUES, has_cue.T, strict=True))
+    labels = is_label & (shape.index > shape.title)
+    buttons = says["buying"] & labels
     return {
+        **_sections_passed(says, labels & (shape.kind == HEADING), shape),
+        "buy_buttons": float(buttons.sum()),
+        "buy_buttons_before": buttons.cumsum(),
+        "first_buy_button": float(buttons.any() and buttons.argmax() - shape.title),
+        "page_posting": float((says["posting"] & (shape.length < 80)).sum() / shape.count),
         **{f"near_{cue}": near[:, index] for index, cue in enumerate(CUES)},
         **{f"led_by_{cue}": led[:, index] for index, cue in enumerate(LEADING_CUES)},
-        **{
-            f"says_{cue}": has_cue[:, CUES.index(cue)] / np.sqrt(shape.length)
-            for cue in ("small_print", "appeals", "posting")
-        },
+        **{f"says_{cue}": says[cue] / np.sqrt(shape.length) for cue in ("small_print", "appeals")},
     }
+
+
+def _sections_passed(says: dict[str, NDArray[np.uint8]], headings: Mask, shape: Shape) -> Columns:
+    """After a heading such as "Related": how much prose lay between the title and that heading."""
+    prose = (shape.prose * (shape.index > shape.title)).cumsum()
+    columns: Columns = {}
+    for cue in ("opinions", "teasers", "questions", "subject", "appeals"):
+        found = says[cue] & headings
+        first = found.argmax()
+        columns[f"past_{cue}"] = (shape.index >= first) * (prose[first] + 1) * found[first]
+    return columns

@@ -4,6 +4,7 @@ import json
 from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import Any
 
 from odysseus_web_mcp.text.characters import decode_entities, one_line
@@ -14,6 +15,8 @@ _SUBJECTS = (
     *("Article", "Posting", "Report", "Recipe", "Product", "ProductGroup", "Event", "HowTo"),
     *("Question", "Course", "Book", "Movie", "Application", "VideoObject"),
 )
+_MAX_AUTHORS = 10_000
+_MAX_AUTHOR_BYTES = 750
 _MAX_ARTICLE_CHARS = 30_000
 _NESTING_KEYS = ("@graph", "mainEntity")
 
@@ -35,11 +38,20 @@ class LinkedData:
                 self._by_id.get(text_of(person.get("@id")), {}) | person
                 if isinstance(person, dict)
                 else {"name": person}
-                for person in listed(item.get("author"))[:10]
+                for person in listed(item.get("author"))[:_MAX_AUTHORS]
             ]
-            if names := list(filter(None, (text_of(person.get("name")) for person in people))):
-                return ", ".join(dict.fromkeys(names))
+            if names := list(filter(None, map(_person_name, people))):
+                return join_names(names)
         return ""
+
+    def word_count(self) -> int:
+        counts = (str(item.get("wordCount"))[:9] for item in self.items)
+        return int(next(filter(str.isdecimal, counts), 0))
+
+    def is_paid(self) -> bool:
+        parts = [part for item in self.items for part in (item, *listed(item.get("hasPart")))]
+        marks = (part.get("isAccessibleForFree") for part in parts if isinstance(part, dict))
+        return any(str(mark).lower().endswith("false") for mark in marks)
 
     def article_text(self) -> str:
         """The start of the stated article, for telling which of the page's blocks belong to it."""
@@ -58,7 +70,6 @@ class LinkedData:
                 pieces = pieces or _strings([item.get("description")])
                 pieces += _strings(listed(item.get("recipeIngredient")))
                 pieces += _strings(listed(item.get("recipeInstructions") or item.get("step")))
-                pieces += _prices(item)
         return pieces
 
 
@@ -90,6 +101,16 @@ def read_linked_data(scripts: Iterable[str]) -> LinkedData:
     return data
 
 
+def join_names(names: list[str]) -> str:
+    """In order. Some papers have thousands of authors: those past a limit are only counted."""
+    names = list(dict.fromkeys(names))
+    separator = "; " if any("," in name for name in names) else ", "
+    ends = accumulate(len((name + separator).encode()) for name in names)
+    fitting = max(1, sum(end <= _MAX_AUTHOR_BYTES for end in ends))
+    rest = f" and {len(names) - fitting} more" if fitting < len(names) else ""
+    return separator.join(names[:fitting]) + rest
+
+
 def listed(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [] if value is None else [value]
 
@@ -100,6 +121,12 @@ def text_of(value: Any) -> str:
     return one_line(decode_entities(value[:2000])) if isinstance(value, str) else ""
 
 
+def _person_name(person: Item) -> str:
+    parts = (text_of(person.get("givenName")), text_of(person.get("familyName")))
+    name = text_of(person.get("name")) or " ".join(parts).strip()
+    return "" if name.startswith(("http:", "https:")) else name[:150]
+
+
 def _is_subject(item: Item) -> bool:
     return any(name.endswith(_SUBJECTS) for name in _strings(listed(item.get("@type"))))
 
@@ -107,11 +134,3 @@ def _is_subject(item: Item) -> bool:
 def _strings(values: Iterable[Any]) -> list[str]:
     texts = (value.get("text") if isinstance(value, dict) else value for value in values)
     return [text for text in texts if isinstance(text, str) and text.strip()]
-
-
-def _prices(item: Item) -> list[str]:
-    for offer in listed(item.get("offers")):
-        price = offer.get("price", offer.get("lowPrice")) if isinstance(offer, dict) else None
-        if isinstance(price, str | int | float) and price:
-            return [f"{price} {text_of(offer.get('priceCurrency'))}"]
-    return []

@@ -1,23 +1,27 @@
 """What a page states about itself: title, author, date, and hints of what kind of page it is."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from selectolax.lexbor import LexborHTMLParser
 
-from odysseus_web_mcp.extract.html.meta.json_ld import LinkedData, read_linked_data
+from odysseus_web_mcp.extract.html.meta.json_ld import LinkedData, join_names, read_linked_data
+from odysseus_web_mcp.extract.html.meta.offers import Offer, read_offer
 from odysseus_web_mcp.text.characters import one_line
 from odysseus_web_mcp.text.dates import iso_date
 
 _MAX_TITLE = 300
 _MAX_AUTHOR = 150
-_AUTHOR_KEYS = ("author", "article:author", "citation_author", "dc.creator", "parsely-author")
+_PAPER_AUTHOR_KEYS = ("citation_author", "bepress_citation_author", "eprints.creators_name")
+_AUTHOR_KEYS = ("author", "article:author", "dc.creator", "dcterms.creator", "parsely-author")
+_LISTS_AND_ARTICLES = ("Article", "Posting", "ItemList", "CollectionPage")
 _DATE_KEYS = (
     *("article:published_time", "datepublished", "citation_publication_date", "citation_date"),
     *("dc.date.issued", "dcterms.issued", "dc.date", "dcterms.created", "og:published_time"),
     *("date", "pubdate", "publishdate", "publish-date", "publish_date", "parsely-pub-date"),
 )
 _AUTHOR_MARKUP = '[rel~="author"], [itemprop~="author"], .author-name, .byline .author, .p-author'
+_PRODUCT_MARKUP = '[itemtype$="/Product"]'
 _DATE_MARKUP = '[itemprop~="datePublished"], time[pubdate], time.published, time.dt-published'
 _BY = re.compile(r"^(?:(?:written|posted) )?by:? ", re.IGNORECASE)
 
@@ -33,6 +37,8 @@ class Metadata:
     og_type: str
     refresh: str  # the content of <meta http-equiv=refresh>
     linked_data: LinkedData
+    offer: Offer = field(default_factory=Offer)
+    is_paid: bool = False  # the page says that only subscribers may read it all
 
     @property
     def is_article(self) -> bool:
@@ -47,10 +53,16 @@ class Metadata:
         return not self.linked_data.types.isdisjoint(("DiscussionForumPosting", "QAPage"))
 
     @property
+    def is_for_sale(self) -> bool:
+        """Whether its offer is the page's own, not that of something it lists or reviews."""
+        is_list = "CollectionPage" in self.linked_data.types or "group" in self.og_type
+        is_review = any(name.endswith(("Article", "Posting")) for name in self.linked_data.types)
+        return bool(self.offer.prices or self.offer.availability) and not (is_list or is_review)
+
+    @property
     def is_one_product(self) -> bool:
         """Whether the page says that it offers a product, rather than lists or reviews some."""
-        others = ("Article", "Posting", "ItemList", "CollectionPage")
-        is_other = any(name.endswith(others) for name in self.linked_data.types)
+        is_other = any(name.endswith(_LISTS_AND_ARTICLES) for name in self.linked_data.types)
         if is_other or "article" in self.og_type or "group" in self.og_type:
             return False
         products = [item for item in self.linked_data.items if "Product" in str(item.get("@type"))]
@@ -58,14 +70,16 @@ class Metadata:
 
 
 def read_metadata(tree: LexborHTMLParser) -> Metadata:
-    meta: dict[str, str] = {}
+    stated: dict[str, list[str]] = {}
     for node in tree.tags("meta"):
         attributes = node.attributes
         if content := attributes.get("content"):
             for key in ("name", "property", "itemprop"):
-                meta.setdefault((attributes.get(key) or "").lower(), content)
+                if name := attributes.get(key):
+                    stated.setdefault(name.lower(), []).append(content)
             if (attributes.get("http-equiv") or "").strip().lower() == "refresh":
-                meta.setdefault("http-equiv refresh", content)
+                stated.setdefault("http-equiv refresh", [content])
+    meta = {name: values[0] for name, values in stated.items()}
     data = read_linked_data(
         node.text()
         for node in tree.tags("script")
@@ -74,12 +88,14 @@ def read_metadata(tree: LexborHTMLParser) -> Metadata:
     description = meta.get("description") or meta.get("og:description") or ""
     return Metadata(
         title=_title(tree, meta, data)[:_MAX_TITLE],
-        author=_author(tree, meta, data),
+        author=_author(tree, stated, data),
         published=_published(tree, meta, data),
         description=one_line(description[:1000]),
         og_type=meta.get("og:type", "").lower(),
         refresh=meta.get("http-equiv refresh", ""),
         linked_data=data,
+        offer=read_offer(data.items, tree.css(_PRODUCT_MARKUP), meta),
+        is_paid=data.is_paid() or meta.get("article:content_tier") == "locked",
     )
 
 
@@ -90,10 +106,14 @@ def _title(tree: LexborHTMLParser, meta: dict[str, str], data: LinkedData) -> st
     return stated or shared or data.first("headline") or data.first("name")
 
 
-def _author(tree: LexborHTMLParser, meta: dict[str, str], data: LinkedData) -> str:
-    for stated in (data.author(), *(meta.get(key, "") for key in _AUTHOR_KEYS)):
-        if name := _as_name(stated):
-            return name
+def _author(tree: LexborHTMLParser, stated: dict[str, list[str]], data: LinkedData) -> str:
+    def first_list(keys: tuple[str, ...]) -> str:
+        lists = (list(filter(None, map(_as_name, stated.get(key, ())))) for key in keys)
+        return join_names(next(filter(None, lists), []))
+
+    stated.setdefault("citation_author", stated.get("citation_authors", [""])[0].split(";"))
+    if names := first_list(_PAPER_AUTHOR_KEYS) or data.author() or first_list(_AUTHOR_KEYS):
+        return names
     node = tree.css_first(_AUTHOR_MARKUP)
     if node is None:
         return ""

@@ -1,0 +1,73 @@
+"""Whether the main text is only the teaser of an article that is behind a paywall or a login."""
+
+import re
+
+from odysseus_web_mcp.extract.html.dom.blocks import PARAGRAPH, Layout
+from odysseus_web_mcp.extract.html.meta.metadata import Metadata
+from odysseus_web_mcp.text.characters import weight
+
+_TEASER_CHARS = 1500  # an article that is stated to be paid for is longer than this
+_LONG_TEASER_CHARS = 5000
+_MAX_NOTICE_CHARS = 300
+_MAX_BOX_CHARS = 1200
+_PROSE_CHARS = 80
+_REACH = 8  # blocks on either side of the text's end
+_BOX_NAME = re.compile(
+    r"pay-?(?:wall|gate)|reg(?:istration)?-?wall|(?:content|article|login)[-_]*(?:gate|wall|lock)"
+    r"|(?:subscri\w{3,5}|members?|premium)[-_]*(?:only|wall|gate|barrier)|upgrade-cta"
+    r"|(?:locked|restricted)[-_]*(?:content|article)",
+    re.IGNORECASE,
+)
+_NOTICE = re.compile(
+    r"(?:(?:log|sign) ?(?:in|up)|subscribe|register|upgrade|create (?:a free|an|your) account"
+    r"|become a (?:\w+ )?(?:member|subscriber))(?: \w+){0,4} to (?:(?:continue|keep) reading"
+    r"|(?:read|unlock|view|access) (?:the (?:rest|full|whole|entire)|this (?:article|story|post)))"
+    r"|to (?:continue reading|keep reading|read the (?:rest|full))[\w ]{0,30}, (?:please |you \w+ "
+    r"(?:to )?)?(?:subscribe|log ?in|sign|register)|(?:keep|continue) reading with a"
+    r"|(?:article|story|post|content) is (?:only |exclusively )?(?:(?:available|reserved) )?"
+    r"(?:only )?(?:for|to) (?:\w+ ){0,2}(?:subscribers|members)|member-only story"
+    r"|reached your (?:\w+ ){0,3}limit|weiterlesen mit|um (?:\w+ ){0,3}weiter ?zu ?lesen"
+    r"|(?:nur|exklusiv) für abonnent|(?:article|suite) (?:est )?réservée? aux abonnés"
+    r"|il vous reste [\d,.]+ ?% de cet article|(?:exclusivo|solo) para (?:suscriptores|assinantes)"
+    r"|(?:suscríbete|assine|regístrate) para (?:seguir leyendo|continuar le)"
+    r"|riservato agli abbonati|abbonati per (?:continuare|leggere)|alleen voor abonnees"
+    r"|только (?:для )?подписчик|(?:有料|会員)(?:会員)?(?:限定|記事)|続きを読むには"
+    r"|(?:订阅|登录|付费)后.{0,4}(?:阅读|查看)",
+    re.IGNORECASE,
+)
+
+
+def is_teaser(layout: Layout, kept: list[int], metadata: Metadata) -> bool:
+    """Many sites mark an article as paid and send all of it, so that mark alone isn't enough."""
+    blocks = layout.blocks
+    chars = sum([len(blocks[index].text) for index in kept])
+    prose = [at for at in kept[-50:] if weight(blocks[at].text) > _PROSE_CHARS]
+    if not prose or (chars > _LONG_TEASER_CHARS and not metadata.is_paid):
+        return False
+    near_end = range(max(prose[-1] - _REACH, 0), min(prose[-1] + _REACH + 1, len(blocks)))
+    notices = [blocks[at].text for at in near_end if len(blocks[at].text) < _MAX_NOTICE_CHARS]
+    if _NOTICE.search("\n".join(notices)):
+        return True
+    if metadata.is_paid:
+        words = sum([blocks[index].text.count(" ") + 1 for index in kept])
+        is_spaced = words > chars / 12  # Chinese, Japanese and Thai have no spaces to count
+        if stated := is_spaced and metadata.linked_data.word_count():
+            return words < 0.7 * stated
+        last = blocks[prose[-1]]
+        if chars < _TEASER_CHARS or (last.kind == PARAGRAPH and last.text.endswith(("…", "..."))):
+            return True
+    return chars < _LONG_TEASER_CHARS and _has_paywall_box(layout, near_end, metadata.is_paid)
+
+
+def _has_paywall_box(layout: Layout, near_end: range, is_paid: bool) -> bool:
+    """A box with an offer in it. The same names also wrap paid text that was sent whole."""
+    for element in layout.elements[2:]:
+        if element.start in near_end and _BOX_NAME.search(element.names):
+            inside = layout.blocks[element.start : element.end]
+            if not inside and is_paid and element.start >= near_end[-1] - _REACH:
+                return True  # a script would write the offer here
+            has_button = any(element.start <= at <= element.end for at in layout.controls)
+            offers = has_button or any(block.link_chars > len(block.text) / 2 for block in inside)
+            if inside and offers and sum(len(block.text) for block in inside) < _MAX_BOX_CHARS:
+                return True
+    return False

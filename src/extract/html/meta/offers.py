@@ -1,0 +1,134 @@
+"""A product's price, currency and availability, from JSON-LD, microdata or Open Graph."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from selectolax.lexbor import LexborNode
+
+from odysseus_web_mcp.extract.html.meta.json_ld import Item, listed, text_of
+
+_MAX_OFFERS = 200
+_PRICE = re.compile(r"\d[\d., ]{0,15}(?<![., ])")
+_CURRENCY = re.compile(r"[A-Z]{3}|[$€£¥₹]")
+_FORMER_PRICE = re.compile("ListPrice|StrikethroughPrice|MSRP|SRP")
+_FIELDS = ("price", "lowPrice", "highPrice", "priceCurrency", "availability")
+_AVAILABILITY = {
+    words.replace(" ", "").replace("-", ""): words
+    for words in (
+        *("in stock", "out of stock", "sold out", "pre-order", "pre-sale", "back order"),
+        *("discontinued", "limited availability", "in store only", "online only", "made to order"),
+    )
+} | {"oos": "out of stock"}
+
+
+@dataclass(frozen=True, slots=True)
+class Offer:
+    """All of a product's offers together. Each field holds only digits or words of our own."""
+
+    prices: tuple[str, ...] = ()  # the one price, or the lowest and the highest
+    currency: str = ""
+    availability: tuple[str, ...] = ()  # several, if its variants differ
+
+
+def read_offer(items: list[Item], scopes: list[LexborNode], meta: Mapping[str, str]) -> Offer:
+    """`scopes` are microdata products. A page with several products has no one offer."""
+    sellers = [item for item in items if "offers" in item or "hasVariant" in item]
+    if len({text_of(item.get("name")) for item in sellers}) > 1:
+        title = meta.get("og:title", "")
+        sellers = [item for item in sellers if (text_of(item.get("name")) or "\0") in title][:1]
+    stated = [offer for item in sellers[:_MAX_OFFERS] for offer in _offers_of(item)]
+    shared = {
+        "price": meta.get("product:sale_price:amount")
+        or meta.get("product:price:amount")
+        or meta.get("og:price:amount"),
+        "priceCurrency": meta.get("product:price:currency") or meta.get("og:price:currency"),
+        "availability": meta.get("product:availability") or meta.get("og:availability"),
+    }
+    offers = [_merge(stated), _merge(_microdata(scopes[0]) if len(scopes) == 1 else [])]
+    offers.append(_merge([shared]))
+    priced = next((offer for offer in offers if offer.prices), Offer())
+    availability = next((offer.availability for offer in offers if offer.availability), ())
+    return Offer(priced.prices, priced.currency, availability)
+
+
+def describe_offer(offer: Offer, shown: str) -> str:
+    """A line with what the text that is `shown` lacks of the offer, or nothing."""
+    facts = []
+    if not all(_is_shown(price, shown) for price in offer.prices):
+        facts.append(f"Price: {' to '.join(offer.prices)} {offer.currency}".rstrip() + ".")
+    if not all(words in shown.lower() for words in offer.availability):
+        varies = ", by variant" * (len(offer.availability) > 1)
+        facts.append(f"Availability: {' or '.join(offer.availability)}{varies}.")
+    return " ".join(facts)
+
+
+def _is_shown(price: str, shown: str) -> bool:
+    """With any separators, beside a currency sign or code, and not struck out."""
+    whole, _, cents = f"{_amount(price):.2f}".partition(".")
+    figure = r"[., ]?".join(whole) + (f"[.,]{cents}" if int(cents) else "(?:[.,]00)?")
+    for match in re.finditer(rf"{figure}(?![.,]?\d)", shown):
+        before, after = shown[max(match.start() - 5, 0) : match.start()], shown[match.end() :][:5]
+        if not re.search(r"\d[.,]?$|~~", before) and _CURRENCY.search(before + after):
+            return True
+    return False
+
+
+def _dicts(value: Any) -> list[Item]:
+    return [item for item in listed(value)[:_MAX_OFFERS] if isinstance(item, dict)]
+
+
+def _offers_of(product: Item) -> list[Item]:
+    found = []
+    for variant in (product, *_dicts(product.get("hasVariant"))):
+        for offer in _dicts(variant.get("offers")):
+            details = _dicts(offer.get("priceSpecification"))
+            current = [d for d in details if not _FORMER_PRICE.search(text_of(d.get("priceType")))]
+            found += [(current[0] if current else {}) | offer, *_dicts(offer.get("offers"))]
+    return found
+
+
+def _microdata(scope: LexborNode) -> list[Item]:
+    offers = []
+    for holder in scope.css('[itemprop~="offers"]')[:20] or [scope]:
+        nodes = {name: holder.css_first(f'[itemprop~="{name}"]') for name in _FIELDS}
+        offers.append(
+            {
+                name: node.attrs.get("content") or node.attrs.get("href") or node.text()
+                for name, node in nodes.items()
+                if node is not None
+            }
+        )
+    return offers
+
+
+def _merge(offers: list[Item]) -> Offer:
+    prices: dict[float, str] = {}
+    currency = ""
+    states = []
+    for offer in offers:
+        state = re.sub("[^a-z]", "", text_of(offer.get("availability")).rpartition("/")[2].lower())
+        states.append(_AVAILABILITY.get(state, ""))
+        code = text_of(offer.get("priceCurrency")).upper()
+        if prices and code != currency:
+            continue  # prices in two currencies make no range
+        currency = code
+        for value in map(offer.get, _FIELDS[:3]):
+            written = f"{value:.2f}" if isinstance(value, float) else value
+            match = isinstance(written, str | int) and _PRICE.search(str(written)[:40])
+            if match and (amount := _amount(match[0])):
+                prices.setdefault(amount, match[0])
+    ends = sorted({min(prices), max(prices)}) if prices else []
+    return Offer(
+        tuple(prices[amount] for amount in ends),
+        currency if _CURRENCY.fullmatch(currency) else "",
+        tuple(dict.fromkeys(filter(None, states))),
+    )
+
+
+def _amount(price: str) -> float:
+    """The last separator is the decimal one, unless it can be parting thousands."""
+    *groups, last = re.split("[., ]", price)
+    is_decimal = groups and (len(last) != 3 or len(groups[0]) > 3 or groups[0] == "0")
+    return float("".join(groups) + "." * bool(is_decimal) + last)

@@ -1,0 +1,84 @@
+"""The next page of a paged article, thread or list."""
+
+import re
+from urllib.parse import parse_qsl
+
+from selectolax.lexbor import LexborHTMLParser
+
+from odysseus_web_mcp.extract.html.dom.blocks import Layout
+from odysseus_web_mcp.text.urls import web_url
+
+_MAX_LABEL_CHARS = 30
+_MAX_CANDIDATES = 20
+_OFFSET = -9  # in place of the number of a page that is picked by an offset or a cursor
+_NEXT_PAGE = re.compile(
+    r"\W*(?:(?:go to )?(?:the )?next page|older (?:posts|entries|articles)|nächste seite"
+    r"|page suivante|página siguiente|siguiente página|próxima página|pagina successiva"
+    r"|volgende pagina|następna strona|следующая страница|下一[页頁]|次のページへ?|다음 페이지)\W*",
+    re.IGNORECASE,
+)
+_NEXT = re.compile(
+    r"\W*(?:next|older|(?:load |show )?more|weiter|nächste|suivante?|siguiente|próxim[ao]|seguinte"
+    r"|successiv[ao]|avanti|volgende|następna|nästa|sonraki|далее|впер[её]д|следующая|次へ|다음)\W*"
+    r"|[›>→»]",
+    re.IGNORECASE,
+)
+_PAGE_KEY = re.compile(r"(?:.*[-_])?(?:page?d?|pg|pn|p|pagina|seite)(?:[-_]?n\w{0,5})?", re.I)
+_POSITION_KEY = re.compile(r"start|offset|from|skip|after|cursor|next|max-results", re.IGNORECASE)
+_PAGE_IN_PATH = re.compile(r"(?:[/_,-](?:page|pagina|seite|p)[/_-]?(\d{1,5})|[/_-](\d{1,3}))$")
+_PATH_ENDING = re.compile(r"(?:/index)?(?:\.[a-z]{3,5})?/?$")
+
+
+def find_next_page(
+    tree: LexborHTMLParser, layout: Layout, base: str, url: str, is_post: bool
+) -> str:
+    """On a blog post, `rel=next` and "Next" mostly lead to another post, which is no next page."""
+    series, number = _place_in_series(url)
+
+    def resolve(href: str) -> str:
+        target = web_url(href, base)
+        return "" if target.partition("#")[0] == url.partition("#")[0] else target
+
+    def continues(target: str) -> bool:
+        other_series, other_number = _place_in_series(target)
+        following = (1, 2) if number is None else (number + 1,)  # some sites count from 0
+        return other_series == series and other_number in (_OFFSET, *following)
+
+    for node in tree.css('[rel~="next" i]')[:_MAX_CANDIDATES]:
+        target = resolve(node.attrs.get("href") or "#")
+        if target and (not is_post or continues(target) or _is_later_page(target)):
+            return target
+
+    links = zip(layout.link_texts, layout.hrefs, strict=True)
+    short = [(text, href) for text, href in links if len(text) <= _MAX_LABEL_CHARS]
+    numbered = {href: text for text, href in short if text.isdecimal()}
+    onward = [link for link in short if _NEXT.fullmatch(link[0]) or _NEXT_PAGE.fullmatch(link[0])]
+    for text, href in onward[-_MAX_CANDIDATES:]:
+        is_in_pager = href in numbered and text != "»"  # which may lead to the last page
+        target = resolve(href)
+        if target and (_NEXT_PAGE.fullmatch(text) or is_in_pager or continues(target)):
+            return target
+    following = [href for href, text in numbered.items() if text == str((number or 1) + 1)]
+    targets = filter(None, map(resolve, following[:_MAX_CANDIDATES]))
+    return next((target for target in targets if continues(target)), "")
+
+
+def _is_later_page(url: str) -> bool:
+    return re.search(r"\bpaged?[/=-]\d", url) is not None
+
+
+def _place_in_series(url: str) -> tuple[tuple[str, frozenset[tuple[str, str]]], int | None]:
+    """What the pages of a series have in common, and this one's number."""
+    address, _, query = url.partition("#")[0].partition("?")
+    path = _PATH_ENDING.sub("", "/" + address.split("/", 3)[-1][-300:])
+    number, others = None, set()
+    if match := _PAGE_IN_PATH.search(path):
+        path, number = path[: match.start()], int(match[1] or match[2])
+    for key, value in parse_qsl(query):
+        if _PAGE_KEY.fullmatch(key[:40]) and value.isdecimal() and len(value) < 6:
+            number = int(value)
+        elif _POSITION_KEY.fullmatch(key):
+            number = _OFFSET
+        else:
+            others.add((key, value))
+    return (path, frozenset(others)), number
