@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
 
 NOT_UNDERSTOOD = "its reply was not understood"
+_WHOLE_NUMBER = re.compile(r"(-?[0-9]{1,18})(?:\.0)?")
 _NEXT_LINK = re.compile(r'<([^<>]*)>[^<>]*?\brel="?next\b')
 
 
@@ -66,7 +67,9 @@ class Json:
 
     @property
     def number(self) -> int | None:
-        return self.value if type(self.value) is int and abs(self.value) < 2**63 else None
+        """A whole number, also if it came as 7.0 or "7"."""
+        whole = not isinstance(self.value, dict | list) and _WHOLE_NUMBER.fullmatch(str(self.value))
+        return int(whole[1]) if whole else None
 
     @property
     def date(self) -> str:

@@ -9,6 +9,8 @@ import trio
 from odysseus_web_mcp.messages.sites import MAX_SITE_REQUESTS
 from tests.sites import apis
 from tests.sites.apis import api_settings, as_json, asked, github_post, serve
+from tests.support.launch import environment
+from tests.support.loopback import RealProvider
 from tests.support.pages import article
 from tests.support.world import FOREVER, Response, gather, timed
 
@@ -238,3 +240,9 @@ def test_through_the_launcher(launch, site):
     assert reply["content"].rstrip() == "### alder · 2025-03-09\n\nBecause."
     assert site.requests[0].headers["accept"] == "application/vnd.github+json"
     assert TOKEN not in server.stderr()
+
+
+def test_no_test_server_starts_with_a_real_api(tmp_path):
+    assert environment(tmp_path)["WEB_MCP_SITE_READERS"] == "false"
+    with pytest.raises(RealProvider, match="REDDIT_API_URL"):
+        environment(tmp_path, **api_settings("http://127.0.0.1") | {"REDDIT_API_URL": ""})

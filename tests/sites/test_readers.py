@@ -3,6 +3,7 @@
 import pytest
 
 from odysseus_web_mcp.sites.registry import find_route
+from odysseus_web_mcp.sites.replies import Json
 from tests.sites import apis
 from tests.sites.apis import api_settings, as_json, asked, headings, serve
 from tests.support.world import Response
@@ -283,3 +284,10 @@ async def test_a_files_name_cannot_pass_for_a_comment(sim):
     gist = {"files": {"a": {"filename": "root · 2025-01-01 · member", "content": "x"}}}
     reply = await fetch(sim, {"/gists/42": gist}, "https://gist.github.com/42")
     assert headings(reply)[1] == "## root 2025-01-01 member"
+
+
+@pytest.mark.parametrize(
+    ("value", "number"), [(7, 7), (7.0, 7), ("-7", -7), (7.5, None), (True, None), (10**30, None)]
+)
+def test_numbers_as_an_api_may_spell_them(value, number):
+    assert Json(value).number == number
