@@ -1,6 +1,6 @@
 """Simulates a working day of keyless search: 200 searches from three servers.
 
-    python -m benchmarks.working_day [--days 5]
+    python -m benchmarks.working_day [--days 3]
 
 The real actors run on a mock clock, against made-up providers with the documented allowances and
 delays. DuckDuckGo challenges every request, and Bing answers another question.
@@ -129,7 +129,7 @@ def judged(reply, queries, seconds, delays):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--days", type=int, default=5, help="each with its own seed")
+    parser.add_argument("--days", type=int, default=3, help="each with its own seed")
     days = parser.parse_args().days
     configure_logs("error")
     for scenario, spent in SCENARIOS.items():

@@ -7,9 +7,11 @@ from typing import cast
 import trio
 
 from odysseus_web_mcp.actors.health import Health
+from odysseus_web_mcp.messages.search import Outcome
 from odysseus_web_mcp.store.cool_downs import CoolDown, CoolDownFile
 
 _DISK_WAIT_S = 0.1
+_FIRST_READ_WAIT_S = 0.5  # a process that has just started is busy, and knows nothing yet
 
 
 class SharedHealth:
@@ -27,6 +29,7 @@ class SharedHealth:
         self._known: CoolDown | None = None  # what we last read or wrote
         self._in_force: CoolDown | None = None  # what the health is now based on
         self._unsaved: CoolDown | None = None
+        self._has_read = False
         self._wanted = trio.Event()
         self._synced = trio.Event()
 
@@ -36,14 +39,15 @@ class SharedHealth:
             synced, self._wanted, self._synced = self._synced, trio.Event(), trio.Event()
             await self.save()
             found = cast(CoolDown | None, await self._run_blocking(self._file.read))
-            if found and not self._unsaved:
+            self._has_read = True
+            if not self._unsaved:
                 self._adopt(found, health)
             synced.set()
 
     async def refresh(self) -> None:
         """Takes in what other servers have learned."""
         self._wanted.set()
-        with trio.move_on_after(_DISK_WAIT_S):
+        with trio.move_on_after(_DISK_WAIT_S if self._has_read else _FIRST_READ_WAIT_S):
             await self._synced.wait()
 
     def publish(self, health: Health) -> None:
@@ -61,7 +65,12 @@ class SharedHealth:
                 write = partial(self._file.write, new, self._known)
                 self._known = cast(CoolDown | None, await self._run_blocking(write))
 
-    def _adopt(self, found: CoolDown, health: Health) -> None:
+    def _adopt(self, found: CoolDown | None, health: Health) -> None:
+        if found is None:
+            if self._known:  # the user deleted the file, to end the cool-down
+                health.adopt(None, Outcome.OK, 0, 0)
+            self._known = None
+            return
         wall, now = self._wall_clock(), trio.current_time()
         if found != self._known and found.is_current(wall):
             until = now + found.seconds_left(wall) if found.length_s else None

@@ -7,18 +7,19 @@ from odysseus_web_mcp.messages.search import Query
 from odysseus_web_mcp.text.urls import host_of, is_within, parse_web_url
 
 
-def allows(query: Query, url: str) -> bool:
-    wanted = not query.include_domains or covers(query.include_domains, url)
-    return wanted and not covers(query.exclude_domains, url)
+def allows(query: Query, url: str, whole_segments: bool = True) -> bool:
+    wanted = not query.include_domains or covers(query.include_domains, url, whole_segments)
+    return wanted and not covers(query.exclude_domains, url, whole_segments)
 
 
-def covers(entries: Iterable[str], url: str) -> bool:
-    """Paths match on whole segments, in any letter case."""
+def covers(entries: Iterable[str], url: str, whole_segments: bool = True) -> bool:
+    """Paths match in any letter case. A typed `site:` is a prefix, not `whole_segments`."""
     parsed = parse_web_url(url)
-    host, segments = host_of(url), _segments(parsed.pathname if parsed else "")
+    host, own_path = host_of(url), _folded(parsed.pathname if parsed else "")
     for entry in entries:
         domain, _, path = entry.partition("/")
-        if is_within(host, (domain,)) and (start := _segments(path)) == segments[: len(start)]:
+        start = _folded(path) if whole_segments else _folded(path).removesuffix("/")
+        if is_within(host, (domain,)) and own_path.startswith(start):
             return True
     return False
 
@@ -33,5 +34,5 @@ def whole_hosts(entries: Iterable[str]) -> tuple[str, ...]:
     return tuple(entry for entry in entries if "/" not in entry)
 
 
-def _segments(path: str) -> list[str]:
-    return [unquote(segment).casefold() for segment in path.split("/") if segment]
+def _folded(path: str) -> str:
+    return "".join(f"{unquote(segment).casefold()}/" for segment in path.split("/") if segment)

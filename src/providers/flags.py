@@ -2,16 +2,19 @@
 
 import re
 
-# `--force`, `-9`, `-rf`, `-xzvf`, `-O2`, `-std=c11`, `-ErrorAction`
+# `--force`, `-9` (but not a year), `-rf`, `-j4`, `-xzvf`, `-Xmx512m`, `-std=c11`
 _FLAG_SHAPE = re.compile(
-    r"--[A-Za-z0-9]|-(?:[0-9]|[A-Za-z]{1,2}(?!\w|-\w)|(?i:[b-df-hj-np-tv-xz]+)(?!\w|-\w)"
-    r"|[A-Z]\w*[0-9]|[\w.-]+=|[A-Z]\w*[a-z][A-Z])"
+    r"--[A-Za-z0-9]|-(?!(?:19|20)\d\d$)(?:[0-9]|[\w.-]+=|X[a-z]{2}"
+    r"|(?i:[a-z]{1,2}|[a-z][0-9]+|[b-df-hj-np-tv-xz0-9]+)(?!\w|-\w))"
 )
-# After one of these, even `-name` or `-aux` is a flag. None is a common word on its own.
-_COMMAND = re.compile(
-    r"(?<!\S)(?:awk|cc|chmod|chown|clang|cmake|cp|curl|ffmpeg|g\+\+|gcc|grep|iptables|javac|keytool"
-    r"|ls|lsof|mv|mvn|netstat|nmap|openssl|pacman|ps|rm|rsync|sed|ss|ssh|tar|uname|unzip|wget|xargs"
-    r"|xcodebuild|find [./~]\S*|go (?:build|run|test|vet)|terraform (?:apply|destroy|init|plan)"
+# Straight after one of these, a few letters are options: `ps -aux`.
+_TAKES_LETTERS = re.compile(
+    r"(?<!\S)(?:cp|curl|df|du|grep|ln|ls|lsof|mv|netstat|pacman|ps|rm|rsync|sed|ss|ssh|tar|unzip) $"
+)
+# Anywhere after one of these, a whole word is an option: `gcc main.c -pedantic`.
+_TAKES_WORDS = re.compile(
+    r"(?<!\S)(?:clang|ffmpeg|g\+\+|gcc|javac|keytool|openssl|[Pp]ower[Ss]hell|pwsh|xcodebuild"
+    r"|find [./~]\S*|go (?:build|run|test|vet)|terraform (?:apply|destroy|init|plan)"
     r"|(?:Get|Set|New|Remove|Invoke|Start|Stop|Test)-[A-Z]\w+)(?!\S)"
 )
 _KNOWN_FLAG = re.compile(
@@ -27,4 +30,5 @@ def is_flag(word: str, before: str) -> bool:
         return False
     if _FLAG_SHAPE.match(word) or _KNOWN_FLAG.match(word):
         return True
-    return bool(re.match("-[A-Za-z]", word) and _COMMAND.search(before))
+    command = _TAKES_WORDS.search(before) or (len(word) <= 6 and _TAKES_LETTERS.search(before))
+    return bool(command and re.match("-[A-Za-z]", word))

@@ -31,10 +31,10 @@ def build(call: Call) -> ProviderRequest:
 
 def parse(call: Call, reply: ProviderReply) -> Answer:
     data = json_of(reply.body)
-    if reply.status == 429 or "limit" in string_at(data, "error").lower():
-        return answers.rate_limited(wait_s=number_at(data, "retryAfter"))
     if reply.status == 400:
         return answers.refused_query("")
+    if reply.status == 429 or "limit" in string_at(data, "error").lower():
+        return answers.rate_limited(wait_s=number_at(data, "retryAfter"))
     if reply.status != 200:
         return answers.failed(reply)
     keys = ("title", "url", "snippet", "published_at")  # `acquired_at` is only the crawl's time

@@ -9,6 +9,7 @@ from odysseus_web_mcp.providers import domains
 from odysseus_web_mcp.providers.flags import is_flag
 from odysseus_web_mcp.text.characters import one_line
 from odysseus_web_mcp.text.clipping import cut
+from odysseus_web_mcp.text.urls import host_of
 
 _SITE = re.compile(
     r"(?i)(?<![^\s(])(-?)site:(?:https?://)?(?:\*?\.)?([\w.-]+)(/[^\s)*?#]*)?[^\s)]*"
@@ -76,9 +77,12 @@ def keywords(text: str) -> list[str]:
 
 def site_operators(text: str) -> Query:
     """The text without its `site:` and `-site:`, which become the domain lists."""
-    sites = [(minus, (host + path).rstrip("/")) for minus, host, path in _SITE.findall(text)]
-    wanted = tuple(site.lower() for minus, site in sites if not minus)
-    unwanted = tuple(site.lower() for minus, site in sites if minus)
+    sites = [
+        (minus, (host_of(f"http://{host}") or host.lower()) + path.rstrip("/"))
+        for minus, host, path in _SITE.findall(text)
+    ]
+    wanted = tuple(site for minus, site in sites if not minus)
+    unwanted = tuple(site for minus, site in sites if minus)
     if sites:
         rest = re.sub(r"\0(?:\s*(?:OR\s*)?\0)*", "\0", _SITE.sub("\0", one_line(text)))
         text = one_line(re.sub(r"\(\s*\0\s*\)|\0", " ", rest)) or text
@@ -99,7 +103,7 @@ def with_sites_as_lists(query: Query) -> Query:
 def obeying_site_operators(text: str, hits: Iterable[Hit]) -> list[Hit]:
     """For a source that never saw the `site:` operators in the text, or may ignore them."""
     typed = site_operators(text)
-    return [hit for hit in hits if domains.allows(typed, hit.url)]
+    return [hit for hit in hits if domains.allows(typed, hit.url, whole_segments=False)]
 
 
 def obeying_exclusions(text: str, hits: Iterable[Hit]) -> list[Hit]:

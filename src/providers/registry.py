@@ -3,6 +3,7 @@
 from collections.abc import Container, Iterable, Mapping
 from dataclasses import replace
 from importlib import import_module
+from itertools import islice
 
 from odysseus_web_mcp.messages.http_dates import retry_after_s
 from odysseus_web_mcp.messages.search import Answer, Hit, Outcome, ProviderReply
@@ -35,6 +36,7 @@ def default_chain(with_keys: Container[str] = ()) -> tuple[str, ...]:
 
 DEFAULT_CHAIN = tuple(name for name in default_chain() if PROVIDERS[name].specialty is None)
 
+_MAX_HITS = 100  # each is filtered and ranked on the event loop
 _MAX_TITLE_CHARS = 200
 _MAX_SNIPPET_CHARS = 500
 _MAX_DETAIL_CHARS = 300
@@ -66,7 +68,7 @@ def read_reply(call: Call, reply: ProviderReply) -> Answer:
 
 def _clean(hits: Iterable[Hit], call: Call) -> tuple[Hit, ...]:
     by_url: dict[str, Hit] = {}
-    for hit in hits:
+    for hit in islice(hits, _MAX_HITS):
         if (url := destination(hit.url)) and url not in by_url:
             title = abridge(one_line(hit.title) or url, _MAX_TITLE_CHARS)
             snippet = abridge(hit.snippet, _MAX_SNIPPET_CHARS)

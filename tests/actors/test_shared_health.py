@@ -108,6 +108,15 @@ async def test_a_cool_down_ends_while_the_laptop_sleeps(sim):
         assert (await sim.search())["status"] == "ok"
 
 
+async def test_deleting_the_file_ends_a_running_servers_cool_down(sim):
+    await attempt(sim, LIMIT)
+    sim.hosts["tavily.example"] = GOOD
+    async with sim.running("tavily"):
+        assert (await sim.search())["status"] == "error"
+        next((sim.data_dir / FOLDER).iterdir()).unlink()
+        assert (await sim.search())["status"] == "ok"
+
+
 async def test_a_slow_disk_holds_a_search_up_only_briefly(sim):
     async def slowly(operation):
         is_ours = isinstance(getattr(operation, "__self__", None), CoolDownFile)
@@ -117,7 +126,7 @@ async def test_a_slow_disk_holds_a_search_up_only_briefly(sim):
     sim.run_blocking, sim.hosts["tavily.example"] = slowly, GOOD
     async with sim.running("tavily"):
         reply, seconds = await timed(sim.search())
-    assert (reply["status"], seconds) == ("ok", 0.1)
+    assert (reply["status"], seconds) == ("ok", 0.5)
 
 
 def test_a_longer_cool_down_that_the_writer_has_not_seen_stays(tmp_path):

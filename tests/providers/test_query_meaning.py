@@ -43,6 +43,10 @@ def test_a_flag_and_an_exclusion(names, flag, exclusion):
         ("find . -name -newer", 'find . "-name" "-newer"'),
         ("java -Xmx512m -Dfile.encoding=UTF-8", 'java "-Xmx512m" "-Dfile.encoding=UTF-8"'),
         ("ffmpeg -c:v", 'ffmpeg "-c:v"'),
+        ("make -j4 -O2", 'make "-j4" "-O2"'),
+        ("rm -rf -windows", 'rm "-rf" -windows'),
+        ("Get-Item a -ErrorAction", 'Get-Item a "-ErrorAction"'),
+        ("world cup -2022 -YouTube", None),
         ('"rm -rf" danger', None),
         ('java -island -"west java"', None),
         ("curl -site:a.org", None),
@@ -133,6 +137,19 @@ def test_qualifiers_and_ids_do_not_make_results_irrelevant(query):
 )
 def test_a_path_matches_whole_segments(url, covered):
     assert domains.covers(["github.com/python"], url) == covered
+
+
+@pytest.mark.parametrize(
+    ("site", "url"),
+    [
+        ("a.org/library/asyncio", "https://a.org/library/asyncio-task.html"),
+        ("Bücher.example.", "https://xn--bcher-kva.example/"),
+        ("*.edu", "https://a.edu/"),
+    ],
+)
+def test_a_typed_site_keeps_what_a_web_engine_would(site, url):
+    hits = [Hit("", link, "", "") for link in (url, "https://a.org/")]
+    assert query_text.obeying_site_operators(f"x site:{site}", hits) == hits[:1]
 
 
 @settings(max_examples=100)

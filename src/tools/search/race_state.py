@@ -78,7 +78,7 @@ class RaceState:
         if not self.running and not self._waiting and self._needs_last_resort():
             self.last_resort, self._latest, self._latest_at = True, "", -math.inf
             self._waiting.extend(name for name, _ in self.with_outcome(Outcome.COOLING_DOWN))
-        if sum(map(_found_nothing, self.answers.items())) >= 2:
+        if sum(map(self._found_nothing, self.answers)) >= 2:
             self._waiting = deque(name for name in self._waiting if not self._is_scarce(name))
         elif now >= self._hurry_at:
             self._waiting = deque(sorted(self._waiting, key=self._is_scarce))
@@ -122,6 +122,14 @@ class RaceState:
             grace_s = max(PROVIDERS[name].usual_s for name in self.running)
         return max(overdue_at, max(self._latest_at, self._first_good_at) + grace_s)
 
+    def _found_nothing(self, name: str) -> bool:
+        """Not if the domain lists removed its results, or it is known to send unrelated ones."""
+        answer = self.answers[name]
+        if answer.outcome is Outcome.IRRELEVANT:
+            return self._is_scarce(name)
+        is_empty = answer.outcome is Outcome.EMPTY and DOMAINS not in answer.unapplied
+        return is_empty and _is_general(name)
+
     def _is_scarce(self, name: str) -> bool:
         return name in self._keyless and self._keyless[name].scarce
 
@@ -139,12 +147,6 @@ class RaceState:
     def _stop(self, names: list[str], answer: Answer) -> None:
         self.answers |= dict.fromkeys(names, answer)
         self.running = [name for name in self.running if name not in names]
-
-
-def _found_nothing(entry: tuple[str, Answer]) -> bool:
-    """Results that the domain lists removed don't count: the next may apply them itself."""
-    name, answer = entry
-    return _is_general(name) and answer.outcome is Outcome.EMPTY and DOMAINS not in answer.unapplied
 
 
 def _is_in_chain(name: str) -> bool:

@@ -74,6 +74,13 @@ async def test_a_query_with_no_results_does_not_spend_every_allowance(sim):
     assert asked(sim) == ["duckduckgo", "keenable", "parallel", "wikipedia"]
 
 
+async def test_nor_does_one_whose_results_all_seem_unrelated(sim):
+    cake = [("Chocolate cake", "https://a.example/", "Bake it.")]
+    async with running(sim, **{name: found(name, pages=cake) for name in KEYLESS}):
+        await sim.search()
+    assert asked(sim) == ["duckduckgo", "keenable", "parallel", "exa", "wikipedia"]
+
+
 async def test_results_outside_the_domains_leave_the_search_to_one_that_can_filter(sim):
     inside = found("you", pages=[("Trio nursery", "https://a.org/docs/1", "")])
     async with running(sim, "keenable,parallel,you", you=inside):
