@@ -126,7 +126,8 @@ def _is_light(job: ReadProviderReply) -> bool:
     """Linear work on a small input, which costs less here than a wait for a worker."""
     if job.size > _INLINE_CHARS:
         return False
-    return job.reply.body.startswith(b"{") and job.reply.body.count(b"<") < _INLINE_TAGS
+    is_data = job.reply.body.startswith((b"{", b"event:", b"data:"))  # JSON, or an event stream
+    return is_data and job.reply.body.count(b"<") < _INLINE_TAGS
 
 
 def _is_large_page(job: Job[Any]) -> bool:
