@@ -3,17 +3,18 @@
 import csv
 import io
 import re
-from collections import Counter
 from contextlib import suppress
-from itertools import islice
+from itertools import dropwhile, islice
+from statistics import mode
 from typing import NamedTuple
+
+from odysseus_web_mcp.text.table_headers import continues_header, is_labels
 
 _SEPARATORS = "\t;|,"
 _SAMPLE_CHARS = 65_536
 _SAMPLE_ROWS = 60
 _MAX_HEADER_CHARS = 4000
 _NUMBER = re.compile(r"[-+]?[0-9][0-9.,]*%?")
-_YEAR = re.compile(r"(?:19|20)[0-9]{2}")
 
 
 class _Row(NamedTuple):
@@ -27,52 +28,41 @@ def csv_header(text: str) -> tuple[int, int] | None:
     sample = text[:_SAMPLE_CHARS]
     found = [row for mark in _SEPARATORS if mark in sample and (row := _header(sample, mark))]
     best = max(found, key=lambda row: len(row.cells), default=None)
-    return (
-        (best.start, best.start + len(sample[best.start : best.end].rstrip("\r\n")))
-        if best
-        else None
-    )
+    if best is None:
+        return None
+    return best.start, len(sample[: best.end].rstrip("\r\n"))
 
 
 def _header(sample: str, separator: str) -> _Row | None:
     rows = _rows(sample, separator)
-    if len(rows) < 2:
+    width = mode(len(row.cells) for row in rows) if rows else 0
+
+    def is_title(row: _Row) -> bool:
+        return sum(map(bool, row.cells)) < max(2, width / 2) or abs(len(row.cells) - width) > 1
+
+    table = list(dropwhile(is_title, rows))
+    if width < 2 or len(table) < 2 + (len(rows) - len(table)) // 2:
         return None
-    width = Counter(len(row.cells) for row in rows).most_common(1)[0][0]
-    # Titles and notes above the table fill only a cell or two.
-    enough = max(2, (width + 1) // 2)
-    first = next(
-        (
-            n
-            for n, row in enumerate(rows)
-            if sum(map(bool, row.cells)) >= enough and abs(len(row.cells) - width) <= 1
-        ),
-        None,
-    )
-    if first is None or width < 2:
-        return None
-    header, *body = rows[first:]
-    is_table = len(body) > first // 2 and sum(len(r.cells) == width for r in body) >= 0.8 * len(
-        body
-    )
-    is_data = header.cells[0][:1].isdigit() and not _YEAR.fullmatch(header.cells[0])
-    is_data |= any(_NUMBER.fullmatch(cell) and not _YEAR.fullmatch(cell) for cell in header.cells)
+    header, *body = table
+    if len(body) > 1 and continues_header(header.cells, body[0].cells, body[1].cells):
+        header = header._replace(end=body.pop(0).end)
+    is_regular = sum(len(row.cells) == width for row in body) >= 0.8 * len(body)
+    # Later columns may be named like "1/22/20" or "18-24". A bare number is data.
+    is_data = not is_labels([header.cells[0], *filter(_NUMBER.fullmatch, header.cells)])
     is_markdown = sample.startswith("|", header.start)
     fits = header.end - header.start <= _MAX_HEADER_CHARS
-    return header if is_table and fits and not (is_data or is_markdown) else None
+    return header if is_regular and fits and not (is_data or is_markdown) else None
 
 
 def _rows(sample: str, separator: str) -> list[_Row]:
-    """The first rows that are not empty."""
+    """The first rows, less those that are empty or comments."""
     lines = io.StringIO(sample, newline="")
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     rows, start = [], 0
     with suppress(csv.Error):
-        for cells in islice(
-            csv.reader(lines, delimiter=separator, skipinitialspace=True), _SAMPLE_ROWS
-        ):
-            if any(cells := [cell.strip() for cell in cells]) and not sample.startswith(
-                "# ", start
-            ):
+        for record in islice(reader, _SAMPLE_ROWS):
+            cells = [cell.strip() for cell in record]
+            if any(cells) and not sample.startswith("# ", start):
                 rows.append(_Row(cells, start, lines.tell()))
             start = lines.tell()
     return rows

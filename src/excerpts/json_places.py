@@ -1,7 +1,7 @@
 """Finds places in a JSON text by pointer (RFC 6901), and writes its outline.
 
 The standard decoder skips over values, so only the containers on the way to a place are walked.
-A file of JSON lines counts as one array. A broken value runs to the end of the text.
+A file of JSON lines counts as one array. Comments and trailing commas are allowed.
 """
 
 import json
@@ -17,7 +17,11 @@ from odysseus_web_mcp.text.clipping import abridge
 
 # Only a value's end is wanted, so objects and numbers are not built.
 _SKIPPER = json.JSONDecoder(object_pairs_hook=len, parse_int=len, parse_float=len, strict=False)
-_SEPARATOR = re.compile(r"[\s,:]*")
+_SEPARATOR = re.compile(r"(?:[\s,:]++|//.*|/\*(?s:.*?)\*/)*+")
+# What may stand before the value: a guard against script inclusion, or a Markdown fence.
+_PREFIX = re.compile(r"\s*(?:\)\]\}'|```\w*)")
+_BRACKET = re.compile(r""""(?:[^"\\]++|\\.)*+"?|//.*|/\*(?s:.*?)(?:\*/|\Z)|([\[{])|([\]}])""")
+_WORD = re.compile(r""""(?:[^"\\]++|\\.)*+"?|.[^,\]}\n]*""", re.DOTALL)
 _UNSAFE_IN_FRAGMENT = re.compile(r"[^\w/~.@$:+*={}-]")
 _MAX_DEPTH = 64  # a deeper place is named by its ancestor at this depth
 _OUTLINE_LINES = 100  # nested values are opened until the outline has this many lines
@@ -124,7 +128,7 @@ def _find(text: str, pointer: str) -> _Value | None:
 
 
 def _root(text: str) -> _Value:
-    start = _next_token(text, 0)
+    start = _next_token(text, prefix.end() if (prefix := _PREFIX.match(text)) else 0)
     end = _value_end(text, start)
     is_lines = text.startswith(("{", "["), _next_token(text, end))
     return _Value("", start, len(text) if is_lines else end, is_lines)
@@ -154,7 +158,15 @@ def _value_end(text: str, start: int) -> int:
     try:
         return _SKIPPER.raw_decode(text, start)[1]
     except (ValueError, RecursionError):
-        return len(text)
+        pass  # it has comments, trailing commas or damage, or is nested too deeply
+    if not text.startswith(("[", "{"), start):
+        return word.end() if (word := _WORD.match(text, start)) else len(text)
+    depth = 0
+    for token in _BRACKET.finditer(text, start):
+        depth += bool(token[1]) - bool(token[2])
+        if not depth:
+            return token.end()
+    return len(text)
 
 
 def _next_token(text: str, position: int) -> int:

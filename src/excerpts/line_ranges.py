@@ -14,6 +14,8 @@ def line_span(text: str, fragment: str) -> tuple[int, int] | None:
     if not found:
         return None
     first, last = sorted((int(found[1]), int(found[2] or found[1])))
+    if "\n" not in text:
+        text = text.replace("\r", "\n")  # as old Macs end lines
     span = None
     for line in islice(_LINE.finditer(text), max(first - 1, 0), last):
         span = (span[0] if span else line.start(), line.end())

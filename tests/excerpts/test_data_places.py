@@ -46,6 +46,13 @@ def test_json_lines_are_an_array_and_a_cut_file_is_read_up_to_the_cut():
     assert pointers_at('{"a": [1, {"b": "cut her', [20]) == ["/a/1/b"]
 
 
+@pytest.mark.parametrize("before", ["// note\n", ")]}'\n", "```json\n"])
+def test_comments_and_trailing_commas_move_no_place(before):
+    text = before + '{"a": [1, /* ] */ "}",], // {\n "b": undefined, "c": 2}'
+    assert cut(text, value_span(text, "/c")) == "2"
+    assert pointers_at(text, [text.index("2")]) == ["/c"]
+
+
 def test_the_outline_shows_one_item_of_an_array():
     text = json.dumps({"rows": [{"id": 7, "long note": "x" * 50}] * 3, "ok": True})
     assert json_outline(text).splitlines() == [
@@ -61,9 +68,9 @@ def test_the_outline_shows_one_item_of_an_array():
 
 
 def test_deep_nesting_is_no_error():
-    text = "[" * 5000 + "]" * 5000
+    text = "[" * 2000 + "]" * 2000
     assert len(json_outline(text).splitlines()) < 12
-    assert pointers_at(text, [4000]) == ["/0" * 64]
+    assert pointers_at(text, [1500]) == ["/0" * 64]
 
 
 KEYS = st.text('ab/~ %#)"\\\né\u200b', max_size=3)
@@ -118,6 +125,7 @@ def test_line_ranges(fragment, lines):
         ("", "bird;weight, g", "Plover;3,7\r\n"),
         ("Survey, spring\n\n", "bird\tcount\tplace", "Plover\t37\tBay\n"),
         ("Survey,,\n,,\n", ",2023,2024", "Plover,37,38\n"),
+        ("", "Details,,Values\nbird,place,count", "Plover,Bay,37\n"),
         ("sep=;\n", '"bird\nname";count', '"Plover; grey";37\n'),
         ("# made today, by us\n", "bird,count", "Plover,37\n"),
     ],

@@ -108,7 +108,8 @@ def read_ole(body: bytes, url: str) -> Document:
 
 
 def read_rtf(body: bytes, url: str) -> Document:
-    return _document(Kind.WORD, _convert(prepare_rtf(body), "rtf"), url)
+    document = _document(Kind.WORD, _convert(prepare_rtf(body), "rtf"), url)
+    return replace(document, encoding="windows-1252")  # its source is text, for the raw view
 
 
 def _convert(body: bytes, name: anydoc.Format) -> str:
@@ -129,4 +130,10 @@ def _document(kind: Kind, markdown: str, url: str) -> Document:
     title = _SLIDE_HEADING.sub("", document.title) if kind is Kind.SLIDES else document.title
     if not _LINE_WITH_TEXT.search(markdown):
         return replace(document, kind=kind, title="", quality=Quality.EMPTY, warnings=(_NO_TEXT,))
-    return replace(document, kind=kind, title=title)
+    numbers = {
+        "-".join(heading.fragment.split("-")[:2]): heading.offset  # #slide-4, without its title
+        for heading in document.main.headings
+        if kind is Kind.SLIDES and _SLIDE_HEADING.match(heading.text)
+    }
+    main = replace(document.main, anchors={**numbers, **document.main.anchors})
+    return replace(document, kind=kind, title=title, main=main)

@@ -13,6 +13,7 @@ from odysseus_web_mcp.extract.office.writing import as_paragraph, cell, inline, 
 from odysseus_web_mcp.messages.documents import Document, Heading, Kind, Quality, Text
 from odysseus_web_mcp.text.clipping import abridge
 from odysseus_web_mcp.text.slugs import slug, unique_slug
+from odysseus_web_mcp.text.table_headers import continues_header, is_header_of, is_labels
 
 Row = list[str]
 
@@ -20,8 +21,6 @@ _MAX_CHARS = 40_000_000
 _MAX_REPEATED_CHARS = 200
 # The reader gives an empty cell for an error, and for a formula that was never calculated.
 _NO_VALUE = (re.compile(rb't="e"'), re.compile(rb"</f>(?:</c>|<v ?/>|<v></v>)"))
-_STARTS_WITH_NUMBER = re.compile(r"[-+(]?\D?\d")
-_YEAR = re.compile(r"(?:19|20)\d\d")
 
 
 def read_workbook(body: bytes, package: Package | None) -> Document:
@@ -155,15 +154,10 @@ def _sections(rows: Iterable[Row]) -> Iterator[list[Row]]:
 
 
 def _starts_table(row: Row, above: Row) -> bool:
-    """Whether it has words where the row above has numbers, or shares no column with it."""
-    pairs = [(text, upper) for text, upper in zip(row, above, strict=True) if text and upper]
-    if not pairs:
+    """Whether it is a header that doesn't fit the row above, or shares no column with it."""
+    if not any(text and upper for text, upper in zip(row, above, strict=True)):
         return True
-    is_words = all(_YEAR.fullmatch(text) or not _STARTS_WITH_NUMBER.match(text) for text in row)
-    return is_words and any(
-        _STARTS_WITH_NUMBER.match(upper) and not _STARTS_WITH_NUMBER.match(text)
-        for text, upper in pairs
-    )
+    return is_header_of(row, above) or (_filled(row) > 2 * _filled(above) and is_labels(row))
 
 
 def _blocks(section: list[Row]) -> Iterator[str]:
@@ -174,6 +168,8 @@ def _blocks(section: list[Row]) -> Iterator[str]:
     for row in section[:start]:
         yield as_paragraph("".join(row))
     if rows := section[start:]:
+        if len(rows) > 2 and continues_header(*rows[:3]):
+            rows[:2] = [["<br>".join(filter(None, pair)) for pair in zip(*rows[:2], strict=True)]]
         used = [column for column in range(len(rows[0])) if any(row[column] for row in rows)]
         yield table(rows if len(used) == len(rows[0]) else ([row[c] for c in used] for row in rows))
 

@@ -20,6 +20,8 @@ from odysseus_web_mcp.tools.fetch.pdf_view import open_pdf
 from odysseus_web_mcp.tools.fetch.source import Source, load_raw
 from odysseus_web_mcp.tools.parameters import View
 
+_PACKED_KINDS = (Kind.WORD, Kind.SPREADSHEET, Kind.SLIDES, Kind.EBOOK)
+
 
 async def open_source(
     system: System,
@@ -69,6 +71,9 @@ async def _open_text(system: System, source: Source, fragment: str, deadline: fl
     if source.reading.pages:
         source.reading = replace(source.reading, pages="")
         source.warnings.append("`pages` was not used: this is not a PDF.")
+    if source.reading.view is View.RAW and not document.encoding and document.kind in _PACKED_KINDS:
+        source.reading = replace(source.reading, view=View.FULL)
+        source.warnings.append('View "raw" was not used: the source of this file is not text.')
     reading = source.reading
     if reading.view is View.MAIN and reading.focus and not reading.resume and document.full:
         job = LookOutside(deadline, document.full.content, document.main.content, reading.focus)

@@ -114,6 +114,7 @@ def test_every_slide_gets_a_numbered_heading():
     deck = make_pptx(power + title, "", power)
     assert blocks(deck) == ["## Slide 1: Birds", "10⁶", "## Slide 2", "## Slide 3", "10⁶"]
     assert (read(deck).kind, read(deck).title) == (Kind.SLIDES, "Birds")
+    assert read(deck).main.anchors["slide-1"] == 0
     assert read(make_pptx("", "")).quality is Quality.EMPTY
 
 

@@ -8,6 +8,7 @@ from odysseus_web_mcp.extract.reader import read_document
 from odysseus_web_mcp.messages.documents import Kind, Quality
 from odysseus_web_mcp.messages.failures import Failure
 from tests.support.office import SHEET, make_odf, make_xlsx, relations
+from tests.support.world import Response
 
 ROWS = [["Bird", "Pairs"], ["Tern", 212], ["Plover", 37]]
 TABLE = "| Bird | Pairs |\n| --- | --- |\n| Tern | 212 |\n| Plover | 37 |"
@@ -104,3 +105,18 @@ def test_an_empty_workbook_and_one_past_the_limit(monkeypatch):
 def test_a_label_inside_a_table_starts_no_new_one_and_a_note_follows_it():
     rows = [*ROWS, [], ["Rare"], ["Auk", 1], [], ["Source: our count"]]
     assert blocks(rows) == [f"{TABLE}\n| Rare |  |\n| Auk | 1 |", "Source: our count"]
+
+
+def test_a_header_of_two_rows_becomes_one():
+    rows = [["Details", None, "Values"], ["Bird", "Bay", "Pairs"], ["Tern", "North", 2]]
+    assert blocks(rows)[0].startswith("| Details<br>Bird | Bay | Values<br>Pairs |\n| ---")
+
+
+async def test_a_match_comes_with_its_header_and_raw_is_no_zip(sim):
+    rows = [ROWS[0], *([f"Tern {n}", n] for n in range(200)), ROWS[2]]
+    sim.hosts["site.example"] = Response(make_xlsx({"Birds": rows}))
+    async with sim.running():
+        found = await sim.fetch("http://site.example/", find="Plover")
+        raw = await sim.fetch(evidence_id=found["evidence_id"], view="raw")
+    assert "| Bird | Pairs |" in found["content"] and "Tern 5 " not in found["content"]
+    assert raw["content"].startswith("## Birds") and "raw" in raw["warnings"][0]
