@@ -118,6 +118,24 @@ async def test_a_large_error_page_is_kept_whole_or_says_that_it_is_not(sim, padd
     assert ("only its start" in str(stored["warnings"])) != is_whole
 
 
+@pytest.mark.parametrize(("status", "header"), [(403, "Cf-Mitigated"), (202, "X-Amzn-Waf-Action")])
+async def test_a_bot_check_known_by_its_header_points_to_the_browser(sim, status, header):
+    sim.hosts["a.example"] = Response("<p>Un instant", status, {header: "challenge"})
+    async with sim.running():
+        reply = await sim.fetch("http://a.example/")
+    assert "WEB_MCP_RENDER_ENABLED" in str(reply)
+    assert reply["exit_code"] or reply["content_quality"] == "blocked"
+
+
+async def test_an_error_page_sent_as_200_is_not_cached(sim):
+    sim.hosts["a.example"] = Response((FOLDER / CASES["soft-404"]["file"]).read_bytes())
+    async with sim.running():
+        reply = await sim.fetch("http://a.example/")
+        assert reply["content_quality"] == "not_found" and ARCHIVE in str(reply["warnings"])
+        sim.hosts["a.example"] = ARTICLE
+        assert (await sim.fetch("http://a.example/"))["content_quality"] == "good"
+
+
 def test_an_unused_proxy_variable_is_mentioned(tmp_path, forbidden):
     url = f"https://127.0.0.1:{closed_port()}"
     env = environment(tmp_path, SEARCH_PROVIDER_CHAIN="searxng", SEARXNG_URL=url)

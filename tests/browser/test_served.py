@@ -1,10 +1,14 @@
 """Rendering through the real launcher."""
 
+import json
+
 import pytest
 
 from tests.browser.built_apps import DIST, HOW_TO_BUILD, PARAGRAPHS, serve_app
 from tests.browser.rig import PROSE, needs_browser, scripted
+from tests.support.cases import FOLDER
 from tests.support.launch import Server, environment
+from tests.support.pages import article
 
 pytestmark = needs_browser
 
@@ -67,3 +71,46 @@ def test_a_page_whose_data_never_came_is_warned_of_and_not_cached(server, site):
     url = site.page("/", scripted("fetch('/data'); show('Search results: none so far')", ""))
     replies = [server.fetch(url=url, render="always") for _ in range(2)]
     assert replies[1]["cache"] == "miss" and "still loading" in " ".join(replies[1]["warnings"])
+
+
+CHECK = """<title>Just a moment...</title><h1>Checking your browser</h1>
+<script id="anubis_challenge" type="application/json">{}</script>
+<script>setTimeout(() => { %s }, 100)</script>"""
+
+
+def behind_a_check(site, status, script):
+    def serve(request):
+        if "passed=1" in request.headers.get("Cookie", ""):
+            request.reply(article())
+        else:
+            request.reply(CHECK % script, status=status)
+
+    return site.route("/", serve)
+
+
+@pytest.mark.parametrize("status", [200, 403])
+def test_auto_tries_the_browser_on_a_bot_check(server, site, status):
+    url = behind_a_check(site, status, "document.cookie = 'passed=1'; location.reload()")
+    assert 'render \\"auto\\"' in json.dumps(server.fetch(url=url, render="never"))
+    reply = server.fetch(url=url)
+    assert (reply["rendered"], reply["title"], reply["http_status"]) == (True, "The Voyage", 200)
+
+
+@pytest.mark.parametrize("status", [200, 403])
+def test_a_check_that_refuses_the_browser_too_is_tried_once(server, site, status):
+    reply = server.fetch(url=behind_a_check(site, status, ""))
+    assert (reply["http_status"], site.hits("/")) == (status, 2)
+    assert "refused too" in str(reply) and not reply.get("rendered")
+
+
+def test_a_plain_refusal_and_a_paywall_are_not_rendered(server, site):
+    server.fetch(url=site.page("/refused", "<h1>Forbidden</h1>", status=403))
+    server.fetch(url=site.page("/paywall", (FOLDER / "paywall-teaser.html").read_bytes()))
+    assert len(site.requests) == 2
+
+
+def test_a_page_that_lacks_a_script_is_rendered(server, site):
+    page = (FOLDER / "partly-scripted.html").read_text("utf-8")
+    url = site.page("/", page)
+    assert server.fetch(url=url, render="never")["content_quality"] == "partial"
+    assert server.fetch(url=url)["rendered"]
