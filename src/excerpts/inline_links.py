@@ -1,12 +1,11 @@
 """Writes links as Markdown, so that a page's own text can never close one or forge another."""
 
 import re
-from bisect import bisect_left
 from collections.abc import Sequence
-from itertools import accumulate
 from urllib.parse import quote
 
 from odysseus_web_mcp.messages.documents import Link, Text
+from odysseus_web_mcp.text.edits import edited
 
 _SAFE_LABEL = re.compile(r"(?:[^\[\]\\`<]|\[[^\[\]\\`<]*+\](?![(:\[])|`[^\[\]`]*+`|<(?!\w+:))*+")
 _SAFE_URL = re.compile(r"(?:[^()\s\\]|(?<!\])\([^()\s\\]*+\))*+")
@@ -60,32 +59,9 @@ def inline_links(text: Text, links: Sequence[Link]) -> Text:
             edits.append((end, end, " " + markdown_link(Link(link.url, link.text or "link"))))
     false_links = (found.start() for found in _FALSE_LINK.finditer(content))
     edits += [(offset, offset, "\\") for offset in false_links if offset not in written]
-    return _edited(text, sorted(edits))
-
-
-def _edited(text: Text, edits: Sequence[tuple[int, int, str]]) -> Text:
-    """Applies the replacements, and moves the headings, anchors and links along."""
-    parts: list[str] = []
-    starts: list[int] = []
-    growth: list[int] = []
-    position = 0
-    for start, end, replacement in edits:
-        if start < position:
-            continue
-        if replacement.startswith("[") and text.content.endswith(("!", "\\"), 0, start):
-            replacement = " " + replacement  # or it would be an image, or lose its bracket
-        parts += [text.content[position:start], replacement]
-        starts.append(start)
-        growth.append(len(replacement) - (end - start))
-        position = end
-    shifts = [0, *accumulate(growth)]
-
-    def moved(offset: int) -> int:
-        return offset + shifts[bisect_left(starts, offset)]
-
-    return Text(
-        "".join(parts) + text.content[position:],
-        tuple(heading._replace(offset=moved(heading.offset)) for heading in text.headings),
-        {name: moved(offset) for name, offset in text.anchors.items()},
-        tuple((moved(offset), number) for offset, number in text.link_spots),
-    )
+    edits.sort()
+    # After "!" a link would be an image, and after a backslash it would lose its bracket.
+    for at, (start, end, new) in enumerate(edits):
+        if new.startswith("[") and content.endswith(("!", "\\"), 0, start):
+            edits[at] = (start, end, f" {new}")
+    return edited(text, edits)

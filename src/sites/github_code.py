@@ -14,10 +14,10 @@ from odysseus_web_mcp.sites.spec import (
     Route,
     Section,
     counted,
-    fenced,
     labelled,
     link,
 )
+from odysseus_web_mcp.text.fences import fenced
 from odysseus_web_mcp.text.urls import web_url
 
 _MARKDOWN_NAMES = (".md", ".markdown", ".mdown", ".mdx")
@@ -136,7 +136,7 @@ def _gist_file(file: Json, replies: Replies) -> Section:
                 raise Unavailable(NOT_UNDERSTOOD)
             text = replies.body(url).decode(errors="replace")
     if not name.lower().endswith(_MARKDOWN_NAMES):
-        text = fenced(text, file["language"].text)
+        text = fenced(text.rstrip(), re.sub("[^a-z0-9+#-]", "", file["language"].text.lower()))
     fragment = "file-" + re.sub(r"\W+", "-", name.lower()).strip("-")
     return Section(text, Markup.MARKDOWN, name, fragment)
 

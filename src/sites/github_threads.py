@@ -6,7 +6,8 @@ from dataclasses import replace
 from odysseus_web_mcp.messages.documents import Text
 from odysseus_web_mcp.sites.github import API, REPOSITORY, post
 from odysseus_web_mcp.sites.replies import Json, Replies
-from odysseus_web_mcp.sites.spec import Address, Draft, Markup, Route, counted, fenced, labelled
+from odysseus_web_mcp.sites.spec import Address, Draft, Markup, Route, counted, labelled
+from odysseus_web_mcp.text.fences import fenced
 from odysseus_web_mcp.text.threads import Post
 
 _HUNK_LINES = 6  # a hunk ends at the line that the comment is about

@@ -1,6 +1,5 @@
 """What a site reader is: a URL pattern, an API, and a pure function that drafts the document."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -103,9 +102,3 @@ def labelled(label: str, *values: str) -> str:
 
 def counted(number: int | None, noun: str) -> str:
     return "" if number is None else f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def fenced(code: str, language: str = "") -> str:
-    """A Markdown code block that nothing in `code` can close."""
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`{3,}", code))])
-    return f"{fence}{re.sub(r'[^a-z0-9+#-]', '', language.lower())}\n{code.rstrip()}\n{fence}"

@@ -21,12 +21,12 @@ and a code fence that it leaves open is closed, so that no post can pass for ano
 """
 
 import re
-from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from odysseus_web_mcp.messages.documents import Heading, Text
 from odysseus_web_mcp.text.clipping import abridge
+from odysseus_web_mcp.text.edits import Edit, edited
 
 _SEPARATOR = re.compile(r"(?<!\S)[·•∙⋅‧・･](?!\S)")  # or a character that looks like it
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d(?=[T ]\d)")
@@ -35,8 +35,6 @@ _HEADING = re.compile(r"([ \t]*)(#{1,6})(?=\s|$)")
 _UNDERLINE = re.compile(r" {0,3}(?:=+|-+)\s*")
 _FENCE = re.compile(r"([ \t]*(?:(?:[-*+]|\d{1,9}[.)]) +|> ?){0,4})(`{3,}+(?!.*`)|~{3,})")
 _CLOSING_FENCE = re.compile(r"[ \t>]*(`{3,}|~{3,})\s*")
-
-_Edit = tuple[int, int, str]  # an offset, how many characters to drop there, and what to put in
 
 
 @dataclass(frozen=True, slots=True)
@@ -150,32 +148,15 @@ class TextBuilder:
 
 def contained(body: Text) -> Text:
     """`body`, changed so that it holds no heading of the thread's and leaves no fence open."""
-    edits = list(_edits(body))
-    if not edits:
-        return body
-    parts, starts, shifts, position = [], [], [0], 0
-    for start, dropped, inserted in edits:
-        parts += [body.content[position:start], inserted]
-        position = start + dropped
-        starts.append(start)
-        shifts.append(shifts[-1] + len(inserted) - dropped)
-
-    def moved(offset: int) -> int:
-        return offset + shifts[bisect_left(starts, offset)]
-
-    return Text(
-        "".join(parts) + body.content[position:],
-        tuple(
-            heading._replace(level=body_level(heading.level), offset=moved(heading.offset))
-            for heading in body.headings
-            if not _SEPARATOR.search(heading.text)
-        ),
-        {name: moved(offset) for name, offset in body.anchors.items()},
-        tuple((moved(offset), link) for offset, link in body.link_spots),
+    headings = tuple(
+        heading._replace(level=body_level(heading.level))
+        for heading in body.headings
+        if not _SEPARATOR.search(heading.text)
     )
+    return edited(replace(body, headings=headings), _edits(body))
 
 
-def _edits(body: Text) -> Iterator[_Edit]:
+def _edits(body: Text) -> Iterator[Edit]:
     levels = {at.offset: at.level for at in body.headings if not _SEPARATOR.search(at.text)}
     fence: re.Match[str] | None = None
     end, above = 0, ""  # `above` is what the previous line was: "text", "title" or neither
@@ -185,25 +166,25 @@ def _edits(body: Text) -> Iterator[_Edit]:
         marks, level = (start + heading.start(2), len(heading[2])) if heading else (start, 0)
         # Markdown readers differ on where an odd fence ends, so the first two apply in code too.
         if level > 1 and _SEPARATOR.search(line):
-            yield marks, 0, "\\"
+            yield marks, marks, "\\"
         elif heading and (marks in levels or not (fence or heading[1].expandtabs(4)[3:])):
-            yield marks, level, "#" * body_level(level)
+            yield marks, marks + level, "#" * body_level(level)
         elif fence:
             if (closing := _CLOSING_FENCE.fullmatch(line)) and closing[1].startswith(fence[2]):
                 fence = None
         elif fence := _FENCE.match(line):
             pass
         elif previous and _UNDERLINE.fullmatch(line):
-            yield (start, len(line), "") if previous == "title" else (start, 0, "\n")
+            yield (start, end, "") if previous == "title" else (start, start, "\n")
         elif start in levels:  # a heading written with an underline
-            yield start, 0, "#" * body_level(levels[start]) + " "
+            yield start, start, "#" * body_level(levels[start]) + " "
             above = "title"
         elif line.strip():
             above = "text"
     if fence:
         indent = re.sub(r"[^>\t]", " ", fence[1])
         # Four spaces close a fence inside a list item, and can't open a new one outside it.
-        yield end, 0, f"\n{indent.ljust(4) if fence[1].strip('> ') else indent}{fence[2]}"
+        yield end, end, f"\n{indent.ljust(4) if fence[1].strip('> ') else indent}{fence[2]}"
 
 
 def heading_label(text: str, longest: int = 200) -> str:

@@ -10,6 +10,7 @@ from odysseus_web_mcp.extract.data.markdown import read_markdown
 from odysseus_web_mcp.extract.data.plain import read_json
 from odysseus_web_mcp.extract.html.page import read_html
 from odysseus_web_mcp.messages.documents import Document, Kind
+from odysseus_web_mcp.text.fences import fenced
 
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _OVERWRITTEN = re.compile(r"^.*\r(?!\n|\Z)", re.MULTILINE)  # a progress bar's earlier states
@@ -77,8 +78,7 @@ def _markdown(text: str, url: str) -> str:
 
 
 def _fenced(text: str, language: str = "") -> str:
-    fence = "`" * max((len(run) + 1 for run in re.findall("`{3,}", text)), default=3)
-    return f"{fence}{language}\n{text}\n{fence}" if text.strip() else ""
+    return fenced(text, language) if text.strip() else ""
 
 
 def _joined(text: str | list[str] | None) -> str:
