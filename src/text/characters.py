@@ -3,12 +3,13 @@
 import json
 import re
 from collections.abc import Callable
+from functools import cache
 from html import unescape
 
-_INVISIBLE = re.compile(
+_INVISIBLE = (
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u034f\u061c\u115f\u1160\u180e\u200b-\u200f"
     "\u202a-\u202e\u2060-\u206f\u3164\ud800-\uf8ff\ufe00-\ufe0f\ufeff\uffa0\ufff9-\ufffc"
-    "\ufffe\uffff\U0001d173-\U0001d17a\U000e0000-\U0010ffff]+"
+    "\ufffe\uffff\U0001d173-\U0001d17a\U000e0000-\U0010ffff]"
 )
 # The invisible characters that Python calls printable.
 _BLANK_LETTERS = re.compile(
@@ -36,7 +37,14 @@ def _replace_invisible(text: str, keep: str, replace: Callable[[str], str]) -> s
         needed = found[0] if (found := _NEEDED.match(text, run.start())) else ""
         return needed + "".join(c if c in keep else replace(c) for c in run[0][len(needed) :])
 
-    return _INVISIBLE.sub(replace_run, text)
+    return _invisible_runs(keep).sub(replace_run, text)
+
+
+@cache
+def _invisible_runs(keep: str) -> re.Pattern[str]:
+    """No run starts with a kept character, so a file's CRLF line ends cost no Python call."""
+    unless_kept = f"(?<![{re.escape(keep)}])" if keep else ""
+    return re.compile(f"{_INVISIBLE}{unless_kept}{_INVISIBLE}*")
 
 
 def decode_entities(text: str) -> str:

@@ -32,6 +32,7 @@ class Package:
         self.names = set(self._zip.namelist())
         self._trees: dict[str, Element] = {}
         self.replaced: dict[str, bytes] = {}
+        self.is_damaged = False  # some part that was asked for is malformed
 
     def check_limits(self) -> None:
         parts = self._zip.infolist()
@@ -45,7 +46,9 @@ class Package:
             # Office uses no other method, and Python can't bound their output.
             raise locked() if parts[-1].flag_bits & 1 else zipfile.BadZipFile()
         is_encrypted = b"encryption-data" in self.read("META-INF/manifest.xml")
-        if is_encrypted or any(part.flag_bits & 1 for part in parts):
+        # An EPUB lists its encrypted parts here. Without DRM, those are only fonts.
+        has_drm = re.search(rb"\.x?html?[\"']", self.read("META-INF/encryption.xml"))
+        if is_encrypted or has_drm or any(part.flag_bits & 1 for part in parts):
             raise locked()
 
     def pieces(self, name: str) -> Iterator[bytes]:
@@ -63,6 +66,7 @@ class Package:
             try:
                 self._trees[name] = etree.fromstring(self.read(name), _PARSER)
             except etree.XMLSyntaxError:
+                self.is_damaged |= name in self.names and name.endswith(".xml")
                 return etree.Element("missing")
         return self._trees[name]
 

@@ -59,6 +59,7 @@ _DOC_WARNINGS = {
     rb"\x48\x2a\x01": "Superscripts in this file read as ordinary text: 10⁶ shows as 106.",
     rb"\x3c\x08[\x01\x81]": "This file has hidden text, which shows here like any other.",
 }
+_PARTLY_DAMAGED = "A part of this file is damaged, so some text may be missing."
 _NO_TEXT = "The file has no text. It may hold only pictures, which are not read."
 
 
@@ -83,6 +84,8 @@ def read_zip(body: bytes, url: str) -> Document:
         raise (
             broken() if has_office_parts(body[:8192]) else unsupported("a ZIP archive")
         ) from None
+    if package.is_damaged:
+        document = replace(document, warnings=(*document.warnings, _PARTLY_DAMAGED))
     return replace(document, title=title or document.title, author=author, published=published)
 
 

@@ -118,6 +118,13 @@ def test_every_slide_gets_a_numbered_heading():
     assert read(make_pptx("", "")).quality is Quality.EMPTY
 
 
+def test_a_damaged_slide_gets_a_warning():
+    deck = read(make_pptx("<p:sp>", shape("<a:r><a:t>Tides</a:t></a:r>")))
+    assert deck.main.content == "## Slide 2\n\nTides"
+    assert "damaged" in deck.warnings[0]
+    assert not read(make_docx(line("Tides"))).warnings
+
+
 def test_a_ppt_keeps_its_slides_notes_and_tables():
     assert blocks(saved("birds.ppt")) == [
         *("## Slide 1: Birds", "Terns nest", "Gulls don’t", "> Say hello"),
@@ -201,10 +208,15 @@ def locked_ole():
             Code.UNREADABLE_DOCUMENT,
             "password",
         ),
+        (
+            zipped({"mimetype": "", "META-INF/encryption.xml": '<a URI="1.xhtml"/>'}),
+            Code.UNREADABLE_DOCUMENT,
+            "DRM",
+        ),
         (zipped({"notes.txt": "Hello"}), Code.UNSUPPORTED_CONTENT, "ZIP archive"),
         (make_docx(line("a" * 200_000)), Code.TOO_LARGE, "unpacks to more than"),
     ],
-    ids=["cut", "cut doc", "locked", "locked odt", "archive", "bomb"],
+    ids=["cut", "cut doc", "locked", "locked odt", "drm", "archive", "bomb"],
 )
 def test_a_refusal_names_its_cause(body, code, words, monkeypatch):
     monkeypatch.setattr(package, "MAX_UNPACKED_BYTES", 100_000)
