@@ -27,6 +27,7 @@ MOVED = {
     "extract.html.byline": "extract.html.meta.byline",
     "extract.html.characters": "text.characters",
     "extract.html.code": "extract.html.markdown.code",
+    "extract.html.code:fenced": "text.fences:fenced",
     "extract.html.cues": "extract.html.content.cues",
     "extract.html.dates": "text.dates",
     "extract.html.dates:iso_date": "old_adapters:page_date",

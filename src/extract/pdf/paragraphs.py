@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from odysseus_web_mcp.extract.html.markdown.inline import longest_backticks
 from odysseus_web_mcp.extract.pdf.geometry import Line, join_rows, usual_size
 from odysseus_web_mcp.extract.pdf.inline import is_contents_entry, write_line, write_wrapped
 from odysseus_web_mcp.extract.pdf.layout import Region
 from odysseus_web_mcp.extract.pdf.text import escape_marks
 from odysseus_web_mcp.text.characters import weight
+from odysseus_web_mcp.text.fences import fenced
 
 _BULLET = re.compile(r"[•◦▪▫●○■□‣⁃∙·⮚➢►▶\uf000-\uf0ff] ?")
 _NUMBERED = re.compile(r"(\d{1,2}(?:\.\d{1,2})+)\.? ")
@@ -208,5 +208,4 @@ def _write_code(lines: list[Line]) -> str:
     advance = max(1.0, first.box.width / len(first.text))
     indents = (min(80, round((line.box.left - left) / advance)) for line in lines)
     code = "\n".join(" " * n + write_line(line) for n, line in zip(indents, lines, strict=True))
-    fence = "`" * max(3, longest_backticks(code) + 1)
-    return f"{fence}\n{code}\n{fence}"
+    return fenced(code)

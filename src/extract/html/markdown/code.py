@@ -12,7 +12,6 @@ from odysseus_web_mcp.extract.html.dom.visibility import (
     class_traits,
     style_hides,
 )
-from odysseus_web_mcp.extract.html.markdown.inline import longest_backticks
 from odysseus_web_mcp.text.characters import strip_invisible
 
 _LANGUAGE = re.compile(
@@ -206,8 +205,3 @@ def language_of(listing: LexborNode) -> str:
         if name.lower() not in _NO_LANGUAGE and _LANGUAGE_NAME.fullmatch(name):
             return name.lower()
     return ""
-
-
-def fenced(text: str, language: str) -> str:
-    fence = "`" * max(3, longest_backticks(text) + 1)
-    return f"{fence}{language}\n{text}\n{fence}"

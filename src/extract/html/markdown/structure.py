@@ -11,6 +11,7 @@ from odysseus_web_mcp.extract.html.dom.builder import Builder, Closer, Opener
 from odysseus_web_mcp.extract.html.dom.visibility import Attributes
 from odysseus_web_mcp.extract.html.markdown import code, embeds, icons, lists, tables
 from odysseus_web_mcp.text.characters import one_line
+from odysseus_web_mcp.text.fences import fenced
 
 _MAX_FRAMES = 8  # deeper lists and quotes are indented no further
 _MAX_OPTIONS = 40
@@ -201,14 +202,14 @@ class Structure:
         for anchor in listing.ids:
             self._out.name(anchor, element)
         if listing.text and not code.is_gutter(node, listing.text):
-            self._out.add_block(CODE, code.fenced(listing.text, code.language_of(node)))
+            self._out.add_block(CODE, fenced(listing.text, code.language_of(node)))
             self._out.place_links(listing.links)
         self._out.close_element()
 
     def text_box(self, node: LexborNode, tag: str, attributes: Attributes) -> None:
         """Only a read-only <textarea> is content: it holds text to copy."""
         if "readonly" in attributes and (text := code.Listing(node).text):
-            self._out.add_block(CODE, code.fenced(text, ""))
+            self._out.add_block(CODE, fenced(text, ""))
 
     def select(self, node: LexborNode, tag: str, attributes: Attributes) -> None:
         options = node.css("option")
