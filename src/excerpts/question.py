@@ -64,11 +64,11 @@ def read_question(question: str) -> Question:
     has_subject = not _FILLER_WORDS.issuperset(every_word)
     light = _FILLER_WORDS if has_subject else FUNCTION_WORDS
     terms = terms_of(question, light)
-    # Light words are most of the counting, and tell little.
+    # Light words, alone or in a pair, are most of the counting and tell little.
     weights = {
         term: weight
         for term, weight in terms.weights.items()
-        if not (has_subject and term.strip() in light and term.count(" ") == 2)
+        if not (has_subject and term.count(" ") > 1 and not light.isdisjoint(term.split()))
     }
     words: list[tuple[str, ...]] = []
     for word in [word for word in every_word if word not in light] or every_word:

@@ -36,9 +36,12 @@ def test_search_fetch_and_evidence(run, site):
 
     page = json.loads(run("fetch", url, "--json").stdout)
     assert "Paragraph 50 " in run("fetch", "--cursor", page["next_cursor"]).stdout
+    whole = run("fetch", url, "--all").stdout
+    assert "Paragraph 0 " in whole and "Paragraph 99 " in whole and "More:" not in whole
     listing = run("evidence", "list").stdout.splitlines()
     assert listing[0].startswith(page["evidence_id"]) and "search: trio nursery" in listing[1]
     assert "Paragraph 99 " in run("evidence", "show", page["evidence_id"]).stdout
+    assert "| not changed |" in run("fetch", url, "--since", page["evidence_id"]).stdout
     assert "Removed: 0" in run("evidence", "prune", "--older-than", "1").stdout
     assert "Removed: 2" in run("evidence", "prune", "--all").stdout
     assert run("evidence", "show", page["evidence_id"]).returncode == 1

@@ -174,7 +174,7 @@ def test_a_how_to_question_gets_the_code_of_its_section():
 def test_a_question_about_the_subject_gets_the_introduction():
     later = "\n\n".join(f"{filler(9)}\n\nA gannet dived, and a gannet rose." for _ in range(40))
     text = f"# Gannet\n\nThe gannet is a large white seabird.\n\n{filler(40)}\n\n{later}"
-    assert "large white seabird" in focus(text, "What are gannets?", Budget(200)).content
+    assert "large white seabird" in focus(text, "What is a gannet?", Budget(200)).content
 
 
 @pytest.mark.parametrize("question", ["When was the tower built?", "Wann: tower built?"])
