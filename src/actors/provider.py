@@ -26,6 +26,7 @@ from odysseus_web_mcp.messages.search import (
 from odysseus_web_mcp.net.client import Client, HttpRequest
 from odysseus_web_mcp.net.download import redirect_target
 from odysseus_web_mcp.net.urls import parse_url
+from odysseus_web_mcp.providers.registry import read_reply
 from odysseus_web_mcp.providers.spec import Call, Provider
 
 HEDGE_AFTER_S = 1.0
@@ -157,8 +158,11 @@ class ProviderActor:
 
     async def _ask_as(self, variant: str, request: Search) -> Answer:
         now = time.time()
-        built = self._provider.build(Call(request.query, self._config, now, variant))
+        call = Call(request.query, self._config, now, variant)
+        built = self._provider.build(call)
         reply = await self._send(built)
+        if reply.status in self._provider.refusal_statuses:
+            return read_reply(call, replace(reply, body=b""))
         answer = await self._extract.ask(
             ReadProviderReply(request.deadline, request.query, self._config, now, variant, reply)
         )

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 NAME = "duckduckgo"
 _LITE = "once:lite"
 _MAX_QUERY_CHARS = 499
+_REFUSALS = (202, 403, 418, 429)
 # Country first. A language's first entry serves for the countries that have none of their own.
 _REGIONS = (
     "us-en uk-en au-en ca-en in-en ie-en nz-en za-en sg-en ph-en pk-en my-en id-en il-en th-en "
@@ -59,11 +60,13 @@ def _region(locale: Locale) -> str:
 
 
 def parse(call: Call, reply: ProviderReply) -> Answer:
+    if reply.status == 202:
+        return answers.blocked("it asked for a CAPTCHA (HTTP 202)")
+    if reply.status in _REFUSALS:
+        return answers.failed(reply)
     page = html_of(reply.body)
     if page.css_first("#challenge-form, [class*=anomaly-modal], form[action*='anomaly.js']"):
         return answers.blocked("it asked for a CAPTCHA")
-    if reply.status == 202:
-        return answers.blocked("HTTP 202, its way of throttling")
     if reply.status != 200:
         return answers.failed(reply)
     had_ads = False
@@ -96,4 +99,6 @@ def _hits(page: "LexborHTMLParser") -> list[Hit]:
     return hits
 
 
-PROVIDER = Provider(name=NAME, build=build, parse=parse, pace=Pace(1.0, 15))
+PROVIDER = Provider(
+    name=NAME, build=build, parse=parse, pace=Pace(1.0, 15), refusal_statuses=_REFUSALS
+)

@@ -59,6 +59,8 @@ class Provider:
     narrow: str = ""
     usual_s: float = 1.0  # how long a vertical's source is worth waiting for, if no other answers
     keyless: Keyless | None = None
+    # Statuses whose body adds nothing. They are judged at once, with no wait for a worker.
+    refusal_statuses: tuple[int, ...] = ()
     cacheable: bool = True
     pace_with_contact: Pace | None = None  # only a provider with one is sent WEB_MCP_CONTACT
     contact_must_be_email: bool = False

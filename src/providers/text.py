@@ -17,7 +17,7 @@ _BLOCK_TAG = re.compile(
 _MARKDOWN_LINK = re.compile(
     r'!?\[([^\[\]]*)\]\((?:https?:|[/#.])(?:[^()\s]|\([^()\s]*\))*(?: "[^"]*")?\)'
 )
-_MARKDOWN_MARKS = re.compile(r"(?<!\S)#{1,6} |```\w*|^ *[*>] ", re.MULTILINE)
+_MARKDOWN_MARKS = re.compile(r"(?<!\S)#{1,6} |```\w*|^ *[*>] |(?<=\d)\\(?=\.)", re.MULTILINE)
 _EMPHASIS = re.compile(r"(?<![\w*])(\*{1,3})(?=[^\s*])([^*]+)(?<=\S)\1(?![\w*])")
 
 

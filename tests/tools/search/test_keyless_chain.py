@@ -47,6 +47,13 @@ async def test_none_is_asked_while_duckduckgo_answers(sim):
     assert "gzip" in seen.headers["accept-encoding"] and "Chrome/" in seen.headers["user-agent"]
 
 
+async def test_a_challenge_is_known_without_waiting_for_a_worker(sim):
+    sim.workers.start_s = 5
+    async with running(sim, "duckduckgo,exa"):
+        reply, seconds = await timed(sim.search())
+    assert (reply["provider_attempts"], seconds) == ({"duckduckgo": "blocked", "exa": "ok"}, 0)
+
+
 async def test_limits_pass_the_search_on_and_their_words_reach_no_reply(sim):
     async with running(sim, CHAIN.removesuffix(",wikipedia"), **{n: limited(n) for n in KEYLESS}):
         first, second = await sim.search(), await sim.search()
