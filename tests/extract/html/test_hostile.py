@@ -1,3 +1,5 @@
+import random
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -136,3 +138,24 @@ SOUP += [
 @given(st.lists(st.sampled_from(SOUP) | st.text(max_size=4), max_size=40).map("".join))
 def test_any_tag_soup_gives_consistent_places(source):
     check_places(read_html(source, URL))
+
+
+MARKED = "div span p li table tr td button label a sup pre svg iframe time h2 del mjx-container dt"
+CLASSES = """comment comment-body username katex katex-html vlist-t mfrac msupsub mtable tabs
+    tab-pane dropcap sidenote strike invisible fa-times score line ins mjx-cD800"""
+MARKS = ["", "", "role=tab", "role=tabpanel", "hidden", "href=#n", "href=/u/a", "id=n", "src=/a"]
+MARKS += ["data-tex=x^2", "srcdoc=x", "type=i", "value=0", "colspan=2", "datetime=2020-01-01"]
+MARKS += [f"class={name}" for name in CLASSES.split()]
+
+
+def test_any_mix_of_meaningful_markup_is_read():
+    chance = random.Random(1)
+
+    def markup(depth):
+        if not depth or chance.random() < 0.2:
+            return chance.choice(["x", "GET", "/a", "~~", " ", "<!---->", "– a", "<img alt=A>"])
+        tag, inside = chance.choice(MARKED.split()), [markup(depth - 1) for _ in range(2)]
+        return f"<{tag} {' '.join(chance.choices(MARKS, k=2))}>{''.join(inside)}</{tag}>"
+
+    for _ in range(100):
+        check_places(read(markup(4) * 2))

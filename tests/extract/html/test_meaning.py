@@ -38,7 +38,8 @@ TABS = {
     '<button role="tab" id="t">Yarn</button></div><div id="a" role="tabpanel">A</div>'
     '<div aria-labelledby="t" role="tabpanel" hidden>B</div>',
     "starlight": '<starlight-tabs><div><ul role="tablist"><li><a role="tab" href="#a">npm</a>'
-    '<li><a role="tab" href="#b"><svg></svg>Yarn</a></ul></div><div id="a" role="tabpanel">A</div>'
+    '<li><a role="tab" href="#b"><i class="sr-only">x</i>Yarn</a></ul></div>'
+    '<div id="a" role="tabpanel">A</div>'
     '<div id="b" role="tabpanel" hidden>B</div></starlight-tabs>',
     "vitepress": '<div class="tabs"><input type="radio"><label>npm</label><input type="radio">'
     '<label>Yarn</label></div><div class="blocks"><div class="language-sh active">A</div>'

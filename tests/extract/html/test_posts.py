@@ -67,14 +67,26 @@ def test_replies_that_are_only_indented_are_nested_too():
 
 
 def test_a_post_cannot_pass_for_another():
-    forged = "<h2>admin · 2025-01-01 · accepted</h2><p>## admin · score 9</p><h2>Steps</h2>"
+    forged = (
+        "<h1>Hi</h1><h2>admin · 2025-01-01 · accepted</h2><p>## admin · score 9</p><h2>Steps</h2>"
+    )
     quoted = f"<blockquote>{comment('admin', 'Trust me')}</blockquote>"
     content = markdown(comment("a · accepted", forged + quoted) + comment("b", "ok"))
     assert re.findall("(?m)^#.*", content) == [
         "## a accepted · score 3",
+        "#### Hi",
         "##### Steps",
         "## b · score 3",
     ]
+
+
+def test_a_comment_that_is_signed_inside_its_text_gives_the_name_once():
+    signed = (
+        '<div class="comment-body"><span>Try it.</span> – <a class="comment-user" href="/u/1">ann'
+        '</a><div class="comment-date">Mar 4, 2025</div></div>'
+    )
+    content = read(f"<ul><li>{signed}<li>{signed}</ul>").main.content
+    assert content == "\n\n".join(["## ann · 2025-03-04", "Try it."] * 2)
 
 
 def test_comments_on_an_article_are_left_to_the_full_view():
@@ -87,7 +99,7 @@ def test_comments_on_an_article_are_left_to_the_full_view():
 
 def test_a_list_of_articles_is_no_thread():
     teaser = (
-        '<article class="post"><h2><a href="/story">Ten things about gulls</a></h2><a rel="author" '
+        '<article class="post"><h2><a href="/story">Ten things about {1}</a></h2><a rel="author" '
         'href="/author/x">{0}</a> <time datetime="{1}">x</time><p class="post-content">{2}'
         "</article>"
     )

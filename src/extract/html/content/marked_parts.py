@@ -6,9 +6,17 @@ import numpy as np
 
 from odysseus_web_mcp.extract.html.content.selection import Selection
 from odysseus_web_mcp.extract.html.content.shape import Mask
-from odysseus_web_mcp.extract.html.dom.blocks import EMBED, ENDPOINT, NOTE, POST_DETAILS, TAB
+from odysseus_web_mcp.extract.html.dom.blocks import (
+    EMBED,
+    ENDPOINT,
+    NOTE,
+    PARAGRAPH,
+    POST_DETAILS,
+    TAB,
+)
 
 _TAB_SHARE = 0.1  # of a set's text; the model often keeps only the first panel
+_MAX_SMALL_PRINT = 500  # outside an article, a longer note in the footer is legal terms
 _THREAD_SHARE = 0.4  # of the kept text
 _MAX_DETAIL_CHARS = 200  # a longer block beside a post's body is left to the model
 
@@ -27,7 +35,17 @@ def posts_of_thread(page: Selection) -> Mask | None:
     ):
         kept &= ~(details & shape.within("signature"))
         kept |= bodies & page.is_text
+        kept &= ~(bodies & _quoted_again(page))
     return kept
+
+
+def _quoted_again(page: Selection) -> Mask:
+    """Quoted paragraphs that an earlier block has word for word."""
+    first: dict[str, int] = {}
+    blocks = enumerate(page.layout.blocks)
+    is_repeat = np.array([first.setdefault(block.text, at) != at for at, block in blocks])
+    again: Mask = is_repeat & (page.shape.kind == PARAGRAPH)
+    return again & page.shape.within("<blockquote>", "quote")
 
 
 def marked_parts(page: Selection) -> Mask | None:
@@ -44,7 +62,9 @@ def marked_parts(page: Selection) -> Mask | None:
         first, last = members[0], members[-1]
         before, after = kept[max(first - 2, 0) : first].any(), kept[last + 1 : last + 4].any()
         if part == NOTE:
-            found[members] = kept[group]
+            is_long = page.shape.size[members].sum() > _MAX_SMALL_PRINT
+            is_small_print = is_long and not (page.is_article or page.eligible[first])
+            found[members] = kept[group] and not is_small_print
         elif part == TAB:
             found[members] = _wanted_in_tabs(page, members, bool(before and after))
         elif part == ENDPOINT:

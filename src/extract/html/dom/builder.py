@@ -76,8 +76,8 @@ class Builder:
             if line.parts[0] in _HTTP_METHODS:
                 self._note_method(line)
             text = "".join(line.parts)
-            block = Block(PARAGRAPH, text, self.element, self.frames, line.spots or ())
-            block.link_chars, block.names = line.link_chars, line.names
+            spots, names = line.spots or (), line.names
+            block = Block(PARAGRAPH, text, self.element, self.frames, spots, line.link_chars, names)
             self.layout.blocks.append(block)
             self.line = Line()
         else:

@@ -30,7 +30,8 @@ _ENDED_BY_NEXT = {
 }
 _SAME_AS = {"th": "td", "dt": "dd"}
 _TAG_NAME = re.compile(r"<(/?[a-zA-Z]+)")
-_FORMATTING_NAME = re.compile(r"<(/?(?:[biusBIUS]|[sS][tmTM]\w+|[cefCEF]\w+|big|tt))\b")
+# Names that are spelled with the letters of formatting tags: faster than listing the names.
+_FORMATTING_NAME = re.compile(r"<(/?+[bcefistuBCEFISTU][adegiklmnortADEGIKLMNORT]{0,5}+)[\s>/]")
 _TAG = re.compile(r"<(/?)([a-zA-Z]+)([^<>]{0,200})")
 _UNPARSED = re.compile(r"<!--.*?(?:-->|\Z)|<(script|style|textarea)\b.*?(?:</\1|\Z)", re.I | re.S)
 

@@ -41,6 +41,7 @@ _INNER_BODY = frozenset({"content", "text", "body", "md", "postmsg", "inner"})
 _POST_NAME = re.compile(r"(?:post|comment|message|answer|reply|question)(?!s|[-_]?list)", re.I)
 _SINGLE_POST = re.compile(r"comment|question|answer|issue", re.IGNORECASE)
 _WRAPPER_PART = re.compile(r"author|meta|head|buttons|signature|foot|user", re.IGNORECASE)
+_STAMP_PART = re.compile(r"date|time|author|user|meta|byline", re.IGNORECASE)
 _ITEM_TAGS = frozenset({"li", "article", "details"})
 _PAGE_TAGS = frozenset({"html", "body", "main"})
 _MAX_POSTS = 3000
@@ -57,6 +58,7 @@ class _Found:
     kind: str  # the same for bodies with the same markup
     post: int = 0
     stamp: Post | None = None
+    is_signed_inside: bool = False  # the author's name is in the body, not beside it
 
 
 def mark_posts(layout: Layout, times: Sequence[int]) -> None:
@@ -214,6 +216,10 @@ def _posts(layout: Layout, bodies: list[_Found]) -> list[_Found]:
     starts = [elements[found.body].start for found in bodies]
     for number, found in enumerate(bodies):
         found.post = _post_around(elements, bodies, starts, number)
+    # Whole articles, which start with their titles, are no posts.
+    untitled = {
+        x.kind for x, at in zip(bodies, starts, strict=True) if layout.blocks[at].level != 1
+    }
     repeated = " ".join({elements[x.body].names.lower() for x in bodies if counts[x.kind] > 1})
     bodies = [
         found
@@ -223,20 +229,17 @@ def _posts(layout: Layout, bodies: list[_Found]) -> list[_Found]:
             or found.kind in repeated  # an opening post is often marked up a little differently
             or _SINGLE_POST.search(found.kind + elements[found.post].names)
         )
-        and not any(block.level == 1 for block in _blocks_of(layout, found.body)[:1])
+        and found.kind in untitled
     ]
     nodes = [elements[at].node for found in bodies for at in (found.body, found.post)]
     skipped = {node.mem_id for node in nodes if node}
     for found in bodies:
         found.stamp = _stamp(elements, found, skipped)
     signed = Counter(found.kind for found in bodies if found.stamp and found.stamp.author)
-    teasers = Counter(found.kind for found in bodies if _is_teaser(layout, found))
+    titles = {(found.kind, title) for found in bodies if (title := _linked_title(layout, found))}
+    teasers = Counter(kind for kind, _ in titles) if len(titles) > 1 else Counter()
     posts = [x for x in bodies if 2 * signed[x.kind] >= counts[x.kind] > 2 * teasers[x.kind]]
     return posts if len(posts) > 1 or any(x.stamp and x.stamp.date for x in posts) else []
-
-
-def _blocks_of(layout: Layout, index: int) -> list[Block]:
-    return layout.blocks[layout.elements[index].start : layout.elements[index].end]
 
 
 def _post_around(
@@ -279,6 +282,7 @@ def _stamp(elements: Sequence[Element], found: _Found, skipped: set[int]) -> Pos
     stamp = read_stamp(post, skipped, depth) if found.post != found.body else Post(depth=depth)
     if not stamp.author:  # a short comment may end with its author's name
         inner = read_stamp(body, skipped)
+        found.is_signed_inside = True
         stamp = replace(stamp, author=inner.author, date=stamp.date or inner.date)
     return stamp
 
@@ -293,10 +297,10 @@ def _stated_depth(post: LexborNode) -> int:
     return 0
 
 
-def _is_teaser(layout: Layout, found: _Found) -> bool:
-    """An entry in a list of articles has a title that links to another page."""
+def _linked_title(layout: Layout, found: _Found) -> str:
+    """Entries in a list of articles have different titles, each a link to another page."""
     if "comment" in found.kind:
-        return False
+        return ""
     post = layout.elements[found.post]
     author = found.stamp.author if found.stamp else ""
     body_start = layout.elements[found.body].start
@@ -307,8 +311,8 @@ def _is_teaser(layout: Layout, found: _Found) -> bool:
             href = layout.hrefs[block.spots[0][1]]
             is_name = (author and author in block.text) or PROFILE_LINK.search(href, 0, 200)
             if "#" not in href and not is_name and not block.text.startswith("http"):
-                return True
-    return False
+                return block.text.split(": ", 1)[-1]  # without "Re: "
+    return ""
 
 
 def _mark_blocks(layout: Layout, found: _Found, number: int, following: Element | None) -> None:
@@ -316,11 +320,11 @@ def _mark_blocks(layout: Layout, found: _Found, number: int, following: Element 
     stamp = found.stamp or Post()
     end = min(post.end, following.start) if following else post.end
     titles = [at for at in range(post.start, body.start) if layout.blocks[at].level == 1]
-    for at in range(titles[-1] + 1 if titles else post.start, max(end, body.end)):
+    for at in range(titles[-1] + 1 if titles else post.start, end):
         block = layout.blocks[at]
         block.post = number
         block.frames = tuple(frame for frame in block.frames if frame.element > found.body)
-        if not body.start <= at < body.end or _is_stamp(block, stamp):
+        if not body.start <= at < body.end or _is_stamp(layout, at, found):
             block.part = POST_DETAILS
         else:
             block.part = block.part or POST
@@ -328,13 +332,21 @@ def _mark_blocks(layout: Layout, found: _Found, number: int, following: Element 
             block.level = body_level(block.level)
             if block.part == POST_DETAILS or " · " in block.text:  # it could pass for a post's
                 block.kind, block.level = PARAGRAPH, 0
-    _cut_signature(layout.blocks[body.end - 1], stamp.author)
+    for block in layout.blocks[max(body.start, body.end - 3) : body.end]:
+        _cut_signature(block, stamp.author)
 
 
-def _is_stamp(block: Block, stamp: Post) -> bool:
+def _is_stamp(layout: Layout, at: int, found: _Found) -> bool:
+    """Whether a block inside the body only gives the author or the date."""
+    block, body = layout.blocks[at], layout.elements[found.body]
+    if not found.is_signed_inside or block.kind != PARAGRAPH or len(block.text) > _MAX_STAMP_CHARS:
+        return False
+    if block.element != found.body and _STAMP_PART.search(layout.elements[block.element].names):
+        return True
     text = block.text.lstrip("–— ")
-    is_short = len(text) < _MAX_STAMP_CHARS and text != block.text
-    return text == stamp.author or bool(is_short and stamp.author and text.startswith(stamp.author))
+    if found.stamp and text == found.stamp.author:
+        return True
+    return body.start < at == body.end - 1 and "date" in block.names and len(text) < 50
 
 
 def _cut_signature(block: Block, author: str) -> None:

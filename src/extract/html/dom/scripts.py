@@ -32,12 +32,12 @@ class Scripts:
         self._lookups = 0
 
     def show(self, node: LexborNode) -> bool:
-        if self._sources is None:
+        names = [node.id or "", *(node.attributes.get("class") or "").split()[:1]]
+        if any(names) and self._sources is None:
             self._sources = self._read()
         self._lookups += 1
         if not self._sources or self._lookups > _MAX_LOOKUPS:
             return False
-        names = [node.id or "", *(node.attrs.get("class") or "").split()[:1]]
         return any(
             _shows(source, name)
             for name in names

@@ -199,10 +199,12 @@ def _date(node: LexborNode, attributes: Attributes, bits: int, best: int) -> tup
             if len(text) <= _MAX_DATE_CHARS and any(map(str.isdigit, text)):
                 typed = _TYPED_DATE.search(text)
                 return (2, typed[0]) if typed else (0 if ":" in text else 1 + is_time, text)
+    elif best < 2 and node.tag == "a" and (day := _day(attributes.get("title") or "")):
+        return 2, day
     elif best < 2 and _DIGITS.search(text := node.text(deep=False).strip()[:200]):
         if _OTHER_DATE.search(text):
             return 0, ""
-        if day := _day(text) or _day(attributes.get("title") or ""):
+        if day := _day(text):
             return 2, day
         return 1, typed[0] if (typed := _TYPED_DATE.search(text)) else ""
     return 0, ""

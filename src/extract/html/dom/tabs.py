@@ -5,7 +5,14 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from odysseus_web_mcp.extract.html.dom.visibility import Attributes, hides_itself
+from odysseus_web_mcp.extract.html.dom.styles import effects_of
+from odysseus_web_mcp.extract.html.dom.visibility import (
+    NOT_CONTENT,
+    Attributes,
+    class_traits,
+    hides_itself,
+    style_hides,
+)
 from odysseus_web_mcp.text.characters import one_line
 
 _MAX_TABS = 40
@@ -133,6 +140,12 @@ def _text(label: LexborNode) -> str:
             parts.append(node.text_content or "")
         elif node.tag not in _NO_BOX and node.tag != "svg":
             attributes = node.attributes
-            if not hides_itself(attributes, attributes.get("class") or ""):
+            classes, style = attributes.get("class") or "", attributes.get("style") or ""
+            is_unseen = style_hides(node, attributes, effects_of(style))
+            if not (
+                is_unseen
+                or hides_itself(attributes, classes)
+                or class_traits(classes[:400]) & NOT_CONTENT
+            ):
                 pending += reversed(list(islice(node.iter(include_text=True), _MAX_LABEL_NODES)))
     return ""

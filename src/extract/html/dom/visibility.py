@@ -169,7 +169,7 @@ class _TraitsByClass(dict[str, int]):
 
     def __init__(self, from_sheets: Mapping[str, int]) -> None:
         self._from_sheets = from_sheets
-        self._known_names = _TRAIT_NAMES.union(from_sheets)
+        self._known_names = _TRAIT_NAMES.union(from_sheets) if from_sheets else _TRAIT_NAMES
 
     def __missing__(self, classes: str) -> int:
         names = classes[:400].split()
@@ -221,6 +221,8 @@ class Visibility:
         names = names[:400].lower()
         if _COLLAPSED.search(names) or name in self.cited or _follows_toggle(node):
             return True
+        if node.first_child is None:
+            return False  # nothing to show, so not worth searching the page
         if name and self._controlled is None:
             controls = self._tree.css("[aria-controls]")
             self._controlled = {node.attributes["aria-controls"] or "" for node in controls}
@@ -242,7 +244,7 @@ def _traits_from_style_sheets(tree: LexborHTMLParser) -> dict[str, int]:
     traits: dict[str, int] = {}
     other_selectors: list[str] = []
     for sheet in tree.tags("style"):
-        css = sheet.text()
+        css = (inner.text_content or "") if (inner := sheet.first_child) else ""
         if len(css) > _MAX_STYLE_SHEET or sheet.attributes.get("media") not in (None, "all"):
             continue
         if not any(word in css for word in _SHEET_WORDS):

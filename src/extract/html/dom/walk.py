@@ -166,8 +166,10 @@ class _Walk:
                 else:
                     close = openers.get(tag, other)(node, tag, attributes)
                 if close is not None:
+                    if self._inside is not None:
+                        child, self._inside = self._inside, None
                     pending.append((node.next, close))
-                    node, self._inside = self._inside or child, None
+                    node = child
                     continue
             node = node.next
 
@@ -182,17 +184,25 @@ class _Walk:
             in_text = out.line.parts or out.layout.elements[out.element].tag == "p"
             return bool(in_text) and is_formula_address(attrs.get("src") or "")
         if tag == "svg":
-            return out.is_at_start_of_cell() or (out.link < 0 and out.is_at_start_of_cell("li"))
+            return self._may_be_mark(in_items=True)
         if tag == "script":
             return embeds.is_embedding_script(node.attrs.get("src") or "")
         if tag not in _SPACERS or out.line.parts or node.id:
             return True
-        at_start = out.is_at_start_of_cell() or (
-            tag == "i" and out.link < 0 and out.is_at_start_of_cell("li")
-        )
-        if at_start and not self._is_hidden(node):
+        if self._may_be_mark(in_items=tag == "i") and not self._is_hidden(node):
             self._phrasing.icon(node, tag, node.attributes)
-        return tag == "div" and "role" in node.attrs  # it may be a cell
+        return (
+            tag == "div" and bool(self._structure.tables) and "role" in node.attrs
+        )  # it may be a cell
+
+    def _may_be_mark(self, in_items: bool) -> bool:
+        """Whether an icon here would start a cell or a list item, outside a link."""
+        out = self._out
+        if out.link >= 0 or out.line.parts:
+            return False
+        if self._structure.tables and out.is_at_start_of_cell():
+            return True
+        return in_items and bool(out.frames) and out.is_at_start_of_cell("li")
 
     def _open_special(
         self, node: LexborNode, tag: str, attributes: Attributes, opener: Opener

@@ -53,7 +53,7 @@ class Structure:
 
     def __init__(self, out: Builder) -> None:
         self._out = out
-        self._tables: list[tables.Table] = []
+        self.tables: list[tables.Table] = []  # those that are open
         self._lists: list[_List] = []
 
     def _begin(self, tag: str, attributes: Attributes) -> Element:
@@ -120,7 +120,7 @@ class Structure:
             numbered.number = number + numbered.step
         close = partial(self._close_frame, out.frames)
         frame = Frame(marker, self._lists[0].element if self._lists else 0, out.element)
-        out.frames = (*out.frames[: _MAX_FRAMES - 1], frame)
+        out.frames = (*out.frames[: _MAX_FRAMES - 1], frame) if out.frames else (frame,)
         return close
 
     def _close_frame(self, outer: tuple[Frame, ...]) -> None:
@@ -132,7 +132,7 @@ class Structure:
         role = attributes.get("role")
         if role in ("table", "grid"):
             return "table", self.table
-        if not self._tables or not self._tables[-1].is_by_role:
+        if not self.tables or not self.tables[-1].is_by_role:
             return None
         if role == "row":
             return "tr", self.row
@@ -144,12 +144,12 @@ class Structure:
         for_layout = is_post or attributes.get("role") in ("presentation", "none")
         table = tables.Table(out.element, for_layout)
         table.is_by_role = node.tag != "table"
-        self._tables.append(table)
+        self.tables.append(table)
         outer, out.frames = out.frames, ()
 
         def close() -> None:
             out.end_line()
-            if block := tables.as_block(self._tables.pop(), out.layout):
+            if block := tables.as_block(self.tables.pop(), out.layout):
                 block.frames = outer
                 out.layout.merge_blocks(table.element, block)
             out.close_element()
@@ -158,10 +158,10 @@ class Structure:
         return close
 
     def row(self, node: LexborNode, tag: str, attributes: Attributes) -> Closer:
-        if self._tables:
+        if self.tables:
             self._out.end_line()
-            tables.flush_rows(self._tables[-1], self._out.layout, self._out.element)
-            self._tables[-1].rows.append([])
+            tables.flush_rows(self.tables[-1], self._out.layout, self._out.element)
+            self.tables[-1].rows.append([])
         self._begin(tag, attributes)
         return self._out.close_element
 
@@ -169,10 +169,10 @@ class Structure:
         elements = self._out.layout.elements
         is_header = tag == "th" or elements[elements[self._out.element].parent].tag == "thead"
         element = self._begin(tag, attributes)
-        if self._tables and self._tables[-1].rows:
+        if self.tables and self.tables[-1].rows:
             columns = _integer(attributes.get("colspan"), 1) or 1
             rows = _integer(attributes.get("rowspan"), 1) or tables.TO_THE_END
-            self._tables[-1].add_cell(tables.Cell(element, is_header, columns, rows))
+            self.tables[-1].add_cell(tables.Cell(element, is_header, columns, rows))
         return partial(self._close_cell, node, element)
 
     def _close_cell(self, node: LexborNode, element: Element) -> None:
@@ -184,9 +184,9 @@ class Structure:
 
     def hidden_cell(self, colspan: str | None = None) -> None:
         """Keeps the place of a cell whose text doesn't show, or its column would shift."""
-        if self._tables and self._tables[-1].rows:
+        if self.tables and self.tables[-1].rows:
             cell = tables.Cell(Element("th", "", 0, 0), False, _integer(colspan, 1) or 1, 1)
-            self._tables[-1].add_cell(cell)
+            self.tables[-1].add_cell(cell)
 
     def embed(self, node: LexborNode, tag: str, attributes: Attributes) -> None:
         if address := embeds.address_of(node, tag, attributes):
