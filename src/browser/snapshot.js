@@ -10,6 +10,7 @@ const HIDING_CLASSES = names("hidden d-none is-hidden u-hidden hide display-none
 const KEPT_SCRIPT = /^\s*(?:application\/ld\+json|math\/)/i;
 const BLOCK = /^(?:block|flex|grid|flow-root|list-item|table)$/;
 const ENDS_PARAGRAPH = "div,p,ul,ol,dl,table,pre,section,blockquote,h1,h2,h3,h4,h5,h6,iframe";
+const STRUCK = "text-decoration:line-through";
 const PLAIN_NAME = /^[a-z_][\w:.-]*$/i;
 const MAX_ATTRIBUTE = 8192; // longer ones are inlined images and state
 const ENTITIES = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };
@@ -47,8 +48,11 @@ function appearance(element, tag, outer) {
     after: inRow ? " " : "",
   };
   look.mute = (invisible && !look.invisible) || style.fontSize === "0px";
-  if (hidden) look.style = "display:none";
+  const keepsItsColumn = style.display === "table-cell";
+  if (hidden) look.style = keepsItsColumn ? "visibility:hidden" : "display:none";
+  else if (style.textDecorationLine.includes("line-through")) look.style = STRUCK;
   else if (tag === "span" && isBlock) look.style = "display:block";
+  else if (tag === "ol") look.style = `list-style-type:${style.listStyleType}`;
   if (tag.includes("-") && isBlock && !tag.startsWith("mjx-")) look.tag = "div";
   if (tag === "p" && findIn(element, ENDS_PARAGRAPH)) look.tag = "div";
   return look;

@@ -24,6 +24,15 @@ def test_text_that_a_script_builds(rig, site):
     assert {seen.headers["user-agent"] for seen in site.requests} == {DEFAULT_USER_AGENT}
 
 
+def test_meaning_that_only_a_style_sheet_gives(rig, site):
+    page = f"""<style>p > .a {{ text-decoration: line-through }} ol {{ list-style: lower-roman }}
+    tr .b {{ visibility: hidden }}</style><main><p>{PROSE}</p><p><span class="a">$9</span> $5</p>
+    <ol><li>one<li>two</ol><table><tr><th>A<th>B<th>C<tr><td>x<td class="b">y<td>z</table></main>"""
+    text = text_of(rig.render(site.page("/", page)))
+    assert "~~$9~~ $5\n\ni. one\nii. two" in text
+    assert "| x |  | z |" in text
+
+
 LOAD = "fetch('/data').then((reply) => reply.text()).then(show)"
 LATE = {
     "request": LOAD,
