@@ -4,6 +4,8 @@ import re
 import unicodedata
 from collections.abc import Callable, Sequence
 
+import numpy as np
+
 # Scripts that put no spaces between words, as ranges for a regular expression.
 IDEOGRAPHS = "\u3005-\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 KANA = "\u3041-\u30ff"
@@ -13,6 +15,7 @@ UNSPACED = IDEOGRAPHS + KANA + SOUTHEAST_ASIAN
 HANGUL = "\u1100-\u11ff\uac00-\ud7a3"
 
 _MAX_CACHED = 50_000
+_LONG_TEXT = 20_000
 
 
 class CharacterMap(dict[int, str]):
@@ -26,6 +29,16 @@ class CharacterMap(dict[int, str]):
             self.clear()
         folded = self[code] = self._rule(chr(code))
         return folded
+
+    def apply(self, text: str) -> str:
+        """Like `translate`, but faster on a long text, as it looks up in a plain dict."""
+        if len(text) < _LONG_TEXT:
+            return text.translate(self)
+        codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
+        seen = np.zeros(int(codes.max()) + 1, bool)
+        seen[codes] = True
+        pairs = ((code, self[code]) for code in np.flatnonzero(seen).tolist())
+        return text.translate({code: ord(to) if len(to) == 1 else to for code, to in pairs})
 
 
 def caseless(char: str) -> str:
@@ -84,4 +97,4 @@ def fold_each(texts: Sequence[str]) -> list[str]:
 
 def _fold_any(text: str) -> str:
     """Folds any script, and puts spaces around each run of a script that has none."""
-    return " ".join(_UNSPACED_RUN.split(text.translate(_FOR_SEARCH)))
+    return " ".join(_UNSPACED_RUN.split(_FOR_SEARCH.apply(text)))

@@ -21,7 +21,10 @@ class _TermCounter:
     """Counts a term in many strings. They are joined, so that the loop runs in C."""
 
     def __init__(self, strings: Sequence[str]) -> None:
-        self._strings = strings
+        joined = "".join(strings)
+        # One wide character makes all of a string wide, and slower to search.
+        self._narrows = not joined.isascii() and len(joined.encode()) < len(joined) * 1.1
+        self._strings = strings = list(map(_narrow, strings)) if self._narrows else strings
         self._joined = "".join(strings)
         self._holders: dict[str, list[int]] = {}  # of each term that few of the strings hold
         self._ends = list(accumulate(map(len, strings)))
@@ -31,7 +34,7 @@ class _TermCounter:
 
         Ask for short terms first: a longer one is sought only where a part of it was found.
         """
-        strings = self._strings
+        strings, term = self._strings, _narrow(term) if self._narrows else term
         if parts := [holders for part, holders in self._holders.items() if part in term]:
             holders = min(parts, key=len)
             return Counter({n: count for n in holders if (count := strings[n].count(term))})
@@ -127,6 +130,11 @@ class ChunkIndex:
         if with_lead_in and self.is_introduced(number):
             words += self.bodies[number - 1]
         return any(map(words.__contains__, (*self._terms.evidence, *self._tokens.values())))
+
+
+def _narrow(text: str) -> str:
+    """The text's UTF-8, at one byte a character."""
+    return text.encode().decode("latin-1")
 
 
 def _damping(bodies: Sequence[str]) -> list[float]:

@@ -196,7 +196,7 @@ def _folded_search(masked: str, wanted: str) -> _Search:
 def _fold_characters(text: str) -> str:
     encoded = text.encode("utf-8", "replace")
     if len(encoded) > len(text) * 1.1:
-        return text.translate(_FOLD)
+        return _FOLD.apply(text)
     # Nearly all ASCII, which bytes translate many times faster.
     folded = encoded.translate(_ASCII_FOLD, _BLANKED.encode()).decode()
     return NOT_ASCII.sub(lambda run: run[0].translate(_FOLD), folded)
