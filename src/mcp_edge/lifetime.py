@@ -58,9 +58,7 @@ async def _warm_up(system: System) -> None:
     """Loads what calls need and the handshake doesn't, before a model can have asked for it."""
     await trio.sleep(_HANDSHAKE_S)
     await system.tls.warm_up()
-    for module in ("ranking.relevance", "excerpts.passages", "excerpts.phrases"):
-        importlib.import_module(f"odysseus_web_mcp.{module}")
-        await trio.lowlevel.checkpoint()
+    importlib.import_module("odysseus_web_mcp.ranking.relevance")
 
 
 def _exit_soon() -> None:

@@ -14,7 +14,6 @@ from odysseus_web_mcp.messages.requests import (
     ReadProviderReply,
 )
 from odysseus_web_mcp.messages.sites import ReadSite
-from odysseus_web_mcp.workers.excerpt_jobs import perform_excerpt_job
 from odysseus_web_mcp.workers.light_jobs import read_provider_reply
 from odysseus_web_mcp.workers.site_jobs import read_site
 
@@ -37,6 +36,9 @@ def perform(job: Job[object]) -> object:
             return read_provider_reply(job)
         case ReadSite():
             return read_site(job)
+    # Imported on first need, so that a new worker is ready for its first page sooner.
+    from odysseus_web_mcp.workers.excerpt_jobs import perform_excerpt_job
+
     return perform_excerpt_job(job)
 
 
