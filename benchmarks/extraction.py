@@ -13,7 +13,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from importlib.util import find_spec
 from pathlib import Path
-from statistics import median, quantiles
+from statistics import fmean, median, quantiles
 
 import numpy as np
 from selectolax.lexbor import LexborHTMLParser
@@ -84,6 +84,20 @@ def report_honesty(samples: Sequence[wcxb.Sample], documents: Sequence[Document]
         print(f"{field}: agrees on {right:.1%} of {len(values):,} labelled, none on {missing:.1%}")
 
 
+def report_losses(samples: Sequence[wcxb.Sample], documents: Sequence[Document]) -> None:
+    """A page's loss is the share of the wanted words in `full` that `main` lacks."""
+    pages = []
+    for sample, document in zip(samples, documents, strict=True):
+        texts = (document.main, document.full or document.main)
+        in_main, in_full = (wcxb.score(text.content, sample.truth)[1] for text in texts)
+        if sample.truth and in_full:
+            pages.append((1 - in_main / in_full, bool(document.warnings)))
+    silent = fmean(loss > 0.25 and not warns for loss, warns in pages)
+    needless = [warns for loss, warns in pages if loss < 0.05]
+    print(f"lose over a quarter, with no warning: {silent:.1%} of {len(pages):,} pages")
+    print(f"lose under 5%, and warn: {fmean(needless):.1%} of {len(needless):,} such pages")
+
+
 def rival() -> Callable[[str, str], str] | None:
     if find_spec("trafilatura") is None:
         return None
@@ -125,6 +139,7 @@ def main() -> None:
     how = "cross-validated by site" if options.folds else "on its own training pages"
     report(f"Odysseus, {how}", samples, [document.main.content for document in documents])
     report_honesty(samples, documents)
+    report_losses(samples, documents)
     if trafilatura:
         report("Trafilatura", samples, theirs)
     print()

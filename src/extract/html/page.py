@@ -67,7 +67,7 @@ def survey(source: str, url: str) -> Survey:
         refresh = f"0;{web_url(script_redirect(tree), base)}"
     is_post = metadata.is_article and bool(metadata.published)
     next_page = find_next_page(tree, layout, base, url, is_post)
-    embeds = links.add_embedded(tree, layout)
+    embeds = shown < _SKELETON_CHARS and links.add_embedded(tree, layout)
     small_tree = tree if len(layout.blocks) < _LONG_PAGE_BLOCKS else None
     return Survey(layout, metadata, base, obstacle, embeds, next_page, refresh, small_tree)
 
@@ -109,7 +109,7 @@ def _document(page: Survey, url: str, model: Model, linked: bool) -> Document:
         main, full = add_line(main, offer), full and add_line(full, offer)
     whole = (full or main).content
     verdict = obstacle or quality.judge_amount(main.content, whole, page.embeds, left_out)
-    author, published = read_byline(layout)
+    author, published = ("", "") if metadata.author and metadata.published else read_byline(layout)
     first_heading = next((block.text for block in layout.blocks if block.kind == HEADING), "")
     return Document(
         kind=Kind.HTML,

@@ -293,8 +293,9 @@ def test_a_section_for_another_screen_size_is_given_once():
 
 
 def test_a_main_view_that_leaves_out_much_text_names_the_full_view():
-    more = "".join(f"<p>{n}. {paragraph}</p>" for n in range(3) for paragraph in PARAGRAPHS)
+    more = "".join(f"<p>{n}. {paragraph}</p>" for n in range(2) for paragraph in PARAGRAPHS)
     story = f"<article><h1>Sea wall</h1>{PROSE}</article>"
     assert read(templated(story)).warnings == ()
-    document = read(f"{NAV}<main>{story}</main><div>{more}</div>{FOOTER}")
-    assert "2. The" in document.main.content or "view: full" in document.warnings[0]
+    document = read(f'{NAV}<main>{story}</main><div class="newsletter">{more}</div>{FOOTER}')
+    assert more[3:40] not in document.main.content
+    assert (document.quality, "view: full" in document.warnings[0]) == (Quality.GOOD, True)

@@ -36,3 +36,10 @@ def test_a_listing_in_a_comment_is_not_added_to_the_article():
 def test_the_next_likeliest_blocks_join_a_very_short_choice():
     content = f"<p>Closed on the fourth of May.</p><p>Ask at the inn.</p><aside>{PROSE}</aside>"
     assert "the inn" in kept_text(content, {"Closed": 0.99, "the inn": 0.3})
+
+
+def test_a_doubtful_line_outside_an_articles_body_is_dropped():
+    head = '<meta property="og:type" content="article">'
+    content = f'{head}<p>Our pick of the week.</p><div class="body">{PROSE}</div>'
+    assert "Our pick" not in kept_text(content, {**SURE, "Our pick": 0.8})
+    assert "Our pick" in kept_text(content, {**SURE, "Our pick": 0.95})

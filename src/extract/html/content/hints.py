@@ -86,4 +86,4 @@ def _word_bits(word: bytes) -> int:
 def name_bits(names: str) -> int:
     """The hints in an element's names. Cached, since pages repeat their classes."""
     words = _NOT_A_NAME.sub("", f" {names}").encode().translate(_LETTERS_ONLY).split()
-    return reduce(or_, map(_word_bits, words), 0)
+    return reduce(or_, filter(None, map(_word_bits, words)), 0)

@@ -12,6 +12,8 @@ from odysseus_web_mcp.extract.html.content.shape import Floats, Mask, Shape
 from odysseus_web_mcp.extract.html.dom.blocks import Layout
 from odysseus_web_mcp.extract.html.meta.metadata import Metadata
 
+_DOUBT = 0.35
+_SMOOTHING = 0.25
 _MAX_MODELLED_BLOCKS = 30_000  # a book or a data dump, unlike any page that the model has seen
 
 
@@ -26,6 +28,7 @@ def choose(layout: Layout, metadata: Metadata, model: Model) -> Choice:
     shape = Shape(layout, metadata.title)
     if shape.count <= _MAX_MODELLED_BLOCKS:
         chance = model.probabilities(describe(layout, shape, metadata), shape)
+        chance = _smoothed(shape, chance)
     else:
         chance = np.where(boilerplate(shape), 0.01, 0.9).astype(np.float32)
     kept = apply_rules(layout, shape, metadata, chance)
@@ -36,9 +39,20 @@ def choose_blocks(layout: Layout, metadata: Metadata, model: Model) -> list[int]
     return choose(layout, metadata, model).kept
 
 
+def _smoothed(shape: Shape, chance: Floats) -> Floats:
+    """Moves each block's chance toward that of its element: neighbours mostly belong together."""
+    mean = shape.totals(shape.size * chance) / (shape.element_size + 1)
+    scored = shape.candidates
+    chance[scored] += _SMOOTHING * (mean[shape.group[scored]] - chance[scored])
+    return chance
+
+
 def _left_out(shape: Shape, chance: Floats, kept: Mask) -> float:
+    """The model may be sure and wrong, so any prose that it drops counts for something."""
     expected = chance * shape.size
-    return float(expected @ ~kept / (expected.sum() + 1))
+    prose = shape.prose @ ~kept
+    by_model = expected @ ~kept / (expected.sum() + 1)
+    return float(max(by_model, _DOUBT * prose / (prose + shape.size @ kept + 1)))
 
 
 def apply_rules(layout: Layout, shape: Shape, metadata: Metadata, chance: Floats) -> Mask:

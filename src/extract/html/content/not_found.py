@@ -48,17 +48,17 @@ def is_not_found(
     layout: Layout, kept: list[int], metadata: Metadata, tree: LexborHTMLParser
 ) -> bool:
     """The title or the opening must say so and nothing else, and little may follow."""
-    main = [layout.blocks[index] for index in kept[:300]]
     is_marked = bool(tree.body and _MARKED_BODY.search(tree.body.attrs.get("class") or ""))
     limit, chars = _MAX_CHARS_IF_MARKED if is_marked else _MAX_CHARS, 0
-    for block in main:
+    for index in kept:
+        block = layout.blocks[index]
         chars += max(0, weight(block.text) - block.link_chars)
         if chars > limit or block.kind == CODE:
             return False
     if metadata.is_thread or (metadata.published and metadata.is_article and not is_marked):
         return False
-    title = metadata.title
-    heading = next((block.text for block in main[:5] if block.kind == HEADING), "")
+    title, main = metadata.title, [layout.blocks[index] for index in kept[:5]]
+    heading = next((block.text for block in main if block.kind == HEADING), "")
     first_lines = [block.text.partition(". ")[0] for block in main[:2] if not block.frames]
     lines = (title, *_TITLE_PARTS.split(title), heading, *first_lines)
     if is_marked or any(_is_notice(line.strip()) for line in lines):

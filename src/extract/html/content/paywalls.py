@@ -1,6 +1,8 @@
 """Whether the main text is only the teaser of an article that is behind a paywall or a login."""
 
 import re
+from bisect import bisect_left
+from itertools import takewhile
 
 from odysseus_web_mcp.extract.html.dom.blocks import PARAGRAPH, Layout
 from odysseus_web_mcp.extract.html.meta.metadata import Metadata
@@ -32,8 +34,7 @@ _NOTICE = re.compile(
     r"|(?:suscríbete|assine|regístrate) para (?:seguir leyendo|continuar le)"
     r"|riservato agli abbonati|abbonati per (?:continuare|leggere)|alleen voor abonnees"
     r"|только (?:для )?подписчик|(?:有料|会員)(?:会員)?(?:限定|記事)|続きを読むには"
-    r"|(?:订阅|登录|付费)后.{0,4}(?:阅读|查看)",
-    re.IGNORECASE,
+    r"|(?:订阅|登录|付费)后.{0,4}(?:阅读|查看)"
 )
 
 
@@ -41,12 +42,14 @@ def is_teaser(layout: Layout, kept: list[int], metadata: Metadata) -> bool:
     """Many sites mark an article as paid and send all of it, so that mark alone isn't enough."""
     blocks = layout.blocks
     chars = sum([len(blocks[index].text) for index in kept])
+    if chars > _LONG_TEASER_CHARS and not metadata.is_paid:
+        return False
     prose = [at for at in kept[-50:] if weight(blocks[at].text) > _PROSE_CHARS]
-    if not prose or (chars > _LONG_TEASER_CHARS and not metadata.is_paid):
+    if not prose:
         return False
     near_end = range(max(prose[-1] - _REACH, 0), min(prose[-1] + _REACH + 1, len(blocks)))
     notices = [blocks[at].text for at in near_end if len(blocks[at].text) < _MAX_NOTICE_CHARS]
-    if _NOTICE.search("\n".join(notices)):
+    if _NOTICE.search("\n".join(notices).lower()):
         return True
     if metadata.is_paid:
         words = sum([blocks[index].text.count(" ") + 1 for index in kept])
@@ -61,8 +64,9 @@ def is_teaser(layout: Layout, kept: list[int], metadata: Metadata) -> bool:
 
 def _has_paywall_box(layout: Layout, near_end: range, is_paid: bool) -> bool:
     """A box with an offer in it. The same names also wrap paid text that was sent whole."""
-    for element in layout.elements[2:]:
-        if element.start in near_end and _BOX_NAME.search(element.names):
+    first = bisect_left(layout.elements, near_end.start, lo=2, key=lambda element: element.start)
+    for element in takewhile(lambda element: element.start in near_end, layout.elements[first:]):
+        if _BOX_NAME.search(element.names):
             inside = layout.blocks[element.start : element.end]
             if not inside and is_paid and element.start >= near_end[-1] - _REACH:
                 return True  # a script would write the offer here

@@ -18,7 +18,7 @@ _THIN_CHARS = 200
 _WALL_CHARS = 1200
 _NOTICE_CHARS = 600
 _TEASER_CHARS = 120
-_MAX_LEFT_OUT = 0.15  # on WCXB, this catches most large losses and few whole pages
+_MAX_LEFT_OUT = 0.17  # on WCXB, this catches most large losses and few whole pages
 
 _BOILERPLATE_TAGS = frozenset({"nav", "header", "footer", "aside", "select"})
 _BOILERPLATE = re.compile(r"cookie|(?<!\S)(?:site-)?(?:nav|navbar|navigation|header|footer)(?!\S)")

@@ -143,12 +143,14 @@ def holes_in_manual(page: Selection) -> Mask | None:
 def notes(page: Selection) -> Mask | None:
     """Warnings and footnotes of the kept text, which often sit in an <aside> or a <footer>."""
     shape = page.shape
-    if "aside" not in shape.tags and "footnote" not in "".join(shape.names):
+    if "footnote" not in "".join(shape.names) and not shape.within("<aside>").any():
         return None
     is_note = [
         "footnote" in names or (tag == "aside" and bool(_NOTE.search(names)))
         for tag, names in zip(shape.tags, shape.names, strict=True)
     ]
+    if not any(is_note):
+        return None
     follows_kept = page.kept_near(-2, -1).take(shape.start, mode="clip")
     is_small = shape.element_size < shape.size @ page.kept / 2
     inside: Mask = shape.inherited(is_note & follows_kept & is_small, np.logical_or)[shape.element]
@@ -181,6 +183,19 @@ def prices_within_text(page: Selection) -> Mask:
     prices: Mask = ~page.kept & page.kept_near(-1, -1) & page.kept_near(1, 1) & page.is_text
     prices[prices] = find_prices([page.layout.blocks[at].text for at in np.flatnonzero(prices)])
     return prices
+
+
+def outside_article_body(page: Selection) -> Mask | None:
+    """Doubtful blocks around the one element that holds nearly all of an article."""
+    if not page.is_article or page.is_plain:
+        return None
+    shape = page.shape
+    kept_size = shape.totals(shape.size * page.kept)
+    body = np.flatnonzero(kept_size >= 0.85 * kept_size[0])[-1]
+    if shape.held[body] < 2 or kept_size[body] < 0.7 * shape.element_size[body]:
+        return None
+    outside: Mask = (shape.index < shape.start[body]) | (shape.index >= shape.end[body])
+    return outside & (page.chance < 0.85) & (shape.kind == PARAGRAPH)
 
 
 def promotions_in_article(page: Selection) -> Mask | None:
@@ -257,6 +272,7 @@ RULES: tuple[tuple[Callable[[Selection, Mask], None], Callable[[Selection], Mask
     (Selection.add, runners_up),
     (Selection.ban, reviews_of_product),
     (Selection.ban, navigation_tables),
+    (Selection.remove, outside_article_body),
     (Selection.add, gaps),
     (Selection.force, tables_within_text),
     (Selection.add, rest_of_lists),

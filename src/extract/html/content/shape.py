@@ -32,6 +32,7 @@ _BOILERPLATE = """navigation header footer sidebar breadcrumb contents related s
     overlay form filter byline author tags <nav> <header> <footer> <aside>"""
 _BOILERPLATE_BITS = np.uint64(sum(BIT[hint] for hint in _BOILERPLATE.split()))
 _NEVER_BODY_BITS = np.uint64(BIT["<footer>"] | BIT["<aside>"] | BIT["comment"] | BIT["review"])
+_ZEROED_DIGITS = bytes.maketrans(b"123456789", b"000000000")
 _MIN_BODY_CHARS = 400
 _MAX_LEAD_CHARS = 400  # between the title and the body
 
@@ -58,9 +59,12 @@ class Shape:
         self.element = indices([block.element for block in blocks])
         self.kind = indices([block.kind for block in blocks])
         self.level = indices([block.level for block in blocks])
-        self.length = np.array([weight(block.text) for block in blocks], np.float64)
-        linked = np.array([block.link_chars / len(block.text) for block in blocks])
-        self.link_density = np.minimum(linked, 1)
+        texts = [block.text for block in blocks]
+        chars = indices(list(map(len, texts)))
+        self.length = chars.astype(np.float64)
+        if wide := [index for index, text in enumerate(texts) if not text.isascii()]:
+            self.length[wide] = [weight(texts[index]) for index in wide]
+        self.link_density = np.minimum(indices([block.link_chars for block in blocks]) / chars, 1)
         self.size = np.where(self.kind == IMAGE, 1, self.length)
         self.linked = self.size * self.link_density
         self.heading = np.maximum.accumulate(np.where(self.kind == HEADING, self.index, 0))
@@ -132,7 +136,9 @@ class Shape:
 
         On an element that wraps most of the page, a hint means little.
         """
-        bits = np.fromiter(map(name_bits, self.names), "<u8", len(self.names))
+        # Menus number their items' classes. With each digit as 0, most names are in the cache.
+        names = "\0".join(self.names).encode().translate(_ZEROED_DIGITS).decode().split("\0")
+        bits = np.fromiter(map(name_bits, names), "<u8", len(self.names))
         bits |= np.fromiter(map(TAG_BITS.get, self.tags, repeat(0)), "<u8", len(self.tags))
         bits[:2] = 0  # the classes of <body> describe the page, not a part of it
         self._clear_misleading(bits)
@@ -149,12 +155,13 @@ class Shape:
         """
         text = self.size - self.linked
         own = self.totals(text)
+        total = text.sum()
         is_suspect = (bits & _BOILERPLATE_BITS > 0) & (own > 0.6 * self.element_size)
         by_name = defaultdict(list)
-        for index in np.flatnonzero(is_suspect & (own > text.sum() / 50)).tolist():
+        for index in np.flatnonzero(is_suspect & (own > total / 50)).tolist():
             by_name[self.tags[index], self.names[index].rstrip("0123456789")].append(index)
         for members in by_name.values():
-            if own[members].sum() < max(text.sum() / 2, _MIN_BODY_CHARS):
+            if own[members].sum() < max(total / 2, _MIN_BODY_CHARS):
                 continue
             start, end = self.start[members[0]], self.end[members].max()
             has_title = start <= self.title < end

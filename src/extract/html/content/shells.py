@@ -97,10 +97,11 @@ def lacks_scripted_part(tree: LexborHTMLParser, layout: Layout, kept: list[int])
         for block in region
         if block.kind == TABLE or (is_short and block.kind == PARAGRAPH)
     )
-    main = tree.css_first("main, [role=main]") or tree.css_first("article")
-    if main is None and len(layout.blocks) < 2 * len(kept) + 20:
-        main = tree.body
-    waits = waits or (main is not None and _has_gap(tree, main, is_short))
+    if not waits and (is_short or tree.tags("thead")):
+        main = tree.css_first("main, [role=main]") or tree.css_first("article")
+        if main is None and len(layout.blocks) < 2 * len(kept) + 20:
+            main = tree.body
+        waits = main is not None and _has_gap(tree, main, is_short)
     return waits and not all(map(_ANALYTICS.search, _programs(tree)))
 
 

@@ -21,6 +21,7 @@ _DATE_KEYS = (
     *("date", "pubdate", "publishdate", "publish-date", "publish_date", "parsely-pub-date"),
 )
 _AUTHOR_MARKUP = '[rel~="author"], [itemprop~="author"], .author-name, .byline .author, .p-author'
+_META_NAMES = frozenset({"name", "property", "itemprop", "http-equiv"})
 _PRODUCT_MARKUP = '[itemtype$="/Product"]'
 _DATE_MARKUP = '[itemprop~="datePublished"], time[pubdate], time.published, time.dt-published'
 _BY = re.compile(r"^(?:(?:written|posted) )?by:? ", re.IGNORECASE)
@@ -54,10 +55,9 @@ class Metadata:
 
     @property
     def is_for_sale(self) -> bool:
-        """Whether its offer is the page's own, not that of something it lists or reviews."""
+        """Whether its offer is the page's own, not that of something that it lists."""
         is_list = "CollectionPage" in self.linked_data.types or "group" in self.og_type
-        is_review = any(name.endswith(("Article", "Posting")) for name in self.linked_data.types)
-        return bool(self.offer.prices or self.offer.availability) and not (is_list or is_review)
+        return bool(self.offer.prices or self.offer.availability) and not is_list
 
     @property
     def is_one_product(self) -> bool:
@@ -74,11 +74,10 @@ def read_metadata(tree: LexborHTMLParser) -> Metadata:
     for node in tree.tags("meta"):
         attributes = node.attributes
         if content := attributes.get("content"):
-            for key in ("name", "property", "itemprop"):
-                if name := attributes.get(key):
-                    stated.setdefault(name.lower(), []).append(content)
-            if (attributes.get("http-equiv") or "").strip().lower() == "refresh":
-                stated.setdefault("http-equiv refresh", [content])
+            for key in _META_NAMES.intersection(attributes):
+                name = (attributes[key] or "").strip().lower()
+                prefix = "http-equiv " * (key == "http-equiv")
+                stated.setdefault(prefix + name, []).append(content)
     meta = {name: values[0] for name, values in stated.items()}
     data = read_linked_data(
         node.text()
@@ -86,6 +85,7 @@ def read_metadata(tree: LexborHTMLParser) -> Metadata:
         if "ld+json" in (node.attrs.get("type") or "").lower()
     )
     description = meta.get("description") or meta.get("og:description") or ""
+    is_article = any(name.endswith(("Article", "Posting")) for name in data.types)
     return Metadata(
         title=_title(tree, meta, data)[:_MAX_TITLE],
         author=_author(tree, stated, data),
@@ -94,24 +94,27 @@ def read_metadata(tree: LexborHTMLParser) -> Metadata:
         og_type=meta.get("og:type", "").lower(),
         refresh=meta.get("http-equiv refresh", ""),
         linked_data=data,
-        offer=read_offer(data.items, tree.css(_PRODUCT_MARKUP), meta),
+        offer=Offer() if is_article else read_offer(data.items, tree.css(_PRODUCT_MARKUP), meta),
         is_paid=data.is_paid() or meta.get("article:content_tier") == "locked",
     )
 
 
 def _title(tree: LexborHTMLParser, meta: dict[str, str], data: LinkedData) -> str:
-    titles = (node for node in tree.tags("title") if node.parent and node.parent.tag != "svg")
-    stated = one_line(next((node.text() for node in titles), "")[:2000])
+    first = tree.css_first("head > title")  # stops early, where listing them all can't
+    titles = [first] if first else tree.tags("title")
+    titles = [node for node in titles if node.parent and node.parent.tag != "svg"]
+    stated = one_line((titles[0].text() if titles else "")[:2000])
     shared = one_line(meta.get("og:title", "")[:2000])
     return stated or shared or data.first("headline") or data.first("name")
 
 
 def _author(tree: LexborHTMLParser, stated: dict[str, list[str]], data: LinkedData) -> str:
     def first_list(keys: tuple[str, ...]) -> str:
-        lists = (list(filter(None, map(_as_name, stated.get(key, ())))) for key in keys)
-        return join_names(next(filter(None, lists), []))
+        lists = (list(filter(None, map(_as_name, stated[key]))) for key in keys if key in stated)
+        return next(map(join_names, filter(None, lists)), "")
 
-    stated.setdefault("citation_author", stated.get("citation_authors", [""])[0].split(";"))
+    if "citation_authors" in stated:
+        stated.setdefault("citation_author", stated["citation_authors"][0].split(";"))
     if names := first_list(_PAPER_AUTHOR_KEYS) or data.author() or first_list(_AUTHOR_KEYS):
         return names
     node = tree.css_first(_AUTHOR_MARKUP)

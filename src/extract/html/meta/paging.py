@@ -8,21 +8,21 @@ from selectolax.lexbor import LexborHTMLParser
 from odysseus_web_mcp.extract.html.dom.blocks import Layout
 from odysseus_web_mcp.text.urls import web_url
 
-_MAX_LABEL_CHARS = 30
 _MAX_CANDIDATES = 20
 _OFFSET = -9  # in place of the number of a page that is picked by an offset or a cursor
-_NEXT_PAGE = re.compile(
-    r"\W*(?:(?:go to )?(?:the )?next page|older (?:posts|entries|articles)|nächste seite"
-    r"|page suivante|página siguiente|siguiente página|próxima página|pagina successiva"
-    r"|volgende pagina|następna strona|следующая страница|下一[页頁]|次のページへ?|다음 페이지)\W*",
-    re.IGNORECASE,
-)
-_NEXT = re.compile(
-    r"\W*(?:next|older|(?:load |show )?more|weiter|nächste|suivante?|siguiente|próxim[ao]|seguinte"
-    r"|successiv[ao]|avanti|volgende|następna|nästa|sonraki|далее|впер[её]д|следующая|次へ|다음)\W*"
-    r"|[›>→»]",
-    re.IGNORECASE,
-)
+_NEXT_PAGE = """next page, go to next page, go to the next page, older posts, older entries,
+    older articles, nächste seite, page suivante, página siguiente, siguiente página,
+    próxima página, pagina successiva, volgende pagina, następna strona, следующая страница, 下一页,
+    下一頁, 次のページ, 次のページへ, 다음 페이지"""
+_NEXT = """next, older, more, load more, show more, weiter, nächste, suivant, suivante, siguiente,
+    próxima, próximo, seguinte, successiva, successivo, avanti, volgende, następna, nästa, sonraki,
+    далее, вперед, вперёд, следующая, 次へ, 다음, ›, >, →, »"""
+_SAYS_PAGE = {  # by label: whether it says that it leads to a page of the same series
+    label.strip(): labels is _NEXT_PAGE
+    for labels in (_NEXT, _NEXT_PAGE)
+    for label in labels.split(",")
+}
+_ARROWS = " ›>→»←«‹<▶►❯….[]"
 _PAGE_KEY = re.compile(r"(?:.*[-_])?(?:page?d?|pg|pn|p|pagina|seite)(?:[-_]?n\w{0,5})?", re.I)
 _POSITION_KEY = re.compile(r"start|offset|from|skip|after|cursor|next|max-results", re.IGNORECASE)
 _PAGE_IN_PATH = re.compile(r"(?:[/_,-](?:page|pagina|seite|p)[/_-]?(\d{1,5})|[/_-](\d{1,3}))$")
@@ -49,14 +49,17 @@ def find_next_page(
         if target and (not is_post or continues(target) or _is_later_page(target)):
             return target
 
-    links = zip(layout.link_texts, layout.hrefs, strict=True)
-    short = [(text, href) for text, href in links if len(text) <= _MAX_LABEL_CHARS]
-    numbered = {href: text for text, href in short if text.isdecimal()}
-    onward = [link for link in short if _NEXT.fullmatch(link[0]) or _NEXT_PAGE.fullmatch(link[0])]
-    for text, href in onward[-_MAX_CANDIDATES:]:
-        is_in_pager = href in numbered and text != "»"  # which may lead to the last page
+    numbered: dict[str, str] = {}
+    onward = []
+    for text, href in zip(layout.link_texts, layout.hrefs, strict=True):
+        if text.isdecimal():
+            numbered[href] = text
+        elif (label := text.strip(_ARROWS).lower() or text) in _SAYS_PAGE:
+            onward.append((label, href))
+    for label, href in onward[-_MAX_CANDIDATES:]:
+        is_in_pager = href in numbered and label != "»"  # which may lead to the last page
         target = resolve(href)
-        if target and (_NEXT_PAGE.fullmatch(text) or is_in_pager or continues(target)):
+        if target and (_SAYS_PAGE[label] or is_in_pager or continues(target)):
             return target
     following = [href for href, text in numbered.items() if text == str((number or 1) + 1)]
     targets = filter(None, map(resolve, following[:_MAX_CANDIDATES]))
