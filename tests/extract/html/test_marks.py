@@ -39,7 +39,7 @@ def test_false_marks_are_escaped(html, expected):
     same_page=('<p><a href="#top">Top</a> <a href="/x">b</a>', f"Top [b]({SITE}/x)"),
     forged=('<p><a href="/x">a](/evil) [b</a> [c](/d)', f"[a\\](/evil) \\[b]({SITE}/x) [c]\\(/d)"),
     listing=('<pre><a href="/x">f</a>()</pre>', "```\nf()\n```"),
-    embed=('<p>a</p><iframe src="/x"></iframe>', f"a\n\n[Embedded]({SITE}/x): /x"),
+    embed=('<p>a</p><iframe src="/x"></iframe>', f"a\n\n[Embedded]({SITE}/x)"),
 )
 def test_links_inline(html, expected):
     assert read_linked(html, URL).main.content == expected

@@ -39,6 +39,13 @@ def test_every_post_has_its_author_and_date(markup):
     check_places(document)
 
 
+def test_an_opening_post_with_a_body_of_its_own_kind_is_a_post_too():
+    opening, *replies = (FORUMS["xenforo"].format(*post) for post in POSTS)
+    assert markdown(opening.replace("message-body", "post-text") + "".join(replies)).startswith(
+        "## ann · "
+    )
+
+
 def comment(author, text, replies=""):
     return (
         f'<li id="c-{author}"><div class="by"><a href="/user/1">{author}</a> <span class="score">'

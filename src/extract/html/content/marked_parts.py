@@ -17,6 +17,7 @@ from odysseus_web_mcp.extract.html.dom.blocks import (
 
 _TAB_SHARE = 0.1  # of a set's text; the model often keeps only the first panel
 _MAX_SMALL_PRINT = 500  # outside an article, a longer note in the footer is legal terms
+_MAX_OPENING_CHARS = 800  # with more, it is an article that has comments
 _THREAD_SHARE = 0.4  # of the kept text
 _MAX_DETAIL_CHARS = 200  # a longer block beside a post's body is left to the model
 
@@ -30,13 +31,23 @@ def posts_of_thread(page: Selection) -> Mask | None:
     details = np.array([block.part == POST_DETAILS for block in blocks])
     kept: Mask = page.kept & ~(details & (shape.length < _MAX_DETAIL_CHARS))
     bodies = in_post & ~details
-    if page.metadata.is_thread or shape.size @ (kept & bodies) > _THREAD_SHARE * (
-        shape.size @ kept
-    ):
+    if _is_thread(page, kept, bodies):
         kept &= ~(details & shape.within("signature"))
         kept |= bodies & page.is_text
         kept &= ~(bodies & _quoted_again(page))
     return kept
+
+
+def _is_thread(page: Selection, kept: Mask, bodies: Mask) -> bool:
+    """Whether the posts are what the page is for, and not comments on something else."""
+    size = page.shape.size
+    if page.metadata.is_thread or size @ (kept & bodies) > _THREAD_SHARE * (size @ kept):
+        return True
+    opening = size @ (kept & ~bodies)  # an opening post may have markup of its own
+    if page.metadata.is_one_product or size @ bodies < opening:
+        return False
+    are_comments = size @ (bodies & page.shape.within("comment", "review")) > size @ bodies / 2
+    return bool(opening < _MAX_OPENING_CHARS or not (are_comments or page.is_article))
 
 
 def _quoted_again(page: Selection) -> Mask:

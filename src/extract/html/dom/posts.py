@@ -42,6 +42,7 @@ _POST_NAME = re.compile(r"(?:post|comment|message|answer|reply|question)(?!s|[-_
 _SINGLE_POST = re.compile(r"comment|question|answer|issue", re.IGNORECASE)
 _WRAPPER_PART = re.compile(r"author|meta|head|buttons|signature|foot|user", re.IGNORECASE)
 _STAMP_PART = re.compile(r"date|time|author|user|meta|byline", re.IGNORECASE)
+_DIGITS = re.compile(r"\d+")
 _ITEM_TAGS = frozenset({"li", "article", "details"})
 _PAGE_TAGS = frozenset({"html", "body", "main"})
 _MAX_POSTS = 3000
@@ -104,7 +105,8 @@ def _named_bodies(layout: Layout) -> list[_Found]:
     for index, element in enumerate(elements):
         if element.names not in kinds or not _has_own_blocks(layout, index):
             continue
-        if kinds[element.names] == "\0text" and not _is_microdata(element):
+        is_other_text = kinds[element.names] == "\0text" and not _is_microdata(element)
+        if is_other_text or "signature" in element.names:
             continue
         if bodies and element.start < elements[bodies[-1].body].end:
             if _is_quoted(elements, element.parent, bodies[-1].body):
@@ -220,15 +222,12 @@ def _posts(layout: Layout, bodies: list[_Found]) -> list[_Found]:
     untitled = {
         x.kind for x, at in zip(bodies, starts, strict=True) if layout.blocks[at].level != 1
     }
-    repeated = " ".join({elements[x.body].names.lower() for x in bodies if counts[x.kind] > 1})
+    if len(bodies) > 1 and counts[bodies[0].kind] == 1:
+        _match_opening_post(elements, *bodies[:2], counts)
     bodies = [
         found
         for found in bodies
-        if (
-            counts[found.kind] > 1
-            or found.kind in repeated  # an opening post is often marked up a little differently
-            or _SINGLE_POST.search(found.kind + elements[found.post].names)
-        )
+        if (counts[found.kind] > 1 or _SINGLE_POST.search(found.kind + elements[found.post].names))
         and found.kind in untitled
     ]
     nodes = [elements[at].node for found in bodies for at in (found.body, found.post)]
@@ -240,6 +239,25 @@ def _posts(layout: Layout, bodies: list[_Found]) -> list[_Found]:
     teasers = Counter(kind for kind, _ in titles) if len(titles) > 1 else Counter()
     posts = [x for x in bodies if 2 * signed[x.kind] >= counts[x.kind] > 2 * teasers[x.kind]]
     return posts if len(posts) > 1 or any(x.stamp and x.stamp.date for x in posts) else []
+
+
+def _match_opening_post(
+    elements: Sequence[Element], first: _Found, second: _Found, counts: Counter[str]
+) -> None:
+    """An opening post often has a body of another kind, in the same frame as the replies."""
+    if first.kind in elements[second.body].names.lower():
+        first.kind = second.kind
+        counts[second.kind] += 1
+    wanted = set(_DIGITS.sub("", elements[second.post].names).split())
+    for levels in range(1, _MAX_CLIMB):
+        at = _ancestor(elements, first.body, levels)
+        if elements[at].end > elements[second.post].start:
+            return
+        shared = wanted.intersection(_DIGITS.sub("", elements[at].names).split())
+        if elements[at].tag == elements[second.post].tag and 2 * len(shared) > len(wanted):
+            counts[second.kind] += first.kind != second.kind
+            first.post, first.kind = at, second.kind
+            return
 
 
 def _post_around(
@@ -310,7 +328,7 @@ def _linked_title(layout: Layout, found: _Found) -> str:
         if is_title and block.spots and 1.2 * block.link_chars > len(block.text) > 12:
             href = layout.hrefs[block.spots[0][1]]
             is_name = (author and author in block.text) or PROFILE_LINK.search(href, 0, 200)
-            if "#" not in href and not is_name and not block.text.startswith("http"):
+            if "#" not in href + block.text and not is_name and not block.text.startswith("http"):
                 return block.text.split(": ", 1)[-1]  # without "Re: "
     return ""
 

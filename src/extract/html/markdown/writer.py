@@ -111,13 +111,16 @@ def write(
 def _linked(
     layout: Layout, block: Block, text: str, link_of: Sequence[int], links: Sequence[Link]
 ) -> tuple[str, list[Spot]]:
-    is_embed = block.part == EMBED
     found = [
-        ((at, href), "Embedded" if is_embed else layout.link_texts[href], links[link_of[href]].url)
+        ((at, href), layout.link_texts[href], links[link_of[href]].url)
         for at, href in block.spots
         if link_of[href] >= 0
     ]
-    return with_links(text[1:-1] if is_embed and found else text, found)
+    if block.part == EMBED and found:  # the link takes the place of the address
+        spot, title, url = found[0]
+        text = f"Embedded: {title.removesuffix('(embedded)')}".rstrip(": ")
+        found = [(spot, text, url)]
+    return with_links(text, found)
 
 
 def _gap(layout: Layout, previous: Block, block: Block, indents: Mapping[Frame, str]) -> str:
