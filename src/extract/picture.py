@@ -52,7 +52,7 @@ def _opened(body: bytes) -> Iterator[Image.Image]:
     except MemoryError:
         raise
     except Exception as error:  # its decoders raise many kinds
-        message = "The image is damaged or cut short. Try fresh: true, or look for another copy."
+        message = "The image is damaged, cut short or too large to decode. Look for another copy."
         raise Failure(Code.UNREADABLE_DOCUMENT, message) from error
 
 

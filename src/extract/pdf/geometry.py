@@ -71,7 +71,7 @@ class Line:
 
     @property
     def bold(self) -> bool:
-        return all(word.bold for word in self.words if word.text.isalpha())
+        return all(word.bold for word in self.words if any(map(str.isalpha, word.text)))
 
 
 def usual_size(words: Iterable[Word]) -> float:
@@ -106,3 +106,15 @@ def join_rows(lines: Iterable[Line]) -> list[Line]:
         Line([word for line in row for word in line.words]) if len(row) > 1 else row[0]
         for row in group_rows(lines)
     ]
+
+
+def group_columns(lines: Iterable[Line]) -> list[list[Line]]:
+    """From the left. Nothing crosses the gap between two columns."""
+    columns: list[list[Line]] = []
+    right = float("-inf")
+    for line in sorted(lines, key=lambda line: line.box.left):
+        if not columns or line.box.left > right:
+            columns.append([])
+        columns[-1].append(line)
+        right = max(right, line.box.right)
+    return columns

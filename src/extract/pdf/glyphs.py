@@ -22,6 +22,7 @@ _WIDE_GAP = 0.9  # of the font size
 _HYPHEN_AT_LINE_END = {2: "-", 0xFFFE: "-"}  # PDFium's marks for it
 _BOLD_FONT = re.compile(rb"bold|black|heavy|demi|-medi$|(?:cm|sf)\w?bx", re.IGNORECASE)
 _MONOSPACED_FONT = re.compile(rb"(?i:courier|consol|menlo|monaco)|Mono(?!t)|MonL|(?:CM|SF)S?L?TT")
+_RECTS = raw.FS_RECTF(), raw.FS_RECTF()  # for PDFium to write into
 _COMBINING = dict(
     zip(
         "`´ˆ^˜~¯ˉ˘˙¨˚˝ˇ¸˛",
@@ -126,11 +127,12 @@ def _read_glyphs(text_page: Any, bounds: tuple[float, ...]) -> Iterator[_Glyphs]
             continue
         if (style := styles.get(key := bytes(text_object))) is None:
             style = styles[key] = _read_style(text_page, start, text_object)
-        near = min((right - left) / (end - start), top - bottom) / 3
         places = drawn.setdefault((text[start:end], int(bottom) // 8), [])
-        is_ligature = last and last.style is style and last.rect == rect  # its letters share a box
-        if not is_ligature and any(abs(left - x) + abs(bottom - y) < near for x, y in places[-40:]):
-            continue
+        # The letters of a ligature share one box.
+        if places and not (last and last.style is style and last.rect == rect):
+            near = min((right - left) / (end - start), top - bottom) / 3
+            if any(abs(left - x) + abs(bottom - y) < near for x, y in places[-40:]):
+                continue
         places.append((left, bottom))
         before = text[start - 1 : start]
         after = text[end : end + 1].isspace() and not raw.FPDFText_IsGenerated(text_page, end)
@@ -156,7 +158,7 @@ def _stretches(text_page: Any, text: str) -> Iterator[tuple[int, int, Any]]:
 
 
 def _rect(text_page: Any, first: int, last: int) -> tuple[float, float, float, float]:
-    one, other = raw.FS_RECTF(), raw.FS_RECTF()
+    one, other = _RECTS
     raw.FPDFText_GetLooseCharBox(text_page, first, one)
     if first == last:
         return one.left, one.bottom, one.right, one.top

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import groupby, pairwise
 
 from odysseus_web_mcp.extract.html.markdown.inline import subscript, superscript
-from odysseus_web_mcp.extract.pdf.geometry import Line, Word
+from odysseus_web_mcp.extract.pdf.geometry import Line, Word, group_columns
 from odysseus_web_mcp.extract.pdf.text import clean_characters, join_split_word
 
 _CONTENTS_ENTRY = re.compile(r"\.\.\. ?(?:\d+|[ivxlc]+)$")
@@ -38,7 +38,7 @@ def write_line(line: Line) -> str:
             part = "".join(piece[0] for piece in group)
             if level:
                 part = (superscript if level > 0 else subscript)(part, text[-20:])
-            elif after_script and part[:1].isalnum():
+            elif after_script and part[:1].isalnum() and part[:1].isascii():
                 part = " " + part
             after_script = bool(level) and part[:1] in ("^", "_")
             text += part
@@ -72,24 +72,32 @@ def is_contents_entry(line: Line) -> bool:
 def _ends_on_purpose(above: Line, below: Line, right_edge: float) -> bool:
     if is_contents_entry(above) or is_contents_entry(below):
         return True
+    mark, *rest = below.words[:2]
+    if rest and len(mark.text) <= 4 and -mark.box.overlap(rest[0].box) > 1.2 * mark.size:
+        return not mark.text.isalpha()  # the number of a clause, set apart from its text
     is_outdented = below.box.left < above.box.left - 0.5 * below.size
     if above.text.endswith((".", ":", ";")) and (is_outdented or _ITEM.match(below.text)):
         return True
     if below.words[0].bold and below.text[0].isupper() and not any(w.bold for w in above.words):
         return above.text.endswith((".", ":")) or above.box.right < right_edge - 4 * above.size
     first = below.words[0]
-    room = right_edge - above.box.right - first.box.width
+    unbreakable = 2 * first.size if _UNSPACED.match(first.text) else first.box.width
+    room = right_edge - above.box.right - unbreakable
     return room > first.size * (8 if first.text[0].islower() else 1.5)
 
 
 def write_wrapped(lines: Sequence[Line], vocabulary: set[str], right_edge: float = 0) -> str:
     """Joins lines into running text. One that ends well short of `right_edge` keeps its break."""
     parts = [write_line(lines[0])] if lines else []
+    # A paragraph may run on into the next column, and the one before has its own edge.
+    edges: dict[Line, float] = {}
+    for column in group_columns(lines)[:-1]:
+        edges |= dict.fromkeys(column, max(line.box.right for line in column))
     for above, line in pairwise(lines):
         text = write_line(line)
         if (joined := join_split_word(parts[-1], text, vocabulary)) is not None:
             parts[-1] = joined
-        elif right_edge and _ends_on_purpose(above, line, right_edge):
+        elif right_edge and _ends_on_purpose(above, line, edges.get(above, right_edge)):
             parts.append("\n")
         elif not _UNSPACED.match(parts[-1][-1:] + text[:1]):
             parts.append(" ")

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from odysseus_web_mcp.extract.pdf import repairs, tables
+from odysseus_web_mcp.extract.pdf.drawing_order import find_missed_tables, untangle_columns
 from odysseus_web_mcp.extract.pdf.geometry import Box, Line, union, usual_size
 from odysseus_web_mcp.extract.pdf.glyphs import PageText
 from odysseus_web_mcp.extract.pdf.layout import Layout, Region, read_layout
@@ -54,10 +55,13 @@ def write_page(lines: list[Line], layout: Layout) -> str:
     vocabulary = vocabulary_of("\n".join(line.text for line in lines))
     regions = _place_lines(lines, layout.regions)
     grids = _read_tables(regions)
+    _add_missed_tables(regions, grids, lines)
+    regions = untangle_columns(regions, lines)
     blocks: list[Block] = []
     for region in regions:
         if grid := grids.get(region):
             grid = tables.split_ruled_rows(grid, layout.rules)
+            tables.spread_group_titles(grid)
             text = tables.write_table(tables.join_wrapped_rows(grid, layout.rules), vocabulary)
             blocks.append(Block("table", [], text=text))
         elif region.lines:
@@ -111,9 +115,27 @@ def _read_tables(regions: list[Region]) -> dict[Region, tables.Grid]:
             else:
                 region.kind = "paragraph"
     others = [region for region in regions if region not in grids]
-    for grid in grids.values():
+    for table, grid in grids.items():
         for extend in (tables.add_row_labels, tables.add_header):
-            taken = set(extend(grid, [line for region in others for line in region.lines]))
-            for region in others:
-                region.lines = [line for line in region.lines if line not in taken]
+            taken = extend(grid, [line for region in others for line in region.lines])
+            _move_lines(taken, others, table)
     return grids
+
+
+def _add_missed_tables(
+    regions: list[Region], grids: dict[Region, tables.Grid], lines: list[Line]
+) -> None:
+    for cells, grid in find_missed_tables(lines, {line for r in grids for line in r.lines}):
+        table = Region("table", union(line.box for line in cells))
+        first = next(i for i, region in enumerate(regions) if set(region.lines) & set(cells))
+        _move_lines(cells, regions, table)
+        is_after = any(line.box.y < table.box.top for line in regions[first].lines)
+        regions.insert(first + is_after, table)
+        grids[table] = grid
+
+
+def _move_lines(lines: list[Line], sources: list[Region], table: Region) -> None:
+    moved = set(lines)
+    for region in sources:
+        region.lines = [line for line in region.lines if line not in moved]
+    table.lines += lines

@@ -1,11 +1,12 @@
 """Turns the regions of a page that are not tables into headings, paragraphs, items and code."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from odysseus_web_mcp.extract.pdf.geometry import Line, join_rows, usual_size
+from odysseus_web_mcp.extract.pdf.geometry import Line, group_columns, join_rows, usual_size
 from odysseus_web_mcp.extract.pdf.inline import is_contents_entry, write_line, write_wrapped
 from odysseus_web_mcp.extract.pdf.layout import Region
 from odysseus_web_mcp.extract.pdf.text import escape_marks
@@ -33,13 +34,7 @@ class Block:
 def _split_columns(lines: list[Line]) -> list[list[Line]]:
     """Parts columns of running text that liteparse read as one block."""
     long = [line for line in lines if weight(line.text) >= 20]
-    columns: list[list[Line]] = []
-    right = float("-inf")
-    for line in sorted(lines, key=lambda line: line.box.left):
-        if line.box.left > right:
-            columns.append([])
-        columns[-1].append(line)
-        right = max(right, line.box.right)
+    columns = group_columns(lines)
     is_prose = len(long) >= max(3, 0.6 * len(lines))
     return columns if is_prose and all(set(column) & set(long) for column in columns) else [lines]
 
@@ -115,6 +110,8 @@ def _can_be_heading(lines: list[Line], body_size: float) -> bool:
     text = " ".join(line.text for line in lines)
     if len(text) > _LONGEST_HEADING or _CAPTION.match(text) or not any(map(str.isalpha, text)):
         return False
+    if text.endswith((",", "、", "，", "。")):
+        return False
     is_running_head = lines[0].box.bottom < _TOP_MARGIN and lines[0].size <= body_size
     if is_running_head or is_contents_entry(lines[-1]):
         return False
@@ -140,8 +137,8 @@ def join_broken_blocks(blocks: Sequence[Block], body_size: float) -> list[Block]
     return joined
 
 
-def _is_next_line(above: Line, below: Line) -> bool:
-    is_close = 0 < below.baseline - above.baseline < 1.5 * above.size
+def _is_next_line(above: Line, below: Line, spacing: float = 1.5) -> bool:
+    is_close = 0 < below.baseline - above.baseline < spacing * above.size
     return is_close and abs(above.size - below.size) < 0.05 * above.size
 
 
@@ -166,10 +163,12 @@ def _runs_on(first: Block, second: Block) -> bool:
     end, start = first.lines[-1], second.lines[0]
     if end.text.endswith(_SENTENCE_END) or weight(end.text) < 20:
         return False
-    if first.kind == "heading" and not _is_next_line(end, start):
+    if first.kind == "heading" and not _is_next_line(end, start, 1.9):
         return False
     if start.text[0].islower():
         return abs(end.size - start.size) < 0.05 * end.size
+    if start.text[0].isalpha() and not start.text[0].isupper():  # a script with no capitals
+        return _is_next_line(end, start, 1.9) and end.bold == start.bold
     is_full = weight(end.text) > 40 and end.box.width > 0.9 * start.box.width
     return first.kind == second.kind == "paragraph" and is_full and _is_next_line(end, start)
 
@@ -185,9 +184,11 @@ def write_block(block: Block, page: Sequence[Line], body_size: float, vocabulary
     first = block.lines[0]
     # A line or two don't show how wide their column is: other lines that start there do.
     column = block.lines
-    if len(column) < 3 or len(first.words) < 4:
+    if len(column) < 3 or weight(first.text) < 20:
         column = [*column, *(ln for ln in page if abs(ln.box.left - first.box.left) < first.size)]
-    text = write_wrapped(block.lines, vocabulary, max(line.box.right for line in column))
+    is_list = all(weight(line.text) < 20 for line in block.lines)  # too short to have wrapped
+    right_edge = math.inf if is_list else max(line.box.right for line in column)
+    text = write_wrapped(block.lines, vocabulary, right_edge)
     if block.kind != "list_item":
         return escape_marks(text)
     bullet = _BULLET.match(first.text)

@@ -3,7 +3,7 @@
 import ctypes
 import re
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import Any
 
 import pypdfium2
@@ -14,7 +14,8 @@ from odysseus_web_mcp.extract.pdf.direction import RIGHT_TO_LEFT
 from odysseus_web_mcp.extract.pdf.engine import SCANT_TEXT, Bookmark, PdfFile, RawPage
 from odysseus_web_mcp.messages.documents import Picture
 
-_MOST_DPI = 150
+_ENOUGH_DPI = 150
+_ENOUGH_PIXELS = 800  # along a small page
 _SEGMENTS_OF_A_DRAWING = 2000
 _HYPHEN_AT_LINE_END = re.compile("[\ufffe\x02]")
 
@@ -46,7 +47,8 @@ class PdfiumFile:
                 share = image_share(page)
                 text = text if letters.get_text_bounded().strip() else ""  # all off the page
             result = RawPage(text, tuple(self._links(page, letters)), (), share)
-            result = self._add_layout(result, number, page, letters)
+            with suppress(ArithmeticError, LookupError, ValueError):  # plain text beats none
+                result = self._add_layout(result, number, page, letters)
             has_fields = annotations.has_fields(page)
         # PDFium may give right-to-left words backwards, and shows fields only to a form filler.
         backwards = not result.is_markdown and len(RIGHT_TO_LEFT.findall(text)) > 3
@@ -65,8 +67,9 @@ class PdfiumFile:
         with closing(pypdfium2.PdfDocument(self._body)) as document:
             document.init_forms()
             page = document[number - 1]
-            # PDFium rounds the size up.
-            scale = min(_MOST_DPI / 72, 0.998 * fitting_scale(*page.get_size()))
+            size = page.get_size()
+            enough = max(_ENOUGH_DPI / 72, _ENOUGH_PIXELS / max(size))
+            scale = min(enough, 0.998 * fitting_scale(*size))  # PDFium rounds the size up
             return encode_picture(page.render(scale=scale).to_pil())
 
     def _pypdf(self) -> PdfFile:

@@ -54,7 +54,7 @@ class PypdfFile:
                 visitor_text=drawing.note_text, visitor_operand_before=drawing.note_operator
             )
             if RIGHT_TO_LEFT.search(text) and "".join(run.text for run in drawing.runs) == text:
-                text = in_reading_order((run.text, run.x) for run in drawing.runs)
+                text = in_reading_order(drawing.spaced_runs())
             links, fields = [], []
             with suppress(Exception):  # broken annotations don't spoil the text
                 for reference in entry(page, "/Annots") or ():
@@ -96,6 +96,15 @@ class _Drawing:
         if text:
             scale, _, _, _, x, y = pypdf.mult(tm, cm)
             self.runs.append(_Run(text, x, y, abs(size * scale)))
+
+    def spaced_runs(self) -> Iterator[tuple[str, float]]:
+        """With a space at each wide gap, which pypdf leaves out when it reads from the right."""
+        for last, run in zip([None, *self.runs], self.runs, strict=False):
+            if last and not (last.text[-1].isspace() or run.text[0].isspace()):
+                left = min(last, run, key=lambda piece: piece.x)
+                if abs(run.x - last.x) > left.size * (0.7 * len(left.text) + 0.5):
+                    yield " ", (last.x + run.x) / 2
+            yield run.text, run.x
 
     def runs_within(self, box: Any) -> list[_Run]:
         corners = [float(number) for number in box or (0, 0, 0, 0)]

@@ -36,7 +36,8 @@ _DYNAMIC_FORM = (
 )
 # What programs write when the author gave no title.
 _NO_TITLE = re.compile(
-    r"untitled(?: document)?|unknown|title|none|.*\.(?:docx?|dvi|indd|odt|pdf|pptx?|qxd|rtf|tex)",
+    r"untitled(?: document)?|unknown|title|none"
+    r"|.*\.(?:docx?|dvi|html?|indd|odt|pdf|pptx?|qxd|rtf|tex)",
     re.IGNORECASE,
 )
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise
 
-from odysseus_web_mcp.extract.pdf.geometry import Box, Line, Word, union
+from odysseus_web_mcp.extract.pdf.geometry import Box, Line, Word, group_columns, union
 from odysseus_web_mcp.text.characters import weight
 
 _LEADER = re.compile(r"(?:[.·…] ?){6,}")
@@ -18,11 +18,7 @@ def find_line_numbers(lines: Sequence[Line]) -> list[list[Line]]:
     numbers = [
         line for line in lines if line.text.isascii() and line.text.isdigit() and len(line.text) < 6
     ]
-    columns: list[list[Line]] = []
-    for number in sorted(numbers, key=lambda line: line.box.left):
-        if not columns or columns[-1][-1].box.overlap(number.box) <= 0:
-            columns.append([])
-        columns[-1].append(number)
+    columns = group_columns(numbers)
     text = list(set(lines).difference(numbers))
     counting = (_counting(sorted(column, key=lambda line: line.baseline)) for column in columns)
     return [column for column in counting if column and _is_beside_prose(column, text)]
@@ -46,6 +42,8 @@ def _is_beside_prose(column: list[Line], text: list[Line]) -> bool:
     box = union(line.box for line in column)
     beside = [line for line in text if box.top <= line.box.y <= box.bottom]
     if not beside or union(line.box for line in beside).overlap(box) > 0:
+        return False
+    if sum(line.box.overlap(box) > 0 for line in text) > 2:  # a margin holds little else
         return False
     long = [line for line in beside if weight(line.text) >= _PROSE_WEIGHT]
     if len(long) < 0.6 * len(beside):

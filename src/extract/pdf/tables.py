@@ -5,11 +5,19 @@ from bisect import bisect
 from collections import Counter
 from collections.abc import Sequence
 from heapq import nsmallest
-from itertools import pairwise
+from itertools import pairwise, product
 from statistics import median
 from typing import NamedTuple
 
-from odysseus_web_mcp.extract.pdf.geometry import Box, Line, Word, group_rows, join_rows, union
+from odysseus_web_mcp.extract.pdf.geometry import (
+    Box,
+    Line,
+    Word,
+    group_columns,
+    group_rows,
+    join_rows,
+    union,
+)
 from odysseus_web_mcp.extract.pdf.inline import is_contents_entry, write_wrapped
 from odysseus_web_mcp.extract.pdf.layout import Cell, Region
 from odysseus_web_mcp.extract.pdf.text import letters_of
@@ -141,11 +149,7 @@ def add_row_labels(grid: Grid, outside: Sequence[Line]) -> list[Line]:
     level = [line for line in left if abs(baselines[rows[line]] - line.baseline) < 0.2 * line.size]
     if len(level) < 0.8 * len(left) or len({rows[line] for line in level}) < 0.7 * len(grid):
         return []
-    columns: list[list[Line]] = []
-    for line in sorted(left, key=lambda line: line.box.left):
-        if not columns or line.box.left > max(other.box.right for other in columns[-1]):
-            columns.append([])
-        columns[-1].append(line)
+    columns = group_columns(left)
     for index, row in enumerate(grid):
         row[:0] = [
             [w for ln in column if rows[ln] == index for w in ln.words] for column in columns
@@ -203,6 +207,32 @@ def split_ruled_rows(grid: Grid, rules: Sequence[Box]) -> Grid:
                 parts.setdefault(part, [[] for _ in row])[index].append(word)
         split += [parts[key] for key in sorted(parts)]
     return split
+
+
+def spread_group_titles(grid: Grid) -> None:
+    """A title that is centred over several columns goes into each of them."""
+    if len(grid) < 3 or not all(map(any, list(zip(*grid[1:], strict=True))[1:])):
+        return
+    top, width = list(grid[0]), len(grid[0])
+    below = {
+        index: union(word.box for row in grid[1:] for word in row[index])
+        for index in range(1, width)
+    }
+    for index in (index for index in below if top[index]):
+        title, own = union(word.box for word in top[index]), below[index]
+        if min(abs(title.left - own.left), abs(title.right - own.right)) < 2:
+            continue
+        first = last = index
+        while first > 1 and not grid[0][first - 1] and grid[1][first - 1]:
+            first -= 1
+        while last + 1 < width and not top[last + 1] and grid[1][last + 1]:
+            last += 1
+        spans = product(range(first, index + 1), range(index, last + 1))
+        left, right = min(
+            spans,
+            key=lambda s: abs((below[s[0]].left + below[s[1]].right) / 2 - title.x) + s[1] - s[0],
+        )
+        grid[0][left : right + 1] = [top[index]] * (right - left + 1)
 
 
 def join_wrapped_rows(grid: Grid, rules: Sequence[Box]) -> Grid:

@@ -6,9 +6,11 @@ from collections import Counter
 
 import pytest
 
-from odysseus_web_mcp.extract.pdf import layout
+from odysseus_web_mcp.extract.pdf import layout, markdown
+from odysseus_web_mcp.extract.pdf.geometry import Box
+from odysseus_web_mcp.extract.pdf.markdown_engine import MarkdownFile
 from odysseus_web_mcp.extract.pdf.reader import read_pages
-from odysseus_web_mcp.messages.documents import DAMAGED_PAGE, GARBLED_PAGE
+from odysseus_web_mcp.messages.documents import GARBLED_PAGE
 from tests.support.cases import FOLDER, cases, name_of, run_case
 from tests.support.pdfs import pdf_from_streams
 from tests.support.shared_data import DATA, needs_data
@@ -113,6 +115,36 @@ def test_a_table_keeps_each_figure_under_its_title(turn, entries):
     assert page(turn + prose() + PRICES, entries).text.endswith("\n\n" + TABLE)
 
 
+def without_liteparse(monkeypatch, *regions):
+    monkeypatch.setattr(markdown, "read_layout", lambda *_: layout.Layout(list(regions), [], []))
+
+
+def test_a_table_that_liteparse_missed_is_found_by_its_rows(monkeypatch):
+    without_liteparse(monkeypatch)
+    assert page(prose() + PRICES.rpartition("q BT")[0]).text.endswith(TABLE.replace("^6", ""))
+
+
+def test_a_list_of_contents_is_no_table(monkeypatch):
+    without_liteparse(monkeypatch)
+    entries = [("Vorwort des Autors", "ix"), ("Die neue Anlage", "3"), ("Die alten Kosten", "17")]
+    text = page("".join(row(600 - 20 * n, *entry) for n, entry in enumerate(entries))).text
+    assert text.split() == " ".join(map(" ".join, entries)).split()
+
+
+def test_columns_that_liteparse_read_across_follow_the_drawing(monkeypatch):
+    without_liteparse(monkeypatch, layout.Region("paragraph", Box(0, 0, 595, 842)))
+    title = at(20, 712, "Ein Satz, der breit ist " * 5 + "und hier endet.")
+    text = page(title + prose(20) + prose(310)).text
+    assert " ".join(text.split()).endswith(" ".join(PROSE * 2))
+
+
+def test_a_title_centred_over_two_columns_goes_into_both():
+    stream = row(612, "Modell") + at(228, 612, "Treffer") + row(600, "", "dev", "test")
+    stream += row(580, "Alpha", "91", "90") + row(560, "Beta", "87", "88")
+    stream += row(540, "Gamma", "81", "80")
+    assert "| Modell | Treffer dev | Treffer test |" in page(prose() + stream).text
+
+
 @pytest.mark.parametrize("x", [40, 420])
 def test_line_numbers_in_either_margin_leave_the_sentences(x):
     numbers = "".join(at(x, 700 - 12 * n, str(98 + n), 8) for n in range(5))
@@ -198,8 +230,9 @@ def test_any_arrangement_of_words_keeps_them_all(seed):
                 stream += (
                     f"30 {y - chance.randint(-4, 9)} m {chance.randint(30, 590)} {y - 5} l S\n"
                 )
+    body = pdf_from_streams([stream.encode("latin-1")])
+    assert MarkdownFile(body).page(1).is_markdown
     result = page(stream)
-    assert result.problem != DAMAGED_PAGE
     assert not re.search(r"\[Page \d", result.text)
     letters = Counter(result.text.encode("ascii", "ignore").decode())
     assert (Counter("".join(words)) - letters).total() <= result.text.count("\u0301") + 2
