@@ -21,6 +21,7 @@ PLACE = re.compile(r"([0-9]{1,7})_([0-9]{1,12})")  # as `PdfText.place` writes i
 
 _PAGES_PER_JOB = 24
 _PAGES_PER_LOAD = 16
+_SHARE_FOR_READING = 0.75  # of the time that is left
 _STUCK_AFTER_S = 3.0  # a worker normally returns its pages within a second
 _PAGE_LINE_CHARS = len("[Page 1]\n")
 
@@ -104,11 +105,14 @@ class PdfReader:
         unread = self._unread(self._numbers)
         batches = (unread[i : i + _PAGES_PER_JOB] for i in range(0, len(unread), _PAGES_PER_JOB))
         errors: list[Exception] = []
+        # The text must still be searched, and a job that is cut off costs us its worker.
+        now = trio.current_time()
+        last_job_at = now + _SHARE_FOR_READING * (self._stop_at - now)
 
         async def read_batches() -> None:
             try:
                 for batch in batches:
-                    while rest := self._unread(batch):
+                    while trio.current_time() <= last_job_at and (rest := self._unread(batch)):
                         await self._read(rest)
             except Exception as error:
                 errors.append(error)
