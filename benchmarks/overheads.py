@@ -1,7 +1,6 @@
 """The rows that set us beside a floor: a ping, a bare download, an empty server."""
 
 import http.client
-import importlib.util
 import io
 import itertools
 import logging
@@ -135,9 +134,8 @@ def first_window_of_a_book(ours, site, path, rounds):
         mine.append(fetch_ms(ours, uncached(url)))
         pages = pypdf.PdfReader(io.BytesIO(book)).pages
         whole.append(ms_of(lambda pages=pages: [page.extract_text() for page in pages]))
-    engine = "PDFium" if importlib.util.find_spec("pypdfium2") else "pypdf"
     row(
-        f"first window of the book ({engine}), ms",
+        "first window of the book, ms",
         f"ours {spread(mine, 0)}",
         f"pypdf, whole {spread(whole, 0)}, ours/whole {spread(ratios(mine, whole), 2)}",
     )

@@ -14,6 +14,7 @@ import trio
 from odysseus_web_mcp.actors.system import open_system
 from odysseus_web_mcp.config.settings import load_settings
 from odysseus_web_mcp.tools.dispatch import Tools
+from odysseus_web_mcp.tools.fetch.pictures import take_picture
 from odysseus_web_mcp.tools.replies import Reply, to_json
 
 Environment = Mapping[str, object]
@@ -41,7 +42,12 @@ class AsyncWeb:
             raise RuntimeError(_CLOSED)
         # Both ways through JSON, so that a program sends and gets exactly what a host would.
         reply = await self._tools.call(tool, json.loads(json.dumps(arguments, default=_as_json)))
-        return dict(json.loads(to_json(reply)))
+        picture = take_picture(reply)
+        reply = dict(json.loads(to_json(reply)))
+        for result in reply.get("results", [reply]):
+            if picture and "image" in result:
+                result["image"]["data"] = picture[1]
+        return reply
 
 
 def _as_json(value: object) -> object:

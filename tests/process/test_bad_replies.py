@@ -171,7 +171,7 @@ def test_a_pdf_that_burns_cpu_ends_by_the_deadline(server, site):
     ("body", "content_type", "code"),
     [
         (bytes(range(256)) * 50, "text/html", "unsupported_content"),
-        (b"\x89PNG\r\n\x1a\n" + bytes(99), "image/png", "unsupported_content"),
+        (b"\x89PNG\r\n\x1a\n" + bytes(99), "image/png", "unreadable_document"),
         (b"%PDF-1.7 and then nothing", "application/pdf", "unreadable_document"),
     ],
 )
