@@ -14,6 +14,7 @@ from odysseus_web_mcp.tools.fetch.links import LinkChooser, matching_links
 from odysseus_web_mcp.tools.fetch.pdf_text import page_warnings
 from odysseus_web_mcp.tools.fetch.pictures import picture_field
 from odysseus_web_mcp.tools.fetch.source import Source, window_start
+from odysseus_web_mcp.tools.parameters import View
 from odysseus_web_mcp.tools.replies import Reply, compact, public_id, size_of, store_warnings
 
 LEAST_CONTENT_BYTES = 150
@@ -108,7 +109,9 @@ class PageReply:
         source = self._source
         kept, document = source.fetched.kept, source.document
         evidence = kept.evidence
-        warnings = [*document.warnings, *source.fetched.warnings, *source.warnings]
+        reads_all = reading.find or reading.view in (View.FULL, View.RAW)
+        warnings = [text for text in document.warnings if not (reads_all and "view: full" in text)]
+        warnings += [*source.fetched.warnings, *source.warnings]
         if self._nothing_matched:
             warnings.append(_NO_MATCH)
         if section_ends := bool(reading.stop) and excerpt.resume == str(reading.stop):

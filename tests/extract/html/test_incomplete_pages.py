@@ -175,3 +175,13 @@ async def test_a_stored_page_still_says_that_a_browser_may_help(sim):
         first, second = [await sim.fetch("http://site.example/") for _ in range(2)]
     assert (second["cache"], second["warnings"]) == ("hit", first["warnings"])
     assert "browser" in " ".join(second["warnings"])
+
+
+async def test_only_the_main_view_is_told_to_try_the_full_one(sim):
+    body = f'<main>{OPENING}</main><div class="newsletter">{PROSE}</div><aside>{PROSE}</aside>'
+    async with sim.running():
+        sim.hosts["site.example"] = Response(body, content_type="text/html")
+        main = await sim.fetch("http://site.example/")
+        full = await sim.fetch("http://site.example/", view="full")
+    assert "view: full" in main["warnings"][0]
+    assert "warnings" not in full

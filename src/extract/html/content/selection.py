@@ -3,7 +3,7 @@
 import numpy as np
 
 from odysseus_web_mcp.extract.html.content.shape import Floats, Mask, Shape, Sums
-from odysseus_web_mcp.extract.html.dom.blocks import IMAGE, Layout
+from odysseus_web_mcp.extract.html.dom.blocks import CODE, IMAGE, Layout
 from odysseus_web_mcp.extract.html.meta.metadata import Metadata
 
 _CLUTTER = ("overlay", "share", "related", "promotion")  # may outweigh a short page's own text
@@ -21,7 +21,9 @@ class Selection:
     def __init__(self, layout: Layout, shape: Shape, metadata: Metadata, chance: Floats) -> None:
         self.layout, self.shape, self.metadata, self.chance = layout, shape, metadata, chance
         is_prose = chance @ shape.prose > _MIN_ARTICLE_PROSE * (chance @ shape.size)
-        self.is_article = metadata.is_article and is_prose
+        # Manuals call themselves articles too, but have listings and no date.
+        is_manual = not metadata.published and CODE in shape.kind
+        self.is_article = metadata.is_article and is_prose and not is_manual
         self.is_plain = _is_plain(shape)
         self.is_text: Mask = shape.kind != IMAGE
         self.strict_chance: Floats = chance

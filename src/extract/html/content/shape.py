@@ -155,7 +155,7 @@ class Shape:
         """
         text = self.size - self.linked
         own = self.totals(text)
-        total = text.sum()
+        total, prose = text.sum(), running(text * (text > _PROSE_CHARS))
         is_suspect = (bits & _BOILERPLATE_BITS > 0) & (own > 0.6 * self.element_size)
         by_name = defaultdict(list)
         for index in np.flatnonzero(is_suspect & (own > total / 50)).tolist():
@@ -165,8 +165,7 @@ class Shape:
                 continue
             start, end = self.start[members[0]], self.end[members].max()
             has_title = start <= self.title < end
-            before = text[self.title + 1 : start]
-            is_first = end > self.title and before @ (before > _PROSE_CHARS) < _MAX_LEAD_CHARS
+            is_first = end > self.title and prose[start] - prose[self.title + 1] < _MAX_LEAD_CHARS
             if has_title or (is_first and not bits[members[0]] & _NEVER_BODY_BITS):
                 bits[members] &= ~_BOILERPLATE_BITS
 

@@ -107,7 +107,7 @@ def lacks_scripted_part(tree: LexborHTMLParser, layout: Layout, kept: list[int])
 
 def _is_waiting(text: str, kind: int) -> bool:
     if kind == TABLE:  # its one row says so
-        return text.count("\n") < 3 and _is_notice(text.rpartition("\n")[2].split("|")[1].strip())
+        return text.count("\n") < 3 and _is_notice(text.split("\n")[-1].strip("| ").split(" |")[0])
     return len(text) < 100 and bool(_LOADING.fullmatch(text) or _PLACEHOLDER.fullmatch(text))
 
 
