@@ -13,6 +13,7 @@ from odysseus_web_mcp.messages.limits import MAX_WAITING_CALLS
 from odysseus_web_mcp.tools.arguments import invalid
 from odysseus_web_mcp.tools.fetch.arguments import parse_fetch
 from odysseus_web_mcp.tools.fetch.call import fetch_failure, web_fetch
+from odysseus_web_mcp.tools.fetch.pictures import take_picture
 from odysseus_web_mcp.tools.fetch.reply import shrink
 from odysseus_web_mcp.tools.replies import Reply, size_of
 from odysseus_web_mcp.tools.search.arguments import parse_search
@@ -92,9 +93,13 @@ def _failure(tool: str, error: Exception) -> Reply:
 
 def _within(tool: str, reply: Reply, max_bytes: int) -> Reply:
     """A page's text was cut to fit already. Searches are cached at full size, so they fit here."""
+    picture = take_picture(reply)  # it travels beside the text, and does not count
     if size_of(reply) > max_bytes:
         reply = fit_bytes(reply, max_bytes) if reply.get("sources") else shrink(reply, max_bytes)
     if size_of(reply) <= max_bytes:
+        if picture:
+            field, data = picture
+            field["data"] = data
         return reply
     message = (
         f"This reply can't fit the host's limit of {max_bytes:,} bytes (WEB_MCP_MAX_REPLY_BYTES). "

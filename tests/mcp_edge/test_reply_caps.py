@@ -8,7 +8,9 @@ from mcp_types import Implementation
 
 from odysseus_web_mcp.mcp_edge.server import build_server
 from odysseus_web_mcp.tools.replies import size_of
+from tests.support.images import image_file
 from tests.support.pages import searxng_reply
+from tests.support.pdfs import make_pdf
 from tests.support.world import Response
 
 URL = "http://site.example/log"
@@ -88,3 +90,19 @@ async def test_searches_and_errors_fit_a_small_cap(sim):
     assert "left out" in grounded["warnings"][-1]
     assert size_of(missing) <= 2000 and missing["error"]["code"] == "dns_failure"
     assert "WEB_MCP_MAX_REPLY_BYTES" in crowded["error"]["message"]
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        {"url": "http://png.example/"},
+        {"urls": [URL, "http://png.example/"]},
+        {"url": "http://pdf.example/", "view": "image"},
+    ],
+)
+async def test_a_picture_reaches_a_host_with_a_cap(sim, arguments):
+    sim.hosts["png.example"] = Response(image_file(), content_type="image/png")
+    sim.hosts["pdf.example"] = Response(make_pdf(["Land ho."]), content_type="application/pdf")
+    async with sim.running(), connect(sim, "claude-code", "auto") as client:
+        text, picture = (await client.call_tool("web_fetch", arguments)).content
+    assert json.loads(text.text)["success"] and picture.type == "image" and picture.data
