@@ -63,9 +63,8 @@ class Tls:
             context = self._build()
             # With this flag, the default from Python 3.13, any loaded certificate is a root.
             context.verify_flags &= ~ssl.VERIFY_X509_PARTIAL_CHAIN
-            for certificate in certificates:
-                with suppress(ssl.SSLError):
-                    context.load_verify_locations(cadata=certificate)
+            for certificate in filter(_is_kept_unchanged, certificates):
+                context.load_verify_locations(cadata=certificate)
             return context
 
         certificates = tuple(certificates)
@@ -111,6 +110,17 @@ class UnknownIssuer(Failure):
     def __init__(self, message: str, chain: Sequence[bytes]) -> None:
         super().__init__(Code.TLS_FAILURE, message)
         self.chain = chain  # as DER, the leaf first
+
+
+def _is_kept_unchanged(certificate: bytes) -> bool:
+    """Whether OpenSSL takes it for a CA's, and gives back exactly these bytes.
+
+    `start` knows a download by its bytes, so one that OpenSSL encodes anew could pass for a root.
+    """
+    trial = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    with suppress(ssl.SSLError):
+        trial.load_verify_locations(cadata=certificate)
+    return trial.get_ca_certs(binary_form=True) == [certificate]
 
 
 def _chain(stream: trio.SSLStream[trio.abc.Stream], *, verified: bool) -> list[bytes]:

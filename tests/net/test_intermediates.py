@@ -163,7 +163,25 @@ SPELLED_TWO_WAYS = Certificate("Stranger", issuer_name=" STRANGER")  # one name,
 NOT_A_CA = Certificate("Someone", ROOT, is_ca=False)
 TRUST_MARK = bytes.fromhex("300c300a06082b06010505070301")  # OpenSSL's "trusted for servers"
 MARKED_PEM = ssl.DER_cert_to_PEM_cert(UNDER_STRANGER.der + TRUST_MARK)
+
+
+def with_algorithm_parameter(certificate, parameter):
+    """Nothing checks a root's own signature, so the algorithm beside it may hold anything."""
+    algorithm = bytes.fromhex(f"06032a0304{parameter}")
+    signature = b"\0" + certificate.x509.signature
+    fields = certificate.x509.tbs_certificate_bytes + bytes([0x30, len(algorithm)]) + algorithm
+    fields += bytes([3, len(signature)]) + signature
+    return b"\x30\x82" + len(fields).to_bytes(2) + fields
+
+
 WAYS_TO_BECOME_A_ROOT = {
+    **{
+        f"with {what}, which OpenSSL encodes anew": (
+            SPELLED_TWO_WAYS,
+            with_algorithm_parameter(SPELLED_TWO_WAYS, parameter),
+        )
+        for what, parameter in [("a string in parts", "2403040100"), ("padding bits", "030207ff")]
+    },
     "self-signed": (STRANGER, STRANGER.der),
     "self-signed under the name of a trusted root": (NAMED_AS_ROOT, NAMED_AS_ROOT.der),
     "self-signed with its name spelled two ways": (SPELLED_TWO_WAYS, SPELLED_TWO_WAYS.der),
