@@ -1,6 +1,7 @@
 """httpx over our own pool, so that each of its requests passes the dialer and its guard."""
 
 import logging
+import re
 from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager
 from contextvars import ContextVar
@@ -16,6 +17,9 @@ from odysseus_web_mcp.net.urls import Url
 _ANY_BYTES = "latin-1"  # for header values, so that they go back to a site as they came
 _MAX_COOKIES = 50  # of one reply: httpx parses them on the event loop
 _MAX_COOKIE_BYTES = 4096
+_COOKIE_ATTRIBUTE = re.compile(
+    rb"(?i)secure(?: *=.*)?|path *= */.*|domain *=.+|max-age *= *-?\d{1,20}|expires *=.{1,60}"
+)
 
 # httpx logs each URL at INFO, and a URL may hold a query or a key. Drop the lines about our
 # requests, but not those of a program that embeds us.
@@ -99,4 +103,10 @@ def _limit_cookies(headers: list[tuple[bytes, bytes]]) -> list[tuple[bytes, byte
     cookies = [
         h for h in headers if h[0].lower() == b"set-cookie" and len(h[1]) <= _MAX_COOKIE_BYTES
     ]
-    return others + cookies[:_MAX_COOKIES]
+    return others + [(name, _without_odd_attributes(text)) for name, text in cookies[:_MAX_COOKIES]]
+
+
+def _without_odd_attributes(cookie: bytes) -> bytes:
+    """A browser ignores an unknown or malformed attribute, where Python drops the whole cookie."""
+    pair, *attributes = (part.strip() for part in cookie.split(b";"))
+    return b"; ".join([pair, *filter(_COOKIE_ATTRIBUTE.fullmatch, attributes)])
