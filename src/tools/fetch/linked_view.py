@@ -22,5 +22,6 @@ async def put_links_inline(system: System, source: Source, deadline: float) -> N
     if pdf:  # as anchors, the pages' offsets move with the text
         text = replace(text, anchors={str(n): offset for n, offset in enumerate(pdf.offsets)})
     source.text = await system.extract.ask(InlineLinks(deadline, text, tuple(source.links)))
-    source.total_chars = source.total_chars and len(source.text.content)
-    source.pdf = pdf and replace(pdf, offsets=tuple(source.text.anchors.values()))
+    is_whole = source.total_chars == len(text.content)  # a PDF's window holds only some pages
+    source.total_chars = len(source.text.content) if is_whole else None
+    source.pdf = pdf and replace(pdf, text=source.text, offsets=tuple(source.text.anchors.values()))

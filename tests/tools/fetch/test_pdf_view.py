@@ -48,6 +48,20 @@ async def test_windows_join_to_the_whole_and_load_only_their_own_pages(sim, monk
     assert {reply["total_chars"] for reply in replies} == {len(whole["content"])}
 
 
+async def test_linked_windows_join_though_links_make_the_pages_longer(sim):
+    target = b"https://example.com/" + b"x" * 150
+    link = b"/Annots [<< /Subtype /Link /Rect [48 775 90 792] /A << /S /URI /URI (%s) >> >>]"
+    streams = [text_stream(f"Our site\nhas page {n}, with {'some words ' * 7}") for n in range(6)]
+    serve(sim, pdf_from_streams(streams, page_entries=link % target))
+    async with sim.running():
+        whole = await sim.fetch(URL, view="linked")
+        replies = [await sim.fetch(URL, view="linked", max_chars=250)]
+        while cursor := replies[-1].get("next_cursor"):
+            replies.append(await sim.fetch(cursor=cursor, max_chars=250))
+    assert "".join(reply["content"] for reply in replies) == whole["content"]
+    assert {reply.get("total_chars") for reply in replies} <= {None, whole["total_chars"]}
+
+
 async def test_a_pdf_that_the_first_release_half_read_goes_on_in_its_old_text(sim):
     """That release wrote this store and `expected.json`. Never write them again."""
     folder = Path(__file__).parent / "half_read_pdf"
