@@ -61,20 +61,24 @@ is_held() {
     case $1 in
     *@*) [ "$(identify "${1%@*}")" = "$1" ] ;;
     # Earlier releases wrote only the id.
-    *) [ "$1" != $$ ] && ps -o args= -p "$1" 2>/dev/null | grep -q run-web-mcp ;;
+    *) [ "$1" != $$ ] && [ "$1" != "$own_id" ] && ps -o args= -p "$1" 2>/dev/null | grep -q run-web-mcp ;;
     esac
 }
 
 # Hosts start several copies at once. The lock is a symlink that names its holder.
 take_lock() {
-    me=$(identify $$) announced=''
-    until ln -s "${me:-$$}" "$lock" 2>/dev/null; do
+    # Not $$: this subshell goes on installing after a host has ended the script that started it.
+    own_id=$(exec sh -c 'echo $PPID')
+    me=$(identify "$own_id") announced='' misses=''
+    until why=$(ln -s "${me:-$own_id}" "$lock" 2>&1); do
         if ! holder=$(readlink "$lock"); then
-            if [ ! -w "$root" ] || { [ -e "$lock" ] && [ ! -L "$lock" ]; }; then
-                say "can't create $lock: make the folder writable, or remove that file"
+            misses=$misses. # one may only mean that the holder has just finished
+            if [ "$misses" = ..... ]; then
+                say "can't create $lock ($why): make the folder writable, or remove that file"
                 exit 1
             fi
         elif is_held "$holder"; then
+            misses=''
             [ -n "$announced" ] || say "waiting for process ${holder%@*}, which holds $lock to install"
             announced=yes
             sleep 0.2

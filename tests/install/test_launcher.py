@@ -38,15 +38,25 @@ def test_a_lock_whose_process_id_was_given_out_again_is_taken_over(checkout, hol
     assert not (checkout / ".venv.lock").is_symlink()
 
 
-def test_a_launch_says_what_it_waits_for(checkout):
+@pytest.mark.parametrize("host_gives_up", [False, True])
+def test_a_launch_says_what_it_waits_for(checkout, host_gives_up):
     stand_in(checkout, "uv", f"until [ -e '{checkout}/go' ]; do sleep 0.05; done; exit 1")
     with launch(checkout) as first:
         assert "installing" in first.stderr.readline()
+        if host_gives_up:  # the install goes on without the script
+            first.kill()
+            first.wait()
         with launch(checkout) as second:
             waiting = second.stderr.readline()
+            holder = (checkout / ".venv.lock").readlink().name.partition("@")[0]
             (checkout / "go").touch()
-            assert f"waiting for process {first.pid}" in waiting
+            assert f"waiting for process {holder}," in waiting
             assert "installing" in second.stderr.read()
+
+
+def test_a_lock_that_cannot_be_made_is_an_error_and_no_hang(checkout):
+    stand_in(checkout, "ln", "echo No space left on device >&2; exit 1")
+    assert "No space left" in launch(checkout).communicate(timeout=PATIENCE_S)[1]
 
 
 def test_a_python_without_wheels_is_never_used(checkout):
