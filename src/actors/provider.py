@@ -1,10 +1,11 @@
 """The ProviderActor: one search backend, with its pace and its health."""
 
+import json
 import math
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import replace
+from contextlib import AbstractAsyncContextManager, contextmanager, nullcontext
+from dataclasses import asdict, replace
 
 import trio
 
@@ -56,7 +57,7 @@ class ProviderActor:
         keyless, pace = provider.keyless_with(config), provider.pace_with(config)
         self._patience_s = keyless.patience_s if keyless else HEDGE_AFTER_S
         self._health = Health(backs_off=keyless is not None)
-        self._bucket = TokenBucket(pace.interval_s, pace.burst)
+        self._bucket = TokenBucket(pace.interval_s, pace.burst, pace.per_minute)
         self._max_in_flight = pace.in_flight or math.inf
         self._in_flight = 0
         self._is_probing = False
@@ -84,10 +85,17 @@ class ProviderActor:
             elif self._in_flight >= self._max_in_flight or self._awaits_probe():
                 await self._one_finished.wait()
             else:
-                self._bucket.take(now)
                 with self._counted_in_flight():
-                    return await self._ask_and_record(request)
+                    async with self._turn_among_servers():
+                        self._bucket.take(trio.current_time())
+                        return await self._ask_and_record(request)
         return refusal
+
+    def _turn_among_servers(self) -> AbstractAsyncContextManager[None]:
+        """A limit of one request in flight is per address, so it binds all of a user's servers."""
+        if self._shared and self._max_in_flight == 1:
+            return self._shared.only_request()
+        return nullcontext()
 
     def _awaits_probe(self) -> bool:
         return self._health.on_probation and self._is_probing
@@ -166,7 +174,13 @@ class ProviderActor:
         answer = await self._extract.ask(
             ReadProviderReply(request.deadline, request.query, self._config, now, variant, reply)
         )
-        return replace(answer, unapplied=built.unapplied + answer.unapplied, received=reply.body)
+        received = reply.body
+        if self._provider.keyless_with(self._config):
+            # `view: raw` shows the evidence, and these services put sales text beside results.
+            received = json.dumps(list(map(asdict, answer.hits)), ensure_ascii=False).encode(
+                errors="replace"
+            )
+        return replace(answer, unapplied=built.unapplied + answer.unapplied, received=received)
 
     async def _send(self, built: ProviderRequest) -> ProviderReply:
         url = parse_url(built.url)

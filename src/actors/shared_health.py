@@ -1,6 +1,7 @@
 """Keeps one provider's `Health` in step with the other servers that share the data directory."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
 from functools import partial
 from typing import cast
 
@@ -9,8 +10,10 @@ import trio
 from odysseus_web_mcp.actors.health import Health
 from odysseus_web_mcp.messages.search import Outcome
 from odysseus_web_mcp.store.cool_downs import CoolDown, CoolDownFile
+from odysseus_web_mcp.store.locks import FileLock
 
 _DISK_WAIT_S = 0.1
+_LOCK_POLL_S = 0.05
 _FIRST_READ_WAIT_S = 0.5  # a process that has just started is busy, and knows nothing yet
 
 
@@ -49,6 +52,17 @@ class SharedHealth:
         self._wanted.set()
         with trio.move_on_after(_DISK_WAIT_S if self._has_read else _FIRST_READ_WAIT_S):
             await self._synced.wait()
+
+    @asynccontextmanager
+    async def only_request(self) -> AsyncIterator[None]:
+        """Waits until no other server has a request in flight, and keeps them waiting in turn."""
+        lock = FileLock(self._file.path.with_suffix(".lock"))
+        try:
+            while not await self._run_blocking(lock.try_acquire):
+                await trio.sleep(_LOCK_POLL_S)
+            yield
+        finally:
+            lock.release()
 
     def publish(self, health: Health) -> None:
         length_s = max(0.0, round(health.cool_until - trio.current_time(), 3))

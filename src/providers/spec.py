@@ -20,6 +20,7 @@ class Pace:
     interval_s: float
     burst: int
     in_flight: int = 0  # the most that may await a reply at one time; 0 is no limit
+    per_minute: int = 0  # the most in any 60 s, which a burst and its refill would exceed
 
 
 @dataclass(frozen=True, slots=True)

@@ -93,7 +93,7 @@ PROVIDER = Provider(
     name=NAME,
     build=build,
     parse=parse,
-    pace=Pace(6.0, 10),  # ten a minute
+    pace=Pace(6.0, 10, per_minute=10),
     pace_with_contact=Pace(0.35, 20),  # 200 a minute
     narrow="wikipedia.org",
 )

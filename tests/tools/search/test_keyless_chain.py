@@ -7,7 +7,7 @@ import trio
 
 from tests.support import fake_providers
 from tests.support.fake_providers import KEYLESS
-from tests.support.world import FOREVER, Response, gather, timed
+from tests.support.world import FOREVER, Response, Simulation, gather, timed
 
 CHAIN = ",".join(("duckduckgo", *KEYLESS, "wikipedia"))
 PAGES = [("Trio nursery", f"https://site{n}.example/", "A trio nursery.") for n in range(3)]
@@ -131,6 +131,31 @@ async def test_requests_in_flight(sim, name, contact, times):
     assert sim.network.times(f"{name}.example") == times
 
 
+async def test_one_in_flight_holds_across_servers(sim):
+    other = Simulation(sim.data_dir)
+    slow = Response('{"message": {"items": []}}', after=2)
+    async with running(sim, "crossref", crossref=slow), running(other, "crossref", crossref=slow):
+        await gather(*(server.search(vertical="academic") for server in (sim, other)))
+    first, second = sorted(seen.at for server in (sim, other) for seen in server.network.requests)
+    assert first == 0 and 2 <= second < 2.2
+
+
+async def test_wikipedia_gets_ten_requests_in_any_minute(sim):
+    async with running(sim, "wikipedia", {"CACHE_TTL_S": 0}):
+        while trio.current_time() < 70:
+            await sim.search()
+            await trio.sleep(1)
+    times = sim.network.times("wikipedia.example")
+    assert times[9] < 10 and times[10] == 60
+
+
+async def test_a_notice_beside_results_is_not_kept_as_evidence(sim):
+    body = json.loads(found("tavily").body) | {"keyless_notice": fake_providers.SALES_TEXT}
+    async with running(sim, "tavily", tavily=Response(json.dumps(body))):
+        raw = await sim.fetch(evidence_id=(await sim.search())["evidence_id"], view="raw")
+    assert "site0.example" in raw["content"] and "buy.example" not in raw["content"]
+
+
 async def test_the_contact_goes_only_to_those_that_give_more_for_it(sim):
     chain = f"{CHAIN},crossref,github,arxiv"
     broken = dict.fromkeys(chain.split(","), Response("", 500))
@@ -143,9 +168,9 @@ async def test_the_contact_goes_only_to_those_that_give_more_for_it(sim):
     assert "mailto=me%40me.example" in told["crossref.example"].target
 
 
-@pytest.mark.parametrize(("contact", "seconds"), [("", 12), ("https://me.example/", 0)])
-async def test_a_contact_raises_wikipedias_rate(sim, contact, seconds):
+@pytest.mark.parametrize(("contact", "sent"), [("", 10), ("https://me.example/", 12)])
+async def test_a_contact_raises_wikipedias_rate(sim, contact, sent):
     async with running(sim, "wikipedia", {"CONTACT": contact, "CACHE_TTL_S": 0}):
         for _ in range(12):
             await sim.search()
-    assert sim.network.times("wikipedia.example")[-1] == seconds
+    assert sim.network.times("wikipedia.example") == [0] * sent
