@@ -6,8 +6,9 @@ from copy import deepcopy
 from lxml import etree
 
 from odysseus_web_mcp.extract.office.package import Element, Package, add_child, attribute
+from odysseus_web_mcp.extract.office.runs import in_font, in_position
 from odysseus_web_mcp.extract.office.word import repeat_nested_tables
-from odysseus_web_mcp.extract.office.writing import comment, slide_heading, superscript
+from odysseus_web_mcp.extract.office.writing import comment, slide_heading
 
 _TEXT = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}"
 _CHART = "{urn:oasis:names:tc:opendocument:xmlns:chart:1.0}chart"
@@ -39,20 +40,22 @@ def prepare_opendocument(package: Package) -> None:
 
 
 def _apply_styles(content: Element, shared_styles: Element) -> None:
-    raised, hidden = set(), set()
+    positions, fonts, hidden = {}, {}, set()
     for style in (*shared_styles.iter("{*}text-properties"), *content.iter("{*}text-properties")):
         name = attribute(style.getparent(), "name")
         position = attribute(style, "text-position")
-        if position[:1] not in "-0" and not position.startswith("sub"):
-            raised.add(name)
+        if position[:1] not in "0":
+            positions[name] = "subscript" if position.startswith(("-", "sub")) else "superscript"
+        fonts[name] = attribute(style, "font-name").rstrip("0123456789")  # as in "Symbol1"
         if attribute(style, "display") == "none":
             hidden.add(name)
-    for element in list(content.iter(f"{_TEXT}span", f"{_TEXT}p")) if raised or hidden else ():
+    for element in list(content.iter(f"{_TEXT}span", f"{_TEXT}p")):
         name = element.get(f"{_TEXT}style-name")
         if name in hidden:
             element.clear(keep_tail=True)
-        elif name in raised:
-            element.text = superscript(element.text or "")
+        elif element.text:
+            shown = in_font(element.text, fonts.get(name, ""))
+            element.text = in_position(shown, positions.get(name, ""))
 
 
 def _insert_charts(package: Package, content: Element) -> None:

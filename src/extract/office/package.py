@@ -51,6 +51,12 @@ class Package:
         if is_encrypted or has_drm or any(part.flag_bits & 1 for part in parts):
             raise locked()
 
+    def check_sizes(self) -> None:
+        """Unpacks every part once, so that a library meets no part larger than it claims."""
+        for name in self.names:
+            for _ in self.pieces(name):
+                pass
+
     def pieces(self, name: str) -> Iterator[bytes]:
         """Raises BadZipFile if the part is not what the ZIP's index says."""
         if name in self.names and not self._zip.getinfo(name).flag_bits & 1:
@@ -81,9 +87,12 @@ class Package:
             if link.get("Type", "").endswith(f"/{kind}")
         }
 
+    def related_part(self, name: str, kind: str) -> str:
+        return next(iter(self.related(name, kind).values()), "")
+
     @property
     def main_part(self) -> str:
-        return next(iter(self.related("", "officeDocument").values()), "")
+        return self.related_part("", "officeDocument")
 
     def repacked(self) -> bytes:
         """With the edits, and with pictures and other media emptied to save memory."""

@@ -19,8 +19,10 @@ from odysseus_web_mcp.extract.kinds import unsupported
 from odysseus_web_mcp.extract.office.books import prepare_epub, prepare_rtf
 from odysseus_web_mcp.extract.office.failures import broken, locked, too_large
 from odysseus_web_mcp.extract.office.old_slides import read_ppt
+from odysseus_web_mcp.extract.office.old_word import BLANK, table_stream_name, without_unseen_text
 from odysseus_web_mcp.extract.office.opendocument import prepare_opendocument
 from odysseus_web_mcp.extract.office.package import Package
+from odysseus_web_mcp.extract.office.runs import UNKNOWN_SYMBOL
 from odysseus_web_mcp.extract.office.slides import prepare_pptx
 from odysseus_web_mcp.extract.office.word import prepare_docx
 from odysseus_web_mcp.extract.office.workbooks import read_workbook
@@ -47,6 +49,7 @@ _DAMAGE = (
 # Code is matched first, to be kept. Anchors and links within the file only cost tokens.
 _INNER_LINK = re.compile(
     r"(?P<code>^(?P<fence>`{3,}).*\n(?s:.*?)^(?P=fence)$|`[^`\n]+`|\\.)"
+    r"|(?P<false_row>(?<![^\n]\n)^\|(?!.*\n\| ?:?--))"  # a paragraph, as no rule follows
     r'|<a id="[^"]*"></a>(?:\n\n)?|\[(?P<label>(?:[^\[\]\\\n]|\\.)*+)\]\(#[^()\s]*\)',
     re.MULTILINE,
 )
@@ -54,12 +57,10 @@ _INNER_LINK = re.compile(
 _FALSE_TABLE_RULE = re.compile(r"(?<=\\\n)(?=[ :|]*-)\|")
 _SLIDE_HEADING = re.compile(r"Slide \d+(?: \(hidden\))?(?:: |$)")
 _LINE_WITH_TEXT = re.compile(r"^(?!## Slide \d+$).*\w", re.MULTILINE)
-# Text properties of a binary doc that the converter ignores (sprmCIss and sprmCFVanish).
-_DOC_WARNINGS = {
-    rb"\x48\x2a\x01": "Superscripts in this file read as ordinary text: 10⁶ shows as 106.",
-    rb"\x3c\x08[\x01\x81]": "This file has hidden text, which shows here like any other.",
-}
+_FLAT_SUPERSCRIPTS = "Superscripts in this file read as ordinary text: 10⁶ shows as 106."
+_UNSEEN_TEXT = "Deleted or hidden text, if this file has any, shows like any other."
 _PARTLY_DAMAGED = "A part of this file is damaged, so some text may be missing."
+_UNKNOWN_SYMBOLS = "Some characters of a symbol font, such as μ, ≥ or a tick, show as \ufffd."
 _NO_TEXT = "The file has no text. It may hold only pictures, which are not read."
 
 
@@ -96,10 +97,7 @@ def read_ole(body: bytes, url: str) -> Document:
         if file.exists("EncryptedPackage"):
             raise locked()
         if file.exists("WordDocument"):
-            document = _document(Kind.WORD, _convert(body, "doc"), url)
-            stream = file.openstream("WordDocument").read()
-            found = [text for mark, text in _DOC_WARNINGS.items() if re.search(mark, stream)]
-            return replace(document, warnings=(*document.warnings, *found))
+            return _read_doc(file, url)
         if file.exists("PowerPoint Document"):
             streams = (file.openstream(n).read() for n in ("PowerPoint Document", "Current User"))
             return _document(Kind.SLIDES, read_ppt(*streams), url)
@@ -108,6 +106,19 @@ def read_ole(body: bytes, url: str) -> Document:
     except _DAMAGE:
         raise broken() from None
     raise unsupported("an Office file that is not from Word, Excel or PowerPoint")
+
+
+def _read_doc(file: olefile.OleFileIO, url: str) -> Document:
+    stream = file.openstream("WordDocument").read()
+    try:
+        tables = file.openstream(table_stream_name(stream)).read()
+        stream, has_superscripts = without_unseen_text(stream, tables)
+        file.write_stream("WordDocument", stream)  # to the copy in memory
+        warnings = [_FLAT_SUPERSCRIPTS] * has_superscripts
+    except _DAMAGE:  # the converter judges whether the file is locked or damaged
+        warnings = [_UNSEEN_TEXT]
+    document = _document(Kind.WORD, _convert(file.fp.getvalue(), "doc").replace(BLANK, ""), url)
+    return replace(document, warnings=(*document.warnings, *warnings))
 
 
 def read_rtf(body: bytes, url: str) -> Document:
@@ -125,11 +136,18 @@ def _convert(body: bytes, name: anydoc.Format) -> str:
     except anydoc.ConvertError:
         raise broken() from None
     markdown = _FALSE_TABLE_RULE.sub(r"\\\g<0>", markdown)
-    return _INNER_LINK.sub(lambda found: found["code"] or found["label"] or "", markdown)
+    return _INNER_LINK.sub(_cleaned, markdown)
+
+
+def _cleaned(found: re.Match[str]) -> str:
+    return "\\|" if found["false_row"] else found["code"] or found["label"] or ""
 
 
 def _document(kind: Kind, markdown: str, url: str) -> Document:
+    markdown, unknown = UNKNOWN_SYMBOL.subn("\ufffd", markdown)
     document = read_markdown(markdown.strip(), url)
+    if unknown:
+        document = replace(document, warnings=(*document.warnings, _UNKNOWN_SYMBOLS))
     title = _SLIDE_HEADING.sub("", document.title) if kind is Kind.SLIDES else document.title
     if not _LINE_WITH_TEXT.search(markdown):
         return replace(document, kind=kind, title="", quality=Quality.EMPTY, warnings=(_NO_TEXT,))

@@ -2,8 +2,10 @@
 
 from lxml import etree
 
+from odysseus_web_mcp.extract.office.charts import format_charts
 from odysseus_web_mcp.extract.office.package import Element, Package, add_child, attribute, text_of
-from odysseus_web_mcp.extract.office.writing import comment, slide_heading, superscript
+from odysseus_web_mcp.extract.office.runs import fix_drawing_runs
+from odysseus_web_mcp.extract.office.writing import comment, slide_heading
 
 _DRAWING = etree.Element("{http://schemas.openxmlformats.org/drawingml/2006/main}p")
 
@@ -17,10 +19,12 @@ def prepare_pptx(package: Package) -> None:
         shapes = slide.find(".//{*}spTree")
         if shapes is None:
             continue
-        for style in slide.iterfind(".//{*}r/{*}rPr[@baseline]"):
-            if style.get("baseline")[:1] not in "-0":
-                for text in style.getparent().iter("{*}t"):
-                    text.text = superscript(text.text or "")
+        for mark in shapes.xpath(".//*[local-name()='cNvPr'][@hidden='1' or @hidden='true']"):
+            if (shape := mark.getparent().getparent()) is not shapes:
+                shape.getparent().remove(shape)
+        for root in (slide, *map(package.xml, package.related(part, "notesSlide").values())):
+            fix_drawing_runs(root)
+        format_charts(package, part)
         heading = slide_heading(number, _take_title(shapes), slide.get("show") in ("0", "false"))
         shapes.insert(0, _add_shape(shapes, heading, is_title=True))
         for comments in package.related(part, "comments").values():

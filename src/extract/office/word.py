@@ -1,9 +1,18 @@
 """Edits a docx so that the converter keeps what it would lose, and drops hidden text."""
 
+import re
+from collections.abc import Iterator
 from copy import deepcopy
 
+from odysseus_web_mcp.extract.office.charts import format_charts
 from odysseus_web_mcp.extract.office.package import Element, Package, add_child, attribute, text_of
-from odysseus_web_mcp.extract.office.writing import comment, superscript
+from odysseus_web_mcp.extract.office.runs import in_font, in_position
+from odysseus_web_mcp.extract.office.writing import comment
+
+_Format = dict[str, str]  # the value of each of these marks
+_MARKS = ("{*}vanish", "{*}vertAlign", "{*}rFonts", "{*}rStyle")
+_MAX_STYLE_DEPTH = 12
+_HEX = re.compile(r"[0-9a-fA-F]{2,4}")
 
 
 def prepare_docx(package: Package) -> None:
@@ -15,14 +24,16 @@ def prepare_docx(package: Package) -> None:
         *package.related(main, "footnotes").values(),
         *package.related(main, "endnotes").values(),
     ]
+    styles = _style_formats(package.xml(package.related_part(main, "styles")))
+    format_charts(package, main)
     for root in (body, *map(package.xml, notes)):
-        _fix_runs(root)
+        _fix_runs(root, styles)
     _insert_comments(package, body)
     repeat_nested_tables(body, "{*}tbl", "{*}tr")
     for kind in ("header", "footer"):
         roots = [package.xml(part) for part in package.related(main, kind).values()]
         for root in roots:
-            _fix_runs(root)
+            _fix_runs(root, styles)
         for text in dict.fromkeys(map(text_of, roots)):
             if any(map(str.isalpha, text)):  # not just a page number
                 add_child(body, "p", "r", "t").text = f"Page {kind}: {text}"
@@ -44,17 +55,63 @@ def _cells(table: Element, row_tag: str) -> int:
     return len(list(table.find(row_tag).iterchildren("{*}tc", "{*}table-cell")))
 
 
-def _fix_runs(root: Element) -> None:
-    for mark in list(root.iter("{*}vanish", "{*}vertAlign")):
-        run = mark.getparent().getparent()
-        if run is None or not run.tag.endswith("}r"):
-            continue  # the format of a paragraph mark
-        value = attribute(mark, "val")
-        for text in run.iter("{*}t"):
-            if value == "superscript":
-                text.text = superscript(text.text or "")
-            elif mark.tag.endswith("vanish") and value not in ("0", "false", "off"):
-                text.text = ""
+def _style_formats(styles: Element) -> dict[str, _Format]:
+    """Each style's format, with what it inherits."""
+    by_id = {attribute(style, "styleId"): style for style in styles.iterfind("{*}style")}
+    formats = {}
+    for name, style in by_id.items():
+        found: _Format = {}
+        for _ in range(_MAX_STYLE_DEPTH):
+            found = _format(style.find("{*}rPr")) | found
+            if (style := by_id.get(attribute(style.find("{*}basedOn"), "val"))) is None:
+                break
+        formats[name] = found
+    return formats
+
+
+def _format(properties: Element) -> _Format:
+    marks = () if properties is None else properties.iterchildren(*_MARKS)
+    return {
+        mark.tag.rpartition("}")[2]: attribute(mark, "val") or attribute(mark, "ascii")
+        for mark in marks
+    }
+
+
+def _fix_runs(root: Element, styles: dict[str, _Format]) -> None:
+    for mark in root.findall(".//{*}tr/{*}trPr/{*}del"):  # a tracked deletion
+        row = mark.getparent().getparent()
+        if (table := row.getparent()) is not None:
+            table.remove(row)
+    for mark in list(root.iter("{*}noBreakHyphen", "{*}sym")):  # the converter drops these
+        if mark.tag.endswith("sym"):
+            code = attribute(mark, "char")
+            symbol = chr(0xF000 | int(code[-2:], 16)) if _HEX.fullmatch(code) else "\ufffd"
+            is_unicode = _HEX.fullmatch(code) and 0xFF < int(code, 16) < 0xD800
+            mark.text = (
+                chr(int(code, 16)) if is_unicode else in_font(symbol, attribute(mark, "font"))
+            )
+        else:
+            mark.text = "-"
+        mark.tag = f"{mark.tag.rpartition('}')[0]}}}t"
+    for paragraph in root.iter("{*}p"):
+        inherited = styles.get(attribute(paragraph.find("{*}pPr/{*}pStyle"), "val"), {})
+        for run in _runs(paragraph):
+            own = _format(next(run.iterchildren("{*}rPr"), None))
+            if not (found := inherited | styles.get(own.get("rStyle", ""), {}) | own):
+                continue
+            is_hidden = found.get("vanish", "0") not in ("0", "false", "off")
+            for text in run.iterchildren("{*}t"):
+                shown = in_font(text.text or "", found.get("rFonts", ""))
+                text.text = "" if is_hidden else in_position(shown, found.get("vertAlign", ""))
+
+
+def _runs(parent: Element) -> Iterator[Element]:
+    """Also those in links and insertions, but not those of a text box inside a run."""
+    for child in parent.iterchildren("{*}*"):
+        if child.tag.endswith("}r"):
+            yield child
+        elif not child.tag.endswith(("}pPr", "}p")):
+            yield from _runs(child)
 
 
 def _insert_comments(package: Package, body: Element) -> None:

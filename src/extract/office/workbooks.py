@@ -1,13 +1,20 @@
 """Reads a workbook (xlsx, xlsb, xls or ods): a heading for each sheet, then its tables."""
 
 import io
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime, time, timedelta
 
 import python_calamine as calamine
 
+from odysseus_web_mcp.extract.office.cells import (
+    STORED_VALUES,
+    CellTexts,
+    prepare_ods,
+    prepare_xlsx,
+    xls_texts,
+)
 from odysseus_web_mcp.extract.office.failures import broken, locked, too_large
+from odysseus_web_mcp.extract.office.number_formats import plain_number
 from odysseus_web_mcp.extract.office.package import Package, attribute, text_of
 from odysseus_web_mcp.extract.office.writing import as_paragraph, cell, inline, is_plain, table
 from odysseus_web_mcp.messages.documents import Document, Heading, Kind, Quality, Text
@@ -16,17 +23,28 @@ from odysseus_web_mcp.text.slugs import slug, unique_slug
 from odysseus_web_mcp.text.table_headers import continues_header, is_header_of, is_labels
 
 Row = list[str]
+_Spans = dict[int, list[tuple[int, int]]]
 
 _MAX_CHARS = 40_000_000
 _MAX_REPEATED_CHARS = 200
-# The reader gives an empty cell for an error, and for a formula that was never calculated.
-_NO_VALUE = (re.compile(rb't="e"'), re.compile(rb"</f>(?:</c>|<v ?/>|<v></v>)"))
+
+
+class _Repeated(str):
+    """The text of a merged cell, in another row or column that the cell covers."""
 
 
 def read_workbook(body: bytes, package: Package | None) -> Document:
-    warnings = _check_parts(package) if package else []
+    texts = {} if package else xls_texts(body)
+    warnings = [STORED_VALUES] * (texts is None)
+    comments = _comments(package) if package else {}
+    if package:
+        warnings += (prepare_ods if "content.xml" in package.names else prepare_xlsx)(package)
+        if package.replaced:
+            body = package.repacked()
+        else:
+            package.check_sizes()
     try:
-        shown, hidden = _sheets(body, _comments(package) if package else {})
+        shown, hidden = _sheets(body, comments, texts or {})
     except calamine.PasswordError:
         raise locked() from None
     except calamine.CalamineError as error:
@@ -46,16 +64,6 @@ def read_workbook(body: bytes, package: Package | None) -> Document:
     )
 
 
-def _check_parts(package: Package) -> list[str]:
-    """Unpacks every part once, so that the reader meets no part larger than it claims."""
-    lacks_values = False
-    for name in package.names:
-        for piece in package.pieces(name):
-            if "worksheets/" in name and not lacks_values:
-                lacks_values = any(mark.search(piece) for mark in _NO_VALUE)
-    return ["Cells with an error or an uncalculated formula show as empty."] * lacks_values
-
-
 def _comments(package: Package) -> dict[str, list[str]]:
     """The comments on an xlsx's cells, by sheet."""
     main = package.main_part
@@ -71,7 +79,7 @@ def _comments(package: Package) -> dict[str, list[str]]:
 
 
 def _sheets(
-    body: bytes, comments: Mapping[str, list[str]]
+    body: bytes, comments: Mapping[str, list[str]], texts: Mapping[str, CellTexts]
 ) -> tuple[dict[str, str], dict[str, str]]:
     """The Markdown of the visible sheets and of the hidden ones, by name."""
     shown: dict[str, str] = {}
@@ -81,7 +89,7 @@ def _sheets(
         for index, about in enumerate(workbook.sheets_metadata):
             if about.typ != calamine.SheetTypeEnum.WorkSheet:
                 continue
-            rows = _rows(workbook.get_sheet_by_index(index), room)
+            rows = _rows(workbook.get_sheet_by_index(index), texts.get(about.name, {}), room)
             blocks = [block for section in _sections(rows) for block in _blocks(section)]
             text = "\n\n".join([*blocks, *comments.get(about.name, ())])
             (shown if about.visible == calamine.SheetVisibleEnum.Visible else hidden)[
@@ -91,25 +99,27 @@ def _sheets(
     return shown, hidden
 
 
-def _rows(sheet: calamine.CalamineSheet, room: int) -> Iterator[Row]:
+def _rows(sheet: calamine.CalamineSheet, texts: CellTexts, room: int) -> Iterator[Row]:
     """Each row's cells as text. A cell merged down several rows is repeated in each."""
     if not sheet.height:
         return
-    first_column = sheet.end[1] + 1 if sheet.end else 0
-    merged: dict[int, list[tuple[int, int]]] = {}
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
-        if bottom > top:
-            merged.setdefault(top, []).append((left - first_column, bottom))
+    end = sheet.end[1] + 1 if sheet.end else 0  # columns count back from here: rows may start late
+    down, across = _merged_cells(sheet, end)
     repeated: dict[int, tuple[int, str]] = {}
     for number, values in enumerate(sheet.iter_rows()):
-        row = [value if type(value) is str else _shown(value) for value in values]
+        row = [value.strip() if type(value) is str else _shown(value) for value in values]
+        for column, text in texts.get(number, {}).items():
+            if -len(row) <= column - end < 0:
+                row[column - end] = text
         if not is_plain("".join(row)):  # one test for the row is much faster than one a cell
             row = list(map(cell, row))
+        if number in across and _filled(row) > 1:  # a lone one is a title
+            _repeat_across(row, across[number])
         if repeated and any(row):
             repeated = {at: last for at, last in repeated.items() if last[0] >= number}
             for column, (_, text) in repeated.items():
-                row[column] = row[column] or text
-        for column, bottom in merged.get(number, ()):  # columns count from the row's end
+                row[column] = row[column] or _Repeated(text)
+        for column, bottom in down.get(number, ()):
             if -len(row) <= column < 0 and len(row[column]) <= _MAX_REPEATED_CHARS:
                 repeated[column] = (bottom, row[column])
         if (room := room - sum(map(len, row)) - 3 * len(row) * any(row)) < 0:
@@ -117,9 +127,31 @@ def _rows(sheet: calamine.CalamineSheet, room: int) -> Iterator[Row]:
         yield row
 
 
+def _merged_cells(sheet: calamine.CalamineSheet, end: int) -> tuple[_Spans, _Spans]:
+    """By first row: the column and last row of those going down, the columns of those across."""
+    down: _Spans = {}
+    across: _Spans = {}
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+        if bottom > top:
+            down.setdefault(top, []).append((left - end, bottom))
+        if right > left:
+            across.setdefault(top, []).append((left - end, right - end))
+    return down, across
+
+
+def _repeat_across(row: Row, spans: list[tuple[int, int]]) -> None:
+    """A label or a year merged over several columns names each. An amount would count twice."""
+    done = -len(row)
+    for left, right in sorted(spans):
+        if done <= left < 0 and len(row[left]) <= _MAX_REPEATED_CHARS and is_labels([row[left]]):
+            done = min(right + 1, 0)
+            for column in range(left + 1, done):
+                row[column] = row[column] or _Repeated(row[left])
+
+
 def _shown(value: object) -> str:
     if isinstance(value, float):
-        return f"{value:.0f}" if 1e15 <= abs(value) <= 1e21 else f"{value:.15g}"
+        return plain_number(value)
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, timedelta):
@@ -168,10 +200,15 @@ def _blocks(section: list[Row]) -> Iterator[str]:
     for row in section[:start]:
         yield as_paragraph("".join(row))
     if rows := section[start:]:
-        if len(rows) > 2 and continues_header(*rows[:3]):
-            rows[:2] = [["<br>".join(filter(None, pair)) for pair in zip(*rows[:2], strict=True)]]
-        used = [column for column in range(len(rows[0])) if any(row[column] for row in rows)]
+        used = [column for column in range(len(rows[0])) if any(_own(r[column]) for r in rows)]
+        if len(rows) > 2 and continues_header(list(map(_own, rows[0])), *rows[1:3]):
+            pairs = zip(*rows[:2], strict=True)
+            rows[:2] = [["<br>".join(filter(None, dict.fromkeys(pair))) for pair in pairs]]
         yield table(rows if len(used) == len(rows[0]) else ([row[c] for c in used] for row in rows))
+
+
+def _own(text: str) -> str:
+    return "" if type(text) is _Repeated else text
 
 
 def _filled(row: Row) -> int:

@@ -10,6 +10,10 @@ _INLINE_MARK = re.compile(r"<(?=[a-zA-Z!/])|(?<=\])\(")
 _PIPE = re.compile(r"(\\*)\|")
 _RAISABLE = re.compile(r"[-+−–()0-9\s]+")
 _RAISED = str.maketrans("0123456789+-−–()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁽⁾")
+_LOWERED = str.maketrans("0123456789+-−–()", "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₍₎")
+# One letter, or something short with a digit or an operator in it.
+_EXPONENT = re.compile(r"\s?([^\W_]|(?=\S{0,11}[-+−–/0-9])[-+−–/.,()\w]{1,12})\s?")
+_ENDINGS = frozenset("eèoºªо")  # of ordinals: 2e, 1o
 
 
 def inline(text: str) -> str:
@@ -40,8 +44,16 @@ def table(rows: Iterable[list[str]]) -> str:
 
 
 def superscript(text: str) -> str:
-    """Raises a number, so that 10⁶ is not read as 106. Letters, as in "1st", stay."""
-    return text.translate(_RAISED) if _RAISABLE.fullmatch(text) else text
+    """Keeps 10⁶ from reading as 106, and 2^n as 2n. Endings, as in "1st", and signs stay."""
+    if _RAISABLE.fullmatch(text):
+        return text.translate(_RAISED)
+    if not (found := _EXPONENT.fullmatch(text)) or found[1] in _ENDINGS:
+        return text
+    return text.replace(found[1], f"^{found[1]}" if len(found[1]) == 1 else f"^({found[1]})")
+
+
+def subscript(text: str) -> str:
+    return text.translate(_LOWERED) if _RAISABLE.fullmatch(text) else text
 
 
 def comment(author: str, text: str) -> str:

@@ -137,7 +137,7 @@ def test_a_doc_warns_of_what_it_misreads():
     document = read(saved("terms.doc"))
     assert (document.kind, document.title) == (Kind.WORD, "Terms")
     assert "| Room | Rates |" in document.main.content
-    assert [warning.split()[0] for warning in document.warnings] == ["Superscripts", "This"]
+    assert [warning.split()[0] for warning in document.warnings] == ["Superscripts"]
 
 
 CHART_DATA = "".join(
@@ -244,3 +244,55 @@ def test_a_damaged_file_is_read_or_refused(body):
                 Code.UNSUPPORTED_CONTENT,
                 Code.TOO_LARGE,
             )
+
+
+def test_symbol_fonts_hyphens_and_exponents_keep_their_meaning():
+    raised = '<w:vertAlign w:val="superscript"/>'
+    runs = [
+        run("5 ") + run("m", '<w:rFonts w:ascii="Symbol"/>') + run("g"),
+        '<w:r><w:sym w:font="Symbol" w:char="F0B3"/><w:t>10</w:t>'
+        "<w:noBreakHyphen/><w:t>20</w:t></w:r>",
+        run("2")
+        + run("n", raised)
+        + run(" 10")
+        + run("1.5", raised)
+        + run(" 1")
+        + run("st", raised),
+        run("5 \uf06dg"),
+    ]
+    document = read(make_docx("".join(f"<w:p>{each}</w:p>" for each in runs)))
+    assert document.main.content == "5 μg\n\n≥10-20\n\n2^n 10^(1.5) 1st\n\n5 \ufffdg"
+    assert "symbol font" in document.warnings[0]
+
+
+def test_text_hidden_by_a_style_or_in_a_deleted_row_is_left_out():
+    parts = {
+        "word/_rels/document.xml.rels": relations(("styles", "styles.xml")),
+        "word/styles.xml": f'<w:styles {WORD}><w:style w:styleId="A"><w:rPr><w:vanish/></w:rPr>'
+        '</w:style><w:style w:styleId="B"><w:basedOn w:val="A"/></w:style></w:styles>',
+    }
+    body = "<w:p>" + run("Seen") + run("secret", '<w:rStyle w:val="B"/>') + "</w:p>"
+    body += f'<w:p><w:pPr><w:pStyle w:val="A"/></w:pPr>{run("secret")}</w:p>'
+    body += grid([line("a"), line("b")]).replace(
+        "</w:tbl>", f"<w:tr><w:trPr><w:del/></w:trPr><w:tc>{line('secret')}</w:tc></w:tr></w:tbl>"
+    )
+    content = read(make_docx(body, parts)).main.content
+    assert content.startswith("Seen") and "secret" not in content
+
+
+def test_a_paragraph_is_no_table_row():
+    assert blocks(make_docx(line("| a | b |") + line("| 1 |"))) == ["\\| a | b |", "\\| 1 |"]
+
+
+def test_a_tracked_deletion_is_left_out_of_rtf_and_doc():
+    rtf = rb"{\rtf1 Fee is {\deleted\revauthdel1 1{\b 0}\'30}\v x\v0 {\revised 200} euros.}"
+    for body in (rtf, saved("tracked.doc")):
+        assert read(body).main.content == "Fee is 200 euros."
+
+
+def test_a_hidden_shape_is_left_out():
+    hidden = shape("<a:r><a:t>secret</a:t></a:r>").replace(
+        "<p:nvPr>", '<p:cNvPr hidden="1"/><p:nvPr>'
+    )
+    content = read(make_pptx(hidden + shape("<a:r><a:t>Seen</a:t></a:r>"))).main.content
+    assert content == "## Slide 1\n\nSeen"

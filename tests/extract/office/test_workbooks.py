@@ -1,9 +1,11 @@
 import gzip
+import random
 from pathlib import Path
 
 import pytest
 
-from odysseus_web_mcp.extract.office import workbooks
+from odysseus_web_mcp.extract.office import cells, workbooks
+from odysseus_web_mcp.extract.office.number_formats import formatter
 from odysseus_web_mcp.extract.reader import read_document
 from odysseus_web_mcp.messages.documents import Kind, Quality
 from odysseus_web_mcp.messages.failures import Failure
@@ -77,8 +79,8 @@ def test_comments_follow_their_sheet():
 def test_xls_values():
     body = gzip.decompress((Path(__file__).parent / "data" / "birds.xls.gz").read_bytes())
     content = read(body).main.content
-    assert "| Tern | 0.15 | 2024-01-02 | TRUE |" in content
-    assert "| 0.3 | 2024-01-02 03:04:00 |" in content
+    assert "| Tern | 15% | 2024-01-02 | TRUE |" in content
+    assert "| 0.3 | 2024-01-02 03:04:00 | #DIV/0! |" in content
     assert "| sum | 0.45 | 30:00:00 |" in content
 
 
@@ -120,3 +122,83 @@ async def test_a_match_comes_with_its_header_and_raw_is_no_zip(sim):
         raw = await sim.fetch(evidence_id=found["evidence_id"], view="raw")
     assert "| Bird | Pairs |" in found["content"] and "Tern 5 " not in found["content"]
     assert raw["content"].startswith("## Birds") and "raw" in raw["warnings"][0]
+
+
+@pytest.mark.parametrize(
+    ("code", "value", "shown"),
+    [
+        ("0.0%", 0.15678, "15.678%"),
+        ("0%", 0.07, "7%"),
+        ("%0", 0.07, "%7"),
+        ('0"%"', 15, "15%"),
+        ("#,##0.00 [$€-407];[Red]-#,##0.00 [$€-407]", -12.5, "-12.5 €"),
+        ('_($* #,##0.00_);_($* (#,##0.00);_($* "-"??_);_(@_)', -5, "-$5"),
+        ('General" kg"', 3, "3 kg"),
+        ("00000", 501, "00501"),
+        ("00000\\-0000", 5011234, "00501-1234"),
+        ('#,##0,"k"', 1234567, None),
+        ('0 "Dr";0 "Cr"', -5, None),
+        ('[>999]0"k";0', 5, None),
+        ("0.00E+00", 5, None),
+        ("[$-409]mmm yy", 45000, None),
+        ("#,##0.00", 5, None),
+    ],
+)
+def test_a_format_adds_its_meaning_and_rounds_nothing(code, value, shown):
+    show = formatter(code)
+    assert (show and show(value)) == shown
+
+
+def test_any_format_keeps_the_digits():
+    rng = random.Random(1)
+    for _ in range(3000):
+        show = formatter("".join(rng.choices('0#?.,%"\\[]$-_*; kE', k=rng.randrange(9))))
+        assert not show or {"3", "7"} <= set(show(-37.0))
+
+
+def styled(row):
+    parts = {
+        "xl/_rels/workbook.xml.rels": relations(("worksheet", "s.xml"), ("styles", "styles.xml")),
+        "xl/styles.xml": f'<styleSheet {SHEET}><cellXfs><xf numFmtId="0"/><xf numFmtId="9"/>'
+        "</cellXfs></styleSheet>",
+        "xl/s.xml": f"<worksheet {SHEET}><sheetData><row>{row}</row></sheetData></worksheet>",
+    }
+    return read(make_xlsx({"Birds": []}, parts=parts))
+
+
+def test_formats_errors_and_formulas_without_a_result():
+    document = styled(
+        '<c s="1"><v>0.15</v></c><c s="1" t="n"><f>A1*2</f><v>0.3</v></c>'
+        '<c t="e"><f>1/0</f><v>#DIV/0!</v></c><c t="str"><f>""</f><v></v></c>'
+        '<c><f>A1&amp;B1</f><v/></c><c s="1" t="b"><v>1</v></c>'
+    )
+    assert "| 15% | 30% | #DIV/0! | =A1&B1 | TRUE |" in document.main.content
+    assert "no saved result" in document.warnings[0]
+
+
+def test_a_sheet_too_large_to_format_says_so(monkeypatch):
+    monkeypatch.setattr(cells, "_MAX_FORMATTED_CELLS", 1)
+    document = styled('<c s="1"><v>0.15</v></c>' * 2)
+    assert "| 0.15 | 0.15 |" in document.main.content and "15% reads 0.15" in document.warnings[0]
+
+
+def test_an_ods_shows_percentages_and_units():
+    row = "".join(
+        f'<table:table-cell office:value-type="{kind}" office:value="{value}">'
+        f"<text:p>{text}</text:p></table:table-cell>"
+        for kind, value, text in [
+            ("percentage", 0.15, "15%"),
+            ("float", 3, "3 kg"),
+            ("float", 3.14159, "3,14"),
+        ]
+    )
+    sheet = f'<table:table table:name="A"><table:table-row>{row}</table:table-row></table:table>'
+    assert "| 15% | 3 kg | 3.14159 |" in read(make_odf("spreadsheet", sheet)).main.content
+
+
+def test_a_header_merged_across_names_each_column():
+    rows = [["Bay", 2023, None, 2024], [None, "Q1", "Q2", "Q1", "Q2"], ["North", 1, 2, 3, 4]]
+    merged = "".join(f'<mergeCell ref="{ref}"/>' for ref in ("A1:A2", "B1:C1", "D1:E1"))
+    assert blocks(rows, after=f"<mergeCells>{merged}</mergeCells>")[0].startswith(
+        "| Bay | 2023<br>Q1 | 2023<br>Q2 | 2024<br>Q1 | 2024<br>Q2 |"
+    )

@@ -1,0 +1,55 @@
+"""Writes a run's format into its text, where the text alone would mean something else."""
+
+import re
+
+from odysseus_web_mcp.extract.office.package import Element
+from odysseus_web_mcp.extract.office.writing import subscript, superscript
+
+# What the Symbol font draws for the codes from 0x20 and from 0xA0.
+_SYMBOL = {
+    code: character
+    for start, characters in (
+        (0x20, " !∀#∃%&∋()∗+,−./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_"),
+        (0x60, "‾αβχδεφγηιϕκλμνοπθρστυϖωξψζ{|}∼"),
+        (0xA0, "€ϒ′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…│─↵ℵℑℜ℘⊗⊕∅∩∪⊃⊇⊄⊂⊆∈∉∠∇®©™∏√⋅¬∧∨⇔⇐⇑⇒⇓◊⟨®©™∑"),
+    )
+    for code, character in enumerate(characters, start)
+}
+_WINGDINGS = dict(zip(b"\x6f\x71\xa8\xfb\xfc\xfd\xfe\xdf\xe0\xe1\xe2", "☐☐☐✗✓☒☑←→↑↓", strict=True))
+_PRIVATE_USE = 0xF000  # Office may store a symbol font's code here
+_FONTS = {
+    name: {**table, **{_PRIVATE_USE + code: character for code, character in table.items()}}
+    for name, table in (("symbol", _SYMBOL), ("wingdings", _WINGDINGS))
+}
+_FONTS["symbol"].pop(0xA0)  # in text, this one is a no-break space
+UNKNOWN_SYMBOL = re.compile("[\uf021-\uf0ff]")
+
+
+def in_font(text: str, font: str) -> str:
+    """In the Symbol font, "5 mg" is drawn as 5 μg."""
+    return text.translate(_FONTS.get(font.strip("'").lower(), {}))
+
+
+def in_position(text: str, position: str) -> str:
+    if position == "superscript":
+        return superscript(text)
+    return subscript(text) if position == "subscript" else text
+
+
+def fix_cell_runs(strings: Element) -> None:
+    for mark in strings.iterfind(".//{*}r/{*}rPr/{*}vertAlign"):
+        for text in mark.getparent().getparent().iter("{*}t"):
+            text.text = in_position(text.text or "", mark.get("val"))
+
+
+def fix_drawing_runs(root: Element) -> None:
+    """For slides and their notes."""
+    for style in root.iterfind(".//{*}r/{*}rPr"):
+        height = style.get("baseline", "0")
+        position = "" if height[:1] in "0" else "subscript" if height[0] == "-" else "superscript"
+        fonts = {font.tag.rpartition("}")[2]: font.get("typeface", "") for font in style}
+        for text in style.getparent().iter("{*}t"):
+            shown = text.text or ""
+            for code in set(UNKNOWN_SYMBOL.findall(shown)):  # the "sym" font draws only these
+                shown = shown.replace(code, in_font(code, fonts.get("sym", "")))
+            text.text = in_position(in_font(shown, fonts.get("latin", "")), position)
