@@ -223,7 +223,7 @@ def _posts(layout: Layout, bodies: list[_Found]) -> list[_Found]:
         x.kind for x, at in zip(bodies, starts, strict=True) if layout.blocks[at].level != 1
     }
     if len(bodies) > 1 and counts[bodies[0].kind] == 1:
-        _match_opening_post(elements, *bodies[:2], counts)
+        _match_opening_post(elements, bodies[0], bodies[1], counts)
     bodies = [
         found
         for found in bodies
