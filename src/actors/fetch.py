@@ -1,9 +1,10 @@
 """The FetchActor: from a URL to kept evidence, by way of the cache, the network or the browser."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 import trio
 
@@ -18,7 +19,6 @@ from odysseus_web_mcp.actors.http_errors import (
 from odysseus_web_mcp.actors.mailbox import ExtractMailbox, Mailbox, StoreMailbox
 from odysseus_web_mcp.actors.pages import ErrorPage, Page, PageLoader, earlier
 from odysseus_web_mcp.actors.shared_calls import SharedCalls
-from odysseus_web_mcp.actors.site_readers import SiteReaders
 from odysseus_web_mcp.browser.advice import HOW_TO_ENABLE
 from odysseus_web_mcp.messages.documents import Document, Kind, Quality
 from odysseus_web_mcp.messages.evidence import READER_VERSION, CacheEntry, Validators, cache_key
@@ -38,6 +38,9 @@ from odysseus_web_mcp.net.download import Downloader
 from odysseus_web_mcp.net.guard import is_local_name
 from odysseus_web_mcp.net.urls import Url, parse_url
 
+if TYPE_CHECKING:
+    from odysseus_web_mcp.actors.site_readers import SiteReaders
+
 _TIME_TO_FALL_BACK_S = 0.3
 _REFUSED_TOO = "The browser was refused too."
 # Such a page is often whole a moment later, so it is not cached.
@@ -52,7 +55,7 @@ class FetchActor:
         extract: ExtractMailbox,
         store: StoreMailbox,
         render: Mailbox[Render] | None,
-        sites: SiteReaders | None = None,
+        sites: Callable[[], "SiteReaders"] | None = None,
     ) -> None:
         self.mailbox = Mailbox[Fetch]()
         self._ttl_s = settings.cache_ttl_s
@@ -135,7 +138,7 @@ class FetchActor:
     async def _page(self, url: Url, request: Fetch, *, rendered: bool) -> Fetched:
         if rendered and self._render is None:
             raise Failure(Code.RENDER_UNAVAILABLE, f"The browser is off. {HOW_TO_ENABLE}")
-        for_reader = self._sites and self._sites.needs_fragment(url)
+        for_reader = self._sites and self._sites().needs_fragment(url)
         if not (is_route(url.fragment) if rendered else for_reader):
             url = replace(url, fragment="")
         key = cache_key("page", str(url), rendered, self._cache_scope, __version__, READER_VERSION)
@@ -166,7 +169,9 @@ class FetchActor:
         page = page.with_warnings(f"The site sent this under HTTP {error.http_status}, an error.")
         if not page.response.is_whole:
             page = page.with_warnings("The body was too large or slow, so this is only its start.")
-        evidence = replace(page.evidence, url=str(url), rendered=rendered)
+        evidence = replace(
+            page.evidence, url=str(url), redirects=error.redirects, rendered=rendered
+        )
         kept = await self._store.ask(Keep(evidence, page.response.body))
         if kept.problem:
             return error.failure
@@ -181,7 +186,9 @@ class FetchActor:
         known = {entry.kept.evidence.final_url: entry.validators} if entry else {}
         with self._bodies.claim() as claim:
             load = partial(self._pages.download, url, deadline, claim, known)
-            page = await (self._sites.load(url, deadline, claim, load) if self._sites else load())
+            if self._sites:
+                load = partial(self._sites().load, url, deadline, claim, load)
+            page = await load()
             if isinstance(page, Page):
                 return await self._keep(page, key)
         assert entry is not None

@@ -42,6 +42,8 @@ class ErrorPage(Failure):
         super().__init__(failure.code, failure.message, failure.http_status)
         self.failure = failure
         self.page = page
+        self.final_url = ""  # with `redirects`, known after a download even if there is no body
+        self.redirects: tuple[Hop, ...] = ()
 
 
 class PageLoader:
@@ -63,7 +65,11 @@ class PageLoader:
             log.debug("downloaded", host=final.host, status=response.status)
             if response.status == 304 and str(final) in known:
                 return response
-            document = await self.read(final.href, response, deadline)
+            try:
+                document = await self.read(final.href, response, deadline)
+            except ErrorPage as error:
+                error.final_url, error.redirects = str(final), download.redirects
+                raise
             evidence = Evidence(document, url.href, str(final), response.status, download.redirects)
             return Page(evidence, response)
 

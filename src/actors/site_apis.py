@@ -2,18 +2,24 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
+from typing import cast
 
 import trio
 
+from odysseus_web_mcp.actors.evidence import RunBlocking
 from odysseus_web_mcp.messages.failures import Failure
 from odysseus_web_mcp.messages.http_dates import retry_after_s
-from odysseus_web_mcp.messages.sites import Pause, SiteSettings
+from odysseus_web_mcp.messages.search import Outcome, ProviderConfig
+from odysseus_web_mcp.messages.settings import Settings
+from odysseus_web_mcp.messages.sites import Pause
 from odysseus_web_mcp.net.body_budget import Claim
 from odysseus_web_mcp.net.client import Client, HttpResponse
 from odysseus_web_mcp.net.download import Downloader, Service
 from odysseus_web_mcp.net.urls import Url, parse_url
 from odysseus_web_mcp.sites.replies import Unavailable
 from odysseus_web_mcp.sites.spec import Address, Api
+from odysseus_web_mcp.store.cool_downs import CoolDown, CoolDownFile
 
 _REFUSALS = (403, 429)
 _USUAL_PAUSE_S = 60  # after a 429 that states no wait
@@ -22,17 +28,22 @@ _UNIX_TIME = 1e9  # a larger x-ratelimit-reset is a moment (GitHub), a smaller a
 
 
 class SiteApis:
-    """Remembers which APIs asked to be left alone, and until when."""
+    """Remembers which APIs asked to be left alone, and until when.
+
+    A pause for a whole API is shared with the other servers that use the data directory.
+    """
 
     def __init__(
         self,
-        settings: SiteSettings,
+        settings: Settings,
         downloader: Downloader,
         client_for: Callable[[str], Client],
         now: Callable[[], float],
+        run_blocking: RunBlocking,
     ) -> None:
         """`client_for` gives the client for a base URL that the operator set."""
         self._settings = settings
+        self._run_blocking = run_blocking
         self._downloader = downloader
         self._client_for = client_for
         self._now = now
@@ -44,8 +55,8 @@ class SiteApis:
     ) -> tuple[Url, HttpResponse]:
         """The final URL and its reply, of any status. Raises Unavailable if there is none."""
         origin = api.origin or page.origin
-        base = self._settings.base_urls.get(api.name, "") if api.origin else ""
-        token = self._settings.tokens.get(api.name, "")
+        base = self._settings.sites.base_urls.get(api.name, "") if api.origin else ""
+        token = self._settings.sites.tokens.get(api.name, "")
         headers = {"Accept": api.accept} | ({"Authorization": f"Bearer {token}"} if token else {})
         service = Service(
             parse_url(base or origin).origin, headers, self._client_for(base) if base else None
@@ -65,7 +76,7 @@ class SiteApis:
             response = got.response
             if got.url.origin == service.origin:
                 if seconds := self._stated_wait(response):
-                    self.pause(api, page, request, Pause(seconds))
+                    await self.pause(api, page, request, Pause(seconds))
                     if response.status in _REFUSALS:
                         raise self._spent(api, seconds)
                 if response.status == 401 and token:
@@ -73,16 +84,32 @@ class SiteApis:
             return got.url, response
         raise Unavailable("it did not answer in time")
 
-    def pause(self, api: Api, page: Address, request: str, pause: Pause) -> None:
-        now = trio.current_time()
+    async def pause(self, api: Api, page: Address, request: str, pause: Pause) -> None:
+        now, seconds = trio.current_time(), min(pause.seconds, _LONGEST_PAUSE_S)
         key = api.origin or page.origin, "" if pause.whole_api else _method(request)
         self._paused_until = {key: end for key, end in self._paused_until.items() if end > now}
-        end = now + min(pause.seconds, _LONGEST_PAUSE_S)
-        self._paused_until[key] = max(end, self._paused_until.get(key, end))
+        self._paused_until[key] = max(now + seconds, self._paused_until.get(key, now))
+        if api.origin and pause.whole_api:
+            shared = CoolDown(self._now(), seconds, Outcome.RATE_LIMITED, 0, 0)
+            await self._run_blocking(partial(self._file(api).write, shared, None))
+
+    def _file(self, api: Api) -> CoolDownFile:
+        sites = self._settings.sites
+        base, token = sites.base_urls.get(api.name, ""), sites.tokens.get(api.name, "")
+        return CoolDownFile(self._settings, ProviderConfig(f"site-{api.name}", base, token))
+
+    async def _shared_pause_s(self, api: Api) -> float:
+        if not api.origin:
+            return 0  # a file for each forum would pile up
+        shared = cast(CoolDown | None, await self._run_blocking(self._file(api).read))
+        now = self._now()
+        return shared.seconds_left(now) if shared and shared.is_current(now) else 0
 
     async def _wait_for_turn(self, api: Api, origin: str, request: str, until: float) -> None:
+        shared_s = await self._shared_pause_s(api)
         now = trio.current_time()
-        resume = max(self._paused_until.get((origin, key), now) for key in ("", _method(request)))
+        ends = (self._paused_until.get((origin, key), now) for key in ("", _method(request)))
+        resume = max(now + shared_s, *ends)
         if resume > max(now, until - 1):
             raise self._spent(api, resume - now)
         # Each request adds an interval to a running total, which may be `burst` intervals ahead.
@@ -109,7 +136,7 @@ class SiteApis:
     def _spent(self, api: Api, seconds: float) -> Unavailable:
         wait = f"{seconds:.0f} s" if seconds < 120 else f"{seconds / 60:.0f} minutes"
         reason = f"its allowance is spent for {wait}"
-        if api.token_setting and not self._settings.tokens.get(api.name):
+        if api.token_setting and not self._settings.sites.tokens.get(api.name):
             reason += f" (the user can raise it with {api.token_setting})"
         return Unavailable(reason)
 

@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import replace
-from functools import partial
+from dataclasses import dataclass, replace
 
 import trio
 
@@ -13,7 +12,7 @@ from odysseus_web_mcp.actors.pages import ErrorPage, Page
 from odysseus_web_mcp.actors.site_apis import SiteApis
 from odysseus_web_mcp.events import log
 from odysseus_web_mcp.messages.documents import Document, Kind
-from odysseus_web_mcp.messages.evidence import Evidence
+from odysseus_web_mcp.messages.evidence import Evidence, Hop
 from odysseus_web_mcp.messages.failures import Failure
 from odysseus_web_mcp.messages.limits import MAX_BODY_BYTES, MB
 from odysseus_web_mcp.messages.requests import ReadDocument
@@ -36,6 +35,22 @@ _SIGNATURE_BYTES = 256 * 1024
 _NOT_CACHED = {"cache-control": "no-store"}  # so that the next call tries the reader again
 
 
+@dataclass(frozen=True, slots=True)
+class _Failed:
+    """A reader's attempt that gave no document."""
+
+    route: Route
+    address: Address
+    reason: str
+    not_found: bool
+
+    def has_moved_to(self, route: Route, address: Address) -> bool:
+        return self.not_found and (route, address.parts) != (self.route, self.address.parts)
+
+    def __str__(self) -> str:
+        return f"The {self.route.via} reader failed: {self.reason}."
+
+
 class SiteReaders:
     """Gets a page through its site's reader if it has one, and otherwise with `load_page`."""
 
@@ -53,29 +68,49 @@ class SiteReaders:
     async def load(
         self, url: Url, deadline: float, claim: Claim, load_page: LoadPage
     ) -> Page | HttpResponse:
-        found, page = find_route(str(url)), None
+        found, failed = find_route(str(url)), None
         if found and not found[0].signature:
             self._guard.check_host(url.host)
-        else:
-            # A redirect may lead to a reader's site, and only a page shows what software it runs.
-            try:
-                loaded = await load_page()
-            except ErrorPage as error:
-                if found or not (error.page and _route_of(error.page)):
-                    raise
-                loaded = error.page
-                load_page = partial(_raise, error)
-            if not isinstance(loaded, Page) or not (found := _route_of(loaded)):
-                return loaded
-            page = loaded
-        route, address = found
+            read = await self._read(*found, url, (), deadline, claim)
+            if isinstance(read, Page):
+                return read
+            failed = read
+        loaded: Page | HttpResponse | ErrorPage
+        try:
+            loaded = await load_page()
+        except ErrorPage as error:
+            loaded = error
+        except Failure as failure:
+            raise (with_advice(failure, str(failed)) if failed else failure) from None
+        if isinstance(loaded, HttpResponse):
+            return loaded
+
+        # A redirect may lead to a reader's site, or to where an item that the API lacked has
+        # moved. And only a page shows what software it runs.
+        found = _route_of(loaded)
+        if found and (failed is None or failed.has_moved_to(*found)):
+            redirects = (loaded.evidence if isinstance(loaded, Page) else loaded).redirects
+            read = await self._read(*found, url, redirects, deadline, claim)
+            if isinstance(read, Page):
+                return read
+            failed = read
+        return _page_itself(loaded, failed)
+
+    async def _read(
+        self,
+        route: Route,
+        address: Address,
+        url: Url,
+        redirects: tuple[Hop, ...],
+        deadline: float,
+        claim: Claim,
+    ) -> Page | _Failed:
         try:
             read = self._read_file if route.rewrite else self._read_api
             document, response = await read(route, address, deadline, claim)
         except Unavailable as unavailable:
             log.info("site_reader_failed", reader=route.via, not_found=unavailable.not_found)
-            return await _fall_back(route, unavailable, page, load_page)
-        redirects = page.evidence.redirects if page else ()
+            return _Failed(route, address, str(unavailable), unavailable.not_found)
         return Page(Evidence(document, url.href, address.url, 200, redirects), response)
 
     async def _read_file(
@@ -113,7 +148,7 @@ class SiteReaders:
             except Failure as failure:
                 raise Unavailable(f"its reply could not be read ({failure.code})") from None
             for request, pause in step.pauses.items():
-                self._apis.pause(route.api, address, request, pause)
+                await self._apis.pause(route.api, address, request, pause)
             if step.document:
                 may_pass = any(reply.status not in (200, 404, 410) for reply in replies.values())
                 return step.document, HttpResponse(
@@ -143,14 +178,13 @@ class SiteReaders:
         return ApiReply(url.href, reply.status, reply.headers.get("link", ""), reply.body)
 
 
-def _route_of(page: Page) -> tuple[Route, Address] | None:
-    found = find_route(page.evidence.final_url)
-    start = page.response.body[:_SIGNATURE_BYTES]
+def _route_of(loaded: Page | ErrorPage) -> tuple[Route, Address] | None:
+    if isinstance(loaded, Page):
+        url, start = loaded.evidence.final_url, loaded.response.body[:_SIGNATURE_BYTES]
+    else:
+        url, start = loaded.final_url, b""
+    found = find_route(url)
     return found if found and re.search(found[0].signature, start) else None
-
-
-async def _raise(error: ErrorPage) -> Page:
-    raise error
 
 
 def _share(deadline: float, share: float) -> float:
@@ -169,18 +203,14 @@ def _reason_to_stop(replies: Mapping[str, ApiReply]) -> str:
     return ""
 
 
-async def _fall_back(
-    route: Route, unavailable: Unavailable, page: Page | None, load_page: LoadPage
-) -> Page | HttpResponse:
-    failed = f"The {route.via} reader failed: {unavailable}."
-    try:
-        loaded = page if page and page.response.status < 300 else await load_page()
-    except ErrorPage as error:
-        raise ErrorPage(with_advice(error.failure, failed), error.page) from None
-    except Failure as failure:
-        raise with_advice(failure, failed) from None
-    if not isinstance(loaded, Page) or (unavailable.not_found and not route.page_lacks):
+def _page_itself(loaded: Page | ErrorPage, failed: _Failed | None) -> Page:
+    """Returns or raises what the page gave, with a word on the reader that failed."""
+    if isinstance(loaded, ErrorPage):
+        if failed:
+            loaded.failure = with_advice(loaded.failure, str(failed))
+        raise loaded
+    if not failed or (failed.not_found and not failed.route.page_lacks):
         return loaded
-    lacks = route.page_lacks and f", which may lack {route.page_lacks}"
+    lacks = failed.route.page_lacks and f", which may lack {failed.route.page_lacks}"
     loaded = loaded.with_warnings(f"{failed} This is the page itself{lacks}.")
     return replace(loaded, response=replace(loaded.response, headers=_NOT_CACHED))

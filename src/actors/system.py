@@ -4,6 +4,8 @@ import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
+from functools import cache
+from typing import TYPE_CHECKING
 
 import trio
 
@@ -13,8 +15,6 @@ from odysseus_web_mcp.actors.fetch import FetchActor
 from odysseus_web_mcp.actors.mailbox import ExtractMailbox, Mailbox, StoreMailbox
 from odysseus_web_mcp.actors.provider import ProviderActor
 from odysseus_web_mcp.actors.shared_health import SharedHealth
-from odysseus_web_mcp.actors.site_apis import SiteApis
-from odysseus_web_mcp.actors.site_readers import SiteReaders
 from odysseus_web_mcp.extract.kinds import body_limit
 from odysseus_web_mcp.messages.requests import Fetch, Render, Search
 from odysseus_web_mcp.messages.search import ProviderConfig
@@ -33,6 +33,9 @@ from odysseus_web_mcp.store.cool_downs import CoolDownFile
 from odysseus_web_mcp.store.evidence_store import EvidenceStore
 from odysseus_web_mcp.text.urls import host_of
 from odysseus_web_mcp.workers.child import Child, start_child
+
+if TYPE_CHECKING:
+    from odysseus_web_mcp.actors.site_readers import SiteReaders
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,13 +96,20 @@ async def open_system(settings: Settings, world: World | None = None) -> AsyncIt
     page_client = ChainCompletingClient(page_pool, settings.user_agent)
     downloader = Downloader(page_client, guard, settings, body_limit)
     render_mailbox = render.mailbox if render else None
-    apis = SiteApis(
-        settings.sites,
-        downloader,
-        lambda base_url: Client(local_pool if _is_private(base_url) else provider_pool),
-        world.now,
-    )
-    sites = SiteReaders(apis, guard, extract.mailbox) if settings.sites.enabled else None
+
+    @cache
+    def site_readers() -> "SiteReaders":
+        # Imported at the first fetch, so that the handshake doesn't wait for them.
+        from odysseus_web_mcp.actors.site_apis import SiteApis
+        from odysseus_web_mcp.actors.site_readers import SiteReaders
+
+        def client_for(base_url: str) -> Client:
+            return Client(local_pool if _is_private(base_url) else provider_pool)
+
+        apis = SiteApis(settings, downloader, client_for, world.now, world.run_blocking)
+        return SiteReaders(apis, guard, extract.mailbox)
+
+    sites = site_readers if settings.sites.enabled else None
     fetch = FetchActor(settings, downloader, extract.mailbox, store.mailbox, render_mailbox, sites)
     providers = {
         config.name: ProviderActor(

@@ -63,6 +63,7 @@ def _read(page: Address, replies: Replies) -> Draft:
         posts=[_post(item, authors, solution) for item in items],
         next_page=next_page,
         warnings=[warning] * (len(items) < total),
+        known_short=["posts"] * (len(items) < total),
     )
 
 

@@ -74,12 +74,16 @@ def _folder(page: Address, replies: Replies) -> Draft:
     for split in splits:
         ref, path = quote(unquote("/".join(parts[:split]))), "/".join(parts[split:])
         try:
-            entries = list(replies.json(f"{contents}/{path}?ref={ref}"))
+            listing = Json.parse(replies.body(f"{contents}/{path}?ref={ref}"))
             break
         except Unavailable as unavailable:
             if not unavailable.not_found or split == splits[-1]:
                 raise
-    entries.sort(key=lambda entry: entry["type"].text != "dir")
+    if listing["type"].text == "file":
+        raise Unavailable("it is a file, not a folder", not_found=True)  # the page redirects to it
+    if not listing.is_list:
+        raise Unavailable(NOT_UNDERSTOOD)
+    entries = sorted(listing, key=lambda entry: entry["type"].text != "dir")
     sections = [Section(f"<ul>{''.join(_entry(page, entry) for entry in entries)}</ul>")]
     names = [entry["name"].text for entry in entries if entry["type"].text == "file"]
     if readmes := [name for name in names if re.fullmatch(r"(?i)readme(\.\w+)?", name)]:
@@ -146,7 +150,10 @@ def _shows_readme(page: Address) -> bool:
     return page.query.get("tab", "readme").startswith("readme")
 
 
-_GIST = r"gist\.github\.com(?:/[\w-]+)??/(?P<id>[0-9a-f]{20,32}|\d+)(?P<revision>/[0-9a-f]{40})?"
+_GIST = (
+    r"gist\.github\.com(?:/[\w-]+)??/(?P<id>[0-9a-f]{20,32}|\d+)"
+    r"(?:\.git)?(?P<revision>/[0-9a-f]{40})?"
+)
 
 ROUTES = (
     Route("github", API, REPOSITORY, _repository, applies=_shows_readme),

@@ -1,14 +1,15 @@
-"""GitHub issues and pull requests, with their state and all their comments."""
+"""GitHub issues and pull requests, with their state and all their comments, or their diff."""
 
 from collections.abc import Iterable
 from dataclasses import replace
+from hashlib import sha256
 
 from odysseus_web_mcp.messages.documents import Text
 from odysseus_web_mcp.sites.github import API, REPOSITORY, post
 from odysseus_web_mcp.sites.replies import Json, Replies
-from odysseus_web_mcp.sites.spec import Address, Draft, Markup, Route, counted, labelled
+from odysseus_web_mcp.sites.spec import Address, Draft, Markup, Route, Section, counted, labelled
 from odysseus_web_mcp.text.fences import fenced
-from odysseus_web_mcp.text.threads import Post
+from odysseus_web_mcp.text.threads import Post, heading_label
 
 _HUNK_LINES = 6  # a hunk ends at the line that the comment is about
 
@@ -19,19 +20,30 @@ def _read(page: Address, replies: Replies) -> Draft:
     item = replies.json(f"{root}/{'pulls' if is_pull else 'issues'}/{number}", "title")
     if item["pull_request"] and not is_pull:
         is_pull, item = True, replies.json(f"{root}/pulls/{number}", "title")
-    warnings = []
+    warnings, known_short = [], []
 
     def every(path: str, what: str, total: int | None = None) -> list[Json]:
         found = [] if total == 0 else replies.linked_pages(f"{root}/{path}?per_page=100", what)
         if len(found) < (total or 0):
             warnings.append(f"This has {len(found)} of the {total} {what}.")
+            known_short.append(what)
         return found
 
-    comments = every(f"issues/{number}/comments", "comments", item["comments"].number)
-    threads = [[post(comment, "issuecomment-")] for comment in comments]
+    opening, sections, threads = post(item, "issue-"), [], []
+    if shows_diff := is_pull and bool(page["diff"]):
+        files = every(f"pulls/{number}/files", "files", item["changed_files"].number)
+        if not files and "files" in replies.missing:
+            raise replies.missing["files"]
+        sections = [_file_diff(file) for file in files]
+        if any(file["changes"] and not file["patch"] for file in files):
+            warnings.append("GitHub's API leaves out the diff of a large file: fetch the file.")
+    else:
+        comments = every(f"issues/{number}/comments", "comments", item["comments"].number)
+        threads = [[post(comment, "issuecomment-")] for comment in comments]
+        if is_pull:
+            threads += _reviews(every(f"pulls/{number}/reviews", "reviews"))
     if is_pull:
         total = item["review_comments"].number
-        threads += _reviews(every(f"pulls/{number}/reviews", "reviews"))
         threads += _review_threads(every(f"pulls/{number}/comments", "review comments", total))
         threads.sort(key=lambda thread: thread[0].date)
     return Draft(
@@ -41,11 +53,15 @@ def _read(page: Address, replies: Replies) -> Draft:
             *(_changes(item) if is_pull else ()),
             labelled("Labels", *(label["name"].text for label in item["labels"])),
             labelled("Milestone", item["milestone"]["title"].text),
-            counted(item["comments"].number, "comment"),
+            "" if shows_diff else counted(item["comments"].number, "comment"),
         ),
-        posts=[post(item, "issue-"), *(each for thread in threads for each in thread)],
+        sections=sections,
+        posts=[opening] * (not shows_diff) + [each for thread in threads for each in thread],
         markup=Markup.MARKDOWN,
+        author=opening.author,
+        published=opening.date,
         warnings=warnings,
+        known_short=known_short,
     )
 
 
@@ -66,6 +82,14 @@ def _changes(pull: Json) -> tuple[str, ...]:
         labelled("Into", pull["base"]["ref"].text),
         counted(pull["changed_files"].number, "file") + lines,
     )
+
+
+def _file_diff(file: Json) -> Section:
+    name, former, patch = file["filename"].text, file["previous_filename"].text, file["patch"].text
+    change = f"+{file['additions'].number or 0} -{file['deletions'].number or 0}"
+    summary = heading_label(f"{file['status'].text}{former and f' from {former}'}, {change}", 500)
+    text = f"{summary}\n\n{fenced(patch, 'diff')}" if patch else f"{summary}, no diff shown"
+    return Section(text, Markup.MARKDOWN, name, f"diff-{sha256(name.encode()).hexdigest()}")
 
 
 def _reviews(reviews: Iterable[Json]) -> list[list[Post]]:
@@ -100,6 +124,6 @@ def _comment_on_code(comment: Json) -> Post:
     return first
 
 
-_THREAD = rf"{REPOSITORY}/(?P<kind>issues|pull)/(?P<number>\d+)"
+_THREAD = rf"{REPOSITORY}/(?P<kind>issues|pull)/(?P<number>\d+)(?P<diff>/files|/changes)?"
 
 ROUTES = (Route("github", API, _THREAD, _read, page_lacks="comments"),)

@@ -83,6 +83,6 @@ def _inner_html(element: "Element") -> str:
 
 # It allows three requests a second.
 _API = Api("pubmed", "https://eutils.ncbi.nlm.nih.gov", "application/xml", burst=1, interval_s=0.35)
-_ARTICLE = r"(?:pubmed\.ncbi\.nlm\.nih\.gov|ncbi\.nlm\.nih\.gov/pubmed)/(?P<id>\d+)"
+_ARTICLE = r"(?:pubmed\.ncbi\.nlm\.nih\.gov|ncbi\.nlm\.nih\.gov(?:/m)?/pubmed)/(?P<id>\d+)"
 
 ROUTES = (Route("pubmed", _API, _ARTICLE, _read),)

@@ -13,6 +13,7 @@ _GOOGLE = Api("google_docs", "https://docs.google.com", "*/*")
 _GITLAB_FILE = r"(?P<project>(?:/[\w.~-]+){2,22}?)/-/blob/(?P<file>.+)"
 # Not /d/e/…, which is a published page, nor an export that the caller chose.
 _GOOGLE_FILE = r"(?:/u/\d+)?/d/(?P<id>[\w-]{2,})(?:/(?:edit|view|preview|present|htmlview))?"
+_GOOGLE_HOST = r"docs\.google\.com(?:/a/[\w.-]+)?(?:/u/\d+)?"  # with a company, or an account
 
 
 def _gitlab_raw(page: Address) -> str:
@@ -37,14 +38,14 @@ ROUTES = (
     Route(
         "google_docs",
         _GOOGLE,
-        rf"docs\.google\.com/document{_GOOGLE_FILE}",
+        rf"{_GOOGLE_HOST}/document{_GOOGLE_FILE}",
         rewrite=lambda page: f"/document/d/{page['id']}/export?format=md",
         page_lacks="most of the text",
     ),
     Route(
         "google_sheets",
         _GOOGLE,
-        rf"docs\.google\.com/spreadsheets{_GOOGLE_FILE}",
+        rf"{_GOOGLE_HOST}/spreadsheets{_GOOGLE_FILE}",
         rewrite=_sheet,
         keeps_fragment=r"gid=\d",
         page_lacks="most of the rows",
@@ -53,7 +54,7 @@ ROUTES = (
     Route(
         "google_slides",
         _GOOGLE,
-        rf"docs\.google\.com/presentation{_GOOGLE_FILE}",
+        rf"{_GOOGLE_HOST}/presentation{_GOOGLE_FILE}",
         rewrite=lambda page: f"/presentation/d/{page['id']}/export/txt",
         page_lacks="most of the text",
     ),

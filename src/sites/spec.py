@@ -68,6 +68,7 @@ class Draft:
     published: str = ""
     next_page: str = ""
     warnings: Sequence[str] = ()
+    known_short: Sequence[str] = ()  # what it has fewer of than the API counts, such as "answers"
 
 
 @dataclass(frozen=True, slots=True)

@@ -91,6 +91,7 @@ def _read(page: Address, replies: Replies) -> Draft:
             for each in (post, *sorted(comments.pop(name, []), key=lambda comment: comment.date))
         ],
         warnings=[f"This has {len(answers)} of the {total} answers."] * is_short,
+        known_short=["answers"] * is_short,
     )
 
 

@@ -35,8 +35,10 @@ def read_site(job: ReadSite) -> SiteStep:
         return SiteStep(tuple(replies.wanted), pauses=pauses)
     document = _Converter(job.url).document(draft)
     missing = [f"Some {what} are missing: {why}." for what, why in replies.missing.items()]
-    # A part that the API doesn't have is most likely not on the page either.
-    is_partial = draft.next_page or not all(why.not_found for why in replies.missing.values())
+    # A part that the API neither has nor counts is most likely not on the page either.
+    is_partial = draft.next_page or any(
+        what in draft.known_short or not why.not_found for what, why in replies.missing.items()
+    )
     document = replace(
         document,
         via=route.via,
@@ -70,7 +72,7 @@ class _Converter:
         title = abridge(draft.title)
         top = TextBuilder(reserved=[section.fragment for section in draft.sections])
         if title:
-            top.add_heading(1, title, ("top", "readme"))
+            top.add_heading(1, title.replace("](", r"]\("), ("top", "readme"))  # no forged link
         top.add(contained(self._text(" · ".join(filter(None, draft.facts)), Markup.HTML)))
         for section in draft.sections:
             text = self._text(section.source, section.markup, section.base_url)

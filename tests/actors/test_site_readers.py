@@ -246,3 +246,46 @@ def test_no_test_server_starts_with_a_real_api(tmp_path):
     assert environment(tmp_path)["WEB_MCP_SITE_READERS"] == "false"
     with pytest.raises(RealProvider, match="REDDIT_API_URL"):
         environment(tmp_path, **api_settings("http://127.0.0.1") | {"REDDIT_API_URL": ""})
+
+
+@pytest.mark.parametrize("body", ["", article()], ids=["no body", "a body"])
+async def test_a_refused_page_that_a_reader_supplies_keeps_its_redirects(sim, routes, body):
+    sim.hosts["stackoverflow.com"] = Response(body, 403)
+    sim.hosts["short.example"] = Response(status=301, headers={"Location": f"{QUESTION}#9"})
+    async with running(sim):
+        reply = await sim.fetch("http://short.example/x")
+    assert reply["redirects"] == [{"url": "http://short.example/x", "status": 301}]
+    assert reply["via"] == "stackexchange" and reply["content"].startswith("## cedar")
+
+
+@pytest.mark.parametrize(
+    ("asked_for", "moved_to", "words"),
+    [
+        ("tree/main/a.py", "blob/main/a.py", "x = 1"),
+        ("blob/main/src", "tree/main/src", "- sub dir/"),
+        ("issues/99", "issues/1", "Fixed in 4.3."),
+    ],
+)
+async def test_what_the_api_lacks_is_read_where_its_page_leads(
+    sim, routes, asked_for, moved_to, words
+):
+    routes["/repos/o/r/contents/a.py"] = apis.github_file("a.py", "x = 1")
+    routes["/o/r/main/a.py"] = Response("x = 1", content_type="text/plain")
+    moved = Response(status=301, headers={"Location": f"/o/r/{moved_to}"})
+    sim.hosts["github.com"] = lambda seen: moved if asked_for in seen.target else Response("Menu")
+    async with running(sim):
+        reply = await sim.fetch(f"http://github.com/o/r/{asked_for}")
+    assert words in reply["content"] and reply["final_url"].endswith(moved_to)
+    assert reply["via"] == "github" and "warnings" not in reply
+
+
+async def test_a_spent_allowance_binds_the_next_server_unless_it_has_a_token(sim, routes):
+    routes["/repos/o/r/issues/1"] = as_json({}, 429, Retry_After="600")
+    for settings, wait, requests in [({}, 0, 1), ({}, 0, 1), ({"GITHUB_TOKEN": TOKEN}, 601, 2)]:
+        async with running(sim, **settings):
+            assert "spent for 10 minutes" in (await sim.fetch(ISSUE))["warnings"][0]
+        assert len(asked(sim)) == requests
+        await trio.sleep(wait)
+    async with running(sim):
+        await sim.fetch(ISSUE)
+    assert len(asked(sim)) == 3

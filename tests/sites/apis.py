@@ -107,6 +107,11 @@ def github():
             github_post(20, "cedar", 6, "Why?", **on_code),
             github_post(21, "alder", 9, "Because.", in_reply_to_id=20, **on_code),
         ],
+        "/repos/o/r/pulls/2/files": [
+            {"filename": "a.py", "status": "renamed", "previous_filename": "b.py", "changes": 2}
+            | {"additions": 1, "deletions": 1, "patch": "@@ -1 +1 @@\n-<!-- a -->\n+```"},
+            {"filename": "big.lock", "status": "added", "additions": 9000, "changes": 9000},
+        ],
         "/repos/o/r": {"full_name": "o/r", "description": "A <b>tool", "default_branch": "main"}
         | {"stargazers_count": 1200, "temp_clone_token": "SHORTLIVED"},
         "/repos/o/r/readme": readme,

@@ -1,5 +1,7 @@
 """What each reader makes of its API's replies."""
 
+from hashlib import sha256
+
 import pytest
 
 from odysseus_web_mcp.sites.registry import find_route
@@ -31,7 +33,14 @@ async def fetch(sim, routes, url, host="api.example", **arguments):
         ("https://github.com/o/r?tab=MIT-1-ov-file", None),
         ("https://github.com/topics/python", None),
         ("https://github.com/o/r/issues", None),
-        ("https://github.com/o/r/pull/2/files", None),
+        ("https://github.com/o/r/pull/2/files", "github"),
+        ("https://github.com/o/r/pull/2/changes", "github"),
+        ("https://github.com/o/r/pull/2/files/abc..def", None),
+        ("https://github.com/o/r/pull/2.diff", None),
+        ("https://gist.github.com/42.git", "github"),
+        ("https://docs.google.com/a/firm.example/document/d/abc/edit", "google_docs"),
+        ("https://docs.google.com/u/1/spreadsheets/d/abc/htmlview", "google_sheets"),
+        ("https://www.ncbi.nlm.nih.gov/m/pubmed/123/", "pubmed"),
         ("https://github.com:8443/o/r", None),
         ("https://gist.github.com/alder/" + "ab" * 16, "github"),
         ("https://gist.github.com/alder", None),
@@ -291,3 +300,33 @@ async def test_a_files_name_cannot_pass_for_a_comment(sim):
 )
 def test_numbers_as_an_api_may_spell_them(value, number):
     assert Json(value).number == number
+
+
+async def test_a_pull_requests_files_are_its_diff_and_the_comments_on_it(sim):
+    url = "https://github.com/o/r/pull/2/files"
+    serve(sim, apis.github())
+    async with sim.running(**api_settings()):
+        reply = await sim.fetch(url)
+        file = await sim.fetch(f"{url}#diff-{sha256(b'big.lock').hexdigest()}")
+        comment = await sim.fetch(f"{url}#r21")
+    assert reply["content"].split("\n\n")[2:8] == [
+        *("## a.py", "renamed from b.py, +1 -1", "````diff\n@@ -1 +1 @@\n-<!-- a -->\n+```\n````"),
+        *("## big.lock", "added, +9000 -0, no diff shown"),
+        "## cedar · 2025-03-06 · on a.py line 7",
+    ]
+    assert reply["author"] == "alder" and "large file" in reply["warnings"][0]
+    assert file["content"].startswith("## big.lock") and "Because." in comment["content"]
+
+
+async def test_a_thread_without_the_posts_that_it_counts_is_partial(sim):
+    routes = apis.github() | apis.stackexchange()
+    del routes["/repos/o/r/issues/1/comments"], routes["/2.3/questions/7/answers"]
+    for url in ("github.com/o/r/issues/1", "stackoverflow.com/q/7"):
+        assert (await fetch(sim, routes, url))["content_quality"] == "partial"
+
+
+async def test_a_title_cannot_forge_a_link(sim):
+    routes = apis.github()
+    routes["/repos/o/r/issues/1"]["title"] = "List<T> [docs](http://a.example)"
+    reply = await fetch(sim, routes, "github.com/o/r/issues/1")
+    assert headings(reply)[0] == r"# List<T> [docs]\(http://a.example)"
