@@ -21,7 +21,7 @@ def test_messages_import_only_the_standard_library():
     assert printed.split() == ["odysseus_web_mcp"]
 
 
-def test_the_handshake_does_not_wait_for_the_slow_ranking_modules():
+def test_the_handshake_does_not_wait_for_ranking_or_the_site_readers():
     edge = "odysseus_web_mcp.mcp_edge"
     code = f"import sys, {edge}.lifetime, {edge}.server; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
@@ -31,6 +31,7 @@ def test_the_handshake_does_not_wait_for_the_slow_ranking_modules():
         for name in ("ranking.relevance", "excerpts.passages", "excerpts.phrases")
     }
     assert slow.isdisjoint(loaded)
+    assert "odysseus_web_mcp.sites.spec" not in loaded
 
 
 def test_the_wheel_lists_every_package():

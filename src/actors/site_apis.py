@@ -18,6 +18,7 @@ from odysseus_web_mcp.net.client import Client, HttpResponse
 from odysseus_web_mcp.net.download import Downloader, Service
 from odysseus_web_mcp.net.urls import Url, parse_url
 from odysseus_web_mcp.sites.replies import Unavailable
+from odysseus_web_mcp.sites.settings import TOKEN_SETTINGS
 from odysseus_web_mcp.sites.spec import Address, Api
 from odysseus_web_mcp.store.cool_downs import CoolDown, CoolDownFile
 
@@ -80,7 +81,8 @@ class SiteApis:
                     if response.status in _REFUSALS:
                         raise self._spent(api, seconds)
                 if response.status == 401 and token:
-                    raise Unavailable(f"it refused {api.token_setting}, so renew or unset that")
+                    setting = TOKEN_SETTINGS[api.name]
+                    raise Unavailable(f"it refused {setting}, so renew or unset that")
             return got.url, response
         raise Unavailable("it did not answer in time")
 
@@ -136,8 +138,8 @@ class SiteApis:
     def _spent(self, api: Api, seconds: float) -> Unavailable:
         wait = f"{seconds:.0f} s" if seconds < 120 else f"{seconds / 60:.0f} minutes"
         reason = f"its allowance is spent for {wait}"
-        if api.token_setting and not self._settings.sites.tokens.get(api.name):
-            reason += f" (the user can raise it with {api.token_setting})"
+        if api.name in TOKEN_SETTINGS and not self._settings.sites.tokens.get(api.name):
+            reason += f" (the user can raise it with {TOKEN_SETTINGS[api.name]})"
         return Unavailable(reason)
 
 

@@ -37,6 +37,8 @@ def fetch_text(reply: Reply) -> str:
     if "error" in reply:
         return f"{reply.get('url', '')}\n{error_text(reply)}".strip()
     facts = [f"{reply['document_kind']}, {reply['content_quality']}"]
+    if "via" in reply:
+        facts.append(f"via: {reply['via']}")
     if "matches" in reply:
         facts.append(f"matches: {reply['matches']}")
     if "changed" in reply:

@@ -12,11 +12,17 @@ from urllib.parse import unquote, urlsplit
 
 from odysseus_web_mcp.config.env_file import read_env_file
 from odysseus_web_mcp.messages.search import ProviderConfig
-from odysseus_web_mcp.messages.settings import DEFAULT_USER_AGENT, PRODUCT, Policy, Proxy, Settings
-from odysseus_web_mcp.messages.sites import SiteSettings
+from odysseus_web_mcp.messages.settings import (
+    DEFAULT_USER_AGENT,
+    PRODUCT,
+    Policy,
+    Proxy,
+    Settings,
+    SiteSettings,
+)
 from odysseus_web_mcp.net.urls import parse_domain, parse_url
 from odysseus_web_mcp.providers.registry import PROVIDERS, default_chain
-from odysseus_web_mcp.sites.registry import APIS
+from odysseus_web_mcp.sites.settings import API_NAMES, TOKEN_SETTINGS
 
 Value = TypeVar("Value")
 _Destination = IPv4Network | IPv6Network | str
@@ -147,12 +153,10 @@ def _read(source: _Source) -> Settings:
 
 
 def _site_settings(source: _Source) -> SiteSettings:
-    urls = {name: source.get(f"WEB_MCP_{name.upper()}_API_URL", _base_url, "") for name in APIS}
-    tokens = {
-        name: source.get(api.token_setting, _key, "")
-        for name, api in APIS.items()
-        if api.token_setting
+    urls = {
+        name: source.get(f"WEB_MCP_{name.upper()}_API_URL", _base_url, "") for name in API_NAMES
     }
+    tokens = {name: source.get(setting, _key, "") for name, setting in TOKEN_SETTINGS.items()}
     return SiteSettings(source.get("WEB_MCP_SITE_READERS", _boolean, True), urls, tokens)
 
 

@@ -1,12 +1,13 @@
 """The operator's settings, once they have been checked."""
 
+import hashlib
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from ipaddress import IPv4Network, IPv6Network
 from pathlib import Path
 
 from odysseus_web_mcp import __version__
 from odysseus_web_mcp.messages.search import ProviderConfig
-from odysseus_web_mcp.messages.sites import SiteSettings
 
 PRODUCT = f"odysseus-web-mcp/{__version__}"
 DEFAULT_USER_AGENT = PRODUCT  # a name that holds "Mozilla" draws the bot check of Anubis
@@ -29,6 +30,21 @@ class Proxy:
     port: int
     username: str = field(default="", repr=False)
     password: str = field(default="", repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class SiteSettings:
+    """What the operator set for the site readers. Both mappings are by the name of an API."""
+
+    enabled: bool = True
+    base_urls: Mapping[str, str] = field(default_factory=dict)  # no trailing slash
+    tokens: Mapping[str, str] = field(default_factory=dict, repr=False)
+
+    @property
+    def cache_scope(self) -> str:
+        """Another token may open other pages, so this holds a digest of the tokens."""
+        digest = hashlib.sha256(repr(self.tokens).encode()).hexdigest()[:8]
+        return repr((self.enabled, self.base_urls, digest))
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,5 @@
 """What passes between a site reader, which runs in a worker, and the actor that fetches for it."""
 
-import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -9,21 +8,6 @@ from odysseus_web_mcp.messages.documents import Document
 from odysseus_web_mcp.messages.requests import Job
 
 MAX_SITE_REQUESTS = 12  # for one page
-
-
-@dataclass(frozen=True, slots=True)
-class SiteSettings:
-    """What the operator set for the site readers. Both mappings are by the name of an API."""
-
-    enabled: bool = True
-    base_urls: Mapping[str, str] = field(default_factory=dict)  # no trailing slash
-    tokens: Mapping[str, str] = field(default_factory=dict, repr=False)
-
-    @property
-    def cache_scope(self) -> str:
-        """Another token may open other pages, so this holds a digest of the tokens."""
-        digest = hashlib.sha256(repr(self.tokens).encode()).hexdigest()[:8]
-        return repr((self.enabled, self.base_urls, digest))
 
 
 @dataclass(frozen=True, slots=True)

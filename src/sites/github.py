@@ -9,7 +9,6 @@ API = Api(
     "github",
     "https://api.github.com",
     "application/vnd.github+json",
-    token_setting="WEB_MCP_GITHUB_TOKEN",
     # Replies about a private repository hold short-lived tokens.
     secrets=rb'(?<=[?&]token=)[\w-]+|(?<="temp_clone_token":")[\w-]+'
     rb'|(?<="temp_clone_token": ")[\w-]+',

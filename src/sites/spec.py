@@ -17,7 +17,6 @@ class Api:
     name: str  # WEB_MCP_<NAME>_API_URL replaces its origin
     origin: str  # empty if it is on the page's own host
     accept: str = "application/json"
-    token_setting: str = ""  # the setting whose value is sent as a bearer token
     burst: int = 20  # requests at once, and then one every `interval_s`
     interval_s: float = 0.1
     pause: Callable[[Json], Pause | None] | None = None  # reads a rate limit from a reply's body

@@ -16,6 +16,7 @@ from tests.support.world import Response
 PAGES = [
     *(f"https://stackoverflow.com/{path}" for path in ("q/7", "a/9")),
     *(f"https://github.com/o/r{path}" for path in ("/issues/1", "/pull/2", "", "/tree/main/src")),
+    "https://github.com/o/r/pull/2/files",
     "https://gist.github.com/42",
     "https://news.ycombinator.com/item?id=1",
     "https://forum.example/t/export/7",

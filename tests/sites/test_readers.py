@@ -4,8 +4,10 @@ from hashlib import sha256
 
 import pytest
 
-from odysseus_web_mcp.sites.registry import find_route
+from odysseus_web_mcp.cli.terminal import fetch_text
+from odysseus_web_mcp.sites.registry import APIS, find_route
 from odysseus_web_mcp.sites.replies import Json
+from odysseus_web_mcp.sites.settings import API_NAMES
 from tests.sites import apis
 from tests.sites.apis import api_settings, as_json, asked, headings, serve
 from tests.support.world import Response
@@ -77,7 +79,7 @@ async def test_a_question_has_its_answers_and_their_comments(sim):
     fields = [reply[name] for name in ("via", "url", "final_url", "author", "content_quality")]
     assert fields == ["stackexchange", url, url, "René", "good"]
     assert reply["links"] == [{"url": "https://superuser.com/tags/io", "text": "stop"}]
-    assert len(asked(sim)) == 3
+    assert len(asked(sim)) == 3 and "| via: stackexchange |" in fetch_text(reply)
     assert all("site=superuser.com&filter=withbody" in target for target in asked(sim))
 
 
@@ -330,3 +332,7 @@ async def test_a_title_cannot_forge_a_link(sim):
     routes["/repos/o/r/issues/1"]["title"] = "List<T> [docs](http://a.example)"
     reply = await fetch(sim, routes, "github.com/o/r/issues/1")
     assert headings(reply)[0] == r"# List<T> [docs]\(http://a.example)"
+
+
+def test_each_api_has_its_setting():
+    assert set(API_NAMES) == set(APIS)
