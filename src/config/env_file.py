@@ -1,6 +1,5 @@
 """A `.env` file, read as data: nothing in it is run, expanded or unescaped."""
 
-import codecs
 import re
 from pathlib import Path
 
@@ -10,6 +9,7 @@ _LINE = re.compile(
         (?:\s+\#.*)?""",
     re.VERBOSE,
 )
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252")
 
 
 def read_env_file(path: Path) -> dict[str, str]:
@@ -35,9 +35,7 @@ def read_env_file(path: Path) -> dict[str, str]:
 
 def _decode(data: bytes) -> str:
     """Windows tools write UTF-16, a byte-order mark or their own code page."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", "replace")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")
+    import chardet  # only if there is such a file: it takes time to load
+
+    found = chardet.detect(data, include_encodings=_ENCODINGS, compat_names=False)
+    return data.decode(found["encoding"] or "utf-8", "replace")
