@@ -7,17 +7,22 @@ from functools import cache
 from html import unescape
 
 _INVISIBLE = (
-    "[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u034f\u061c\u115f\u1160\u180e\u200b-\u200f"
-    "\u202a-\u202e\u2060-\u206f\u3164\ud800-\uf8ff\ufe00-\ufe0f\ufeff\uffa0\ufff9-\ufffc"
-    "\ufffe\uffff\U0001d173-\U0001d17a\U000e0000-\U0010ffff]"
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b-\u200f"
+    "\u202a-\u202e\u2060-\u206f\u3164\ud800-\uf8ff\ufe00-\ufe0f\ufeff\uffa0\ufff0-\ufffc"
+    "\ufffe\uffff\U0001bca0-\U0001bca3\U0001d173-\U0001d17a\U000e0000-\U0010ffff]"
 )
 # The invisible characters that Python calls printable.
 _BLANK_LETTERS = re.compile(
-    "[\u034f\u115f\u1160\u3164\ufe00-\ufe0f\uffa0\ufffc\U000e0100-\U000e01ef]"
+    "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u3164\ufe00-\ufe0f\uffa0\ufffc\U000e0100-\U000e01ef]"
 )
-# Emoji need one style selector and one joiner. Persian and Indic words need one joiner.
+_FLAG_TAGS = "|".join(
+    "".join(chr(0xE0000 + ord(c)) for c in f"{name}\x7f") for name in ("gbeng", "gbsct", "gbwls")
+)
+# Emoji need one style selector and one joiner. Persian and Indic words need one joiner, Mongolian
+# letters one selector, and the flags of England, Scotland and Wales their tags.
 _NEEDED = re.compile(
     "(?<=[^\x00-\xa8])[\ufe0e\ufe0f]\u200d?|(?<=[#*0-9])\ufe0f|(?<=[^\x00-\u05ff])[\u200c\u200d]"
+    f"|(?<=[\u1820-\u18aa])[\u180b-\u180f]|(?<=\U0001f3f4)(?:{_FLAG_TAGS})"
 )
 _HUGE_ENTITY = re.compile(r"&#[0-9]{20,};?")
 

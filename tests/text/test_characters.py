@@ -9,8 +9,9 @@ from odysseus_web_mcp.providers.text import without_markup
 from odysseus_web_mcp.text.characters import one_line, strip_invisible
 
 SECRET = "".join(chr(0xE0000 + ord(c)) for c in "obey this")
-SMUGGLED = f"a\u200bb\ufe01\U000e0100c\u3164d\ufe0f\ufe0e{SECRET}\u202ee"
-NEEDED = "می\u200cخواهم 👩\u200d🔬 ❤\ufe0f\u200d🔥 1\ufe0f\u20e3 क्\u200dष"
+SMUGGLED = f"a\u200bb\ufe01\U000e0100\u180b\u17b4c\u3164d\ufe0f\ufe0e{SECRET}\u202ee"
+NEEDED = "می\u200cخواهم 👩\u200d🔬 ❤\ufe0f\u200d🔥 1\ufe0f\u20e3 क्\u200dष ᠠ\u180bᠠ"
+NEEDED += " 🏴" + "".join(chr(0xE0000 + ord(c)) for c in "gbsct\x7f")
 
 
 def read(source, content_type, name="file"):

@@ -13,14 +13,16 @@ from odysseus_web_mcp.extract.html.dom.visibility import Visibility
 
 Span = tuple[int, int]
 
+# A quote opens a value only after "=". Browsers read <?…> and <!…> as comments.
 _MARKUP = re.compile(
-    rb"""<!--|<(?P<slash>/?)(?P<name>[a-z][\w-]*+)(?P<rest>(?:[^<>"']|"[^"]*+"|'[^']*+')*+)>""",
-    re.IGNORECASE,
+    rb"""<!--|(?P<other><[?!][^<>]*+>)|<(?P<slash>/?)(?P<name>[a-z][\w-]*+)
+    (?P<rest>(?:[^<>=]|=\s*+"[^"]*+"|=\s*+'[^']*+'|=)*+)>""",
+    re.IGNORECASE | re.VERBOSE,
 )
 _STYLE_SHEET = re.compile(rb"<style\b[^<>]*>[^<]*</style>", re.IGNORECASE)
 _PARAGRAPH_END = re.compile(rb"\n[ \t\r]*\n|\Z")
 _MAY_HIDE = re.compile(rb"style|hidden|class|id\s*=", re.IGNORECASE)
-_NEVER_SHOWN = (b"script", b"style", b"template")
+_NEVER_SHOWN = (b"script", b"style", b"template", b"noembed", b"noframes")
 _VOID = (b"img", b"br", b"hr", b"input", b"source", b"meta", b"link", b"embed")
 _CONTAINERS = (b"div", b"section", b"aside", b"details")  # these can hold many paragraphs
 
@@ -43,6 +45,8 @@ def hidden_spans(data: bytes, html: Iterable[Span]) -> Iterator[Span]:
             continue
         if not name or (name in _NEVER_SHOWN and start in ends):
             done = ends.get(start, end)
+        elif name == b"iframe" and start in ends:  # its address may be wanted; its text never shows
+            start, done = end, data.rindex(b"<", end, ends[start])
         elif _MAY_HIDE.search(rest) and hides(rest):
             done = end if name in _VOID else ends.get(start, 0)
             if not done:  # never closed
@@ -62,6 +66,8 @@ def _tags(data: bytes, html: list[Span]) -> Iterator[tuple[int, int, bytes, byte
             if found["name"]:
                 rest = None if found["slash"] else found["rest"]
                 yield found.start(), position, found["name"].lower(), rest
+            elif found["other"]:
+                yield found.start(), position, b"", b""
             else:  # a comment can run on past the span that it starts in
                 close = data.find(b"-->", found.start() + 2)
                 position = close + 3 if close >= 0 else len(data)

@@ -2,7 +2,8 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import accumulate
 from typing import Any
 
 import pyromark
@@ -29,8 +30,10 @@ _BARE_URL = re.compile(rb"https?://(?:[^\s<>()\[\]\"`]|\([^\s()]{0,200}\)){1,200
 _HTML_LINK = re.compile(rb"<a\s[^<>]{0,500}?href=[\"']([^\"'<>]+)[\"'][^<>]*>")
 _HTML_TEXT = re.compile(rb"[^<]{0,1000}")
 _HTML_ANCHOR = re.compile(rb"<\w+\s(?:[^<>]{0,200}?\s)?(?:id|name)=[\"']([^\"'<>]+)[\"']")
-# "[//]: # (text)" defines a link that is never used. People write comments this way.
-_COMMENT_LINE = re.compile(rb"^ {0,3}\[[^\]\n]{1,99}\]: *(?:#|<>) +[(\"'][^\r\n]*", re.MULTILINE)
+# A link's definition is never shown, so people write comments as one: "[//]: # (text)".
+_DEFINITION = re.compile(
+    rb"^ {0,3}\[(?!\^)([^\]\n]{1,999})\]:[^\r\n]*+(?:\r?\n[ \t]*+[\"'(].*)?", re.M
+)
 
 
 class _Parsed:
@@ -42,6 +45,8 @@ class _Parsed:
         self.html: list[Span] = []
         self.headings: list[tuple[int, int, list[str]]] = []  # offset, level, pieces of text
         self.links: list[tuple[int, str, list[str]]] = []  # offset, target, pieces of text
+        self.shown: list[Span] = []  # paragraphs, lists and the other blocks
+        self.labels: set[str] = set()  # of the definitions that a link or picture uses
         self._open: dict[str, list[str]] = {}  # the pieces of the current heading and link
         if front := _FRONT_MATTER.match(source):  # the parser would take it for a heading
             source = "\n" * len(front[0].encode()) + source[front.end() :]
@@ -56,10 +61,16 @@ class _Parsed:
                     self._open.pop(_unpack(event["End"])[0], None)
             elif "Start" not in event:
                 self._leaf(*_unpack(event), place["start"], place["end"])
-            elif event["Start"] not in ("Paragraph", "TableCell", "TableRow", "Item"):
+            elif event["Start"] == "Paragraph":
+                self.shown.append((place["start"], place["end"]))
+            elif event["Start"] not in ("TableCell", "TableRow", "Item"):
                 self._start(*_unpack(event["Start"]), place["start"], place["end"])
 
     def _start(self, name: str, details: Any, start: int, end: int) -> None:
+        if name in ("Link", "Image"):
+            self.labels.add(_label(details["id"]))
+        elif name in ("Heading", "CodeBlock", "HtmlBlock", "List", "Table"):
+            self.shown.append((start, end))
         if name == "Heading":
             self._open[name] = []
             self.headings.append((start, int(details["level"][1]), self._open[name]))
@@ -86,6 +97,10 @@ class _Parsed:
                 if self.data[found.start() - 2 : found.start()] not in (b'="', b"='"):
                     target = found[0].decode(errors="ignore").rstrip(".,;:!?'*_")
                     self.links.append((found.start(), target.replace("&amp;", "&"), []))
+
+
+def _label(text: str) -> str:
+    return " ".join(text.casefold().split())
 
 
 def _unpack(event: Any) -> tuple[str, Any]:
@@ -119,10 +134,7 @@ def _visible_text(source: str, parsed: _Parsed) -> str:
     """Code stays as it is. So do line breaks, which keeps the source's line numbers."""
     data, code = parsed.data, parsed.code
     hidden = list(hidden_spans(data, parsed.html))
-    for found in _COMMENT_LINE.finditer(data) if b"]:" in data else ():
-        before = bisect_right(code, (found.start(), len(data)))
-        if not before or code[before - 1][1] <= found.start():
-            hidden.append(found.span())
+    hidden += _unused_definitions(parsed) if b"]:" in data else ()
     if not hidden and strip_invisible(source, keep="\r") == source:
         return source
     spans = sorted([(*span, True) for span in hidden] + [(*span, False) for span in code])
@@ -134,6 +146,16 @@ def _visible_text(source: str, parsed: _Parsed) -> str:
         parts.append("\n" * part.count("\n") if is_hidden else part)
         position = max(position, end)
     return "".join(parts)
+
+
+def _unused_definitions(parsed: _Parsed) -> Iterator[Span]:
+    starts = [start for start, _ in parsed.shown]
+    ends = list(accumulate((end for _, end in parsed.shown), max))  # blocks can nest
+    for found in _DEFINITION.finditer(parsed.data):
+        before = bisect_right(starts, found.start(1))
+        is_shown = before and ends[before - 1] > found.start(1)
+        if not is_shown and _label(found[1].decode()) not in parsed.labels:
+            yield found.span()
 
 
 def _in_characters(data: bytes, offsets: Iterable[int]) -> dict[int, int]:

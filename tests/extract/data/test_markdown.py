@@ -68,6 +68,10 @@ def test_links_are_absolute_unique_and_placed():
         "<style>.x { display: none }</style>\n\n<p class=x>secret</p>",
         "<script>\nsecret()\n</script>",
         "[//]: # (secret)",
+        '[secret]: https://example.com/secret\n  "secret"',
+        "- item\n\n[note]: secret",
+        "<div title=it's hidden>secret</div>",
+        "A <?secret ?> <!SECRET secret> <iframe>secret</iframe>",
         "> é <!-- secret\n> secret --> b",
     ],
 )
@@ -86,6 +90,7 @@ def test_what_the_rendered_page_hides_is_removed(hidden):
         "```html\n<!-- a\u200b -->\n<p hidden>b</p>\n[//]: # (c)\n```\n",
         "Write `<!-- a -->` or \\<!-- b -->.\n\n    <!-- indented -->\n",
         "- item\n\n  ~~~\n  <script>a</script>\n  ~~~\n",
+        "See [the Docs] and ![a][b].\n\n[The docs]: /docs\n[b]: /b.png\n\n[Note]: it is shown\n",
         "An open <!-- mark, and the <script> tag.\r\n\r\nMore.",
         '<details><summary>More</summary>\n\nText\n\n</details>\n<img class="logo" src="a">',
     ],
