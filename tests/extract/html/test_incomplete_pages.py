@@ -100,6 +100,7 @@ CHECKS = {
     "task_and_address": f'{FINNISH}<div id="puzzle"></div><p>IP: 192.0.2.7</p>',
     "russian": "<h1>Подтвердите, что вы не робот</h1>",
     "anubis_challenge": f'{FINNISH}<script id="anubis_challenge" type="application/json"></script>',
+    "anubis_at_length": f'{FINNISH * 30}<script id="anubis_challenge"></script>',
     "anubis_denial": f"{ANUBIS}<h1>Oh noes!</h1><p>Zugriff verweigert: Fehlercode 4d1d.</p>",
 }
 

@@ -108,6 +108,9 @@ def find_obstacle(
 ) -> Verdict | None:
     """A wall or a script shell in place of the page. Only a page with little text can be one."""
     own_chars = sum(map(weight, own))
+    # Anubis explains itself at length, and has this script on its challenge alone.
+    if own_chars <= 5 * _WALL_CHARS and tree.css_first("script#anubis_challenge"):
+        return Verdict(Quality.BLOCKED, _BOT_WARNING, needs_script=True)
     if own_chars > _WALL_CHARS:
         return None
     noscripts = [node.text()[:1000] for node in tree.tags("noscript")[:10]]
