@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from odysseus_web_mcp.store import files
 from odysseus_web_mcp.store.records import DamagedRecord, NewerRecord
-from odysseus_web_mcp.store.schema import NewerFormat
+from odysseus_web_mcp.store.schema import DamagedStore, NewerFormat
 from odysseus_web_mcp.store.tables import Tables, TooBig, log_bytes
 
 Result = TypeVar("Result")
@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 
 _CORRUPT = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 # SQLite reports these kinds of corruption with its generic error code.
-_DAMAGED_HEADER = re.compile("unsupported file format|already exists|no such table")
+_DAMAGE_MESSAGES = re.compile("unsupported file format|already exists|no such (table|column)")
 _SHORT_LOCK_WAIT_S = 0.05
 
 
@@ -45,7 +45,7 @@ class Disk:
             try:
                 with closing(files.open_read_only(self.path)) as db:
                     return query(Tables(db, self._cap))
-            except (sqlite3.Error, OSError, NewerFormat, DamagedRecord):
+            except (sqlite3.Error, OSError, UnicodeDecodeError, NewerFormat, DamagedRecord):
                 raise unavailable from None
 
     def write(self, change: Callable[[Tables], Result]) -> Result:
@@ -77,8 +77,8 @@ class Disk:
         try:
             try:
                 return operation(self._open())
-            except sqlite3.DatabaseError as error:
-                if _code(error) not in _CORRUPT and not _DAMAGED_HEADER.search(str(error)):
+            except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
+                if not self._is_damage(error):
                     raise
             self._disconnect()
             if aside := files.move_aside(self.path, self._identity):
@@ -88,6 +88,18 @@ class Disk:
             if _code(error) == sqlite3.SQLITE_BUSY:
                 self._set_short_wait(True)
             raise StoreUnavailable(_explain(error)) from error
+
+    def _is_damage(self, error: Exception) -> bool:
+        # Python raises UnicodeDecodeError when SQLite's message quotes a damaged schema.
+        if isinstance(error, DamagedStore | UnicodeDecodeError) or _code(error) in _CORRUPT:
+            return True
+        if _code(error) == sqlite3.SQLITE_READONLY:
+            self._disconnect()
+            return files.has_damaged_header(self.path)
+        if _code(error) == sqlite3.SQLITE_CONSTRAINT and self._tables:
+            # Check first: a bug of ours could cause this too, and must not cost the store.
+            return not self._tables.is_intact()
+        return bool(_DAMAGE_MESSAGES.search(str(error)))
 
     def _open(self) -> Tables:
         on_disk = files.identity(self.path)

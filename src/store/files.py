@@ -7,7 +7,12 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from odysseus_web_mcp.store.schema import FORMAT, checked_format, migrate
+from odysseus_web_mcp.store.schema import (
+    FORMAT,
+    check_tables,
+    checked_format,
+    migrate,
+)
 
 FILE_NAME = "evidence.sqlite3"
 LOCK_WAIT_S = 5.0
@@ -46,6 +51,7 @@ def prepare(db: sqlite3.Connection, log_bytes: int) -> sqlite3.Connection:
         db.execute(f"PRAGMA journal_size_limit = {log_bytes}")
         if outdated:
             migrate(db)
+        check_tables(db)
     except BaseException:
         db.close()
         raise
@@ -57,6 +63,15 @@ def open_file(path: Path, log_bytes: int) -> sqlite3.Connection:
     with exclusively(path, LOCK_WAIT_S):
         _create_private(path)
         return prepare(connect(path), log_bytes)
+
+
+def has_damaged_header(path: Path) -> bool:
+    """SQLite takes a damaged write version, the file's 19th byte, for a read-only file.
+
+    Call it only with no connection open: closing the file drops this process's locks on it.
+    """
+    with path.open("rb") as file:
+        return file.read(19)[18:] > b"\x02"
 
 
 def open_read_only(path: Path) -> sqlite3.Connection:

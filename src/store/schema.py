@@ -5,7 +5,8 @@ A released step never changes: add the next one, and a fixture store beside thos
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from functools import cache
 
 _STEPS = (
     (
@@ -28,17 +29,41 @@ _STEPS = (
     ),
 )
 FORMAT = len(_STEPS)
+_HIGHEST_FORMAT = 255  # no release will reach it, so a higher number is damage
 
 
 class NewerFormat(Exception):
     """A later release wrote this store, in a format that this one must not touch."""
 
 
+class DamagedStore(sqlite3.DatabaseError):
+    """Damage that SQLite itself doesn't report."""
+
+
 def checked_format(db: sqlite3.Connection) -> int:
     found: int = db.execute("PRAGMA user_version").fetchone()[0]
+    if not 0 <= found <= _HIGHEST_FORMAT:
+        raise DamagedStore("its format number is damaged")
     if found > FORMAT:
         raise NewerFormat(f"it has format {found}, and this release reads up to {FORMAT}")
     return found
+
+
+def check_tables(db: sqlite3.Connection) -> None:
+    """One changed byte can rename a column, and leave a file that SQLite finds valid."""
+    if not _expected_tables() <= _tables_of(db):
+        raise DamagedStore("its tables are damaged")
+
+
+@cache
+def _expected_tables() -> set[object]:
+    with closing(sqlite3.connect(":memory:", isolation_level=None)) as db:
+        migrate(db)
+        return _tables_of(db)
+
+
+def _tables_of(db: sqlite3.Connection) -> set[object]:
+    return set(db.execute("SELECT type, name, tbl_name, sql FROM sqlite_master"))
 
 
 @contextmanager

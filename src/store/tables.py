@@ -1,13 +1,17 @@
 """The queries on one open database, and eviction."""
 
+import re
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import astuple, dataclass
+from typing import Any
 
 from odysseus_web_mcp.messages.evidence import Listing, Validators
 from odysseus_web_mcp.messages.limits import MB
 from odysseus_web_mcp.store.schema import FORMAT, transaction
+
+_HEADER_VALUE = re.compile(r"[\t -~\x80-\xff]*")
 
 
 class TooBig(Exception):
@@ -39,14 +43,14 @@ class Tables:
         self.unsaved_uses: dict[str, float] = {}
 
     def fetched_at(self, evidence_id: str) -> float | None:
-        row = self.db.execute("SELECT fetched_at FROM evidence WHERE id = ?", (evidence_id,))
-        return next((fetched_at for (fetched_at,) in row.fetchall()), None)
+        (fetched_at,) = self._row("fetched_at", "evidence", "id", evidence_id) or (None,)
+        return fetched_at if _is_time(fetched_at) else None
 
     def record(self, evidence_id: str) -> bytes | None:
-        return self._blob("SELECT record FROM payloads WHERE id = ?", evidence_id)
+        return next(iter(self._row("record", "payloads", "id", evidence_id)), None)
 
     def body(self, evidence_id: str) -> bytes | None:
-        return self._blob("SELECT body FROM payloads WHERE id = ?", evidence_id)
+        return next(iter(self._row("body", "payloads", "id", evidence_id)), None)
 
     def pdf_pages(
         self, evidence_id: str, first: int = 1, last: int = 2**31
@@ -61,18 +65,22 @@ class Tables:
         return int(self.db.execute(query, (evidence_id,)).fetchall()[0][0])
 
     def cache_row(self, key: str) -> CacheRow | None:
-        rows = self.db.execute(
-            "SELECT id, checked_at, etag, last_modified, always_revalidate "
-            "FROM cache WHERE key = ?",
-            (key,),
-        ).fetchall()
-        for evidence_id, checked_at, etag, last_modified, always in rows:
-            return CacheRow(evidence_id, checked_at, Validators(etag, last_modified, bool(always)))
-        return None
+        columns = "id, checked_at, etag, last_modified, always_revalidate"
+        match self._row(columns, "cache", "key", key):
+            case (str(evidence_id), float(checked_at), str(etag), str(modified), always):
+                if _HEADER_VALUE.fullmatch(etag + modified):
+                    return CacheRow(
+                        evidence_id, checked_at, Validators(etag, modified, bool(always))
+                    )
+        return None  # a damaged row is a miss
 
     def newest(self, limit: int) -> list[Listing]:
         query = "SELECT id, url, title, size, fetched_at FROM evidence ORDER BY 5 DESC LIMIT ?"
-        return [Listing(*row) for row in self.db.execute(query, (limit,))]
+        return [
+            Listing(str(evidence_id), str(url), str(title), size, fetched_at)
+            for evidence_id, url, title, size, fetched_at in self.db.execute(query, (limit,))
+            if isinstance(size, int) and _is_time(fetched_at)
+        ]
 
     def totals(self) -> tuple[int, int]:
         """Items, and bytes."""
@@ -111,6 +119,9 @@ class Tables:
         if self.unsaved_uses:
             with transaction(self.db):
                 self._write_uses()
+
+    def is_intact(self) -> bool:
+        return bool(self.db.execute("PRAGMA integrity_check(1)").fetchall() == [("ok",)])
 
     def check_writable(self) -> None:
         with transaction(self.db):
@@ -171,5 +182,12 @@ class Tables:
         )
         return int((pages - free) * size)
 
-    def _blob(self, query: str, evidence_id: str) -> bytes | None:
-        return next((blob for (blob,) in self.db.execute(query, (evidence_id,)).fetchall()), None)
+    def _row(self, columns: str, table: str, key: str, value: str) -> tuple[Any, ...]:
+        """Checks the key in the row itself, since a damaged index can lead to another row."""
+        by_index = f"SELECT rowid FROM {table} WHERE {key} = :value"
+        query = f"SELECT {columns} FROM {table} WHERE rowid = ({by_index}) AND +{key} = :value"
+        return next(iter(self.db.execute(query, {"value": value}).fetchall()), ())
+
+
+def _is_time(value: object) -> bool:
+    return isinstance(value, float) and 0 <= value < 1e11
