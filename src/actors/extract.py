@@ -3,11 +3,14 @@
 A job starts in one of WARM_WORKERS quick slots. If it runs long it moves to one of SLOW_JOBS slow
 slots, and the pool adds a worker if none would be left for quick jobs. If no slow slot is free,
 the job is stopped, and starts again when one is.
+
+A new worker takes a while to start, so one is always kept for ordinary jobs. Jobs that may be
+costly use the quick slots one at a time, and neither they nor slow jobs take the last worker.
 """
 
 import itertools
 from collections.abc import Awaitable, Callable
-from contextlib import AsyncExitStack, nullcontext, suppress
+from contextlib import nullcontext, suppress
 from typing import Any, cast
 
 import trio
@@ -17,8 +20,14 @@ from odysseus_web_mcp.events import log
 from odysseus_web_mcp.extract.kinds import binary_format
 from odysseus_web_mcp.messages.failures import Code, Failure
 from odysseus_web_mcp.messages.limits import MB
-from odysseus_web_mcp.messages.requests import Job, ReadDocument, ReadProviderReply
-from odysseus_web_mcp.workers.child import Child, ChildDied
+from odysseus_web_mcp.messages.requests import (
+    DrawPicture,
+    Job,
+    ReadDocument,
+    ReadPdfPages,
+    ReadProviderReply,
+)
+from odysseus_web_mcp.workers.child import Child, ChildDied, ChildKilled
 from odysseus_web_mcp.workers.light_jobs import read_provider_reply
 from odysseus_web_mcp.workers.pool import WorkerPool
 
@@ -29,6 +38,8 @@ _SLOW_AFTER_TICKS = 4
 _STOPPED_AFTER_TICKS = 12
 _GRACE_S = 0.1  # letting an abandoned job end is cheaper than a new process
 _LARGE_PAGE_BYTES = 4 * MB
+_ORDINARY_BYTES = MB
+_ORDINARY_TAGS = 10_000
 _INLINE_CHARS = 400_000
 _INLINE_TAGS = 1000
 
@@ -45,6 +56,7 @@ class ExtractActor:
         self._pool = WorkerPool(lambda: start("parser"), self._workers_wanted)
         self._quick = trio.CapacityLimiter(WARM_WORKERS)
         self._slow = trio.CapacityLimiter(SLOW_JOBS)
+        self._costly = trio.CapacityLimiter(1)
         # Pages queue here first, so that a search waits for one page and not for hundreds.
         self._page_queue = trio.Lock()
         # Two large pages at once would pass the pool's memory limit, and one would fail.
@@ -58,17 +70,32 @@ class ExtractActor:
     async def _handle(self, job: Job[Any]) -> object:
         if isinstance(job, ReadProviderReply) and _is_light(job):
             return read_provider_reply(job)
-        async with AsyncExitStack() as held:
-            if _is_large_page(job):
-                await held.enter_async_context(self._one_large_page)
-            held.callback(self._release_slot, ticket := object())
+        async with self._one_large_page if _is_large_page(job) else nullcontext():
+            for _ in range(2):
+                with suppress(ChildKilled):  # no fault of the job, so try it once more
+                    return await self._schedule(job)
+        raise Failure(
+            Code.BUSY,
+            "The process reading this was stopped from outside, twice: the system may be short "
+            "of memory. Try again.",
+        )
+
+    async def _schedule(self, job: Job[Any]) -> object:
+        ticket = object()
+        try:
+            if _may_be_costly(job):
+                await self._costly.acquire_on_behalf_of(ticket)
+                await self._pool.wait_for_more_than(self._workers_tied_up)
             async with self._page_queue if isinstance(job, ReadDocument) else nullcontext():
                 await self._quick.acquire_on_behalf_of(ticket)
             with suppress(_NoSlowSlot):
                 return await self._run(job, ticket)
-            self._release_slot(ticket)
+            self._release_slots(ticket)
             await self._slow.acquire_on_behalf_of(ticket)
+            await self._pool.wait_for_more_than(self._workers_tied_up)
             return await self._run(job, ticket)
+        finally:
+            self._release_slots(ticket)
 
     async def _run(self, job: Job[Any], ticket: object) -> object:
         worker = await self._pool.take()
@@ -82,8 +109,11 @@ class ExtractActor:
                     reusable = _is_reusable(*cast(tuple[object, bool], await worker.receive()))
                 raise
             reusable = _is_reusable(result, bloated)
-        except ChildDied:
-            log.warning("worker_died", job=type(job).__name__, size=job.size)
+        except ChildDied as death:
+            killed = isinstance(death, ChildKilled)
+            log.warning("worker_died", job=type(job).__name__, size=job.size, killed=killed)
+            if killed:
+                raise
             raise Failure(
                 Code.UNREADABLE_DOCUMENT,
                 "The process reading this document crashed or ran out of memory. "
@@ -106,20 +136,33 @@ class ExtractActor:
             if ticks < _SLOW_AFTER_TICKS or ticket not in self._quick.statistics().borrowers:
                 continue
             if self._slow.available_tokens:
+                self._release_slots(ticket)
                 self._slow.acquire_on_behalf_of_nowait(ticket)
-                self._quick.release_on_behalf_of(ticket)
                 self._pool.top_up()
             elif ticks >= _STOPPED_AFTER_TICKS:
                 break
         raise _NoSlowSlot
 
-    def _release_slot(self, ticket: object) -> None:
-        for slots in (self._quick, self._slow):
+    def _release_slots(self, ticket: object) -> None:
+        for slots in (self._costly, self._quick, self._slow):
             if ticket in slots.statistics().borrowers:
                 slots.release_on_behalf_of(ticket)
 
+    def _workers_tied_up(self) -> int:
+        return self._slow.borrowed_tokens + self._costly.borrowed_tokens
+
     def _workers_wanted(self) -> int:
-        return max(WARM_WORKERS, self._slow.borrowed_tokens + max(1, self._quick.borrowed_tokens))
+        in_use = self._slow.borrowed_tokens + self._quick.borrowed_tokens
+        return max(WARM_WORKERS, in_use, self._workers_tied_up() + 1)
+
+
+def _may_be_costly(job: Job[Any]) -> bool:
+    """The cost of text and markup follows from their size. A binary file can cost anything."""
+    if job.size > _ORDINARY_BYTES or isinstance(job, ReadPdfPages | DrawPicture):
+        return True
+    return isinstance(job, ReadDocument) and bool(
+        binary_format(job.body) or job.body.count(b"<") > _ORDINARY_TAGS
+    )
 
 
 def _is_light(job: ReadProviderReply) -> bool:

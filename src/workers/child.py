@@ -13,6 +13,9 @@ import trio
 from odysseus_web_mcp.workers.confinement import private_bytes
 from odysseus_web_mcp.workers.wire import HEADER_BYTES, READY, pack
 
+# SIGHUP, SIGINT, SIGKILL and SIGTERM; on Windows, what Task Manager and taskkill leave.
+_KILLED_CODES = (1,) if sys.platform == "win32" else (-1, -2, -9, -15)
+_EXIT_WAIT_S = 0.5
 _PROGRAMS = {"parser": "workers.parser", "browser": "browser.worker"}
 _THREAD_SETTINGS = "OPENBLAS_NUM_THREADS OMP_NUM_THREADS MKL_NUM_THREADS TOKIO_WORKER_THREADS"
 # Each thread and each malloc arena takes address space, which the memory cap counts.
@@ -23,6 +26,10 @@ _OWN_GROUP: dict[str, Any] = {} if sys.platform == "win32" else {"start_new_sess
 
 class ChildDied(Exception):
     """The child process exited, or closed its pipes."""
+
+
+class ChildKilled(ChildDied):
+    """It was ended from outside, by a user or the system, and did not crash."""
 
 
 class Child(Protocol):
@@ -62,7 +69,7 @@ class ChildProcess:
         try:
             await self._pipes.send_all(pack(message))
         except (trio.BrokenResourceError, trio.ClosedResourceError):
-            raise ChildDied from None
+            raise await self._death() from None
 
     async def receive(self) -> object:
         await self._fill(HEADER_BYTES)
@@ -76,10 +83,15 @@ class ChildProcess:
             try:
                 data = await self._pipes.receive_some()
             except (trio.BrokenResourceError, trio.ClosedResourceError):
-                raise ChildDied from None
+                data = b""
             if not data:
-                raise ChildDied
+                raise await self._death()
             self._buffer += data
+
+    async def _death(self) -> ChildDied:
+        with trio.move_on_after(_EXIT_WAIT_S):  # its pipes close a moment before it ends
+            await self._process.wait()
+        return ChildKilled() if self._process.returncode in _KILLED_CODES else ChildDied()
 
     async def kill(self) -> None:
         if sys.platform != "win32" and self._process.returncode is None:

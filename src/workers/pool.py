@@ -13,6 +13,7 @@ from odysseus_web_mcp.workers.child import Child, ChildDied
 
 _ALL_WORKERS_BYTES = 640 * MB
 _RETIRE_EVERY_S = 20
+_POLL_S = 0.02
 
 
 class WorkerPool:
@@ -48,6 +49,12 @@ class WorkerPool:
             if worker.alive:
                 return worker
             await self.replace(worker)
+
+    async def wait_for_more_than(self, count: Callable[[], int]) -> None:
+        """Until more than `count()` workers are running, or no more are on their way."""
+        self.top_up()
+        while self._starting and len(self._workers) <= count():
+            await trio.sleep(_POLL_S)
 
     def give_back(self, worker: Child) -> None:
         self._to_idle.send_nowait(worker)

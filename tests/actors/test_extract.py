@@ -1,12 +1,19 @@
 """How jobs share the workers."""
 
+import subprocess
+import sys
+
+import pytest
 import trio
 
 from odysseus_web_mcp.actors.extract import SLOW_JOBS, WARM_WORKERS
 from odysseus_web_mcp.messages.limits import MB
 from odysseus_web_mcp.messages.requests import ReadDocument
+from odysseus_web_mcp.workers.child import ChildDied, ChildKilled, ChildProcess
 from tests.support import world
-from tests.support.world import gather, timed
+from tests.support.pages import article
+from tests.support.pdfs import make_pdf
+from tests.support.world import FOREVER, Response, gather, timed
 
 
 def read(sim, size):
@@ -29,3 +36,54 @@ async def test_workers_added_for_slow_jobs_are_stopped_once_idle(sim):
         assert sim.workers.alive == SLOW_JOBS + 1
         await trio.sleep(20)
         assert sim.workers.alive == WARM_WORKERS
+
+
+@pytest.mark.parametrize("body", [make_pdf(["Land ho."]), "<p>a" * 10_001, "a " * 600_000], ids=len)
+@pytest.mark.parametrize("costly_jobs", [1, 2, 8])
+async def test_a_worker_is_always_free_for_an_ordinary_page(sim, body, costly_jobs, monkeypatch):
+    def perform(job):
+        return real_perform(job) if "costly" not in job.url else None
+
+    real_perform = world.perform
+    monkeypatch.setattr(world, "perform", perform)
+    sim.hosts |= {"costly.example": Response(body), "site.example": Response(article())}
+    sim.workers.cost = lambda job: FOREVER if "costly" in job.url else 0
+    sim.workers.start_s = 0.6
+    async with sim.running(), trio.open_nursery() as nursery:
+        await trio.sleep(2)
+        for number in range(costly_jobs):
+            nursery.start_soon(sim.fetch, f"http://costly.example/{number}")
+        for number in range(25):
+            await trio.sleep(0.33)
+            reply, seconds = await timed(sim.fetch(f"http://site.example/{number}"))
+            assert (reply["success"], seconds) == (True, 0)
+        nursery.cancel_scope.cancel()
+
+
+@pytest.mark.parametrize("kills", [1, 2])
+async def test_a_worker_killed_from_outside_is_no_fault_of_the_page(sim, kills):
+    jobs = []
+
+    def cost(job):
+        jobs.append(job)
+        if len(jobs) <= kills:
+            raise ChildKilled
+        return 0
+
+    sim.hosts["site.example"], sim.workers.cost = Response(article()), cost
+    async with sim.running():
+        reply = await sim.fetch("http://site.example/")
+    error = reply.get("error")
+    assert reply["success"] if kills == 1 else error["retryable"] and "outside" in error["message"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
+@pytest.mark.parametrize(("name", "death"), [("SIGKILL", ChildKilled), ("SIGSEGV", ChildDied)])
+async def test_a_kill_is_told_from_a_crash(name, death):
+    command = ["sh", "-c", f"ulimit -c 0; kill -{name[3:]} $$"]
+    pipe = subprocess.PIPE
+    child = ChildProcess(await trio.lowlevel.open_process(command, stdin=pipe, stdout=pipe))
+    with pytest.raises(ChildDied) as raised:
+        await child.receive()
+    await child.kill()
+    assert raised.type is death
