@@ -109,7 +109,8 @@ class FetchActor:
         second = not_a_page or await self._try_browser(url, request, document.quality)
         if isinstance(second, str):
             return replace(static, warnings=(*static.warnings, f"{reason} {second}"))
-        return second
+        failed = self._sites().fallback_warnings(document) if self._sites else ()
+        return replace(second, warnings=(*second.warnings, *failed))
 
     async def _try_browser(self, url: Url, request: Fetch, static: Quality) -> Fetched | str:
         """The rendered page, or a sentence on why the static one must do."""

@@ -32,6 +32,7 @@ _FIRST_REPLY_SHARE = 0.6
 _ALL_REPLIES_SHARE = 0.85
 _AT_ONCE = 3
 _SIGNATURE_BYTES = 256 * 1024
+_PAGE_ITSELF = "This is the page itself"
 _NOT_CACHED = {"cache-control": "no-store"}  # so that the next call tries the reader again
 
 
@@ -64,6 +65,10 @@ class SiteReaders:
         found = find_route(str(url)) if url.fragment else None
         pattern = found[0].keeps_fragment if found else ""
         return bool(pattern and re.search(pattern, url.fragment))
+
+    def fallback_warnings(self, document: Document) -> tuple[str, ...]:
+        """Those that say a reader failed, which hold for the page in the browser too."""
+        return tuple(warning for warning in document.warnings if _PAGE_ITSELF in warning)
 
     async def load(
         self, url: Url, deadline: float, claim: Claim, load_page: LoadPage
@@ -212,5 +217,5 @@ def _page_itself(loaded: Page | ErrorPage, failed: _Failed | None) -> Page:
     if not failed or (failed.not_found and not failed.route.page_lacks):
         return loaded
     lacks = failed.route.page_lacks and f", which may lack {failed.route.page_lacks}"
-    loaded = loaded.with_warnings(f"{failed} This is the page itself{lacks}.")
+    loaded = loaded.with_warnings(f"{failed} {_PAGE_ITSELF}{lacks}.")
     return replace(loaded, response=replace(loaded.response, headers=_NOT_CACHED))

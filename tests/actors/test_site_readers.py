@@ -6,6 +6,8 @@ import pytest
 import structlog
 import trio
 
+from odysseus_web_mcp.actors.render import RenderActor
+from odysseus_web_mcp.messages.requests import Rendered
 from odysseus_web_mcp.messages.sites import MAX_SITE_REQUESTS
 from tests.sites import apis
 from tests.sites.apis import api_settings, as_json, asked, github_post, serve
@@ -289,3 +291,15 @@ async def test_a_spent_allowance_binds_the_next_server_unless_it_has_a_token(sim
     async with running(sim):
         await sim.fetch(ISSUE)
     assert len(asked(sim)) == 3
+
+
+async def test_a_failed_reader_is_still_mentioned_when_the_browser_reads_the_page(sim, monkeypatch):
+    async def render(_actor, request):
+        return Rendered(request.url, 200, article().encode())
+
+    monkeypatch.setattr(RenderActor, "_handle", render)
+    sim.hosts["github.com"] = Response('<body><div id="root"></div><script src="/a.js"></script>')
+    sim.hosts["api.example"] = as_json({}, 500)
+    async with running(sim, RENDER_ENABLED="true"):
+        reply = await sim.fetch(ISSUE)
+    assert reply["rendered"] and "may lack comments" in reply["warnings"][0]
