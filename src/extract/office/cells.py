@@ -5,6 +5,7 @@ An xlsx or ods is edited so that those cells hold text. Its sheets are too large
 
 import io
 import re
+from collections.abc import Iterator
 from itertools import islice
 from xml.sax.saxutils import escape
 
@@ -16,13 +17,18 @@ CellTexts = dict[int, dict[int, str]]  # by row, then column
 
 STORED_VALUES = "Numbers show as stored, without % or currency: 15% reads 0.15."
 _UNCALCULATED = "Some formulas have no saved result, and show as =formula."
-_MAX_FORMATTED_CELLS = 600_000  # each costs a Python call
+_MAX_FORMATTED_CELLS = 250_000  # about two seconds of work
 _MAX_STYLES_IN_PATTERN = 50
-_NO_RESULT = re.compile(rb"(?:</(?:\w{1,9}:)?f>|<f [^<>]*+(?<=/)>)(?!<(?:\w{1,9}:)?v>[^<])")
-_FORMULA_WITHOUT_RESULT = re.compile(
-    rb"<(?P<ns>(?:\w{1,9}:)?)c(?P<attributes>(?: [^<>]*+)?)>\s*+"
-    rb"<(?P=ns)f\b[^<>]*+>(?:(?P<formula>[^<]*+)</(?P=ns)f>)?\s*+"
-    rb"(?P<empty><(?P=ns)v ?/>|<(?P=ns)v></(?P=ns)v>)?\s*+(?=</)"
+_PREFIX = re.compile(rb"<(\w{1,9}:)worksheet\b")
+# In these two, "~" stands for the sheet's namespace prefix. A literal makes the search much faster.
+_FORMULA_WITHOUT_RESULT = (
+    rb"<~c(?P<attributes>(?: [^<>]*+)?)>\s*+<~f\b[^<>]*+>(?:(?P<formula>[^<]*+)</~f>)?\s*+"
+    rb"(?P<empty><~v ?/>|<~v></~v>)?\s*+(?=</~c>)"
+)
+_STYLED_NUMBER = (
+    rb'<~c(?P<place>(?: r="\w++")?+)(?: t="n")?+ s="(?P<style>%b)"'
+    rb'(?P<rest>(?: (?!t=")\w++="\w*+")*+)(?: t="n")?+ ?>\s*+(?:<~f\b[^<>]*+>(?:[^<]*+</~f>)?\s*+)?'
+    rb"<~v>(?P<value>-?\d++(?:\.\d++)?(?:[eE][-+]?\d++)?)(?=<)"
 )
 _TYPE = re.compile(rb' t="\w*"')
 _ERROR_TYPE = re.compile(rb' t="e"(?=[^<>]{0,200}+>)')
@@ -47,23 +53,74 @@ def prepare_xlsx(package: Package) -> list[str]:
     warnings = []
     room = _MAX_FORMATTED_CELLS
     for part in dict.fromkeys(package.related(main, "worksheet").values()):
-        sheet = saved = package.read(part)
-        if b' t="e"' in sheet:
-            sheet = _ERROR_TYPE.sub(b' t="str"', sheet)
-        if _NO_RESULT.search(sheet):
-            before, sheet = sheet, _FORMULA_WITHOUT_RESULT.sub(_formula_as_text, sheet)
-            warnings += [_UNCALCULATED] * (sheet != before)
-        if formats:
-            pattern = _number_cells(formats)
-            count = sum(1 for _ in islice(pattern.finditer(sheet), room + 1))
-            if count > room:  # all or none, so that a column never mixes 15% and 0.15
-                warnings.append(f"A sheet is too large to format. {STORED_VALUES}")
-            elif count:
-                room -= count
-                sheet = pattern.sub(lambda cell: _number_as_text(cell, formats), sheet)
-        if sheet != saved:
-            package.replaced[part] = sheet
+        sheet = _Sheet(package, part, formats)
+        count = sheet.count_formatted(room + 1) if formats else 0
+        if count > room:  # all or none, so that a column never mixes 15% and 0.15
+            warnings.append(f"A sheet is too large to format. {STORED_VALUES}")
+            count = 0
+        room -= count
+        sheet.edit(with_formats=count > 0)
+        warnings += [_UNCALCULATED] * sheet.lacks_results
     return list(dict.fromkeys(warnings))
+
+
+class _Sheet:
+    """An xlsx sheet's XML, edited a megabyte at a time."""
+
+    def __init__(self, package: Package, part: str, formats: dict[bytes, Formatter]) -> None:
+        self._package, self._part, self._formats = package, part, formats
+        root = _PREFIX.search(next(package.pieces(part), b""), 0, 1000)
+        self._prefix = prefix = root[1] if root else b""
+        styles = b"|".join(formats) if len(formats) <= _MAX_STYLES_IN_PATTERN else rb"\d+"
+        self._numbers = re.compile(_STYLED_NUMBER.replace(b"~", prefix) % styles)
+        self._formulas = re.compile(_FORMULA_WITHOUT_RESULT.replace(b"~", prefix))
+        self.lacks_results = False
+
+    def count_formatted(self, most: int) -> int:
+        cells = (cell for rows in self._pieces() for cell in self._numbers.finditer(rows))
+        return sum(1 for _ in islice((c for c in cells if c["style"] in self._formats), most))
+
+    def edit(self, with_formats: bool) -> None:
+        edited, is_changed = io.BytesIO(), False
+        for saved in self._pieces():
+            rows = _ERROR_TYPE.sub(b' t="str"', saved) if b' t="e"' in saved else saved
+            if b"<%bf" % self._prefix in rows:
+                rows = self._formulas.sub(self._formula_as_text, rows)
+            if with_formats:
+                rows = self._numbers.sub(self._number_as_text, rows)
+            is_changed |= rows != saved
+            edited.write(rows)
+        if is_changed:
+            self._package.replaced[self._part] = edited.getvalue()
+
+    def _pieces(self) -> Iterator[bytes]:
+        """Each ends with a whole cell."""
+        waiting: list[bytes] = []
+        for piece in self._package.pieces(self._part):
+            whole, mark, rest = piece.rpartition(b"</%bc>" % self._prefix)
+            if mark:
+                yield b"".join([*waiting, whole, mark])
+                waiting.clear()
+            waiting.append(rest)
+        yield b"".join(waiting)
+
+    def _number_as_text(self, cell: re.Match[bytes]) -> bytes:
+        place, style, rest, value = cell.groups()
+        show = self._formats.get(style)
+        return (
+            self._text_cell(place + rest, escape(show(float(value))).encode()) if show else cell[0]
+        )
+
+    def _formula_as_text(self, cell: re.Match[bytes]) -> bytes:
+        if cell["empty"] and b' t="str"' in cell["attributes"]:
+            return cell[0]  # its result is the empty string
+        self.lacks_results = True
+        formula = cell["formula"] or "…".encode()  # a shared formula is written out only once
+        start = self._text_cell(_TYPE.sub(b"", cell["attributes"]), b"=" + formula)
+        return b"%b</%bv>" % (start, self._prefix)
+
+    def _text_cell(self, attributes: bytes, text: bytes) -> bytes:
+        return b'<%bc%b t="str"><%bv>%b' % (self._prefix, attributes, self._prefix, text)
 
 
 def _formats_by_style(package: Package) -> dict[bytes, Formatter]:
@@ -77,37 +134,6 @@ def _formats_by_style(package: Package) -> dict[bytes, Formatter]:
         for number, style in enumerate(styles.iterfind("{*}cellXfs/{*}xf"))
         if (show := formatter(codes.get(style.get("numFmtId"), "")))
     }
-
-
-def _number_cells(formats: dict[bytes, Formatter]) -> re.Pattern[bytes]:
-    styles = b"|".join(formats) if len(formats) <= _MAX_STYLES_IN_PATTERN else rb"\d+"
-    return re.compile(
-        rb'<(?P<ns>(?:\w{1,9}:)?)c(?P<place>(?: r="\w++")?+)(?: t="n")?+ s="(?P<style>%b)"'
-        rb'(?P<rest>(?: (?!t=")\w++="\w*+"| t="n")*+) ?>\s*+'
-        rb"(?:<(?P=ns)f\b[^<>]*+>(?:[^<]*+</(?P=ns)f>)?\s*+)?"
-        rb"<(?P=ns)v>(?P<value>-?\d++(?:\.\d++)?(?:[eE][-+]?\d++)?)(?=<)" % styles
-    )
-
-
-def _number_as_text(cell: re.Match[bytes], formats: dict[bytes, Formatter]) -> bytes:
-    prefix, place, style, rest, value = cell.groups()
-    if not (show := formats.get(style)):
-        return cell[0]
-    attributes = place + rest.replace(b' t="n"', b"")
-    return b'<%bc%b t="str"><%bv>%b' % (
-        prefix,
-        attributes,
-        prefix,
-        escape(show(float(value))).encode(),
-    )
-
-
-def _formula_as_text(cell: re.Match[bytes]) -> bytes:
-    if cell["empty"] and b' t="str"' in cell["attributes"]:
-        return cell[0]  # its result is the empty string
-    prefix, attributes = cell["ns"], _TYPE.sub(b"", cell["attributes"])
-    formula = cell["formula"] or "…".encode()  # a shared formula is written out only once
-    return b'<%bc%b t="str"><%bv>=%b</%bv>' % (prefix, attributes, prefix, formula, prefix)
 
 
 def prepare_ods(package: Package) -> list[str]:

@@ -31,6 +31,7 @@ class Package:
         self._zip = zipfile.ZipFile(io.BytesIO(body))
         self.names = set(self._zip.namelist())
         self._trees: dict[str, Element] = {}
+        self._checked: set[str] = set()  # the parts that were read to their end
         self.replaced: dict[str, bytes] = {}
         self.is_damaged = False  # some part that was asked for is malformed
 
@@ -53,7 +54,7 @@ class Package:
 
     def check_sizes(self) -> None:
         """Unpacks every part once, so that a library meets no part larger than it claims."""
-        for name in self.names:
+        for name in self.names - self._checked:
             for _ in self.pieces(name):
                 pass
 
@@ -62,6 +63,7 @@ class Package:
         if name in self.names and not self._zip.getinfo(name).flag_bits & 1:
             with self._zip.open(name) as part:
                 yield from iter(lambda: part.read(MB), b"")
+            self._checked.add(name)
 
     def read(self, name: str) -> bytes:
         return b"".join(self.pieces(name))

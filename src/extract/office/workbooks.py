@@ -107,7 +107,14 @@ def _rows(sheet: calamine.CalamineSheet, texts: CellTexts, room: int) -> Iterato
     down, across = _merged_cells(sheet, end)
     repeated: dict[int, tuple[int, str]] = {}
     for number, values in enumerate(sheet.iter_rows()):
-        row = [value.strip() if type(value) is str else _shown(value) for value in values]
+        row = [  # the two common cases cost no call
+            value.strip()
+            if type(value) is str
+            else f"{value:.15g}"
+            if type(value) is float and -1e15 < value < 1e15
+            else _shown(value)
+            for value in values
+        ]
         for column, text in texts.get(number, {}).items():
             if -len(row) <= column - end < 0:
                 row[column - end] = text

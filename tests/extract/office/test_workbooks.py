@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from odysseus_web_mcp.extract.office import cells, workbooks
+from odysseus_web_mcp.extract.office import cells, package, workbooks
 from odysseus_web_mcp.extract.office.number_formats import formatter
 from odysseus_web_mcp.extract.reader import read_document
 from odysseus_web_mcp.messages.documents import Kind, Quality
@@ -174,6 +174,11 @@ def test_formats_errors_and_formulas_without_a_result():
     )
     assert "| 15% | 30% | #DIV/0! | =A1&B1 | TRUE |" in document.main.content
     assert "no saved result" in document.warnings[0]
+
+
+def test_a_cell_is_formatted_wherever_the_sheet_is_cut_into_pieces(monkeypatch):
+    monkeypatch.setattr(package, "MB", 37)
+    assert "| 15% " * 9 in styled('<c s="1"><v>0.15</v></c>' * 9).main.content
 
 
 def test_a_sheet_too_large_to_format_says_so(monkeypatch):
