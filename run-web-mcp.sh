@@ -2,7 +2,7 @@
 # Starts the server from this checkout, making .venv first if need be.
 #   ./run-web-mcp.sh                    serve MCP on stdio
 #   ./run-web-mcp.sh COMMAND ...        the command line; see --help
-#   ./run-web-mcp.sh --install [EXTRAS] only install, with extras such as render,pdfium
+#   ./run-web-mcp.sh --install [EXTRAS] only install, with extras such as render
 #   ./run-web-mcp.sh --test [ARGS]      install the dev extra and run the tests
 # Stdout belongs to the protocol. Once installed, only shell built-ins run: PATH may be empty.
 set -eu
@@ -128,10 +128,15 @@ make_venv() {
     "$python" -m pip install --quiet --disable-pip-version-check "$@"
 }
 
-# A .venv that the user made is taken as it is. The imports also write its bytecode.
+# A .venv that the user made is taken as it is, if it has every dependency. The imports also
+# write its bytecode.
 can_adopt() {
     [ ! -e "$stamp" ] && [ -x "$python" ] && PYTHONDONTWRITEBYTECODE='' "$python" -P -c '
-import os, sys, anyio._backends._trio, h2.connection, pypdf, odysseus_web_mcp as package
+import os, re, sys, tomllib, importlib.metadata
+for dependency in tomllib.load(open("pyproject.toml", "rb"))["project"]["dependencies"]:
+    if ";" not in dependency:
+        importlib.metadata.version(re.match(r"[\w.-]+", dependency)[0])
+import anyio._backends._trio, h2.connection, odysseus_web_mcp as package
 import odysseus_web_mcp.workers.parser
 import odysseus_web_mcp.mcp_edge.lifetime, odysseus_web_mcp.mcp_edge.server
 sys.exit(not os.path.samefile(package.__path__[0], "src"))' 2>/dev/null
