@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-_NUMBER = re.compile(r"[-+(]?[^\w\s]?\d")
+_NUMBER = re.compile(r"[-+(]?(?:[A-Z]{0,2}[$€£¥] ?|[^\w\s])?\d")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
 

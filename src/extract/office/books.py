@@ -1,6 +1,7 @@
 """Edits EPUB and RTF so that the converter keeps superscripts, and drops hidden text."""
 
 import re
+from xml.sax.saxutils import escape
 
 from odysseus_web_mcp.extract.data.hidden import without_hidden_html
 from odysseus_web_mcp.extract.office.package import Package
@@ -8,7 +9,8 @@ from odysseus_web_mcp.extract.office.writing import subscript, superscript
 
 _SCRIPT = re.compile(r"(<(su[pb])\b[^<>]*>(?:<[a-z][^<>]*>)*)([^<>&]{1,20})(?=<)")
 _SELF_CLOSED = re.compile(r"<(a|span|div|p|script|style)(\s[^<>]*)/>")
-_CONTROL_WORDS = rb"(?:\s*+\\[a-z]++-?\d*+)"
+_CDATA = re.compile(r"<!\[CDATA\[([^<>]*?)\]\]>")  # text in XHTML, but a comment in HTML
+_CONTROL_WORDS = rb"(?:\s*+\\(?!nosupersub|plain)[a-z]++-?\d*+)"
 _RTF_SCRIPT = re.compile(
     rb"(\\(super|sub)(?![a-z0-9])%b{0,30}+\s*+)([-+.,/()\w]{1,20})" % _CONTROL_WORDS
 )
@@ -25,6 +27,7 @@ def prepare_epub(package: Package) -> None:
                 source = package.read(name).decode()
             except UnicodeDecodeError:
                 continue
+            source = _CDATA.sub(lambda found: escape(found[1]), source)
             source = without_hidden_html(_SELF_CLOSED.sub(r"<\1\2></\1>", source))
             package.replaced[name] = _SCRIPT.sub(_html_script, source).encode()
 

@@ -1,12 +1,18 @@
 """Documents, slides and books. The files in `data` were saved by LibreOffice."""
 
 import gzip
+import io
 import random
+import struct
+from contextlib import suppress
 from pathlib import Path
 
+import olefile
 import pytest
 
 from odysseus_web_mcp.extract.office import package
+from odysseus_web_mcp.extract.office.charts import format_charts
+from odysseus_web_mcp.extract.office.old_word import without_unseen_text
 from odysseus_web_mcp.extract.reader import read_document
 from odysseus_web_mcp.messages.documents import Kind, Quality
 from odysseus_web_mcp.messages.failures import Code, Failure
@@ -296,3 +302,31 @@ def test_a_hidden_shape_is_left_out():
     )
     content = read(make_pptx(hidden + shape("<a:r><a:t>Seen</a:t></a:r>"))).main.content
     assert content == "## Slide 1\n\nSeen"
+
+
+def test_a_chart_shows_dates_and_percentages():
+    def numbers(code, value):
+        return f"<numCache><formatCode>{code}</formatCode><pt><v>{value}</v></pt></numCache>"
+
+    chart = f'<chart xmlns="c">{numbers("m/d/yy", 45292)}{numbers("0%", 0.15)}</chart>'
+    parts = {"_rels/slide.xml.rels": relations(("chart", "chart.xml")), "chart.xml": chart}
+    file = package.Package(zipped(parts))
+    for _ in range(2):  # two slides may share a chart
+        format_charts(file, "slide.xml")
+    assert [value.text for value in file.xml("chart.xml").iter("{*}v")] == ["2024-01-01", "15%"]
+
+
+def test_blanking_a_damaged_doc_keeps_its_length_or_raises():
+    file = olefile.OleFileIO(io.BytesIO(saved("tracked.doc")))
+    streams = [file.openstream(name).read() for name in ("WordDocument", "1Table")]
+    chance = random.Random(1)
+    for _ in range(300):
+        stream, tables = map(bytearray, streams)
+        for data in (stream, tables) * 40:
+            data[chance.randrange(len(data))] = chance.randrange(256)
+        with suppress(LookupError, struct.error):
+            assert len(without_unseen_text(bytes(stream), bytes(tables))[0]) == len(stream)
+
+
+def test_a_book_keeps_subscripts_and_cdata():
+    assert blocks(make_epub("<p>H<sub>2</sub>O <![CDATA[and ice]]></p>"))[-1] == "H₂O and ice"
