@@ -31,6 +31,7 @@ _HEADING = re.compile(r"(#{1,6})[ \t]+\S.{0,300}$", re.MULTILINE)
 _UNDERLINED = re.compile(
     r"(?:={3,}\r?\n)?(?![-*+>|] |[-=`~]{3}).{1,300}+\n {0,3}(?:(=)=+|--+)[ \t\r]*$", re.MULTILINE
 )
+_UNDERLINE = re.compile(r"\n {0,3}(?:==|--)")
 _FENCE = re.compile(r"(?:(?:[-*+]|\d{1,9}[.)]) +|> ?){0,4}(`{3,}(?=[^`\n]*$)|~{3,}).*", re.M)
 _CLOSING_FENCE = re.compile(r"\n([ \t>]*(`{3,}|~{3,}))[ \t\r]*$", re.MULTILINE)
 _TABLE_HEADER = re.compile(r".*+\n(?=[^\n|]*+\|)(?=[^\n-]*+-)[ \t|:-]+(?=\r?\n[^\n|]*\|)")
@@ -42,8 +43,11 @@ _PAGED_PROSE_END = re.compile(r"\n[ \t\r]*(?:\n|\[Page \d)")
 
 
 def find_blocks(text: str, underlined_headings: bool = True) -> list[Block]:
-    # In a PDF's text, "#" and "|" are only characters.
-    paged = PAGE_LINE.match(text) is not None
+    """Without `underlined_headings`, it cuts as the first release did, for that one's cursors."""
+    is_pdf = PAGE_LINE.match(text) is not None
+    paged = is_pdf and not underlined_headings  # its PDFs were plain text, with no "#" or "|" marks
+    underlined = underlined_headings and not is_pdf and bool(_UNDERLINE.search(text))
+    has_tables = not paged and "|" in text
     blocks: list[Block] = []
     titles: tuple[Span, ...] = ()
     levels: list[int] = []
@@ -53,7 +57,7 @@ def find_blocks(text: str, underlined_headings: bool = True) -> list[Block]:
         line = max(position, text.rfind("\n", position, first) + 1)
         if len(blocks) >= MOST_BLOCKS:
             return [*blocks, Block(line, trim_end(text, first, len(text)), Shape.PROSE, ())]
-        if title := _title_at(text, first, paged or first - line > 3, underlined_headings):
+        if title := _title_at(text, first, paged or first - line > 3, underlined):
             level, position = title
             levels = [outer for outer in levels if outer < level]
             titles = titles[: len(levels)]
@@ -64,7 +68,7 @@ def find_blocks(text: str, underlined_headings: bool = True) -> list[Block]:
             continue
         if not paged and (fence := _FENCE.match(text, first)):
             block, position = _code(text, line, fence, titles)
-        elif not paged and (header := _TABLE_HEADER.match(text, first)):
+        elif has_tables and (header := _TABLE_HEADER.match(text, first)):
             position = _next(_TABLE_END, text, header.end())
             rows = text.index("\n", header.end()) + 1
             end = trim_end(text, rows, position)
@@ -84,9 +88,9 @@ def trim_end(text: str, start: int, end: int) -> int:
 
 def _title_at(text: str, start: int, pages_only: bool, underlined: bool) -> tuple[int, int] | None:
     """The level and end of the heading at `start`. A page line has level 0."""
-    if found := PAGE_LINE.match(text, start):
+    if text[start] == "[" and (found := PAGE_LINE.match(text, start)):
         return 0, found.end()
-    if not pages_only and (found := _HEADING.match(text, start)):
+    if text[start] == "#" and not pages_only and (found := _HEADING.match(text, start)):
         return len(found[1]), found.end()
     if underlined and not pages_only and (found := _UNDERLINED.match(text, start)):
         return 1 if found[1] else 2, found.end()

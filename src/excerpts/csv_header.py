@@ -8,6 +8,7 @@ from itertools import dropwhile, islice
 from statistics import mode
 from typing import NamedTuple
 
+from odysseus_web_mcp.excerpts.blocks import NON_SPACE, Block, Shape, trim_end
 from odysseus_web_mcp.text.table_headers import continues_header, is_labels
 
 _SEPARATORS = "\t;|,"
@@ -31,6 +32,17 @@ def csv_header(text: str) -> tuple[int, int] | None:
     if best is None:
         return None
     return best.start, len(sample[: best.end].rstrip("\r\n"))
+
+
+def csv_blocks(text: str) -> list[Block]:
+    """Any title, and then one table under its header. Empty if the text is not CSV."""
+    if not (header := csv_header(text)):
+        return []
+    rows = NON_SPACE.search(text, header[1])
+    start = rows.start() if rows else header[0]
+    table = Block(start, trim_end(text, 0, len(text)), Shape.TABLE, (), (header,))
+    title_end = trim_end(text, 0, header[0])
+    return [Block(0, title_end, Shape.PROSE, ()), table] if title_end else [table]
 
 
 def _header(sample: str, separator: str) -> _Row | None:

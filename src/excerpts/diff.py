@@ -17,6 +17,7 @@ from itertools import pairwise
 from rapidfuzz.distance import Indel
 
 from odysseus_web_mcp.excerpts.blocks import PAGE_LINE, Block, Shape, Span, find_blocks
+from odysseus_web_mcp.excerpts.csv_header import csv_blocks
 from odysseus_web_mcp.excerpts.stitching import GAP
 from odysseus_web_mcp.excerpts.windows import SENTENCE_END
 
@@ -34,7 +35,7 @@ Change = tuple[range, range]  # the units removed, and those added in their plac
 class _Side:
     """One of the two texts, cut into the units that are compared: lines, or parts of long ones."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, is_file: bool) -> None:
         self.text = text
         is_paged = PAGE_LINE.match(text) is not None
         self.spans = [
@@ -44,7 +45,8 @@ class _Side:
             for span in _units(text, *line.span())
         ]
         self.units = [text[start:end].rstrip() for start, end in self.spans]
-        self._blocks = find_blocks(text) or [Block(0, 0, Shape.PROSE, ())]
+        blocks = (is_file and csv_blocks(text)) or find_blocks(text)
+        self._blocks = blocks or [Block(0, 0, Shape.PROSE, ())]
         self._starts = [(block.wrapper or [block])[0][0] for block in self._blocks]
 
     def lines(self, numbers: range) -> Iterator[tuple[int, str]]:
@@ -83,11 +85,11 @@ class _Side:
         return [title for title in titles if not title.startswith(("# ", "[Page "))]
 
 
-def diff(old: str, new: str) -> str:
-    """Empty if nothing differs."""
+def diff(old: str, new: str, is_file: bool = False) -> str:
+    """Empty if nothing differs. A text that `is_file` may be CSV."""
     if old == new:
         return ""
-    before, after = _Side(old), _Side(new)
+    before, after = _Side(old, is_file), _Side(new, is_file)
     repeated = {
         unit for side in (before, after) for unit, n in Counter(side.units).items() if n > 1
     }

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Callable, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 # Scripts that put no spaces between words, as ranges for a regular expression.
 IDEOGRAPHS = "\u3005-\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
@@ -16,6 +17,7 @@ HANGUL = "\u1100-\u11ff\uac00-\ud7a3"
 
 _MAX_CACHED = 50_000
 _LONG_TEXT = 20_000
+_SLICE = 250_000  # bounds the size of the arrays
 
 
 class CharacterMap(dict[int, str]):
@@ -31,14 +33,29 @@ class CharacterMap(dict[int, str]):
         return folded
 
     def apply(self, text: str) -> str:
-        """Like `translate`, but faster on a long text, as it looks up in a plain dict."""
+        """Like `translate`, but several times faster on a long text."""
         if len(text) < _LONG_TEXT:
             return text.translate(self)
-        codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
-        seen = np.zeros(int(codes.max()) + 1, bool)
-        seen[codes] = True
-        pairs = ((code, self[code]) for code in np.flatnonzero(seen).tolist())
-        return text.translate({code: ord(to) if len(to) == 1 else to for code, to in pairs})
+        slices = (text[start : start + _SLICE] for start in range(0, len(text), _SLICE))
+        return "".join(map(self._apply_as_arrays, slices))
+
+    def _apply_as_arrays(self, text: str) -> str:
+        codes = _codes(text)
+        lengths = np.zeros(int(codes.max()) + 1, np.int32)
+        lengths[codes] = 1
+        seen = np.flatnonzero(lengths)
+        results = list(map(self.__getitem__, seen.tolist()))
+        lengths[seen] = list(map(len, results))
+        ends = np.zeros_like(lengths)  # of each character's result, once those are joined
+        ends[seen] = lengths[seen].cumsum()
+        counts = lengths.take(codes)
+        shifts = np.repeat(ends.take(codes) - counts.cumsum(), counts)
+        folded = _codes("".join(results)).take(shifts + np.arange(len(shifts)))
+        return str(folded.tobytes(), "utf-32-le", "surrogatepass")
+
+
+def _codes(text: str) -> NDArray[np.uint32]:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
 
 
 def caseless(char: str) -> str:

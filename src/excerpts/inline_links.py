@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from urllib.parse import quote
 
 from odysseus_web_mcp.messages.documents import Link, Text
+from odysseus_web_mcp.text.characters import is_clean
 from odysseus_web_mcp.text.edits import edited
 
 _SAFE_LABEL = re.compile(r"(?:[^\[\]\\`<]|\[[^\[\]\\`<]*+\](?![(:\[])|`[^\[\]`]*+`|<(?!\w+:))*+")
 _SAFE_URL = re.compile(r"(?:[^()\s\\]|(?<!\])\([^()\s\\]*+\))*+")
 _LABEL_MARK = re.compile(r"[\[\]\\`<]|(?<=\])\(")
 _URL_MARK = re.compile(r"[()\s\\]")
+_UNSAFE_IN_FRAGMENT = frozenset(' []()<>",%#\\`')
 _FALSE_LINK = re.compile(r"(?<=\])(?=\()")
 _PAGE_BREAK = re.compile(r"\n+\[Page \d+\]\n|\n*\Z")
 _PARAGRAPH_BREAK = re.compile(r"(?: \|)?(?:\n|\Z)")
@@ -22,10 +24,26 @@ def escape_label(text: str) -> str:
     return text if _SAFE_LABEL.fullmatch(text) else _LABEL_MARK.sub(r"\\\g<0>", text)
 
 
+def escape_outline_label(text: str) -> str:
+    """An outline's line ends in `(#fragment …)`, so its label may hold no link and no such mark."""
+    return text.replace("](", "]\\(").replace("(#", "(\\#")
+
+
 def escape_url(url: str) -> str:
     if _SAFE_URL.fullmatch(url):
         return url
     return _URL_MARK.sub(lambda mark: quote(mark[0]), url)
+
+
+def as_fragment(name: str) -> str:
+    """`#name`, with escapes for what is invisible, or could end a URL or one of our marks."""
+
+    def spell(char: str) -> str:
+        is_safe = char not in _UNSAFE_IN_FRAGMENT and is_clean(char)
+        return char if is_safe else quote(char, errors="replace")
+
+    is_safe = _UNSAFE_IN_FRAGMENT.isdisjoint(name) and is_clean(name)
+    return "#" + (name if is_safe else "".join(map(spell, name)))
 
 
 def markdown_link(link: Link) -> str:

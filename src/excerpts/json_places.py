@@ -11,8 +11,8 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
-from urllib.parse import quote
 
+from odysseus_web_mcp.excerpts.inline_links import as_fragment, escape_outline_label
 from odysseus_web_mcp.text.clipping import abridge
 
 # Only a value's end is wanted, so objects and numbers are not built.
@@ -22,7 +22,7 @@ _SEPARATOR = re.compile(r"(?:[\s,:]++|//.*|/\*(?s:.*?)\*/)*+")
 _PREFIX = re.compile(r"\s*(?:\)\]\}'|```\w*)")
 _BRACKET = re.compile(r""""(?:[^"\\]++|\\.)*+"?|//.*|/\*(?s:.*?)(?:\*/|\Z)|([\[{])|([\]}])""")
 _WORD = re.compile(r""""(?:[^"\\]++|\\.)*+"?|.[^,\]}\n]*""", re.DOTALL)
-_UNSAFE_IN_FRAGMENT = re.compile(r"[^\w/~.@$:+*={}-]")
+_NO_NAME = '""'
 _MAX_DEPTH = 64  # a deeper place is named by its ancestor at this depth
 _OUTLINE_LINES = 100  # nested values are opened until the outline has this many lines
 _MAX_TOP_KEYS = 5000
@@ -93,9 +93,8 @@ def json_outline(text: str, pointer: str = "") -> str:
 def _outline_lines(text: str, parent: _Value, pointer: str, indent: str) -> Iterator[str]:
     for child in parent.listed:
         path = f"{pointer}/{_escape(child.key)}"
-        fragment = _UNSAFE_IN_FRAGMENT.sub(lambda unsafe: quote(unsafe[0], errors="replace"), path)
-        name = abridge(child.key, 80) or '""'
-        yield f"{indent}- {name}: {_describe(text, child)} (#{fragment})"
+        label = f"{abridge(child.key, 80) or _NO_NAME}: {_describe(text, child)}"
+        yield f"{indent}- {escape_outline_label(label)} ({as_fragment(path)})"
         yield from _outline_lines(text, child, path, indent + "  ")
     if parent.listed and (more := (parent.count or 0) - len(parent.listed)):
         yield f"{indent}- … {more:,} more"

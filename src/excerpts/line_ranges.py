@@ -8,14 +8,17 @@ _RANGE = re.compile(r"L([0-9]{1,9})(?:C[0-9]+)?(?:-L?([0-9]{1,9})(?:C[0-9]+)?)?"
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 
 
+def line_ending(text: str) -> str:
+    return "\n" if "\n" in text else "\r"  # as old Macs end lines
+
+
 def line_span(text: str, fragment: str) -> tuple[int, int] | None:
     """Whole lines, counted from 1. None if it names no lines, or starts past the last one."""
     found = _RANGE.fullmatch(fragment)
     if not found:
         return None
     first, last = sorted((int(found[1]), int(found[2] or found[1])))
-    if "\n" not in text:
-        text = text.replace("\r", "\n")  # as old Macs end lines
+    text = text.replace(line_ending(text), "\n")
     span = None
     for line in islice(_LINE.finditer(text), max(first - 1, 0), last):
         span = (span[0] if span else line.start(), line.end())

@@ -4,8 +4,8 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable
 
-from odysseus_web_mcp.excerpts.blocks import NON_SPACE, Block, Shape, Span, find_blocks, trim_end
-from odysseus_web_mcp.excerpts.csv_header import csv_header
+from odysseus_web_mcp.excerpts.blocks import PAGE_LINE, Block, Shape, Span, find_blocks, trim_end
+from odysseus_web_mcp.excerpts.csv_header import csv_blocks
 from odysseus_web_mcp.excerpts.nearest import nearest_wording
 from odysseus_web_mcp.excerpts.places import name_places
 from odysseus_web_mcp.excerpts.quotes import Occurrences
@@ -60,7 +60,7 @@ def _fitting_pieces(
     text: str, matches: Iterable[Span], budget: Budget, places: Places | None
 ) -> tuple[list[Piece], int]:
     """The first matches in their context, and how many of them fit: at least one."""
-    contexts = _Contexts(text, budget, csv_header(text) if places and places.by == "line" else None)
+    contexts = _Contexts(text, budget, is_file=bool(places and places.by == "line"))
     spans: list[Span] = []
     pieces: list[Piece] = []  # one for each match; matches that are close share their context
     chars = 0
@@ -103,14 +103,11 @@ def _labelled(text: str, pieces: list[Piece], matches: list[Span], names: list[s
 class _Contexts:
     """Chooses the text to show around each match."""
 
-    def __init__(self, text: str, budget: Budget, header: Span | None) -> None:
+    def __init__(self, text: str, budget: Budget, is_file: bool) -> None:
         self._text = text
         self._budget = budget
-        self._blocks = find_blocks(text) or [Block(0, len(text), Shape.PROSE, ())]
-        if header:  # a CSV file is one table
-            rows = NON_SPACE.search(text, header[1])
-            start = rows.start() if rows else header[0]
-            self._blocks = [Block(start, trim_end(text, 0, len(text)), Shape.TABLE, (), (header,))]
+        blocks = (is_file and csv_blocks(text)) or find_blocks(text)
+        self._blocks = blocks or [Block(0, len(text), Shape.PROSE, ())]
         self._starts = [(block.wrapper or [block])[0][0] for block in self._blocks]
 
     def fitting_context(self, match: Span, places: tuple[str, ...]) -> Piece:
@@ -131,7 +128,7 @@ class _Contexts:
         opening, closing = self._blocks[first], self._blocks[last]
         frame = frame_of(self._text, opening, self._budget, depth=1)
         if opening.shape is Shape.TITLE:
-            frame = ()
+            frame = tuple(span for span in frame if PAGE_LINE.match(self._text, span[0]))
         if last != first:
             frame += closing.wrapper[1:]  # or the match would leave a fence open
         floor, ceiling = self._earliest(first, start - reach), self._latest(last, end + reach)

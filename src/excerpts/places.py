@@ -1,29 +1,26 @@
 """Says where in a text each match is: `#install`, `#page=3`, `#L12` or `#/a/0/b`."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
-from urllib.parse import quote
 
+from odysseus_web_mcp.excerpts.inline_links import as_fragment
 from odysseus_web_mcp.excerpts.json_places import pointers_at
+from odysseus_web_mcp.excerpts.line_ranges import line_ending
 from odysseus_web_mcp.messages.excerpts import Places
 
-_PAGE_NUMBER = re.compile(r"^\[Page (\d{1,6})\]$", re.MULTILINE)
-_UNSAFE_IN_FRAGMENT = re.compile(r"""[\s\[\]()<>",%#\\`]""")
 _LONGEST_FRAGMENT = 300
 
 
 def name_places(text: str, offsets: Sequence[int], places: Places) -> list[str]:
     """A name for each of these rising offsets."""
-    counts = (text.count("\n", start, end) for start, end in pairwise([0, *offsets]))
+    line_end = line_ending(text)
+    counts = (text.count(line_end, start, end) for start, end in pairwise([0, *offsets]))
     names = [f"#L{count + 1}" for count in accumulate(counts)]
     if places.by == "pointer":
         pointers = pointers_at(text, offsets)
         return [_fragment(pointer) or line for pointer, line in zip(pointers, names, strict=True)]
     sections = places.sections
-    if places.by == "page":
-        sections = tuple((at.start(), f"page={at[1]}") for at in _PAGE_NUMBER.finditer(text))
     starts = [start for start, _ in sections]
     for number, offset in enumerate(offsets):
         section = bisect_right(starts, offset) - 1
@@ -33,9 +30,7 @@ def name_places(text: str, offsets: Sequence[int], places: Places) -> list[str]:
 
 
 def _fragment(name: str) -> str:
-    if not 0 < len(name) <= _LONGEST_FRAGMENT:
-        return ""
-    return "#" + _UNSAFE_IN_FRAGMENT.sub(lambda char: quote(char[0]), name)
+    return as_fragment(name) if 0 < len(name) <= _LONGEST_FRAGMENT else ""
 
 
 def _marked_outside_main(

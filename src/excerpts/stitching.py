@@ -6,14 +6,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from odysseus_web_mcp.excerpts.blocks import NON_SPACE, Block, Span, trim_end
+from odysseus_web_mcp.excerpts.blocks import NON_SPACE, PAGE_LINE, Block, Span, trim_end
 from odysseus_web_mcp.excerpts.windows import farthest_end, fits, json_size, natural_end
 from odysseus_web_mcp.messages.excerpts import Budget
 
 GAP = "[…]"
 _LONGEST_BLANK = 40  # more white space than this between two parts is shortened
 _WIDEST_GAP = f"\n\n{GAP}\n\n"
-_FALSE_LABEL = re.compile(r"\[(?=at #|No match)")
+# The text's own look-alikes of the marks that we add.
+_FALSE_MARK = re.compile(r"\[(?=…\]|\s{0,3}(?:at\s{1,3}#|no match))", re.IGNORECASE)
 
 
 class Piece(NamedTuple):
@@ -27,11 +28,12 @@ class Piece(NamedTuple):
 
 
 def frame_of(text: str, block: Block, budget: Budget, depth: int = 6) -> tuple[Span, ...]:
-    """The block's wrapper and nearest `depth` titles, as far as half the budget holds them."""
+    """The block's wrapper, page line and nearest `depth` headings, in half the budget."""
     half = Budget(budget.chars // 2, budget.json_bytes and budget.json_bytes // 2)
-    titles = block.titles[-depth:]
-    choices = [titles[outermost:] + block.wrapper for outermost in range(len(titles) + 1)]
-    for frame in (*choices, titles[-1:]):
+    page = block.titles[:1] if block.titles and PAGE_LINE.match(text, block.titles[0][0]) else ()
+    titles = block.titles[len(page) :][-depth:]
+    choices = [page + titles[outermost:] + block.wrapper for outermost in range(len(titles) + 1)]
+    for frame in (*choices, page or titles[-1:]):
         if sum(end - start for start, end in frame) <= half.chars and fits(
             _WIDEST_GAP.join(text[start:end] for start, end in frame), half
         ):
@@ -62,7 +64,7 @@ def stitch(text: str, pieces: Iterable[Piece], mark_ends: bool = True) -> str:
             before = "".join(parts[-2:])
             opening = "\n" if before and not before.endswith("\n") else ""
             parts.append(f"{opening}[at {_spell(labels[start])}]\n")
-        parts.append(_FALSE_LABEL.sub(r"\\[", text[start:end]) if labels else text[start:end])
+        parts.append(_FALSE_MARK.sub(r"\\[", text[start:end]))
         position = end
     if mark_ends and NON_SPACE.search(text, position):
         parts.append(_space_after(text, position) + GAP)
@@ -107,6 +109,8 @@ def shorten(text: str, piece: Piece, budget: Budget) -> Piece:
     for frame in (piece.frame, ()):
         overhead = "".join(text[start:end] + _WIDEST_GAP for start, end in frame)
         overhead += f"{GAP}\n\n" * 2
+        reach = min(piece.end, piece.start + budget.chars)
+        overhead += " " * len(_FALSE_MARK.findall(text, piece.start, reach))  # their backslashes
         room = Budget(
             budget.chars - len(overhead),
             budget.json_bytes and budget.json_bytes - json_size(overhead),

@@ -40,6 +40,7 @@ class Compare(OnText[str]):
     """The diff from `earlier` to `text`."""
 
     earlier: str = field(repr=False)
+    is_file: bool = False  # plain text, which may be CSV
 
     @property
     def size(self) -> int:

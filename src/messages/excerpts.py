@@ -22,6 +22,6 @@ class Excerpt:
 class Places:
     """How to name a place in a text, as a fragment that can be put on its URL."""
 
-    by: Literal["section", "page", "line", "pointer"]
-    sections: tuple[tuple[int, str], ...] = ()  # the offset and fragment of each heading
+    by: Literal["section", "line", "pointer"]
+    sections: tuple[tuple[int, str], ...] = ()  # the offset and fragment of each heading or page
     main: str = field(default="", repr=False)  # the main part, if the text has more than that

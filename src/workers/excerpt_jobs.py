@@ -32,7 +32,7 @@ def perform_excerpt_job(job: Job[object]) -> object:
         case jobs.OutlineJson():
             return json_outline(job.text, job.pointer)
         case jobs.Compare():
-            return diff(job.earlier, job.text)
+            return diff(job.earlier, job.text, job.is_file)
         case jobs.ReadLinked():
             return read_linked(job.text, job.url)
         case jobs.InlineLinks():

@@ -1,9 +1,12 @@
 """The extraction worker: takes (job, seconds), and answers (result or exception, bloated)."""
 
 import gc
+import importlib
 import os
+import select
+import sys
 import traceback
-from typing import Any, cast
+from typing import Any, BinaryIO, cast
 
 from selectolax.lexbor import SelectolaxError
 
@@ -17,6 +20,8 @@ from odysseus_web_mcp.workers.jobs import perform
 from odysseus_web_mcp.workers.wire import READY, WorkerBug, claim_pipes, read_message, write_message
 
 _MAX_GROWTH = 64 * MB  # freed memory seldom returns to the system, so the worker is replaced
+_LATE_IMPORT = "odysseus_web_mcp.workers.excerpt_jobs"
+_IDLE_S = 0.5
 
 
 def memory_allowance(job_size: int) -> int:
@@ -43,6 +48,16 @@ def answer(job: Job[Any], seconds: float) -> object:
         return WorkerBug(f"{type(error).__name__} at {where}")
 
 
+def _import_when_idle(incoming: BinaryIO) -> None:
+    """Loads `focus` and `find` during a pause, so that neither a page nor they wait for it."""
+    if sys.platform == "win32" or _LATE_IMPORT in sys.modules:  # Windows can't poll a pipe
+        return
+    if not select.select([incoming], [], [], _IDLE_S)[0]:
+        importlib.import_module(_LATE_IMPORT)
+        gc.collect()
+        gc.freeze()
+
+
 def main() -> None:
     incoming, outgoing = claim_pipes()
     confinement.exit_with_parent()
@@ -54,6 +69,7 @@ def main() -> None:
     idle_bytes = confinement.private_bytes()
     write_message(outgoing, READY)
     while True:
+        _import_when_idle(incoming)
         try:
             job, seconds = cast(tuple[Job[Any], float], read_message(incoming))
         except EOFError:

@@ -71,3 +71,11 @@ def test_only_the_changed_part_of_a_long_line_is_shown():
     records = json.dumps([{"id": n, "state": "up"} for n in range(5000)])
     shown = diff(records, records.replace('4321, "state": "up', '4321, "state": "down'))
     assert len(shown) < 100 and '4321, "state": "down' in shown
+
+
+def test_a_changed_row_of_a_csv_file_comes_under_its_header():
+    old = "Report\r\n\r\nid;town\r\n" + "".join(f"{n};town {n}\r\n" for n in range(50))
+    new = old.replace("town 40", "city 40").replace("Report", "Census")
+    assert diff(old, new, is_file=True) == (
+        "- Report\n+ Census\n\n  id;town\n- 40;town 40\n+ 40;city 40"
+    )

@@ -153,3 +153,10 @@ def test_refuses_a_malformed_resume(resume):
 )
 def test_quote_marks_around_a_quote_are_not_required_of_the_page(phrase, text, count):
     assert find_phrase(text, phrase, ROOMY).matches == count
+
+
+def test_a_match_in_a_pdf_has_its_page_heading_and_table_header():
+    rows = "".join(f"| row {n} | {n * 7} |\n" for n in range(99))
+    text = f"[Page 1]\nFirst.\n\n[Page 2]\n# Tides\n\nSee.\n\n| name | height |\n|---|---|\n{rows}"
+    lines = find_phrase(text, "row 80", Budget(2000)).content.splitlines()
+    assert {"[Page 2]", "# Tides", "| name | height |", "| row 80 | 560 |"} <= set(lines)

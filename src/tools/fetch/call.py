@@ -133,6 +133,7 @@ class _UrlRead:
             source = await open_source(
                 system, fetched, call.reading, deadline, fragment, call.max_chars
             )
+        source.restart_if_remade(call.reading)
         if call.start_index and source.total_chars and call.start_index >= source.total_chars:
             source.warnings.append("`start_index` is past the end of the text: see `total_chars`.")
         source.warnings += call.warnings

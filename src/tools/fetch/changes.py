@@ -42,7 +42,8 @@ async def open_changes(
         raise Failure(Code.TIMEOUT, message)
     changes = ""
     if old.text.content != new.text.content and not await _has_same_bytes(system, old, new):
-        changes = await system.extract.ask(Compare(deadline, new.text.content, old.text.content))
+        job = Compare(deadline, new.text.content, old.text.content, new.document.kind is Kind.TEXT)
+        changes = await system.extract.ask(job)
     elif new.document.kind is Kind.IMAGE or (new.pdf and new.quality is Quality.EMPTY):
         is_same = await _has_same_bytes(system, old, new)
         changes = "" if is_same else "The file differs, but it has no text to compare."

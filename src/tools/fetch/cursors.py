@@ -29,6 +29,7 @@ class Reading:
     since: str = ""  # the evidence id to compare with
     links_by: str = ""  # the question that the `links` view is sorted by
     pointer: str = ""  # the JSON value that the `outline` view is of
+    checksum: str = ""  # of the text that `resume` counts in, if that is not stored
 
 
 def encode_cursor(evidence_id: str, reading: Reading) -> str:
@@ -42,6 +43,7 @@ def encode_cursor(evidence_id: str, reading: Reading) -> str:
         "s": reading.since,
         "l": _pack(reading.links_by),
         "j": _pack(reading.pointer),
+        "c": reading.checksum,
     }
     text = ".".join([_VERSION, evidence_id, *(k + value for k, value in fields.items() if value)])
     return f"{text}.{_check(text)}"
@@ -64,6 +66,7 @@ def decode_cursor(cursor: str) -> tuple[str, Reading]:
             since=fields.get("s", ""),
             links_by=_unpack(fields.get("l", "")),
             pointer=_unpack(fields.get("j", "")),
+            checksum=fields.get("c", ""),
         )
     except ValueError:
         raise damaged_cursor() from None

@@ -8,7 +8,6 @@ from odysseus_web_mcp.actors.mailbox import ExtractMailbox
 from odysseus_web_mcp.messages.documents import Kind, Text
 from odysseus_web_mcp.messages.excerpt_jobs import RankLinks
 from odysseus_web_mcp.messages.excerpts import Excerpt
-from odysseus_web_mcp.messages.limits import DEFAULT_REPLY_BYTES
 from odysseus_web_mcp.text.clipping import clip
 from odysseus_web_mcp.tools.fetch.source import Source, window_start
 from odysseus_web_mcp.tools.parameters import View
@@ -18,6 +17,7 @@ MAX_LINKS = 15
 _MOST_MATCHING = 5
 _FIELD_BYTES = len(',"links":[]')
 _TEXT_BYTES = 100
+_TOO_LONG = 'A link matches, but is too long for this reply. Ask again with view "links".'
 
 
 async def matching_links(source: Source, extract: ExtractMailbox, deadline: float) -> list[int]:
@@ -57,11 +57,20 @@ class LinkChooser:
             indexes = chain(indexes, range(len(source.links)))
         size = size_of(reply)
         room = size // 4
-        # However short the reply, it has room for the one link that was asked for.
-        if best := self._fitting(self._matching[:1], (limit or DEFAULT_REPLY_BYTES) // 5):
-            room = max(room, size_of(best) + _FIELD_BYTES)
         room = room if limit is None else min(room, limit - size)
+        if self._matching and not self._fitting(self._matching[:1], room):
+            return self._with_long_link(reply, room, limit)
         return compact(reply | {"links": self._fitting(indexes, room)})
+
+    def _with_long_link(self, reply: Reply, room: int, limit: int | None) -> Reply:
+        """The link that was asked for matters most: it loses its text, or a warning leads to it."""
+        link = self._source.links[self._matching[0]]
+        spare = room - _FIELD_BYTES - size_of({"url": link.url})
+        if spare >= 0:
+            text = clip(link.text, (spare - len(',"text":""')) // 2)  # a quote mark takes two
+            return reply | {"links": [compact({"url": link.url, "text": text})]}
+        warned = reply | {"warnings": [*reply.get("warnings", []), _TOO_LONG]}
+        return warned if limit is None or size_of(warned) <= limit else reply
 
     def _within(self, spans: Iterable[tuple[int, int]]) -> Iterator[int]:
         spots = () if self._is_inline else self._source.text.link_spots

@@ -5,7 +5,7 @@ from dataclasses import replace
 from urllib.parse import unquote
 
 from odysseus_web_mcp.actors.system import System
-from odysseus_web_mcp.excerpts.inline_links import escape_label, escape_url, markdown_link
+from odysseus_web_mcp.excerpts.inline_links import as_fragment, escape_outline_label, markdown_link
 from odysseus_web_mcp.messages.documents import Heading, Link, Text
 from odysseus_web_mcp.messages.excerpt_jobs import OutlineJson, RankLinks
 from odysseus_web_mcp.tools.fetch.source import Source
@@ -55,8 +55,8 @@ def show_outline(
     headings = source.document.main.headings if headings is None else headings
     top = min((heading.level for heading in headings), default=1)
     lines = [
-        f"{'  ' * (heading.level - top)}- {escape_label(heading.text)} "
-        f"(#{escape_url(heading.fragment)}, {size} {unit})"
+        f"{'  ' * (heading.level - top)}- {escape_outline_label(heading.text)} "
+        f"({as_fragment(heading.fragment)}, {size} {unit})"
         for heading, size in zip(headings, _section_sizes(headings, end), strict=True)
     ]
     source.show(Text("\n".join(lines)))

@@ -121,7 +121,8 @@ class PageReply:
         resume = excerpt.resume
         if source.pdf and resume and not (reading.focus or reading.find):
             resume = source.pdf.place(int(resume))
-        cursor = resume and encode_cursor(kept.id, replace(reading, resume=resume))
+        reading = replace(reading, resume=resume, checksum=source.checksum)
+        cursor = resume and encode_cursor(kept.id, reading)
         return compact(
             {
                 "exit_code": 0,

@@ -1,8 +1,9 @@
 """The text that a call reads from, and what the reply says about it."""
 
 import re
+import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from odysseus_web_mcp.actors.system import System
@@ -17,7 +18,9 @@ from odysseus_web_mcp.tools.parameters import View
 
 EVERYTHING = 2**31  # as a number of characters
 _LINE_KINDS = (Kind.TEXT, Kind.MARKDOWN, Kind.JSON, Kind.XML)
+_MADE_VIEWS = (View.LINKED, View.LINKS, View.OUTLINE)
 _EDGE_CHARS = 40
+_CHECKED_CHARS = 100_000
 
 
 @dataclass
@@ -69,13 +72,30 @@ class Source:
         """How `find` names the place of a match. A listing or a diff has no places."""
         if self.reading.view in (View.LINKS, View.OUTLINE) or self.changed is not None:
             return None
-        if self.document.kind is Kind.PDF:
-            return Places("page")
+        if self.pdf:
+            names = (f"page={page.number}" for page in self.pdf.pages)
+            return Places("section", tuple(zip(self.pdf.offsets, names, strict=True)))
         if self.has_escapes:
             return Places("pointer")
         sections = tuple((heading.offset, heading.fragment) for heading in self.text.headings)
         main = self.document.main.content if self.text is self.document.full else ""
         return Places("line" if self.has_lines else "section", sections, main)
+
+    @cached_property
+    def checksum(self) -> str:
+        """Of a text that is made anew for each call, which a later release may do differently."""
+        is_made = self.reading.view in _MADE_VIEWS or self.changed is not None
+        if self.pdf or not is_made:  # a PDF's cursor names its page
+            return ""
+        text = self.text.content
+        sample = f"{len(text)} {text[:: len(text) // _CHECKED_CHARS + 1]}"
+        return f"{zlib.crc32(sample.encode(errors='replace')) & 0xFFFFFF:x}"
+
+    def restart_if_remade(self, cursor: Reading) -> None:
+        """A cursor's place means nothing in a text other than the one that it was made for."""
+        if cursor.checksum and cursor.checksum != self.checksum:
+            self.reading = replace(self.reading, resume="", stop=0)
+            self.warnings.append("This view has changed since the cursor was made, so it restarts.")
 
     def show(self, text: Text, links: Sequence[Link] = ()) -> None:
         self.text, self.links, self.total_chars = text, links, len(text.content)

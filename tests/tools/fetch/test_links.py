@@ -1,9 +1,11 @@
 """Getting the link to follow, and `focus` beyond the main part."""
 
 import re
+from dataclasses import replace
 
 import pytest
 
+from odysseus_web_mcp.tools.fetch.cursors import decode_cursor, encode_cursor
 from odysseus_web_mcp.tools.replies import size_of
 from tests.support.pages import article, paragraph
 from tests.support.pdfs import make_pdf
@@ -85,3 +87,26 @@ async def test_focus_looks_in_the_footer_and_says_when_nothing_matched(sim):
             answer = await sim.fetch(url, focus="What are the opening hours?")
             assert "nine to five" in answer["content"] and "warnings" not in answer
             assert "Nothing matched" in (await sim.fetch(url, focus="zebras"))["warnings"][0]
+
+
+@pytest.mark.parametrize("length", range(1, 200, 40))
+async def test_links_keep_to_a_fifth_of_a_short_reply(sim, length):
+    target = f"{URL}{'x' * length}"
+    serve(sim, article(extra=f'<h2>A</h2><p><a href="{target}">The "quay" at low tide</a></p>'))
+    async with sim.running():
+        reply = await sim.fetch(URL, find='"quay" at low', max_chars=200)
+    if "links" in reply:
+        assert reply["links"][0]["url"] == target and size_of(reply["links"]) <= size_of(reply) / 5
+    else:
+        assert length > 50 and 'view "links"' in reply["warnings"][0]
+
+
+async def test_a_cursor_into_a_view_that_has_changed_says_so_and_skips_nothing(sim):
+    serve(sim, LONG)
+    async with sim.running():
+        first = await sim.fetch(URL, view="linked")
+        evidence_id, reading = decode_cursor(first["next_cursor"])
+        older = encode_cursor(evidence_id, replace(reading, checksum="0"))
+        same, again = [await sim.fetch(cursor=each) for each in (first["next_cursor"], older)]
+    assert "warnings" not in same and "restarts" in again["warnings"][0]
+    assert again["content"][:500] == first["content"][:500]
