@@ -21,7 +21,8 @@ _MAX_DEVIATIONS = 5  # a page far larger than any in training must not sway the 
 def signed_log(features: Floats) -> Floats:
     """Counts and lengths on a log scale, keeping their sign."""
     logs = np.log(np.abs(features) + 1)  # several times faster than log1p
-    return np.copysign(logs, features, dtype=np.float32)
+    signed: Floats = np.copysign(logs, features)
+    return signed
 
 
 def standardise(squashed: Floats, mean: Floats, spread: Floats) -> Floats:

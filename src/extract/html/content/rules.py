@@ -194,8 +194,9 @@ def outside_article_body(page: Selection) -> Mask | None:
     body = np.flatnonzero(kept_size >= 0.85 * kept_size[0])[-1]
     if shape.held[body] < 2 or kept_size[body] < 0.7 * shape.element_size[body]:
         return None
-    outside: Mask = (shape.index < shape.start[body]) | (shape.index >= shape.end[body])
-    return outside & (page.chance < 0.85) & (shape.kind == PARAGRAPH)
+    doubtful: Mask = (page.chance < 0.85) & (shape.kind == PARAGRAPH)
+    doubtful[shape.start[body] : shape.end[body]] = False
+    return doubtful
 
 
 def promotions_in_article(page: Selection) -> Mask | None:

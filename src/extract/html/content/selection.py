@@ -10,6 +10,7 @@ _CLUTTER = ("overlay", "share", "related", "promotion")  # may outweigh a short 
 _PLAIN_PAGE_NAMES = 15  # a page with fewer distinct classes and ids was not made from a template
 _OFTEN_NAMED = frozenset({"section", "h1", "h2", "h3", "h4", "h5", "h6", "a", "dt", "pre"})
 _SMALL_PAGE_CHARS = 1000
+_MANUAL_LISTINGS = 10
 _PRODUCT_STRICTNESS = 1.7
 _ARTICLE_STRICTNESS = 2
 _MIN_ARTICLE_PROSE = 0.65  # shops and indexes call themselves articles too, but have less prose
@@ -21,8 +22,9 @@ class Selection:
     def __init__(self, layout: Layout, shape: Shape, metadata: Metadata, chance: Floats) -> None:
         self.layout, self.shape, self.metadata, self.chance = layout, shape, metadata, chance
         is_prose = chance @ shape.prose > _MIN_ARTICLE_PROSE * (chance @ shape.size)
-        # Manuals call themselves articles too, but have listings and no date.
-        is_manual = not metadata.published and CODE in shape.kind
+        # Manuals call themselves articles too, and their uncertain blocks are mostly content.
+        listings = np.count_nonzero(shape.kind == CODE)
+        is_manual = listings >= (_MANUAL_LISTINGS if metadata.published else 1)
         self.is_article = metadata.is_article and is_prose and not is_manual
         self.is_plain = _is_plain(shape)
         self.is_text: Mask = shape.kind != IMAGE
