@@ -3,7 +3,7 @@
 import json
 import os
 import threading
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Future
 from contextlib import asynccontextmanager, suppress
 from functools import partial
@@ -51,7 +51,13 @@ class AsyncWeb:
 
 
 def _as_json(value: object) -> object:
-    return list(value) if isinstance(value, set | frozenset | range) else str(value)
+    if isinstance(value, bytes | bytearray):
+        return value.decode(errors="replace")
+    return list(value) if isinstance(value, Iterable) else str(value)
+
+
+def _as_setting(value: object) -> str:
+    return ",".join(map(str, value)) if isinstance(value, list | tuple | set) else str(value)
 
 
 @asynccontextmanager
@@ -61,8 +67,10 @@ async def open_web(env: Environment | None = None) -> AsyncIterator[AsyncWeb]:
     Settings come from `env` alone if it is given, else from the environment. A bad one raises a
     ValueError that names it.
     """
+    if not trio.lowlevel.in_trio_task():
+        raise RuntimeError("open_web is for Trio. With asyncio, call Web through to_thread.")
     values = os.environ if env is None else env
-    settings = load_settings({name: str(v) for name, v in values.items() if v is not None})
+    settings = load_settings({name: _as_setting(v) for name, v in values.items() if v is not None})
     error = None
     async with open_system(settings) as system:
         web = AsyncWeb(Tools(system))

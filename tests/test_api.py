@@ -82,3 +82,14 @@ def test_a_program_keeps_its_own_output_and_ends_without_closing(env, site):
     program = f"from odysseus_web_mcp import *; print(Web().fetch('{site.url}/page')['success'])"
     done = subprocess.run([sys.executable, "-c", program], env=env, capture_output=True, timeout=60)
     assert (done.stdout, done.stderr) == (b"True\n", b"")
+
+
+def test_ordinary_python_values_are_understood(env, site):
+    with Web(env | {"WEB_MCP_ALLOW_PRIVATE": ["127.0.0.1", "localhost"]}) as web:
+        batch = web.fetch(urls=(f"{site.url}/page".encode() for _ in range(2)))
+    assert [result["success"] for result in batch["results"]] == [True, True]
+
+
+def test_open_web_under_asyncio_names_the_way_out(env):
+    with pytest.raises(RuntimeError, match="call Web"):
+        asyncio.run(open_web(env).__aenter__())

@@ -162,7 +162,12 @@ def _site_settings(source: _Source) -> SiteSettings:
 
 def _given(values: Mapping[str, str]) -> dict[str, str]:
     stripped = {name: value.strip() for name, value in values.items()}
-    return {name: value for name, value in stripped.items() if value and not _UNFILLED.match(value)}
+    return {
+        name: value
+        for name, value in stripped.items()
+        # `config gemini` writes NAME=$NAME, which a host may pass on as it is when NAME is unset.
+        if value not in ("", f"${name}") and not _UNFILLED.match(value)
+    }
 
 
 def _items(text: str) -> list[str]:

@@ -52,7 +52,8 @@ def parse(call: Call, reply: ProviderReply) -> Answer:
     if reply.status in (432, 433):
         return answers.spent_quota()
     if reply.status in (401, 403) and call.config.key:
-        return answers.bad_key(_KEY_SETTINGS, said)
+        # A 403 may be about the plan, and then its text sells another.
+        return answers.bad_key(_KEY_SETTINGS, said if reply.status == 401 else "")
     if reply.status in (400, 422):
         optional = (call.query.include_domains, call.query.exclude_domains, call.query.language)
         return answers.refused_query(said, mendable=any(optional))

@@ -101,3 +101,8 @@ def test_names_that_mean_nothing_are_found(tmp_path):
     (tmp_path / ".env").write_text("TAVILY_KEY=a\nSERPER_API_KEY=b")
     environment = {"WEB_MCP_ENV_FILE": str(tmp_path / ".env"), "web_mcp_proxy": "c", "PATH": "d"}
     assert setting_names(environment)[1] == ["TAVILY_KEY", "web_mcp_proxy"]
+
+
+def test_a_variable_that_a_host_did_not_fill_in_is_unset():
+    names = ("WEB_MCP_CACHE_TTL_S", "WEB_MCP_DATA_DIR", "TAVILY_API_KEY")
+    assert load_settings({name: f"${name}" for name in names}) == load_settings({})

@@ -174,3 +174,11 @@ async def test_a_contact_raises_wikipedias_rate(sim, contact, sent):
         for _ in range(12):
             await sim.search()
     assert sim.network.times("wikipedia.example") == [0] * sent
+
+
+async def test_tavily_with_a_key_is_not_quoted_when_it_forbids_a_search(sim):
+    body = json.dumps({"detail": {"error": fake_providers.SALES_TEXT}})
+    sim.hosts["tavily.example"] = Response(body, 403)
+    async with sim.running("tavily"):
+        message = (await sim.search())["error"]["message"]
+    assert "TAVILY_API_KEY" in message and "buy.example" not in message
