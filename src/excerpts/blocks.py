@@ -82,7 +82,8 @@ def find_blocks(text: str, underlined_headings: bool = True) -> list[Block]:
 
 def trim_end(text: str, start: int, end: int) -> int:
     while end > start and text[end - 1].isspace():
-        end -= 1
+        tail = text[max(start, end - 256) : end]
+        end -= len(tail) - len(tail.rstrip())
     return end
 
 

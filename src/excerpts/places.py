@@ -21,10 +21,10 @@ def name_places(text: str, offsets: Sequence[int], places: Places) -> list[str]:
         pointers = pointers_at(text, offsets)
         return [_fragment(pointer) or line for pointer, line in zip(pointers, names, strict=True)]
     sections = places.sections
-    starts = [start for start, _ in sections]
+    starts = [section.offset for section in sections]
     for number, offset in enumerate(offsets):
         section = bisect_right(starts, offset) - 1
-        fragment = _fragment(sections[section][1]) if section >= 0 else ""
+        fragment = _fragment(sections[section].fragment) if section >= 0 else ""
         names[number] = fragment or (names[number] if places.by == "line" else "#top")
     return _marked_outside_main(text, offsets, names, places.main) if places.main else names
 

@@ -27,6 +27,7 @@ _JOINER = "\u200d"
 _FLAG_HALVES = "".join(map(chr, range(0x1F1E6, 0x1F200)))
 _LONGEST_FLAG_ROW = 1000
 _LONGEST_CLUSTER = 32
+_MOST_TITLES = 600  # in a row, to bound the time
 
 
 def json_size(text: str) -> int:
@@ -40,12 +41,13 @@ def fits(text: str, budget: Budget) -> bool:
     )
 
 
-def take_window(text: str, start: int, budget: Budget) -> Excerpt:
+def take_window(text: str, start: int, budget: Budget, stop: int | None = None) -> Excerpt:
     if not 0 <= start <= len(text):
         raise ValueError(f"a window cannot start at {start} in {len(text)} characters")
-    end = farthest_end(text, start, len(text), budget)
-    if end == len(text):
-        return Excerpt(text[start:], ((start, end),))
+    stop = len(text) if stop is None else min(stop, len(text))
+    end = farthest_end(text, start, stop, budget)
+    if end == stop:
+        return Excerpt(text[start:end], ((start, end),))
     end = natural_end(text, start, end)
     return Excerpt(text[start:end], ((start, end),), str(end))
 
@@ -92,7 +94,7 @@ def cluster_start(text: str, offset: int, floor: int) -> int:
 
 def _before_trailing_titles(text: str, start: int, end: int) -> int:
     """`end`, moved back so that headings and page lines stay with what they introduce."""
-    while end > start:
+    for _ in range(_MOST_TITLES):
         last = trim_end(text, start, end)
         line = text.rfind("\n", start, last) + 1
         if not line or not _TITLE_LINE.match(text, line, last):

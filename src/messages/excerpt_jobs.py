@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from odysseus_web_mcp.messages.documents import Document, Link, Text
+from odysseus_web_mcp.messages.documents import Document, Heading, Link, PdfPage, Text
 from odysseus_web_mcp.messages.requests import Job, Reply
 
 
@@ -48,10 +48,49 @@ class Compare(OnText[str]):
 
 
 @dataclass(frozen=True, slots=True)
-class ReadLinked(OnText[Document]):
+class OnBody(Job[Reply]):
+    body: bytes = field(repr=False)
+    encoding: str
+
+    @property
+    def size(self) -> int:
+        return len(self.body)
+
+
+@dataclass(frozen=True, slots=True)
+class Decode(OnBody[str]):
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class ReadLinked(OnBody[Document]):
     """Reads an HTML source again, with its links inline."""
 
     url: str
+
+
+@dataclass(frozen=True, slots=True)
+class FindSectionEnd(Job[int]):
+    text: Text = field(repr=False)
+    start: int
+
+    @property
+    def size(self) -> int:
+        return len(self.text.content) + 100 * len(self.text.anchors)
+
+
+@dataclass(frozen=True, slots=True)
+class ListHeadings(Job[str]):
+    """The outline of `headings`, and of those in the text of `pages`."""
+
+    headings: tuple[Heading, ...] = field(repr=False)
+    end: int  # where the last section ends
+    unit: str
+    pages: tuple[PdfPage, ...] = field(default=(), repr=False)
+
+    @property
+    def size(self) -> int:
+        return 100 * len(self.headings) + sum(len(page.text) for page in self.pages)
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,3 +114,10 @@ class RankLinks(OnLinks[list[int]]):
 
     term: str
     is_phrase: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class ListLinks(OnLinks[tuple[str, int]]):
+    """The `links` view, and where the best matches for `question` end in it."""
+
+    question: str

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from odysseus_web_mcp.messages.documents import Heading
+
 
 @dataclass(frozen=True, slots=True)
 class Budget:
@@ -23,5 +25,5 @@ class Places:
     """How to name a place in a text, as a fragment that can be put on its URL."""
 
     by: Literal["section", "line", "pointer"]
-    sections: tuple[tuple[int, str], ...] = ()  # the offset and fragment of each heading or page
+    sections: tuple[Heading, ...] = ()  # the headings, or a PDF's pages, by offset
     main: str = field(default="", repr=False)  # the main part, if the text has more than that

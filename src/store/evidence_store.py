@@ -8,6 +8,7 @@ import time
 from collections import OrderedDict
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
@@ -35,6 +36,36 @@ _DECODED_BYTES = 8 * MB
 _DECODED_ITEMS = 256
 
 
+@dataclass(frozen=True, slots=True)
+class Packed:
+    """Evidence that is ready to be written."""
+
+    id: str
+    evidence: Evidence
+    blobs: tuple[bytes, bytes]  # the record and the body
+    record_bytes: int
+
+
+class LargeRecord(Exception):
+    """A record that would hold up the store while it is decoded. Decode it, and `remember` it."""
+
+    def __init__(self, evidence_id: str, record: bytes) -> None:
+        self.evidence_id = evidence_id
+        self.record = record
+
+
+def pack_evidence(evidence: Evidence, body: bytes) -> Packed:
+    """The id is a digest of the content, so only a changed page gets a new one."""
+    record = records.encode_evidence(evidence)
+    digest = hashlib.sha256(record)
+    digest.update(body)
+    if evidence.document.total_pages:
+        # A PDF's pages are stored later, under this id, and a newer reader must not get them.
+        digest.update(b"reader %d" % READER_VERSION)
+    blobs = records.compress(record), records.compress(body)
+    return Packed(digest.hexdigest()[:ID_CHARS], evidence, blobs, len(record))
+
+
 class EvidenceStore:
     def __init__(
         self, directory: Path, max_mb: float, now: Callable[[], float] = time.time
@@ -49,22 +80,18 @@ class EvidenceStore:
     def keep(
         self, evidence: Evidence, body: bytes, key: str = "", validators: Validators | None = None
     ) -> Kept:
-        """The id is a digest of the content, so only a changed page gets a new one."""
-        record = records.encode_evidence(evidence)
-        digest = hashlib.sha256(record)
-        digest.update(body)
-        if evidence.document.total_pages:
-            # A PDF's pages are stored later, under this id, and a newer reader must not get them.
-            digest.update(b"reader %d" % READER_VERSION)
-        blobs = records.compress(record), records.compress(body)
+        return self.keep_packed(pack_evidence(evidence, body), key, validators)
+
+    def keep_packed(self, packed: Packed, key: str, validators: Validators | None) -> Kept:
+        evidence, blobs = packed.evidence, packed.blobs
         item = Listing(
-            id=digest.hexdigest()[:ID_CHARS],
+            id=packed.id,
             url=evidence.url,
             title=evidence.document.title,
             size=sum(map(len, blobs)),
             fetched_at=self._now(),
         )
-        self._remember(item.id, evidence, len(record))
+        self.remember(item.id, evidence, packed.record_bytes)
         try:
             self._disk.write(lambda tables: tables.add(item, *blobs, key, validators))
         except StoreUnavailable as unavailable:
@@ -76,8 +103,9 @@ class EvidenceStore:
             return Kept(item.id, evidence, item.fetched_at, self._disk_problem)
         return Kept(item.id, evidence, item.fetched_at)
 
-    def load(self, evidence_id: str) -> Kept:
-        return self._find(lambda tables: self._load(tables, evidence_id))
+    def load(self, evidence_id: str, quickly: bool = False) -> Kept:
+        """With `quickly`, this and `look_up` may raise LargeRecord."""
+        return self._find(lambda tables: self._load(tables, evidence_id, quickly))
 
     def load_body(self, evidence_id: str) -> bytes:
         def body(tables: Tables) -> bytes | None:
@@ -86,9 +114,9 @@ class EvidenceStore:
 
         return self._find(body)
 
-    def look_up(self, key: str) -> CacheEntry | None:
+    def look_up(self, key: str, quickly: bool = False) -> CacheEntry | None:
         def entry(tables: Tables) -> CacheEntry | None:
-            if (row := tables.cache_row(key)) and (kept := self._load(tables, row.id)):
+            if (row := tables.cache_row(key)) and (kept := self._load(tables, row.id, quickly)):
                 age_s = self._now() - row.checked_at
                 # A clock that was set back must not keep a page fresh.
                 return CacheEntry(kept, row.validators, age_s if age_s >= 0 else float("inf"))
@@ -153,7 +181,7 @@ class EvidenceStore:
         if self._in_memory:
             self._in_memory.db.close()
 
-    def _load(self, tables: Tables, evidence_id: str) -> Kept | None:
+    def _load(self, tables: Tables, evidence_id: str, quickly: bool) -> Kept | None:
         # Always ask the database: another server may have evicted what we hold decoded.
         if (fetched_at := tables.fetched_at(evidence_id)) is None:
             return None
@@ -163,7 +191,9 @@ class EvidenceStore:
             return None
         else:
             record = records.decompress(blob)
-            self._remember(evidence_id, records.decode_evidence(record), len(record))
+            if quickly and len(record) > records.LARGE_BYTES:
+                raise LargeRecord(evidence_id, record)
+            self.remember(evidence_id, records.decode_evidence(record), len(record))
         tables.unsaved_uses[evidence_id] = self._now()
         problem = self._disk_problem if tables is self._in_memory else ""
         return Kept(evidence_id, self._decoded[evidence_id][0], fetched_at, problem)
@@ -181,7 +211,7 @@ class EvidenceStore:
             return found
         raise Failure(Code.EVIDENCE_NOT_FOUND, f"That evidence can't be opened: {reason}.")
 
-    def _remember(self, evidence_id: str, evidence: Evidence, size: int) -> None:
+    def remember(self, evidence_id: str, evidence: Evidence, size: int) -> None:
         self._decoded[evidence_id] = evidence, size
         self._decoded.move_to_end(evidence_id)
         while len(self._decoded) > 1 and (

@@ -15,6 +15,7 @@ from odysseus_web_mcp.messages.documents import (
     Text,
 )
 from odysseus_web_mcp.messages.evidence import Evidence, Hop
+from odysseus_web_mcp.text import json_slices
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -23,6 +24,7 @@ else:
 
 Member = TypeVar("Member", bound=StrEnum)
 
+LARGE_BYTES = 1_000_000  # a larger record takes too long to decode in one step
 _OPTIONS: dict[int, int] = {
     zstd.CompressionParameter.compression_level: 1,
     zstd.CompressionParameter.checksum_flag: 1,  # so that a damaged blob is noticed
@@ -54,7 +56,7 @@ def decompress(blob: bytes) -> bytes:
 
 def encode_evidence(evidence: Evidence) -> bytes:
     document = evidence.document
-    return _to_json(
+    return json_slices.encode(
         {
             **{name: getattr(evidence, name) for name in _EVIDENCE_FIELDS},
             **{name: getattr(document, name) for name in _DOCUMENT_FIELDS},
@@ -71,7 +73,7 @@ def encode_evidence(evidence: Evidence) -> bytes:
 
 
 def decode_evidence(data: bytes) -> Evidence:
-    record = json.loads(data)
+    record = json_slices.decode(data) if len(data) > LARGE_BYTES else json.loads(data)
     document = Document(
         kind=_member(Kind, record["kind"]),
         quality=_member(Quality, record["quality"]),
@@ -90,7 +92,7 @@ def decode_evidence(data: bytes) -> Evidence:
 
 
 def encode_pdf_page(page: PdfPage) -> bytes:
-    return _to_json({"text": page.text, "links": page.links, "problem": page.problem})
+    return json_slices.encode({"text": page.text, "links": page.links, "problem": page.problem})
 
 
 def decode_pdf_page(number: int, data: bytes) -> PdfPage:
@@ -115,9 +117,5 @@ def _decode_text(record: dict[str, Any]) -> Text:
         content=record["content"],
         headings=tuple(map(Heading._make, record["headings"])),
         anchors=record["anchors"],
-        link_spots=tuple(map(tuple, record["link_spots"])),
+        link_spots=tuple((offset, link) for offset, link in record["link_spots"]),
     )
-
-
-def _to_json(record: object) -> bytes:
-    return json.dumps(record, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")

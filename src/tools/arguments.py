@@ -9,10 +9,18 @@ from math import inf
 from typing import TypeVar
 
 from odysseus_web_mcp.messages.failures import Code, Failure
+from odysseus_web_mcp.messages.limits import MAX_QUERY_CHARS, MAX_URL_CHARS
+
+MAX_PHRASE_CHARS = 1000
 
 Choice = TypeVar("Choice", bound=StrEnum)
 
 _TIMEOUT_IGNORED = "`timeout` was ignored: the server's own deadline applies."
+_LIMITS = (
+    f"The limits are {MAX_URL_CHARS:,} characters for a URL, {MAX_QUERY_CHARS} for a query and "
+    f"{MAX_PHRASE_CHARS} for `focus` or `find`."
+)
+_MOST_CHARS, _MOST_ITEMS = 200_000, 2000  # in one argument
 
 
 def invalid(message: str) -> Failure:
@@ -39,6 +47,8 @@ class Arguments:
                 raise invalid(
                     f"Unknown argument `{name[:40]}`. {hint}This tool takes: {', '.join(known)}."
                 )
+            if _is_huge(raw[name]):
+                raise invalid(f"`{name}` is far too long. {_LIMITS}")
         self._values = {name: value for name, value in raw.items() if not _is_blank(value)}
         self._typed_as: dict[str, str] = {}
         for alias, name in aliases.items():
@@ -66,6 +76,8 @@ class Arguments:
             with suppress(ValueError, RecursionError):  # a query such as "[SOLVED] …"
                 value = json.loads(value)
         items = value if isinstance(value, list) else [value]
+        if len(items) > _MOST_ITEMS:
+            raise self._refusal(name, "a shorter list")
         takes = "a string or a list of strings"
         return [self._as_text(name, v, takes, max_chars) for v in items if not _is_blank(v)]
 
@@ -109,3 +121,16 @@ class Arguments:
 
 def _is_blank(value: object) -> bool:
     return value is None or value == [] or (isinstance(value, str) and not value.strip())
+
+
+def _is_huge(value: object) -> bool:
+    """Whether it is too large even to check on the event loop."""
+    pending, chars = [value], 0
+    for item in pending:
+        if isinstance(item, str):
+            chars += len(item)
+        elif isinstance(item, list | dict):
+            if len(pending) + len(item) > _MOST_ITEMS:
+                return True
+            pending += [*item, *item.values()] if isinstance(item, dict) else item
+    return chars > _MOST_CHARS

@@ -1,7 +1,6 @@
 """The server's handle on a child process."""
 
 import os
-import pickle
 import signal
 import subprocess
 import sys
@@ -11,11 +10,12 @@ from typing import Any, Protocol
 import trio
 
 from odysseus_web_mcp.workers.confinement import private_bytes
-from odysseus_web_mcp.workers.wire import HEADER_BYTES, READY, pack
+from odysseus_web_mcp.workers.wire import HEADER_BYTES, READY, TooSlowToPack, pack_pieces, unpack
 
 # SIGHUP, SIGINT, SIGKILL and SIGTERM; on Windows, what Task Manager and taskkill leave.
 _KILLED_CODES = (1,) if sys.platform == "win32" else (-1, -2, -9, -15)
 _EXIT_WAIT_S = 0.5
+_UNPACKED_INLINE_BYTES = 256 * 1024
 _PROGRAMS = {"parser": "workers.parser", "browser": "browser.worker"}
 _THREAD_SETTINGS = "OPENBLAS_NUM_THREADS OMP_NUM_THREADS MKL_NUM_THREADS TOKIO_WORKER_THREADS"
 # Each thread and each malloc arena takes address space, which the memory cap counts.
@@ -67,7 +67,12 @@ class ChildProcess:
 
     async def send(self, message: object) -> None:
         try:
-            await self._pipes.send_all(pack(message))
+            pieces = pack_pieces(message, quickly=True)
+        except TooSlowToPack:
+            pieces = await trio.to_thread.run_sync(pack_pieces, message, abandon_on_cancel=True)
+        try:
+            for piece in pieces:
+                await self._pipes.send_all(piece)
         except (trio.BrokenResourceError, trio.ClosedResourceError):
             raise await self._death() from None
 
@@ -75,8 +80,11 @@ class ChildProcess:
         await self._fill(HEADER_BYTES)
         end = HEADER_BYTES + int.from_bytes(self._buffer[:HEADER_BYTES])
         await self._fill(end)
-        whole, self._buffer = self._buffer, self._buffer[end:]
-        return pickle.loads(memoryview(whole)[HEADER_BYTES:end])
+        data = memoryview(self._buffer)[HEADER_BYTES:end]
+        is_large = end > _UNPACKED_INLINE_BYTES
+        message = await trio.to_thread.run_sync(unpack, data) if is_large else unpack(data)
+        self._buffer = self._buffer[end:]  # only now, since the thread's start may be cancelled
+        return message
 
     async def _fill(self, size: int) -> None:
         while len(self._buffer) < size:

@@ -6,9 +6,12 @@ from odysseus_web_mcp.excerpts.json_escapes import unescape
 from odysseus_web_mcp.excerpts.json_places import json_outline, value_span
 from odysseus_web_mcp.excerpts.line_ranges import line_span
 from odysseus_web_mcp.excerpts.links import links_with_phrase, rank_links
+from odysseus_web_mcp.excerpts.listings import headings_in, list_headings, list_links
 from odysseus_web_mcp.excerpts.outside import is_answered_outside
 from odysseus_web_mcp.excerpts.passages import focus, top_passages
 from odysseus_web_mcp.excerpts.phrases import find_phrase
+from odysseus_web_mcp.excerpts.sections import section_end
+from odysseus_web_mcp.extract.charset import decode_as
 from odysseus_web_mcp.extract.html.page import read_linked
 from odysseus_web_mcp.messages import excerpt_jobs as jobs
 from odysseus_web_mcp.messages.requests import Find, Focus, Job, TopPassages
@@ -26,6 +29,15 @@ def perform_excerpt_job(job: Job[object]) -> object:
             return top_passages(job.text, job.term, job.budget, job.limit, job.main)
         case jobs.LookOutside():
             return is_answered_outside(job.main, job.text, job.question)
+        case jobs.RankLinks(is_phrase=True):
+            return links_with_phrase(job.links, job.term)
+        case jobs.RankLinks():
+            return rank_links(job.links, job.text, job.term)
+    return _make_view(job)
+
+
+def _make_view(job: Job[object]) -> object:
+    match job:
         case jobs.Locate():
             locate = value_span if job.fragment.startswith("/") else line_span
             return locate(job.text, job.fragment)
@@ -34,11 +46,15 @@ def perform_excerpt_job(job: Job[object]) -> object:
         case jobs.Compare():
             return diff(job.earlier, job.text, job.is_file)
         case jobs.ReadLinked():
-            return read_linked(job.text, job.url)
+            return read_linked(decode_as(job.body, job.encoding), job.url)
+        case jobs.Decode():
+            return decode_as(job.body, job.encoding)
+        case jobs.FindSectionEnd():
+            return section_end(job.text, job.start)
+        case jobs.ListHeadings():
+            return list_headings([*job.headings, *headings_in(job.pages)], job.end, job.unit)
+        case jobs.ListLinks():
+            return list_links(job.links, job.text, job.question)
         case jobs.InlineLinks():
             return inline_links(job.text, job.links)
-        case jobs.RankLinks(is_phrase=True):
-            return links_with_phrase(job.links, job.term)
-        case jobs.RankLinks():
-            return rank_links(job.links, job.text, job.term)
     raise TypeError(f"no such job: {type(job).__name__}")

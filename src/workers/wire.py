@@ -1,21 +1,78 @@
 """Messages between the server and its own children: a length, then a pickle."""
 
+import math
 import os
 import pickle
 import sys
-from typing import BinaryIO
+from types import SimpleNamespace
+from typing import BinaryIO, cast
 
 HEADER_BYTES = 8
 READY = "ready"
+_SLICE_CHARS = 262_144
+_QUICK_WORK, _WORK_PER_OBJECT = 2_000_000, 200  # in characters of text
 
 
 class WorkerBug(Exception):
     """Stands in for an unexpected exception in a child. Its text is safe to log."""
 
 
+class TooSlowToPack(Exception):
+    """A message is too large to pickle on the event loop."""
+
+
+class _Pickler(pickle.Pickler):
+    """Pickles a long string in slices. Between calls to its hook, other threads can run."""
+
+    def __init__(self, pieces: list[bytes], most_work: float) -> None:
+        super().__init__(SimpleNamespace(write=pieces.append), pickle.HIGHEST_PROTOCOL)
+        self._work_left = most_work
+
+    def persistent_id(self, value: object) -> list[str] | None:
+        length = len(value) if type(value) is str else 0
+        self._work_left -= _WORK_PER_OBJECT + length
+        if self._work_left < 0:
+            raise TooSlowToPack
+        if length <= _SLICE_CHARS:
+            return None
+        text = cast(str, value)
+        return [text[start : start + _SLICE_CHARS] for start in range(0, length, _SLICE_CHARS)]
+
+
+class _Unpickler(pickle.Unpickler):
+    def persistent_load(self, slices: list[str]) -> str:
+        return "".join(slices)
+
+
+class _Reader:
+    """A file over a buffer. It is written in Python so that other threads can run between reads."""
+
+    def __init__(self, data: memoryview) -> None:
+        self._rest = data
+
+    def read(self, size: int) -> bytes:
+        data, self._rest = self._rest[:size], self._rest[size:]
+        return bytes(data)
+
+    def readline(self) -> bytes:
+        raise pickle.UnpicklingError("only the oldest protocols have lines")
+
+
+def pack_pieces(message: object, quickly: bool = False) -> list[bytes]:
+    """With `quickly`, raises TooSlowToPack after a few milliseconds."""
+    pieces: list[bytes] = []
+    _Pickler(pieces, _QUICK_WORK if quickly else math.inf).dump(message)
+    header = sum(map(len, pieces)).to_bytes(HEADER_BYTES)
+    return [header + pieces[0], *pieces[1:]]
+
+
 def pack(message: object) -> bytes:
-    data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
-    return len(data).to_bytes(HEADER_BYTES) + data
+    return b"".join(pack_pieces(message))
+
+
+def unpack(data: memoryview) -> object:
+    """`data` is a message without its header."""
+    return _Unpickler(_Reader(data)).load()
 
 
 def read_message(pipe: BinaryIO) -> object:
@@ -24,11 +81,11 @@ def read_message(pipe: BinaryIO) -> object:
     data = pipe.read(size)
     if not size or len(data) < size:
         raise EOFError
-    return pickle.loads(data)
+    return unpack(memoryview(data))
 
 
 def write_message(pipe: BinaryIO, message: object) -> None:
-    pipe.write(pack(message))
+    pipe.writelines(pack_pieces(message))
     pipe.flush()
 
 

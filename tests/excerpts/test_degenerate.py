@@ -11,7 +11,7 @@ from odysseus_web_mcp.excerpts.diff import diff
 from odysseus_web_mcp.excerpts.inline_links import inline_links, markdown_link
 from odysseus_web_mcp.excerpts.passages import focus
 from odysseus_web_mcp.excerpts.phrases import find_phrase
-from odysseus_web_mcp.messages.documents import Link, Text
+from odysseus_web_mcp.messages.documents import Heading, Link, Text
 from odysseus_web_mcp.messages.excerpts import Budget, Places
 from tests.excerpts.texts import budgets, pages, within
 
@@ -59,7 +59,7 @@ def test_find_focus_and_diff_on_one_unit_repeated(unit, other, repeats):
 
 @given(pages, budgets, st.sampled_from(["line", "page", "section", "pointer"]))
 def test_places_keep_to_the_budget_and_the_cursor_ends(text, budget, by):
-    resume, places = "", Places(by, ((3, "a ]b"),))
+    resume, places = "", Places(by, (Heading(1, "", "a ]b", 3),))
     while True:
         excerpt = find_phrase(text, "apple pie", budget, resume, places)
         assert within(excerpt.content, budget)

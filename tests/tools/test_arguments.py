@@ -157,3 +157,12 @@ def test_any_slip_in_a_cursor_is_noticed(reading, data):
     slip = data.draw(st.text(max_size=1).filter(lambda text: text != cursor[at]))
     with pytest.raises(Failure, match="damaged"):
         decode_cursor(cursor[:at] + slip + cursor[at + 1 :])
+
+
+@pytest.mark.parametrize(
+    "huge",
+    [{"url": "a" * 300_000}, {"urls": ["a"] * 5000}, {"url": "a", "view": [{"a": [0] * 5000}]}],
+)
+def test_a_huge_argument_is_refused_before_it_is_read(huge):
+    with pytest.raises(Failure, match=r"is far too long.*8,192"):
+        parse_fetch(huge)

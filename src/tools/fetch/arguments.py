@@ -5,14 +5,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from odysseus_web_mcp.messages.requests import RenderMode
-from odysseus_web_mcp.tools.arguments import Arguments, invalid
+from odysseus_web_mcp.tools.arguments import MAX_PHRASE_CHARS, Arguments, invalid
 from odysseus_web_mcp.tools.fetch.cursors import Reading, decode_cursor, parse_evidence_id
 from odysseus_web_mcp.tools.fetch.page_ranges import parse_ranges, spell_ranges
 from odysseus_web_mcp.tools.parameters import FETCH_PARAMETERS, View
 
 MAX_URLS = 8
 MIN_CHARS, MAX_CHARS = 200, 80_000
-_MAX_PHRASE_CHARS = 1000
 # A comma alone may be part of a URL, and so may a space that no new URL follows.
 _BETWEEN_URLS = re.compile(r"[,;]?\s{1,20}(?=https?://)", re.IGNORECASE)
 _MAX_START = 10**11
@@ -47,8 +46,8 @@ def parse_fetch(raw: Mapping[str, object]) -> FetchCall:
     reading = Reading(
         view=arguments.choice("view", View) or View.MAIN,
         pages=spell_ranges(parse_ranges(",".join(arguments.texts("pages")))),
-        focus=arguments.text("focus", _MAX_PHRASE_CHARS),
-        find=arguments.text("find", _MAX_PHRASE_CHARS),
+        focus=arguments.text("focus", MAX_PHRASE_CHARS),
+        find=arguments.text("find", MAX_PHRASE_CHARS),
         since=parse_evidence_id(arguments.text("since")),
     )
     warnings = arguments.warnings

@@ -6,9 +6,9 @@ from urllib.parse import unquote
 
 from odysseus_web_mcp.actors.fetch import is_route
 from odysseus_web_mcp.actors.system import System
-from odysseus_web_mcp.excerpts.sections import section_end
+from odysseus_web_mcp.excerpts.line_ranges import line_ending
 from odysseus_web_mcp.messages.documents import Document, Kind, Text
-from odysseus_web_mcp.messages.excerpt_jobs import Locate
+from odysseus_web_mcp.messages.excerpt_jobs import FindSectionEnd, Locate
 from odysseus_web_mcp.messages.requests import Fetched
 from odysseus_web_mcp.tools.fetch.cursors import Reading
 from odysseus_web_mcp.tools.fetch.source import Source
@@ -57,13 +57,17 @@ async def go_to_fragment(system: System, source: Source, fragment: str, deadline
     if start is None and outside is not None and document.full and view is not View.FULL:
         source.reading, start = replace(source.reading, view=View.FULL), outside
         source.show(document.full, document.links)
-    span = None if start is None else (start, section_end(source.text, start))
-    if not span and (is_lines or is_pointer):
+    span = None
+    if start is not None:
+        text = replace(source.text, link_spots=())
+        span = start, await system.extract.ask(FindSectionEnd(deadline, text, start))
+    elif is_lines or is_pointer:
         span = await system.extract.ask(Locate(deadline, source.text.content, name))
     if span:
         source.reading = replace(source.reading, resume=str(span[0]), stop=span[1])
     elif is_lines:
-        count = source.text.content.rstrip("\n").count("\n") + 1
+        content, line_end = source.text.content, line_ending(source.text.content)
+        count = content.count(line_end) + (not content.endswith(line_end))
         source.warnings.append(f"No lines #{name[:80]}, so this is the top. There are {count:,}.")
     elif is_pointer:
         source.warnings.append(

@@ -5,7 +5,8 @@ from dataclasses import replace
 from odysseus_web_mcp.actors.system import System
 from odysseus_web_mcp.messages.documents import Kind
 from odysseus_web_mcp.messages.excerpt_jobs import InlineLinks, ReadLinked
-from odysseus_web_mcp.tools.fetch.source import Source, load_raw
+from odysseus_web_mcp.messages.requests import LoadBody
+from odysseus_web_mcp.tools.fetch.source import Source
 
 
 async def put_links_inline(system: System, source: Source, deadline: float) -> None:
@@ -14,8 +15,9 @@ async def put_links_inline(system: System, source: Source, deadline: float) -> N
     if not source.text.link_spots or source.document.kind is Kind.MARKDOWN:
         return
     if source.document.kind is Kind.HTML and not source.document.via:
-        html = await load_raw(system, source)
-        linked = await system.extract.ask(ReadLinked(deadline, html, evidence.final_url))
+        body = await system.store.ask(LoadBody(source.fetched.kept.id))
+        job = ReadLinked(deadline, body, source.document.encoding, evidence.final_url)
+        linked = await system.extract.ask(job)
         source.show(linked.main, linked.links)
         return
     text, pdf = source.text, source.pdf

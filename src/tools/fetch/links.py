@@ -17,6 +17,7 @@ MAX_LINKS = 15
 _MOST_MATCHING = 5
 _FIELD_BYTES = len(',"links":[]')
 _TEXT_BYTES = 100
+_AMPLE_CHARS = 600_000
 _TOO_LONG = 'A link matches, but is too long for this reply. Ask again with view "links".'
 
 
@@ -52,10 +53,13 @@ class LinkChooser:
 
     def add_to(self, reply: Reply, excerpt: Excerpt, limit: int | None) -> Reply:
         source = self._source
+        if not source.links:
+            return reply
         indexes = chain(self._matching, self._within(excerpt.spans))
         if excerpt.content == source.text.content and not source.reading.find:
             indexes = chain(indexes, range(len(source.links)))
-        size = size_of(reply)
+        # Past this length, measuring the content would take long and change nothing.
+        size = size_of(reply if limit else reply | {"content": excerpt.content[:_AMPLE_CHARS]})
         room = size // 4
         room = room if limit is None else min(room, limit - size)
         if self._matching and not self._fitting(self._matching[:1], room):

@@ -5,37 +5,30 @@ from dataclasses import replace
 from urllib.parse import unquote
 
 from odysseus_web_mcp.actors.system import System
-from odysseus_web_mcp.excerpts.inline_links import as_fragment, escape_outline_label, markdown_link
-from odysseus_web_mcp.messages.documents import Heading, Link, Text
-from odysseus_web_mcp.messages.excerpt_jobs import OutlineJson, RankLinks
+from odysseus_web_mcp.messages.documents import Link, PdfPage, Text
+from odysseus_web_mcp.messages.excerpt_jobs import ListHeadings, ListLinks, OutlineJson
 from odysseus_web_mcp.tools.fetch.source import Source
 
-_BEST_LINKS = 10
 _NO_LINK_MATCHED = "No link matched `focus`, so they are in page order."
 
 
-def show_links(source: Source, links: Sequence[Link]) -> None:
-    source.listed = links
-    source.show(Text("\n".join(f"- {markdown_link(link)}" for link in links)))
-    if not links:
-        source.warnings.append("This document has no links.")
-
-
-async def rank_listed_links(system: System, source: Source, deadline: float) -> None:
+async def show_links(
+    system: System, source: Source, links: Sequence[Link], deadline: float
+) -> None:
     """With `focus`, the first reply has the best few links, and its cursor gives the rest."""
-    reading, links = source.reading, source.listed
+    if not links:
+        source.show(Text())
+        source.warnings.append("This document has no links.")
+        return
+    reading, document = source.reading, source.document
     is_first = bool(reading.focus and not reading.resume)
     question = reading.focus if is_first else reading.links_by
-    if not (question and links):
-        return
-    text = Text() if source.document.total_pages else source.document.full or source.document.main
-    ranked = await system.extract.ask(RankLinks(deadline, text, tuple(links), question))
-    show_links(source, [links[n] for n in dict.fromkeys([*ranked, *range(len(links))])])
+    text = (document.full or document.main) if question and not document.total_pages else Text()
+    listing, best_end = await system.extract.ask(ListLinks(deadline, text, tuple(links), question))
+    source.show(Text(listing))
     if is_first:
-        best = source.listed[: min(_BEST_LINKS, len(ranked))]
-        stop = sum(len(f"- {markdown_link(link)}\n") for link in best)
-        source.reading = replace(reading, focus="", links_by=question, stop=stop)
-    if not ranked:
+        source.reading = replace(reading, focus="", links_by=question, stop=best_end)
+    if question and not best_end:
         source.warnings.append(_NO_LINK_MATCHED)
 
 
@@ -49,28 +42,17 @@ async def show_json_outline(system: System, source: Source, fragment: str, deadl
         source.warnings.append("There are no keys or items here. Use `focus` or `find`.")
 
 
-def show_outline(
-    source: Source, end: int, unit: str, headings: Sequence[Heading] | None = None
+async def show_outline(
+    system: System, source: Source, deadline: float, pages: tuple[PdfPage, ...] = ()
 ) -> None:
-    headings = source.document.main.headings if headings is None else headings
-    top = min((heading.level for heading in headings), default=1)
-    lines = [
-        f"{'  ' * (heading.level - top)}- {escape_outline_label(heading.text)} "
-        f"({as_fragment(heading.fragment)}, {size} {unit})"
-        for heading, size in zip(headings, _section_sizes(headings, end), strict=True)
-    ]
-    source.show(Text("\n".join(lines)))
-    if not headings:
+    """The document's headings or bookmarks. Given a PDF's `pages`, the headings in their text."""
+    main, total_pages = source.document.main, source.document.total_pages
+    if pages:
+        job = ListHeadings(deadline, (), pages[-1].number + 1, "pages", pages)
+    elif total_pages:
+        job = ListHeadings(deadline, main.headings, total_pages + 1, "pages")
+    else:
+        job = ListHeadings(deadline, main.headings, len(main.content), "chars")
+    source.show(Text(await system.extract.ask(job)))
+    if not source.text.content:
         source.warnings.append("This document has no headings. Use `focus` or `find`.")
-
-
-def _section_sizes(headings: Sequence[Heading], end: int) -> list[int]:
-    """A section runs to the next heading of its own level or above."""
-    sizes = []
-    later: list[Heading] = []
-    for heading in reversed(headings):
-        while later and later[-1].level > heading.level:
-            later.pop()
-        sizes.append(max(1, (later[-1].offset if later else end) - heading.offset))
-        later.append(heading)
-    return sizes[::-1]

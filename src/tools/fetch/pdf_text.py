@@ -5,7 +5,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import chain, filterfalse, islice, takewhile
 
 import trio
 
@@ -55,7 +55,7 @@ class PdfText:
 def wanted_pages(selection: str, total: int) -> tuple[list[int], list[str]]:
     """The page numbers, and any warning."""
     ranges = parse_ranges(selection) or [(1, LAST)]
-    numbers = [n for first, last in ranges for n in range(first, min(last, total) + 1)]
+    numbers = list(chain(*(range(first, min(last, total) + 1) for first, last in ranges)))
     if selection and not numbers:
         raise invalid(f"`pages` is past the end: this PDF has {total} pages.")
     past_the_end = any(first > total or total < last < LAST for first, last in ranges)
@@ -102,8 +102,8 @@ class PdfReader:
 
     async def read_all(self) -> PdfText:
         await self._merge((), self._numbers)
-        unread = self._unread(self._numbers)
-        batches = (unread[i : i + _PAGES_PER_JOB] for i in range(0, len(unread), _PAGES_PER_JOB))
+        unread = filterfalse(self._known.__contains__, self._numbers)  # there may be a million
+        batches = iter(lambda: tuple(islice(unread, _PAGES_PER_JOB)), ())
         errors: list[Exception] = []
         # The text must still be searched, and a job that is cut off costs us its worker.
         now = trio.current_time()
@@ -112,7 +112,9 @@ class PdfReader:
         async def read_batches() -> None:
             try:
                 for batch in batches:
-                    while trio.current_time() <= last_job_at and (rest := self._unread(batch)):
+                    while rest := self._unread(batch):
+                        if trio.current_time() > last_job_at:
+                            return
                         await self._read(rest)
             except Exception as error:
                 errors.append(error)

@@ -1,14 +1,12 @@
 """A PDF's views. Its pages are read only as far as the call needs."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from odysseus_web_mcp.actors.system import System
 from odysseus_web_mcp.messages.documents import (
     DAMAGED_PAGE,
     GARBLED_PAGE,
-    Heading,
     PdfPage,
     Quality,
 )
@@ -23,8 +21,6 @@ from odysseus_web_mcp.tools.fetch.source import Source, window_start
 from odysseus_web_mcp.tools.parameters import View
 from odysseus_web_mcp.tools.replies import wrap_up_by
 
-_HEADING_OR_FENCE = re.compile(r"^(?:(#{1,6}) (.*)|(`{3,}))$", re.MULTILINE)
-
 
 async def open_pdf(
     system: System, source: Source, fragment: str, window_chars: int, deadline: float
@@ -33,7 +29,7 @@ async def open_pdf(
     total = document.total_pages
     has_bookmarks = document.main.headings and not source.reading.pages
     if view is View.OUTLINE and (has_bookmarks or not document.markdown_pages):
-        show_outline(source, total + 1, "pages")
+        await show_outline(system, source, deadline)
         return
     if view is View.RAW:
         source.warnings.append("A PDF has no source text, so this is the text of its pages.")
@@ -53,9 +49,9 @@ async def open_pdf(
         raise Failure(Code.UNREADABLE_DOCUMENT, message)
     _judge_quality(source, pdf.pages)
     if view is View.LINKS:
-        show_links(source, pdf.links)
+        await show_links(system, source, pdf.links, deadline)
     elif view is View.OUTLINE:
-        show_outline(source, pdf.pages[-1].number + 1, "pages", list(_headings(pdf.pages)))
+        await show_outline(system, source, deadline, pdf.pages)
     else:
         source.pdf = pdf
         source.show(pdf.text, pdf.links)
@@ -106,16 +102,6 @@ def _judge_quality(source: Source, pages: Sequence[PdfPage]) -> None:
     elif garbled > sum(len(page.text) for page in pages) / 2:
         source.quality = Quality.THIN
         source.warnings.append('The text could not be decoded. View "image" shows any page.')
-
-
-def _headings(pages: Sequence[PdfPage]) -> Iterator[Heading]:
-    for page in pages:
-        fence = ""
-        for marks, title, ticks in _HEADING_OR_FENCE.findall(page.text):
-            if ticks and fence in ("", ticks):
-                fence = "" if fence else ticks
-            elif marks and not fence:
-                yield Heading(len(marks), title, f"page={page.number}", page.number)
 
 
 async def _read_in_time(

@@ -19,6 +19,7 @@ from odysseus_web_mcp.tools.replies import Reply, compact, public_id, size_of, s
 
 LEAST_CONTENT_BYTES = 150
 _USUAL_FIELDS_BYTES = 1200
+_LONGEST_BLANK_END = 100_000  # a longer rest is not searched for text
 _LONG_RESUME = "0" * 12
 _NO_MATCH = "Nothing matched `focus`, so this is the top. Try other words, in the page's language."
 
@@ -99,8 +100,9 @@ class PageReply:
         text = self._source.text.content
         start = min(window_start(reading), len(text))
         stop = reading.stop if start < reading.stop else len(text)
-        window = take_window(text[:stop], start, budget)
-        goes_on = self._source.goes_on or NON_SPACE.search(text, stop)
+        window = take_window(text, start, budget, stop)
+        is_near_end = len(text) - stop <= _LONGEST_BLANK_END
+        goes_on = self._source.goes_on or not is_near_end or NON_SPACE.search(text, stop)
         if goes_on and not window.resume:
             return replace(window, resume=str(min(stop, len(text))))
         return window

@@ -9,7 +9,8 @@ from functools import cached_property
 from odysseus_web_mcp.actors.system import System
 from odysseus_web_mcp.excerpts.json_escapes import unescape
 from odysseus_web_mcp.extract.charset import decode_as
-from odysseus_web_mcp.messages.documents import Document, Kind, Link, Quality, Text
+from odysseus_web_mcp.messages.documents import Document, Heading, Kind, Link, Quality, Text
+from odysseus_web_mcp.messages.excerpt_jobs import Decode
 from odysseus_web_mcp.messages.excerpts import Places
 from odysseus_web_mcp.messages.requests import Fetched, LoadBody
 from odysseus_web_mcp.tools.fetch import pdf_text
@@ -19,6 +20,7 @@ from odysseus_web_mcp.tools.parameters import View
 EVERYTHING = 2**31  # as a number of characters
 _LINE_KINDS = (Kind.TEXT, Kind.MARKDOWN, Kind.JSON, Kind.XML)
 _MADE_VIEWS = (View.LINKED, View.LINKS, View.OUTLINE)
+_DECODED_INLINE_BYTES = 500_000
 _EDGE_CHARS = 40
 _CHECKED_CHARS = 100_000
 
@@ -36,7 +38,6 @@ class Source:
     goes_on: bool = False  # unread PDF pages follow the end of `text`
     pdf: pdf_text.PdfText | None = None
     warnings: list[str] = field(default_factory=list)
-    listed: Sequence[Link] = ()  # the links that the `links` view lists
     changed: bool | None = None  # set when `text` is a diff
 
     @property
@@ -73,13 +74,13 @@ class Source:
         if self.reading.view in (View.LINKS, View.OUTLINE) or self.changed is not None:
             return None
         if self.pdf:
-            names = (f"page={page.number}" for page in self.pdf.pages)
-            return Places("section", tuple(zip(self.pdf.offsets, names, strict=True)))
+            starts = zip(self.pdf.pages, self.pdf.offsets, strict=True)
+            pages = (Heading(0, "", f"page={page.number}", offset) for page, offset in starts)
+            return Places("section", tuple(pages))
         if self.has_escapes:
             return Places("pointer")
-        sections = tuple((heading.offset, heading.fragment) for heading in self.text.headings)
         main = self.document.main.content if self.text is self.document.full else ""
-        return Places("line" if self.has_lines else "section", sections, main)
+        return Places("line" if self.has_lines else "section", self.text.headings, main)
 
     @cached_property
     def checksum(self) -> str:
@@ -101,9 +102,11 @@ class Source:
         self.text, self.links, self.total_chars = text, links, len(text.content)
 
 
-async def load_raw(system: System, source: Source) -> str:
+async def load_raw(system: System, source: Source, deadline: float) -> str:
     body = await system.store.ask(LoadBody(source.fetched.kept.id))
-    return decode_as(body, source.document.encoding or "utf-8")
+    if len(body) > _DECODED_INLINE_BYTES:
+        return await system.extract.ask(Decode(deadline, body, source.document.encoding))
+    return decode_as(body, source.document.encoding)
 
 
 def window_start(reading: Reading) -> int:

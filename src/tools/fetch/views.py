@@ -10,12 +10,7 @@ from odysseus_web_mcp.messages.requests import Fetched
 from odysseus_web_mcp.tools.fetch.cursors import Reading
 from odysseus_web_mcp.tools.fetch.fragments import go_to_fragment, redirect_fragment
 from odysseus_web_mcp.tools.fetch.linked_view import put_links_inline
-from odysseus_web_mcp.tools.fetch.listings import (
-    rank_listed_links,
-    show_json_outline,
-    show_links,
-    show_outline,
-)
+from odysseus_web_mcp.tools.fetch.listings import show_json_outline, show_links, show_outline
 from odysseus_web_mcp.tools.fetch.pdf_view import open_pdf
 from odysseus_web_mcp.tools.fetch.source import Source, load_raw
 from odysseus_web_mcp.tools.parameters import View
@@ -53,8 +48,6 @@ async def open_source(
         await _open_text(system, source, fragment, deadline)
     if reading.view is View.LINKED:
         await put_links_inline(system, source, deadline)
-    elif reading.view is View.LINKS:
-        await rank_listed_links(system, source, deadline)
     if fragment and document.kind is not Kind.PDF and not (reading.focus or reading.find):
         await go_to_fragment(system, source, fragment, deadline)
     return source
@@ -81,13 +74,13 @@ async def _open_text(system: System, source: Source, fragment: str, deadline: fl
             reading = source.reading = replace(reading, view=View.FULL)
     match reading.view:
         case View.RAW:
-            source.show(Text(await load_raw(system, source)))
+            source.show(Text(await load_raw(system, source, deadline)))
         case View.LINKS:
-            show_links(source, document.links)
+            await show_links(system, source, document.links, deadline)
         case View.OUTLINE if document.kind is Kind.JSON:
             await show_json_outline(system, source, fragment, deadline)
         case View.OUTLINE:
-            show_outline(source, len(document.main.content), "chars")
+            await show_outline(system, source, deadline)
         case View.LINKED:
             source.show(document.main, document.links)
         case View.MAIN if not reading.find:

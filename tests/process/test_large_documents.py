@@ -1,0 +1,23 @@
+"""A document too large to pickle, encode or decode in one step still arrives whole."""
+
+import json
+
+from odysseus_web_mcp.messages.documents import Link
+from odysseus_web_mcp.workers.wire import HEADER_BYTES, pack, unpack
+
+
+def test_a_message_survives_being_sliced():
+    message = ("é\ud800😀" * 200_000, b"x" * 200_000, [Link(str(n), "a") for n in range(9000)])
+    assert unpack(memoryview(pack(message))[HEADER_BYTES:]) == message
+
+
+def test_a_large_record_is_read_after_a_restart(launch, site):
+    text = json.dumps([{"n": n, "note": 'é "\\ ' * 20} for n in range(12_000)], ensure_ascii=False)
+    url = site.page("/", text, "application/json")
+    first = launch()
+    evidence_id = first.fetch(url=url)["evidence_id"]
+    first.stop()
+    second, start = launch(), len(text) - 500
+    assert second.fetch(url=url, start_index=start)["content"] == text[start:]
+    raw = second.fetch(evidence_id=evidence_id, view="raw", start_index=start)
+    assert raw["content"] == text[start:] and len(site.requests) == 1
