@@ -23,11 +23,11 @@ def our_server(**settings):
         yield server
 
 
-def peer_environment(package, version):
+def peer_environment(package, version, python=sys.executable):
     """The folder of programs of an environment that holds just this package."""
     folder = ROOT / "build" / "peers" / f"{package}-{version}"
     if not (folder / "installed").exists():
-        subprocess.run([sys.executable, "-m", "venv", "--clear", folder], check=True)
+        subprocess.run([python, "-m", "venv", "--clear", folder], check=True)
         subprocess.run(
             [folder / "bin" / "pip", "install", "--quiet", f"{package}=={version}"], check=True
         )
