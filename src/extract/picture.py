@@ -24,9 +24,12 @@ _SMALL_PNG_BYTES = 200_000
 def read_image(body: bytes, url: str) -> Document:
     """Its format and size, from the header. The pixels are decoded by `image_picture`."""
     with _opened(body) as image:
-        description = f"{image.format} image, {image.width} × {image.height} pixels."
+        size = width, height = image.size
+        description = f"{image.format} image, {width} × {height} pixels."
         is_series = getattr(image, "is_animated", False) and image.format != "MPO"
     notes = ("Only the first of this image's frames or pages is shown.",) * is_series
+    if max(size) > 3 * min(size) and (scale := fitting_scale(*size)) < 0.5:  # a long screenshot
+        notes += (f"The image is shown at {scale:.0%} of its size, so text may be unreadable.",)
     return Document(Kind.IMAGE, Quality.GOOD, Text(description), warnings=notes)
 
 

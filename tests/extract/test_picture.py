@@ -6,7 +6,7 @@ from io import BytesIO
 import pytest
 from PIL import Image
 
-from odysseus_web_mcp.extract.picture import image_picture
+from odysseus_web_mcp.extract.picture import image_picture, read_image
 from odysseus_web_mcp.extract.reader import read_document
 from odysseus_web_mcp.messages.documents import Kind
 from odysseus_web_mcp.messages.failures import Code, Failure
@@ -86,3 +86,8 @@ def test_a_damaged_image_is_shown_or_refused(kind):
         except Failure as failure:
             codes.add(failure.code)
     assert codes - {Code.TOO_LARGE} == {Code.UNREADABLE_DOCUMENT}
+
+
+def test_a_long_screenshot_says_how_far_it_shrinks():
+    Image.new("1", (800, 12000)).save(output := BytesIO(), "PNG")
+    assert "13% of its size" in read_image(output.getvalue(), "").warnings[0]

@@ -17,10 +17,8 @@ _LONGEST_CELL = 45
 _SHORTEST_PROSE = 20
 
 
-def find_missed_tables(
-    lines: Sequence[Line], taken: set[Line]
-) -> Iterator[tuple[list[Line], Grid]]:
-    """Tables with no rules, which liteparse often reads column by column."""
+def find_tables(lines: Sequence[Line], taken: set[Line]) -> Iterator[tuple[list[Line], Grid]]:
+    """Tables of short cells, drawn row by row. liteparse often reads them column by column."""
     drawn = {line: index for index, line in enumerate(lines)}
 
     def may_be_cell(line: Line) -> bool:
@@ -58,7 +56,10 @@ def _as_grid(rows: list[list[Line]], cells: list[Line]) -> Grid:
     """Empty unless the cells stand in clear columns, and are neither a list nor running text."""
     columns = group_columns(cells)
     lengths = [median(weight(line.text) for line in column) for column in columns]
-    if len(columns) < 2 or min(map(len, columns)) < 2 or min(lengths) >= _SHORTEST_PROSE:
+    lone = [column[0] for column in columns if len(column) < 2]
+    if len(columns) - len(lone) < 2 or min(lengths) >= _SHORTEST_PROSE:
+        return []
+    if lone and len(rows[0]) < len(columns):  # only a column's title may stand alone in it
         return []
     if len(columns) == 2 and lengths[0] <= 3:  # the marks of a list
         return []

@@ -43,6 +43,7 @@ class _Style(NamedTuple):
     origin: tuple[float, float]
     hidden: bool
     monospaced: bool
+    is_pale: bool  # white or clear, so it shows only on a darker ground
 
 
 @dataclass(slots=True)
@@ -64,6 +65,7 @@ class PageText(NamedTuple):
     turn_to: int | None  # the rotation that makes most text upright, if the page has another
     width: float
     hidden_chars: int  # drawn with no ink, or too small to see
+    pale: list[tuple[int, tuple[float, float, float, float]]]  # each white word's length and place
 
 
 def read_lines(page: Any, text_page: Any) -> PageText:
@@ -84,7 +86,8 @@ def read_lines(page: Any, text_page: Any) -> PageText:
         lines += found
     hidden = sum(len(glyph.text) for glyph in glyphs if glyph.style.hidden)
     turn_to = None if page.get_rotation() == 90 * turns else 90 * turns
-    return PageText(lines, turn_to, frame.width, hidden)
+    pale = [(len(glyph.text), glyph.rect) for glyph in glyphs if glyph.style.is_pale]
+    return PageText(lines, turn_to, frame.width, hidden, pale)
 
 
 def _turn(rect: tuple[float, float, float, float], turns: int) -> Box:
@@ -185,7 +188,10 @@ def _read_style(text_page: Any, index: int, text_object: Any) -> _Style:
     turns = round(angle / (math.pi / 2)) % 4 if math.isfinite(angle) else 0
     bold = bool(_BOLD_FONT.search(name.value)) or mode == raw.FPDF_TEXTRENDERMODE_FILL_STROKE
     monospaced = bool(_MONOSPACED_FONT.search(name.value))
-    return _Style(round(size, 1), bold, turns, (x.value, y.value), hidden, monospaced)
+    *colour, opacity = ink = [ctypes.c_uint() for _ in "RGBA"]
+    has_ink = raw.FPDFText_GetFillColor(text_page, index, *ink) and not hidden
+    is_pale = bool(has_ink) and (min(part.value for part in colour) > 245 or opacity.value < 8)
+    return _Style(round(size, 1), bold, turns, (x.value, y.value), hidden, monospaced, is_pale)
 
 
 def _join_accents(glyphs: list[_Glyphs]) -> list[_Glyphs]:

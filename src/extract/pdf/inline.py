@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import groupby, pairwise
 
 from odysseus_web_mcp.extract.html.markdown.inline import subscript, superscript
-from odysseus_web_mcp.extract.pdf.geometry import Line, Word, group_columns
+from odysseus_web_mcp.extract.pdf.direction import RIGHT_TO_LEFT
+from odysseus_web_mcp.extract.pdf.geometry import Line, Word, group_columns, union
 from odysseus_web_mcp.extract.pdf.text import clean_characters, join_split_word
 
 _CONTENTS_ENTRY = re.compile(r"\.\.\. ?(?:\d+|[ivxlc]+)$")
@@ -14,6 +16,8 @@ _UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]{2}")
 
 
 def write_line(line: Line) -> str:
+    if RIGHT_TO_LEFT.search(line.text):
+        line = _join_right_to_left_words(line)
     if all(word.space_before for word in line.words[1:]) and not any(
         word.baseline != line.baseline or word.struck for word in line.words
     ):
@@ -44,6 +48,20 @@ def write_line(line: Line) -> str:
             text += part
         text += "~~" * struck
     return clean_characters(text)
+
+
+def _join_right_to_left_words(line: Line) -> Line:
+    """Makes one word of each Arabic or Hebrew phrase, with its words in reading order."""
+    words: list[Word] = []
+    for is_reversed, group in groupby(line.words, lambda w: bool(RIGHT_TO_LEFT.search(w.text))):
+        phrase = list(group)
+        if is_reversed and len(phrase) > 1:
+            first, *rest = ordered = sorted(phrase, key=lambda word: -word.box.x)
+            gaps = (-a.box.overlap(b.box) > 0.1 * a.size for a, b in pairwise(ordered))
+            text = first.text + "".join(" " * g + w.text for g, w in zip(gaps, rest, strict=True))
+            phrase = [replace(phrase[0], text=text, box=union(word.box for word in phrase))]
+        words += phrase
+    return Line(words)
 
 
 def _is_spaced(left: Word, right: Word) -> bool:

@@ -7,9 +7,9 @@ has and in what order. Each line goes to the region that it lies in, or else sta
 from collections.abc import Sequence
 from typing import Any
 
-from odysseus_web_mcp.extract.pdf import repairs, tables
-from odysseus_web_mcp.extract.pdf.drawing_order import find_missed_tables, untangle_columns
-from odysseus_web_mcp.extract.pdf.geometry import Box, Line, union, usual_size
+from odysseus_web_mcp.extract.pdf import repairs, table_rows, tables
+from odysseus_web_mcp.extract.pdf.drawing_order import find_tables, untangle_columns
+from odysseus_web_mcp.extract.pdf.geometry import Box, Line, join_rows, union, usual_size
 from odysseus_web_mcp.extract.pdf.glyphs import PageText
 from odysseus_web_mcp.extract.pdf.layout import Layout, Region, read_layout
 from odysseus_web_mcp.extract.pdf.paragraphs import (
@@ -55,15 +55,20 @@ def write_page(lines: list[Line], layout: Layout) -> str:
     vocabulary = vocabulary_of("\n".join(line.text for line in lines))
     regions = _place_lines(lines, layout.regions)
     grids = _read_tables(regions)
-    _add_missed_tables(regions, grids, lines)
+    _add_regular_tables(regions, grids, lines)
+    for missed in find_tables(lines, {line for table in grids for line in table.lines}):
+        _add_table(regions, grids, *missed)
     regions = untangle_columns(regions, lines)
+    regions = _join_tables(regions, grids)
     blocks: list[Block] = []
     for region in regions:
         if grid := grids.get(region):
-            grid = tables.split_ruled_rows(grid, layout.rules)
+            grid = table_rows.split_ruled_rows(grid, layout.rules)
+            grid = table_rows.split_merged_rows(grid, layout.rules)
             tables.spread_group_titles(grid)
-            text = tables.write_table(tables.join_wrapped_rows(grid, layout.rules), vocabulary)
-            blocks.append(Block("table", [], text=text))
+            grid = table_rows.join_wrapped_rows(grid, layout.rules)
+            table_rows.spread_tall_cells(grid, layout.rules)
+            blocks.append(Block("table", [], text=tables.write_table(grid, vocabulary)))
         elif region.lines:
             blocks += read_region(region, body_size)
     parts = []
@@ -122,16 +127,48 @@ def _read_tables(regions: list[Region]) -> dict[Region, tables.Grid]:
     return grids
 
 
-def _add_missed_tables(
+def _add_regular_tables(
     regions: list[Region], grids: dict[Region, tables.Grid], lines: list[Line]
 ) -> None:
-    for cells, grid in find_missed_tables(lines, {line for r in grids for line in r.lines}):
-        table = Region("table", union(line.box for line in cells))
-        first = next(i for i, region in enumerate(regions) if set(region.lines) & set(cells))
-        _move_lines(cells, regions, table)
-        is_after = any(line.box.y < table.box.top for line in regions[first].lines)
-        regions.insert(first + is_after, table)
-        grids[table] = grid
+    """Evenly spaced rows of short cells are surer than liteparse, unless its table holds more."""
+    for cells, grid in find_tables(lines, set()) if grids else ():
+        own = set(cells)
+        rivals = [table for table in grids if own.intersection(table.lines)]
+        rest = [line for table in rivals for line in table.lines if line not in own]
+        box, second = union(line.box for line in cells), [row[1] for row in grid]
+        if not table_rows.is_regular(grid) or not all(
+            line.box.y > box.bottom and line.box.right < tables.row_box(second).left
+            for line in rest
+        ):
+            continue
+        for line in join_rows(rest):  # the last rows may hold only a label
+            grid.append([[*line.words], *([] for _ in grid[0][1:])])
+        for table in rivals:
+            del grids[table]
+        _add_table(regions, grids, cells + rest, grid)
+
+
+def _add_table(
+    regions: list[Region], grids: dict[Region, tables.Grid], cells: list[Line], grid: tables.Grid
+) -> None:
+    table = Region("table", union(line.box for line in cells))
+    first = next(i for i, region in enumerate(regions) if set(region.lines) & set(cells))
+    _move_lines(cells, regions, table)
+    is_after = any(line.box.y < table.box.top for line in regions[first].lines)
+    regions.insert(first + is_after, table)
+    grids[table] = grid
+
+
+def _join_tables(regions: list[Region], grids: dict[Region, tables.Grid]) -> list[Region]:
+    """One table may have been found in pieces, and each piece's first row would pass for titles."""
+    kept: list[Region] = []
+    for region in (region for region in regions if region.lines):
+        above, grid = grids.get(kept[-1]) if kept else None, grids.get(region)
+        if above and grid and table_rows.continues_table(above, grid):
+            above += grid
+        else:
+            kept.append(region)
+    return kept
 
 
 def _move_lines(lines: list[Line], sources: list[Region], table: Region) -> None:

@@ -2,18 +2,25 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import closing
 from typing import Any
 
 from odysseus_web_mcp.extract.pdf import annotations
 from odysseus_web_mcp.extract.pdf.direction import RIGHT_TO_LEFT
 from odysseus_web_mcp.extract.pdf.engine import RawPage
 from odysseus_web_mcp.extract.pdf.geometry import Word
-from odysseus_web_mcp.extract.pdf.glyphs import read_lines
+from odysseus_web_mcp.extract.pdf.glyphs import PageText, read_lines
+from odysseus_web_mcp.extract.pdf.layout import read_layout
 from odysseus_web_mcp.extract.pdf.markdown import page_markdown
 from odysseus_web_mcp.extract.pdf.pdfium_engine import PdfiumFile, image_share
 from odysseus_web_mcp.messages.documents import GARBLED_PAGE
 
 _MOST_GLYPHS = 40_000  # laying out more would take seconds
+_FEW_HIDDEN_CHARS = 10
+_TABLE_AS_LINES = (
+    "a right-to-left table comes as plain lines, so cells may be out of order and blank ones are "
+    'lost. Check it with view "image"'
+)
 _MEANINGLESS = re.compile("[\x00-\x1f\ue000-\uefff\ufffd\U000f0000-\U0010ffff]")
 _SYMBOL_FONT = re.compile("[\uf000-\uf8ff]")  # one alone is a bullet or an icon
 _CJK = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
@@ -28,17 +35,45 @@ class MarkdownFile(PdfiumFile):
             plain = plain._replace(fields=tuple(annotations.read_dynamic_form(self._document)))
         letters = sum(map(str.isalpha, plain.text))
         is_right_to_left = len(RIGHT_TO_LEFT.findall(plain.text)) > max(3, letters // 10)
-        if not plain.text.strip() or is_right_to_left or len(plain.text) > _MOST_GLYPHS:
+        if not plain.text.strip() or len(plain.text) > _MOST_GLYPHS:
             return plain
+        if is_right_to_left:
+            regions = read_layout(self._document, number, None, (0, 0), False).regions
+            has_table = any(region.kind == "table" for region in regions)
+            return plain._replace(problem=_TABLE_AS_LINES * has_table)
         glyphs = read_lines(page, text_page)
         words = [word for line in glyphs.lines for word in line.words]
         if not words or _is_vertical(words):
             return plain
         text = page_markdown(self._document, number, glyphs)
         problem = _decoding_problem(words)
-        if not problem and glyphs.hidden_chars > 10 and image_share(page) < 0.3:
+        if not problem and _has_invisible_text(page, glyphs):
             problem = "some of its text is invisible in a viewer"
         return plain._replace(text=text, is_markdown=True, problem=problem)
+
+
+def _has_invisible_text(page: Any, glyphs: PageText) -> bool:
+    """Not on a scan, where such text is the OCR layer."""
+    hidden = glyphs.hidden_chars
+    if hidden + sum(chars for chars, _ in glyphs.pale) <= _FEW_HIDDEN_CHARS:
+        return False
+    if image_share(page) >= 0.3:
+        return False
+    return hidden > _FEW_HIDDEN_CHARS or hidden + _unseen_chars(page, glyphs) > _FEW_HIDDEN_CHARS
+
+
+def _unseen_chars(page: Any, glyphs: PageText) -> int:
+    """Draws the page, and counts the pale text where the picture is of one shade."""
+    scale = 800 / max(page.get_size())
+    unseen = 0
+    with closing(page.render(scale=scale, grayscale=True, may_draw_forms=False)) as bitmap:
+        pixels, to_bitmap = bytes(bitmap.buffer), bitmap.get_posconv(page).to_bitmap
+        for chars, (left, bottom, right, top) in glyphs.pale[:200]:
+            (x1, y1), (x2, y2) = sorted([to_bitmap(left, bottom), to_bitmap(right, top)])
+            start = min(max((y1 + y2) // 2, 0), bitmap.height - 1) * bitmap.stride  # its middle
+            shades = pixels[start + max(x1, 0) : start + min(x2, bitmap.width)]
+            unseen += chars * (max(shades, default=0) - min(shades, default=0) < 12)
+    return unseen
 
 
 def _is_vertical(words: Sequence[Word]) -> bool:

@@ -59,7 +59,12 @@ def _split_asides(lines: list[Line]) -> tuple[list[Line], list[Line], list[Line]
 
 def read_region(region: Region, body_size: float) -> Iterator[Block]:
     if region.kind == "code":
-        yield Block("code", join_rows(region.lines))
+        rows = join_rows(region.lines)
+        # liteparse also takes in a sentence below that only starts with a word of code.
+        end = max((n for n, row in enumerate(rows, 1) if row.monospaced), default=len(rows))
+        yield Block("code", rows[:end])
+        if rows[end:]:
+            yield Block("paragraph", rows[end:])
         return
     larger, usual, smaller = _split_asides(region.lines)
     for column in filter(None, [larger, *_split_columns(usual), smaller]):
@@ -207,6 +212,24 @@ def _write_code(lines: list[Line]) -> str:
     left = min(line.box.left for line in lines)
     first = lines[0].words[0]
     advance = max(1.0, first.box.width / len(first.text))
-    indents = (min(80, round((line.box.left - left) / advance)) for line in lines)
-    code = "\n".join(" " * n + write_line(line) for n, line in zip(indents, lines, strict=True))
-    return fenced(code)
+    steps = [below.baseline - above.baseline for above, below in pairwise(lines)]
+    pitch = max(lines[0].size, min(steps))
+    written = []
+    for line, step in zip(lines, [0, *steps], strict=True):
+        written += [""] * (step > 1.7 * pitch)
+        written.append(_with_spacing(line, left, advance))
+    return fenced("\n".join(written))
+
+
+def _with_spacing(line: Line, left: float, advance: float) -> str:
+    """Keeps the indentation and wide gaps, which may be all that shows a figure's column."""
+    stretches = [line.words[:1]]
+    for last, word in pairwise(line.words):
+        if word.box.left - last.box.right > 1.6 * advance:
+            stretches.append([])
+        stretches[-1].append(word)
+    text = ""
+    for stretch in map(Line, stretches):
+        column = min(200, round((stretch.box.left - left) / advance))
+        text = (text and text + " ").ljust(column) + write_line(stretch)
+    return text

@@ -113,6 +113,11 @@ def mark_struck_words(lines: Sequence[Line], rules: Sequence[Box]) -> None:
         top, bottom = line.baseline - 0.45 * line.size, line.baseline - 0.15 * line.size
         for rule in rules[bisect_left(heights, top) : bisect_left(heights, bottom)][:50]:
             crossed = [word for word in line.words if rule.left < word.box.x < rule.right]
-            if crossed and abs(union(w.box for w in crossed).width - rule.width) < 0.7 * line.size:
+            if not crossed:
+                continue
+            # The rule may leave out a currency sign before the words, or a comma after them.
+            marks = (not crossed[0].text[0].isalnum()) + (not crossed[-1].text[-1].isalnum())
+            uncrossed = union(word.box for word in crossed).width - rule.width
+            if -0.7 < uncrossed / line.size < 0.7 + 0.4 * marks:
                 for word in crossed:
                     word.struck = True

@@ -1,8 +1,6 @@
 """Fills the grid that liteparse found with our words, and corrects its usual mistakes."""
 
 import re
-from bisect import bisect
-from collections import Counter
 from collections.abc import Sequence
 from heapq import nsmallest
 from itertools import pairwise, product
@@ -119,15 +117,15 @@ def is_real_table(grid: Grid, lines: Sequence[Line]) -> bool:
     return len(running) < 0.6 * len(cells)
 
 
-def _box(row: Row) -> Box:
+def row_box(row: Row) -> Box:
     return union(word.box for cell in row for word in cell)
 
 
-def _is_figure(cell: list[Word]) -> bool:
+def is_figure(cell: list[Word]) -> bool:
     return bool(_FIGURE.fullmatch("".join(word.text for word in cell)[:40]))
 
 
-def _baselines(row: Row) -> list[float]:
+def baselines_of(row: Row) -> list[float]:
     words = [word for cell in row for word in cell]
     largest = max(word.size for word in words)
     return [word.baseline for word in words if word.size > 0.8 * largest]
@@ -135,13 +133,13 @@ def _baselines(row: Row) -> list[float]:
 
 def add_row_labels(grid: Grid, outside: Sequence[Line]) -> list[Line]:
     """Takes in the labels left of a table that starts with figures. Returns the lines taken."""
-    if sum(_is_figure(row[0]) for row in grid) < 0.6 * len(grid):
+    if sum(is_figure(row[0]) for row in grid) < 0.6 * len(grid):
         return []
-    box = union(map(_box, grid))
+    box = union(map(row_box, grid))
     left = [ln for ln in outside if ln.box.right < box.left and box.top < ln.box.y < box.bottom]
     if len(left) < 3 or median(len(line.words) for line in left) > 5:
         return []
-    baselines = [median(_baselines(row)) for row in grid]
+    baselines = [median(baselines_of(row)) for row in grid]
     rows = {
         line: min(range(len(grid)), key=lambda row: abs(baselines[row] - line.baseline))
         for line in left
@@ -159,7 +157,7 @@ def add_row_labels(grid: Grid, outside: Sequence[Line]) -> list[Line]:
 
 def add_header(grid: Grid, outside: Sequence[Line]) -> list[Line]:
     """Takes in column titles that stand just above a table. Returns the lines taken."""
-    box = union(map(_box, grid))
+    box = union(map(row_box, grid))
     body = grid[len(grid) // 3 :]
     columns = {
         index: union(word.box for cell in cells for word in cell)
@@ -191,24 +189,6 @@ def add_header(grid: Grid, outside: Sequence[Line]) -> list[Line]:
     return taken
 
 
-def split_ruled_rows(grid: Grid, rules: Sequence[Box]) -> Grid:
-    """A rule across the whole table always ends a row."""
-    box = union(map(_box, grid))
-    covered: Counter[int] = Counter()
-    for height, left, right in {(round(r.top), round(r.left), round(r.right)) for r in rules}:
-        covered[height] += max(0, int(box.overlap(Box(left, 0, right, 0))))
-    heights = sorted(height for height, width in covered.items() if width > 0.95 * box.width)
-    split: Grid = []
-    for row in grid:
-        parts: dict[int, Row] = {}
-        for index, cell in enumerate(row):
-            for word in cell:
-                part = bisect(heights, word.baseline - 0.3 * word.size)
-                parts.setdefault(part, [[] for _ in row])[index].append(word)
-        split += [parts[key] for key in sorted(parts)]
-    return split
-
-
 def spread_group_titles(grid: Grid) -> None:
     """A title that is centred over several columns goes into each of them."""
     if len(grid) < 3 or not all(map(any, list(zip(*grid[1:], strict=True))[1:])):
@@ -233,32 +213,6 @@ def spread_group_titles(grid: Grid) -> None:
             key=lambda s: abs((below[s[0]].left + below[s[1]].right) / 2 - title.x) + s[1] - s[0],
         )
         grid[0][left : right + 1] = [top[index]] * (right - left + 1)
-
-
-def join_wrapped_rows(grid: Grid, rules: Sequence[Box]) -> Grid:
-    """liteparse often makes a row of each line of a cell that wraps."""
-    box = union(map(_box, grid))
-    heights = [rule.top for rule in rules if rule.overlap(box) > 0.1 * box.width]
-    gaps = [(max(_baselines(above)), min(_baselines(below))) for above, below in pairwise(grid)]
-    ruled = [any(top < height < bottom for height in heights) for top, bottom in gaps]
-    widest = sorted(bottom - top for top, bottom in gaps)[len(gaps) * 3 // 4]
-    joined = [grid[0]]
-    for row, (top, bottom), has_rule in zip(grid[1:], gaps, ruled, strict=True):
-        above = joined[-1]
-        size = max(word.size for cell in row for word in cell)
-        stacked = [
-            (upper, lower) for upper, lower in zip(above, row, strict=True) if upper and lower
-        ]
-        has_figures = any(_is_figure(lower) and _is_figure(upper) for upper, lower in stacked)
-        is_partial = not all(row) and not any(map(_is_figure, row))
-        runs_on = all(lower[0].text[0].islower() for _, lower in stacked)
-        is_set_apart = bottom - top < 0.85 * widest or sum(ruled) >= max(2, 0.3 * len(ruled))
-        is_close = bottom - top < 1.5 * size and not has_rule and not has_figures
-        if is_close and ((is_set_apart and not (row[0] and all(row))) or (is_partial and runs_on)):
-            joined[-1] = [upper + lower for upper, lower in zip(above, row, strict=True)]
-        else:
-            joined.append(row)
-    return joined
 
 
 def write_table(grid: Grid, vocabulary: set[str]) -> str:

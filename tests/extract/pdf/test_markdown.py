@@ -3,11 +3,13 @@
 import random
 import re
 from collections import Counter
+from itertools import pairwise
 
 import pytest
 
 from odysseus_web_mcp.extract.pdf import layout, markdown
-from odysseus_web_mcp.extract.pdf.geometry import Box
+from odysseus_web_mcp.extract.pdf.geometry import Box, Line, Word
+from odysseus_web_mcp.extract.pdf.inline import write_line
 from odysseus_web_mcp.extract.pdf.markdown_engine import MarkdownFile
 from odysseus_web_mcp.extract.pdf.reader import read_pages
 from odysseus_web_mcp.messages.documents import GARBLED_PAGE
@@ -77,6 +79,7 @@ def test_headings_paragraphs_lists_and_code():
         (at(72, 500, "2^10 and ~a"), "2^10 and ~a"),
         ("".join(at(72 + n * 0.3, 500, "Summe 1100") for n in range(3)), "Summe 1100"),
         (at(72, 500, "war 120 jetzt 90") + "91 503 m 108 503 l S", "war ~~120~~ jetzt 90"),
+        (at(72, 500, "war $50, nun") + "96.5 503 m 107.7 503 l S", "war ~~$50,~~ nun"),
         (at(72, 500, "Achse 120") + "20 503 m 400 503 l S", "Achse 120"),
         (at(72, 500, "Einleitung " + "." * 60 + " 7"), "Einleitung ... 7"),
         (at(72, 500, "hier") + at(900, 500, "nicht auf der Seite"), "hier"),
@@ -252,3 +255,77 @@ def test_any_arrangement_of_words_keeps_them_all(seed):
 def test_real_files(name, number, expected):
     body = (DATA / "pdf" / f"{name}.pdf").read_bytes()
     assert expected in read_pages(body, [number], as_markdown=True)[0].text
+
+
+def rows_of(text):
+    lines = [line for line in text.split("\n") if line.startswith("| ")]
+    return [tuple(cell.strip() for cell in line[1:-1].split("|")) for line in lines]
+
+
+def liteparse_rows(monkeypatch, *tables):
+    """Each table is the heights at which liteparse ends its rows. It has four columns."""
+    regions = []
+    for heights in tables:
+        cells = [
+            [layout.Cell("", Box(70 + 110 * n, top, 170 + 110 * n, end)) for n in range(4)]
+            for top, end in pairwise(heights)
+        ]
+        regions.append(layout.Region("table", Box(70, heights[0], 500, heights[-1]), cells=cells))
+    without_liteparse(monkeypatch, *regions)
+
+
+LEDGER = [
+    ("Tag", "Soll", "Haben", "Stand"),
+    ("Mo", "", "", "100"),
+    ("Di", "50", "", "50"),
+    ("Mi", "", "20", "70"),
+    ("Do", "2", "", "68"),
+]
+PLANS = [("Was", "A", "B", "C"), *[("mail", "ja", "ja", "ja"), ("sso", "", "", "ja")] * 2]
+SECTIONS = [*LEDGER[:2], ("Mai", "", "", ""), ("frei", "3", "", "4"), LEDGER[4]]
+
+
+@pytest.mark.parametrize("rows", [LEDGER, PLANS, SECTIONS])
+@pytest.mark.parametrize(
+    "tables",
+    [[(231, 259, 301)], [(231, 245, 259), (259, 273, 287, 301)], [(231, 245, 259, 273)]],
+    ids=["merged", "in pieces", "cut short"],
+)
+def test_close_rows_with_no_rules_stay_rows_of_one_table(monkeypatch, rows, tables):
+    liteparse_rows(monkeypatch, *tables)
+    text = page("".join(row(600 - 14 * n, *cells) for n, cells in enumerate(rows))).text
+    assert (rows_of(text), text.count("\n|---")) == (rows, 1)
+
+
+def test_a_cell_that_spans_rows_is_in_each():
+    rows = [("Ort", "A", "B", "C"), ("Nord", "1", "2", "3"), ("", "4", "5", ""), ("West", *"789")]
+    stream = "".join(row(600 - 20 * n, *cells) for n, cells in enumerate(rows))
+    stream += "70 594 m 500 594 l 175 574 m 500 574 l 70 554 m 500 554 l S"
+    assert rows_of(page(stream).text)[2] == ("Nord", "4", "5", "")
+
+
+def test_a_listing_keeps_its_gaps_and_ends_before_a_sentence(monkeypatch):
+    without_liteparse(monkeypatch, layout.Region("code", Box(0, 0, 595, 842)))
+    lines = ["in    out", "1     2", "", "      3"]
+    stream = "".join(at(72, 700 - 12 * n, line, font=3) for n, line in enumerate(lines))
+    stream += at(72, 640, "ls", font=3) + at(87, 640, "zeigt die Dateien.")
+    text = page(stream + prose(y=500)).text
+    assert text.startswith("\n".join(["```", *lines, "```", "", "ls zeigt die Dateien."]))
+
+
+@pytest.mark.parametrize("entries", [b"", b"/Rotate 90"])
+@pytest.mark.parametrize(
+    ("ground", "is_invisible"), [("", True), ("q 0 0 0.5 rg 60 490 300 30 re f Q ", False)]
+)
+def test_white_text_gets_a_warning_only_on_white(ground, is_invisible, entries):
+    result = page(ground + prose() + at(72, 500, "Niemand sieht das hier.", before="1 g"), entries)
+    assert ("invisible" in result.problem) == is_invisible
+
+
+def test_a_right_to_left_phrase_in_a_line_keeps_its_order():
+    drawn = ["said", "עולם", "שלום", "twice"]
+    words = [
+        Word(text, Box(30 * n, 0, 30 * n + 27, 10), 8, 10, space_before=True)
+        for n, text in enumerate(drawn)
+    ]
+    assert write_line(Line(words)).split() == [drawn[n] for n in (0, 2, 1, 3)]
