@@ -224,7 +224,7 @@ def is_route(fragment: str) -> bool:
 def _validators(headers: Mapping[str, str], cached: Validators) -> Validators | None:
     """None if the reply must not be cached. A 304 need not repeat the `cached` values."""
     control = headers.get("cache-control") or headers.get("pragma", "")
-    directives = re.split(r"\s*,\s*", control.lower().strip())
+    directives = [directive.strip() for directive in control.lower().split(",")]
     if "no-store" in directives:
         return None
     return Validators(

@@ -20,12 +20,14 @@ _FLUSH_REPLIES_S = 0.3  # for replies that are already on their way out
 _EXIT_WITHIN_S = 2.0
 _WORKER_HEAD_START_S = 0.005
 _HANDSHAKE_S = 0.2
+_THREAD_TURN_S = 0.0005  # a request waits out a busy thread's turn dozens of times
 _DESCRIPTORS = 4096
 
 
 async def serve_stdio(settings: Settings) -> None:
     stdio = Stdio()
     _raise_descriptor_limit()
+    sys.setswitchinterval(_THREAD_TURN_S)
     with trio.open_signal_receiver(signal.SIGTERM, signal.SIGINT) as signals:
         async with open_system(settings) as system, trio.open_nursery() as nursery:
 

@@ -1,5 +1,6 @@
 """One request and its bounded reply. Redirects are left to the caller."""
 
+import itertools
 from collections.abc import Callable, Mapping
 from contextlib import aclosing, suppress
 from dataclasses import dataclass, field, replace
@@ -15,6 +16,7 @@ from odysseus_web_mcp.messages.limits import MB
 from odysseus_web_mcp.net.body_budget import Claim
 from odysseus_web_mcp.net.decoding import ACCEPT_ENCODING, BadEncoding, Decoder
 from odysseus_web_mcp.net.pool import Pool
+from odysseus_web_mcp.net.reply_head import MAX_HEAD_LINES, TOO_MANY_LINES
 from odysseus_web_mcp.net.tls import HandshakeReset
 from odysseus_web_mcp.net.transport import open_reply
 from odysseus_web_mcp.net.urls import Url
@@ -79,8 +81,9 @@ class Client:
             async with opening as response:
                 return await _read_reply(request, response)
         except (*_BROKEN, ValueError) as error:
-            if "buffer too long" in str(error):
-                message = f"{url.host} sent headers past the limit of 100 KB. Use another source."
+            if "buffer too long" in str(error) or TOO_MANY_LINES in str(error):
+                limit = f"100 KB or {MAX_HEAD_LINES:,} lines"
+                message = f"{url.host} sent headers past the limit of {limit}. Use another source."
                 raise Failure(Code.TOO_LARGE, message) from None
             message = f"{url.host} hung up or sent no valid HTTP reply. Try again later."
             raise _Dropped(Code.CONNECTION_FAILED, message) from None
@@ -118,11 +121,12 @@ async def _read_body(
     declared = int(length) if length.isdecimal() and len(length) < 20 else 0
     size, head = 0, b""
     limit = None
+    steps = itertools.count(1)
     try:
         decoder = Decoder(headers.get("content-encoding", ""), unpack_file=True)
         async with aclosing(response.aiter_raw()) as chunks:
             async for chunk in chunks:
-                for count, piece in enumerate(decoder.feed(chunk), 1):
+                for piece in decoder.feed(chunk):
                     size += len(piece)
                     if limit is None or (piece and len(head) < HEAD_BYTES):
                         head += piece[:HEAD_BYTES]
@@ -134,7 +138,7 @@ async def _read_body(
                         pieces.append(piece)
                         if request.claim:
                             await request.claim.grow_to(size)
-                    if count % 8 == 0:
+                    if next(steps) % 8 == 0:  # one read may hold thousands of tiny chunks
                         await trio.lowlevel.checkpoint()
     except BadEncoding as error:
         message = f"The reply from {host} can't be unpacked: {error}. Use another source."

@@ -1,9 +1,11 @@
 """A page's download: redirects, cookies, robots.txt, validators and Retry-After."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from http.cookiejar import CookieJar
+from typing import TypeVar
 from urllib.parse import quote
 
 import trio
@@ -16,10 +18,18 @@ from odysseus_web_mcp.messages.settings import Settings
 from odysseus_web_mcp.net.body_budget import Claim
 from odysseus_web_mcp.net.client import BodyLimit, Client, HttpRequest, HttpResponse
 from odysseus_web_mcp.net.guard import Guard
-from odysseus_web_mcp.net.robots import Robots, parse_robots, product_token
+from odysseus_web_mcp.net.robots import (
+    QUICK_BYTES,
+    QUICK_RULES,
+    Robots,
+    parse_robots,
+    product_token,
+)
 from odysseus_web_mcp.net.transport import new_cookie_jar
 from odysseus_web_mcp.net.urls import RefusedUrl, Url, parse_url
 from odysseus_web_mcp.text.urls import is_within
+
+Result = TypeVar("Result")
 
 _ACCEPT = "text/markdown, text/html;q=0.9, application/xhtml+xml;q=0.9, */*;q=0.8"
 _BROWSER_ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
@@ -120,7 +130,8 @@ class Downloader:
             self._guard.check_host(url.host)
         if not (obey_robots and self._settings.respect_robots) or url.target == "/robots.txt":
             return
-        if not (await self._robots_of(url, deadline, service)).allows(url.target):
+        robots = await self._robots_of(url, deadline, service)
+        if not await _run(partial(robots.allows, url.target), len(robots.rules) > QUICK_RULES):
             raise _robots_refusal(url, "disallows this path")
 
     def _headers(self, url: Url, accept: str, validators: Validators | None) -> dict[str, str]:
@@ -149,11 +160,16 @@ class Downloader:
             if status >= 500:
                 raise _robots_refusal(url, f"answers HTTP {status}, which forbids all for now")
             token = product_token(self._settings.user_agent)
-            robots = parse_robots(body if status < 300 else b"", token)
+            body = body if status < 300 else b""
+            robots = await _run(partial(parse_robots, body, token), len(body) > QUICK_BYTES)
         self._robots[url.origin] = (trio.current_time() + _ROBOTS_TTL_S, robots)
         if len(self._robots) > _ROBOTS_KEPT:
             del self._robots[next(iter(self._robots))]
         return robots
+
+
+async def _run(work: Callable[[], Result], is_slow: bool) -> Result:
+    return await trio.to_thread.run_sync(work, abandon_on_cancel=True) if is_slow else work()
 
 
 async def _send_with_retry(client: Client, request: HttpRequest, deadline: float) -> HttpResponse:

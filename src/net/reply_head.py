@@ -7,6 +7,9 @@ What browsers refuse, such as two different lengths, is passed on for h11 to ref
 import re
 
 MAX_HEAD_BYTES = 100 * 1024  # httpcore's limit, which it applies once we pass the bytes on
+# Each line is parsed on the event loop, so a flood of them is refused. Interim replies count too.
+MAX_HEAD_LINES, _LINES_PER_HEAD = 1500, 10
+TOO_MANY_LINES = "too many header lines"  # passed on as the status line, which h11 quotes
 _END = re.compile(rb"\n\r?\n")
 _STATUS = re.compile(rb"[\r\n ]{0,4}HTTP/(\d)(\.\d)? +(\d{3})(?!\d)", re.IGNORECASE)
 _LONGEST_STATUS = 32
@@ -21,6 +24,7 @@ class HeadNormalizer:
     def __init__(self) -> None:
         self._head = bytearray()
         self._done = False
+        self._lines = 0
 
     def feed(self, data: bytes) -> bytes:
         """Empty while a head is incomplete."""
@@ -33,7 +37,12 @@ class HeadNormalizer:
             end = _END.search(self._head, max(searched, status.end()))
             if end is None:
                 break
-            output += _normalize(status, bytes(self._head[status.end() : end.start()]))
+            rest = bytes(self._head[status.end() : end.start()])
+            self._lines += max(rest.count(b"\n"), rest.count(b"\r")) + _LINES_PER_HEAD
+            if self._lines > MAX_HEAD_LINES:
+                self._done = True
+                return f"{TOO_MANY_LINES}\r\n\r\n".encode()
+            output += _normalize(status, rest)
             self._done = not status[3].startswith(b"1")  # an interim reply has another behind it
             self._head, searched = self._head[end.end() :], 0
         if self._done or len(self._head) > (MAX_HEAD_BYTES if status else _LONGEST_STATUS):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from urllib.parse import quote
 
 PARSED_BYTES = 512 * 1024
+QUICK_BYTES, QUICK_RULES = 16 * 1024, 300  # more than this is too slow for the event loop
 _ESCAPE = re.compile(r"%([0-9a-fA-F]{2})")
 _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
 

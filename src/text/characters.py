@@ -24,12 +24,15 @@ _NEEDED = re.compile(
     "(?<=[^\x00-\xa8])[\ufe0e\ufe0f]\u200d?|(?<=[#*0-9])\ufe0f|(?<=[^\x00-\u05ff])[\u200c\u200d]"
     f"|(?<=[\u1820-\u18aa])[\u180b-\u180f]|(?<=\U0001f3f4)(?:{_FLAG_TAGS})"
 )
+_RUN_WITH_NEEDED = re.compile(f"(?={_INVISIBLE})({_NEEDED.pattern})?{_INVISIBLE}*")
 _HUGE_ENTITY = re.compile(r"&#[0-9]{20,};?")
 
 
 def strip_invisible(text: str, keep: str = "") -> str:
     """Removes controls, direction marks, tag characters and icon-font glyphs, but for `keep`."""
-    return _replace_invisible(text, keep, lambda character: "")
+    if not keep and _invisible_runs("").search(text):  # the same, with no Python call for each run
+        return "".join(filter(None, _RUN_WITH_NEEDED.split(text)))
+    return _replace_invisible(text, keep, lambda character: "") if keep else text
 
 
 def escape_invisible(text: str, keep: str = "") -> str:

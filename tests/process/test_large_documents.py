@@ -1,4 +1,4 @@
-"""A document too large to pickle, encode or decode in one step still arrives whole."""
+"""Replies and documents too large to handle in one step of the event loop."""
 
 import json
 
@@ -21,3 +21,16 @@ def test_a_large_record_is_read_after_a_restart(launch, site):
     assert second.fetch(url=url, start_index=start)["content"] == text[start:]
     raw = second.fetch(evidence_id=evidence_id, view="raw", start_index=start)
     assert raw["content"] == text[start:] and len(site.requests) == 1
+
+
+def test_a_flood_of_headers_is_refused_and_a_long_one_is_read(server, site):
+    for flood in (
+        b"HTTP/1.1 100\n\n" * 200 + b"HTTP/1.1 200\n",
+        b"HTTP/1.1 200\n" + b"a:b\n" * 2000,
+    ):
+        site.routes["/flood"] = lambda seen, flood=flood: seen.raw(flood + b"\nHello.")
+        error = server.fetch(url=site.url + "/flood")["error"]
+        assert error["code"] == "too_large" and "1,500 lines" in error["message"]
+    control = {"Cache-Control": f"a{' ' * 90_000}b , no-store"}
+    url = site.page("/", "Hello.", "text/plain", headers=control)
+    assert [server.fetch(url=url)["cache"] for _ in range(2)] == ["miss", "miss"]
