@@ -70,7 +70,7 @@ class PageText(NamedTuple):
 
 def read_lines(page: Any, text_page: Any) -> PageText:
     bounds = page.get_bbox()
-    glyphs = _join_accents(list(_read_glyphs(text_page.raw, bounds)))
+    glyphs = _join_accents(list(_read_glyphs(text_page.raw, text_page.get_text_range(), bounds)))
     directions: Counter[int] = Counter()
     for glyph in glyphs:
         directions[glyph.style.turns] += len(glyph.text)
@@ -110,11 +110,12 @@ def _sideways(line: Line, own_frame: Box, turns: int, frame: Box) -> Line:
     return Line([Word(text, box, box.y, line.size, space_before=True, space_after=True)])
 
 
-def _read_glyphs(text_page: Any, bounds: tuple[float, ...]) -> Iterator[_Glyphs]:
+def _read_glyphs(text_page: Any, text: str, bounds: tuple[float, ...]) -> Iterator[_Glyphs]:
     """Leaves out those that are off the page, and those drawn again to look bold."""
     indexes = range(raw.FPDFText_CountChars(text_page))
-    codes = map(partial(raw.FPDFText_GetUnicode, text_page), indexes)
-    text = "".join([chr(code) if code < 0x110000 else "\ufffd" for code in codes])
+    if len(text) != len(indexes) or not text.isascii():  # `text` may skip or replace some glyphs
+        codes = map(partial(raw.FPDFText_GetUnicode, text_page), indexes)
+        text = "".join([chr(code) if code < 0x110000 else "\ufffd" for code in codes])
     errors = [*map(partial(raw.FPDFText_HasUnicodeMapError, text_page), indexes)]
     if 1 in errors:  # the code of such a glyph means nothing, even if it is a tab's
         pairs = zip(text, errors, strict=True)

@@ -71,7 +71,7 @@ def read_layout(
             for line in lines
             if abs(line.y1 - line.y2) < 1
         ],
-        [(word.text, _box(word)) for item in page.text_items for word in item.words],
+        [(word.text, _box(word)) for item in page.text_items if with_words for word in item.words],
     )
 
 

@@ -73,7 +73,11 @@ def write_page(lines: list[Line], layout: Layout) -> str:
             blocks += read_region(region, body_size)
     parts = []
     previous = ""
+    depths: list[int] = []  # of the lists that are open: liteparse's depths skip levels
     for block in join_broken_blocks(blocks, body_size):
+        if block.kind == "list_item":
+            depths = [*(depth for depth in depths if depth < block.depth), block.depth]
+            block.depth = len(depths) - 1
         if text := write_block(block, lines, body_size, vocabulary):
             parts += ["\n" if block.kind == previous == "list_item" else "\n\n", text]
             previous = block.kind

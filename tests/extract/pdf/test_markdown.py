@@ -297,6 +297,15 @@ def test_close_rows_with_no_rules_stay_rows_of_one_table(monkeypatch, rows, tabl
     assert (rows_of(text), text.count("\n|---")) == (rows, 1)
 
 
+def test_a_nested_item_is_indented_one_level(monkeypatch):
+    depths = [0, 3, 3, 0]
+    boxes = [Box(0, 130 + 20 * n, 595, 146 + 20 * n) for n in range(4)]
+    items = (layout.Region("list_item", box, depth=d) for box, d in zip(boxes, depths, strict=True))
+    without_liteparse(monkeypatch, *items)
+    stream = "".join(at(72 + 12 * d, 700 - 20 * n, "• Punkt") for n, d in enumerate(depths))
+    assert page(stream).text == "- Punkt\n  - Punkt\n  - Punkt\n- Punkt"
+
+
 def test_a_cell_that_spans_rows_is_in_each():
     rows = [("Ort", "A", "B", "C"), ("Nord", "1", "2", "3"), ("", "4", "5", ""), ("West", *"789")]
     stream = "".join(row(600 - 20 * n, *cells) for n, cells in enumerate(rows))
