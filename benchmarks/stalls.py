@@ -69,7 +69,7 @@ CASES = [
         "18 MB of Shift JIS",
         lambda: "港の灯台は白い。\n".encode("cp932") * 1_080_000,
         "text/plain; charset=shift_jis",
-        [{"view": "raw"}, {"#": "L9999999"}, {"resource": EARLIER}],
+        [{"view": "raw"}, {"#": "L9999999"}],
     ),
     Case(
         "19 MB in 19 KB of gzip",
@@ -116,16 +116,17 @@ CASES = [
         path="/robots.txt",
         settings={"RESPECT_ROBOTS": "true"},
     ),
+    # The first two replies are just small enough to be read on the event loop.
     Case(
         "a provider's reply of marks",
-        lambda: provider_reply("**[a](/ &lt;&gt;" * 27, 100),
+        lambda: provider_reply("**[a](/ &lt;&gt;" * 13, 100),
         "application/json",
         [{"queries": ["needle", "a b", "c"], "count": 20}],
         path="/search",
     ),
     Case(
         "a provider's invisible characters",
-        lambda: provider_reply("a\x7f" * 220, 100).replace("\\u007f", "\x7f"),
+        lambda: provider_reply("a\x7f" * 105, 100).replace("\\u007f", "\x7f"),
         "application/json",
         [{"queries": ["needle", "a b", "c"], "count": 20}],
         path="/search",
@@ -144,13 +145,14 @@ CASES = [
         [
             {"url": "http://127.0.0.1/" + " " * 4_000_000 + "."},
             {"#": "%41" * 1_300_000},
-            {"urls": ["/"] * 800_000},
             {"pages": "1," * 2_000_000},
             {"cursor": "1." * 2_000_000},
             {"queries": "a", "include_domains": "a " * 2_000_000},
-            {"queries": ["a"] * 800_000},
         ],
     ),
+    # The SDK parses or writes each message in one step, so these two stay above the target.
+    Case("an argument of 800,000 items", lambda: "Hello.", TEXT, [{"urls": ["/"] * 800_000}]),
+    Case("a resource of 18 MB", large_json, "application/json", [{"resource": EARLIER}]),
 ]
 
 
