@@ -6,6 +6,7 @@ Encodings go by their names in the WHATWG Encoding Standard.
 import codecs
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
 _BOMS = (
     (codecs.BOM_UTF32_LE, "utf-32le"),  # before UTF-16's, which it starts with
@@ -122,6 +123,8 @@ def _is_mostly_utf8(body: bytes) -> bool:
     """Valid UTF-8, apart from a few stray bytes or a last character cut short."""
     if body.isascii():
         return True
+    with suppress(UnicodeDecodeError):
+        return bool(body.decode())
     text = codecs.getincrementaldecoder("utf-8")("replace").decode(body)
     broken = text.count("\ufffd") - body.count("\ufffd".encode())
     valid = len(text) - len(text.encode("ascii", "ignore")) - broken

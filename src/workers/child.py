@@ -15,6 +15,7 @@ from odysseus_web_mcp.workers.wire import HEADER_BYTES, READY, TooSlowToPack, pa
 # SIGHUP, SIGINT, SIGKILL and SIGTERM; on Windows, what Task Manager and taskkill leave.
 _KILLED_CODES = (1,) if sys.platform == "win32" else (-1, -2, -9, -15)
 _EXIT_WAIT_S = 0.5
+_READ_BYTES = 256 * 1024
 _UNPACKED_INLINE_BYTES = 256 * 1024
 _PROGRAMS = {"parser": "workers.parser", "browser": "browser.worker"}
 _THREAD_SETTINGS = "OPENBLAS_NUM_THREADS OMP_NUM_THREADS MKL_NUM_THREADS TOKIO_WORKER_THREADS"
@@ -89,7 +90,7 @@ class ChildProcess:
     async def _fill(self, size: int) -> None:
         while len(self._buffer) < size:
             try:
-                data = await self._pipes.receive_some()
+                data = await self._pipes.receive_some(_READ_BYTES)
             except (trio.BrokenResourceError, trio.ClosedResourceError):
                 data = b""
             if not data:

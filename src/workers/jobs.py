@@ -15,7 +15,6 @@ from odysseus_web_mcp.messages.requests import (
 )
 from odysseus_web_mcp.messages.sites import ReadSite
 from odysseus_web_mcp.workers.light_jobs import read_provider_reply
-from odysseus_web_mcp.workers.site_jobs import read_site
 
 _PDF_SLICE_S = 1.0
 
@@ -35,6 +34,8 @@ def perform(job: Job[object]) -> object:
         case ReadProviderReply():
             return read_provider_reply(job)
         case ReadSite():
+            from odysseus_web_mcp.workers.site_jobs import read_site  # loads every site's reader
+
             return read_site(job)
     # Imported on first need, so that a new worker is ready for its first page sooner.
     from odysseus_web_mcp.workers.excerpt_jobs import perform_excerpt_job

@@ -4,12 +4,15 @@ import math
 import os
 import pickle
 import sys
+from contextlib import suppress
 from types import SimpleNamespace
 from typing import BinaryIO, cast
 
 HEADER_BYTES = 8
 READY = "ready"
 _SLICE_CHARS = 262_144
+_UNSLICED_BYTES = 1 << 20
+_PIPE_BYTES = 1 << 19
 _QUICK_WORK, _WORK_PER_OBJECT = 2_000_000, 200  # in characters of text
 
 
@@ -85,7 +88,13 @@ def read_message(pipe: BinaryIO) -> object:
 
 
 def write_message(pipe: BinaryIO, message: object) -> None:
-    pipe.writelines(pack_pieces(message))
+    """For a child. Slicing costs a Python call for each object, so only a long message gets it."""
+    data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
+    if len(data) <= _UNSLICED_BYTES:
+        pipe.write(len(data).to_bytes(HEADER_BYTES) + data)
+    else:
+        del data
+        pipe.writelines(pack_pieces(message))
     pipe.flush()
 
 
@@ -97,4 +106,11 @@ def claim_pipes() -> tuple[BinaryIO, BinaryIO]:
     os.dup2(nowhere, 1)
     os.close(nowhere)
     sys.stdout = sys.stderr
+    if sys.platform == "linux":
+        import fcntl
+
+        # A page then passes in one write, and not in a turn of the event loop for each 64 KB.
+        for pipe in (incoming, outgoing):
+            with suppress(OSError):
+                fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
     return incoming, outgoing
