@@ -238,6 +238,23 @@ def test_a_long_table_is_one_table_with_its_spans_links_and_anchors():
     ]
 
 
+@cases(
+    bare=("<tr><td> a\n b\u200b <th class=n>c|d<td>", "| a b | c\\|d |  |\n"),
+    short=("<tr><td>a", "| a |  |  |\n"),
+    blank=("<tr><td><td> <td>", ""),
+    hidden_row=("<tr class=hidden><td>a<td>b<td>c", ""),
+    hidden_cell=("<tr><td>a<td class=invisible>b<td>c", "| a |  | c |\n"),
+    struck=("<tr><td>a<td class=old-price>b<td>c", "| a | ~~b~~ | c |\n"),
+    icon=("<tr><td>a<td class=yes><td>c", "| a | ✓ | c |\n"),
+    markup=("<tr><td>a<td>b<sup>2</sup><td>c", "| a | b^2 | c |\n"),
+    span=("<tr><td rowspan=2>a<td>b<td>c<tr><td>d<td>e", "| a | b | c |\n| a | d | e |\n"),
+)
+def test_a_row_far_down_a_long_table_is_written_as_any_other(html, expected):
+    row, line = "<tr><td>1<td>2<td>3", "| 1 | 2 | 3 |\n"
+    written = markdown(f"<table><tr><th>A<th>B<th>C{row * 1005}{html}{row}</table>") + "\n"
+    assert written == f"| A | B | C |\n| --- | --- | --- |\n{line * 1005}{expected}{line}"
+
+
 def test_a_long_layout_table_stays_prose():
     rows = "".join(f"<tr><td>Post {n}" for n in range(2100))
     assert markdown(f"<table>{rows}</table>") == "\n\n".join(f"Post {n}" for n in range(2100))

@@ -29,9 +29,12 @@ _ENDED_BY_NEXT = {
     "tr": ("table",),
 }
 _SAME_AS = {"th": "td", "dt": "dd"}
-_TAG_NAME = re.compile(r"<(/?[a-zA-Z]+)")
+# Both patterns pass over rows and cells, which are not counted and fill a long table.
+_TAG_NAME = re.compile(r"<(/?+(?!t[dr])[a-zA-Z]+)")
 # Names that are spelled with the letters of formatting tags: faster than listing the names.
-_FORMATTING_NAME = re.compile(r"<(/?+[bcefistuBCEFISTU][adegiklmnortADEGIKLMNORT]{0,5}+)[\s>/]")
+_FORMATTING_NAME = re.compile(
+    r"<(/?+[bcefistuBCEFISTU](?<!t(?=[dr]))[adegiklmnortADEGIKLMNORT]{0,5}+)[\s>/]"
+)
 _TAG = re.compile(r"<(/?)([a-zA-Z]+)([^<>]{0,200})")
 _UNPARSED = re.compile(r"<!--.*?(?:-->|\Z)|<(script|style|textarea)\b.*?(?:</\1|\Z)", re.I | re.S)
 

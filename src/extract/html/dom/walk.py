@@ -31,7 +31,7 @@ from odysseus_web_mcp.extract.html.dom.visibility import (
     Visibility,
     is_icon_label,
 )
-from odysseus_web_mcp.extract.html.markdown import embeds, inline
+from odysseus_web_mcp.extract.html.markdown import embeds, inline, tables
 from odysseus_web_mcp.extract.html.markdown.code import is_listing
 from odysseus_web_mcp.extract.html.markdown.maths import (
     SOURCE_ATTRIBUTES,
@@ -40,6 +40,7 @@ from odysseus_web_mcp.extract.html.markdown.maths import (
 )
 from odysseus_web_mcp.extract.html.markdown.phrasing import STYLERS, Phrasing, both
 from odysseus_web_mcp.extract.html.markdown.structure import MAX_NAMES, NAMING_ATTRIBUTES, Structure
+from odysseus_web_mcp.text.characters import one_line
 
 _SKIPPED_TAGS = """-comment -doctype head title meta link style map canvas source track noembed
     datalist rt rp rtc noframes colgroup"""
@@ -56,6 +57,7 @@ _TEX_ATTRIBUTES = frozenset(SOURCE_ATTRIBUTES)
 _TAB_TOGGLES = frozenset({"tab", "pill"})
 _HEADINGS = frozenset({"h2", "h3", "h4", "h5", "h6"})
 _READ_ATTRIBUTES = _SPECIAL_ATTRIBUTES | NAMING_ATTRIBUTES
+_CELL_ATTRIBUTES = _READ_ATTRIBUTES | {"colspan", "rowspan"}
 _SPACERS = frozenset({"div", "span", "i", "p"})
 _MAX_FRAME_DEPTH = 2
 
@@ -99,7 +101,7 @@ class _Walk:
             "ul ol menu dir dl": structure.list,
             "li dd blockquote": structure.framed,
             "table": structure.table,
-            "tr": structure.row,
+            "tr": self._row,
             "td th": structure.cell,
             "pre xmp listing plaintext": structure.listing,
             "select": structure.select,
@@ -299,6 +301,39 @@ class _Walk:
             if node.mem_id in self._tabs.labels:
                 return None
         return self._phrasing.control(node, tag, attributes)
+
+    def _row(self, node: LexborNode, tag: str, attributes: Attributes) -> Closer | None:
+        """Once a table has proved long, a row of bare texts is written without making blocks."""
+        out, open_tables = self._out, self._structure.tables
+        if open_tables and (table := open_tables[-1]).rows:
+            out.end_line()
+            tables.flush_rows(table, out.layout, out.element)
+        is_next = open_tables and table.written and not table.rows and out.link < 0
+        if is_next and self._is_bare(attributes) and (texts := self._bare_texts(node)):
+            table.add_plain_row(texts)
+            return None
+        return self._structure.row(node, tag, attributes)
+
+    def _is_bare(self, attributes: Attributes) -> bool:
+        """Whether nothing here hides a row or cell, names it, or changes its place."""
+        if not _CELL_ATTRIBUTES.isdisjoint(attributes):
+            return False
+        return not self._visibility.traits_of[attributes.get("class") or ""]
+
+    def _bare_texts(self, row: LexborNode) -> list[str]:
+        """The text of each cell, or nothing if any cell holds more than text."""
+        texts = []
+        for cell in row.iter():
+            attributes, inner = cell.attributes, cell.first_child
+            if cell.tag not in ("td", "th") or (attributes and not self._is_bare(attributes)):
+                return []
+            if inner is not None and (not inner.is_text_node or inner.next is not None):
+                return []
+            text = one_line(inner.text_content or "") if inner is not None else ""
+            if attributes and not text:  # a class or a title may stand for an icon
+                return []
+            texts.append(text)
+        return texts
 
     def _time(self, node: LexborNode, tag: str, attributes: Attributes) -> Closer:
         self.times.append(self._out.element)

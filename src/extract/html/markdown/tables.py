@@ -44,6 +44,19 @@ class Table:
     rows: list[list[Cell]] = field(default_factory=list)  # those not yet written
     spanned_rows: int = 0  # how many of them, and of those to come, a cell reaches
     written: list[Block] = field(default_factory=list)
+    width: int = 0  # of the last rows that were written
+    plain_lines: list[str] = field(default_factory=list)  # rows between `written` and `rows`
+
+    def add_plain_row(self, texts: list[str]) -> None:
+        """Writes a row of bare texts at once. Only while no other row is waiting."""
+        if any(texts):
+            cells = [text.replace("|", "\\|") for text in texts] + [""] * (self.width - len(texts))
+            self.plain_lines.append(f"| {' | '.join(cells)} |")
+
+    def end_plain_rows(self) -> None:
+        if self.plain_lines:
+            self.written.append(Block(TABLE, "\n".join(self.plain_lines), self.element))
+            self.plain_lines = []
 
     def add_cell(self, cell: Cell) -> None:
         self.rows[-1].append(cell)
@@ -68,6 +81,7 @@ def flush_rows(table: Table, layout: Layout, open_element: int) -> None:
     """Between two rows of a long table: write those so far, and forget their blocks."""
     if len(table.rows) < max(_ROWS_AT_ONCE, table.spanned_rows):
         return
+    table.end_plain_rows()
     if block := _write_rows(table, layout, is_whole=False):
         table.written.append(block)
         start = layout.elements[table.element].start
@@ -81,6 +95,7 @@ def flush_rows(table: Table, layout: Layout, open_element: int) -> None:
 
 def as_block(table: Table, layout: Layout) -> Block | None:
     """The finished table as one block, or None if it holds no grid of data."""
+    table.end_plain_rows()
     last = _write_rows(table, layout, is_whole=not table.written)
     if not table.written:
         return last or _as_records(table, layout)
@@ -98,6 +113,7 @@ def _write_rows(table: Table, layout: Layout, is_whole: bool) -> Block | None:
     grid = _without_blanks(_grid(rows, partial(_slot, blocks=layout.blocks)), is_whole)
     if not grid or (not table.written and max(map(len, grid)) < 2):
         return None
+    table.width = len(grid[-1])
     start = layout.elements[table.element].start
     blocks = layout.blocks[start:]
     link_chars = sum([block.link_chars for block in blocks])
@@ -203,6 +219,8 @@ def _slot(cell: Cell, blocks: list[Block]) -> _Slot:
 
 def _grid(rows: list[list[Cell]], slot_of: Callable[[Cell], _Slot]) -> list[list[_Slot]]:
     """A slot for each place, so that every row can be read alone. Spans stop at a budget."""
+    if all(cell.rows == cell.columns == 1 for row in rows for cell in row):
+        return [list(map(slot_of, row)) for row in rows]
     budget = 2000 + 4 * sum(map(len, rows))
     widest = max(24, 4 * max(map(len, rows)))  # colspan="100" only means "all the way"
     placed: list[dict[int, _Slot]] = [{} for _ in rows]
