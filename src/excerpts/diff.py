@@ -14,8 +14,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from rapidfuzz.distance import Indel
-
 from odysseus_web_mcp.excerpts.blocks import PAGE_LINE, Block, Shape, Span, find_blocks
 from odysseus_web_mcp.excerpts.csv_header import csv_blocks
 from odysseus_web_mcp.excerpts.stitching import GAP
@@ -132,6 +130,8 @@ def _unchanged(old: Sequence[int], new: Sequence[int]) -> Iterator[tuple[int, in
     while i < len(old_kept) and j < len(new_kept):
         left = [old[number] for number in old_kept[i : i + _WINDOW]]
         right = [new[number] for number in new_kept[j : j + _WINDOW]]
+        from rapidfuzz.distance import Indel  # `focus` should not wait for it to load
+
         blocks = Indel.editops(left, right).as_matching_blocks()
         pairs = [(block.a + n, block.b + n) for block in blocks for n in range(block.size)]
         is_last = len(left) < _WINDOW and len(right) < _WINDOW

@@ -2,8 +2,6 @@
 
 import heapq
 
-from rapidfuzz import fuzz
-
 from odysseus_web_mcp.excerpts.blocks import Span
 from odysseus_web_mcp.excerpts.folding import CharacterMap, caseless
 from odysseus_web_mcp.excerpts.index import ChunkIndex
@@ -16,6 +14,8 @@ _SAME_LENGTH_FOLD = CharacterMap(lambda char: caseless(char)[0] if char.isalnum(
 
 def nearest_wording(text: str, phrase: str) -> Span | None:
     """Aligns the phrase only with the few chunks that share most with it, to bound the time."""
+    from rapidfuzz import fuzz  # `focus` should not wait for it to load
+
     index = ChunkIndex(text, terms_of(phrase))
     wanted = " ".join(phrase[:LONGEST_QUESTION].translate(_SAME_LENGTH_FOLD).split())
     best, best_likeness = None, float(_LEAST_LIKENESS)

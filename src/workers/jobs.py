@@ -1,4 +1,7 @@
-"""Runs a job in a worker, by calling the function for its type."""
+"""Runs a job in a worker, by calling the function for its type.
+
+All but a page's reader are imported on first need, which keeps an idle worker small.
+"""
 
 import time
 from itertools import takewhile
@@ -14,7 +17,6 @@ from odysseus_web_mcp.messages.requests import (
     ReadProviderReply,
 )
 from odysseus_web_mcp.messages.sites import ReadSite
-from odysseus_web_mcp.workers.light_jobs import read_provider_reply
 
 _PDF_SLICE_S = 1.0
 
@@ -24,7 +26,7 @@ def perform(job: Job[object]) -> object:
         case ReadDocument():
             return read_document(job.body, job.content_type, job.url, job.nosniff, job.refresh)
         case DrawPicture(page=0):
-            from odysseus_web_mcp.extract.picture import image_picture  # loads Pillow
+            from odysseus_web_mcp.extract.picture import image_picture
 
             return image_picture(job.body)
         case DrawPicture():
@@ -32,12 +34,13 @@ def perform(job: Job[object]) -> object:
         case ReadPdfPages():
             return _read_some_pages(job)
         case ReadProviderReply():
+            from odysseus_web_mcp.workers.light_jobs import read_provider_reply
+
             return read_provider_reply(job)
         case ReadSite():
-            from odysseus_web_mcp.workers.site_jobs import read_site  # loads every site's reader
+            from odysseus_web_mcp.workers.site_jobs import read_site
 
             return read_site(job)
-    # Imported on first need, so that a new worker is ready for its first page sooner.
     from odysseus_web_mcp.workers.excerpt_jobs import perform_excerpt_job
 
     return perform_excerpt_job(job)

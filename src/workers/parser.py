@@ -1,17 +1,13 @@
 """The extraction worker: takes (job, seconds), and answers (result or exception, bloated)."""
 
 import gc
-import importlib
 import os
-import select
-import sys
 import traceback
-from typing import Any, BinaryIO, cast
+from typing import Any, cast
 
 from selectolax.lexbor import SelectolaxError
 
 from odysseus_web_mcp.extract.html import page
-from odysseus_web_mcp.extract.pdf import reader as pdf
 from odysseus_web_mcp.messages.failures import Code, Failure
 from odysseus_web_mcp.messages.limits import MB
 from odysseus_web_mcp.messages.requests import Job
@@ -20,8 +16,6 @@ from odysseus_web_mcp.workers.jobs import perform
 from odysseus_web_mcp.workers.wire import READY, WorkerBug, claim_pipes, read_message, write_message
 
 _MAX_GROWTH = 64 * MB  # freed memory seldom returns to the system, so the worker is replaced
-_LATE_IMPORT = "odysseus_web_mcp.workers.excerpt_jobs"
-_IDLE_S = 0.5
 
 
 def memory_allowance(job_size: int) -> int:
@@ -48,28 +42,16 @@ def answer(job: Job[Any], seconds: float) -> object:
         return WorkerBug(f"{type(error).__name__} at {where}")
 
 
-def _import_when_idle(incoming: BinaryIO) -> None:
-    """Loads `focus` and `find` during a pause, so that neither a page nor they wait for it."""
-    if sys.platform == "win32" or _LATE_IMPORT in sys.modules:  # Windows can't poll a pipe
-        return
-    if not select.select([incoming], [], [], _IDLE_S)[0]:
-        importlib.import_module(_LATE_IMPORT)
-        gc.collect()
-        gc.freeze()
-
-
 def main() -> None:
     incoming, outgoing = claim_pipes()
     confinement.exit_with_parent()
     # A job makes many objects and drops them all, so collecting during one only costs time.
     gc.disable()
     page.warm_up()
-    pdf.warm_up()
     gc.freeze()
     idle_bytes = confinement.private_bytes()
     write_message(outgoing, READY)
     while True:
-        _import_when_idle(incoming)
         try:
             job, seconds = cast(tuple[Job[Any], float], read_message(incoming))
         except EOFError:
