@@ -16,7 +16,8 @@ _VENDOR_MARKUP = """#challenge-form, #challenge-running, #cf-wrapper, #px-captch
     #anubis_challenge, #anubis_version, img[src*="/.within.website/"], #sec-if-cpt-container,
     #ddg-captcha, iframe[src*="captcha-delivery.com"], script[src*="captcha-delivery.com"],
     iframe[src*="_Incapsula_Resource"], script[src*="/.well-known/ddos-guard/"],
-    meta[content*="/.well-known/sgcaptcha"], form[action*="captcha" i]"""
+    meta[content*="/.well-known/sgcaptcha"], form[action*="captcha" i], #challenge-stage,
+    #challenge-container, #challenge-error-text"""
 _WIDGETS = """[class*="captcha" i]:not(.grecaptcha-badge), [id*="captcha" i]:not(script, style),
     img[src*="captcha" i], iframe[src*="captcha" i], input[name*="captcha" i], [data-sitekey],
     .cf-turnstile, [class*="geetest"], altcha-widget"""
@@ -41,6 +42,7 @@ _DEMAND = re.compile(
     r"|enable javascript and cookies to continue|(?:complete|solve) the (?:captcha|security check)"
     r"|incapsula incident|sorry, you have been blocked|enable js and disable any ad blocker"
     r"|enter the characters you see|performing security verification"
+    r"|requested url was rejected|access denied - \w+ website firewall|nejste robot"
     r"|sie (?:kein (?:ro)?bot(?:er)?|ein mensch) sind|vous (?:n['’]êtes pas un robot|êtes (?:un )?"
     r"humain)|que (?:no (?:eres|es) un robot|eres (?:un )?humano|(?:você )?não é um robô)"
     r"|non (?:sei|essere) un robot|geen robot bent|nie jesteś robotem|[вт]ы не робот"
@@ -62,12 +64,17 @@ def is_bot_check(
     """`shown` is all of the page's text; `own_chars` counts what lies outside menus and links."""
     if len(layout.hrefs) >= _MAX_LINKS:
         return False
-    if tree.css_first(_VENDOR_MARKUP) or _says_so(title[:40]):
-        return True
-    if own_chars < _NOTICE_CHARS and _says_so(shown):
+    if tree.css_first(_VENDOR_MARKUP):
         return True
     if tree.css_first(_OTHER_FORMS):
         return False  # a CAPTCHA here guards the form, not the page
+    if any("_cf_chl_opt" in node.text()[:200] for node in tree.tags("script")[:10]):
+        return True
+    # Within a site's menus, "Access denied" over several paragraphs is an article's title.
+    is_article = own_chars > 2 * _CAPTION_CHARS and tree.css_first("nav, pre") is not None
+    texts = (title[:40], shown) if own_chars < _NOTICE_CHARS else (title[:40],)
+    if any(_DEMAND.search(text) or (not is_article and _TITLE.search(text)) for text in texts):
+        return True
     is_bare = len(layout.hrefs) <= _BARE_PAGE_LINKS and not tree.css_first("nav, article, pre")
     if tree.css_first(_WIDGETS):
         return own_chars < (_NOTICE_CHARS if is_bare else _CAPTION_CHARS)
@@ -82,11 +89,8 @@ def is_bot_check(
         tree.css_first("meta[name=robots i][content*=noindex i]") is not None,
         _VISITOR_ID.search(shown) is not None,
     )
-    return sum(signs) >= 3 or (has_task and sum(signs) == 2)
-
-
-def _says_so(text: str) -> bool:
-    return bool(_TITLE.search(text) or _DEMAND.search(text))
+    has_prose = sum(len(block.text) > 120 for block in layout.blocks) > 1
+    return sum(signs) >= 3 + (has_prose and not has_task) or (has_task and sum(signs) == 2)
 
 
 def _asks_to_read_picture(tree: LexborHTMLParser) -> bool:

@@ -11,10 +11,12 @@ from odysseus_web_mcp.text.characters import weight
 _MAX_CHARS = 900  # of text outside links: an article about the error says more
 _MAX_CHARS_IF_MARKED = 3000  # a site may fill its error page with teasers
 _MAX_NOTICE_CHARS = 100
+_PROSE_CHARS = 120
 _TITLE_PARTS = re.compile(r" [-–—:/] |[|·•»_｜]")
 _MARKED_BODY = re.compile(r"(?:error|page|template)[-_]?404|not[-_]?found", re.IGNORECASE)
 _APOLOGY = (
-    r"(?:(?:w?h?oo+ps|uh.oh|oh no|hmm+|(?:we(?:.re| are) )?sorry|but|(?:it )?looks like|http|error"
+    r"(?:(?:w?h?oo+ps|uh.oh|oh no|hmm+|(?:we(?:.re| are) )?sorry|but|(?:it )?looks like|http"
+    r"|error code|error"
     r"|erreur|errore?|fehler|fout|błąd|ошибка|hata|o?ups|hoppla|désolé|lo sentimos|извините|抱歉"
     r"|对不起|错误|エラー|4(?:04|10))\W*){0,4}"
 )
@@ -23,14 +25,20 @@ _ASKED = r"(?: (?:that )?you(?:.re| are| were|.ve| have)? (?:looking for|request
 _MISSING = (
     rf"(?:(?:the|this|that) )?(?:requested )?(?:{_THING}{_ASKED} )?(?:(?:was |is )?not found"
     r"|(?:can.?t|cannot|could ?n.t) be found|(?:does ?n.t|no longer) exists?)"
+    r"(?: or (?:has been|was) (?:re)?moved)?"
     rf"|(?:(?:the|this|that) )?(?:requested )?{_THING}{_ASKED} (?:(?:is |has gone )?missing"
     r"|(?:is ?n.t |is no longer |not |is un|un)(?:available|here)|has been (?:removed|deleted))"
     r"|(?:we )?(?:can.?t|cannot|could ?n.t) (?:seem to )?find (?:the|this|that|what)"
     rf"(?: {_THING})?{_ASKED}|nothing (?:was )?found|no such {_THING}"
     r"|(?:(?:die|diese) )?(?:\w+ )?seite (?:wurde |konnte )?(?:leider )?(?:nicht gefunden"
-    r"(?: werden)?|existiert nicht)|nicht gefunden"
+    r"(?: werden)?|(?:existiert|gibt es) (?:leider )?nicht(?: mehr)?)|nicht gefunden"
+    r"|no (?:hemos (?:podido )?|pudimos |podemos |se (?:ha )?)?"
+    r"enc\w+ (?:la|esta) página(?: \w+){0,3}"
+    r"|(?:(?:так|эт|запр)\w+ )?страниц[аы] (?:не существует|нет|не найдена|удалена)"
+    r"|there is currently no text in this page"
     r"|(?:(?:la|cette|esta|a|questa|deze) )?p[aá]g(?:e|ina) (?:\w+ )?(?:introuvable|non trouvée"
-    r"|n.existe (?:pas|plus)|n(?:o|ão) (?:foi )?(?:encontrada|existe)|non (?:trovata|esiste)"
+    r"|n.existe (?:pas ou plus|pas|plus)"
+    r"|n(?:o|ão) (?:foi )?(?:encontrada|existe)|non (?:trovata|esiste)"
     r"|niet gevonden|bestaat niet|nu a fost găsită)"
     r"|(?:страница )?не найден[ао]|сторінку не знайдено|nie znaleziono strony"
     r"|strona nie (?:istnieje|została znaleziona)|stránka nenalezena|sayfa bulunamadı"
@@ -41,7 +49,7 @@ _MISSING = (
 )
 _NOTICE = re.compile(rf"\W*{_APOLOGY}(?:{_MISSING})(?:\W+(?:error|404)){{0,2}}\W*", re.IGNORECASE)
 _ONLY_CODE = re.compile(rf"\W*{_APOLOGY}404(?:\W*(?:error|page|fehler|エラー))?\W*", re.IGNORECASE)
-_STARTS_WITH_CODE = re.compile(r"(?:\w+ )?404 ?[-–—:|.]")  # in any language: "404: …"
+_STARTS_WITH_CODE = re.compile(rf"{_APOLOGY}404 ?[-–—:|.]", re.IGNORECASE)  # in any language
 
 
 def is_not_found(
@@ -57,6 +65,8 @@ def is_not_found(
             return False
     if metadata.is_thread or (metadata.published and metadata.is_article and not is_marked):
         return False
+    if not is_marked and sum(weight(layout.blocks[at].text) > _PROSE_CHARS for at in kept) > 3:
+        return False  # it explains the error
     title, main = metadata.title, [layout.blocks[index] for index in kept[:5]]
     heading = next((block.text for block in main if block.kind == HEADING), "")
     first_lines = [block.text.partition(". ")[0] for block in main[:2] if not block.frames]

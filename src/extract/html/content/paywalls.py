@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from itertools import takewhile
 
-from odysseus_web_mcp.extract.html.dom.blocks import PARAGRAPH, Layout
+from odysseus_web_mcp.extract.html.dom.blocks import PARAGRAPH, Block, Layout
 from odysseus_web_mcp.extract.html.meta.metadata import Metadata
 from odysseus_web_mcp.text.characters import weight
 
@@ -17,7 +17,7 @@ _REACH = 8  # blocks on either side of the text's end
 _BOX_NAME = re.compile(
     r"pay-?(?:wall|gate)|reg(?:istration)?-?wall|(?:content|article|login)[-_]*(?:gate|wall|lock)"
     r"|(?:subscri\w{3,5}|members?|premium)[-_]*(?:only|wall|gate|barrier)|upgrade-cta"
-    r"|(?:locked|restricted)[-_]*(?:content|article)",
+    r"|(?:locked|restricted)[-_]*(?:content|article)|pmpro_content_message|mepr-unauthorized",
     re.IGNORECASE,
 )
 _NOTICE = re.compile(
@@ -35,6 +35,12 @@ _NOTICE = re.compile(
     r"|riservato agli abbonati|abbonati per (?:continuare|leggere)|alleen voor abonnees"
     r"|только (?:для )?подписчик|(?:有料|会員)(?:会員)?(?:限定|記事)|続きを読むには"
     r"|(?:订阅|登录|付费)后.{0,4}(?:阅读|查看)"
+    r"|(?:para (?:seguir|continuar) le\w+|pour (?:lire la suite|continuer)"
+    r"|per continuare a leggere)"
+    r"[\w ]{0,30},? (?:susc|assin|reg[ií]st|hazte|inicia|abonn|abbon)|abonnez-vous pour lire"
+    r"|(?:продолжить чтение|читать дальше|дочитать).{0,30}(?:подпи[сш]|войдите)"
+    r"|(?:diesen|ganzen|vollständigen) artikel.{0,30}\babo|nur für (?:zahlende )?mitglieder"
+    r"|must be a (?:\w+ )?(?:member|subscriber) to (?:access|read|view) this"
 )
 
 
@@ -48,8 +54,8 @@ def is_teaser(layout: Layout, kept: list[int], metadata: Metadata) -> bool:
     if not prose:
         return False
     near_end = range(max(prose[-1] - _REACH, 0), min(prose[-1] + _REACH + 1, len(blocks)))
-    notices = [blocks[at].text for at in near_end if len(blocks[at].text) < _MAX_NOTICE_CHARS]
-    if _NOTICE.search("\n".join(notices).lower()):
+    notices = [blocks[at] for at in near_end if len(blocks[at].text) < _MAX_NOTICE_CHARS]
+    if any(_NOTICE.search(x.text.lower()) and not _is_badge(layout, x) for x in notices):
         return True
     if metadata.is_paid:
         words = sum([blocks[index].text.count(" ") + 1 for index in kept])
@@ -60,6 +66,16 @@ def is_teaser(layout: Layout, kept: list[int], metadata: Metadata) -> bool:
         if chars < _TEASER_CHARS or (last.kind == PARAGRAPH and last.text.endswith(("…", "..."))):
             return True
     return chars < _LONG_TEASER_CHARS and _has_paywall_box(layout, near_end, metadata.is_paid)
+
+
+def _is_badge(layout: Layout, block: Block) -> bool:
+    """Whether it follows a link to another article, and so says that that one is paid for."""
+    element = layout.elements[block.element]
+    parent = layout.elements[element.parent]
+    is_teaser_list = "aside" in (element.tag, parent.tag) or element.tag == "li"
+    if not (is_teaser_list and block.spots and block.spots[0][0] == 0):
+        return False
+    return not _NOTICE.match(block.text.lower())
 
 
 def _has_paywall_box(layout: Layout, near_end: range, is_paid: bool) -> bool:

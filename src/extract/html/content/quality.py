@@ -24,7 +24,8 @@ _BOILERPLATE_TAGS = frozenset({"nav", "header", "footer", "aside", "select"})
 _BOILERPLATE = re.compile(r"cookie|(?<!\S)(?:site-)?(?:nav|navbar|navigation|header|footer)(?!\S)")
 _LOGIN_WALL = re.compile(
     r"(?:(?:log|sign) ?in|subscribe|register|create (?:a free|an) account)(?: or [\w ]{1,20})? to"
-    r" (?:continue|view|read|see|access|keep reading|unlock)|(?:must|need to) (?:be )?(?:log|sign)"
+    r" (?:continue|view|read|see|access|keep reading|unlock)(?![\w ]{0,15}(?:comment|pric|repl))"
+    r"|(?:must|need to) (?:be )?(?:log|sign)"
     r"(?:ged|ed)? ?in to (?!post|comment|reply|leave|vote)"
     r"|(?:login|sign-in|authentication) (?:is )?required"
     r"|(?:only available to|is for|reserved for) (?:paid |paying )?(?:subscribers|members)",

@@ -28,11 +28,13 @@ _LOADING = re.compile(
     r"\W*(?:(?:loading|please wait|one moment|initiali[sz]ing|fetching|chargement|cargando"
     r"|carregando|caricamento|wird geladen|laden|lädt|загрузка)"
     r"(?:(?:[ ,]+\w+){1,5}(?= ?(?:…|\.\.))|[ ,.…]+please wait)?"
-    r"|読み込み中|(?:正在)?加载中?|載入中|로딩 ?중)\W*",
+    r"|(?:\w+ ){1,3}(?:wird|werden) geladen(?= ?(?:…|\.\.))|\w{0,10}読み込(?:み中|んでいます)"
+    r"|正在加载\w{0,6}|\w{0,6}加载中|加载|載入中|로딩 ?중)\W*",
     re.IGNORECASE,
 )
 _ASKS_FOR_SCRIPTS = re.compile(
-    r"(?:enable|turn on|activ\w+|requires?|needs?|without|habilit\w+|включите)\b.{0,30}javascript"
+    r"(?:enable|turn on|activ\w+|requires?|needs?|without|habilit\w+|включите"
+    r"|benötig\w+)\b.{0,30}javascript"
     r"|javascript.{0,30}(?:required|disabled|enabled?|turned off|not available|aktivier|有効)"
     r"|(?:启用|开启) ?javascript",
     re.IGNORECASE,
@@ -46,10 +48,13 @@ _PLACEHOLDER = re.compile(r"\{\{[^{}`]{1,80}\}\}")
 _SIDE_PART = re.compile(
     r"comment|disqus|related|recommend|review|sidebar|widget|newsletter|subscri|share|social|cart"
     r"|search|modal|popup|cookie|consent|captcha|video|player|banner|advert|(?<![a-z])ads?(?![a-z])"
-    r"|form|more|nav|menu|header|footer|button|btn|message|status|error|aside",
+    r"|form|more|nav|menu|header|footer|button|btn|message|status|error|aside"
+    r"|(?<![a-z])(?:toc|map|year|clock)(?![a-z])",
     re.IGNORECASE,
 )
-_WAITING = "[aria-busy=true], [class*=skeleton i], .spinner, .loader, .loading"
+_WAITING = """[aria-busy=true], [class*=skeleton i], .spinner, .loader, .loading, .spinner-border,
+    .animate-pulse, .animate-spin, [hx-get][hx-trigger*=load], turbo-frame[src],
+    include-fragment[src]"""
 _LOADS_DATA = re.compile(
     r"\bfetch\(|XMLHttpRequest|\.(?:ajax|getJSON)\(|axios|\.(?:inner|text)\w+ ?\+?="
 )
@@ -130,7 +135,8 @@ def _has_gap(tree: LexborHTMLParser, main: LexborNode, is_short: bool) -> bool:
         gaps += [node for node in main.css("div[id], ul[id], section[id]") if node.id in named]
         if main.tag != "body":  # there, it stays after the app has run
             gaps += [n for n in main.css("noscript") if _ASKS_FOR_SCRIPTS.search(n.text()[:500])]
-    return any(_is_empty(node) and _is_in_view(node) and _follows_text(node) for node in gaps[:20])
+    gaps = [gap for gap in gaps[:20] if _is_empty(gap) or _is_notice(gap.text(strip=True))]
+    return any(_is_in_view(node) and _follows_text(node) for node in gaps)
 
 
 def _follows_text(node: LexborNode) -> bool:

@@ -38,6 +38,8 @@ _BODY_STARTS = (
     *("cooked", "rtjson", "\0msg_", "\0text "),
 )
 _INNER_BODY = frozenset({"content", "text", "body", "md", "postmsg", "inner"})
+_PLAIN_POST = re.compile(r"(?<![\w-])(?:forum-)?(?:post|comment|message|answer|reply)(?![\w-])")
+_AUTHOR_NAME = re.compile(r"author(?!i)|user-?name")
 _POST_NAME = re.compile(r"(?:post|comment|message|answer|reply|question)(?!s|[-_]?list)", re.I)
 _SINGLE_POST = re.compile(r"comment|question|answer|issue", re.IGNORECASE)
 _WRAPPER_PART = re.compile(r"author|meta|head|buttons|signature|foot|user", re.IGNORECASE)
@@ -65,6 +67,8 @@ class _Found:
 def mark_posts(layout: Layout, times: Sequence[int]) -> None:
     """`times` has the element around each <time>."""
     posts = _posts(layout, _named_bodies(layout))
+    if not posts:
+        posts = _posts(layout, _plain_bodies(layout))
     if len(posts) < 2 and len(times) >= _MIN_TIMES:
         posts = _posts(layout, _bodies_beside(layout, times)) or posts
     taken: set[str] = set()
@@ -117,6 +121,19 @@ def _named_bodies(layout: Layout) -> list[_Found]:
     for found in bodies[:_MAX_POSTS]:
         found.body = _without_wrapper(elements, found.body)
     return bodies[:_MAX_POSTS]
+
+
+def _plain_bodies(layout: Layout) -> list[_Found]:
+    """Elements that are only called "content" or the like, in one that is called a post."""
+    elements = layout.elements
+    bodies: list[_Found] = []
+    for index in [at for at, element in enumerate(elements) if element.names in _INNER_BODY]:
+        element = elements[index]
+        is_apart = not bodies or element.start >= elements[bodies[-1].body].end
+        is_in_post = _PLAIN_POST.search(elements[element.parent].names)
+        if is_apart and is_in_post and _has_own_blocks(layout, index):
+            bodies.append(_Found(index, element.names))
+    return bodies[:_MAX_POSTS] if len(bodies) > 1 else []
 
 
 def _body_kinds(names: set[str]) -> dict[str, str]:
@@ -194,7 +211,8 @@ def _bodies_beside(layout: Layout, times: Sequence[int]) -> list[_Found]:
             path.append(elements[path[-1]].parent)
         whole = elements[path[-1]]
         hrefs = (layout.hrefs[i] for b in blocks[whole.start : whole.end] for _, i in b.spots)
-        if not any(PROFILE_LINK.search(href, 0, 200) for href in islice(hrefs, 8)):
+        is_signed = whole.start < whole.end and _AUTHOR_NAME.search(blocks[whole.start].names)
+        if not (is_signed or any(PROFILE_LINK.search(href, 0, 200) for href in islice(hrefs, 8))):
             continue
         sizes = {
             at: sum(len(b.text) - b.link_chars for b in blocks[part.start : part.end])
@@ -237,6 +255,8 @@ def _posts(layout: Layout, bodies: list[_Found]) -> list[_Found]:
     signed = Counter(found.kind for found in bodies if found.stamp and found.stamp.author)
     titles = {(found.kind, title) for found in bodies if (title := _linked_title(layout, found))}
     teasers = Counter(kind for kind, _ in titles) if len(titles) > 1 else Counter()
+    headed = Counter(kind for kind, _ in {(x.kind, _own_heading(layout, x)) for x in bodies})
+    teasers |= Counter({kind: count for kind, count in headed.items() if count > 2})
     posts = [x for x in bodies if 2 * signed[x.kind] >= counts[x.kind] > 2 * teasers[x.kind]]
     return posts if len(posts) > 1 or any(x.stamp and x.stamp.date for x in posts) else []
 
@@ -330,6 +350,20 @@ def _linked_title(layout: Layout, found: _Found) -> str:
             is_name = (author and author in block.text) or PROFILE_LINK.search(href, 0, 200)
             if "#" not in href + block.text and not is_name and not block.text.startswith("http"):
                 return block.text.split(": ", 1)[-1]  # without "Re: "
+    return ""
+
+
+def _own_heading(layout: Layout, found: _Found) -> str:
+    """Releases, products and news entries each have a heading, which a post's would replace."""
+    stamp, body = found.stamp or Post(), layout.elements[found.body]
+    if "comment" in found.kind and stamp.date:
+        return ""
+    start = max(layout.elements[found.post].start, body.start - 6)
+    for block in layout.blocks[start : body.start]:
+        if block.kind == HEADING and block.level > 1 and not block.text.startswith("Re:"):
+            hrefs = "".join(layout.hrefs[link] for _, link in block.spots[:3])
+            if stamp.author not in block.text and "#" not in hrefs + block.text:
+                return block.text
     return ""
 
 

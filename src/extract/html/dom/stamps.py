@@ -22,7 +22,7 @@ _MAX_DATE_CHARS = 40
 _UNREAD = frozenset({"svg", "script", "style", "select", "img", "input", "template", "-comment"})
 
 # What an element's names say about it, as bits.
-_USER_NAME, _AUTHOR, _DATE, _SCORE, _ACCEPTED, _UNRELATED = (1 << n for n in range(6))
+_USER_NAME, _AUTHOR, _DATE, _SCORE, _ACCEPTED, _UNRELATED, _USER_FACT = (1 << n for n in range(7))
 _NAMES = {
     _USER_NAME: r"user[-_]?name|author[-_]*(?:name|link)|(?:comment|hn)[-_]?user\b|\bfn\b|\bnick"
     r"|(?:poster|display|member)[-_]?name",
@@ -31,8 +31,9 @@ _NAMES = {
     r"|(?<![a-z])(?:relative)?time(?:stamp|ago)?(?![a-z])|\bage\b|created",
     _SCORE: r"vote-?count|(?<![\w-])(?:comment[-_])?(?:score|points|votes)(?![\w-])|post-likes"
     r"|like-?count",
-    _ACCEPTED: r"(?<![a-z])(?<!not-)(?<!has-)accepted(?:[-_]?answer)?(?![a-z])|best[-_]?answer"
-    r"|(?:is|-)-solution\b|issolution|is-solved",
+    _ACCEPTED: r"(?<![a-z])(?<!not[-_])(?<!has[-_])accepted(?:[-_]?answer)?(?![a-z])|best[-_]?answer"
+    r"|(?:is-|--|answer[-_])solution\b"
+    r"|issolution|is-solved",
     # These have dates, names and numbers too, but not the post's.
     _UNRELATED: r"join|regist|(?<![a-z])edit|modified|signature\b(?<!post-signature)|reputation"
     r"|reactions|dislikes|score likes|userextras|stats|quote|tooltip|dropdown-menu|replyto|parent",
@@ -43,8 +44,17 @@ _DATE_KEYS = ("datetime", "ts", "content", "title", "data-date")
 _NUMBER = re.compile(
     r"(?:[a-z]+:? )?\(?([-−+]?\d{1,3}(?:,\d{3})*|[-−]?\d{1,7})(?: [^\W\d]+)?\)?", re.I
 )
-_OTHER_DATE = re.compile(r"edit|join|regist|since|modifi|updated|last ", re.IGNORECASE)
-_TYPED_DATE = re.compile(r"\b\d{1,4}[-/.]\d\d?[-/.]\d{2,4}\b|\b\d+ \w+ ago\b")
+_OTHER_DATE = re.compile(
+    r"edit|join|regist|since|modifi|updated|last "
+    r"|bearbeitet|geändert|seit\b|регистр|редакт|登録|注册",
+    re.IGNORECASE,
+)
+_TYPED_DATE = re.compile(
+    r"\b\d{1,4}[-/.]\d\d?[-/.]\d{2,4}\b|\b\d+ \w+ ago\b"
+    r"|\b(?:vor|hace|il y a) \d+ \w+|\b\d+ \w+ назад"
+    r"|\b\d\d?\.? (?:de )?[^\W\d]{3,10}\.?,? (?:de )?(?:19|20)\d\d\b"  # a month in any language
+    r"|\b[^\W\d]{3,10}\.? \d\d?, (?:19|20)\d\d\b"
+)
 _YEAR = re.compile(r"\d{4}")
 _DIGITS = re.compile(r"\d\d\d\d|\d[-/. ]?[a-z]|\d[-/.]\d")
 _BY = re.compile(r"^(?:(?:posted |written )?by|von|par|por):? | (?:says|said|wrote):?$", re.I)
@@ -87,11 +97,13 @@ def read_stamp(post: LexborNode, skipped: Container[int], depth: int = 0) -> Pos
             author.offer(6, _name(next(filter(None, map(attributes.get, _AUTHOR_KEYS)), "")))
             score.offer(3, _number(attributes.get("data-score") or attributes.get("score") or ""))
         elif (author.rank < 5 and (tag == "a" or bits or outer)) and (
-            rank := _author_rank(tag, attributes, bits, outer)
+            rank := _author_rank(tag, attributes, bits, outer & ~_USER_FACT)
         ) > author.rank:
             author.offer(rank, _name(_text(node)))
         if bits & _SCORE and not score.rank:
             score.offer(1, _number(attributes.get("content") or _text(node)))
+        if outer & _USER_FACT or tag == "dd":  # such as the day of joining, in any language
+            continue
         if date.rank < 4 or (bits & _DATE and "itemprop" in attributes and date.rank < 5):
             date.offer(*_date(node, attributes, bits, date.rank))
     number = int(score.value) if score.value else None
@@ -121,9 +133,11 @@ def _parts(
                 bits |= _USER_NAME
             elif node.tag == "dt":  # the head of a list of facts about the author
                 bits |= _AUTHOR
+            elif node.tag == "dd":
+                bits |= _USER_FACT
         else:
             continue
-        outer = (outer | bits) & (_AUTHOR | _USER_NAME)
+        outer = (outer | bits) & (_AUTHOR | _USER_NAME | _USER_FACT)
         child = node.last_child
         while child is not None:
             if child.is_element_node and child.tag not in _UNREAD and child.mem_id not in skipped:
@@ -193,7 +207,9 @@ def _date(node: LexborNode, attributes: Attributes, bits: int, best: int) -> tup
                 is_creation = attributes.get("itemprop") in ("dateCreated", "datePublished")
                 return 5 if is_creation else 4, day
         text = _text(node) if best < 3 else ""
-        if text and not _OTHER_DATE.search(text):
+        if other := _OTHER_DATE.search(text):
+            text = text[: other.start()] if _YEAR.search(text, 0, other.start()) else ""
+        if text:
             if day := _day(text):
                 return 3, day
             if len(text) <= _MAX_DATE_CHARS and any(map(str.isdigit, text)):

@@ -1,6 +1,7 @@
 """What a page says about itself in JSON-LD."""
 
 import json
+import re
 from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -14,10 +15,13 @@ Item = dict[str, Any]
 _SUBJECTS = (
     *("Article", "Posting", "Report", "Recipe", "Product", "ProductGroup", "Event", "HowTo"),
     *("Question", "Course", "Book", "Movie", "Application", "VideoObject"),
+    *("Car", "Vehicle", "ProductModel"),
 )
 _MAX_AUTHORS = 10_000
 _MAX_AUTHOR_BYTES = 750
 _MAX_ARTICLE_CHARS = 30_000
+_JSON_START = re.compile(r"\{|(?<!<!)(?<!CDATA)\[")
+_DECODER = json.JSONDecoder(strict=False)
 _NESTING_KEYS = ("@graph", "mainEntity")
 
 
@@ -77,7 +81,9 @@ def read_linked_data(scripts: Iterable[str]) -> LinkedData:
     pending: deque[Any] = deque()
     for script in scripts:
         try:
-            pending.append(json.loads(script.strip().rstrip(";"), strict=False))
+            # Pages wrap it in comments or CDATA marks, and end it with a semicolon.
+            start = _JSON_START.search(script)
+            pending.append(_DECODER.raw_decode(script, start.start() if start else 0)[0])
         except (ValueError, RecursionError):
             continue
     data = LinkedData()

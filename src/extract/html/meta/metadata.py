@@ -13,6 +13,7 @@ from odysseus_web_mcp.text.dates import iso_date
 _MAX_TITLE = 300
 _MAX_AUTHOR = 150
 _PAPER_AUTHOR_KEYS = ("citation_author", "bepress_citation_author", "eprints.creators_name")
+_PAPER_CREATOR_KEYS = ("dc.creator.personalname", "dc.creator", "dcterms.creator")
 _AUTHOR_KEYS = ("author", "article:author", "dc.creator", "dcterms.creator", "parsely-author")
 _LISTS_AND_ARTICLES = ("Article", "Posting", "ItemList", "CollectionPage")
 _DATE_KEYS = (
@@ -86,6 +87,7 @@ def read_metadata(tree: LexborHTMLParser) -> Metadata:
     )
     description = meta.get("description") or meta.get("og:description") or ""
     is_article = any(name.endswith(("Article", "Posting")) for name in data.types)
+    has_offer = not is_article or "product" in meta.get("og:type", "")
     return Metadata(
         title=_title(tree, meta, data)[:_MAX_TITLE],
         author=_author(tree, stated, data),
@@ -94,7 +96,7 @@ def read_metadata(tree: LexborHTMLParser) -> Metadata:
         og_type=meta.get("og:type", "").lower(),
         refresh=meta.get("http-equiv refresh", ""),
         linked_data=data,
-        offer=Offer() if is_article else read_offer(data.items, tree.css(_PRODUCT_MARKUP), meta),
+        offer=read_offer(data.items, tree.css(_PRODUCT_MARKUP), meta) if has_offer else Offer(),
         is_paid=data.is_paid() or meta.get("article:content_tier") == "locked",
     )
 
@@ -115,7 +117,10 @@ def _author(tree: LexborHTMLParser, stated: dict[str, list[str]], data: LinkedDa
 
     if "citation_authors" in stated:
         stated.setdefault("citation_author", stated["citation_authors"][0].split(";"))
-    if names := first_list(_PAPER_AUTHOR_KEYS) or data.author() or first_list(_AUTHOR_KEYS):
+    several = tuple(key for key in _PAPER_CREATOR_KEYS if len(stated.get(key, ())) > 1)
+    if names := first_list(_PAPER_AUTHOR_KEYS + several) or data.author():
+        return names
+    if names := first_list(_AUTHOR_KEYS + _PAPER_CREATOR_KEYS):
         return names
     node = tree.css_first(_AUTHOR_MARKUP)
     if node is None:

@@ -11,6 +11,7 @@ from odysseus_web_mcp.extract.html.meta.json_ld import Item, listed, text_of
 
 _MAX_OFFERS = 200
 _PRICE = re.compile(r"\d[\d., ]{0,15}(?<![., ])")
+_THOUSANDS_MARK = re.compile("['’\xa0\u2009\u202f]")
 _CURRENCY = re.compile(r"[A-Z]{3}|[$€£¥₹]")
 _FORMER_PRICE = re.compile("ListPrice|StrikethroughPrice|MSRP|SRP")
 _FIELDS = ("price", "lowPrice", "highPrice", "priceCurrency", "availability")
@@ -46,6 +47,7 @@ def read_offer(items: list[Item], scopes: list[LexborNode], meta: Mapping[str, s
         "priceCurrency": meta.get("product:price:currency") or meta.get("og:price:currency"),
         "availability": meta.get("product:availability") or meta.get("og:availability"),
     }
+    scopes = [scope for scope in scopes[:_MAX_OFFERS] if not _is_other_product(scope)]
     offers = [_merge(stated), _merge(_microdata(scopes[0]) if len(scopes) == 1 else [])]
     offers.append(_merge([shared]))
     priced = next((offer for offer in offers if offer.prices), Offer())
@@ -53,15 +55,32 @@ def read_offer(items: list[Item], scopes: list[LexborNode], meta: Mapping[str, s
     return Offer(priced.prices, priced.currency, availability)
 
 
+def _is_other_product(scope: LexborNode) -> bool:
+    """A related product, or a teaser beside the page's text."""
+    if (scope.attrs.get("itemprop") or "").startswith("is"):  # isRelatedTo, isSimilarTo
+        return True
+    node: LexborNode | None = scope
+    for _ in range(6):
+        if node is not None and node.tag not in ("aside", "nav", "footer"):
+            node = node.parent
+    is_beside = node is not None and node.tag in ("aside", "nav", "footer")
+    return is_beside and scope.css_first("h1") is None
+
+
 def describe_offer(offer: Offer, shown: str) -> str:
     """A line with what the text that is `shown` lacks of the offer, or nothing."""
     facts = []
     if not all(_is_shown(price, shown) for price in offer.prices):
         facts.append(f"Price: {' to '.join(offer.prices)} {offer.currency}".rstrip() + ".")
-    if not all(words in shown.lower() for words in offer.availability):
+    if not all(_is_stated(words, shown) for words in offer.availability):
         varies = ", by variant" * (len(offer.availability) > 1)
         facts.append(f"Availability: {' or '.join(offer.availability)}{varies}.")
     return " ".join(facts)
+
+
+def _is_stated(words: str, shown: str) -> bool:
+    """Not so in "back in stock" or "not in stock"."""
+    return re.search(rf"(?<!back )(?<!not )(?<!when ){words}", shown.lower()) is not None
 
 
 def _is_shown(price: str, shown: str) -> bool:
@@ -85,6 +104,7 @@ def _offers_of(product: Item) -> list[Item]:
         for offer in _dicts(variant.get("offers")):
             details = _dicts(offer.get("priceSpecification"))
             current = [d for d in details if not _FORMER_PRICE.search(text_of(d.get("priceType")))]
+            current.sort(key=lambda detail: "referenceQuantity" in detail)  # a price per kilo last
             found += [(current[0] if current else {}) | offer, *_dicts(offer.get("offers"))]
     return found
 
@@ -115,9 +135,8 @@ def _merge(offers: list[Item]) -> Offer:
             continue  # prices in two currencies make no range
         currency = code
         for value in map(offer.get, _FIELDS[:3]):
-            written = f"{value:.2f}" if isinstance(value, float) else value
-            match = isinstance(written, str | int) and _PRICE.search(str(written)[:40])
-            if match and (amount := _amount(match[0])):
+            match = _PRICE.search(_written(value))
+            if match and (amount := value if isinstance(value, float) else _amount(match[0])):
                 prices.setdefault(amount, match[0])
     ends = sorted({min(prices), max(prices)}) if prices else []
     return Offer(
@@ -125,6 +144,13 @@ def _merge(offers: list[Item]) -> Offer:
         currency if _CURRENCY.fullmatch(currency) else "",
         tuple(dict.fromkeys(filter(None, states))),
     )
+
+
+def _written(price: Any) -> str:
+    if isinstance(price, float):  # with cents, and without rounding a finer price
+        whole, _, fraction = f"{price:.6f}".partition(".")
+        return f"{whole}.{fraction.rstrip('0'):0<2}"
+    return _THOUSANDS_MARK.sub("", str(price)[:40]) if isinstance(price, str | int) else ""
 
 
 def _amount(price: str) -> float:

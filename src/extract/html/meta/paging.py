@@ -25,6 +25,7 @@ _SAYS_PAGE = {  # by label: whether it says that it leads to a page of the same 
 _ARROWS = " ›>→»←«‹<▶►❯….[]"
 _PAGE_KEY = re.compile(r"(?:.*[-_])?(?:page?d?|pg|pn|p|pagina|seite)(?:[-_]?n\w{0,5})?", re.I)
 _POSITION_KEY = re.compile(r"start|offset|from|skip|after|cursor|next|max-results", re.IGNORECASE)
+_SESSION_KEYS = ("sid", "phpsessid", "jsessionid")
 _PAGE_IN_PATH = re.compile(r"(?:[/_,-](?:page|pagina|seite|p)[/_-]?(\d{1,5})|[/_-](\d{1,3}))$")
 _PATH_ENDING = re.compile(r"(?:/index)?(?:\.[a-z]{3,5})?/?$")
 
@@ -59,11 +60,22 @@ def find_next_page(
     for label, href in onward[-_MAX_CANDIDATES:]:
         is_in_pager = href in numbered and label != "»"  # which may lead to the last page
         target = resolve(href)
-        if target and (_SAYS_PAGE[label] or is_in_pager or continues(target)):
+        is_back = number is not None and 0 <= (_place_in_series(target)[1] or -1) < number
+        if target and not is_back and (_SAYS_PAGE[label] or is_in_pager or continues(target)):
             return target
     following = [href for href, text in numbered.items() if text == str((number or 1) + 1)]
     targets = filter(None, map(resolve, following[:_MAX_CANDIDATES]))
-    return next((target for target in targets if continues(target)), "")
+    if target := next((target for target in targets if continues(target)), ""):
+        return target
+    # Whatever its label and language, a link to this address with the next page number.
+    if "?" not in url:  # a number in its path may be an id
+        second = f"{url.partition('#')[0]}?page=2"
+        if any(href.endswith("?page=2") and resolve(href) == second for href in layout.hrefs):
+            return second
+    wanted = re.compile(rf"(?:paged?|seite|pagina)[/=-]{(number or 1) + 1}(?!\d)")
+    paged = [href for href in layout.hrefs if "pag" in href or "seite" in href]
+    targets = filter(None, map(resolve, list(filter(wanted.search, paged))[:_MAX_CANDIDATES]))
+    return next((target for target in targets if number != _OFFSET and continues(target)), "")
 
 
 def _is_later_page(url: str) -> bool:
@@ -82,6 +94,6 @@ def _place_in_series(url: str) -> tuple[tuple[str, frozenset[tuple[str, str]]], 
             number = int(value)
         elif _POSITION_KEY.fullmatch(key):
             number = _OFFSET
-        else:
+        elif key.lower() not in _SESSION_KEYS:
             others.add((key, value))
     return (path, frozenset(others)), number

@@ -9,14 +9,20 @@ _MAX_DELAY_MS = 5000
 _COMMENT = re.compile(r"/\*.*?\*/|(?<![:\"'\\/])//.*?$|<!--|-->", re.DOTALL | re.MULTILINE)
 _STRING = r"""(?:"[^"\n]*"|'[^'\n]*'|`[^`$\n]*`)"""
 _LEAVES = re.compile(
-    rf"\blocation(?:(?:\.href)?\s*=|\.(?:replace|assign)\()\s*({_STRING}|[\w$]+)"
+    r"(?<![\w$.])(?<!var )(?<!let )(?<!const )(?:(?:window|document|top|self|parent)\.){0,2}"
+    r"location(?:(?:\.href|\.pathname)?\s*=|\.(?:replace|assign)\()\s*"
+    rf"(?:(?:\w+\.)?location\.origin\s*\+\s*)?({_STRING}|[\w$]+)"
     r"(?:\s*\+\s*(?:\w+\.)?location\.(?:hash|search))*\s*(?=[;,)}]|$)",
     re.MULTILINE,
 )
 # A redirect that depends on something, or that waits for a click, is left to the browser.
 _CONDITIONAL = re.compile(r"\b(?:if|switch|cookie|click|onclick|submit)\b|\?|&&|\|\|")
 _FUNCTION = re.compile(r"\bfunction\b|=>")
-_RUNS_BY_ITSELF = re.compile(r"setTimeout|onload|DOMContentLoaded|[\"']load[\"']|\.ready\(")
+_RUNS_BY_ITSELF = re.compile(
+    r"setTimeout|onload|DOMContentLoaded|[\"']load[\"']|\.ready\(|\}\s*\)?\s*\(\)"
+    r"|(?s:function (\w+)\(\).*\}\s*;?\s*\1\(\))"
+)
+_TIMER_WITH_TEXT = re.compile(r"""setTimeout\(\s*(["'])(.*?)\1(?=\s*,)""")
 _DELAY = re.compile(r",\s*(\d{1,9})\s*(?:\*\s*(\d{1,9})\s*)?([*)])")
 
 
@@ -30,7 +36,7 @@ def script_redirect(tree: LexborHTMLParser) -> str:
 
 
 def _target(script: str) -> str:
-    script = _COMMENT.sub("", script)
+    script = _TIMER_WITH_TEXT.sub(r"setTimeout(\2", _COMMENT.sub("", script))
     code = re.sub(_STRING, "", script)
     leaves = _LEAVES.search(script)
     if leaves is None or _CONDITIONAL.search(code):
