@@ -85,3 +85,29 @@ def test_script_redirects(script, redirects):
 def test_quality(main, quality):
     page = f'{NAV}<main>{main}</main>{FOOTER}<script src="/app.js"></script>'
     assert read(page).quality.value == quality
+
+
+@pytest.mark.parametrize(
+    ("body", "wanted"),
+    [
+        ('<pre><span class="r">a</span><span class="r">  b</span></pre>', "a\n  b"),
+        (
+            '<div class="fragment"><div class="line">a</div><div class="line">  b</div></div>',
+            "a\n  b",
+        ),
+        ('<style>.p .o{text-decoration:line-through}</style><p class="p"><b class="o">9', "~~9~~"),
+        ("<style>ol ol{list-style:lower-roman}</style><ol><li>a<ol><li>b", "i. b"),
+        ('<p>x <i>1</i><span class="sr-only">/</span><i>2</i>', "1/2"),
+        ('<p>So <img class="equation" src="e.gif" alt="y=2x">', "$y=2x$"),
+        ('<video controls><track src="a.vtt"><source src="/v.mp4"></video>', "/v.mp4"),
+        ('<table><tr><th>A<th>B<tr><td>x<td><svg class="text-red-500"></svg></table>', "| x | ✗ |"),
+        ('<p style="position:absolute;top:1200px">far down</p>', "far down"),
+    ],
+)
+def test_meaning_in_markup(body, wanted):
+    assert wanted in markdown(body)
+
+
+@pytest.mark.parametrize("style", ["color:rgba(0,0,0,0)", "transform:translateX(-9999px)"])
+def test_a_wrapper_hides_children_that_have_classes(style):
+    assert "unseen" not in markdown(f'{OPENING}<div style="{style}"><p class="a">unseen</p></div>')

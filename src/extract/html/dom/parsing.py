@@ -39,7 +39,7 @@ def _xhtml_as_html(source: str) -> str:
 
 
 def parse(source: str) -> LexborHTMLParser:
-    if _XHTML.search(source, 0, 600):
+    if _XHTML.search(source, 0, 2000):
         source = _xhtml_as_html(source)
     check_nesting(source)
     # With scripting on, <noscript> holds plain text, so nothing in it can leak out of it.

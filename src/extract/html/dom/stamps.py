@@ -31,7 +31,8 @@ _NAMES = {
     r"|(?<![a-z])(?:relative)?time(?:stamp|ago)?(?![a-z])|\bage\b|created",
     _SCORE: r"vote-?count|(?<![\w-])(?:comment[-_])?(?:score|points|votes)(?![\w-])|post-likes"
     r"|like-?count",
-    _ACCEPTED: r"(?<![a-z])(?<!not[-_])(?<!has[-_])accepted(?:[-_]?answer)?(?![a-z])|best[-_]?answer"
+    _ACCEPTED: r"(?<![a-z])(?<!not[-_])(?<!has[-_])accepted(?:[-_]?answer)?(?![a-z])"
+    r"|best[-_]?answer"
     r"|(?:is-|--|answer[-_])solution\b"
     r"|issolution|is-solved",
     # These have dates, names and numbers too, but not the post's.

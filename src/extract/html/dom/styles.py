@@ -14,19 +14,23 @@ STRUCK = 16
 OWN_LINE = 32
 PREFORMATTED = 64  # white space is kept, and the font is monospaced
 UNSELECTABLE = 128
+CLEAR_TEXT = 256  # a transparent colour, which children inherit
 
 _MAX_CACHED_CHARS = 600
 _FAINT = 0.05  # of full opacity
 _FAR_PX = 999
-_PX_PER_UNIT = {"em": 16, "rem": 16, "pt": 1.33, "cm": 38, "in": 96, "vw": 5, "vh": 5}
-_OFFSETS = re.compile(r"left|top|right|bottom|inset|translate|text-indent|margin(?:-left|-top)?")
+_VERY_FAR_PX = 9000  # no layout needs this, but for a wide carousel or a padded background
+_DOWNWARD = ("top", "margin-top", "translatey")
+_PX_PER_UNIT = {"em": 16, "rem": 16, "pt": 1.33, "pc": 16, "cm": 38, "in": 96, "vw": 10, "vh": 5}
+_OFFSETS = re.compile(r"left|top|right|bottom|inset|translatey?|text-indent|margin(?:-left|-top)?")
 
 # These run on a style in lower case, without white space, with ";" at both ends.
 _PLAIN_EFFECTS = {
     REMOVED: ";display:none",
     UNSEEN: r";(?:visibility:(?:hidden|collapse)|content-visibility:hidden"
     r"|clip:rect\([01](?:px)?,?[01]"
-    r"|(?:left|top|text-indent):-(?:\d{4}|999)|clip-path:(?:inset\((?:50|100)%\)|circle\(0\w*\)))",
+    r"|(?:left|top|text-indent):-(?:\d{4}|999)|clip-path:(?:inset\((?:50|100)%\)|circle\(0\w*\)"
+    r"|polygon\([0,px]+\))|transform:matrix\(0,0,0,0|zoom:0?\.0)",
     STRUCK: r";text-decoration(?:-line)?:[^;]{0,60}line-through",
     OWN_LINE: ";display:(?:block|flex|grid|list-item)",
     UNSELECTABLE: ";(?:-webkit-)?user-select:none",
@@ -42,7 +46,9 @@ _WORTH_PARSING = re.compile(
     r"|(?:transform|translate|left|top|right|bottom|inset|text-indent|margin[a-z-]*):"
     r"[^;]{0,40}(?<![.\d])(?:\d{4}|999|\d{2,3}r?em|\d{3}v))"
 )
+_WIDE = re.compile(r";(?:width|padding[a-z-]*):[^;]{0,20}\d{4}")
 _NO_SIZE = re.compile(r";(?:max-)?(?:height|width):(?:0[a-z%]*|1px)[;!]")
+_CLIPS = re.compile(r";overflow(?:-y)?:(?:hidden|clip)")
 _COLOR = re.compile(r";color:([^;!]{1,60})")
 _BACKGROUND = re.compile(r";background(?:-color)?:([^;!]{1,60})")
 
@@ -76,6 +82,8 @@ def _effects(style: str) -> int:
         effects = _plain_effects(tight)
     for name, value in declarations:
         effect = _effect_of_value(name, value)
+        if effect & UNSEEN and name != "opacity" and _WIDE.search(tight):
+            effect = 0 if name.startswith("margin") else TEXT_UNSEEN
         is_exempt = effect and name in ("opacity", "filter") and _ANIMATED.search(tight)
         effects |= 0 if is_exempt or ("color" in name and "background-clip" in tight) else effect
     return effects
@@ -93,7 +101,12 @@ def _plain_effects(tight: str) -> int:
             effects &= ~OWN_LINE
     if "white-space:pre" in tight and _MONOSPACE.search(tight):
         effects |= PREFORMATTED
-    if ";overflow:hidden" in tight and _NO_SIZE.search(tight) and not _ANIMATED.search(tight):
+    if (
+        ";overflow" in tight
+        and _CLIPS.search(tight)
+        and _NO_SIZE.search(tight)
+        and not _ANIMATED.search(tight)
+    ):
         effects |= TEXT_UNSEEN
     if ";background" in tight and (ink := _COLOR.search(tight)):
         paper = _BACKGROUND.search(tight)
@@ -140,13 +153,18 @@ def _effect_of_value(name: str, value: list[Any]) -> int:
     if name in ("transform", "filter"):
         effects = 0
         for call in (token for token in value if token.type == "function"):
-            if as_property := re.match("scale|translate|opacity", call.lower_name):
+            if as_property := re.match("scale|translatey?|opacity", call.lower_name):
                 effects |= _effect_of_value(as_property[0], call.arguments)
         return effects
     if name in ("color", "-webkit-text-fill-color"):
-        return TEXT_UNSEEN * (len(value) == 1 and _alpha(value[0]) <= _FAINT)
+        return (TEXT_UNSEEN | CLEAR_TEXT) * (len(value) == 1 and _alpha(value[0]) <= _FAINT)
     if _OFFSETS.fullmatch(name):
-        return TEXT_UNSEEN * any(abs(size) >= _FAR_PX for size in _numbers(value))
+        sizes = list(_numbers(value))
+        if name in _DOWNWARD and sizes and sizes[0] > 0:  # a reader can scroll there
+            return TEXT_UNSEEN * (sizes[0] >= _VERY_FAR_PX)
+        if min(sizes, default=0) <= -_VERY_FAR_PX:
+            return UNSEEN
+        return TEXT_UNSEEN * any(abs(size) >= _FAR_PX for size in sizes)
     first = next(_numbers(value), None)
     if first is None:
         return 0

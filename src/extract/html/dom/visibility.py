@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
 from odysseus_web_mcp.extract.html.dom import styles
 from odysseus_web_mcp.extract.html.dom.scripts import Scripts
@@ -25,6 +26,7 @@ STRUCK = 256
 TAB_STRIP = 512
 FOOTNOTE = 1024
 DROP_CAP = 2048
+CODE_BOX = 8192  # may be a listing, or only the frame around one
 INVISIBLE = 4096  # keeps its space. Outside a table, a script or the mouse usually shows it
 
 _TRAITS = {
@@ -45,16 +47,19 @@ _TRAITS = {
         FORMULA: "katex mwe-math-element",
         LISTING: "js-file-line-container hljs-ln cm-content CodeMirror-code syntaxhighlighter "
         "view-lines ace_text-layer",
+        CODE_BOX: "code-block codeblock code-lines fragment w3-code diff-table",
         BLOCK: "block d-block",
         MATHJAX: "MathJax",
         STRUCK: """line-through text-decoration-line-through strike strikethrough strike-through
             text-strike a-text-strike old-price price-old oldprice was-price price-was
-            price--was compare-at-price price--compare""",
+            price--was price--old price__old price__was old_price oldPrice compare-at-price
+            price--compare""",
         TAB_STRIP: """tabbed-labels nav-tabs nav-pills tabs tab-list tabs-list tablist tab-nav
             tabs-nav tab-bar tab-buttons tab-labels tab-links tabs-header ui-tabs-nav tabnav-tabs
             tabs__nav tabs__list wc-tabs tabs-menu w-tab-menu""",
         FOOTNOTE: """sidenote marginnote footnote inline-footnote footnote-content footnote-text
-            footnote-body footnote-inline ltx_note_content modern-footnotes-footnote__note""",
+            fn-text footnote-body footnote-inline
+            ltx_note_content modern-footnotes-footnote__note""",
         DROP_CAP: "dropcap drop-cap dropcaps drop_cap initial-letter first-letter",
         INVISIBLE: "invisible",
     }.items()
@@ -62,12 +67,13 @@ _TRAITS = {
 }
 _TRAIT_NAMES = frozenset(_TRAITS)
 _SHOWN_ON_WIDE_SCREENS = re.compile(
-    r"\b(?:(?:sm|md|lg|xl):(?:block|flex|grid|inline|table|contents|not-sr)|d-(?:sm|md|lg|xl)-[bfgit])"
+    r"(?:(?:\b(?:sm|md|lg|\d?xl|tablet|laptop|desktop)|\bmin-\[\w+\]):"
+    r"(?:block|flex|grid|inline|table|contents|not-sr)|\bd-(?:sm|md|lg|xl)-[bfgit])"
 )
 _COLLAPSED = re.compile(
     r"(?<![a-z])(?:tabs?(?![a-z])|tab-?(?:pane|content|item|body)|tabbed|panel?(?![a-z]))"
     r"|accordion|collaps|faq|answer|spoiler|expand|toggle|read-?more|show-?more|disclosure"
-    r"|(?:foot|side|end)note"
+    r"|(?:foot|side|end)note|\bfn-text"
 )
 _TOGGLE = re.compile("accordion|faq|question|collapsible", re.IGNORECASE)
 _READ_MORE = re.compile(r"(?:read|show|see) more\W*$", re.IGNORECASE)
@@ -79,7 +85,10 @@ _GONE = styles.REMOVED | styles.UNSEEN
 _SIMPLE_SELECTOR = re.compile(r"[.#][\w-]+")
 _CSS_COMMENT = re.compile(r"/\*.*?(?:\*/|$)", re.DOTALL)
 _CSS_PIECE = re.compile(r"([^{}]*)([{}]|$)")
-_SHEET_WORDS = ("none", "hidden", "-99", "line-through")
+_SHEET_WORDS = ("none", "hidden", "-99", "line-through", "-alpha", "-roman", "-latin")
+_LETTERED = re.compile(r"list-style[^;]{0,30}(?:lower|upper)-(?:alpha|roman|latin)")
+_SHORT_SELECTOR = re.compile(r"[\w.#-]{1,60}(?:[ >]{1,3}[\w.#-]{1,60}){0,2}")
+_MAX_COPIED_RULES = 20
 _SHEET_RULE = re.compile(r"display|visibility|clip|line-through|-\d{3}")
 _MAX_STYLE_SHEET = 10_000  # a larger one is a framework's, with rules that undo each other
 
@@ -109,6 +118,9 @@ def style_hides(node: LexborNode, attributes: Attributes, effects: int) -> bool:
         key == "class" or key.startswith("data-") for key in attributes
     ):
         return True
+    if effects & styles.CLEAR_TEXT and node.first_child is not None:
+        inside = islice(node.traverse(), 1, 30)
+        return not any("color" in (part.attributes.get("style") or "") for part in inside)
     return bool(effects & styles.TEXT_UNSEEN) and _has_own_text(node)
 
 
@@ -239,10 +251,21 @@ def _is_prose(node: LexborNode) -> bool:
     return len(node.text(deep=False).strip()) > 40
 
 
+def _copy_into_style(tree: LexborHTMLParser, selector: str, declaration: str) -> None:
+    """Gives the elements that a rule selects its declaration as an inline style."""
+    if _SHORT_SELECTOR.fullmatch(selector):
+        with suppress(SelectolaxError):
+            for node in tree.css(selector):
+                style = node.attributes.get("style") or ""
+                if "list-style" not in style and "text-decoration" not in style:
+                    node.attrs["style"] = f"{declaration};{style}"
+
+
 def _traits_from_style_sheets(tree: LexborHTMLParser) -> dict[str, int]:
     """Each class and #id that the page's own styles hide or strike out, and don't show again."""
     traits: dict[str, int] = {}
     other_selectors: list[str] = []
+    copied: list[tuple[str, str]] = []
     for sheet in tree.tags("style"):
         css = (inner.text_content or "") if (inner := sheet.first_child) else ""
         if len(css) > _MAX_STYLE_SHEET or sheet.attributes.get("media") not in (None, "all"):
@@ -256,11 +279,17 @@ def _traits_from_style_sheets(tree: LexborHTMLParser) -> dict[str, int]:
             elif open_rules:
                 selector = open_rules.pop()
                 effects = 0 if open_rules or not _SHEET_RULE.search(text) else styles.keywords(text)
+                if effects & styles.STRUCK:
+                    copied += [(x, "text-decoration:line-through") for x in selector.split(",")]
+                elif not open_rules and "list-style" in text and (kind := _LETTERED.search(text)):
+                    copied += [(x, kind[0]) for x in selector.split(",")]
                 if effects & (_GONE | styles.STRUCK):
                     trait = HIDDEN_BY_SHEET if effects & _GONE else STRUCK
                     traits |= dict.fromkeys(map(str.strip, selector.split(",")), trait)
                 elif "display" in text or "visibility" in text:
                     other_selectors.append(selector)
+    for selector, declaration in copied[:_MAX_COPIED_RULES]:
+        _copy_into_style(tree, selector.strip(), declaration)
     undone = set(_SIMPLE_SELECTOR.findall(" ".join(other_selectors))) if traits else ()
     return {
         name.lstrip("."): trait

@@ -17,6 +17,7 @@ from odysseus_web_mcp.extract.html.dom.posts import mark_posts
 from odysseus_web_mcp.extract.html.dom.tabs import Tabs
 from odysseus_web_mcp.extract.html.dom.visibility import (
     BLOCK,
+    CODE_BOX,
     DROP_CAP,
     FOOTNOTE,
     FORMULA,
@@ -32,7 +33,7 @@ from odysseus_web_mcp.extract.html.dom.visibility import (
     is_icon_label,
 )
 from odysseus_web_mcp.extract.html.markdown import embeds, inline, tables
-from odysseus_web_mcp.extract.html.markdown.code import is_listing
+from odysseus_web_mcp.extract.html.markdown.code import holds_lines, is_listing
 from odysseus_web_mcp.extract.html.markdown.maths import (
     SOURCE_ATTRIBUTES,
     has_source,
@@ -264,6 +265,8 @@ class _Walk:
             return self._phrasing.formula
         if traits & LISTING or (tag == "div" and effects & styles.PREFORMATTED):
             return self._structure.listing
+        if traits & CODE_BOX and tag in ("div", "table") and holds_lines(node):
+            return self._structure.listing
         if "data-cfemail" in attributes:
             return self._phrasing.masked_address
         if traits & DROP_CAP and tag in ("div", "span"):
@@ -385,6 +388,8 @@ class _Walk:
         """Whether to keep an element although its class says NOT_CONTENT."""
         if tag in ("pre", "code"):
             return True  # there, the class asks for line numbers or a copy button
+        if traits & SCREEN_READER and node.text(deep=False) in ("/", "+"):
+            return True  # part of a stacked fraction
         if not traits & SCREEN_READER or self._out.line.parts:
             return False
         return self._out.layout.elements[self._out.element].tag == "td" and is_icon_label(node)

@@ -39,6 +39,7 @@ class Listing:
         self._line_ended = False  # an element that shows as a line ended, with no newline as yet
         self._numbers = 0  # elements that end a line, and hold only the next number
         self._signs: dict[int, str] = {}  # "+" or "-", by the part at which a changed line starts
+        self._lines = _unnamed_lines(root)
         self._read(root)
         text = self._with_signs() if self._signs else "".join(self._parts)
         self.text = _trim(strip_invisible(text.replace("\xa0", " ")))
@@ -110,6 +111,7 @@ class Listing:
         if tag == "a" and (href := attributes.get("href")):
             self.links.append((href, node.text(deep=False)))
         is_line = is_line or is_block or "data-line" in attributes
+        is_line = is_line or (bool(self._lines) and node.mem_id in self._lines)
         if is_line and (self._line_ended or is_block):
             self._end_line()
             if self._line_ended and node.first_child is None:
@@ -131,13 +133,32 @@ class Listing:
 def _read_classes(classes: str) -> tuple[bool, bool, str]:
     """Whether the element is left out, whether it is a line, and its sign in a diff."""
     names = classes.split()
-    is_card = any(_HOVER_CARD.search(name) and not name.startswith("has-") for name in names)
+    is_card = "ttc" in names or any(
+        _HOVER_CARD.search(name) and not name.startswith("has-") for name in names
+    )
     # A lone "tooltip" wraps the word together with its card.
     is_left_out = bool(class_traits(classes) & (NOT_CONTENT | HIDDEN)) or (
         is_card and "tooltip" not in names
     )
     sign = "+" if _ADDED.search(classes) else "-" if _REMOVED.search(classes) else ""
     return is_left_out, not _LINE_CLASSES.isdisjoint(names), sign
+
+
+def _unnamed_lines(root: LexborNode) -> set[int]:
+    """Spans that a style sheet makes lines: all alike, with no newline in or between them."""
+    holder = first if (first := root.first_child) is not None and first.tag == "code" else root
+    spans: list[LexborNode] = []
+    for child in holder.iter(include_text=True):
+        if child.tag != "span" or (
+            spans and child.attrs.get("class") != spans[0].attrs.get("class")
+        ):
+            return set()
+        spans.append(child)
+    is_grid = "grid" in (holder.attrs.get("style") or "")
+    if len(spans) < 2 or "\n" in holder.text() or holder.css_first("br") is not None:
+        return set()
+    is_alike = spans[0].attrs.get("class") and len({x.attrs.get("style") for x in spans}) == 1
+    return {span.mem_id for span in spans} if is_grid or is_alike else set()
 
 
 def _precedes_div(node: LexborNode) -> bool:
@@ -186,7 +207,19 @@ def is_listing(code: LexborNode) -> bool:
     following = code.next
     if following is not None and (following.text_content or "").strip():
         return False
-    return "\n" in code.text(deep=False).strip() or any(part.tag == "br" for part in code.iter())
+    return "\n" in code.text(deep=False).strip() or any(
+        part.tag in ("br", "div") for part in code.iter()
+    )
+
+
+def holds_lines(box: LexborNode) -> bool:
+    """Whether a box that is named for code has the lines itself, with no <pre> in it."""
+    if box.tag == "table":
+        return box.css_first(".blob-code") is not None
+    first = next(box.iter(), None)
+    if first is None or box.css_first("pre") is not None:
+        return False
+    return first.tag == "br" or _read_classes((first.attributes.get("class") or "")[:400])[1]
 
 
 def language_of(listing: LexborNode) -> str:

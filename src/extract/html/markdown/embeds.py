@@ -19,7 +19,7 @@ _PIXEL_SIZES = frozenset({"0", "1", "0px", "1px"})
 _PLAYERS = {"lite-youtube": "https://www.youtube.com/watch?v=", "lite-vimeo": "https://vimeo.com/"}
 _MAX_SHOWN_ADDRESS = 120
 _BRACKETS = str.maketrans("[]", "()")
-TAGS = " ".join(["iframe embed object video audio", *_PLAYERS])
+TAGS = " ".join(["iframe amp-iframe embed object video audio", *_PLAYERS])
 
 
 def is_embedding_script(address: str) -> bool:
@@ -27,6 +27,8 @@ def is_embedding_script(address: str) -> bool:
 
 
 def is_pixel(attributes: Attributes) -> bool:
+    if "min-width" in (attributes.get("style") or ""):  # charts set width="0" beside it
+        return False
     return not _PIXEL_SIZES.isdisjoint((attributes.get("width"), attributes.get("height")))
 
 
@@ -34,12 +36,12 @@ def address_of(node: LexborNode, tag: str, attributes: Attributes) -> str:
     """ "" for a tracker, an advertisement or a background video."""
     if tag in _PLAYERS:
         return _PLAYERS[tag] + video if (video := attributes.get("videoid")) else ""
-    keys = ("data-src", "data-lazy-src", "src", "data")
+    keys = ("data-src", "data-lazy-src", "data-cookieblock-src", "data-cmp-src", "src", "data")
     address = next(filter(None, map(attributes.get, keys)), "").strip()
     if tag in ("video", "audio"):
         if "controls" not in attributes:
             return ""
-        source = next(node.iter(), None)
+        source = node.css_first("source[src]")
         address = address or (source and source.attributes.get("src")) or ""
     elif tag == "script":
         address = address.replace(".js?", "?").removesuffix(".js")

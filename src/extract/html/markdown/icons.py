@@ -10,14 +10,22 @@ from odysseus_web_mcp.text.characters import one_line
 
 TICK, CROSS, DASH = "✓", "✗", "–"
 _MARKS = {
-    CROSS: "cross xmark times x close no not false cancel unchecked unavailable unsupported clear",
-    TICK: "check checkmark tick yes true done ok checked included supported available",
+    CROSS: "cross xmark times x close no not false cancel unchecked unavailable unsupported clear "
+    "ban off excluded kreuz nein",
+    TICK: "check checkmark tick yes true done ok checked included supported available haken ja",
     DASH: "minus dash remove",
 }
+_COLORS = {
+    CROSS: re.compile(r"-(?:red|rose|danger)\b"),
+    TICK: re.compile(r"-(?:green|emerald|success)\b"),
+}
+_CELL_CLASSES = frozenset({"yes", "no", "check", "tick", "cross"})
 _WORDS = {mark: frozenset(words.split()) for mark, words in _MARKS.items()}
 _NAME_WORD = re.compile("[A-Z]?[a-z]+|X")
 # Utility classes whose words only look like an icon's name.
-_NOT_A_NAME = re.compile(r"\bno-\S+|\S*-x-(?:\d|auto|hidden|scroll)\S*|\S+-x-?\d\S*|\bclear\b")
+_NOT_A_NAME = re.compile(
+    r"\bno-(?!alt)\S+|\S*-x-(?:\d|auto|hidden|scroll)\S*|\S+-x-?\d\S*|\bclear\b"
+)
 _NAMING = ("class", "data-icon", "data-lucide", "data-testid", "icon", "name")
 _ADDRESSES = ("src", "data-src", "href", "xlink:href")
 _LABELS = ("aria-label", "alt", "title", "data-tooltip", "data-original-title")
@@ -63,7 +71,9 @@ def cell_icon(cell: LexborNode) -> str:
         label = one_line(next(filter(None, labels), ""))
         if label and len(label) <= _MAX_LABEL_CHARS and not _FILE_NAME.search(label):
             return label
-        if node is not cell or classes.lower() in ("yes", "no", "check", "tick", "cross"):
+        if node is not cell or not _CELL_CLASSES.isdisjoint(classes.lower().split()):
             mark = _mark(label) or tick_or_cross(attributes) or mark
+        if node.tag == "svg" and not mark:  # a drawing with no name has only its colour
+            mark = next((each for each, color in _COLORS.items() if color.search(classes)), "")
         pending += reversed(list(islice(node.iter(), _MAX_NODES)))
     return mark

@@ -10,13 +10,15 @@ _FILE_NAME = re.compile(r"https?:|(?=.*[_-])[\w-]*$", re.IGNORECASE)
 _DECORATION = re.compile(
     r"\b(?:logo|icon|avatar|thumbnail|placeholder|spacer|profile (?:photo|picture))\b"
 )
-_FORMULA_CLASS = re.compile(r"(?:^|\s)(?:la)?(?:tex|math)(?:\s|$)")
+_FORMULA_CLASS = re.compile(
+    r"(?:^|\s)(?:(?:la)?(?:tex|math)|equation(?:_image)?|ql-img-\S+)(?:\s|$)"
+)
 _MIN_DESCRIPTION = 12
 _MAX_DESCRIPTION = 500
 
 
 def is_formula(classes: str) -> bool:
-    return ("tex" in classes or "math" in classes) and _FORMULA_CLASS.search(classes) is not None
+    return bool(classes) and _FORMULA_CLASS.search(classes) is not None
 
 
 def is_picture(href: str) -> bool:

@@ -57,7 +57,10 @@ class Phrasing:
         line = out.line
         if self.after_element and not self._styles:
             line.elements_touch = True
-        if (classes := attributes.get("class")) and line.length < 40 and len(line.names) < 100:
+        classes = attributes.get("class")
+        if classes == "num" and line.parts and line.parts[-1][-1].isdigit():
+            line.gap = line.gap or " "  # the fraction after a whole number
+        if classes and line.length < 40 and len(line.names) < 100:
             line.names += " " + classes[:100]
         if "id" not in attributes and (tag != "a" or "name" not in attributes):
             return self._close
