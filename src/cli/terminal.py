@@ -79,4 +79,6 @@ def _footer(reply: Reply, facts: list[str]) -> str:
     lines.append(f"[{' | '.join(facts)}]")
     if "next_cursor" in reply:
         lines.append(f"More: fetch --cursor {reply['next_cursor']}")
+    if "next_page" in reply:
+        lines.append(f"Next page: {reply['next_page']}")
     return "\n".join(lines)
