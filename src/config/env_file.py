@@ -18,7 +18,9 @@ def read_env_file(path: Path) -> dict[str, str]:
         data = path.read_bytes()
     except OSError as error:
         raise ValueError(f"WEB_MCP_ENV_FILE: {path} can't be read: {error.strerror}") from None
-    values = {}
+    values: dict[str, str] = {}
+    if not data:
+        return values
     for number, line in enumerate(re.split(r"\r\n|\r|\n", _decode(data)), 1):
         line = line.strip().strip("\ufeff\x1a")
         if not line or line.startswith("#"):

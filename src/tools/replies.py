@@ -18,6 +18,7 @@ Reply = dict[str, Any]
 
 
 _ALWAYS_PRESENT = ("sources", "content")
+_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 
 
 def compact(fields: Mapping[str, Any]) -> Reply:
@@ -38,7 +39,7 @@ def size_of(reply: object) -> int:
 
 def _encode(reply: object) -> bytes:
     # A lone surrogate, which JSON escapes can produce, would kill the SDK's writer.
-    return json.dumps(reply, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
+    return _ENCODER.encode(reply).encode(errors="replace")
 
 
 def public_id(kept: Kept) -> str:

@@ -57,7 +57,11 @@ class WorkerPool:
             await trio.sleep(_POLL_S)
 
     def give_back(self, worker: Child) -> None:
+        """It is the next to be taken: its caches are warm, and the others can stay small."""
+        waiting = self._idle.statistics().current_buffer_used
         self._to_idle.send_nowait(worker)
+        for _ in range(waiting):
+            self._to_idle.send_nowait(self._idle.receive_nowait())
 
     async def replace(self, worker: Child) -> None:
         self._workers.discard(worker)
@@ -92,7 +96,7 @@ class WorkerPool:
                 self._to_idle.send_nowait(RuntimeError("no worker process would start"))
         else:
             self._workers.add(worker)
-            self.give_back(worker)
+            self._to_idle.send_nowait(worker)
         finally:
             self._starting -= 1
 

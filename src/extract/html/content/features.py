@@ -180,7 +180,7 @@ def _landmarks(shape: Shape) -> Columns:
     spans = {"title": (title, title + 1), "core": (shape.start[core], shape.end[core])}
     for name, (start, end) in spans.items():
         common = shape.innermost((shape.start <= start) & (shape.end >= end))[shape.element]
-        nearest = np.clip(shape.index, start, end - 1)
+        nearest = np.minimum(np.maximum(shape.index, start), end - 1)
         columns |= {
             f"blocks_from_{name}": shape.index - nearest,
             f"text_from_{name}": sizes[shape.index] - sizes[nearest],

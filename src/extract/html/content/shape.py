@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import reduce
 from itertools import repeat
+from operator import or_
 from typing import Any
 
 import numpy as np
@@ -129,7 +130,10 @@ class Shape:
 
     def innermost(self, marked: Mask) -> Indices:
         """For each element, the nearest marked one among itself and its ancestors, or the root."""
-        return self.inherited(np.where(marked, np.arange(len(marked)), 0), np.maximum)
+        nearest: Indices = np.where(marked, np.arange(len(marked)), self.parent)
+        for _ in self._jumps:  # each step doubles how far up the unmarked ones look
+            nearest = nearest.take(nearest)
+        return nearest
 
     def _hints(self) -> NDArray[np.uint8]:
         """For each hint and block, how small the nearest element with it is, from 1 to 255.
@@ -138,8 +142,8 @@ class Shape:
         """
         # Menus number their items' classes. With each digit as 0, most names are in the cache.
         names = "\0".join(self.names).encode().translate(_ZEROED_DIGITS).decode().split("\0")
-        bits = np.fromiter(map(name_bits, names), "<u8", len(self.names))
-        bits |= np.fromiter(map(TAG_BITS.get, self.tags, repeat(0)), "<u8", len(self.tags))
+        by_tag = map(TAG_BITS.get, self.tags, repeat(0))
+        bits = np.fromiter(map(or_, map(name_bits, names), by_tag), "<u8", len(self.names))
         bits[:2] = 0  # the classes of <body> describe the page, not a part of it
         self._clear_misleading(bits)
         as_bytes = bits.view(np.uint8).reshape(-1, 8)

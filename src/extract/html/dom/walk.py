@@ -4,6 +4,7 @@ Each kind of element has an opener. It returns what to do when the element ends,
 children are not to be visited.
 """
 
+import sys
 from functools import partial
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -61,6 +62,15 @@ _READ_ATTRIBUTES = _SPECIAL_ATTRIBUTES | NAMING_ATTRIBUTES
 _CELL_ATTRIBUTES = _READ_ATTRIBUTES | {"colspan", "rowspan"}
 _SPACERS = frozenset({"div", "span", "i", "p"})
 _MAX_FRAME_DEPTH = 2
+_STANDARD_TAG_IDS = 256  # a custom element's id is an address, which only holds for its own page
+_TAGS_BY_ID: dict[int, str] = {}  # since `node.tag` makes a new string each time
+
+
+def _tag_of(node: LexborNode) -> str:
+    tag = sys.intern(node.tag or "-comment")
+    if node.tag_id < _STANDARD_TAG_IDS:
+        _TAGS_BY_ID[node.tag_id] = tag
+    return tag
 
 
 def cut_into_blocks(tree: LexborHTMLParser, visibility: Visibility) -> Layout:
@@ -130,7 +140,7 @@ class _Walk:
         """Most of a page's time is spent in this loop, so it has short cuts for common cases."""
         out, phrasing, openers = self._out, self._phrasing, self._openers()
         traits_of, hidden_ids = self._visibility.traits_of, self._visibility.hidden_ids
-        other, close_element = self._other, out.close_element
+        other, close_element, tags = self._other, out.close_element, _TAGS_BY_ID
         # A hidden <body> is read anyway: pages hide it until fonts or scripts load.
         pending: list[tuple[LexborNode | None, Closer]] = [
             (None, self._structure.block(body, "body", {"id": body.id}))
@@ -143,13 +153,15 @@ class _Walk:
                     return
                 node, close = pending.pop()
                 close()
-            if node.is_text_node:
+            tag = tags.get(node.tag_id) or _tag_of(node)
+            if tag == "-text":
                 if not node.is_empty_text_node:
-                    out.add_text(node.text_content or "")
+                    add = out.line.add if out.link < 0 else out.add_text
+                    add(node.text_content or "")
                 elif not out.line.gap:
                     out.line.gap = " "
                 phrasing.after_element = False
-            elif (tag := node.tag or "-comment") not in _SKIPPED and (
+            elif tag not in _SKIPPED and (
                 ((child := node.first_child) is not None and tag != "svg")
                 or self._matters_when_empty(node, tag)
             ):
