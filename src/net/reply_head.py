@@ -7,7 +7,7 @@ What browsers refuse, such as two different lengths, is passed on for h11 to ref
 import re
 
 MAX_HEAD_BYTES = 100 * 1024  # httpcore's limit, which it applies once we pass the bytes on
-# Each line is parsed on the event loop, so a flood of them is refused. Interim replies count too.
+# For the heads, interim ones too, that end in one read: the event loop parses them in one step.
 MAX_HEAD_LINES, _LINES_PER_HEAD = 1500, 10
 TOO_MANY_LINES = "too many header lines"  # passed on as the status line, which h11 quotes
 _END = re.compile(rb"\n\r?\n")
@@ -24,7 +24,6 @@ class HeadNormalizer:
     def __init__(self) -> None:
         self._head = bytearray()
         self._done = False
-        self._lines = 0
 
     def feed(self, data: bytes) -> bytes:
         """Empty while a head is incomplete."""
@@ -32,14 +31,14 @@ class HeadNormalizer:
             return data
         searched = max(0, len(self._head) - 2)
         self._head += data
-        output = bytearray()
+        output, lines = bytearray(), 0
         while (status := _STATUS.match(self._head)) and not self._done:
             end = _END.search(self._head, max(searched, status.end()))
             if end is None:
                 break
             rest = bytes(self._head[status.end() : end.start()])
-            self._lines += max(rest.count(b"\n"), rest.count(b"\r")) + _LINES_PER_HEAD
-            if self._lines > MAX_HEAD_LINES:
+            lines += max(rest.count(b"\n"), rest.count(b"\r")) + _LINES_PER_HEAD
+            if lines > MAX_HEAD_LINES:
                 self._done = True
                 return f"{TOO_MANY_LINES}\r\n\r\n".encode()
             output += _normalize(status, rest)
