@@ -1,9 +1,12 @@
 """The extraction worker: takes (job, seconds), and answers (result or exception, bloated)."""
 
 import gc
+import importlib
 import os
+import select
+import sys
 import traceback
-from typing import Any, cast
+from typing import Any, BinaryIO, cast
 
 from selectolax.lexbor import SelectolaxError
 
@@ -16,6 +19,8 @@ from odysseus_web_mcp.workers.jobs import perform
 from odysseus_web_mcp.workers.wire import READY, WorkerBug, claim_pipes, read_message, write_message
 
 _MAX_GROWTH = 64 * MB  # freed memory seldom returns to the system, so the worker is replaced
+_LATE_IMPORT = "odysseus_web_mcp.workers.excerpt_jobs"
+_IDLE_S = 0.5
 
 
 def memory_allowance(job_size: int) -> int:
@@ -42,6 +47,16 @@ def answer(job: Job[Any], seconds: float) -> object:
         return WorkerBug(f"{type(error).__name__} at {where}")
 
 
+def _import_when_idle(incoming: BinaryIO) -> None:
+    """Loads `focus` and `find` in a pause after a job. A worker that is never used stays small."""
+    if sys.platform == "win32" or _LATE_IMPORT in sys.modules:  # Windows can't poll a pipe
+        return
+    if not select.select([incoming], [], [], _IDLE_S)[0]:
+        importlib.import_module(_LATE_IMPORT)
+        gc.collect()
+        gc.freeze()
+
+
 def main() -> None:
     incoming, outgoing = claim_pipes()
     confinement.exit_with_parent()
@@ -61,6 +76,7 @@ def main() -> None:
         write_message(outgoing, (result, bloated))
         del job, result
         gc.collect()
+        _import_when_idle(incoming)
 
 
 if __name__ == "__main__":

@@ -130,4 +130,5 @@ def _document(page: Survey, url: str, model: Model, linked: bool) -> Document:
 def warm_up() -> None:
     """Load the model and run every stage once, so that the first real page isn't slower."""
     paragraphs = "<p>A sentence that is long enough to count as text.</p>" * 30
+    paragraphs += "<p style='color: rgba(0, 0, 0, 0)'>This loads the CSS parser.</p>"
     read_html(f"<nav><a href='/a'>Home</a></nav><h1>Title</h1>{paragraphs}", "https://example.com/")
