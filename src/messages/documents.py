@@ -38,6 +38,10 @@ class Link(NamedTuple):
     url: str  # absolute, http(s)
     text: str
 
+    def __reduce__(self) -> tuple[type["Link"], tuple[str, str]]:
+        # Several times faster than the default, and a worker sends hundreds for each page.
+        return Link, (self.url, self.text)
+
 
 class Heading(NamedTuple):
     level: int

@@ -76,6 +76,7 @@ class EvidenceStore:
         self._disk_problem = ""
         self._pdf_chars: dict[str, int] = {}  # of the last few PDFs that were read whole
         self._decoded: OrderedDict[str, tuple[Evidence, int]] = OrderedDict()
+        self._decoded_bytes = 0
 
     def keep(
         self, evidence: Evidence, body: bytes, key: str = "", validators: Validators | None = None
@@ -212,10 +213,11 @@ class EvidenceStore:
         raise Failure(Code.EVIDENCE_NOT_FOUND, f"That evidence can't be opened: {reason}.")
 
     def remember(self, evidence_id: str, evidence: Evidence, size: int) -> None:
+        _, old_size = self._decoded.pop(evidence_id, (None, 0))
         self._decoded[evidence_id] = evidence, size
-        self._decoded.move_to_end(evidence_id)
+        self._decoded_bytes += size - old_size
         while len(self._decoded) > 1 and (
-            len(self._decoded) > _DECODED_ITEMS
-            or sum(size for _, size in self._decoded.values()) > _DECODED_BYTES
+            len(self._decoded) > _DECODED_ITEMS or self._decoded_bytes > _DECODED_BYTES
         ):
-            self._decoded.popitem(last=False)
+            _, (_, dropped_size) = self._decoded.popitem(last=False)
+            self._decoded_bytes -= dropped_size

@@ -4,7 +4,7 @@ import re
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 from odysseus_web_mcp.messages.evidence import Listing, Validators
@@ -141,7 +141,8 @@ class Tables:
         if validators is None:
             self.db.execute("DELETE FROM cache WHERE key = ?", (key,))
         else:
-            values = (key, evidence_id, now, *astuple(validators))
+            stated = validators.etag, validators.last_modified, validators.always_revalidate
+            values = (key, evidence_id, now, *stated)
             self.db.execute("REPLACE INTO cache VALUES (?, ?, ?, ?, ?, ?)", values)
 
     @contextmanager

@@ -124,6 +124,15 @@ def test_a_refresh_for_browsers_without_scripts_is_not_followed():
     [
         *("/", "/a/b-c_d.html", "/a//b", "//other.example/a", "/a/../b", "/é", "/a b", "/a\n"),
         *("https://example.com/a", "https://example.com.evil.example/a", "https://example.com//a"),
+        *(
+            "/a/.html",
+            "/a.pdf?x=1&y=%20",
+            "/a?",
+            "/a?'",
+            "http://a.b.example/",
+            "https://a.0x1f.io/",
+        ),
+        *("https://xn--bcher-kva.example/a", "https://Example.com/a", "http://-a--b.example/"),
     ],
 )
 def test_links_resolve_as_the_url_parser_would(href):

@@ -16,8 +16,12 @@ _MAX_REFRESH_DELAY_S = 5
 _EMBEDDED = "frame, iframe, embed, object"
 _MAX_EMBEDDED = 50
 _NO_DOCUMENT = re.compile("(?:about|javascript|data|blob):", re.IGNORECASE)
-# Most links are such a path on the same site, in which the URL parser has nothing to change.
-_PLAIN_PATH = re.compile(r"/(?!/)[\w/-]{0,500}(?:\.html)?", re.ASCII)
+# Most links have such a path and host, in which the URL parser has nothing to change.
+_PLAIN_LINK = re.compile(
+    r"(https?://(?:(?!xn--)[a-z0-9-]{1,63}\.){1,5}[a-z]{2,20})?"
+    r"/(?!/)[\w/-]{0,500}(?:(?<!/)\.[a-z]{3,4})?(?:\?[\w=&%+.-]{0,500})?",
+    re.ASCII,
+)
 _REFRESH = re.compile(r"\s*(\d{1,9}|(?=\.))[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?(.+)", re.I | re.S)
 
 
@@ -64,8 +68,8 @@ def resolve_links(layout: Layout, base: str, url: str) -> tuple[tuple[Link, ...]
         if index is None:
             if budget <= 0:
                 target = ""
-            elif origin and _PLAIN_PATH.fullmatch(path := href.removeprefix(origin)):
-                target = origin + path
+            elif origin and (plain := _PLAIN_LINK.fullmatch(href)):
+                target = href if plain[1] else origin + href
             else:
                 target = _resolve(base, href)
             budget -= len(target)
