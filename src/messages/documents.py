@@ -102,4 +102,5 @@ DAMAGED_PAGE = "it is damaged or too large to read"
 GARBLED_PAGE = "its fonts don't say which characters they draw"
 IMAGES_ONLY_PAGE = "it holds only images, with no text layer"
 MOSTLY_IMAGES_PAGE = "it is nearly all images, and any text in them can't be read"
+UNMAPPED_GLYPHS = "some of its glyphs have no known character"  # only of a skim
 SCANNED_PAGES = (IMAGES_ONLY_PAGE, MOSTLY_IMAGES_PAGE)

@@ -1,6 +1,7 @@
 """Work on a stored text that is too long, or too open to abuse, for the event loop."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from odysseus_web_mcp.messages.documents import Document, Heading, Link, PdfPage, Text
 from odysseus_web_mcp.messages.requests import Job, Reply
@@ -91,6 +92,37 @@ class ListHeadings(Job[str]):
     @property
     def size(self) -> int:
         return 100 * len(self.headings) + sum(len(page.text) for page in self.pages)
+
+
+@dataclass(frozen=True, slots=True)
+class OnPages(Job[Reply]):
+    pages: tuple[PdfPage, ...] = field(repr=False)
+    term: str
+
+    @property
+    def size(self) -> int:
+        return sum(len(page.text) + 100 for page in self.pages)
+
+
+@dataclass(frozen=True, slots=True)
+class ChoosePages(OnPages[list[int]]):
+    """The numbers of the pages that best answer a question: at least so many, and so long."""
+
+    count: int
+    chars: int
+
+
+class PagesWithPhrase(NamedTuple):
+    """The numbers of the pages that may hold a phrase, once they are laid out."""
+
+    plain: list[int]  # their plain text has it
+    likely: list[int]  # it has its words, next to each other or at the ends of lines
+    unlikely: list[int]  # it has its words somewhere
+
+
+@dataclass(frozen=True, slots=True)
+class LookForPhrase(OnPages[PagesWithPhrase]):
+    pass
 
 
 @dataclass(frozen=True, slots=True)

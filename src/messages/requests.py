@@ -131,6 +131,7 @@ class ReadPdfPages(Job[list[PdfPage]]):
     numbers: tuple[int, ...]
     enough_chars: int | None = None
     as_markdown: bool = False
+    skim: bool = False  # only their plain text, to choose the pages that are worth laying out
 
     @property
     def size(self) -> int:

@@ -6,9 +6,10 @@ All but a page's reader are imported on first need, which keeps an idle worker s
 import time
 from itertools import takewhile
 
-from odysseus_web_mcp.extract.pdf.reader import draw_page, read_pages
+from odysseus_web_mcp.extract.pdf.reader import draw_page, read_pages, skim_pages
 from odysseus_web_mcp.extract.reader import read_document
 from odysseus_web_mcp.messages.documents import PdfPage
+from odysseus_web_mcp.messages.excerpt_jobs import ChoosePages, LookForPhrase
 from odysseus_web_mcp.messages.requests import (
     DrawPicture,
     Job,
@@ -33,6 +34,14 @@ def perform(job: Job[object]) -> object:
             return draw_page(job.body, job.page)
         case ReadPdfPages():
             return _read_some_pages(job)
+        case ChoosePages():
+            from odysseus_web_mcp.excerpts.page_choice import best_pages
+
+            return best_pages(job.pages, job.term, job.count, job.chars)
+        case LookForPhrase():
+            from odysseus_web_mcp.excerpts.page_choice import pages_with_phrase
+
+            return pages_with_phrase(job.pages, job.term)
         case ReadProviderReply():
             from odysseus_web_mcp.workers.light_jobs import read_provider_reply
 
@@ -50,4 +59,6 @@ def _read_some_pages(job: ReadPdfPages) -> list[PdfPage]:
     """Reads at least one page, and stops after a second so that progress can be stored."""
     stop_at = time.monotonic() + _PDF_SLICE_S
     numbers = takewhile(lambda n: n == job.numbers[0] or time.monotonic() < stop_at, job.numbers)
+    if job.skim:
+        return skim_pages(job.body, numbers)
     return read_pages(job.body, numbers, job.enough_chars, job.as_markdown)

@@ -33,6 +33,9 @@ class PdfFile(Protocol):
 
     def page(self, number: int) -> RawPage: ...
 
+    def skim(self, number: int) -> RawPage:
+        """The page without its layout."""
+
     def __hash__(self) -> int: ...
 
 

@@ -3,7 +3,10 @@
 import re
 from collections.abc import Sequence
 from contextlib import closing
+from functools import partial
 from typing import Any
+
+from pypdfium2 import raw
 
 from odysseus_web_mcp.extract.pdf import annotations
 from odysseus_web_mcp.extract.pdf.direction import RIGHT_TO_LEFT
@@ -13,10 +16,11 @@ from odysseus_web_mcp.extract.pdf.glyphs import PageText, read_lines
 from odysseus_web_mcp.extract.pdf.layout import read_layout
 from odysseus_web_mcp.extract.pdf.markdown import page_markdown
 from odysseus_web_mcp.extract.pdf.pdfium_engine import PdfiumFile, image_share
-from odysseus_web_mcp.messages.documents import GARBLED_PAGE
+from odysseus_web_mcp.messages.documents import GARBLED_PAGE, UNMAPPED_GLYPHS
 
 _MOST_GLYPHS = 40_000  # laying out more would take seconds
 _FEW_HIDDEN_CHARS = 10
+_GLYPHS_PER_SAMPLE = 7
 _TABLE_AS_LINES = (
     "a right-to-left table comes as plain lines, so cells may be out of order and blank ones are "
     'lost. Check it with view "image"'
@@ -29,10 +33,28 @@ _CJK = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
 class MarkdownFile(PdfiumFile):
     """A page that can't be laid out keeps the plain text of `PdfiumFile`."""
 
-    def _add_layout(self, plain: RawPage, number: int, page: Any, text_page: Any) -> RawPage:
-        plain = plain._replace(notes=tuple(annotations.read_notes(page)))
+    def skim(self, number: int) -> RawPage:
+        return self._read(number, self._add_doubts)
+
+    def _add_notes(self, plain: RawPage, number: int, page: Any) -> RawPage:
         if number == 1 and self.is_dynamic_form:
             plain = plain._replace(fields=tuple(annotations.read_dynamic_form(self._document)))
+        return plain._replace(notes=tuple(annotations.read_notes(page)))
+
+    def _add_doubts(self, plain: RawPage, number: int, page: Any, text_page: Any) -> RawPage:
+        """Asks about only some of the glyphs, since a call for each would double the cost."""
+        plain = self._add_notes(plain, number, page)
+        text = plain.text.replace("\r\n", " ").replace("\n", " ").replace("\t", " ")
+        sample = range(0, text_page.count_chars(), _GLYPHS_PER_SAMPLE)
+        errors = [*map(partial(raw.FPDFText_HasUnicodeMapError, text_page.raw), sample)].count(1)
+        meaningless = len(_MEANINGLESS.findall(text))
+        unmapped = 0 if errors and _reads_as_text(text.replace(" ", "")) else errors
+        if max(unmapped * _GLYPHS_PER_SAMPLE, meaningless) > 0.2 * len(text):
+            return plain._replace(problem=GARBLED_PAGE)
+        return plain._replace(problem=UNMAPPED_GLYPHS if errors or meaningless else "")
+
+    def _add_layout(self, plain: RawPage, number: int, page: Any, text_page: Any) -> RawPage:
+        plain = self._add_notes(plain, number, page)
         letters = sum(map(str.isalpha, plain.text))
         is_right_to_left = len(RIGHT_TO_LEFT.findall(plain.text)) > max(3, letters // 10)
         if not plain.text.strip() or len(plain.text) > _MOST_GLYPHS:

@@ -2,7 +2,7 @@
 
 import ctypes
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from typing import Any
 
@@ -40,6 +40,12 @@ class PdfiumFile:
                 yield Bookmark(item.level + 1, item.get_title(), index + 1)
 
     def page(self, number: int) -> RawPage:
+        return self._read(number, self._add_layout)
+
+    def skim(self, number: int) -> RawPage:
+        return self.page(number)
+
+    def _read(self, number: int, finish: Callable[[RawPage, int, Any, Any], RawPage]) -> RawPage:
         with closing(self._document[number - 1]) as page, closing(page.get_textpage()) as letters:
             text = _HYPHEN_AT_LINE_END.sub("-\n", letters.get_text_range())
             share = 0.0
@@ -48,7 +54,7 @@ class PdfiumFile:
                 text = text if letters.get_text_bounded().strip() else ""  # all off the page
             result = RawPage(text, tuple(self._links(page, letters)), (), share)
             with suppress(ArithmeticError, LookupError, ValueError):  # plain text beats none
-                result = self._add_layout(result, number, page, letters)
+                result = finish(result, number, page, letters)
             has_fields = annotations.has_fields(page)
         # PDFium may give right-to-left words backwards, and shows fields only to a form filler.
         backwards = not result.is_markdown and len(RIGHT_TO_LEFT.findall(text)) > 3

@@ -46,6 +46,9 @@ class PypdfFile:
         with _stream_limits():
             yield from walk_outline(self._reader)
 
+    def skim(self, number: int) -> RawPage:
+        return self.page(number)
+
     def page(self, number: int) -> RawPage:
         with _stream_limits():
             page = self._reader.pages[number - 1]

@@ -85,6 +85,23 @@ def read_pages(
     return pages
 
 
+def skim_pages(body: bytes, numbers: Iterable[int]) -> list[PdfPage]:
+    """Those pages as plain text. The last file's are kept, for the next search in it."""
+    file = _open(body, True)
+    skims = _skims_of(file)
+    pages = []
+    for number in numbers:
+        if number not in skims:
+            skims[number] = _finished_page(file, file.skim, number, True)
+        pages.append(skims[number])
+    return pages
+
+
+@lru_cache(maxsize=1)
+def _skims_of(file: PdfFile) -> dict[int, PdfPage]:
+    return {}
+
+
 def draw_page(body: bytes, number: int) -> Picture:
     from odysseus_web_mcp.extract.pdf.pdfium_engine import PdfiumFile
 
@@ -112,6 +129,7 @@ def _engines(as_markdown: bool) -> Iterator[Callable[[bytes], PdfFile]]:
 
 @lru_cache(maxsize=1)  # callers usually ask for several windows of one file in a row
 def _open(body: bytes, as_markdown: bool) -> PdfFile:
+    _skims_of.cache_clear()
     error = None
     for engine in _engines(as_markdown):
         try:
@@ -158,10 +176,16 @@ def _first_line(file: PdfFile) -> str:
 
 @lru_cache(maxsize=1)  # the first page may have been read for its title
 def _read_page(file: PdfFile, number: int, as_markdown: bool) -> PdfPage:
+    return _finished_page(file, file.page, number, as_markdown)
+
+
+def _finished_page(
+    file: PdfFile, read: Callable[[int], RawPage], number: int, as_markdown: bool
+) -> PdfPage:
     if not 1 <= number <= file.page_count:
         return PdfPage(number, "", problem=f"the PDF has pages 1 to {file.page_count} only")
     try:
-        page = file.page(number)
+        page = read(number)
     except Exception:
         return PdfPage(number, "", problem=DAMAGED_PAGE)
     text = page.text if page.is_markdown else clean_text(page.text)

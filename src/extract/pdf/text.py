@@ -8,6 +8,7 @@ from odysseus_web_mcp.text.characters import strip_invisible
 # Ligatures, Arabic letters in their joined shapes, and radicals that stand in for ideographs.
 _GLYPH_FORMS = re.compile("[\ufb00-\ufdff\ufe70-\ufefc\u2f00-\u2fd5]+")
 _SPLIT_WORD = re.compile(r"(?<![^\W\d_])([^\W\d_]{1,40})([-\u2010\xad]) ?\n([^\W\d_]+)(\S* ?)")
+_HYPHEN_AT_END = re.compile("[-\u2010\xad] ?\n")
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _BLANK_LINES = re.compile(r"\n{3,}")
 _LINE_BREAKS = re.compile("[\n\r\u2028\u2029]")
@@ -66,7 +67,7 @@ def join_split_word(above: str, below: str, vocabulary: set[str]) -> str | None:
 
 
 def _join_split_words(text: str) -> str:
-    if not _SPLIT_WORD.search(text):
+    if not _HYPHEN_AT_END.search(text):
         return text
     vocabulary = vocabulary_of(text)
 

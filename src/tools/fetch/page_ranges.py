@@ -8,7 +8,7 @@ from odysseus_web_mcp.tools.arguments import invalid
 Ranges = list[tuple[int, int]]
 
 LAST = 999_999
-_MAX_RANGES = 100
+MAX_RANGES = 100
 _RANGE = re.compile(r"([0-9]{1,6})(?:\s*([-–—])\s*([0-9]{1,6})?)?")
 
 
@@ -22,7 +22,7 @@ def parse_ranges(text: str) -> Ranges:
         match = _RANGE.fullmatch(part)
         first = int(match[1]) if match else 0
         last = int(match[3] or LAST) if match and match[2] else first
-        if not 1 <= first <= last or len(parts) > _MAX_RANGES:
+        if not 1 <= first <= last or len(parts) > MAX_RANGES:
             raise invalid(f"`pages` takes pages from 1 up, as 3, 1-5 or 2,7-9, not {text[:40]!r}.")
         ranges.append((first, last))
     return merged(ranges)

@@ -20,7 +20,9 @@ from odysseus_web_mcp.tools.fetch.page_ranges import LAST, parse_ranges, spell_p
 PLACE = re.compile(r"([0-9]{1,7})_([0-9]{1,12})")  # as `PdfText.place` writes it
 
 _PAGES_PER_JOB = 24
+_PAGES_PER_SKIM = 2000
 _PAGES_PER_LOAD = 16
+_SHARE_FOR_SKIMMING = 0.6
 _SHARE_FOR_READING = 0.75  # of the time that is left
 _STUCK_AFTER_S = 3.0  # a worker normally returns its pages within a second
 _PAGE_LINE_CHARS = len("[Page 1]\n")
@@ -79,8 +81,9 @@ class PdfReader:
         self._numbers = numbers
         self._stop_at = stop_at
         self._known: dict[int, PdfPage] = {}
+        self._skims: dict[int, PdfPage] = {}
         self._body = b""
-        self._one_at_a_time = False
+        self._most_pages = _PAGES_PER_SKIM
 
     async def read_start(self, chars: int) -> PdfText:
         """More than `chars` characters, unless the pages or the time end first."""
@@ -95,14 +98,42 @@ class PdfReader:
                     await self._merge((), self._numbers[index : index + _PAGES_PER_LOAD])
                 while number not in self._known:
                     most = min(4 * _PAGES_PER_JOB, lacking // _PAGE_LINE_CHARS + 1)
-                    await self._read(self._unread(self._numbers[index : index + most]), lacking)
+                    await self._read(self.unread(self._numbers[index : index + most]), lacking)
                 pages.append(self._known[number])
                 lacking -= len(_with_page_line(pages[-1])) + len("\n\n")
         return assemble(self._numbers, pages)
 
-    async def read_all(self) -> PdfText:
+    async def load(self) -> None:
+        """Takes from the store the pages that earlier calls have read."""
         await self._merge((), self._numbers)
-        unread = filterfalse(self._known.__contains__, self._numbers)  # there may be a million
+
+    async def read_all(self) -> PdfText:
+        await self.read_these(self._numbers)
+        read = takewhile(self._known.__contains__, self._numbers)
+        return assemble(self._numbers, [self._known[number] for number in read])
+
+    async def skim_all(self) -> list[PdfPage]:
+        """The best copy of each page, up to the first that there was no time for."""
+        unread = filterfalse(self._known.__contains__, self._numbers)
+        now = trio.current_time()
+        last_job_at = now + _SHARE_FOR_SKIMMING * (self._stop_at - now)
+        batch: tuple[int, ...] = ()
+        with trio.move_on_at(self._stop_at):
+            while trio.current_time() <= last_job_at:
+                batch = tuple(filterfalse(self._skims.__contains__, batch))
+                if not (batch := batch or tuple(islice(unread, _PAGES_PER_SKIM))):
+                    break
+                await self._read(batch, skim=True)
+        seen = takewhile(lambda n: n in self._known or n in self._skims, self._numbers)
+        return [self.best_copy(number) for number in seen]
+
+    def best_copy(self, number: int) -> PdfPage:
+        """The page if it has been read, or else its skim."""
+        return self._known.get(number) or self._skims[number]
+
+    async def read_these(self, numbers: Sequence[int]) -> None:
+        """In this order, as far as the time allows."""
+        unread = filterfalse(self._known.__contains__, numbers)  # there may be a million
         batches = iter(lambda: tuple(islice(unread, _PAGES_PER_JOB)), ())
         errors: list[Exception] = []
         # The text must still be searched, and a job that is cut off costs us its worker.
@@ -112,7 +143,7 @@ class PdfReader:
         async def read_batches() -> None:
             try:
                 for batch in batches:
-                    while rest := self._unread(batch):
+                    while rest := self.unread(batch):
                         if trio.current_time() > last_job_at:
                             return
                         await self._read(rest)
@@ -126,32 +157,37 @@ class PdfReader:
                 nursery.start_soon(read_batches)
         if errors:
             raise errors[0]
-        read = takewhile(self._known.__contains__, self._numbers)
-        return assemble(self._numbers, [self._known[number] for number in read])
 
-    def _unread(self, numbers: Sequence[int]) -> tuple[int, ...]:
+    def unread(self, numbers: Sequence[int]) -> tuple[int, ...]:
         return tuple(number for number in numbers if number not in self._known)
 
-    async def _read(self, numbers: tuple[int, ...], enough_chars: int | None = None) -> None:
-        """Reads some of these pages. If the job gets stuck, later jobs take one page each."""
+    async def _read(
+        self, numbers: tuple[int, ...], enough_chars: int | None = None, skim: bool = False
+    ) -> None:
+        """Reads some of these pages. If the job gets stuck, later jobs take fewer."""
         self._body = self._body or await self._system.store.ask(LoadBody(self._id))
-        numbers = numbers[:1] if self._one_at_a_time else numbers
+        numbers = numbers[: self._most_pages]
         pages: list[PdfPage] = []
         # One slow or costly page must not cost us the other pages of its job.
         with trio.move_on_after(_STUCK_AFTER_S if len(numbers) > 1 else math.inf):
-            job = ReadPdfPages(self._stop_at, self._body, numbers, enough_chars, self._as_markdown)
+            job = ReadPdfPages(
+                self._stop_at, self._body, numbers, enough_chars, self._as_markdown, skim
+            )
             try:
                 pages = await self._system.extract.ask(job)
             except Failure as failure:
                 if failure.code not in (Code.UNREADABLE_DOCUMENT, Code.TOO_LARGE):
                     raise
                 if len(numbers) == 1:  # not stored, since the worker may have died of another cause
-                    self._known[numbers[0]] = PdfPage(numbers[0], "", problem=DAMAGED_PAGE)
+                    damaged = PdfPage(numbers[0], "", problem=DAMAGED_PAGE)
+                    self._known[damaged.number] = self._skims[damaged.number] = damaged
                     return
-        if pages:
-            await self._merge(pages, [page.number for page in pages])
+        if not pages:
+            self._most_pages = _PAGES_PER_JOB if len(numbers) > 4 * _PAGES_PER_JOB else 1
+        elif skim:
+            self._skims.update((page.number, page) for page in pages)
         else:
-            self._one_at_a_time = True
+            await self._merge(pages, sorted(page.number for page in pages))
 
     async def _merge(self, pages: Sequence[PdfPage], numbers: Sequence[int]) -> None:
         """Stores `pages`, and loads the stored pages from the first of `numbers` to the last."""

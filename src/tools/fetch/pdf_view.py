@@ -17,9 +17,12 @@ from odysseus_web_mcp.tools.fetch.cursors import damaged_cursor
 from odysseus_web_mcp.tools.fetch.fragments import page_in_fragment
 from odysseus_web_mcp.tools.fetch.listings import show_links, show_outline
 from odysseus_web_mcp.tools.fetch.page_ranges import spell_pages
+from odysseus_web_mcp.tools.fetch.pdf_search import FEW_PAGES, PdfSearch
 from odysseus_web_mcp.tools.fetch.source import Source, window_start
 from odysseus_web_mcp.tools.parameters import View
 from odysseus_web_mcp.tools.replies import wrap_up_by
+
+_WAY_OUT = "Ask again to get further, or skip it with `pages`."
 
 
 async def open_pdf(
@@ -43,7 +46,13 @@ async def open_pdf(
     evidence_id = source.fetched.kept.id
     stop_at = wrap_up_by(deadline)
     reader = pdf_text.PdfReader(system, evidence_id, numbers, stop_at, document.markdown_pages)
-    pdf = await _read_in_time(source, reader, numbers, window_chars)
+    pdf = None
+    if source.reading.focus or source.reading.find or view in (View.LINKS, View.OUTLINE):
+        await reader.load()
+        if _is_long_search(source, len(reader.unread(numbers))):
+            search = PdfSearch(system, source, reader, deadline)
+            pdf = await _search(source, search, reader, numbers, window_chars)
+    pdf = pdf or await _read_in_time(source, reader, numbers, window_chars)
     if len(pdf.pages) == len(wanted) and {page.problem for page in pdf.pages} == {DAMAGED_PAGE}:
         message = "The pages of this PDF are damaged or too large to read. Look for another copy."
         raise Failure(Code.UNREADABLE_DOCUMENT, message)
@@ -104,6 +113,52 @@ def _judge_quality(source: Source, pages: Sequence[PdfPage]) -> None:
         source.warnings.append('The text could not be decoded. View "image" shows any page.')
 
 
+def _is_long_search(source: Source, unread_pages: int) -> bool:
+    reading = source.reading
+    if not source.document.markdown_pages or reading.view in (View.LINKS, View.OUTLINE):
+        return False
+    # A `focus` cursor names the pages that it ranks.
+    return unread_pages > FEW_PAGES and bool(reading.find or not reading.resume)
+
+
+async def _search(
+    source: Source,
+    search: PdfSearch,
+    reader: pdf_text.PdfReader,
+    numbers: Sequence[int],
+    window_chars: int,
+) -> pdf_text.PdfText:
+    await search.skim()
+    if len(search.numbers) < len(numbers):
+        _keep_to_pages_read(source, numbers, len(search.numbers))
+    if source.reading.find:
+        return await search.for_find(window_chars)
+    if pdf := await search.for_focus(window_chars):
+        return pdf
+    pdf = await reader.read_start(window_chars)  # with no match, the reply is the top
+    if not pdf.pages:
+        raise _not_in_time(numbers[0])
+    source.goes_on = bool(pdf.next_page)
+    return pdf
+
+
+def _not_in_time(number: int) -> Failure:
+    return Failure(Code.TIMEOUT, f"Page {number} was not read by the deadline. {_WAY_OUT}")
+
+
+def _warn_of_unread(source: Source, numbers: Sequence[int], done: int) -> None:
+    read = spell_pages(numbers[:done])
+    source.warnings.append(f"Only pages {read} were read in time, not {numbers[done]}. {_WAY_OUT}")
+
+
+def _keep_to_pages_read(source: Source, numbers: Sequence[int], done: int) -> None:
+    """So that a cursor searches the same text."""
+    if not done:
+        raise _not_in_time(numbers[0])
+    _warn_of_unread(source, numbers, done)
+    source.reading = replace(source.reading, pages=spell_pages(numbers[:done]))
+
+
 async def _read_in_time(
     source: Source, reader: pdf_text.PdfReader, numbers: Sequence[int], window_chars: int
 ) -> pdf_text.PdfText:
@@ -114,13 +169,11 @@ async def _read_in_time(
     done, size = len(pdf.pages), len(pdf.text.content)
     if done == len(numbers) or (not needs_all and size > start + window_chars):
         return pdf
-    way_out = "Ask again to get further, or skip it with `pages`."
     if size <= start:
-        raise Failure(Code.TIMEOUT, f"Page {numbers[done]} was not read by the deadline. {way_out}")
-    read = spell_pages(numbers[:done])
-    source.warnings.append(f"Only pages {read} were read in time, not {numbers[done]}. {way_out}")
+        raise _not_in_time(numbers[done])
     if needs_all:
-        source.reading = replace(reading, pages=read)  # so that a cursor ranks the same text
+        _keep_to_pages_read(source, numbers, done)
     else:
+        _warn_of_unread(source, numbers, done)
         source.goes_on = True
     return pdf

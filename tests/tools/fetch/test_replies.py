@@ -147,9 +147,9 @@ async def test_a_pdf_too_slow_for_one_call_says_how_far_it_got(sim):
     serve(sim, BOOK, "application/pdf")
     sim.workers.cost = lambda job: 2 if isinstance(job, ReadPdfPages) else 0
     async with sim.running(FETCH_DEADLINE_S=5):
-        partial, whole = await sim.fetch(URL, find="Chapter"), await sim.fetch(URL, find="Chapter")
-    assert (partial["matches"], whole["matches"]) == (96, 120)
+        partial, whole = await sim.fetch(URL, view="links"), await sim.fetch(URL, view="links")
     assert "Only pages 1-96" in partial["warnings"][0]
+    assert "Only pages" not in str(whole)
 
 
 async def test_a_pdf_with_no_text_says_so(sim):

@@ -1,0 +1,122 @@
+"""`find` and `focus` on a long PDF: all its pages are skimmed, and only a few laid out.
+
+A skim is a page's plain text, which costs a twentieth of its Markdown. A reply never shows one
+without a warning, since it may have 10⁶ as 106, or a table as loose lines.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from odysseus_web_mcp.actors.system import System
+from odysseus_web_mcp.messages.documents import GARBLED_PAGE, UNMAPPED_GLYPHS, PdfPage
+from odysseus_web_mcp.messages.excerpt_jobs import ChoosePages, LookForPhrase
+from odysseus_web_mcp.messages.excerpts import Budget
+from odysseus_web_mcp.messages.requests import Find
+from odysseus_web_mcp.tools.fetch.cursors import damaged_cursor
+from odysseus_web_mcp.tools.fetch.page_ranges import MAX_RANGES, merged, spell_pages
+from odysseus_web_mcp.tools.fetch.pdf_text import PdfReader, PdfText, assemble
+from odysseus_web_mcp.tools.fetch.source import Source
+
+FEW_PAGES = 40  # so many are laid out in about a second
+_PAGES_FOR_FOCUS = 24
+_NOT_LAID_OUT = "there was no time to lay it out, so it comes as plain lines"
+
+
+class PdfSearch:
+    """Searches the first of `numbers`, as far as they could be skimmed in time."""
+
+    def __init__(self, system: System, source: Source, reader: PdfReader, deadline: float) -> None:
+        self._system = system
+        self._source = source
+        self._reader = reader
+        self._deadline = deadline
+        self.numbers: list[int] = []
+
+    async def skim(self) -> None:
+        pages = await self._reader.skim_all()
+        self.numbers = [page.number for page in pages]
+        # Layout may yet name the glyphs of these.
+        await self._reader.read_these([p.number for p in pages if p.problem == GARBLED_PAGE])
+
+    async def for_focus(self, window_chars: int) -> PdfText | None:
+        """The best pages alone, which the cursor then keeps to. None if no page matches."""
+        source, reader = self._source, self._reader
+        pages = tuple(map(reader.best_copy, self.numbers))
+        # More than a window, or the reply would take these pages for the whole file.
+        chars = window_chars * 3 // 2
+        job = ChoosePages(self._deadline, pages, source.reading.focus, _PAGES_FOR_FOCUS, chars)
+        best = await self._system.extract.ask(job)
+        if not best:
+            return None
+        await reader.read_these(best)
+        chosen = set(best)
+        size = sum(len(reader.best_copy(number).text) for number in chosen)
+        if len(best) >= _PAGES_FOR_FOCUS and size > window_chars:
+            source.warnings.append(f"`focus` and its cursor keep to the {len(best)} best pages.")
+        for page in pages:
+            if size <= chars and page.number not in chosen:
+                chosen.add(page.number)
+                size += len(page.text)
+        numbers = _in_few_ranges(chosen, self.numbers)
+        await reader.read_these(numbers)
+        source.reading = replace(source.reading, pages=spell_pages(numbers))
+        return assemble(numbers, [self._to_show(number) for number in numbers])
+
+    async def for_find(self, window_chars: int) -> PdfText:
+        """All the pages. Those that the reply shows are laid out, and those in doubt."""
+        source, reader = self._source, self._reader
+        skims = tuple(map(reader.best_copy, reader.unread(self.numbers)))
+        job = LookForPhrase(self._deadline, skims, source.reading.find)
+        plain, likely, unlikely = await self._system.extract.ask(job)
+        is_few = len(plain) + len(likely) <= FEW_PAGES
+        if not source.reading.resume:  # a cursor counts the matches before it, so add none there
+            doubtful = plain + likely + unlikely if is_few else likely
+            await reader.read_these(doubtful[:FEW_PAGES])
+        pdf = await self._with_matches_laid_out(Budget(window_chars))
+        if left := reader.unread(plain + likely + unlikely):
+            source.warnings.append(
+                f"{len(left)} pages with these words were searched as plain text, so `matches` may "
+                f"be slightly off. It is exact for up to {FEW_PAGES} `pages`."
+            )
+        return pdf
+
+    async def _with_matches_laid_out(self, budget: Budget) -> PdfText:
+        """Laying a page out may change its matches, and so which pages the reply shows."""
+        reading, reader = self._source.reading, self._reader
+        while True:
+            pages = list(map(reader.best_copy, self.numbers))
+            pdf = assemble(self.numbers, pages)
+            job = Find(self._deadline, pdf.text.content, reading.find, budget, reading.resume)
+            try:
+                excerpt = await self._system.extract.ask(job)
+            except ValueError:
+                raise damaged_cursor() from None
+            shown = reader.unread([page.number for page in pdf.pages_in(excerpt.spans)])
+            await reader.read_these(shown)
+            if not shown or reader.unread(shown):  # all is laid out, or the time is up
+                pages = [_late(page) if page.number in shown else page for page in pages]
+                # Unknown glyphs are worth a warning only as a reason why nothing matched.
+                pages = list(map(_without_doubt, pages)) if excerpt.matches else pages
+                return replace(pdf, pages=tuple(pages))
+
+    def _to_show(self, number: int) -> PdfPage:
+        page = self._reader.best_copy(number)
+        return _late(page) if self._reader.unread([number]) else page
+
+
+def _late(page: PdfPage) -> PdfPage:
+    return replace(page, problem=_NOT_LAID_OUT)
+
+
+def _without_doubt(page: PdfPage) -> PdfPage:
+    return replace(page, problem="") if page.problem == UNMAPPED_GLYPHS else page
+
+
+def _in_few_ranges(chosen: set[int], numbers: Sequence[int]) -> list[int]:
+    """The chosen pages, with the shortest gaps filled until `pages` can name them all."""
+    places = [index for index, number in enumerate(numbers) if number in chosen]
+    gaps = sorted(pairwise(places), key=lambda gap: gap[1] - gap[0], reverse=True)
+    own_ranges = len(merged((number, number) for number in numbers))
+    between = (numbers[i] for gap in gaps[max(0, MAX_RANGES - own_ranges) :] for i in range(*gap))
+    return sorted(chosen.union(between))

@@ -1,0 +1,133 @@
+"""`find` and `focus` on a PDF too long to lay out whole."""
+
+import pytest
+
+from odysseus_web_mcp.messages.requests import ReadPdfPages
+from odysseus_web_mcp.tools.fetch import pdf_search, pdf_text
+from odysseus_web_mcp.tools.fetch.page_ranges import parse_ranges, spell_pages
+from odysseus_web_mcp.workers import jobs
+from tests.support.pdfs import IMAGE_STREAM, pdf_from_streams, text_stream
+from tests.support.world import Response
+
+URL = "http://site.example/manual.pdf"
+POWER = (
+    b"BT /F1 10 Tf 50 700 Td (It holds 10) Tj /F1 7 Tf 4 Ts (6) Tj /F1 10 Tf 0 Ts ( cells.) Tj ET"
+)
+LOWER_LINE_FIRST = text_stream("turbine is stopped by hand.", y=688) + text_stream(
+    "In a storm the crew must see to it that the northern", y=700
+)
+
+
+def serve(sim, special, pages=100):
+    usual = "Step {}: close the valve.\nThen write the reading into the log of the station."
+    streams = [special.get(n) or text_stream(usual.format(n)) for n in range(1, pages + 1)]
+    sim.hosts["site.example"] = Response(
+        pdf_from_streams(streams, "Manual"), content_type="application/pdf"
+    )
+
+
+@pytest.fixture
+def laid_out(monkeypatch):
+    numbers, real = [], jobs.read_pages
+
+    def read_pages(*arguments):
+        pages = real(*arguments)
+        numbers.extend(page.number for page in pages)
+        return pages
+
+    monkeypatch.setattr(jobs, "read_pages", read_pages)
+    return numbers
+
+
+@pytest.mark.parametrize(
+    ("page", "phrase", "matches", "shown"),
+    [
+        (POWER, "10^6 cells", 1, "It holds 10^6 cells."),
+        (POWER, "106 cells", 0, "It holds 10^6 cells."),
+        (LOWER_LINE_FIRST, "northern turbine", 1, "the northern turbine is"),
+    ],
+)
+async def test_find_counts_in_the_markdown_but_lays_out_one_page(
+    sim, laid_out, page, phrase, matches, shown
+):
+    serve(sim, {77: page})
+    async with sim.running():
+        reply = await sim.fetch(URL, find=phrase)
+    assert reply["matches"] == matches and "warnings" not in reply
+    assert "[at #page=77]" in reply["content"] and shown in reply["content"]
+    assert set(laid_out) <= {76, 77, 78}
+
+
+async def test_find_looks_in_notes(sim):
+    note = b"/Annots [<< /Subtype /Text /Rect [0 0 9 9] /Contents (Ask Joe) >>]"
+    body = pdf_from_streams([text_stream("Close the valve.")] * 50, page_entries=note)
+    body = body.replace(b"Ask Joe", b"Ask Kim", 1)
+    sim.hosts["site.example"] = Response(body, content_type="application/pdf")
+    async with sim.running():
+        assert (await sim.fetch(URL, find="ask kim"))["matches"] == 1
+
+
+async def test_find_names_the_pages_that_it_could_not_search(sim):
+    serve(sim, {50: IMAGE_STREAM})
+    async with sim.running():
+        reply = await sim.fetch(URL, find="zebra")
+    assert reply["warnings"] == ["Page 50: it holds only images, with no text layer."]
+
+
+async def test_a_common_phrase_is_counted_whole_and_its_cursors_show_each_match(sim, laid_out):
+    serve(sim, {}, pages=60)
+    async with sim.running():
+        replies = [await sim.fetch(URL, find="close the valve", max_chars=1000)]
+        assert len(laid_out) < 15
+        while cursor := replies[-1].get("next_cursor"):
+            replies.append(await sim.fetch(cursor=cursor, max_chars=1000))
+    assert {reply["matches"] for reply in replies} == {60}
+    assert "searched as plain text" in replies[0]["warnings"][0]
+    content = "".join(reply["content"] for reply in replies)
+    assert all(content.count(f"Step {n}:") == 1 for n in range(1, 61))
+
+
+async def test_focus_lays_out_the_best_pages_and_its_cursor_keeps_to_them(sim, laid_out):
+    serve(sim, {77: POWER})
+    async with sim.running():
+        reply = await sim.fetch(URL, focus="how many cells", max_chars=500)
+        assert len(laid_out) == 24
+        first = await sim.fetch(URL, focus="the log of the station", max_chars=300)
+        second = await sim.fetch(cursor=first["next_cursor"], max_chars=300)
+    assert "[Page 77]\nIt holds 10^6 cells." in reply["content"]
+    assert first["warnings"] == ["`focus` and its cursor keep to the 24 best pages."]
+    assert "the log" in second["content"] and second["content"] != first["content"]
+
+
+async def test_focus_with_no_match_gives_the_top_and_goes_on_from_it(sim):
+    serve(sim, {})
+    async with sim.running():
+        reply = await sim.fetch(URL, focus="zebra", max_chars=300)
+        more = await sim.fetch(cursor=reply["next_cursor"], max_chars=300)
+        top = await sim.fetch(URL, max_chars=1000)
+    assert "Nothing matched" in reply["warnings"][0]
+    assert top["content"].startswith(reply["content"] + more["content"])
+
+
+async def test_a_page_that_is_not_laid_out_in_time_comes_with_a_warning(sim):
+    serve(sim, {77: POWER})
+    sim.workers.cost = lambda job: 60 if isinstance(job, ReadPdfPages) and not job.skim else 0
+    async with sim.running(FETCH_DEADLINE_S=5):
+        reply = await sim.fetch(URL, find="cells")
+    assert reply["matches"] == 1 and "[at #page=77]" in reply["content"]
+    assert reply["warnings"][-1].startswith("Page 77: there was no time to lay it out")
+
+
+async def test_a_skim_too_slow_for_one_call_says_how_far_it_got(sim, monkeypatch):
+    monkeypatch.setattr(pdf_text, "_PAGES_PER_SKIM", 30)
+    serve(sim, {7: POWER, 77: POWER})
+    sim.workers.cost = lambda job: 2 if isinstance(job, ReadPdfPages) and job.skim else 0
+    async with sim.running(FETCH_DEADLINE_S=5):
+        reply = await sim.fetch(URL, find="cells")
+    assert reply["matches"] == 1 and "Only pages 1-60" in reply["warnings"][0]
+
+
+def test_the_chosen_pages_always_fit_a_cursor():
+    chosen = set(range(1, 1000, 3))
+    numbers = pdf_search._in_few_ranges(chosen, range(1, 1001))
+    assert chosen <= set(numbers) and len(parse_ranges(spell_pages(numbers))) == 100
