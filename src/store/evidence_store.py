@@ -9,6 +9,7 @@ from collections import OrderedDict
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -24,7 +25,7 @@ from odysseus_web_mcp.messages.evidence import (
 )
 from odysseus_web_mcp.messages.failures import Code, Failure
 from odysseus_web_mcp.messages.limits import MB
-from odysseus_web_mcp.store import files, records
+from odysseus_web_mcp.store import files, records, repairs
 from odysseus_web_mcp.store.disk import Disk, StoreUnavailable
 from odysseus_web_mcp.store.tables import Tables, log_bytes
 
@@ -113,7 +114,11 @@ class EvidenceStore:
             blob = tables.body(evidence_id)
             return None if blob is None else records.decompress(blob)
 
-        return self._find(body)
+        try:
+            return self._find(body)
+        except Failure:
+            self._repair(repairs.drop_from_cache, evidence_id)
+            raise
 
     def look_up(self, key: str, quickly: bool = False) -> CacheEntry | None:
         def entry(tables: Tables) -> CacheEntry | None:
@@ -136,6 +141,8 @@ class EvidenceStore:
             if self._find(lambda tables: tables.count_pdf_pages(evidence_id)) < total_pages:
                 return None
             pages = self.merge_pdf_pages(evidence_id, ()).values()
+            if len(pages) < total_pages:
+                return None
             self._pdf_chars = dict(list(self._pdf_chars.items())[-63:])
             self._pdf_chars[evidence_id] = sum(len(page.text) for page in pages)
         return self._pdf_chars[evidence_id]
@@ -143,13 +150,19 @@ class EvidenceStore:
     def merge_pdf_pages(
         self, evidence_id: str, pages: Sequence[PdfPage], first: int = 1, last: int = 2**31
     ) -> Mapping[int, PdfPage]:
+        damaged: list[str] = []
+
         def stored(tables: Tables) -> dict[int, PdfPage] | None:
             if tables.fetched_at(evidence_id) is None:
                 return None
-            return {
-                number: records.decode_pdf_page(number, records.decompress(blob))
-                for number, blob in tables.pdf_pages(evidence_id, first, last)
-            }
+            try:
+                return {
+                    number: records.decode_pdf_page(number, records.decompress(blob))
+                    for number, blob in tables.pdf_pages(evidence_id, first, last)
+                }
+            except records.DamagedRecord:
+                damaged.append(evidence_id)
+                return {}
 
         if blobs := [(p.number, records.compress(records.encode_pdf_page(p))) for p in pages]:
             if self._in_memory:
@@ -157,7 +170,10 @@ class EvidenceStore:
             # If this fails the pages can be read again, from the stored file.
             with suppress(StoreUnavailable):
                 self._disk.write(lambda tables: tables.add_pdf_pages(evidence_id, blobs))
-        return {page.number: page for page in pages} | self._find(stored)
+        known = self._find(stored)
+        if damaged:
+            self._repair(repairs.drop_pdf_pages, evidence_id)
+        return {page.number: page for page in pages} | known
 
     def inventory(self, limit: int) -> Inventory:
         """Like `prune`, raises StoreUnavailable, since the user asked about the store itself."""
@@ -181,6 +197,10 @@ class EvidenceStore:
         self._disk.close()
         if self._in_memory:
             self._in_memory.db.close()
+
+    def _repair(self, repair: Callable[[str, Tables], None], evidence_id: str) -> None:
+        with suppress(StoreUnavailable):
+            self._disk.write(partial(repair, evidence_id))
 
     def _load(self, tables: Tables, evidence_id: str, quickly: bool) -> Kept | None:
         # Always ask the database: another server may have evicted what we hold decoded.

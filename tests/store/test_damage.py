@@ -2,6 +2,7 @@
 
 import os
 import random
+import sqlite3
 from contextlib import closing, suppress
 
 import pytest
@@ -12,6 +13,8 @@ from odysseus_web_mcp.messages.failures import Failure
 from odysseus_web_mcp.store.evidence_store import EvidenceStore
 from odysseus_web_mcp.store.files import FILE_NAME
 from odysseus_web_mcp.text.dates import iso_moment
+from tests.support.pdfs import make_pdf
+from tests.support.world import Response
 
 PAGE_BYTES = 4096
 CORRUPTIONS = int(os.environ.get("FUZZ_ROUNDS", 250))
@@ -80,3 +83,25 @@ def test_random_damage(tmp_path, healthy):
         except Exception as error:
             failures.append((offset, value, repr(error)[:120]))
     assert not failures, "\n".join(map(str, failures))
+
+
+@pytest.mark.parametrize(
+    ("damage", "failed_calls"),
+    [
+        ("UPDATE pdf_pages SET record = x'00' WHERE number = 2", 0),
+        ("UPDATE payloads SET record = x'00'", 0),
+        ("UPDATE payloads SET body = x'00'; DELETE FROM pdf_pages", 1),
+    ],
+)
+async def test_fetching_again_mends_a_damaged_blob(sim, damage, failed_calls):
+    url = "http://site.example/"
+    sim.hosts["site.example"] = Response(make_pdf(["One.", "Two."]))
+    async with sim.running():
+        before = await sim.fetch(url)
+    with closing(sqlite3.connect(sim.data_dir / FILE_NAME)) as db:
+        db.executescript(damage)
+    async with sim.running():
+        for _ in range(failed_calls):
+            assert "fetch the URL again" in (await sim.fetch(url))["error"]["message"]
+        after = await sim.fetch(url)
+    assert (after["content"], after["total_chars"]) == (before["content"], before["total_chars"])
