@@ -14,7 +14,7 @@ from odysseus_web_mcp.actors.mailbox import ExtractMailbox, Mailbox
 from odysseus_web_mcp.actors.shared_health import SharedHealth
 from odysseus_web_mcp.events import log
 from odysseus_web_mcp.messages.evidence import REDIRECT_STATUSES
-from odysseus_web_mcp.messages.failures import Failure
+from odysseus_web_mcp.messages.failures import Code, Failure
 from odysseus_web_mcp.messages.limits import MB
 from odysseus_web_mcp.messages.requests import ReadProviderReply, Search
 from odysseus_web_mcp.messages.search import (
@@ -133,7 +133,8 @@ class ProviderActor:
         try:
             answer = await self._ask(request)
         except Failure as failure:
-            answer = Answer(Outcome.ERROR, detail=failure.message)
+            is_ours = failure.code is Code.BUSY  # such as a killed worker: no cause to cool down
+            answer = Answer(Outcome.ERROR, detail=failure.message, query_fault=is_ours)
         except trio.Cancelled:
             now = trio.current_time()
             if now - sent >= _OUTRUN_SHARE * self._patience_s:

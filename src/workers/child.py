@@ -12,8 +12,8 @@ import trio
 from odysseus_web_mcp.workers.confinement import private_bytes
 from odysseus_web_mcp.workers.wire import HEADER_BYTES, READY, TooSlowToPack, pack_pieces, unpack
 
-# SIGHUP, SIGINT, SIGKILL and SIGTERM; on Windows, what Task Manager and taskkill leave.
-_KILLED_CODES = (1,) if sys.platform == "win32" else (-1, -2, -9, -15)
+# SIGHUP, SIGINT, SIGQUIT, SIGKILL and SIGTERM; on Windows, what Task Manager and taskkill leave.
+_KILLED_CODES = (1,) if sys.platform == "win32" else (-1, -2, -3, -9, -15)
 _EXIT_WAIT_S = 0.5
 _READ_BYTES = 256 * 1024
 _UNPACKED_INLINE_BYTES = 256 * 1024

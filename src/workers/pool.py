@@ -1,5 +1,6 @@
 """The parser processes: starting them, lending them out, replacing and stopping them."""
 
+import errno
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import cast
@@ -9,11 +10,12 @@ import trio
 from odysseus_web_mcp.events import log
 from odysseus_web_mcp.messages.failures import Code, Failure
 from odysseus_web_mcp.messages.limits import MB
-from odysseus_web_mcp.workers.child import Child, ChildDied
+from odysseus_web_mcp.workers.child import Child, ChildDied, ChildKilled
 
 _ALL_WORKERS_BYTES = 640 * MB
 _RETIRE_EVERY_S = 20
 _POLL_S = 0.02
+_SHORTAGES = (errno.EAGAIN, errno.ENOMEM, errno.EMFILE, errno.ENFILE)
 
 
 class WorkerPool:
@@ -40,7 +42,7 @@ class WorkerPool:
                 await worker.kill()
 
     async def take(self) -> Child:
-        """An idle worker. The caller must `give_back` or `replace` it."""
+        """An idle worker, which the caller must `give_back` or `replace`. May raise ChildKilled."""
         while True:
             self.top_up()
             worker = await self._idle.receive()
@@ -91,16 +93,33 @@ class WorkerPool:
                 worker = await self._start()
         except (ChildDied, OSError) as error:
             log.error("worker_did_not_start", error=repr(error))
-            # No worker will ever become idle, so fail the tasks that are waiting for one.
-            while not self._workers and self._idle.statistics().tasks_waiting_receive:
-                self._to_idle.send_nowait(RuntimeError("no worker process would start"))
+            self._tell_waiting_tasks(error)
         else:
             self._workers.add(worker)
             self._to_idle.send_nowait(worker)
         finally:
             self._starting -= 1
 
+    def _tell_waiting_tasks(self, error: Exception) -> None:
+        """They would otherwise wait for a worker that is no longer on its way."""
+        waiting = self._idle.statistics().tasks_waiting_receive
+        if isinstance(error, ChildKilled):
+            is_last_start = self._starting == 1
+            for _ in range(waiting if is_last_start else 0):
+                self._to_idle.send_nowait(ChildKilled())
+        elif not self._workers:
+            for _ in range(waiting):
+                self._to_idle.send_nowait(_start_failure(error))
+
     async def _retire_surplus(self) -> None:
         with suppress(trio.WouldBlock):
             while len(self._workers) > self._wanted():
                 await self.replace(cast(Child, self._idle.receive_nowait()))
+
+
+def _start_failure(error: Exception) -> Exception:
+    if isinstance(error, OSError) and error.errno in _SHORTAGES:
+        return Failure(
+            Code.BUSY, f"The system would not start a process ({error.strerror}). Try again."
+        )
+    return RuntimeError("no worker process would start")

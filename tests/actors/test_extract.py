@@ -1,5 +1,6 @@
 """How jobs share the workers."""
 
+import errno
 import subprocess
 import sys
 
@@ -11,7 +12,7 @@ from odysseus_web_mcp.messages.limits import MB
 from odysseus_web_mcp.messages.requests import ReadDocument
 from odysseus_web_mcp.workers.child import ChildDied, ChildKilled, ChildProcess
 from tests.support import world
-from tests.support.pages import article
+from tests.support.pages import article, searxng_reply
 from tests.support.pdfs import make_pdf
 from tests.support.world import FOREVER, Response, gather, timed
 
@@ -75,6 +76,45 @@ async def test_a_worker_killed_from_outside_is_no_fault_of_the_page(sim, kills):
         reply = await sim.fetch("http://site.example/")
     error = reply.get("error")
     assert reply["success"] if kills == 1 else error["retryable"] and "outside" in error["message"]
+
+
+@pytest.mark.parametrize(
+    ("error", "failed_starts", "code"),
+    [
+        (ChildKilled(), 2, None),
+        (ChildKilled(), 100, "busy"),
+        (OSError(errno.EAGAIN, "Resource temporarily unavailable"), 100, "busy"),
+        (ChildDied(), 100, "internal"),
+    ],
+)
+async def test_a_worker_that_does_not_start(sim, error, failed_starts, code):
+    start, errors = sim.workers.start, [error] * failed_starts
+
+    async def failing_start(module):
+        await trio.sleep(0.2)
+        if errors:
+            raise errors.pop()
+        return await start(module)
+
+    sim.hosts["site.example"], sim.workers.start = Response(article()), failing_start
+    async with sim.running():
+        reply = await sim.fetch("http://site.example/")
+        assert reply.get("error", {}).get("code") == code
+        errors.clear()
+        assert (await sim.fetch("http://site.example/"))["success"]
+
+
+async def test_killed_workers_do_not_cool_a_provider_down(sim):
+    def killed(job):
+        raise ChildKilled
+
+    too_long_to_read_inline = searxng_reply(["http://a.example/"]) + " " * 60_000
+    sim.hosts["searxng.example"], sim.workers.cost = Response(too_long_to_read_inline), killed
+    async with sim.running():
+        for _ in range(5):
+            assert (await sim.search())["provider_attempts"] == {"searxng": "error"}
+        sim.workers.cost = lambda job: 0
+        assert (await sim.search())["provider_attempts"] == {"searxng": "ok"}
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
