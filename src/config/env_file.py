@@ -3,13 +3,14 @@
 import re
 from pathlib import Path
 
+import webencodings
+
 _LINE = re.compile(
     r"""(?:export\s+|set\s+)?(?P<name>[A-Za-z_][\w.]*)\s*=
         (?:\s*"(?P<double>.*?)"|\s*'(?P<single>.*?)'|\s*[“‘](?P<curly>.*?)[”’]|(?P<bare>.*?))
         (?:\s+\#.*)?""",
     re.VERBOSE,
 )
-_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252")
 
 
 def read_env_file(path: Path) -> dict[str, str]:
@@ -19,8 +20,6 @@ def read_env_file(path: Path) -> dict[str, str]:
     except OSError as error:
         raise ValueError(f"WEB_MCP_ENV_FILE: {path} can't be read: {error.strerror}") from None
     values: dict[str, str] = {}
-    if not data:
-        return values
     for number, line in enumerate(re.split(r"\r\n|\r|\n", _decode(data)), 1):
         line = line.strip().strip("\ufeff\x1a")
         if not line or line.startswith("#"):
@@ -37,7 +36,7 @@ def read_env_file(path: Path) -> dict[str, str]:
 
 def _decode(data: bytes) -> str:
     """Windows tools write UTF-16, a byte-order mark or their own code page."""
-    import chardet  # only if there is such a file: it takes time to load
-
-    found = chardet.detect(data, include_encodings=_ENCODINGS, compat_names=False)
-    return data.decode(found["encoding"] or "utf-8", "replace")
+    try:
+        return str(webencodings.decode(data, "utf-8", errors="strict")[0])  # a mark overrides it
+    except UnicodeDecodeError:
+        return data.decode("cp1252", "replace")
