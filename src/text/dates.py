@@ -7,7 +7,7 @@ from email.utils import parsedate_to_datetime
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*\.?"
-_DAY, _YEAR = r"(?P<day>\d\d?)(?:st|nd|rd|th)?", r"(?P<year>\d{4})"
+_DAY, _YEAR = r"(?P<day>\d\d?)(?:st|nd|rd|th)?", r"(?P<year>\d{4})(?!\d)"
 # 03/04/2026 is left out, because its order depends on the country.
 _CALENDAR_DATES = (
     re.compile(rf"(?<!\d){_YEAR}[-/.年년] ?(?P<month>\d\d?)[-/.月월] ?{_DAY}(?!\d)[日일.]?"),
@@ -16,7 +16,10 @@ _CALENDAR_DATES = (
     re.compile(rf"(?<![\w.]){_DAY}\.(?P<month>\d\d?)\.{_YEAR}(?!\.?\d)"),
 )
 _PDF_DATE = re.compile(r"(?:D:)?(\d{4})(\d\d)(\d\d)(?:(\d{6})(Z|[+-]\d\d)?'?(\d\d)?|(?!T))")
-_YEAR_BELOW_1000 = re.compile(r"(?:\s|\d-[A-Za-z]+-)0\d{3}\b")
+_TWO_DIGIT_YEAR = re.compile(r"\d[ -]+[A-Za-z]+\.?[ -]\d\d\s|[A-Za-z] +\d\d?,? \d\d\s|:\d\d \d\d$")
+# Where Windows, SQL Server, Excel, classic Mac OS and Unix start to count.
+_UNIX_ZERO_DAY = (1970, 1, 1)
+_ZERO_DAYS = ((1601, 1, 1), (1753, 1, 1), (1899, 12, 30), (1904, 1, 1), _UNIX_ZERO_DAY)
 
 
 def iso_date(value: str) -> str:
@@ -27,7 +30,7 @@ def iso_date(value: str) -> str:
         value = f"{year}-{month}-{day}"
         if clock:
             value += f"T{clock}{zone}{'' if zone in ('', 'Z') else minutes}"
-    found = parse_date(value) or _calendar_date(value, anywhere=True)
+    found = _unless_placeholder(_whole_date(value) or _calendar_date(value, anywhere=True))
     if isinstance(found, datetime):
         return found.isoformat(timespec="seconds")
     return found.isoformat() if found else ""
@@ -35,9 +38,13 @@ def iso_date(value: str) -> str:
 
 def parse_date(text: str) -> date | None:
     """A datetime if it has a time of day. None unless all of `text` is a date."""
+    return _unless_placeholder(_whole_date(text))
+
+
+def _whole_date(text: str) -> date | None:
     for parse in (date.fromisoformat, datetime.fromisoformat, _parse_email_date):
         with suppress(ValueError, OverflowError):
-            return _unless_placeholder(parse(text))
+            return parse(text)
     return _calendar_date(text, anywhere=False)
 
 
@@ -50,8 +57,11 @@ def iso_moment(epoch_s: float) -> str:
 
 
 def _parse_email_date(text: str) -> datetime:
-    # Python would read the year 0001 as 2001.
-    return datetime.min if _YEAR_BELOW_1000.search(text) else parsedate_to_datetime(text)
+    # Python would read the year 0001 as 2001, and -0001, which PHP writes for no date, as 2000.
+    moment = parsedate_to_datetime(text)
+    if str(moment.year) in text or _TWO_DIGIT_YEAR.search(text):
+        return moment
+    raise ValueError("the year is not one that the text holds")
 
 
 def _calendar_date(text: str, anywhere: bool) -> date | None:
@@ -60,10 +70,15 @@ def _calendar_date(text: str, anywhere: bool) -> date | None:
             month = found["month"]
             number = int(month) if month.isdigit() else _MONTHS.index(month) + 1
             with suppress(ValueError):
-                return _unless_placeholder(date(int(found["year"]), number, int(found["day"])))
+                return date(int(found["year"]), number, int(found["day"]))
     return None
 
 
-def _unless_placeholder(day: date) -> date | None:
-    """Programs write an unset date as year 1, or as the start of 1970."""
-    return None if day.year < 1000 or (day.year, day.month, day.day) == (1970, 1, 1) else day
+def _unless_placeholder(day: date | None) -> date | None:
+    """Programs write an unset date as the first or the last that they can count."""
+    if not day or not 1000 <= day.year < 9999 or day.timetuple()[:3] == _UNIX_ZERO_DAY:
+        return None
+    if isinstance(day, datetime):
+        spellings = (day.timetuple()[:6], day.utctimetuple()[:6])
+        return None if any((*zero, 0, 0, 0) in spellings for zero in _ZERO_DAYS) else day
+    return day
