@@ -8,7 +8,10 @@ from odysseus_web_mcp.messages.documents import Link, Text
 from odysseus_web_mcp.text.characters import is_clean
 from odysseus_web_mcp.text.edits import edited
 
-_SAFE_LABEL = re.compile(r"(?:[^\[\]\\`<]|\[[^\[\]\\`<]*+\](?![(:\[])|`[^\[\]`]*+`|<(?!\w+:))*+")
+_AFTER_ANGLE_A_LINK = r"[\w+.-]+:|[^\s<>@]+@|[aA]\s"  # <https://…>, <me@…> or <a href=…>
+_SAFE_LABEL = re.compile(
+    rf"(?:[^\[\]\\`<]|\[[^\[\]\\`<]*+\](?![(:\[])|`[^\[\]`]*+`|<(?!{_AFTER_ANGLE_A_LINK}))*+"
+)
 _SAFE_URL = re.compile(r"(?:[^()\s\\]|(?<!\])\([^()\s\\]*+\))*+")
 _LABEL_MARK = re.compile(r"[\[\]\\`<]|(?<=\])\(")
 _URL_MARK = re.compile(r"[()\s\\]")
@@ -65,7 +68,8 @@ def inline_links(text: Text, links: Sequence[Link]) -> Text:
         link = links[number]
         stop = region_end.search(content, offset, offset + _REACH)
         end = stop.start() if stop else offset
-        if (at := content.find(link.url, offset, end)) >= 0:
+        spellings = (link.url, escape_url(link.url))
+        if (at := max(content.find(url, offset, end) for url in spellings)) >= 0:
             written.add(at - 1)
             continue
         first = content.find("\n", offset, end) + 1 if region_end is _PAGE_BREAK else offset

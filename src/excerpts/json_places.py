@@ -17,7 +17,7 @@ from odysseus_web_mcp.text.clipping import abridge
 
 # Only a value's end is wanted, so objects and numbers are not built.
 _SKIPPER = json.JSONDecoder(object_pairs_hook=len, parse_int=len, parse_float=len, strict=False)
-_SEPARATOR = re.compile(r"(?:[\s,:]++|//.*|/\*(?s:.*?)\*/)*+")
+_SEPARATOR = re.compile(r"(?:[\s,:]++|//.*|/\*(?s:.*?)(?:\*/|\Z))*+")
 # What may stand before the value: a guard against script inclusion, or a Markdown fence.
 _PREFIX = re.compile(r"\s*(?:\)\]\}'|```\w*)")
 _BRACKET = re.compile(r""""(?:[^"\\]++|\\.)*+"?|//.*|/\*(?s:.*?)(?:\*/|\Z)|([\[{])|([\]}])""")
@@ -28,6 +28,8 @@ _OUTLINE_LINES = 100  # nested values are opened until the outline has this many
 _MAX_TOP_KEYS = 5000
 _MAX_NESTED_KEYS = 40
 _PREVIEW_CHARS = 40
+_FIRST_SLICE = 1024
+_NEAR_CUT = 16  # a number, word or escape that ends this near a slice's end may have been cut
 
 
 @dataclass(slots=True)
@@ -154,10 +156,9 @@ def _children(text: str, parent: _Value) -> Iterator[_Value]:
 
 
 def _value_end(text: str, start: int) -> int:
-    try:
-        return _SKIPPER.raw_decode(text, start)[1]
-    except (ValueError, RecursionError):
-        pass  # it has comments, trailing commas or damage, or is nested too deeply
+    if end := _strict_value_end(text, start):
+        return end
+    # It has comments, trailing commas or damage, or is nested too deeply.
     if not text.startswith(("[", "{"), start):
         return word.end() if (word := _WORD.match(text, start)) else len(text)
     depth = 0
@@ -166,6 +167,24 @@ def _value_end(text: str, start: int) -> int:
         if not depth:
             return token.end()
     return len(text)
+
+
+def _strict_value_end(text: str, start: int) -> int | None:
+    """Decodes a slice, since the decoder counts all the lines before an error to report it."""
+    size = _FIRST_SLICE
+    while True:
+        is_last = start + size >= len(text)
+        try:
+            end = _SKIPPER.raw_decode(text[start : start + size])[1]
+            if is_last or end < size - _NEAR_CUT:
+                return start + end
+        except json.JSONDecodeError as error:
+            is_cut = error.pos >= size - _NEAR_CUT or error.msg.startswith("Unterminated")
+            if is_last or not is_cut:
+                return None
+        except RecursionError:
+            return None
+        size *= 32
 
 
 def _next_token(text: str, position: int) -> int:

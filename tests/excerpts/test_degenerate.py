@@ -1,14 +1,17 @@
 """Repetitive input, on which a backtracking or quadratic search would not end."""
 
+import json
+import random
 import time
 from contextlib import contextmanager
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from odysseus_web_mcp.excerpts.diff import diff
 from odysseus_web_mcp.excerpts.inline_links import inline_links, markdown_link
+from odysseus_web_mcp.excerpts.json_places import json_outline, pointers_at, value_span
 from odysseus_web_mcp.excerpts.passages import focus
 from odysseus_web_mcp.excerpts.phrases import find_phrase
 from odysseus_web_mcp.messages.documents import Heading, Link, Text
@@ -57,6 +60,30 @@ def test_find_focus_and_diff_on_one_unit_repeated(unit, other, repeats):
         assert "q" in diff(text, text[:999] + "q" + text[999:])
 
 
+@pytest.mark.parametrize("item", ['{"a": 1,},\n', "word,\n", "/*,"])
+def test_json_with_a_fault_in_every_item(item):
+    text = f"[{' ' * 2_000_000}0,{item * 20_000}"
+    with quickly():
+        assert json_outline(text).startswith("array, ")
+
+
+@pytest.mark.parametrize("last", ["1.25e10", "false", r'"\ud83d\ude00 and more words after it"'])
+def test_a_json_value_is_found_whole_wherever_a_slice_ends(last):
+    for padding in range(990, 1030):
+        text = f'{{"a": ["{"x" * padding}", {last}], "b": {"1" * padding}.5e3}}'
+        for key, value in json.loads(text).items():
+            assert json.loads(text[slice(*value_span(text, f"/{key}"))]) == value
+
+
+def test_any_json_soup_has_an_outline_of_whole_lines():
+    pieces = [*'{}[]":,1\\\n e-', '"a"', "//", "/*", "*/", "\\ud800", "null", ")]}'", "```"]
+    chance = random.Random(1)
+    for _ in range(2000):
+        text = chance.choice("[{") + "".join(chance.choices(pieces, k=chance.randint(0, 14)))
+        assert all(line.lstrip().startswith("- ") for line in json_outline(text).splitlines()[1:])
+        assert len(pointers_at(text, range(len(text)))) == len(text)
+
+
 @given(pages, budgets, st.sampled_from(["line", "page", "section", "pointer"]))
 def test_places_keep_to_the_budget_and_the_cursor_ends(text, budget, by):
     resume, places = "", Places(by, (Heading(1, "", "a ]b", 3),))
@@ -76,6 +103,9 @@ def test_a_text_cannot_forge_a_place():
 
 
 @given(st.text("[]()\\`<>!x: ", max_size=12), st.text("[]()\\x", max_size=8))
+@example("<me@b.example>", "")
+@example("<git+ssh://b.example>", "")
+@example("<a href=//b.example>", "")
 def test_a_link_has_one_target_whatever_its_text_and_address(label, path):
     pyromark = pytest.importorskip("pyromark")
     html = pyromark.html(markdown_link(Link(f"http://a.example/{path}", f"a{label}")))
@@ -93,3 +123,9 @@ def test_links_go_around_their_words_or_at_the_end_of_their_page():
         "[link](http://b.example/)\n\n[Page 2]\nEnd."
     )
     assert linked.content[linked.anchors["2"] :].startswith("[Page 2]")
+
+
+def test_a_link_that_is_written_with_escapes_is_not_added_again():
+    link = Link("http://a.example/a)b", "Tides")
+    text = Text(markdown_link(link), link_spots=((0, 0),))
+    assert inline_links(text, [link]).content == text.content
