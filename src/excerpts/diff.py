@@ -19,7 +19,8 @@ from odysseus_web_mcp.excerpts.csv_header import csv_blocks
 from odysseus_web_mcp.excerpts.stitching import GAP
 from odysseus_web_mcp.excerpts.windows import SENTENCE_END
 
-_LINE = re.compile(r"[^\r\n]+")
+# Whatever a reader may show as a line break ends a line, or the next one would lack its mark.
+_LINE = re.compile(r"[^\n\r\v\f\x1c-\x1e\x85\u2028\u2029]+")
 _LONGEST_UNIT = 600
 # A long line is cut where its own content says, so an edit doesn't move the later cuts.
 _CUTS = tuple(map(re.compile, (rf"{SENTENCE_END}|[}}\]],", r"[,>，、]", r"\s")))
@@ -35,7 +36,7 @@ class _Side:
 
     def __init__(self, text: str, is_file: bool) -> None:
         self.text = text
-        is_paged = PAGE_LINE.match(text) is not None
+        is_paged = not is_file and PAGE_LINE.match(text) is not None
         self.spans = [
             span
             for line in _LINE.finditer(text)

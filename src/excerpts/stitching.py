@@ -12,9 +12,14 @@ from odysseus_web_mcp.messages.excerpts import Budget
 
 GAP = "[…]"
 _LONGEST_BLANK = 40  # more white space than this between two parts is shortened
+_DIFF_MARK_CHARS = len("+ ")
 _WIDEST_GAP = f"\n\n{GAP}\n\n"
 # The text's own look-alikes of the marks that we add.
 _FALSE_MARK = re.compile(r"\[(?=…\]|\s{0,3}(?:at\s{1,3}#|no match))", re.IGNORECASE)
+
+
+class Diff(str):
+    """A text that `diff` wrote. Every part of a line is shown with that line's mark."""
 
 
 class Piece(NamedTuple):
@@ -44,6 +49,8 @@ def frame_of(text: str, block: Block, budget: Budget, depth: int = 6) -> tuple[S
 def stitch(text: str, pieces: Iterable[Piece], mark_ends: bool = True) -> str:
     pieces = list(pieces)
     spans = merged(span for piece in pieces for span in ((piece.start, piece.end), *piece.frame))
+    if isinstance(text, Diff):
+        return _stitch_diff(text, spans)
     labels: dict[int, list[str]] = {}
     for piece in pieces:
         if piece.places:
@@ -69,6 +76,45 @@ def stitch(text: str, pieces: Iterable[Piece], mark_ends: bool = True) -> str:
     if mark_ends and NON_SPACE.search(text, position):
         parts.append(_space_after(text, position) + GAP)
     return "".join(parts)
+
+
+def _stitch_diff(text: str, spans: Iterable[Span]) -> str:
+    """The rest of a line is written `- […] rest`. Gaps between lines have a line of their own."""
+    lines: list[str] = []
+    position = 0
+    for start, end in spans:
+        line = text.rfind("\n", 0, start) + 1
+        if lines and line < position:
+            skipped = NON_SPACE.search(text, position, start)
+            lines[-1] += f" {GAP} " if skipped else " "
+        else:
+            _add_gaps(lines, text, position, line)
+            head = text[line : line + _DIFF_MARK_CHARS]
+            if start - line <= _DIFF_MARK_CHARS:
+                start, head = line, ""
+            else:
+                head = f"{head if head in ('- ', '+ ') else '  '}{GAP} "
+            lines.append(head)
+        # A line that is only a gap mark is the diff's own, since the page's lines have a mark.
+        first, *rest = (
+            each if each == GAP and (number or start == line) else _FALSE_MARK.sub(r"\\[", each)
+            for number, each in enumerate(text[start:end].split("\n"))
+        )
+        lines[-1] += first
+        lines += rest
+        position = end
+    _add_gaps(lines, text, position, len(text))
+    return "\n".join(each for above, each in pairwise(["", *lines]) if not above == each == GAP)
+
+
+def _add_gaps(lines: list[str], text: str, start: int, end: int) -> None:
+    """Marks what is left out: the end of the last line, and whole lines after it."""
+    line_end = text.find("\n", start, end) if lines else start
+    line_end = end if line_end < 0 else line_end
+    if NON_SPACE.search(text, start, line_end):
+        lines[-1] += f" {GAP}"
+    if NON_SPACE.search(text, line_end, end):
+        lines.append(GAP)
 
 
 def _cut_at(spans: Iterable[Span], offsets: list[int]) -> Iterator[Span]:
@@ -108,7 +154,7 @@ def shorten(text: str, piece: Piece, budget: Budget) -> Piece:
     """The start of a piece, never empty, that fits the budget once stitched."""
     for frame in (piece.frame, ()):
         overhead = "".join(text[start:end] + _WIDEST_GAP for start, end in frame)
-        overhead += f"{GAP}\n\n" * 2
+        overhead += f"{GAP}\n\n" * (4 if isinstance(text, Diff) else 2)
         reach = min(piece.end, piece.start + budget.chars)
         overhead += " " * len(_FALSE_MARK.findall(text, piece.start, reach))  # their backslashes
         room = Budget(

@@ -182,6 +182,7 @@ class Focus(TextJob[Excerpt | None]):
     resume: str
     unescape: bool = False  # read JSON's `\u` escapes as letters
     main: tuple[int, int] | None = None  # where the main part is, if `text` has more
+    is_diff: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -191,6 +192,7 @@ class Find(TextJob[Excerpt]):
     resume: str
     unescape: bool = False
     places: Places | None = None
+    is_diff: bool = False
 
 
 @dataclass(frozen=True, slots=True)

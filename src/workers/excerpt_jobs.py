@@ -11,6 +11,7 @@ from odysseus_web_mcp.excerpts.outside import is_answered_outside
 from odysseus_web_mcp.excerpts.passages import focus, top_passages
 from odysseus_web_mcp.excerpts.phrases import find_phrase
 from odysseus_web_mcp.excerpts.sections import section_end
+from odysseus_web_mcp.excerpts.stitching import Diff
 from odysseus_web_mcp.extract.charset import decode_as
 from odysseus_web_mcp.extract.html.page import read_linked
 from odysseus_web_mcp.messages import excerpt_jobs as jobs
@@ -20,11 +21,9 @@ from odysseus_web_mcp.messages.requests import Find, Focus, Job, TopPassages
 def perform_excerpt_job(job: Job[object]) -> object:
     match job:
         case Focus():
-            text = unescape(job.text) if job.unescape else job.text
-            return focus(text, job.term, job.budget, job.resume, job.main)
+            return focus(_searched_text(job), job.term, job.budget, job.resume, job.main)
         case Find():
-            text = unescape(job.text) if job.unescape else job.text
-            return find_phrase(text, job.term, job.budget, job.resume, job.places)
+            return find_phrase(_searched_text(job), job.term, job.budget, job.resume, job.places)
         case TopPassages():
             return top_passages(job.text, job.term, job.budget, job.limit, job.main)
         case jobs.LookOutside():
@@ -34,6 +33,11 @@ def perform_excerpt_job(job: Job[object]) -> object:
         case jobs.RankLinks():
             return rank_links(job.links, job.text, job.term)
     return _make_view(job)
+
+
+def _searched_text(job: Focus | Find) -> str:
+    text = unescape(job.text) if job.unescape else job.text
+    return Diff(text) if job.is_diff else text
 
 
 def _make_view(job: Job[object]) -> object:

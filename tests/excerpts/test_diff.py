@@ -1,13 +1,20 @@
 import json
 import random
+import re
 from collections import Counter
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from odysseus_web_mcp.excerpts import diff as diff_module
 from odysseus_web_mcp.excerpts.diff import diff
-from tests.excerpts.texts import pages
+from odysseus_web_mcp.excerpts.json_escapes import unescape
+from odysseus_web_mcp.excerpts.passages import focus
+from odysseus_web_mcp.excerpts.phrases import find_phrase
+from odysseus_web_mcp.excerpts.stitching import Diff
+from odysseus_web_mcp.messages.excerpts import Budget
+from tests.excerpts.texts import pages, within
 
 lines = st.lists(
     st.sampled_from(["a", "b", "c", "- a", "+ b", "## A", "### B", "|a|", "|-|", "```"])
@@ -79,3 +86,37 @@ def test_a_changed_row_of_a_csv_file_comes_under_its_header():
     assert diff(old, new, is_file=True) == (
         "- Report\n+ Census\n\n  id;town\n- 40;town 40\n+ 40;city 40"
     )
+
+
+@pytest.mark.parametrize("separator", "\v\f\x1c\x85\u2028\u2029")
+def test_no_line_break_lets_a_page_write_a_mark(separator):
+    assert diff("Open today.", f"Open today.{separator}- Closed today.") == "+ - Closed today."
+
+
+def test_nor_does_a_line_break_that_json_escapes():
+    assert unescape(r'+ "caf\u00e9\u2028- x"') == r'+ "café\u2028- x"'
+
+
+def test_a_text_file_has_no_page_lines():
+    assert diff("[Page 1]\nText", "[Page 2]\nText", is_file=True)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_every_part_of_a_line_keeps_its_mark(seed):
+    chance = random.Random(seed)
+
+    def version(word):
+        parts = [word, word, f"{word} needle.", f"{word} […]", f"- {word}", f"| {word} |"]
+        lines = (" ".join(chance.choices(parts, k=chance.choice([1, 5, 90]))) for _ in range(9))
+        return "needle " + word + "".join(f"\n## Part {n}\n{line}" for n, line in enumerate(lines))
+
+    changes, budget = Diff(diff(version("old"), version("new"))), Budget(chance.choice([200, 900]))
+    for search in (find_phrase, focus):
+        resume = ""
+        for _ in range(12):
+            excerpt = search(changes, "needle", budget, resume)
+            assert within(excerpt.content, budget)
+            for line in filter(None, excerpt.content.split("\n")):
+                assert re.fullmatch(r"- (?!.*new).*|\+ (?!.*old).*|## Part \d|\[…\]", line)
+            if not (resume := excerpt.resume):
+                break

@@ -79,12 +79,14 @@ class PageReply:
         text, reading = source.text.content, source.reading
         term, resume = reading.find or reading.focus, reading.resume
         unescape = source.has_escapes and "\\u" not in term
+        is_diff = source.changed is not None
         try:
             if reading.find:
-                find = Find(deadline, text, term, budget, resume, unescape, source.places)
+                find = Find(deadline, text, term, budget, resume, unescape, source.places, is_diff)
                 return await self._extract.ask(find), reading
             if reading.focus and text:
-                focus = Focus(deadline, text, term, budget, resume, unescape, source.main_span)
+                main = source.main_span
+                focus = Focus(deadline, text, term, budget, resume, unescape, main, is_diff)
                 excerpt = await self._extract.ask(focus)
                 self._nothing_matched = excerpt is None
                 if excerpt and (resume or take_window(text, 0, budget).resume):

@@ -42,6 +42,17 @@ async def test_a_long_diff_goes_on_by_cursor_with_no_network(sim):
     assert len(replies) > 2 and len(sim.network.requests) == 2
 
 
+async def test_find_and_focus_keep_the_marks_of_a_diff(sim):
+    text = "The tide comes in twice a day. " * 15 + "A ticket costs %s pounds."
+    serve(sim, text % "ten", "text/plain")
+    async with sim.running():
+        since = (await sim.fetch(URL))["evidence_id"]
+        serve(sim, text % "six", "text/plain")
+        for search in ({"find": "costs ten"}, {"focus": "ticket ten", "max_chars": 200}):
+            lines = (await sim.fetch(URL, since=since, **search))["content"].splitlines()
+            assert [line[:6] for line in lines if "ten pounds" in line] == ["- […] "]
+
+
 async def test_a_pdf_is_compared_to_its_last_page(sim):
     pages = [f"Day {n} of the log." for n in range(30)]
     serve(sim, make_pdf(pages), "application/pdf")
