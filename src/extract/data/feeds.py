@@ -11,6 +11,7 @@ from html import escape, unescape
 
 from odysseus_web_mcp.extract.data.base64_data import without_base64
 from odysseus_web_mcp.extract.data.hidden import without_hidden_html
+from odysseus_web_mcp.extract.inline_marks import escape_inline
 from odysseus_web_mcp.messages.documents import Document, Kind, Link, Quality, Text
 from odysseus_web_mcp.text.clipping import abridge
 from odysseus_web_mcp.text.dates import iso_date
@@ -27,6 +28,8 @@ _ATTRIBUTE = re.compile(r"""([\w:-]{1,40})\s*=\s*(?:"([^"]*)"|'([^']*)')""")
 _ENTITY = re.compile(r"&#?\w{1,32};")
 _INLINE_TAG = re.compile(r"</?(?:a|b|i|u|em|strong|span|code|small|abbr)(?:\s[^<>]*)?>", re.I)
 _TAG = re.compile(r"</?[A-Za-z][\w:-]*(?:[\s/][^<>]*)?>")
+_LABEL_MARK = re.compile(r"[\[\]\\]")
+_BLOCK_MARK = re.compile(r"(?:#{1,6}|[-*+])(?: |$)|[>|]|```|\[Page \d|[-=]+$")
 _TAGS_BY_ROLE = {
     "title": "title",
     "link": "link",
@@ -120,24 +123,31 @@ def _listing(
     longest: int,
 ) -> Text:
     title, about = _field_text(feed.first("title")), _field_text(feed.first("summary"))
-    parts = [part for part in (title and f"# {title}", about) if part]
+    parts = [part for part in (title and f"# {escape_inline(title)}", _as_line(about)) if part]
     offset = sum(len(part) + 2 for part in parts)
     spots = []
     for entry in entries:
         line = _field_text(entry.first("title")) or "Untitled"
         if url := entry.url:
             spots.append((offset, numbers[url]))
-            label = line.replace("[", r"\[").replace("]", r"\]")
+            label = escape_inline(_LABEL_MARK.sub(r"\\\g<0>", line))
             line = f"[{label}]({url.replace('(', '%28').replace(')', '%29')})"
+        else:
+            line = _as_line(line)
         if details := ", ".join(
             filter(None, (entry.date, _field_text(entry.first("author", "contact"))))
         ):
-            line += f" ({details})"
+            line += f" ({escape_inline(details)})"
         summary = _field_text(entry.first(*roles), longest)
         facts = _facts(entry, with_links=longest == _LONGEST_TEXT)
-        parts.append("\n  ".join(filter(None, (f"- {line}", facts, summary))))
+        parts.append("\n  ".join(filter(None, (f"- {line}", _as_line(facts), _as_line(summary)))))
         offset += len(parts[-1]) + 2
     return Text("\n\n".join(parts), link_spots=tuple(spots))
+
+
+def _as_line(text: str) -> str:
+    """The feed's own text must not pass for a heading, a table, a link or another entry."""
+    return "\\" * bool(_BLOCK_MARK.match(text)) + escape_inline(text)
 
 
 def _facts(entry: _Entry, with_links: bool) -> str:

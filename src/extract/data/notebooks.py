@@ -9,6 +9,7 @@ from typing import Any
 from odysseus_web_mcp.extract.data.markdown import read_markdown
 from odysseus_web_mcp.extract.data.plain import read_json
 from odysseus_web_mcp.extract.html.page import read_html
+from odysseus_web_mcp.extract.inline_marks import escape_inline
 from odysseus_web_mcp.messages.documents import Document, Kind
 from odysseus_web_mcp.text.fences import fenced
 
@@ -55,7 +56,7 @@ def _output(output: dict[str, Any], url: str) -> str:
     data = output.get("data") or {}
     plain = _joined(data.get("text/plain") or output.get("text"))
     html = _joined(data.get("text/html"))
-    if rich := _joined(data.get("text/markdown") or data.get("text/latex")):
+    if rich := _joined(data.get("text/markdown")) or escape_inline(_joined(data.get("text/latex"))):
         return _markdown(rich, url)
     has_text = plain and not _OBJECT.fullmatch(plain)
     if html and ("<table" in html or not has_text):

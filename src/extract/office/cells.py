@@ -30,6 +30,7 @@ _STYLED_NUMBER = (
     rb'(?P<rest>(?: (?!t=")\w++="\w*+")*+)(?: t="n")?+ ?>\s*+(?:<~f\b[^<>]*+>(?:[^<]*+</~f>)?\s*+)?'
     rb"<~v>(?P<value>-?\d++(?:\.\d++)?(?:[eE][-+]?\d++)?)(?=<)"
 )
+_RUN_FORMAT = re.compile(rb'vertAlign|val="(?:Symbol"|Wingdings|Webdings)')
 _TYPE = re.compile(rb' t="\w*"')
 _ERROR_TYPE = re.compile(rb' t="e"(?=[^<>]{0,200}+>)')
 # A percentage, an amount, a time, an error, or a number shown with a unit or leading zeros.
@@ -46,7 +47,7 @@ def prepare_xlsx(package: Package) -> list[str]:
     if main.endswith(".bin"):
         return [f"{STORED_VALUES} Cells with an error show as empty."]
     for part in package.related(main, "sharedStrings").values():
-        if b"vertAlign" in package.read(part):
+        if _RUN_FORMAT.search(package.read(part)):
             fix_cell_runs(package.xml(part))
             package.replaced[part] = b""  # marks it as edited
     formats = _formats_by_style(package)

@@ -10,31 +10,39 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from odysseus_web_mcp.extract.office.failures import locked, too_large
+from odysseus_web_mcp.extract.office.runs import in_drawing_fonts, in_position
 from odysseus_web_mcp.extract.office.writing import (
     as_paragraph,
     cell,
     inline,
     slide_heading,
-    superscript,
     table,
 )
 
 _NOTES_ATOM, _SLIDE_ENTRY, _SLIDE_LIST = 0x03F1, 0x03F3, 0x0FF0
 _TEXT_REFERENCE, _TEXT_HEADER, _WIDE_TEXT, _NARROW_TEXT = 0x0F9E, 0x0F9F, 0x0FA0, 0x0FA8
 _GROUP, _SHAPE, _TEXT_BOX, _ANCHOR, _MORE_OPTIONS = 0xF003, 0xF004, 0xF00D, 0xF00F, 0xF122
-_TEXT_STYLES = 0x0FA1
+_TEXT_STYLES, _ENVIRONMENT, _FONT_LIST, _FONT = 0x0FA1, 0x03F2, 0x07D5, 0x0FB7
 # A style has a mask, and then a field of this many bytes for each group of bits that is set.
-_TAB_STOPS, _RAISED = 0x100000, 0x80000
+_TAB_STOPS, _RAISED, _TYPEFACE, _SYMBOL_TYPEFACE = 0x100000, 0x80000, 0x10000, 0x800000
 _PARAGRAPH_FIELDS = {0xF: 2, 0x20: 4} | {
     1 << bit: 2 for bit in (4, 6, 7, 8, 10, 11, 12, 13, 14, 15)
 }
 _LATER_PARAGRAPH_FIELDS = {0x10000: 2, 0xE0000: 2, 0x200000: 2}
-_CHARACTER_FIELDS = {0xFFFF: 2, 0x40000: 4} | {1 << bit: 2 for bit in (16, 17, 19, 21, 22, 23)}
+_CHARACTER_FIELDS = {  # in the order in which they are stored
+    0xFFFF: 2,
+    **{1 << bit: 2 for bit in (16, 21, 22, 23, 17)},
+    0x40000: 4,
+    _RAISED: 2,
+}
 _IS_TABLE = 0x039F  # an option of a group of shapes
 _ENCRYPTED = 0xF3D1C4DF
 _TITLE_ROLES, _NOTES_ROLE, _LIST_ROLES = (0, 6), 2, (1, 7, 8)
 _TABLE_ROLE = -1  # ours: the text is a Markdown table
 _MAX_CELLS = 100_000
+
+
+_Fonts = dict[int, str]
 
 
 class _Record(NamedTuple):
@@ -56,12 +64,13 @@ def read_ppt(stream: bytes, current_user: bytes) -> str:
         raise locked()
     document, objects = _saved_objects(memoryview(stream), last_edit)
     lists = {each.instance: each for each in _records(document.data) if each.type == _SLIDE_LIST}
+    fonts = _font_names(document)
     notes = {}
-    for _, page, texts in _pages(lists.get(2), objects):
+    for _, page, texts in _pages(lists.get(2), objects, fonts):
         for atom in _children(page, _NOTES_ATOM):
             notes[_number(atom)] = [each.text for each in texts if each.role == _NOTES_ROLE]
     blocks = []
-    for number, (slide_id, _, texts) in enumerate(_pages(lists.get(0), objects), 1):
+    for number, (slide_id, _, texts) in enumerate(_pages(lists.get(0), objects, fonts), 1):
         title = next((each for each in texts if each.role in _TITLE_ROLES), None)
         blocks.append(f"## {slide_heading(number, inline(title.text) if title else '')}")
         blocks += [_block(each) for each in texts if each is not title]
@@ -98,8 +107,17 @@ def _saved_objects(stream: memoryview, edit_at: int) -> tuple[_Record, dict[int,
     return objects[document_id], objects
 
 
+def _font_names(document: _Record) -> _Fonts:
+    return {
+        font.instance: str(font.data[:64], "utf-16le", "replace").partition("\0")[0]
+        for environment in _children(document, _ENVIRONMENT)
+        for fonts in _children(environment, _FONT_LIST)
+        for font in _children(fonts, _FONT)
+    }
+
+
 def _pages(
-    listing: _Record | None, objects: dict[int, _Record]
+    listing: _Record | None, objects: dict[int, _Record], fonts: _Fonts
 ) -> Iterator[tuple[int, _Record, list[_Text]]]:
     """Each page's id, record and texts. The list holds the text of placeholders."""
     entries: list[tuple[_Record, list[_Record]]] = []
@@ -110,12 +128,12 @@ def _pages(
             entries[-1][1].append(record)
     for entry, records in entries:
         page = objects.pop(_number(entry))
-        unplaced = dict(enumerate(_texts(records)))
-        texts = list(_shape_texts(page, unplaced))
+        unplaced = dict(enumerate(_texts(records, fonts)))
+        texts = list(_shape_texts(page, unplaced, fonts))
         yield _number(entry, 12), page, [*texts, *unplaced.values()]
 
 
-def _texts(records: list[_Record]) -> list[_Text]:
+def _texts(records: list[_Record], fonts: _Fonts) -> list[_Text]:
     texts = []
     for record in records:
         if record.type == _TEXT_HEADER:
@@ -125,11 +143,11 @@ def _texts(records: list[_Record]) -> list[_Text]:
             texts[-1] = _Text(texts[-1].role, str(record.data, encoding, "replace"))
         elif texts and record.type == _TEXT_STYLES:
             with suppress(struct.error):  # the text is still good without its styles
-                texts[-1] = _Text(texts[-1].role, _with_superscripts(texts[-1].text, record.data))
+                texts[-1] = _Text(texts[-1].role, _as_drawn(texts[-1].text, record.data, fonts))
     return texts
 
 
-def _with_superscripts(text: str, styles: memoryview) -> str:
+def _as_drawn(text: str, styles: memoryview, fonts: _Fonts) -> str:
     """The styles are runs over the text: those of its paragraphs, then of its characters."""
 
     def size(mask: int, fields: dict[int, int]) -> int:
@@ -146,26 +164,34 @@ def _with_superscripts(text: str, styles: memoryview) -> str:
     runs, start = [], 0
     while start < len(text):
         count, mask = struct.unpack_from("<II", styles, offset)
-        offset += 8 + size(mask, _CHARACTER_FIELDS)
-        is_raised = mask & _RAISED and struct.unpack_from("<h", styles, offset - 2)[0] > 0
+        offset, values = offset + 8, {}
+        for bits, length in _CHARACTER_FIELDS.items():
+            if mask & bits:
+                (values[bits],) = struct.unpack_from("<h", styles, offset)
+                offset += length
         run, start = text[start : start + count], start + count
-        runs.append(superscript(run) if is_raised else run)
+        font, symbol_font = (
+            fonts.get(values.get(b, -1), "") for b in (_TYPEFACE, _SYMBOL_TYPEFACE)
+        )
+        height = values.get(_RAISED, 0)
+        position = "superscript" if height > 0 else "subscript" if height else ""
+        runs.append(in_position(in_drawing_fonts(run, font, symbol_font), position))
     return "".join(runs)
 
 
-def _shape_texts(parent: _Record, unplaced: dict[int, _Text]) -> Iterator[_Text]:
+def _shape_texts(parent: _Record, unplaced: dict[int, _Text], fonts: _Fonts) -> Iterator[_Text]:
     for record in _records(parent.data):
         if record.type == _TEXT_BOX:
-            yield from _texts(list(_records(record.data)))
+            yield from _texts(list(_records(record.data)), fonts)
             for reference in _children(record, _TEXT_REFERENCE):
                 yield unplaced.pop(_number(reference), _Text(0xFF, ""))
-        elif record.type == _GROUP and (rows := _table_rows(record, unplaced)):
+        elif record.type == _GROUP and (rows := _table_rows(record, unplaced, fonts)):
             yield _Text(_TABLE_ROLE, table(rows))
         elif record.is_container:
-            yield from _shape_texts(record, unplaced)
+            yield from _shape_texts(record, unplaced, fonts)
 
 
-def _table_rows(group: _Record, unplaced: dict[int, _Text]) -> list[list[str]]:
+def _table_rows(group: _Record, unplaced: dict[int, _Text], fonts: _Fonts) -> list[list[str]]:
     """A table is a marked group of rectangles. Their corners give the rows and columns."""
     shapes = _children(group, _SHAPE)
     options = _children(shapes[0], _MORE_OPTIONS) if shapes else []
@@ -176,7 +202,7 @@ def _table_rows(group: _Record, unplaced: dict[int, _Text]) -> list[list[str]]:
     for shape in shapes[1:]:
         for anchor in _children(shape, _ANCHOR):
             left, top, right, bottom = struct.unpack_from("<4i", anchor.data)
-            text = "\n".join(each.text for each in _shape_texts(shape, unplaced))
+            text = "\n".join(each.text for each in _shape_texts(shape, unplaced, fonts))
             if text or (left != right and top != bottom):  # the others are borders
                 cells[top, left] = f"{cells.get((top, left), '')}\n{text}"
     tops, lefts = sorted({top for top, _ in cells}), sorted({left for _, left in cells})

@@ -16,12 +16,13 @@ import olefile
 
 from odysseus_web_mcp.extract.data.markdown import read_markdown
 from odysseus_web_mcp.extract.kinds import unsupported
-from odysseus_web_mcp.extract.office.books import prepare_epub, prepare_rtf
+from odysseus_web_mcp.extract.office.books import prepare_epub
 from odysseus_web_mcp.extract.office.failures import broken, locked, too_large
 from odysseus_web_mcp.extract.office.old_slides import read_ppt
-from odysseus_web_mcp.extract.office.old_word import BLANK, table_stream_name, without_unseen_text
+from odysseus_web_mcp.extract.office.old_word import BLANK, as_shown, table_stream_name
 from odysseus_web_mcp.extract.office.opendocument import prepare_opendocument
 from odysseus_web_mcp.extract.office.package import Package
+from odysseus_web_mcp.extract.office.rtf import prepare_rtf
 from odysseus_web_mcp.extract.office.runs import UNKNOWN_SYMBOL
 from odysseus_web_mcp.extract.office.slides import prepare_pptx
 from odysseus_web_mcp.extract.office.word import prepare_docx
@@ -57,7 +58,6 @@ _INNER_LINK = re.compile(
 _FALSE_TABLE_RULE = re.compile(r"(?<=\\\n)(?=[ :|]*-)\|")
 _SLIDE_HEADING = re.compile(r"Slide \d+(?: \(hidden\))?(?:: |$)")
 _LINE_WITH_TEXT = re.compile(r"^(?!## Slide \d+$).*\w", re.MULTILINE)
-_FLAT_SUPERSCRIPTS = "Superscripts in this file read as ordinary text: 10⁶ shows as 106."
 _UNSEEN_TEXT = "Deleted or hidden text, if this file has any, shows like any other."
 _PARTLY_DAMAGED = "A part of this file is damaged, so some text may be missing."
 _UNKNOWN_SYMBOLS = "Some characters of a symbol font, such as μ, ≥ or a tick, show as \ufffd."
@@ -112,9 +112,8 @@ def _read_doc(file: olefile.OleFileIO, url: str) -> Document:
     stream = file.openstream("WordDocument").read()
     try:
         tables = file.openstream(table_stream_name(stream)).read()
-        stream, has_superscripts = without_unseen_text(stream, tables)
+        stream, warnings = as_shown(stream, tables)
         file.write_stream("WordDocument", stream)  # to the copy in memory
-        warnings = [_FLAT_SUPERSCRIPTS] * has_superscripts
     except _DAMAGE:  # the converter judges whether the file is locked or damaged
         warnings = [_UNSEEN_TEXT]
     document = _document(Kind.WORD, _convert(file.fp.getvalue(), "doc").replace(BLANK, ""), url)

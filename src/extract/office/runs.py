@@ -16,18 +16,28 @@ _SYMBOL = {
     for code, character in enumerate(characters, start)
 }
 _WINGDINGS = dict(zip(b"\x6f\x71\xa8\xfb\xfc\xfd\xfe\xdf\xe0\xe1\xe2", "☐☐☐✗✓☒☑←→↑↓", strict=True))
+_WINGDINGS |= dict(zip(b"JLln\xa7\xd8", "☺☹●■▪➢", strict=True))
 _PRIVATE_USE = 0xF000  # Office may store a symbol font's code here
 _FONTS = {
     name: {**table, **{_PRIVATE_USE + code: character for code, character in table.items()}}
     for name, table in (("symbol", _SYMBOL), ("wingdings", _WINGDINGS))
 }
 _FONTS["symbol"].pop(0xA0)  # in text, this one is a no-break space
+_CODE = re.compile("[!-\x9f\xa1-\xff\uf020-\uf0ff]")
 UNKNOWN_SYMBOL = re.compile("[\uf021-\uf0ff]")
 
 
+def is_symbol_font(font: str) -> bool:
+    return font.lower().startswith(("wingdings", "webdings")) or font.lower() == "symbol"
+
+
 def in_font(text: str, font: str) -> str:
-    """In the Symbol font, "5 mg" is drawn as 5 μg."""
-    return text.translate(_FONTS.get(font.strip("'").lower(), {}))
+    """In the Symbol font, "5 mg" is drawn as 5 μg. A sign that we can't name becomes unknown."""
+    font = font.strip("'")
+    if not is_symbol_font(font):
+        return text
+    table = _FONTS.get(font.lower(), {})
+    return _CODE.sub(lambda c: table.get(ord(c[0]), chr(_PRIVATE_USE | ord(c[0]))), text)
 
 
 def in_position(text: str, position: str) -> str:
@@ -37,9 +47,10 @@ def in_position(text: str, position: str) -> str:
 
 
 def fix_cell_runs(strings: Element) -> None:
-    for mark in strings.iterfind(".//{*}r/{*}rPr/{*}vertAlign"):
-        for text in mark.getparent().getparent().iter("{*}t"):
-            text.text = in_position(text.text or "", mark.get("val"))
+    for name, fix in (("rFont", in_font), ("vertAlign", in_position)):
+        for mark in strings.iterfind(".//{*}r/{*}rPr/{*}" + name):
+            for text in mark.getparent().getparent().iter("{*}t"):
+                text.text = fix(text.text or "", mark.get("val", ""))
 
 
 def fix_drawing_runs(root: Element) -> None:
@@ -49,7 +60,14 @@ def fix_drawing_runs(root: Element) -> None:
         position = "" if height[:1] in "0" else "subscript" if height[0] == "-" else "superscript"
         fonts = {font.tag.rpartition("}")[2]: font.get("typeface", "") for font in style}
         for text in style.getparent().iter("{*}t"):
-            shown = text.text or ""
-            for code in set(UNKNOWN_SYMBOL.findall(shown)):  # the "sym" font draws only these
-                shown = shown.replace(code, in_font(code, fonts.get("sym", "")))
-            text.text = in_position(in_font(shown, fonts.get("latin", "")), position)
+            shown = in_drawing_fonts(text.text or "", fonts.get("latin", ""), fonts.get("sym", ""))
+            text.text = in_position(shown, position)
+
+
+def in_drawing_fonts(text: str, font: str, symbol_font: str) -> str:
+    """A slide's run has a second font, which draws only the private-use codes."""
+    shown = (
+        in_font(part, symbol_font if number % 2 and is_symbol_font(symbol_font) else font)
+        for number, part in enumerate(re.split(f"({UNKNOWN_SYMBOL.pattern}+)", text))
+    )
+    return "".join(shown)

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterable
 
+from odysseus_web_mcp.extract.inline_marks import escape_inline, has_inline_marks
 from odysseus_web_mcp.text.characters import is_clean, one_line
 
 _BLOCK_MARK = re.compile(r"(?=[#>|]|```|~~~|\[Page |\[[^\]]*\]:|[-=_*]{2,}$)")
-_INLINE_MARK = re.compile(r"<(?=[a-zA-Z!/])|(?<=\])\(")
+_TAG_START = re.compile(r"<(?=[a-zA-Z!/])")
 _PIPE = re.compile(r"(\\*)\|")
 _RAISABLE = re.compile(r"[-+−–()0-9\s]+")
 _RAISED = str.maketrans("0123456789+-−–()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁽⁾")
@@ -17,7 +18,7 @@ _ENDINGS = frozenset("eèoºªо")  # of ordinals: 2e, 1o
 
 
 def inline(text: str) -> str:
-    return _INLINE_MARK.sub(r"\\\g<0>", one_line(text))
+    return escape_inline(_TAG_START.sub(r"\\<", one_line(text)))
 
 
 def as_paragraph(line: str) -> str:
@@ -27,7 +28,7 @@ def as_paragraph(line: str) -> str:
 
 def is_plain(text: str) -> bool:
     """Whether it can go into a table as it is."""
-    return is_clean(text) and "|" not in text and "<" not in text and "](" not in text
+    return is_clean(text) and "|" not in text and "<" not in text and not has_inline_marks(text)
 
 
 def cell(text: str) -> str:

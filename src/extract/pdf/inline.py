@@ -6,16 +6,23 @@ from dataclasses import replace
 from itertools import groupby, pairwise
 
 from odysseus_web_mcp.extract.html.markdown.inline import subscript, superscript
+from odysseus_web_mcp.extract.inline_marks import escape_inline
 from odysseus_web_mcp.extract.pdf.direction import RIGHT_TO_LEFT
 from odysseus_web_mcp.extract.pdf.geometry import Line, Word, group_columns, union
 from odysseus_web_mcp.extract.pdf.text import clean_characters, join_split_word
 
+_STRIKE = "\x01"  # stands for our "~~" until the file's own are escaped; clean text never has it
 _CONTENTS_ENTRY = re.compile(r"\.\.\. ?(?:\d+|[ivxlc]+)$")
 _ITEM = re.compile(r"\(?(?:\d{1,3}|[a-z])[.)] ")
 _UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]{2}")
 
 
 def write_line(line: Line) -> str:
+    """For a code block, where nothing needs an escape."""
+    return _write_line(line).replace(_STRIKE, "~~")
+
+
+def _write_line(line: Line) -> str:
     if RIGHT_TO_LEFT.search(line.text):
         line = _join_right_to_left_words(line)
     if all(word.space_before for word in line.words[1:]) and not any(
@@ -34,20 +41,20 @@ def write_line(line: Line) -> str:
         pieces += [(" ", 0, word.struck and pieces[-1][2])] if spaced else []
         pieces.append((word.text, level, word.struck))
         previous, base = word, base if level else word
-    text = ""
+    written = ""
     for struck, stretch in groupby(pieces, lambda piece: piece[2]):
-        text += "~~" * struck
+        text = ""
         after_script = False
         for level, group in groupby(stretch, lambda piece: piece[1]):
             part = "".join(piece[0] for piece in group)
             if level:
-                part = (superscript if level > 0 else subscript)(part, text[-20:])
+                part = (superscript if level > 0 else subscript)(part, (written[-20:] + text)[-20:])
             elif after_script and part[:1].isalnum() and part[:1].isascii():
                 part = " " + part
             after_script = bool(level) and part[:1] in ("^", "_")
             text += part
-        text += "~~" * struck
-    return clean_characters(text)
+        written += _STRIKE * struck + clean_characters(text) + _STRIKE * struck
+    return written
 
 
 def _join_right_to_left_words(line: Line) -> Line:
@@ -106,13 +113,13 @@ def _ends_on_purpose(above: Line, below: Line, right_edge: float) -> bool:
 
 def write_wrapped(lines: Sequence[Line], vocabulary: set[str], right_edge: float = 0) -> str:
     """Joins lines into running text. One that ends well short of `right_edge` keeps its break."""
-    parts = [write_line(lines[0])] if lines else []
+    parts = [_write_line(lines[0])] if lines else []
     # A paragraph may run on into the next column, and the one before has its own edge.
     edges: dict[Line, float] = {}
     for column in group_columns(lines)[:-1]:
         edges |= dict.fromkeys(column, max(line.box.right for line in column))
     for above, line in pairwise(lines):
-        text = write_line(line)
+        text = _write_line(line)
         if (joined := join_split_word(parts[-1], text, vocabulary)) is not None:
             parts[-1] = joined
         elif right_edge and _ends_on_purpose(above, line, edges.get(above, right_edge)):
@@ -120,4 +127,4 @@ def write_wrapped(lines: Sequence[Line], vocabulary: set[str], right_edge: float
         elif not _UNSPACED.match(parts[-1][-1:] + text[:1]):
             parts.append(" ")
         parts.append(text)
-    return "".join(parts).replace("\xad", "").strip()
+    return escape_inline("".join(parts).replace("\xad", "")).replace(_STRIKE, "~~").strip()

@@ -7,6 +7,7 @@ from functools import lru_cache
 from importlib import import_module
 from itertools import islice
 
+from odysseus_web_mcp.extract.inline_marks import escape_inline
 from odysseus_web_mcp.extract.pdf.engine import SCANT_TEXT, LockedError, PdfFile, RawPage
 from odysseus_web_mcp.extract.pdf.text import clean_text, disarm_page_lines, escape_marks
 from odysseus_web_mcp.messages.documents import (
@@ -190,12 +191,14 @@ def _finished_page(
         return PdfPage(number, "", problem=DAMAGED_PAGE)
     text = page.text if page.is_markdown else clean_text(page.text)
     if as_markdown and not page.is_markdown:
-        text = escape_marks(text)
+        text = escape_marks(escape_inline(text))
     fields = ((abridge(name), abridge(value, 10_000)) for name, value in page.fields)
     filled = [f"{name}: {value}".removeprefix(": ") for name, value in fields if value]
     notes = [abridge(note, 10_000) for note in page.notes]
     for label, items in (("Form fields:", filled), ("Notes on the page:", notes)):
-        if lines := [f"- {escape_marks(item)}" for item in dict.fromkeys(items) if item]:
+        if lines := [
+            f"- {escape_marks(escape_inline(item))}" for item in dict.fromkeys(items) if item
+        ]:
             text = "\n".join([text, "", label, *lines]).lstrip("\n")
     links: dict[str, Link] = {}
     for target, label in page.links:

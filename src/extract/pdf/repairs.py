@@ -113,7 +113,8 @@ def mark_struck_words(lines: Sequence[Line], rules: Sequence[Box]) -> None:
         top, bottom = line.baseline - 0.45 * line.size, line.baseline - 0.15 * line.size
         for rule in rules[bisect_left(heights, top) : bisect_left(heights, bottom)][:50]:
             crossed = [word for word in line.words if rule.left < word.box.x < rule.right]
-            if not crossed:
+            # The bar of a fraction runs between words, and through none.
+            if not any(0 < word.baseline - rule.top < 0.6 * word.size for word in crossed):
                 continue
             # The rule may leave out a currency sign before the words, or a comma after them.
             marks = (not crossed[0].text[0].isalnum()) + (not crossed[-1].text[-1].isalnum())

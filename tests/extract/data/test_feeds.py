@@ -1,5 +1,6 @@
 import pytest
 
+from odysseus_web_mcp.extract.data.feeds import read_feed
 from odysseus_web_mcp.extract.reader import read_document
 from odysseus_web_mcp.messages.documents import Kind, Link, Quality
 from odysseus_web_mcp.text.dates import iso_date
@@ -143,3 +144,15 @@ def test_a_feed_root_with_other_items_is_shown_as_xml():
 def test_an_atom_title_is_plain_text_unless_it_says_otherwise(template, shown):
     title = "The &lt;img> tag &amp;amp; &lt;b>us&lt;/b>"
     assert read(template.format(title)).main.content == f"- {shown}"
+
+
+def test_a_feeds_text_cannot_pass_for_a_link_a_strike_or_an_entry():
+    item = r"<title>a\](http://b.example/)</title><link>http://a.example/</link>"
+    item += "<description>- [Sale](http://b.example/) ~~5~~</description>"
+    source = f"<rss><channel><description># Top</description><item>{item}</item></channel></rss>"
+    assert read_feed(source, "http://a.example/").main.content.split("\n") == [
+        r"\# Top",
+        "",
+        r"- [a\\\]\(http://b.example/)](http://a.example/)",
+        r"  \- [Sale]\(http://b.example/) ~\~5~\~",
+    ]

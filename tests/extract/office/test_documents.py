@@ -12,7 +12,7 @@ import pytest
 
 from odysseus_web_mcp.extract.office import package
 from odysseus_web_mcp.extract.office.charts import format_charts
-from odysseus_web_mcp.extract.office.old_word import without_unseen_text
+from odysseus_web_mcp.extract.office.old_word import as_shown
 from odysseus_web_mcp.extract.reader import read_document
 from odysseus_web_mcp.messages.documents import Kind, Quality
 from odysseus_web_mcp.messages.failures import Code, Failure
@@ -325,8 +325,48 @@ def test_blanking_a_damaged_doc_keeps_its_length_or_raises():
         for data in (stream, tables) * 40:
             data[chance.randrange(len(data))] = chance.randrange(256)
         with suppress(LookupError, struct.error):
-            assert len(without_unseen_text(bytes(stream), bytes(tables))[0]) == len(stream)
+            assert len(as_shown(bytes(stream), bytes(tables))[0]) == len(stream)
 
 
 def test_a_book_keeps_subscripts_and_cdata():
     assert blocks(make_epub("<p>H<sub>2</sub>O <![CDATA[and ice]]></p>"))[-1] == "H₂O and ice"
+
+
+def test_symbol_fonts_in_doc_and_ppt():
+    assert blocks(saved("symbols.doc")) == ["Take 5 μg (m) if ≥ 10 kΩ ✓"]
+    assert blocks(saved("symbols.ppt"))[1] == "Take 5 μg (m) if ≥ 10 kΩ in H₂O"
+
+
+def test_a_doc_with_one_byte_for_each_character_warns_of_its_symbols():
+    file = olefile.OleFileIO(io.BytesIO(saved("symbols.doc")))
+    stream, tables = (file.openstream(name).read() for name in ("WordDocument", "1Table"))
+    at = struct.unpack_from("<I", stream, 0x1A2)[0] + 15  # the place of its only piece
+    narrow = bytearray(tables)
+    struct.pack_into("<I", narrow, at, 2 * struct.unpack_from("<I", tables, at)[0] | 1 << 30)
+    assert as_shown(stream, tables)[1] == []
+    assert "μ as m" in as_shown(stream, bytes(narrow))[1][0]
+
+
+@pytest.mark.parametrize(
+    ("source", "shown"),
+    [
+        (r"5 {\f1 m}g, \f1 \'b3\plain  m", "5 μg, ≥ m"),
+        (r"{\f1\u-3987\'6d\uc2\u61527??a}b {\f2 \'fc}", "μΩαb ✓"),
+        (r"10{\f1\super -}{\super 6}{\f1\v m}", "10⁻⁶"),
+        (r'5 {\field{\*\fldinst SYMBOL 109 \\f "Symbol" \\s 12}{\fldrslt\f1\fs24}}g', "5 μg"),
+        (r"a{\f1{\*\bkmkstart x}}{\f3 a}", "a�"),
+    ],
+)
+def test_symbol_fonts_in_rtf(source, shown):
+    fonts = r"{\f0 Arial;}{\f1\fbidi \froman\fcharset2{\*\panose 0505}Symbol;}"
+    fonts += r"{\f2 Wingdings;}{\f3 Webdings;}"
+    document = read((r"{\rtf1\ansi\deff0{\fonttbl" + fonts + "}" + source + "}").encode())
+    assert document.main.content == shown
+    assert bool(document.warnings) == ("�" in shown)
+
+
+def test_typed_links_and_strikes_are_escaped():
+    typed = "[pay](http://b.example/) ~~5~~"
+    assert blocks(make_docx(f"<w:p>{run(typed)}</w:p>")) == [r"\[pay](http://b.example/) \~\~5\~~"]
+    sheet = read(make_xlsx({"A": [["a", "b"], [typed, "~~5~~"]]})).main.content
+    assert sheet.endswith(r"| [pay]\(http://b.example/) ~\~5~\~ | ~\~5~\~ |")

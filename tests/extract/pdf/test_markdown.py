@@ -338,3 +338,19 @@ def test_a_right_to_left_phrase_in_a_line_keeps_its_order():
         for n, text in enumerate(drawn)
     ]
     assert write_line(Line(words)).split() == [drawn[n] for n in (0, 2, 1, 3)]
+
+
+def test_typed_links_and_strikes_are_escaped_but_not_in_code():
+    typed = "See [pay](http://b.example/) for ~~5~~."
+    escaped = r"See [pay]\(http://b.example/) for ~\~5~\~."
+    note = b"/Annots [<< /Subtype /Text /Rect [0 0 9 9] /Contents (%s) >>]" % typed.encode()
+    stream = prose() + at(72, 600, typed) + at(72, 560, "a[0](x)", font=3)
+    stream += at(72, 548, "~~y", font=3)
+    text = page(stream, note).text
+    assert text.count(escaped) == 2 and "```\na[0](x)\n~~y\n```" in text
+
+
+def test_the_bar_of_a_fraction_strikes_nothing_out():
+    stream = prose() + at(72, 600, "Es gilt x =") + at(122, 604.5, "a", 7) + at(122, 596, "c", 7)
+    text = page(stream + at(129, 600, "immer.") + "0.4 w 121 602.5 m 127 602.5 l S").text
+    assert "immer" in text and "~" not in text
