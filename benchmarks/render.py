@@ -30,9 +30,16 @@ def late_data(site: Site) -> str:
     return site.page("/", scripted("fetch('/data').then((reply) => reply.text()).then(show)"))
 
 
-def long_poll(site: Site) -> str:
-    site.route("/poll", lambda request: request.hang())
-    return site.page("/", scripted("show('built'); fetch('/poll')"))
+def requesting(script: str) -> Page:
+    """/poll and /updates never answer, and /ping answers at once."""
+
+    def serve(site: Site) -> str:
+        site.route("/poll", lambda request: request.hang())
+        site.route("/updates", lambda request: request.hang())
+        site.page("/ping", "ok", "text/plain")
+        return site.page("/", scripted(f"show('built'); {script}"))
+
+    return serve, 0, "built"
 
 
 def pages() -> dict[str, Page]:
@@ -41,7 +48,12 @@ def pages() -> dict[str, Page]:
     found: dict[str, Page] = {
         "script": (lambda site: site.page("/", scripted("show('built')", PROSE * 20)), 0, "built"),
         "1 s heartbeat": (lambda site: site.page("/", heartbeat), 0, "built"),
-        "long poll": (long_poll, 0, "built"),
+        "long poll": requesting("fetch('/poll').then(show)"),
+        "ignored request": requesting("fetch('/updates')"),
+        "ignored pings": requesting("setInterval(() => fetch('/ping').catch(() => 0), 1000)"),
+        # These two can't be told from slow data and from waiting for a job.
+        "unmarked poll": requesting("fetch('/updates').then(show)"),
+        "awaited pings": requesting("setInterval(async () => await fetch('/ping'), 1000)"),
         "timer": (lambda site: site.page("/", timer), 0.5, "late news"),
         "late data": (late_data, 0.5, "late news"),
     }
@@ -113,7 +125,7 @@ def main() -> None:
     ):
         print(f"{os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}")
         print(f"first render: {timed_render(server, site.page('/', PROSE), 'tide') * 1000:.0f} ms")
-        print("page        own delays   more: median   p90   max (ms)")
+        print("page            own delays   more: median   p90   max (ms)")
         for name, (serve, delays_s, last_words) in pages().items():
             url, extra_ms = serve(site), []
             for _ in range(options.runs):
@@ -121,7 +133,7 @@ def main() -> None:
                 extra_ms.append((timed_render(server, url, last_words) - delays_s) * 1000)
             p90 = statistics.quantiles(extra_ms, n=10, method="inclusive")[-1]
             print(
-                f"{name:<11} {delays_s * 1000:>10.0f} {statistics.median(extra_ms):>14.0f} "
+                f"{name:<15} {delays_s * 1000:>10.0f} {statistics.median(extra_ms):>14.0f} "
                 f"{p90:>5.0f} {max(extra_ms):>5.0f}"
             )
         time.sleep(1)

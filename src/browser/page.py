@@ -14,7 +14,7 @@ from odysseus_web_mcp.browser.advice import not_a_page
 from odysseus_web_mcp.browser.launch import NO_BYPASS, PROXY_HOST
 from odysseus_web_mcp.browser.messages import NavigationFailed
 from odysseus_web_mcp.browser.settling import LITTLE_TEXT, Sample, Settling
-from odysseus_web_mcp.browser.traffic import HTML_TYPES, Traffic
+from odysseus_web_mcp.browser.traffic import HTML_TYPES, Activity, Traffic
 from odysseus_web_mcp.messages.failures import Code, Failure
 from odysseus_web_mcp.messages.limits import MAX_BODY_BYTES, MAX_URL_CHARS, MB
 from odysseus_web_mcp.messages.requests import Rendered
@@ -24,7 +24,7 @@ def _script(name: str) -> str:
     return Path(__file__).with_name(f"{name}.js").read_text("utf-8")
 
 
-_INIT_SCRIPT = _script("dialogs") + _script("timers")
+_INIT_SCRIPT = _script("dialogs") + _script("timers") + _script("fetches")
 _SAMPLE = f"(() => {{{_script('tree')}\n{_script('sample')}\nreturn sample();}})()"
 _SNAPSHOT = (
     f"(() => {{{_script('tree')}\n{_script('snapshot')}\nreturn snapshot({MAX_BODY_BYTES});}})()"
@@ -167,23 +167,34 @@ class _Visit:
                 with suppress(_DocumentChanged):
                     sample = await self._sample(*seen)
                     seen = sample.fingerprint, sample.waiting
-                    requests = self._traffic.take_activity(long_polls=not sample.looks_whole)
-                    settled = settling.has_settled(started, sample, requests)
+                    activity = await self._activity(sample)
+                    settled = settling.has_settled(started, sample, activity.requests)
                     if settled and not self._traffic.navigating:
                         return self._warning(settling, sample)
-                    await self._skip_ahead(settling, sample, requests)
+                    await self._skip_ahead(settling, sample, activity)
                 self._sampled_at = self._now()
             # Looking at a large page takes long, and must leave the page time for its own work.
             await asyncio.sleep(min(max(_SAMPLE_EVERY_S, self._now() - started), 0.25))
 
-    async def _skip_ahead(self, settling: Settling, sample: Sample, requests: int) -> None:
+    async def _activity(self, sample: Sample) -> Activity:
+        """If the page looks whole, a long poll or a reply that it ignores is not waited for."""
+        urls: object = None
+        if sample.looks_whole and not self._traffic.is_idle:
+            call = "globalThis[Symbol.for('fetches')].ignored()"
+            with suppress(_DocumentChanged):
+                urls = await self._evaluate(call, isolated=False)
+        ignored = set(map(str, urls)) if isinstance(urls, list) else set()
+        return self._traffic.take_requests(not sample.looks_whole, ignored)
+
+    async def _skip_ahead(self, settling: Settling, sample: Sample, activity: Activity) -> None:
         """Moves the page's clocks to its next timer, if we would wait for nothing else."""
-        if requests and settling.skipped_s and self._may_skip:
+        if activity.may_bring_text and settling.skipped_s and self._may_skip:
             # A server's clock did not move, so this request may have come too soon for its data.
             self._may_skip = False
             await self._timers("forgetRuns")
         may_skip = self._may_skip and self._traffic.trail[-1].status == 200
-        if may_skip and not requests and (seconds := settling.skip(sample)):
+        is_idle = not (activity.requests or activity.has_ignored_open)
+        if may_skip and is_idle and (seconds := settling.skip(sample)):
             await self._timers("skip", math.ceil(seconds * 1000))
 
     async def _timers(self, action: str, *values: object) -> Any:

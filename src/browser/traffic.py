@@ -2,6 +2,8 @@
 
 import re
 import time
+from collections.abc import Collection
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from playwright.async_api import Error, Frame, Page, Request, Response, WebSocket, Worker
@@ -22,12 +24,23 @@ _LONG_POLL_S = 0.15
 _NO_DOCUMENT_STATUSES = (204, 205)
 
 
+Work = Request | WebSocket | Worker
+
+
+class Activity(NamedTuple):
+    """What a page has done on the network since it was last asked."""
+
+    requests: int  # those that are under way, or came and went
+    may_bring_text: bool  # false if the page ignores the replies to all of those
+    has_ignored_open: bool  # such a request is open, even if it no longer counts
+
+
 class Traffic:
     def __init__(self, page: Page) -> None:
         self._page = page
-        self._under_way: set[Request | WebSocket | Worker] = set()
-        self._started = 0
-        self._long_polls: dict[Request, float] = {}  # when each began
+        self._under_way: set[Work] = set()
+        self._started: set[Work] = set()
+        self._began: dict[Work, float] = {}  # of each open request for data
         self._navigation: Request | None = None  # of the top frame, until its reply comes
         self._redirects: list[Hop] = []  # of that navigation
         self.trail: list[Hop] = []  # the last is the document on show
@@ -53,12 +66,31 @@ class Traffic:
             for work in self._under_way
         )
 
+    @property
+    def is_idle(self) -> bool:
+        return not (self._started or self._under_way)
+
     def take_activity(self, long_polls: bool = True) -> int:
-        """The requests under way, and those that came and went since the last call."""
-        started, self._started = self._started, 0
+        return self.take_requests(long_polls).requests
+
+    def take_requests(self, long_polls: bool, ignored_urls: Collection[str] = ()) -> Activity:
+        """`ignored_urls` are those that the top frame fetched without taking the result."""
+        started, self._started = self._started, set()
+        ignored = {
+            work
+            for work in started | self._under_way
+            if isinstance(work, Request) and work.url in ignored_urls
+            if work.resource_type == "fetch" and work.frame is self._page.main_frame
+        }
         held_since = time.monotonic() - _LONG_POLL_S
-        held = [request for request, at in self._long_polls.items() if at < held_since]
-        return max(started, len(self._under_way.difference(() if long_polls else held)))
+        held = {
+            work
+            for work in self._under_way
+            if isinstance(work, Request) and self._began.get(work, held_since) < held_since
+            if work in ignored or (not long_polls and _LONG_POLL.search(work.url))
+        }
+        counted = started | (self._under_way - held)
+        return Activity(len(counted), bool(counted - ignored), bool(ignored & self._under_way))
 
     def _on_request(self, request: Request) -> None:
         try:
@@ -73,9 +105,9 @@ class Traffic:
                 self._fail(too_many_redirects(request.url))
         if request.resource_type in _BRINGS_TEXT and self._is_read(frame, request):
             self._under_way.add(request)
-            self._started += 1
-            if request.resource_type in ("xhr", "fetch") and _LONG_POLL.search(request.url):
-                self._long_polls[request] = time.monotonic()
+            self._started.add(request)
+            if request.resource_type in ("xhr", "fetch"):
+                self._began[request] = time.monotonic()
 
     def _is_read(self, frame: Frame, request: Request) -> bool:
         """Frames of other origins are left out of the result, so nobody waits for them."""
@@ -103,9 +135,10 @@ class Traffic:
 
     def _on_finished(self, request: Request) -> None:
         self._under_way.discard(request)
+        self._began.pop(request, None)
 
     def _on_failed(self, request: Request) -> None:
-        self._under_way.discard(request)
+        self._on_finished(request)
         if not request.is_navigation_request() or request.frame is not self._page.main_frame:
             return
         error = (request.failure or "").removeprefix("net::")

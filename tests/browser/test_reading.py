@@ -75,6 +75,19 @@ def test_late_data_on_a_page_that_already_looks_finished(rig, site, script):
     assert "late news" in rig.text(site.page("/", scripted(script)))
 
 
+def test_every_way_to_take_a_reply_is_noticed(rig, site):
+    site.fallback = lambda request: request.reply("ok", "text/plain")
+    script = """fetch('/a#part'); fetch(new Request('/b')).catch(() => 0); fetch('/then');
+        fetch('/then').then(() => 0); fetch('/caught').catch(() => 0).then(() => 0);
+        (async () => await fetch('/await'))(); (async () => fetch('/return'))();
+        Promise.all([fetch('/all')]); fetch('/finally').finally(() => 0);
+        Promise.prototype.then.call(fetch('/borrowed'), () => 0);
+        const kept = fetch('/later'); setTimeout(() => kept.then(() => 0));
+        const paths = () => globalThis[Symbol.for('fetches')].ignored().map((url) => url.at(-1));
+        setTimeout(() => show(`ignored: ${paths()}.`), 20)"""
+    assert "ignored: a,b." in rig.text(site.page("/", scripted(script)))
+
+
 def test_a_long_poll_a_clock_and_a_heartbeat_do_not_keep_a_page_unsettled(rig, site):
     site.route("/poll", lambda request: request.hang())
     script = """fetch('/poll'); setInterval(() => {}, 20);
