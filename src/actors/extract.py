@@ -18,6 +18,7 @@ import trio
 from odysseus_web_mcp.actors.mailbox import ExtractMailbox
 from odysseus_web_mcp.events import log
 from odysseus_web_mcp.extract.kinds import binary_format
+from odysseus_web_mcp.messages.excerpt_jobs import Compare
 from odysseus_web_mcp.messages.failures import Code, Failure
 from odysseus_web_mcp.messages.limits import MB
 from odysseus_web_mcp.messages.requests import (
@@ -26,6 +27,7 @@ from odysseus_web_mcp.messages.requests import (
     ReadDocument,
     ReadPdfPages,
     ReadProviderReply,
+    TextJob,
 )
 from odysseus_web_mcp.workers.child import Child, ChildDied, ChildKilled
 from odysseus_web_mcp.workers.light_jobs import read_provider_reply
@@ -39,7 +41,7 @@ _STOPPED_AFTER_TICKS = 12
 _GRACE_S = 0.1  # letting an abandoned job end is cheaper than a new process
 _LARGE_PAGE_BYTES = 4 * MB
 _ORDINARY_BYTES = MB
-_ORDINARY_TAGS = 10_000
+_ORDINARY_PARTS = 10_000  # tags, links or lines
 _INLINE_CHARS = 50_000
 _INLINE_TAGS = 1000
 
@@ -160,9 +162,17 @@ def _may_be_costly(job: Job[Any]) -> bool:
     """The cost of text and markup follows from their size. A binary file can cost anything."""
     if job.size > _ORDINARY_BYTES or isinstance(job, ReadPdfPages | DrawPicture):
         return True
-    return isinstance(job, ReadDocument) and bool(
-        binary_format(job.body) or job.body.count(b"<") > _ORDINARY_TAGS
-    )
+    match job:
+        case ReadDocument():
+            marks = (b"<",) if "html" in job.content_type else (b"<", b"[", b"\n")
+            return (
+                bool(binary_format(job.body)) or max(map(job.body.count, marks)) > _ORDINARY_PARTS
+            )
+        case Compare():
+            return job.text.count("\n") + job.earlier.count("\n") > _ORDINARY_PARTS
+        case TextJob():
+            return job.text.count("\n") > _ORDINARY_PARTS
+    return False
 
 
 def _is_light(job: ReadProviderReply) -> bool:

@@ -8,8 +8,10 @@ import pytest
 import trio
 
 from odysseus_web_mcp.actors.extract import SLOW_JOBS, WARM_WORKERS
+from odysseus_web_mcp.messages.excerpt_jobs import Compare
+from odysseus_web_mcp.messages.excerpts import Budget
 from odysseus_web_mcp.messages.limits import MB
-from odysseus_web_mcp.messages.requests import ReadDocument
+from odysseus_web_mcp.messages.requests import Find, ReadDocument
 from odysseus_web_mcp.workers.child import ChildDied, ChildKilled, ChildProcess
 from tests.support import world
 from tests.support.pages import article, searxng_reply
@@ -59,6 +61,26 @@ async def test_a_worker_is_always_free_for_an_ordinary_page(sim, body, costly_jo
             reply, seconds = await timed(sim.fetch(f"http://site.example/{number}"))
             assert (reply["success"], seconds) == (True, 0)
         nursery.cancel_scope.cancel()
+
+
+@pytest.mark.parametrize(
+    "job",
+    [
+        ReadDocument(25, b"## a\n\n" * 6000, "text/markdown", "http://a.example/"),
+        ReadDocument(25, b"[a](/b) " * 10_001, "text/markdown", "http://a.example/"),
+        Find(25, "a\n" * 10_001, "a", Budget(200), ""),
+        Compare(25, "a\n" * 6000, "b\n" * 6000, True),
+    ],
+    ids=["headings", "links", "find", "since"],
+)
+async def test_small_texts_of_many_parts_leave_a_worker_free(sim, job, monkeypatch):
+    monkeypatch.setattr(world, "perform", lambda job: "read")
+    sim.workers.cost = lambda each: 2 if each is job else 0
+    async with sim.running(), trio.open_nursery() as nursery:
+        for _ in range(4):
+            nursery.start_soon(sim.system.extract.ask, job)
+        await trio.sleep(0.1)
+        assert await timed(read(sim, 100)) == ("read", 0)
 
 
 @pytest.mark.parametrize("kills", [1, 2])
