@@ -54,9 +54,10 @@ def large_json():
     return json.dumps(items, ensure_ascii=False)
 
 
-def provider_reply(snippet, count):
+def provider_reply(snippet, count, path=""):
     hit = {"title": snippet[:2000], "content": snippet}
-    return json.dumps({"results": [hit | {"url": f"https://a{n}.example/"} for n in range(count)]})
+    urls = (f"https://a{n}.example/{path}" for n in range(count))
+    return json.dumps({"results": [hit | {"url": url} for url in urls]})
 
 
 CASES = [
@@ -139,6 +140,13 @@ CASES = [
         path="/search",
     ),
     Case(
+        "a provider's huge URLs and ligatures",
+        lambda: provider_reply("ﷺ" * 500, 100, "%CC%81%CC%96" * 660),
+        "application/json",
+        [{"queries": ["needle haystack", "a b", "thread bobbin"], "count": 20}],
+        path="/search",
+    ),
+    Case(
         "arguments of 4 MB",
         lambda: "Hello.",
         TEXT,
@@ -150,8 +158,8 @@ CASES = [
             {"queries": "a", "include_domains": "a " * 2_000_000},
         ],
     ),
-    # The SDK parses or writes each message in one step, so these two stay above the target.
     Case("an argument of 800,000 items", lambda: "Hello.", TEXT, [{"urls": ["/"] * 800_000}]),
+    # One message of 18 MB holds the pipe, and the SDK writes it in one step: above the target.
     Case("a resource of 18 MB", large_json, "application/json", [{"resource": EARLIER}]),
 ]
 

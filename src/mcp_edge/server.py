@@ -11,6 +11,7 @@ from mcp.server.stdio import stdio_server
 
 from odysseus_web_mcp import __version__
 from odysseus_web_mcp.actors.system import System
+from odysseus_web_mcp.mcp_edge.huge_calls import with_huge_calls_cut
 from odysseus_web_mcp.mcp_edge.reply_caps import max_reply_bytes
 from odysseus_web_mcp.mcp_edge.schemas import INSTRUCTIONS, TOOLS
 from odysseus_web_mcp.mcp_edge.stdio import Stdio
@@ -97,8 +98,9 @@ def build_server(system: System) -> Server[Any]:
 
 async def serve(system: System, stdio: Stdio) -> None:
     server = build_server(system)
-    pipes = cast(Any, stdio)  # all of a file that the SDK uses
-    async with stdio_server(pipes, pipes) as (incoming, outgoing):
+    # They have all of a file that the SDK uses.
+    lines, pipe = cast(Any, with_huge_calls_cut(stdio)), cast(Any, stdio)
+    async with stdio_server(lines, pipe) as (incoming, outgoing):
         await server.run(incoming, outgoing, server.create_initialization_options())
 
 

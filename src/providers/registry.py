@@ -37,6 +37,8 @@ def default_chain(with_keys: Container[str] = ()) -> tuple[str, ...]:
 DEFAULT_CHAIN = tuple(name for name in default_chain() if PROVIDERS[name].specialty is None)
 
 _MAX_HITS = 100  # each is filtered and ranked on the event loop
+_MAX_URLS_CHARS = 20_000  # all together, for the same reason
+_ORDINARY_URL_CHARS = 300  # always has room
 _MAX_TITLE_CHARS = 200
 _MAX_SNIPPET_CHARS = 500
 _MAX_DETAIL_CHARS = 300
@@ -68,8 +70,12 @@ def read_reply(call: Call, reply: ProviderReply) -> Answer:
 
 def _clean(hits: Iterable[Hit], call: Call) -> tuple[Hit, ...]:
     by_url: dict[str, Hit] = {}
+    room = _MAX_URLS_CHARS
     for hit in islice(hits, _MAX_HITS):
         if (url := destination(hit.url)) and url not in by_url:
+            if len(url) > max(room, _ORDINARY_URL_CHARS):
+                continue
+            room -= len(url)
             title = abridge(one_line(hit.title) or url, _MAX_TITLE_CHARS)
             snippet = abridge(hit.snippet, _MAX_SNIPPET_CHARS)
             date = result_date(hit.published, call.now)

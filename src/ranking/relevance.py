@@ -17,6 +17,9 @@ from urllib.parse import unquote
 
 from odysseus_web_mcp.messages.search import Hit
 
+# This runs on the event loop, so it reads no more than an ordinary page of results holds.
+_MOST_HITS, _MOST_PROSE_CHARS, _MOST_URL_CHARS = 30, 800, 400
+
 _HAN = "\u3400-\u9fff"
 _HANGUL = "\uac00-\ud7af"
 _HIRAGANA = "\u3040-\u309f"
@@ -97,7 +100,10 @@ def is_relevant(query: str, hits: Sequence[Hit]) -> bool:
     terms = _terms(words)
     if not terms or (len(terms) == 1 and _may_be_an_alias(terms[0].text)):
         return True
-    texts = [_fold(f"{hit.title} {hit.snippet} {unquote(hit.url)}") for hit in hits]
+    hits = hits[:_MOST_HITS]
+    proses = [_fold(f"{hit.title} {hit.snippet}")[:_MOST_PROSE_CHARS] for hit in hits]
+    urls = (_fold(unquote(hit.url[:_MOST_URL_CHARS]))[:_MOST_URL_CHARS] for hit in hits)
+    texts = [f"{prose} {url}" for prose, url in zip(proses, urls, strict=True)]
     matches = [{term for term in terms if _contains(text, term)} for text in texts]
     if _enough(terms, matches):
         return True
@@ -106,7 +112,7 @@ def is_relevant(query: str, hits: Sequence[Hit]) -> bool:
             found.add(term)
     if _enough(terms, matches):
         return True
-    prose = _fold(" ".join(f"{hit.title} {hit.snippet}" for hit in hits))
+    prose = " ".join(proses)
     return _other_script(words, prose) or _other_language(query, prose, any(matches))
 
 

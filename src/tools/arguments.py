@@ -119,6 +119,11 @@ class Arguments:
         )
 
 
+def with_huge_values_cut(raw: Mapping[str, object]) -> dict[str, object]:
+    """Each value that would be refused for its size is replaced by the least that still is."""
+    return {name: "x" * (_MOST_CHARS + 1) if _is_huge(v) else v for name, v in raw.items()}
+
+
 def _is_blank(value: object) -> bool:
     return value is None or value == [] or (isinstance(value, str) and not value.strip())
 

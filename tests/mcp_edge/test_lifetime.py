@@ -35,6 +35,11 @@ def test_a_line_that_is_not_a_request_is_survived(server, line):
     assert server.request("ping")["result"] == {}
 
 
+def test_a_huge_argument_is_refused_by_name(server):
+    message = server.fetch(focus="tides", urls=["/"] * 200_000)["error"]["message"]
+    assert message.startswith("`urls` is far too long.")
+
+
 def test_a_lone_surrogate_in_a_page_is_survived(server, site):
     url = site.page("/", "a\ud800b".encode("utf-16", "surrogatepass"), "text/plain")
     assert server.fetch(url=url)["content"].startswith("a")

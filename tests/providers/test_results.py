@@ -214,3 +214,10 @@ def test_hits_are_clean_whatever_the_provider_sent():
     assert first[:2] == ("ab c", "https://xn--bcher-kva.example/%C3%A4")
     assert len(first[2]) <= 500 and first[2].endswith("word…")
     assert second == (URL, URL, "", "")
+
+
+def test_many_huge_urls_are_left_out_and_cost_no_ordinary_result():
+    huge = [f"https://a{n}.example/{'%41' * 2600}" for n in range(99)]
+    urls = [*huge, "https://b.example/"]
+    answer = read("searxng", {"results": [{"title": "A", "url": url} for url in urls]})
+    assert [hit.url for hit in answer.hits] == [*huge[:2], "https://b.example/"]
