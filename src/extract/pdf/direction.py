@@ -38,8 +38,11 @@ def _line(runs: list[tuple[str, float]]) -> str:
     for is_reversed, group in groupby(texts, lambda text: bool(RIGHT_TO_LEFT.search(text))):
         same_direction = list(group)
         parts += same_direction if is_reversed else [_swap_edges("".join(same_direction))]
-    line = "".join(reversed(parts)).strip()
-    # Some files name a bracket by its shape, which is the opposite of its meaning here.
+    return unmirror_brackets("".join(reversed(parts)).strip())
+
+
+def unmirror_brackets(line: str) -> str:
+    """Some files name a bracket by its shape, which is the opposite of its meaning here."""
     brackets = _BRACKET.findall(line)
     is_mirrored = brackets and brackets[0] in ")]" and brackets[-1] in "(["
     return line.translate(_MIRRORED) if is_mirrored else line

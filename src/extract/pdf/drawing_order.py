@@ -17,8 +17,13 @@ _LONGEST_CELL = 45
 _SHORTEST_PROSE = 20
 
 
-def find_tables(lines: Sequence[Line], taken: set[Line]) -> Iterator[tuple[list[Line], Grid]]:
-    """Tables of short cells, drawn row by row. liteparse often reads them column by column."""
+def find_tables(
+    lines: Sequence[Line], taken: set[Line], row_gap: float = 1.8
+) -> Iterator[tuple[list[Line], Grid]]:
+    """Tables of short cells, drawn row by row. liteparse often reads them column by column.
+
+    `row_gap` is the most space between two rows, as a multiple of the font's size.
+    """
     drawn = {line: index for index, line in enumerate(lines)}
 
     def may_be_cell(line: Line) -> bool:
@@ -26,7 +31,7 @@ def find_tables(lines: Sequence[Line], taken: set[Line]) -> Iterator[tuple[list[
         return not is_other and weight(line.text) <= _LONGEST_CELL
 
     for is_cells, stretch in groupby(lines, may_be_cell):
-        for rows in _runs_of_rows(list(stretch)) if is_cells else ():
+        for rows in _runs_of_rows(list(stretch), row_gap) if is_cells else ():
             full = [row for row in rows if len(group_columns(row)) > 1]
             spans = [[drawn[line] for line in row] for row in full]
             if len(full) < max(3, 0.6 * len(rows)) or any(max(s) - min(s) >= len(s) for s in spans):
@@ -37,13 +42,13 @@ def find_tables(lines: Sequence[Line], taken: set[Line]) -> Iterator[tuple[list[
                 yield cells, grid
 
 
-def _runs_of_rows(lines: list[Line]) -> list[list[list[Line]]]:
+def _runs_of_rows(lines: list[Line], row_gap: float) -> list[list[list[Line]]]:
     """Rows that follow one another closely. Lines that share much of their height are one row."""
     runs: list[list[list[Line]]] = []
     bottom = float("-inf")
     for line in sorted(lines, key=lambda line: line.box.top):
         gap = line.box.top - bottom
-        if gap > 1.8 * line.size:
+        if gap > row_gap * line.size:
             runs.append([])
         if gap > -0.35 * line.size:
             runs[-1].append([])

@@ -5,6 +5,8 @@ from typing import NamedTuple, Protocol
 
 SCANT_TEXT = 40  # characters: no more than a page number or a scanner's stamp
 
+Table = list[list[str]]  # the text of each cell, by row
+
 
 class RawPage(NamedTuple):
     text: str
@@ -14,6 +16,7 @@ class RawPage(NamedTuple):
     notes: tuple[str, ...] = ()  # text typed on the page, and comments
     is_markdown: bool = False  # if so, `text` is clean already
     problem: str = ""
+    tables: tuple[Table, ...] = ()  # that `text` holds as plain lines
 
 
 class Bookmark(NamedTuple):

@@ -64,6 +64,7 @@ class PageText(NamedTuple):
     lines: list[Line]
     turn_to: int | None  # the rotation that makes most text upright, if the page has another
     width: float
+    height: float
     hidden_chars: int  # drawn with no ink, or too small to see
     pale: list[tuple[int, tuple[float, float, float, float]]]  # each white word's length and place
 
@@ -87,7 +88,7 @@ def read_lines(page: Any, text_page: Any) -> PageText:
     hidden = sum(len(glyph.text) for glyph in glyphs if glyph.style.hidden)
     turn_to = None if page.get_rotation() == 90 * turns else 90 * turns
     pale = [(len(glyph.text), glyph.rect) for glyph in glyphs if glyph.style.is_pale]
-    return PageText(lines, turn_to, frame.width, hidden, pale)
+    return PageText(lines, turn_to, frame.width, frame.bottom - frame.top, hidden, pale)
 
 
 def _turn(rect: tuple[float, float, float, float], turns: int) -> Box:

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
 from typing import Any
 
 from pypdfium2 import raw
 
+from odysseus_web_mcp.extract.inline_marks import escape_inline
 from odysseus_web_mcp.extract.pdf import annotations
+from odysseus_web_mcp.extract.pdf.continued_tables import PageEdges, with_titles
 from odysseus_web_mcp.extract.pdf.direction import RIGHT_TO_LEFT
 from odysseus_web_mcp.extract.pdf.engine import RawPage
 from odysseus_web_mcp.extract.pdf.geometry import Word
@@ -16,9 +18,12 @@ from odysseus_web_mcp.extract.pdf.glyphs import PageText, read_lines
 from odysseus_web_mcp.extract.pdf.layout import read_layout
 from odysseus_web_mcp.extract.pdf.markdown import page_markdown
 from odysseus_web_mcp.extract.pdf.pdfium_engine import PdfiumFile, image_share
+from odysseus_web_mcp.extract.pdf.right_to_left_tables import put_tables, read_tables
+from odysseus_web_mcp.extract.pdf.text import clean_text, escape_marks
 from odysseus_web_mcp.messages.documents import GARBLED_PAGE, UNMAPPED_GLYPHS
 
 _MOST_GLYPHS = 40_000  # laying out more would take seconds
+_MOST_EDGES = 100
 _FEW_HIDDEN_CHARS = 10
 _GLYPHS_PER_SAMPLE = 7
 _TABLE_AS_LINES = (
@@ -32,6 +37,28 @@ _CJK = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
 
 class MarkdownFile(PdfiumFile):
     """A page that can't be laid out keeps the plain text of `PdfiumFile`."""
+
+    def __init__(self, body: bytes) -> None:
+        super().__init__(body)
+        self._edges: dict[int, PageEdges] = {}  # of the pages that were laid out last
+
+    def page(self, number: int) -> RawPage:
+        page = super().page(number)
+        if page.tables:
+            plain = escape_marks(escape_inline(clean_text(page.text)))
+            text, has_all = put_tables(plain, page.tables)
+            problem = page.problem if has_all else _TABLE_AS_LINES
+            return page._replace(text=text, is_markdown=True, problem=problem)
+        if not page.is_markdown:
+            return page
+        text, problem = with_titles(page.text, number, self._edges_of)
+        return page._replace(text=text, problem=page.problem or problem)
+
+    def _edges_of(self, number: int) -> PageEdges:
+        if number not in self._edges:
+            with suppress(Exception):  # a damaged page has no table to go on from
+                super().page(number)
+        return self._edges.setdefault(number, PageEdges())
 
     def skim(self, number: int) -> RawPage:
         return self._read(number, self._add_doubts)
@@ -59,15 +86,17 @@ class MarkdownFile(PdfiumFile):
         is_right_to_left = len(RIGHT_TO_LEFT.findall(plain.text)) > max(3, letters // 10)
         if not plain.text.strip() or len(plain.text) > _MOST_GLYPHS:
             return plain
-        if is_right_to_left:
-            regions = read_layout(self._document, number, None, (0, 0), False).regions
-            has_table = any(region.kind == "table" for region in regions)
-            return plain._replace(problem=_TABLE_AS_LINES * has_table)
         glyphs = read_lines(page, text_page)
+        if is_right_to_left and glyphs.lines:
+            layout = read_layout(self._document, number, glyphs.turn_to, (0, 0), False)
+            tables, has_more = read_tables(glyphs.lines, layout)
+            return plain._replace(tables=tables, problem=_TABLE_AS_LINES * has_more)
         words = [word for line in glyphs.lines for word in line.words]
         if not words or _is_vertical(words):
             return plain
-        text = page_markdown(self._document, number, glyphs)
+        if len(self._edges) > _MOST_EDGES:
+            del self._edges[next(iter(self._edges))]
+        text, self._edges[number] = page_markdown(self._document, number, glyphs)
         problem = _decoding_problem(words)
         if not problem and _has_invisible_text(page, glyphs):
             problem = "some of its text is invisible in a viewer"

@@ -15,7 +15,7 @@ from odysseus_web_mcp.text.fences import fenced
 
 _BULLET = re.compile(r"[•◦▪▫●○■□‣⁃∙·⮚➢►▶\uf000-\uf0ff] ?")
 _NUMBERED = re.compile(r"(\d{1,2}(?:\.\d{1,2})+)\.? ")
-_CAPTION = re.compile(r"(?:table|fig(?:ure|\.)?) ?[\d:]", re.IGNORECASE)
+CAPTION = re.compile(r"(?:table|fig(?:ure|\.)?) ?[\d:]", re.IGNORECASE)
 _SENTENCE_END = tuple('.!?:;。”"')
 _LONGEST_HEADING = 200
 _TOP_MARGIN = 60
@@ -113,7 +113,7 @@ def _starts_block(above: Line, row: Line, kind: str, usual_step: float) -> bool:
 
 def _can_be_heading(lines: list[Line], body_size: float) -> bool:
     text = " ".join(line.text for line in lines)
-    if len(text) > _LONGEST_HEADING or _CAPTION.match(text) or not any(map(str.isalpha, text)):
+    if len(text) > _LONGEST_HEADING or CAPTION.match(text) or not any(map(str.isalpha, text)):
         return False
     if text.endswith((",", "、", "，", "。")):
         return False

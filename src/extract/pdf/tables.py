@@ -7,6 +7,7 @@ from itertools import pairwise, product
 from statistics import median
 from typing import NamedTuple
 
+from odysseus_web_mcp.extract.pdf.engine import Table
 from odysseus_web_mcp.extract.pdf.geometry import (
     Box,
     Line,
@@ -18,6 +19,7 @@ from odysseus_web_mcp.extract.pdf.geometry import (
 )
 from odysseus_web_mcp.extract.pdf.inline import is_contents_entry, write_wrapped
 from odysseus_web_mcp.extract.pdf.layout import Cell, Region
+from odysseus_web_mcp.extract.pdf.paragraphs import CAPTION
 from odysseus_web_mcp.extract.pdf.text import letters_of
 
 Row = list[list[Word]]  # the words of each cell
@@ -215,12 +217,37 @@ def spread_group_titles(grid: Grid) -> None:
         grid[0][left : right + 1] = [top[index]] * (right - left + 1)
 
 
+def add_framed_rows(grid: Grid, outside: Sequence[Line], frame: Box) -> list[Line]:
+    """Takes in first and last rows that lie within the table's frame. Returns the lines taken."""
+    box = union(map(row_box, grid))
+    columns = {
+        n: row_box([*cells]) for n, cells in enumerate(zip(*grid, strict=True)) if any(cells)
+    }
+    rows = group_rows(ln for ln in outside if not frame.distance(ln.box.x, ln.box.y))
+    above = [row for row in reversed(rows) if row[0].box.y < box.top]
+    below = [row for row in rows if row[0].box.y > box.bottom]
+    taken = []
+    for side in (above, below):
+        for row in side:
+            places = [[n for n, col in columns.items() if col.overlap(ln.box) > 0] for ln in row]
+            if any(len(under) != 1 for under in places) or CAPTION.match(row[0].text):
+                break
+            cells: Row = [[] for _ in grid[0]]
+            for line, (index,) in zip(row, places, strict=True):
+                cells[index] += line.words
+            grid.insert(0 if side is above else len(grid), cells)
+            taken += row
+    return taken
+
+
 def write_table(grid: Grid, vocabulary: set[str]) -> str:
-    rows = [[_write_cell(cell, vocabulary) for cell in row] for row in grid]
+    def write_cell(words: list[Word]) -> str:
+        return write_wrapped(join_rows(Line([word]) for word in words), vocabulary)
+
+    return pipe_table([list(map(write_cell, row)) for row in grid])
+
+
+def pipe_table(table: Table) -> str:
+    rows = ([re.sub(r"(\\*)\|", r"\1\1\\|", cell) for cell in row] for row in table)
     header, *body = ("| " + " | ".join(row) + " |" for row in rows)
-    return "\n".join([header, "|" + "---|" * len(grid[0]), *body])
-
-
-def _write_cell(words: list[Word], vocabulary: set[str]) -> str:
-    text = write_wrapped(join_rows(Line([word]) for word in words), vocabulary)
-    return re.sub(r"(\\*)\|", r"\1\1\\|", text)
+    return "\n".join([header, "|" + "---|" * len(table[0]), *body])
