@@ -57,6 +57,8 @@ def test_a_teaser_is_partial_and_no_browser_would_help(content, head):
 GAPS = {
     "no_rows": '<table><thead><tr><th>Port<th>Tide</thead><tbody id="t"></tbody></table>',
     "notice": '<div id="out">Wird geladen …</div>',
+    "word_in_a_slot": '<div id="out">Loading</div>',
+    "unbound": "<div ng-app><p>{{ tide.height }}</p></div>",
     "busy": '<section aria-busy="true"></section>',
     "skeleton": '<div class="Skeleton_row"></div>',
     "mount": '<div id="app"></div>',
@@ -117,6 +119,8 @@ LOOKALIKES = {
     "short_and_free": (f'<div class="paywall">{OPENING}</div>', ""),
     "appeal": (f"{OPENING}<p>Subscribe to get stories like this.</p>", ""),
     "comments_load": (f'{OPENING}<div id="comments"><p>Loading…</p></div>{APP}', ""),
+    "word_as_a_label": (f"{OPENING}<p><b>Loading</b></p><p>{PARAGRAPHS[2]}</p>{APP}", ""),
+    "about_templates": (f"{OPENING}<p>{{{{ name }}}}</p>{APP}", ""),
     "hidden_spinner": (f'{OPENING}<div class="spinner" hidden></div>{APP}', ""),
     "chart_in_long_text": (f"{WHOLE}<div>Loading…</div>{APP}", ""),
     "empty_table_no_script": (OPENING + GAPS["no_rows"], ""),

@@ -25,6 +25,17 @@ FORUMS = {
     '<div class="comment-content"><p>{2}</p></div><a href="#r">Antworten</a></article></li>',
     "vbulletin": '<table id="post17"><tr><td class="thead">{1}<td>#2<tr><td><a href="member.php?">'
     '{0}</a><div>Join Date: 2011-01-02</div><td><div id="post_message_17">{2}</div></table>',
+    "bbpress": '<div class="bbp-reply-header"><span class="bbp-reply-post-date">{1}</span></div>'
+    '<div class="reply"><div class="bbp-reply-author"><a class="bbp-author-name" href="/users/x">'
+    '{0}</a></div><div class="bbp-reply-content"><p>{2}</p></div></div>',
+    "text_board": '<div class="post"><div class="meta"><span class="name"><b>{0}</b></span>'
+    '<span class="date">{1}(火) 09:21</span></div><div class="message">{2}</div></div>',
+    "image_board": '<div class="post"><div class="postInfo"><span class="name">{0}</span> <span '
+    'class="dateTime">{1}</span></div><blockquote class="postMessage">{2}</blockquote></div>',
+    "vanilla": '<div class="Comment"><div><a href="/profile/x" class="Username">{0}</a><time '
+    'datetime="{1}">x</time></div><div class="Message userContent">{2}</div></div>',
+    "mail_archive": '<div class="email"><div class="email-author">{0}</div><div class="date">{1}'
+    '</div><div class="email-body"><p>{2}</p></div></div>',
     "generated_names": '<div class="x1"><div class="x2"><a href="/@x">{0}</a> <time datetime="{1}">'
     'hier</time></div><div class="x3"><p>{2}</p></div><button>Répondre</button></div>',
 }
@@ -36,7 +47,32 @@ def test_every_post_has_its_author_and_date(markup):
     document = read(templated(f"<h1>Sea wall</h1><div>{thread}</div>"))
     wanted = "\n\n".join(f"## {author} · {day}\n\n{text}" for author, day, text in POSTS)
     assert wanted in document.main.content
+    assert not document.warnings
     check_places(document)
+
+
+def test_a_thread_that_is_a_definition_list():
+    posts = "".join("<dt>1 ：<b>{}</b>：{}(火) 09:21 ID:Qt<dd>{}".format(*post) for post in POSTS)
+    content = read(f'<dl class="thread">{posts}</dl>').main.content
+    assert content.endswith("## bo · 2025-03-06\n\nDanke!")
+
+
+def test_the_row_that_names_a_forums_columns_is_no_post():
+    names = '<div class="bbp-reply-author">Author</div><div class="bbp-reply-content">Posts</div>'
+    posts = "".join(FORUMS["bbpress"].format(*post) for post in POSTS)
+    content = markdown(f'<ul><li class="bbp-header">{names}<li class="bbp-body">{posts}</ul>')
+    assert re.findall(r"(?m)^## (\w+)", content) == ["ann", "文子", "bo"]
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        '<div class="testimonial"><p class="comment">{2}<p class="author">{0}<p>{1}</div>',
+        '<div class="card"><p class="message-text">{2}</p><b class="author-name">{0}</b></div>',
+    ],
+)
+def test_testimonials_are_no_posts(markup):
+    assert "##" not in markdown(PROSE + "".join(markup.format(*post) for post in POSTS))
 
 
 def test_an_opening_post_with_a_body_of_its_own_kind_is_a_post_too():

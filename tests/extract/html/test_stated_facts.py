@@ -66,6 +66,37 @@ def test_an_offer_comes_under_the_heading(item, line):
     assert main.content[main.anchors["care"] :].startswith("## Care")
 
 
+OFFER = {"@type": "Offer", "@id": "#o", **euros(5, {"@id": "schema:InStock"})}
+GRAPHS = {
+    "from_the_product": [product({"@id": "#o"}), OFFER],
+    "from_the_offer": [product(None, **{"@id": "#p"}), OFFER | {"itemOffered": {"@id": "#p"}}],
+    "around_the_product": [OFFER | {"itemOffered": product(None)}],
+    "through_a_variant": [
+        product(None, hasVariant=[{"@id": "#v"}]),
+        product("#o", name="Saw, red", **{"@id": "#v"}),
+        OFFER,
+    ],
+}
+
+
+@pytest.mark.parametrize("graph", GRAPHS.values(), ids=GRAPHS)
+def test_an_offer_that_is_tied_by_its_id(graph):
+    content = read(PROSE, linked({"@graph": graph})).main.content
+    assert content.startswith("Price: 5 EUR. Availability: in stock.")
+
+
+@pytest.mark.parametrize("prefix", ["", "schema:"])
+def test_an_offer_in_rdfa(prefix):
+    tree = parse(
+        f'<div typeof="{prefix}Product"><div property="{prefix}offers" typeof="{prefix}Offer">'
+        f'<meta property="{prefix}priceCurrency" content="EUR">'
+        f'<span property="{prefix}price" content="5">'
+        f'</span><link property="{prefix}availability" resource="schema:SoldOut">'
+    )
+    offer = read_offer([], tree.css('[typeof$="Product"]'), {})
+    assert describe_offer(offer, "") == "Price: 5 EUR. Availability: sold out."
+
+
 def test_an_offer_in_open_graph():
     tags = {"price:amount": "12,90", "price:currency": "CHF", "availability": "out of stock"}
     head = "".join(f'<meta property="product:{k}" content="{v}">' for k, v in tags.items())
@@ -74,7 +105,10 @@ def test_an_offer_in_open_graph():
 
 @pytest.mark.parametrize(
     ("shown", "is_added"),
-    [("1.299,00 €", False), ("€1,299", False), ("<del>€1299</del>", True), ("1299 teeth", True)],
+    [
+        *(("1.299,00 €", False), ("€1,299", False), ("<del>€1299</del>", True)),
+        *(("1299 teeth", True), ("€999 <del>€1299</del>", False)),
+    ],
 )
 def test_a_price_that_the_page_shows_is_not_repeated(shown, is_added):
     document = read(f"<h1>Saw</h1><p>{shown}</p>{PROSE}", linked(product(euros("1299.00"))))
@@ -129,6 +163,10 @@ POST = linked({"@type": "BlogPosting", "datePublished": "2030-01-02"})
         ("/wall/", POST + links(("2", "/wall/2/")), "/wall/2/"),
         ("/wall/", POST + '<a rel="next" href="/ferry/">Next</a>', ""),
         ("/list?page=3", links(("1", "?page=1"), ("2", "?page=2"), ("Next", "#")), ""),
+        ("/item/12", links(("Next", "/item/13"), ("13", "/item/13")), ""),
+        ("/item/12", links(("Next page", "/item/13")), "/item/13"),
+        ("/news/12", links(("1", "/news"), ("Next", "/news/13")), "/news/13"),
+        ("/sea-wall/2/", links(("Next", "/sea-wall/3/")), "/sea-wall/3/"),
         ("/list", links(("»", "?page=9")), ""),
         ("/wall", links(("2", "#note-2"), ("2", "/users/2"), ("Next", "/checkout")), ""),
         ("/wall", '<link rel="next" href="javascript:go()">', ""),

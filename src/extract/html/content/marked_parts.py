@@ -29,12 +29,15 @@ def posts_of_thread(page: Selection) -> Mask | None:
     blocks, shape = page.layout.blocks, page.shape
     in_post = np.array([block.post >= 0 for block in blocks])
     details = np.array([block.part == POST_DETAILS for block in blocks])
-    kept: Mask = page.kept & ~(details & (shape.length < _MAX_DETAIL_CHARS))
+    is_stamp = details & (shape.length < _MAX_DETAIL_CHARS)
+    kept: Mask = page.kept & ~is_stamp
     bodies = in_post & ~details
     if _is_thread(page, kept, bodies):
         kept &= ~(details & shape.within("signature"))
         kept |= bodies & page.is_text
         kept &= ~(bodies & _quoted_again(page))
+        # The markup has settled these, so the model's doubt must not warn of text left out.
+        page.chance[~kept & (bodies | is_stamp | ~page.eligible)] = 0
     return kept
 
 

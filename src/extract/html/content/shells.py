@@ -4,7 +4,7 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from odysseus_web_mcp.extract.html.dom.blocks import HEADING, PARAGRAPH, TABLE, Layout
+from odysseus_web_mcp.extract.html.dom.blocks import HEADING, PARAGRAPH, TABLE, Block, Layout
 from odysseus_web_mcp.extract.html.dom.visibility import hides_itself
 from odysseus_web_mcp.text.characters import weight
 
@@ -45,6 +45,9 @@ _REDIRECTS = re.compile(
     r"\blocation(?:(?:\.href)?\s*=(?!=)|\.(?:replace|assign)\()"
 )
 _PLACEHOLDER = re.compile(r"\{\{[^{}`]{1,80}\}\}")
+_BINDINGS = """#app, [v-cloak], [v-for], [v-if], [ng-app], [data-ng-app], [ng-controller],
+    script[src*=vue], script[src*=angular], script[src*=handlebars], script[src*=mustache]"""
+_LOADER_NAME = re.compile("load(?:er|ing)|spinner|skeleton|placeholder", re.IGNORECASE)
 _SIDE_PART = re.compile(
     r"comment|disqus|related|recommend|review|sidebar|widget|newsletter|subscri|share|social|cart"
     r"|search|modal|popup|cookie|consent|captcha|video|player|banner|advert|(?<![a-z])ads?(?![a-z])"
@@ -98,7 +101,7 @@ def lacks_scripted_part(tree: LexborHTMLParser, layout: Layout, kept: list[int])
     region = layout.blocks[kept[0] : kept[-1] + 3]
     is_short = chars < _INTRODUCTION_CHARS
     waits = any(
-        _is_waiting(block.text, block.kind) and not _is_side_part(layout, block.element)
+        _is_waiting(tree, layout, block) and not _is_side_part(layout, block.element)
         for block in region
         if block.kind == TABLE or (is_short and block.kind == PARAGRAPH)
     )
@@ -110,10 +113,21 @@ def lacks_scripted_part(tree: LexborHTMLParser, layout: Layout, kept: list[int])
     return waits and not all(map(_ANALYTICS.search, _programs(tree)))
 
 
-def _is_waiting(text: str, kind: int) -> bool:
-    if kind == TABLE:  # its one row says so
+def _is_waiting(tree: LexborHTMLParser, layout: Layout, block: Block) -> bool:
+    text = block.text
+    if block.kind == TABLE:  # its one row says so
         return text.count("\n") < 3 and _is_notice(text.split("\n")[-1].strip("| ").split(" |")[0])
-    return len(text) < 100 and bool(_LOADING.fullmatch(text) or _PLACEHOLDER.fullmatch(text))
+    if len(text) >= 100:
+        return False
+    if _PLACEHOLDER.fullmatch(text):  # or else a text about templates shows one
+        return tree.css_first(_BINDINGS) is not None
+    if not _LOADING.fullmatch(text):
+        return False
+    # Without its dots, the word may be a label or a step, unless a script can find it.
+    element = layout.elements[block.element]
+    is_slot = any(element is named for named in layout.anchors.values())
+    is_named = _LOADER_NAME.search(f"{element.names} {block.names}") is not None
+    return text.endswith(("…", "..")) or is_named or (is_slot and element.tag == "div")
 
 
 def _is_side_part(layout: Layout, index: int) -> bool:

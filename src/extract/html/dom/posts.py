@@ -29,21 +29,26 @@ from odysseus_web_mcp.text.threads import Post, body_level, post_heading, post_l
 
 # Matched in lower case, with a NUL before an element's names.
 _BODY = re.compile(
-    r"(?:post|comm(?:ent)?|message|msg|answer|question|reply|usertext|markdown)[-_]{0,2}"
+    r"(?:post|comm(?:ent)?|message|msg|answer|question|reply|usertext|markdown|mail)[-_]{0,2}"
     r"(?:body|(?:user)?content|text|message|msg|copy)(?![a-z]|[-_]+[a-z])|cooked|rtjson-content"
-    r"|\0msg_(?=\d+\b)|\0text(?![\w-])|(?<![\w-])comment(?![\w-])"
+    r"|\0msg_(?=\d+\b)|\0text(?![\w-])|(?<![\w-])comment(?![\w-])|message usercontent"
 )
 _BODY_STARTS = (
     *("post", "comm", "message", "msg", "answer", "question", "reply", "usertext", "markdown"),
-    *("cooked", "rtjson", "\0msg_", "\0text "),
+    *("cooked", "rtjson", "mail", "\0msg_", "\0text "),
 )
 _INNER_BODY = frozenset({"content", "text", "body", "md", "postmsg", "inner"})
+_PLAIN_NAMES = _INNER_BODY | {"message", "thread"}
 _PLAIN_POST = re.compile(r"(?<![\w-])(?:forum-)?(?:post|comment|message|answer|reply)(?![\w-])")
 _AUTHOR_NAME = re.compile(r"author(?!i)|user-?name")
 _POST_NAME = re.compile(r"(?:post|comment|message|answer|reply|question)(?!s|[-_]?list)", re.I)
 _SINGLE_POST = re.compile(r"comment|question|answer|issue", re.IGNORECASE)
 _WRAPPER_PART = re.compile(r"author|meta|head|buttons|signature|foot|user", re.IGNORECASE)
 _STAMP_PART = re.compile(r"date|time|author|user|meta|byline", re.IGNORECASE)
+_HEAD = re.compile(r"(?:reply|post|topic|comment|message)[-_]?(?:head|meta|info)", re.IGNORECASE)
+_LIST_EDGE = re.compile(r"(?:\w+-)?(?:header|footer)")
+_DISCUSSION = re.compile(r"post|comm|repl|answer|question|topic|thread|forum|issue|mail", re.I)
+_TESTIMONIAL = re.compile("testimon", re.IGNORECASE)
 _DIGITS = re.compile(r"\d+")
 _ITEM_TAGS = frozenset({"li", "article", "details"})
 _PAGE_TAGS = frozenset({"html", "body", "main"})
@@ -60,6 +65,7 @@ class _Found:
     body: int
     kind: str  # the same for bodies with the same markup
     post: int = 0
+    head: int = 0  # an element just before the post, with its date or author
     stamp: Post | None = None
     is_signed_inside: bool = False  # the author's name is in the body, not beside it
 
@@ -127,8 +133,16 @@ def _plain_bodies(layout: Layout) -> list[_Found]:
     """Elements that are only called "content" or the like, in one that is called a post."""
     elements = layout.elements
     bodies: list[_Found] = []
-    for index in [at for at, element in enumerate(elements) if element.names in _INNER_BODY]:
+    for index in [at for at, element in enumerate(elements) if element.names in _PLAIN_NAMES]:
         element = elements[index]
+        if element.names == "thread":
+            if element.tag == "dl" and not bodies:  # each post is a <dt> and a <dd>
+                inside = enumerate(elements[index : index + 8 * _MAX_POSTS], index)
+                bodies = [
+                    _Found(at, "dd") for at, x in inside if (x.tag, x.parent) == ("dd", index)
+                ]
+                break
+            continue
         is_apart = not bodies or element.start >= elements[bodies[-1].body].end
         is_in_post = _PLAIN_POST.search(elements[element.parent].names)
         if is_apart and is_in_post and _has_own_blocks(layout, index):
@@ -236,6 +250,7 @@ def _posts(layout: Layout, bodies: list[_Found]) -> list[_Found]:
     starts = [elements[found.body].start for found in bodies]
     for number, found in enumerate(bodies):
         found.post = _post_around(elements, bodies, starts, number)
+        found.head = _head_before(layout, found.post)
     # Whole articles, which start with their titles, are no posts.
     untitled = {
         x.kind for x, at in zip(bodies, starts, strict=True) if layout.blocks[at].level != 1
@@ -247,6 +262,7 @@ def _posts(layout: Layout, bodies: list[_Found]) -> list[_Found]:
         for found in bodies
         if (counts[found.kind] > 1 or _SINGLE_POST.search(found.kind + elements[found.post].names))
         and found.kind in untitled
+        and not _LIST_EDGE.fullmatch(elements[found.post].names)  # it names the columns
     ]
     nodes = [elements[at].node for found in bodies for at in (found.body, found.post)]
     skipped = {node.mem_id for node in nodes if node}
@@ -258,7 +274,39 @@ def _posts(layout: Layout, bodies: list[_Found]) -> list[_Found]:
     headed = Counter(kind for kind, _ in {(x.kind, _own_heading(layout, x)) for x in bodies})
     teasers |= Counter({kind: count for kind, count in headed.items() if count > 2})
     posts = [x for x in bodies if 2 * signed[x.kind] >= counts[x.kind] > 2 * teasers[x.kind]]
+    if posts and _are_no_discussion(layout, posts):
+        return []
     return posts if len(posts) > 1 or any(x.stamp and x.stamp.date for x in posts) else []
+
+
+def _are_no_discussion(layout: Layout, posts: list[_Found]) -> bool:
+    """Testimonials are named so, or have no date, score, profile or name of a discussion."""
+    elements, first = layout.elements, posts[0]
+    around = " ".join(elements[_ancestor(elements, first.post, up)].names for up in range(3))
+    if _TESTIMONIAL.search(around):
+        return True
+    if any(x.stamp and (x.stamp.date or x.stamp.score is not None) for x in posts):
+        return False
+    if len(posts) == 2 and not all(x.stamp and x.stamp.author for x in posts):
+        return True  # two parts of one article
+    post = elements[first.post]
+    hrefs = (layout.hrefs[i] for b in layout.blocks[post.start : post.end] for _, i in b.spots)
+    is_named = _DISCUSSION.search(around) or first.kind.startswith(("post", "commt", "cooked"))
+    return not is_named and not any(PROFILE_LINK.search(href, 0, 200) for href in hrefs)
+
+
+def _head_before(layout: Layout, post: int) -> int:
+    """The post's sibling, if it is a <dt> or is named as the head of a post."""
+    elements = layout.elements
+    start, parent = elements[post].start, elements[post].parent
+    if start <= elements[parent].start:
+        return 0
+    at = layout.blocks[start - 1].element
+    for _ in range(_MAX_CLIMB):
+        if elements[at].parent == parent:
+            return at if elements[at].tag == "dt" or _HEAD.search(elements[at].names) else 0
+        at = elements[at].parent
+    return 0
 
 
 def _match_opening_post(
@@ -318,6 +366,11 @@ def _stamp(elements: Sequence[Element], found: _Found, skipped: set[int]) -> Pos
         return None
     depth = _stated_depth(post)
     stamp = read_stamp(post, skipped, depth) if found.post != found.body else Post(depth=depth)
+    if not stamp.date and found.head and (head := elements[found.head].node):
+        above = read_stamp(head, skipped)
+        stamp = replace(stamp, author=stamp.author or above.author, date=above.date)
+    else:
+        found.head = 0
     if not stamp.author:  # a short comment may end with its author's name
         inner = read_stamp(body, skipped)
         found.is_signed_inside = True
@@ -372,7 +425,8 @@ def _mark_blocks(layout: Layout, found: _Found, number: int, following: Element 
     stamp = found.stamp or Post()
     end = min(post.end, following.start) if following else post.end
     titles = [at for at in range(post.start, body.start) if layout.blocks[at].level == 1]
-    for at in range(titles[-1] + 1 if titles else post.start, end):
+    start = layout.elements[found.head].start if found.head else post.start
+    for at in range(titles[-1] + 1 if titles else start, end):
         block = layout.blocks[at]
         block.post = number
         block.frames = tuple(frame for frame in block.frames if frame.element > found.body)

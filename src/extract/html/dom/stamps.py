@@ -3,11 +3,15 @@
 import re
 from collections.abc import Container, Iterator
 from functools import lru_cache
-from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from odysseus_web_mcp.extract.html.dom.visibility import Attributes, hides_itself
+from odysseus_web_mcp.extract.html.dom.visibility import (
+    UNREAD,
+    Attributes,
+    hides_itself,
+    short_text,
+)
 from odysseus_web_mcp.text.characters import one_line
 from odysseus_web_mcp.text.dates import iso_date
 from odysseus_web_mcp.text.threads import Post
@@ -19,14 +23,14 @@ PROFILE_LINK = re.compile(
 _MAX_NODES = 300
 _MAX_NAME_CHARS = 50
 _MAX_DATE_CHARS = 40
-_UNREAD = frozenset({"svg", "script", "style", "select", "img", "input", "template", "-comment"})
 
 # What an element's names say about it, as bits.
 _USER_NAME, _AUTHOR, _DATE, _SCORE, _ACCEPTED, _UNRELATED, _USER_FACT = (1 << n for n in range(7))
 _NAMES = {
     _USER_NAME: r"user[-_]?name|author[-_]*(?:name|link)|(?:comment|hn)[-_]?user\b|\bfn\b|\bnick"
     r"|(?:poster|display|member)[-_]?name",
-    _AUTHOR: r"author(?!i)|creator|\bposter\b|byline|\buser\b|user-(?:details|link)",
+    _AUTHOR: r"author(?!i)|creator|\bposter\b|byline|\buser\b|user-(?:details|link)"
+    r"|^name$",
     _DATE: r"date(?:published|created|time)?(?![a-z])"
     r"|(?<![a-z])(?:relative)?time(?:stamp|ago)?(?![a-z])|\bage\b|created",
     _SCORE: r"vote-?count|(?<![\w-])(?:comment[-_])?(?:score|points|votes)(?![\w-])|post-likes"
@@ -100,9 +104,9 @@ def read_stamp(post: LexborNode, skipped: Container[int], depth: int = 0) -> Pos
         elif (author.rank < 5 and (tag == "a" or bits or outer)) and (
             rank := _author_rank(tag, attributes, bits, outer & ~_USER_FACT)
         ) > author.rank:
-            author.offer(rank, _name(_text(node)))
+            author.offer(rank, _name(short_text(node)))
         if bits & _SCORE and not score.rank:
-            score.offer(1, _number(attributes.get("content") or _text(node)))
+            score.offer(1, _number(attributes.get("content") or short_text(node)))
         if outer & _USER_FACT or tag == "dd":  # such as the day of joining, in any language
             continue
         if date.rank < 4 or (bits & _DATE and "itemprop" in attributes and date.rank < 5):
@@ -124,7 +128,7 @@ def _parts(
         bits = _bits_of(attributes)
         if node is post:
             yield node, attributes, bits & _ACCEPTED, 0
-            bits = 0
+            bits = _AUTHOR * (node.tag == "dt")
         elif node.tag == "time" or not (
             bits & _UNRELATED
             or (attributes and hides_itself(attributes, attributes.get("class") or ""))
@@ -141,7 +145,7 @@ def _parts(
         outer = (outer | bits) & (_AUTHOR | _USER_NAME | _USER_FACT)
         child = node.last_child
         while child is not None:
-            if child.is_element_node and child.tag not in _UNREAD and child.mem_id not in skipped:
+            if child.is_element_node and child.tag not in UNREAD and child.mem_id not in skipped:
                 pending.append((child, outer))
             child = child.prev
 
@@ -158,27 +162,6 @@ def _author_rank(tag: str, attributes: Attributes, bits: int, outer: int) -> int
     if is_profile:
         return 3
     return 2 if outer and tag in ("a", "cite", "b", "strong") else int(bool(bits & _AUTHOR))
-
-
-def _text(node: LexborNode) -> str:
-    """The visible text of a small element, or "" for a large one."""
-    parts: list[str] = []
-    pending = [node]
-    for _ in range(30):
-        if not pending:
-            return one_line("".join(parts)[:1000])
-        part = pending.pop()
-        if part.is_text_node:
-            parts.append(part.text_content or "")
-        elif part.tag not in _UNREAD and (part is node or _is_shown(part)):
-            pending += reversed(list(islice(part.iter(include_text=True), 30)))
-    return ""
-
-
-def _is_shown(node: LexborNode) -> bool:
-    attributes = node.attributes
-    classes = attributes.get("class") or ""
-    return not (hides_itself(attributes, classes) or "avatar" in classes or "flair" in classes)
 
 
 def _name(text: str) -> str:
@@ -207,7 +190,7 @@ def _date(node: LexborNode, attributes: Attributes, bits: int, best: int) -> tup
             if day := _day(attributes.get(key) or ""):
                 is_creation = attributes.get("itemprop") in ("dateCreated", "datePublished")
                 return 5 if is_creation else 4, day
-        text = _text(node) if best < 3 else ""
+        text = short_text(node) if best < 3 else ""
         if other := _OTHER_DATE.search(text):
             text = text[: other.start()] if _YEAR.search(text, 0, other.start()) else ""
         if text:

@@ -15,6 +15,9 @@ OWN_LINE = 32
 PREFORMATTED = 64  # white space is kept, and the font is monospaced
 UNSELECTABLE = 128
 CLEAR_TEXT = 256  # a transparent colour, which children inherit
+TINY_TEXT = 512  # a font size near 0, which children inherit
+RAISED = 1024  # as a superscript is
+LOWERED = 2048
 
 _MAX_CACHED_CHARS = 600
 _FAINT = 0.05  # of full opacity
@@ -34,9 +37,14 @@ _PLAIN_EFFECTS = {
     STRUCK: r";text-decoration(?:-line)?:[^;]{0,60}line-through",
     OWN_LINE: ";display:(?:block|flex|grid|list-item)",
     UNSELECTABLE: ";(?:-webkit-)?user-select:none",
+    RAISED: ";(?:vertical-align|font-variant-position):super",
+    LOWERED: ";(?:vertical-align|font-variant-position):sub",
 }
 _PLAIN = [(effect, re.compile(pattern)) for effect, pattern in _PLAIN_EFFECTS.items()]
 _ANY_PLAIN = re.compile(f";(?:{'|'.join(pattern[1:] for pattern in _PLAIN_EFFECTS.values())})")
+# Small type that is moved off the baseline, as style resets and word processors do it.
+_SMALL_TYPE = re.compile(r";font-size:(?:0?\.[5-8]\d*em|[5-8]\d(?:\.\d+)?%|smaller|xx?-small)")
+_SHIFT = re.compile(r";(top|bottom|vertical-align):(-?)(?:0?\.[2-9]|[3-9]p|(?:text-)?top)")
 _MONOSPACE = re.compile("mono|consol|courier|menlo|monaco")
 _ANIMATED = re.compile("transform|transition|animation|will-change|background-clip")
 _WORTH_PARSING = re.compile(
@@ -84,6 +92,8 @@ def _effects(style: str) -> int:
         effect = _effect_of_value(name, value)
         if effect & UNSEEN and name != "opacity" and _WIDE.search(tight):
             effect = 0 if name.startswith("margin") else TEXT_UNSEEN
+        if name in ("transform", "scale") and effect & UNSEEN and "transition" in tight:
+            effect = TEXT_UNSEEN  # it may be about to grow or slide in
         is_exempt = effect and name in ("opacity", "filter") and _ANIMATED.search(tight)
         effects |= 0 if is_exempt or ("color" in name and "background-clip" in tight) else effect
     return effects
@@ -99,6 +109,10 @@ def _plain_effects(tight: str) -> int:
         effects = sum(effect for effect, pattern in _PLAIN if pattern.search(tight))
         if ";float:left" in tight:  # a drop cap
             effects &= ~OWN_LINE
+        if ";display:inline-" in tight:  # a box that is lined up with the text
+            effects &= ~LOWERED
+    if ";font-size" in tight and _SMALL_TYPE.search(tight) and (shift := _SHIFT.search(tight)):
+        effects |= RAISED if (shift[1] == "top") == bool(shift[2]) else LOWERED
     if "white-space:pre" in tight and _MONOSPACE.search(tight):
         effects |= PREFORMATTED
     if (
@@ -171,8 +185,8 @@ def _effect_of_value(name: str, value: list[Any]) -> int:
     if name == "opacity" and first <= _FAINT:
         return TRANSPARENT if first == 0 else UNSEEN
     if name in ("font-size", "font"):
-        return TEXT_UNSEEN * (first < (0.2 if value[0].type == "percentage" else 3))
-    return TEXT_UNSEEN * (name == "scale" and abs(first) <= _FAINT)
+        return (TEXT_UNSEEN | TINY_TEXT) * (first < (0.2 if value[0].type == "percentage" else 3))
+    return UNSEEN * (name == "scale" and abs(first) <= _FAINT)
 
 
 def _numbers(tokens: Iterable[Any]) -> Iterator[float]:

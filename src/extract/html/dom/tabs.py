@@ -3,12 +3,14 @@
 import re
 from itertools import islice
 
-from selectolax.lexbor import LexborNode
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from odysseus_web_mcp.extract.html.dom.blocks import Layout
 from odysseus_web_mcp.extract.html.dom.styles import effects_of
 from odysseus_web_mcp.extract.html.dom.visibility import (
     NOT_CONTENT,
     Attributes,
+    Visibility,
     class_traits,
     hides_itself,
     style_hides,
@@ -21,7 +23,12 @@ _MAX_LABEL_NODES = 30
 _MAX_STRIPS = 2000
 _NO_BOX = frozenset({"input", "script", "style", "template", "link", "hr", "br", "-comment"})
 _CONTROLS = frozenset({"a", "button", "label"})
-_TARGETS = ("aria-controls", "data-bs-target", "data-target", "data-tab", "href")
+_IN_LABEL = _CONTROLS | {"span", "i", "b", "svg", "img"}
+_TARGETS = ("aria-controls", "data-bs-target", "data-target", "data-tab", "href", "panel")
+_TITLES = ("data-title", "data-tab-title", "data-label", "data-tab-name", "label", "title")
+_SLIDE_NUMBER = re.compile(r"\d ?(?:/|\w+) ?\d|slide", re.IGNORECASE)
+_TAB_ANCHOR = re.compile(r"#tabs?(?![a-z])[\w-]*")
+_MAX_ANCHORS = 20
 _PANEL_NAME = re.compile(r"(?<![a-z])tab(?!le)|pane|language-|x-show|v-show", re.IGNORECASE)
 
 
@@ -35,10 +42,7 @@ class Tabs:
 
     def read_around(self, label: LexborNode, is_declared: bool) -> None:
         """Reads the strip that `label` may be in. A declared one calls itself tabs."""
-        strip = label.parent
-        if strip is not None and (strip.tag == "li" or len(_boxes(strip, 2)) == 1):
-            strip = strip.parent
-        if strip is not None:
+        if (strip := _strip_around(label)) is not None:
             self.read(strip, is_declared)
 
     def read(self, strip: LexborNode, is_declared: bool) -> None:
@@ -46,20 +50,112 @@ class Tabs:
             return
         self._strips.add(strip.mem_id)
         labels = _boxes(strip)
-        if len(labels) == 1 and labels[0].tag == "ul":
-            labels = _boxes(labels[0])
+        if labels and labels[0].tag in ("ul", "nav"):  # the panels may be beside it
+            strip = labels[0]
+            labels = _boxes(strip)
         if not labels or len(labels) > _MAX_TABS or any(x.tag != labels[0].tag for x in labels):
             return
         groups = _groups_after(strip)
         pairs = _by_id(labels, groups) if is_declared else []
-        pairs = pairs or _by_order(labels, groups, is_declared)
-        texts = [_text(label) for label, _ in pairs]
+        self._add(pairs or _by_order(labels, groups, is_declared))
+        if is_declared and not self.labels.intersection(label.mem_id for label in labels):
+            self._add_titled(labels)
+
+    def read_component(self, group: LexborNode) -> None:
+        """A custom element may hold tabs and panels side by side, or only panels with titles."""
+        parts = _boxes(group, 2 * _MAX_TABS)
+        if len(parts) < 2 or len(self._strips) > _MAX_STRIPS:
+            return
+        self._strips.add(group.mem_id)
+        labels = [part for part in parts if (part.tag or "").endswith("-tab")]
+        panels = [part for part in parts if "panel" in (part.tag or "")]
+        if labels and panels:
+            self._add(_by_id(labels, [panels]) or list(zip(labels, panels, strict=False)))
+        else:
+            self._add_titled(parts)
+
+    def is_panel(self, node: LexborNode, attributes: Attributes) -> bool:
+        """One that no strip has named may have its label in an attribute, for a script to show."""
+        is_new = node.mem_id not in self.panels and len(self._strips) <= _MAX_STRIPS
+        if is_new and _title(attributes) and (parent := node.parent):
+            self._strips.add(node.mem_id)
+            self._add_titled(_boxes(parent))
+        return node.mem_id in self.panels
+
+    def _add_titled(self, boxes: list[LexborNode]) -> None:
+        titled = [(box, title) for box in boxes if (title := _title(box.attributes))]
+        for box, title in titled if len(titled) > 1 else ():
+            if box.first_child is not None and not _is_label(box, title):
+                self.panels.setdefault(box.mem_id, (title, len(self._strips)))
+                box.attrs["role"] = "tabpanel"
+
+    def _add(self, pairs: list[tuple[LexborNode, LexborNode]]) -> None:
+        texts = [_text(label) or _icon_title(label) for label, _ in pairs]
         if all(texts):
             for (label, panel), text in zip(pairs, texts, strict=True):
                 self.labels.update(part.mem_id for part in (label, *_boxes(label, 2)))
                 self.panels[panel.mem_id] = text, len(self._strips)
                 # The walk looks closer at an element with a role, and shows a hidden panel.
                 label.attrs["role"], panel.attrs["role"] = "tab", "tabpanel"
+
+
+def declare_anchor_tabs(tree: LexborHTMLParser, layout: Layout, visibility: Visibility) -> bool:
+    """After a walk: gives roles to a row of plain links to panels. If so, walk the page again.
+
+    Such links look like a table of contents, until a target turns out hidden or named as a tab.
+    """
+    hidden = {f"#{name}" for node in visibility.withheld if (name := node.id)}
+    hrefs = [href for href in hidden.intersection(layout.hrefs) if re.fullmatch(r"#[\w-]+", href)]
+    if "tabs" in layout.anchors or "tab1" in layout.anchors or "tab-1" in layout.anchors:
+        hrefs += filter(_TAB_ANCHOR.fullmatch, layout.hrefs)
+    if not hrefs or visibility.has_anchor_tabs:
+        return False
+    tabs = Tabs()
+    for href in sorted(hrefs)[:_MAX_ANCHORS]:
+        link = tree.css_first(f'a[href="{href}"]')
+        if link is not None and (strip := _strip_around(link)) is not None:
+            labels = _boxes(strip)
+            pairs = _by_id(labels, _groups_after(strip))
+            shown = sum(f"#{panel.id}" not in hidden for _, panel in pairs)
+            if 1 < len(labels) == len(pairs) and shown and labels[0].attrs.get("role") != "tab":
+                tabs.read(strip, is_declared=True)
+    visibility.has_anchor_tabs = bool(tabs.panels)
+    if tabs.panels:
+        visibility.withheld.clear()
+    return bool(tabs.panels)
+
+
+def _strip_around(label: LexborNode) -> LexborNode | None:
+    strip = label.parent
+    is_wrapper = strip is not None and (strip.tag == "li" or len(_boxes(strip, 2)) == 1)
+    return strip.parent if strip is not None and is_wrapper else strip
+
+
+def _title(attributes: Attributes) -> str:
+    title = next(filter(None, map(attributes.get, _TITLES)), "")
+    if not title and attributes.get("role") == "tabpanel":
+        title = attributes.get("aria-label") or ""
+        title = "" if _SLIDE_NUMBER.search(title, 0, _MAX_LABEL_CHARS) else title
+    return one_line(title) if len(title) <= _MAX_LABEL_CHARS else ""
+
+
+def _is_label(box: LexborNode, title: str) -> bool:
+    """Labels have titles too, as tooltips."""
+    attributes = box.attributes
+    if box.tag in _CONTROLS or box.tag == "li" or attributes.get("role") == "tab":
+        return True
+    is_tooltip = "title" in attributes and "pane" not in f"{box.tag} {attributes.get('class')}"
+    return _text(box) == title or (is_tooltip and all(x.tag in _IN_LABEL for x in _boxes(box, 3)))
+
+
+def _icon_title(label: LexborNode) -> str:
+    """What a label that is only an icon says when it is pointed at."""
+    for part in islice(label.traverse(), 4):
+        attributes = part.attributes
+        title = _title(attributes) or attributes.get("aria-label") or attributes.get("alt")
+        if title:
+            return one_line(title[:_MAX_LABEL_CHARS])
+    return ""
 
 
 def _boxes(parent: LexborNode, most: int = _MAX_TABS + 1) -> list[LexborNode]:
@@ -92,6 +188,7 @@ def _by_id(
 ) -> list[tuple[LexborNode, LexborNode]]:
     panels: dict[str | None, LexborNode] = {}
     for panel in (panel for group in groups for panel in group):
+        panels[panel.attrs.get("name")] = panel
         panels[panel.attrs.get("aria-labelledby")] = panels[panel.id] = panel
     pairs = []
     for label in labels:

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
 from odysseus_web_mcp.extract.html.dom import styles
 from odysseus_web_mcp.extract.html.dom.scripts import Scripts
+from odysseus_web_mcp.text.characters import one_line
 
 Attributes = Mapping[str, str | None]
 
@@ -28,6 +29,10 @@ FOOTNOTE = 1024
 DROP_CAP = 2048
 CODE_BOX = 8192  # may be a listing, or only the frame around one
 INVISIBLE = 4096  # keeps its space. Outside a table, a script or the mouse usually shows it
+PRICE = 16384  # may be a former one
+RAISED = 32768
+LOWERED = 65536
+TAB_PANEL = 131072
 
 _TRAITS = {
     name: trait
@@ -53,12 +58,16 @@ _TRAITS = {
         STRUCK: """line-through text-decoration-line-through strike strikethrough strike-through
             text-strike a-text-strike old-price price-old oldprice was-price price-was
             price--was price--old price__old price__was old_price oldPrice compare-at-price
-            price--compare""",
+            price--compare struck striked strikeout crossed-out streichpreis prix-barre""",
+        RAISED: "sup super superscript supscript align-super",
+        LOWERED: "sub subscript align-sub",
+        TAB_PANEL: """tab-pane tab-panel tabpanel tab tab-item tab-content tabbertab tabber__panel
+            code-tab tabs__panel""",
         TAB_STRIP: """tabbed-labels nav-tabs nav-pills tabs tab-list tabs-list tablist tab-nav
             tabs-nav tab-bar tab-buttons tab-labels tab-links tabs-header ui-tabs-nav tabnav-tabs
             tabs__nav tabs__list wc-tabs tabs-menu w-tab-menu""",
         FOOTNOTE: """sidenote marginnote footnote inline-footnote footnote-content footnote-text
-            fn-text footnote-body footnote-inline
+            fn-text footnote-body footnote-inline footnote-ref footnote-marker footnote-button
             ltx_note_content modern-footnotes-footnote__note""",
         DROP_CAP: "dropcap drop-cap dropcaps drop_cap initial-letter first-letter",
         INVISIBLE: "invisible",
@@ -73,23 +82,46 @@ _SHOWN_ON_WIDE_SCREENS = re.compile(
 _COLLAPSED = re.compile(
     r"(?<![a-z])(?:tabs?(?![a-z])|tab-?(?:pane|content|item|body)|tabbed|panel?(?![a-z]))"
     r"|accordion|collaps|faq|answer|spoiler|expand|toggle|read-?more|show-?more|disclosure"
-    r"|(?:foot|side|end)note|\bfn-text"
+    r"|(?:foot|side|end|rear)note|\bfn-text"
 )
 _TOGGLE = re.compile("accordion|faq|question|collapsible", re.IGNORECASE)
 _READ_MORE = re.compile(r"(?:read|show|see) more\W*$", re.IGNORECASE)
 _MAX_TOGGLE_NODES = 30
 _OPENED_ROLES = frozenset({"tabpanel", "region", "doc-footnote", "doc-endnote", "doc-endnotes"})
 _NOTICE = re.compile("modal|dialog|popup|cookie|consent|menu|nav|error|banner")
+_FORMER = re.compile(  # a first sieve, for prices.py
+    r"old|was|prev|former|before|compare|crossed|slashed|stri|struck|regular|list|orig|retail"
+    r"|normal|standard|rp|uvp"
+)
+_SETS_SIZE = re.compile(
+    r"font|inline|(?<![a-z])(?:text-(?:xs|sm|base|lg|\d?xl|\[)|fs-|col|btn|button|item|cell)"
+)
+_FADES = re.compile(
+    r"fade|anim|reveal|appear|motion|transition|scroll|slide|carousel|swiper|lazy|load|gsap"
+    r"|\b(?:aos|wow|data-w-id|data-framer)\b"
+)
+UNREAD = frozenset({"svg", "script", "style", "select", "img", "input", "template", "-comment"})
+_SMALL_NODES = 30  # a wrapper with more is part of the layout
 _PLAIN_TEXT_TAGS = frozenset({"span", "b", "i", "em", "strong", "small", "font", "p", "div"})
 _GONE = styles.REMOVED | styles.UNSEEN
 _SIMPLE_SELECTOR = re.compile(r"[.#][\w-]+")
 _CSS_COMMENT = re.compile(r"/\*.*?(?:\*/|$)", re.DOTALL)
 _CSS_PIECE = re.compile(r"([^{}]*)([{}]|$)")
-_SHEET_WORDS = ("none", "hidden", "-99", "line-through", "-alpha", "-roman", "-latin")
+_SHEET_WORDS = (
+    "none",
+    "hidden",
+    "-99",
+    "line-through",
+    "-alpha",
+    "-roman",
+    "-latin",
+    "n:su",
+    ": su",
+)
 _LETTERED = re.compile(r"list-style[^;]{0,30}(?:lower|upper)-(?:alpha|roman|latin)")
 _SHORT_SELECTOR = re.compile(r"[\w.#-]{1,60}(?:[ >]{1,3}[\w.#-]{1,60}){0,2}")
 _MAX_COPIED_RULES = 20
-_SHEET_RULE = re.compile(r"display|visibility|clip|line-through|-\d{3}")
+_SHEET_RULE = re.compile(r"display|visibility|clip|line-through|-\d{3}|align: ?su")
 _MAX_STYLE_SHEET = 10_000  # a larger one is a framework's, with rules that undo each other
 
 
@@ -119,9 +151,44 @@ def style_hides(node: LexborNode, attributes: Attributes, effects: int) -> bool:
     ):
         return True
     if effects & styles.CLEAR_TEXT and node.first_child is not None:
-        inside = islice(node.traverse(), 1, 30)
+        inside = islice(node.traverse(), 1, _SMALL_NODES)
         return not any("color" in (part.attributes.get("style") or "") for part in inside)
+    if effects & styles.TINY_TEXT and _inherits_size(node):
+        return True
     return bool(effects & styles.TEXT_UNSEEN) and _has_own_text(node)
+
+
+def _inherits_size(node: LexborNode) -> bool:
+    """Layouts set a size of 0 to close the gaps between boxes, which then set their own."""
+    inside = list(islice(node.traverse(), 1, _SMALL_NODES))
+    if len(inside) == _SMALL_NODES - 1:
+        return False
+    for part in inside:
+        names = f"{part.attributes.get('class')} {part.attributes.get('style')}"
+        if part.tag in ("img", "iframe", "video") or _SETS_SIZE.search(names, 0, 1000):
+            return False
+    return bool(inside)
+
+
+def short_text(node: LexborNode) -> str:
+    """The visible text of a small element, or "" for a large one."""
+    parts: list[str] = []
+    pending = [node]
+    for _ in range(_SMALL_NODES):
+        if not pending:
+            return one_line("".join(parts)[:1000])
+        part = pending.pop()
+        if part.is_text_node:
+            parts.append(part.text_content or "")
+        elif part.tag not in UNREAD and (part is node or _is_shown(part)):
+            pending += reversed(list(islice(part.iter(include_text=True), _SMALL_NODES)))
+    return ""
+
+
+def _is_shown(node: LexborNode) -> bool:
+    attributes = node.attributes
+    classes = attributes.get("class") or ""
+    return not (hides_itself(attributes, classes) or "avatar" in classes or "flair" in classes)
 
 
 def _has_own_text(node: LexborNode) -> bool:
@@ -190,6 +257,8 @@ class _TraitsByClass(dict[str, int]):
             traits = class_traits(classes[:400])
             for name in names:
                 traits |= self._from_sheets.get(name, 0)
+        if ("rice" in classes or "hrough" in classes) and _FORMER.search(classes[:400].lower()):
+            traits |= PRICE
         self[classes] = traits
         return traits
 
@@ -202,8 +271,11 @@ class Visibility:
         from_sheets = _traits_from_style_sheets(tree)
         self.traits_of = _TraitsByClass(from_sheets)
         self.hidden_ids = {
-            name[1:] for name, trait in from_sheets.items() if name[0] == "#" and trait != STRUCK
+            name[1:]
+            for name, trait in from_sheets.items()
+            if name[0] == "#" and trait == HIDDEN_BY_SHEET
         }
+        self.has_anchor_tabs = False  # they were found, and given their roles
         self._controlled: set[str] | None = None
         self._scripts = Scripts(tree)
         self.withheld: list[LexborNode] = []  # hidden elements that the walk skipped
@@ -215,12 +287,32 @@ class Visibility:
         if not hidden and (style := attributes.get("style")):
             effects = styles.effects_of(style)
             hidden = effects and style_hides(node, attributes, effects)
+            if not hidden and effects & styles.TRANSPARENT:
+                hidden = not self._fades_in(node, attributes)
         if not hidden and (traits & HIDDEN_BY_SHEET or attributes.get("id") in self.hidden_ids):
             hidden = "display" not in (attributes.get("style") or "")
         if not hidden or node.mem_id in self.revealed or self._can_be_opened(node, attributes):
             return False
         self.withheld.append(node)
         return True
+
+    def has_anchor(self, name: str) -> bool:
+        return name in self._anchors
+
+    @cached_property
+    def _anchors(self) -> set[str | None]:
+        return {node.id or node.attrs.get("name") for node in self._tree.css("[id], a[name]")}
+
+    def _fades_in(self, node: LexborNode, attributes: Attributes) -> bool:
+        """It is named for that, or is a large part, or one of many on its page."""
+        if _FADES.search(" ".join([attributes.get("class") or "", *attributes])[:600].lower()):
+            return True
+        inside = [part.tag for part in islice(node.traverse(), _SMALL_NODES)]
+        return len(inside) == _SMALL_NODES or "h1" in inside or self._is_animated
+
+    @cached_property
+    def _is_animated(self) -> bool:
+        return len(self._tree.css('[style*="opacity:0"], [style*="opacity: 0"]')) > 3
 
     def _can_be_opened(self, node: LexborNode, attributes: Attributes) -> bool:
         role = attributes.get("role")
@@ -230,7 +322,7 @@ class Visibility:
             return False
         name = attributes.get("id") or ""
         names = " ".join([attributes.get("class") or "", name, *_component_names(attributes)])
-        names = names[:400].lower()
+        names = f"{attributes.get('epub:type')} {names}"[:400].lower()
         if _COLLAPSED.search(names) or name in self.cited or _follows_toggle(node):
             return True
         if node.first_child is None:
@@ -262,7 +354,7 @@ def _copy_into_style(tree: LexborHTMLParser, selector: str, declaration: str) ->
 
 
 def _traits_from_style_sheets(tree: LexborHTMLParser) -> dict[str, int]:
-    """Each class and #id that the page's own styles hide or strike out, and don't show again."""
+    """Each class and #id that the page's own styles hide for good, strike out or shift."""
     traits: dict[str, int] = {}
     other_selectors: list[str] = []
     copied: list[tuple[str, str]] = []
@@ -286,6 +378,10 @@ def _traits_from_style_sheets(tree: LexborHTMLParser) -> dict[str, int]:
                 if effects & (_GONE | styles.STRUCK):
                     trait = HIDDEN_BY_SHEET if effects & _GONE else STRUCK
                     traits |= dict.fromkeys(map(str.strip, selector.split(",")), trait)
+                elif effects & (styles.RAISED | styles.LOWERED):
+                    trait = RAISED if effects & styles.RAISED else LOWERED
+                    names = (x.strip().removeprefix("span") for x in selector.split(","))
+                    traits |= dict.fromkeys(names, trait)
                 elif "display" in text or "visibility" in text:
                     other_selectors.append(selector)
     for selector, declaration in copied[:_MAX_COPIED_RULES]:
@@ -294,5 +390,5 @@ def _traits_from_style_sheets(tree: LexborHTMLParser) -> dict[str, int]:
     return {
         name.lstrip("."): trait
         for name, trait in traits.items()
-        if _SIMPLE_SELECTOR.fullmatch(name) and (trait == STRUCK or name not in undone)
+        if _SIMPLE_SELECTOR.fullmatch(name) and (trait != HIDDEN_BY_SHEET or name not in undone)
     }

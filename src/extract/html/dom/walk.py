@@ -15,7 +15,8 @@ from odysseus_web_mcp.extract.html.dom.builder import Builder, Closer, Opener
 from odysseus_web_mcp.extract.html.dom.parsing import parse, parse_noscript
 from odysseus_web_mcp.extract.html.dom.parts import mark_notes, mark_tabs
 from odysseus_web_mcp.extract.html.dom.posts import mark_posts
-from odysseus_web_mcp.extract.html.dom.tabs import Tabs
+from odysseus_web_mcp.extract.html.dom.prices import is_former_price
+from odysseus_web_mcp.extract.html.dom.tabs import Tabs, declare_anchor_tabs
 from odysseus_web_mcp.extract.html.dom.visibility import (
     BLOCK,
     CODE_BOX,
@@ -24,10 +25,14 @@ from odysseus_web_mcp.extract.html.dom.visibility import (
     FORMULA,
     INVISIBLE,
     LISTING,
+    LOWERED,
     MATHJAX,
     NOT_CONTENT,
+    PRICE,
+    RAISED,
     SCREEN_READER,
     STRUCK,
+    TAB_PANEL,
     TAB_STRIP,
     Attributes,
     Visibility,
@@ -40,6 +45,7 @@ from odysseus_web_mcp.extract.html.markdown.maths import (
     has_source,
     is_formula_address,
 )
+from odysseus_web_mcp.extract.html.markdown.notes import NOTE_ATTRIBUTES, inline_note
 from odysseus_web_mcp.extract.html.markdown.phrasing import STYLERS, Phrasing, both
 from odysseus_web_mcp.extract.html.markdown.structure import MAX_NAMES, NAMING_ATTRIBUTES, Structure
 from odysseus_web_mcp.text.characters import one_line
@@ -53,9 +59,12 @@ _WRAPPERS = frozenset({"div", "p", "section"})
 _BLOCK_CHILDREN = frozenset({*_BLOCK_TAGS.split(), "ul", "ol", "h1", "h2", "h3", "h4"})
 _SPECIAL_ATTRIBUTES = frozenset(
     {"style", "hidden", "role", "data-cfemail", "data-toggle", "data-bs-toggle", *SOURCE_ATTRIBUTES}
+    | {"data-a-strike", *NOTE_ATTRIBUTES}
 )
 _SPECIAL_BUT_STYLE = _SPECIAL_ATTRIBUTES - {"style"}
 _TEX_ATTRIBUTES = frozenset(SOURCE_ATTRIBUTES)
+_NOTE_ATTRIBUTES = frozenset(NOTE_ATTRIBUTES)
+_SHIFTED_TAGS = frozenset({"span", "small", "font", "i", "em", "b"})
 _TAB_TOGGLES = frozenset({"tab", "pill"})
 _HEADINGS = frozenset({"h2", "h3", "h4", "h5", "h6"})
 _READ_ATTRIBUTES = _SPECIAL_ATTRIBUTES | NAMING_ATTRIBUTES
@@ -80,6 +89,8 @@ def cut_into_blocks(tree: LexborHTMLParser, visibility: Visibility) -> Layout:
     if (body := tree.body) is not None:
         walk.run(body)
     layout = out.finish()
+    if declare_anchor_tabs(tree, layout, visibility):  # only once, and on few pages
+        return cut_into_blocks(tree, visibility)
     mark_tabs(layout, walk.panels)
     mark_notes(layout, visibility.cited)
     mark_posts(layout, walk.times)
@@ -95,7 +106,7 @@ class _Walk:
         self._out = out
         self._visibility = visibility
         self._structure = Structure(out)
-        self._phrasing = Phrasing(out, visibility.cited)
+        self._phrasing = Phrasing(out, visibility.cited, visibility.has_anchor)
         self._tabs = Tabs()
         self.panels: list[tuple[Element, int]] = []  # each with the number of its set of tabs
         self._inside: LexborNode | None = None  # set by an opener: where its children really are
@@ -241,14 +252,18 @@ class _Walk:
             self._tabs.read_around(node, is_declared=True)
             if node.mem_id in self._tabs.labels:
                 return None
-        elif role == "tabpanel":
+        elif (role == "tabpanel" or traits & TAB_PANEL) and self._tabs.is_panel(node, attributes):
             return self._panel(node, tag, attributes, opener)
         if role and tag in ("div", "span") and (part := self._structure.table_part(attributes)):
             tag, opener = part
         else:
             opener = self._special_opener(node, tag, attributes, traits, effects) or opener
         close = opener(node, tag, attributes)
-        if close and (traits & STRUCK or effects & styles.STRUCK):
+        if close and (traits & FOOTNOTE or not _NOTE_ATTRIBUTES.isdisjoint(attributes)):
+            close = self._phrasing.with_note(attributes, close)
+        is_struck = traits & STRUCK or effects & styles.STRUCK
+        is_struck = is_struck or attributes.get("data-a-strike") == "true"
+        if close and (is_struck or (traits & PRICE and is_former_price(node, attributes))):
             return self._phrasing.within(inline.struck, close)
         return close
 
@@ -283,6 +298,10 @@ class _Walk:
             return self._phrasing.masked_address
         if traits & DROP_CAP and tag in ("div", "span"):
             return self._drop_cap
+        if tag in _SHIFTED_TAGS and (traits & RAISED or effects & styles.RAISED):
+            return self._phrasing.raised
+        if tag in _SHIFTED_TAGS and (traits & LOWERED or effects & styles.LOWERED):
+            return self._phrasing.lowered
         if traits & FOOTNOTE and tag in ("span", "small", "cite"):
             return self._note
         if tag == "span" and (traits & BLOCK or effects & styles.OWN_LINE):
@@ -292,8 +311,6 @@ class _Walk:
     def _panel(
         self, node: LexborNode, tag: str, attributes: Attributes, opener: Opener
     ) -> Closer | None:
-        if node.mem_id not in self._tabs.panels:
-            return opener(node, tag, attributes)
         out = self._out
         label, number = self._tabs.panels[node.mem_id]
         self.panels.append((out.open_element("div", ""), number))
@@ -355,9 +372,7 @@ class _Walk:
         return self._phrasing.plain(node, tag, attributes)
 
     def _note(self, node: LexborNode, tag: str, attributes: Attributes) -> Closer:
-        return self._phrasing.within(
-            inline.inline_note, self._phrasing.plain(node, tag, attributes)
-        )
+        return self._phrasing.within(inline_note, self._phrasing.plain(node, tag, attributes))
 
     def _drop_cap(self, node: LexborNode, tag: str, attributes: Attributes) -> Closer | None:
         """The first letter belongs to its word, even if it is in a block before the paragraph."""
@@ -413,6 +428,8 @@ class _Walk:
 
     def _other(self, node: LexborNode, tag: str, attributes: Attributes) -> Closer:
         """A custom element around blocks is a wrapper, named by its tag: <cart-drawer>."""
+        if "-tab" in tag and "-table" not in tag:
+            self._tabs.read_component(node)
         if "-" in tag and not self._out.line.parts:
             first = next(node.iter(), None)
             if first is not None and first.tag in _BLOCK_CHILDREN:

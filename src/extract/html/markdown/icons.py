@@ -6,9 +6,11 @@ from itertools import islice
 from selectolax.lexbor import LexborNode
 
 from odysseus_web_mcp.extract.html.dom.visibility import Attributes, hides_itself
+from odysseus_web_mcp.extract.html.markdown import drawings
 from odysseus_web_mcp.text.characters import one_line
 
-TICK, CROSS, DASH = "✓", "✗", "–"
+TICK, CROSS, DASH = drawings.TICK, drawings.CROSS, drawings.DASH
+_UNKNOWN = "[icon]"  # an empty cell would read as "no"
 _MARKS = {
     CROSS: "cross xmark times x close no not false cancel unchecked unavailable unsupported clear "
     "ban off excluded kreuz nein",
@@ -48,9 +50,14 @@ def tick_or_cross(attributes: Attributes) -> str:
     return _mark(" ".join(names))
 
 
+def mark_of(node: LexborNode, attributes: Attributes) -> str:
+    """By its name, or else by what it draws."""
+    return tick_or_cross(attributes) or (drawings.drawn_mark(node) if node.tag == "svg" else "")
+
+
 def cell_icon(cell: LexborNode) -> str:
     """For a cell without text: its icon's label in the page's own words, or else a mark."""
-    mark = ""
+    mark = unknown = ""
     pending = [cell]
     for _ in range(_MAX_NODES):
         if not pending:
@@ -72,8 +79,9 @@ def cell_icon(cell: LexborNode) -> str:
         if label and len(label) <= _MAX_LABEL_CHARS and not _FILE_NAME.search(label):
             return label
         if node is not cell or not _CELL_CLASSES.isdisjoint(classes.lower().split()):
-            mark = _mark(label) or tick_or_cross(attributes) or mark
-        if node.tag == "svg" and not mark:  # a drawing with no name has only its colour
+            mark = _mark(label) or mark_of(node, attributes) or mark
+        if node.tag == "svg" and not mark:  # only its colour is left to go by
+            unknown = _UNKNOWN
             mark = next((each for each, color in _COLORS.items() if color.search(classes)), "")
         pending += reversed(list(islice(node.iter(), _MAX_NODES)))
-    return mark
+    return mark or unknown

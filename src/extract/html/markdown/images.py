@@ -2,6 +2,8 @@
 
 import re
 
+from selectolax.lexbor import LexborNode
+
 from odysseus_web_mcp.extract.html.dom.visibility import Attributes
 from odysseus_web_mcp.text.characters import one_line, weight
 
@@ -13,12 +15,36 @@ _DECORATION = re.compile(
 _FORMULA_CLASS = re.compile(
     r"(?:^|\s)(?:(?:la)?(?:tex|math)|equation(?:_image)?|ql-img-\S+)(?:\s|$)"
 )
+_FORMULA_FILE = re.compile(
+    r"(?:/(?:maths?|equations?|formula[se]?|latex|eqns?)/[^/]+"
+    r"|(?<![a-z])(?:eqn?|equation|formula|math|inline)[-_]?\d+)\.(?:png|gif|svg)",
+    re.IGNORECASE,
+)
+_FORMULA_SIGN = re.compile(r"[\w)] ?[=^≤≥≠≈±] ?[-−\w(]|[√∑∫∂]|\bsqrt\(")
+_VARIABLE = re.compile(r"[b-zα-ω]|[a-zA-Zα-ω]_[a-z\d]|alpha|theta|lambda|sigma|epsilon|phi|pi|mu")
+_WORD = re.compile(r"[^\W\d_]{4,}")
+TEXT_HOLDERS = frozenset({"p", "td", "dd", "center"})
 _MIN_DESCRIPTION = 12
 _MAX_DESCRIPTION = 500
 
 
 def is_formula(classes: str) -> bool:
     return bool(classes) and _FORMULA_CLASS.search(classes) is not None
+
+
+def plain_formula(image: LexborNode, attributes: Attributes) -> str:
+    """Markdown for a formula whose alt text is not TeX: "E = mc^2", or "x squared"."""
+    alt = one_line((attributes.get("alt") or "")[:_MAX_DESCRIPTION])
+    is_named = _FORMULA_FILE.search((attributes.get("src") or "")[-80:]) is not None
+    if _VARIABLE.fullmatch(alt):  # only in mid-sentence: an arrow's alt text may be "v"
+        sides = [side.text_content if side else "" for side in (image.prev, image.next)]
+        return f"${alt}$" if is_named or all((text or "").strip() for text in sides) else ""
+    has_sign = _FORMULA_SIGN.search(alt) is not None
+    if not (alt and (is_named or has_sign)) or "://" in alt or _PICTURE.search(alt):
+        return ""
+    if len(_WORD.findall(alt)) > (3 if has_sign else 0):
+        return f"![{alt}]" if is_named else ""
+    return f"${alt}$"
 
 
 def is_picture(href: str) -> bool:

@@ -1,6 +1,7 @@
 """Openers for the elements inside a block: links, code spans, images, formulas and the like."""
 
 import re
+from collections.abc import Callable
 from functools import partial
 from itertools import islice
 
@@ -8,8 +9,13 @@ from selectolax.lexbor import LexborNode
 
 from odysseus_web_mcp.extract.html.dom.blocks import IMAGE, PARAGRAPH
 from odysseus_web_mcp.extract.html.dom.builder import Builder, Closer
-from odysseus_web_mcp.extract.html.dom.visibility import SCREEN_READER, Attributes, class_traits
-from odysseus_web_mcp.extract.html.markdown import icons, images, inline, maths
+from odysseus_web_mcp.extract.html.dom.visibility import (
+    SCREEN_READER,
+    Attributes,
+    class_traits,
+    short_text,
+)
+from odysseus_web_mcp.extract.html.markdown import icons, images, inline, maths, notes
 
 STYLERS: dict[str, inline.Styler] = {
     **dict.fromkeys(("code", "kbd", "samp", "tt"), inline.code_span),
@@ -18,9 +24,11 @@ STYLERS: dict[str, inline.Styler] = {
     "sub": inline.subscript,
     "q": inline.quoted,
 }
+_MARK_STYLES = frozenset({inline.superscript, inline.footnote_mark, inline.unless_permalink})
 _COPY_LABEL = re.compile(r"\s*(?:copy(?: code)?(?: to clipboard)?|copied!?)\s*", re.IGNORECASE)
 _COPY_CLASS = re.compile(r"copy(?!right)|clipboard")
-_NOTE_LINK = re.compile(r"#(?:user-content-)?(?:fn|footnote|_ftn|endnote)[-_:]?\d")
+_MAX_SHIFTED_CHARS = 12
+_SUBTITLE = re.compile(r"[A-Z][a-z]{3}|\w{3} \w{3}")
 _MAX_STYLE_DEPTH = 4  # each style rewrites all the text inside it
 
 
@@ -45,8 +53,15 @@ def _precedes_text(icon: LexborNode) -> bool:
 class Phrasing:
     """Writes inline elements into the builder's current line."""
 
-    def __init__(self, out: Builder, cited: dict[str, int] | None = None) -> None:
+    def __init__(
+        self,
+        out: Builder,
+        cited: dict[str, int] | None = None,
+        has_anchor: Callable[[str], bool] = bool,
+    ) -> None:
         self._out = out
+        self._has_anchor = has_anchor
+        self._note = ""  # to be written after the mark that is open
         self._cited = {} if cited is None else cited  # gets the id that each footnote mark leads to
         self._styles: list[inline.Styler] = []
         self._link_label: str | None = None  # used if the open link has no text
@@ -55,7 +70,7 @@ class Phrasing:
     def plain(self, node: LexborNode, tag: str, attributes: Attributes) -> Closer:
         out = self._out
         line = out.line
-        if self.after_element and not self._styles:
+        if self.after_element and (not self._styles or self._styles == [inline.struck]):
             line.elements_touch = True
         classes = attributes.get("class")
         if classes == "num" and line.parts and line.parts[-1][-1].isdigit():
@@ -92,10 +107,15 @@ class Phrasing:
         if href[:1] == "#" and inline.code_span not in self._styles:
             if self._styles == [inline.superscript]:
                 self._styles[0] = inline.footnote_mark
-            is_mark = self._styles == [inline.footnote_mark] or _NOTE_LINK.match(href)
-            if len(href) > 1 and (is_mark or attributes.get("role") == "doc-noteref"):
+            is_mark = self._styles == [inline.footnote_mark] or notes.is_link(href, attributes)
+            if len(href) > 1 and is_mark:
                 self._cited.setdefault(href[1:], len(out.layout.hrefs))
-            close = partial(both, self._style(inline.unless_permalink), close)
+            if is_mark and len(attributes) > 1:
+                close = self.with_note(attributes, close)
+            is_bare = is_mark and not self._styles and node.text(deep=False).isdecimal()
+            is_bare = is_bare and bool(line.parts) and line.parts[-1][-1] not in "[(,-–"
+            styler = inline.footnote_mark if is_bare else inline.unless_permalink
+            close = partial(both, self._style(styler), close)
         out.open_link(href)
         self._link_label = attributes.get("aria-label") or attributes.get("title")
 
@@ -125,7 +145,45 @@ class Phrasing:
         close = self.plain(node, tag, attributes)
         if tag not in ("sup", "sub") and {styler, inline.code_span}.intersection(self._styles):
             return close
+        if tag == "sup" and attributes:
+            close = self.with_note(attributes, close)
+        if self._note and styler is inline.superscript:
+            styler = inline.footnote_mark
         return partial(both, self._style(styler), close)
+
+    def raised(self, node: LexborNode, tag: str, attributes: Attributes) -> Closer:
+        """A superscript that is made by a style or a class."""
+        if self._can_shift(node):
+            return self.styled(node, "sup", attributes)
+        return self.plain(node, tag, attributes)
+
+    def lowered(self, node: LexborNode, tag: str, attributes: Attributes) -> Closer:
+        """A subscript touches the text before it. The class "sub" also names subtitles."""
+        line = self._out.line
+        touches = line.parts and not line.gap
+        if touches and self._can_shift(node) and not _SUBTITLE.search(short_text(node)):
+            return self.styled(node, "sub", attributes)
+        return self.plain(node, tag, attributes)
+
+    def _can_shift(self, node: LexborNode) -> bool:
+        """It is short, and no tag around it or inside it shifts it already."""
+        is_short = 0 < len(short_text(node)) <= _MAX_SHIFTED_CHARS
+        around = node.parent.tag if node.parent else ""
+        inside = (part.tag for part in islice(node.traverse(), 4))
+        return is_short and {"sup", "sub"}.isdisjoint((around, *inside))
+
+    def with_note(self, attributes: Attributes, close: Closer) -> Closer:
+        """Adds the note that a mark holds in an attribute, unless the mark leads to a copy."""
+        note, href = notes.held_note(attributes), attributes.get("href") or ""
+        if not note or not self._out.line.parts or (href[1:] and self._has_anchor(href[1:])):
+            return close
+        self._note = note
+        return partial(both, close, self._write_note)
+
+    def _write_note(self) -> None:
+        if self._note and _MARK_STYLES.isdisjoint(self._styles):
+            self._out.line.add(f" [Note: {self._note}]")
+            self._note = ""
 
     def within(self, styler: inline.Styler, close: Closer) -> Closer:
         """Applies a style to the element that has just been opened, and that `close` ends."""
@@ -147,6 +205,8 @@ class Phrasing:
                 for block in self._out.layout.blocks[first_block:]:
                     if block.kind == PARAGRAPH:
                         block.text = chosen(block.text, "")
+            if self._note:
+                self._write_note()
 
         return close
 
@@ -186,7 +246,7 @@ class Phrasing:
         out = self._out
         in_cell = out.is_at_start_of_cell()
         if (in_cell or out.is_at_start_of_cell("li")) and out.link < 0 and _precedes_text(node):
-            mark = icons.tick_or_cross(attributes)
+            mark = icons.mark_of(node, attributes)
             if mark == icons.CROSS or (in_cell and mark == icons.TICK):
                 out.add_text(f"{mark} ")
 
@@ -195,8 +255,12 @@ class Phrasing:
         if images.is_formula(attributes.get("class") or "") or maths.tex_of_image(attributes):
             out.add_text(maths.formula(node))
             return
-        alt = images.alt_text(attributes)
         holder = out.layout.elements[out.element].tag
+        is_in_text = out.link < 0 and (out.line.parts or holder in images.TEXT_HOLDERS)
+        if is_in_text and (formula := images.plain_formula(node, attributes)):
+            out.add_text(formula)
+            return
+        alt = images.alt_text(attributes)
         if images.is_symbol(alt) or (len(alt) == 1 and alt.isupper() and holder == "p"):
             out.add_text(alt)  # a letter is a drop cap
         elif out.link >= 0 and holder != "h1" and not images.is_picture(out.layout.hrefs[out.link]):

@@ -23,6 +23,8 @@ _MAX_ARTICLE_CHARS = 30_000
 _JSON_START = re.compile(r"\{|(?<!<!)(?<!CDATA)\[")
 _DECODER = json.JSONDecoder(strict=False)
 _NESTING_KEYS = ("@graph", "mainEntity")
+_OFFER_KEYS = ("offers", "hasVariant", "priceSpecification")
+_MAX_LOOSE_OFFERS = 20
 
 
 @dataclass(slots=True)
@@ -87,7 +89,7 @@ def read_linked_data(scripts: Iterable[str]) -> LinkedData:
         except (ValueError, RecursionError):
             continue
     data = LinkedData()
-    pages = []
+    pages, offers = [], []
     while pending:
         item = pending.popleft()
         if isinstance(item, list):
@@ -96,15 +98,41 @@ def read_linked_data(scripts: Iterable[str]) -> LinkedData:
             pending += [item[key] for key in _NESTING_KEYS if key in item]
             types = _strings(listed(item.get("@type")))
             data.types.update(types)
-            if "name" in item and (name := text_of(item.get("@id"))):
-                data._by_id[name] = item
+            if len(item) > 1 and (name := text_of(item.get("@id"))):
+                data._by_id[name] = item if "name" in item else data._by_id.get(name, item)
             if _is_subject(item):
                 data.items.append(item)
+            elif "itemOffered" in item:
+                offers.append(item)
             elif any(name.endswith("Page") for name in types):
                 pages.append(item)
+    _join_offers(data, offers)
     data.items.sort(key=lambda item: item.get("@type") in ("VideoObject", "Question"))
     data.items += pages
     return data
+
+
+def _join_offers(data: LinkedData, offers: list[Item]) -> None:
+    """Puts offers and variants inside their product, where a graph ties them to it by @id."""
+
+    def whole(part: Any) -> Any:
+        name = text_of(part.get("@id") if isinstance(part, dict) else part)
+        return data._by_id.get(name, part)
+
+    for item in [*data.items, *data._by_id.values()]:
+        for key in _OFFER_KEYS:
+            if key in item:
+                item[key] = [whole(x) if _is_reference(x) else x for x in listed(item[key])]
+    for offer in offers[:_MAX_LOOSE_OFFERS]:
+        product = whole(offer["itemOffered"])
+        if isinstance(product, dict) and _is_subject(product):
+            product["offers"] = [*listed(product.get("offers")), offer]
+            if not any(product is item for item in data.items):
+                data.items.append(product)
+
+
+def _is_reference(part: Any) -> bool:
+    return isinstance(part, str) or (isinstance(part, dict) and part.keys() <= {"@id", "@type"})
 
 
 def join_names(names: list[str]) -> str:

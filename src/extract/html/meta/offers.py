@@ -1,4 +1,4 @@
-"""A product's price, currency and availability, from JSON-LD, microdata or Open Graph."""
+"""A product's price, currency and availability, from JSON-LD, microdata, RDFa or Open Graph."""
 
 import re
 from collections.abc import Mapping
@@ -14,7 +14,10 @@ _PRICE = re.compile(r"\d[\d., ]{0,15}(?<![., ])")
 _THOUSANDS_MARK = re.compile("['’\xa0\u2009\u202f]")
 _CURRENCY = re.compile(r"[A-Z]{3}|[$€£¥₹]")
 _FORMER_PRICE = re.compile("ListPrice|StrikethroughPrice|MSRP|SRP")
+_TWO_PRICES = re.compile(r"\d[^\d\n]{0,5}~~[^~\n]+~~|~~[^~\n]+~~[^\d\n]{0,8}\d")
 _FIELDS = ("price", "lowPrice", "highPrice", "priceCurrency", "availability")
+_RDFA_FIELD = '[property~="{0}"], [property$=":{0}"], [property$="/{0}"], [rel$=":{0}"]'
+_VALUE_KEYS = ("content", "href", "resource")
 _AVAILABILITY = {
     words.replace(" ", "").replace("-", ""): words
     for words in (
@@ -34,8 +37,10 @@ class Offer:
 
 
 def read_offer(items: list[Item], scopes: list[LexborNode], meta: Mapping[str, str]) -> Offer:
-    """`scopes` are microdata products. A page with several products has no one offer."""
+    """`scopes` are products in microdata or RDFa. A page with several products has no one offer."""
     sellers = [item for item in items if "offers" in item or "hasVariant" in item]
+    variants = {id(variant) for item in sellers for variant in _dicts(item.get("hasVariant"))}
+    sellers = [item for item in sellers if id(item) not in variants]
     if len({text_of(item.get("name")) for item in sellers}) > 1:
         title = meta.get("og:title", "")
         sellers = [item for item in sellers if (text_of(item.get("name")) or "\0") in title][:1]
@@ -57,7 +62,8 @@ def read_offer(items: list[Item], scopes: list[LexborNode], meta: Mapping[str, s
 
 def _is_other_product(scope: LexborNode) -> bool:
     """A related product, or a teaser beside the page's text."""
-    if (scope.attrs.get("itemprop") or "").startswith("is"):  # isRelatedTo, isSimilarTo
+    role = scope.attrs.get("itemprop") or scope.attrs.get("property") or ""
+    if role.rpartition(":")[2].startswith("is"):  # isRelatedTo, isSimilarTo
         return True
     node: LexborNode | None = scope
     for _ in range(6):
@@ -84,12 +90,16 @@ def _is_stated(words: str, shown: str) -> bool:
 
 
 def _is_shown(price: str, shown: str) -> bool:
-    """With any separators, beside a currency sign or code, and not struck out."""
+    """With any separators, beside a currency sign or code, and not struck out alone."""
     whole, _, cents = f"{_amount(price):.2f}".partition(".")
     figure = r"[., ]?".join(whole) + (f"[.,]{cents}" if int(cents) else "(?:[.,]00)?")
     for match in re.finditer(rf"{figure}(?![.,]?\d)", shown):
         before, after = shown[max(match.start() - 5, 0) : match.start()], shown[match.end() :][:5]
-        if not re.search(r"\d[.,]?$|~~", before) and _CURRENCY.search(before + after):
+        if re.search(r"\d[.,]?$", before) or not _CURRENCY.search(before + after):
+            continue
+        # Beside a newer price, the stated one is out of date, and must not be given as current.
+        line = shown[max(match.start() - 30, 0) : match.end() + 30]
+        if "~~" not in before or _TWO_PRICES.search(line):
             return True
     return False
 
@@ -111,11 +121,15 @@ def _offers_of(product: Item) -> list[Item]:
 
 def _microdata(scope: LexborNode) -> list[Item]:
     offers = []
-    for holder in scope.css('[itemprop~="offers"]')[:20] or [scope]:
-        nodes = {name: holder.css_first(f'[itemprop~="{name}"]') for name in _FIELDS}
+    is_rdfa = "typeof" in scope.attrs
+    field = _RDFA_FIELD if is_rdfa else '[itemprop~="{0}"]'
+    for holder in scope.css('[typeof$="Offer"]' if is_rdfa else field.format("offers"))[:20] or [
+        scope
+    ]:
+        nodes = {name: holder.css_first(field.format(name)) for name in _FIELDS}
         offers.append(
             {
-                name: node.attrs.get("content") or node.attrs.get("href") or node.text()
+                name: next(filter(None, map(node.attributes.get, _VALUE_KEYS)), "") or node.text()
                 for name, node in nodes.items()
                 if node is not None
             }
@@ -128,7 +142,9 @@ def _merge(offers: list[Item]) -> Offer:
     currency = ""
     states = []
     for offer in offers:
-        state = re.sub("[^a-z]", "", text_of(offer.get("availability")).rpartition("/")[2].lower())
+        stated = offer.get("availability")
+        stated = text_of(stated.get("@id") if isinstance(stated, dict) else stated)
+        state = re.sub(".*[/:]|[^a-z]", "", stated[-100:].lower())
         states.append(_AVAILABILITY.get(state, ""))
         code = text_of(offer.get("priceCurrency")).upper()
         if prices and code != currency:

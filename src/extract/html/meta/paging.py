@@ -29,6 +29,8 @@ _SESSION_KEYS = ("sid", "phpsessid", "jsessionid")
 _PAGE_IN_PATH = re.compile(r"(?:[/_,-](?:page|pagina|seite|p)[/_-]?(\d{1,5})|[/_-](\d{1,3}))$")
 _PATH_ENDING = re.compile(r"(?:/index)?(?:\.[a-z]{3,5})?/?$")
 
+_Series = tuple[str, frozenset[tuple[str, str]]]  # a path and a query, without the page number
+
 
 def find_next_page(
     tree: LexborHTMLParser, layout: Layout, base: str, url: str, is_post: bool
@@ -57,6 +59,8 @@ def find_next_page(
             numbered[href] = text
         elif (label := text.strip(_ARROWS).lower() or text) in _SAYS_PAGE:
             onward.append((label, href))
+    if number is not None and _may_be_id(url) and not _has_pager(numbered, base, series):
+        return next((resolve(href) for label, href in onward if _SAYS_PAGE[label]), "")
     for label, href in onward[-_MAX_CANDIDATES:]:
         is_in_pager = href in numbered and label != "»"  # which may lead to the last page
         target = resolve(href)
@@ -78,14 +82,33 @@ def find_next_page(
     return next((target for target in targets if number != _OFFSET and continues(target)), "")
 
 
+def _has_pager(numbered: dict[str, str], base: str, series: _Series) -> bool:
+    """A pager leads to the first pages, which a link to the next item does not."""
+    first_pages = [href for href, text in numbered.items() if text in ("1", "2")][:_MAX_CANDIDATES]
+    return any(_place_in_series(web_url(href, base))[0] == series for href in first_pages)
+
+
+def _may_be_id(url: str) -> bool:
+    """As in /item/12. After an article's slug or the word "page", a number is a page's."""
+    path, query = _path_and_query(url)
+    match = _PAGE_IN_PATH.search(path)
+    if not match or match[1] or any(_PAGE_KEY.fullmatch(k[:40]) for k, _ in parse_qsl(query)):
+        return False
+    return "-" not in path[: match.start()].rpartition("/")[2]
+
+
 def _is_later_page(url: str) -> bool:
     return re.search(r"\bpaged?[/=-]\d", url) is not None
 
 
-def _place_in_series(url: str) -> tuple[tuple[str, frozenset[tuple[str, str]]], int | None]:
-    """What the pages of a series have in common, and this one's number."""
+def _path_and_query(url: str) -> tuple[str, str]:
     address, _, query = url.partition("#")[0].partition("?")
-    path = _PATH_ENDING.sub("", "/" + address.split("/", 3)[-1][-300:])
+    return _PATH_ENDING.sub("", "/" + address.split("/", 3)[-1][-300:]), query
+
+
+def _place_in_series(url: str) -> tuple[_Series, int | None]:
+    """What the pages of a series have in common, and this one's number."""
+    path, query = _path_and_query(url)
     number, others = None, set()
     if match := _PAGE_IN_PATH.search(path):
         path, number = path[: match.start()], int(match[1] or match[2])
