@@ -20,7 +20,7 @@ from odysseus_web_mcp.browser.messages import (
 from odysseus_web_mcp.events import log
 from odysseus_web_mcp.messages.failures import Failure
 from odysseus_web_mcp.messages.requests import Rendered
-from odysseus_web_mcp.workers.child import Child, ChildDied
+from odysseus_web_mcp.workers.child import Child, ChildDied, ChildKilled
 
 IDLE_S = 120.0
 SILENCE_S = 8.0  # a healthy worker sends a heartbeat every second, whatever its pages do
@@ -53,9 +53,12 @@ class BrowserLink:
         child = None
         try:
             with trio.move_on_after(_LAUNCH_S), suppress(ChildDied, OSError):
-                child = await self._start("browser")
-                await child.send(self._launch)
-                self._note_launch(await child.receive())
+                try:
+                    child = await self._start("browser")
+                    await child.send(self._launch)
+                    self._note_launch(await child.receive())
+                except ChildKilled:
+                    return  # nothing is wrong with the install, so its pages get their second try
             if child is None or not self._launch_over.is_set():
                 self._launch_failure = unavailable(
                     f"The browser did not start. The user can {INSTALL_BOTH}."

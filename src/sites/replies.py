@@ -68,6 +68,8 @@ class Json:
     @property
     def number(self) -> int | None:
         """A whole number, also if it came as 7.0 or "7"."""
+        if type(self.value) is int and abs(self.value) < 10**18:  # the usual case, made quick
+            return self.value
         whole = not isinstance(self.value, dict | list) and _WHOLE_NUMBER.fullmatch(str(self.value))
         return int(whole[1]) if whole else None
 

@@ -14,10 +14,11 @@ import trio
 
 from odysseus_web_mcp.browser import link as browser_link
 from odysseus_web_mcp.browser.advice import INSTALL_EXTRA
+from odysseus_web_mcp.browser.link import BrowserLink, BrowserLost
 from odysseus_web_mcp.browser.messages import PAGES_AT_ONCE, Launch
 from odysseus_web_mcp.messages.failures import Code
 from odysseus_web_mcp.net.browser_proxy import open_page_proxy, reserve_port
-from odysseus_web_mcp.workers.child import start_child
+from odysseus_web_mcp.workers.child import ChildKilled, start_child
 from tests.browser.rig import (
     PROSE,
     browser_wrapper,
@@ -58,6 +59,16 @@ def chromium_of(rig):
 def test_the_server_never_imports_playwright():
     check = "import sys, odysseus_web_mcp.actors.render; sys.exit('playwright' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0
+
+
+async def test_a_worker_killed_as_it_starts_is_not_taken_for_a_missing_browser():
+    async def start(module):
+        raise ChildKilled
+
+    link = BrowserLink(start, None)
+    await link.run()
+    with pytest.raises(BrowserLost):
+        await link.launched()
 
 
 def test_a_missing_playwright_names_the_fix(site, tmp_path, monkeypatch):
