@@ -215,15 +215,20 @@ def frame_chars(total_pages: int) -> int:
     return digits + total_pages * len("[Page ]\n\n\n") - len("\n\n")
 
 
-def assemble(numbers: Sequence[int], pages: Sequence[PdfPage]) -> PdfText:
-    """`pages` are the first of `numbers`."""
+def assemble(numbers: Sequence[int], pages: Sequence[PdfPage], own_words: bool = False) -> PdfText:
+    """`pages` are the first of `numbers`.
+
+    An address is listed once, or with `own_words` once for each wording. Then a page reads the same
+    with its links inline whatever pages stand before it, which a cursor relies on.
+    """
     offsets, parts, spots = [], [], []
-    links: dict[str, tuple[int, Link]] = {}
+    links: dict[str | Link, tuple[int, Link]] = {}
     size = 0
     for page in pages:
         parts.append(_with_page_line(page) + ("" if page.number == numbers[-1] else "\n\n"))
         for link in page.links:
-            spots.append((size, links.setdefault(link.url, (len(links), link))[0]))
+            key = link if own_words else link.url
+            spots.append((size, links.setdefault(key, (len(links), link))[0]))
         offsets.append(size)
         size += len(parts[-1])
     return PdfText(

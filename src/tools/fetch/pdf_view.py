@@ -62,6 +62,8 @@ async def open_pdf(
     elif view is View.OUTLINE:
         await show_outline(system, source, deadline, pdf.pages)
     else:
+        if view is View.LINKED and not (source.reading.focus or source.reading.find):
+            pdf = pdf_text.assemble(numbers, pdf.pages, own_words=True)
         source.pdf = pdf
         source.show(pdf.text, pdf.links)
         if len(pdf.pages) < total:
@@ -116,6 +118,8 @@ def _judge_quality(source: Source, pages: Sequence[PdfPage]) -> None:
 def _is_long_search(source: Source, unread_pages: int) -> bool:
     reading = source.reading
     if not source.document.markdown_pages or reading.view in (View.LINKS, View.OUTLINE):
+        return False
+    if reading.find and reading.view is View.LINKED:  # it matches addresses too, which skims lack
         return False
     # A `focus` cursor names the pages that it ranks.
     return unread_pages > FEW_PAGES and bool(reading.find or not reading.resume)

@@ -93,3 +93,20 @@ async def test_a_page_that_exhausts_its_worker_costs_only_itself(sim, monkeypatc
         reply = await sim.fetch(URL)
     assert reply["content"] == "[Page 1]\none\n\n[Page 2]\n\n\n[Page 3]\nthree"
     assert reply["warnings"] == ["Page 2: it is damaged or too large to read."]
+
+
+@pytest.mark.parametrize("options", [{}, {"pages": "2,4-6"}])
+async def test_linked_windows_join_when_pages_have_their_own_words_for_one_address(sim, options):
+    link = b"/Annots [<< /Subtype /Link /Rect [48 775 300 792] /A << /S /URI /URI (%s) >> >>]"
+    labels = ["Home", "Our site", "More about us", "Home [1](a)", "The shop", "Start"]
+    streams = [text_stream(f"{label}\n\n{'Some words. ' * 9}") for label in labels]
+    serve(sim, pdf_from_streams(streams, page_entries=link % b"https://example.com/"))
+    async with sim.running():
+        replies = [await sim.fetch(URL, view="linked", max_chars=200, **options)]
+        while cursor := replies[-1].get("next_cursor"):
+            replies.append(await sim.fetch(cursor=cursor, max_chars=200 + 30 * len(replies)))
+        whole = await sim.fetch(URL, view="linked", **options)
+        found = await sim.fetch(URL, view="linked", find="site", **options)
+    assert "[Page 5]\n[The shop](https://example.com/)" in whole["content"]
+    assert "".join(reply["content"] for reply in replies) == whole["content"]
+    assert len(found.get("links", [])) <= 1
