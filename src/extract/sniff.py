@@ -3,6 +3,7 @@
 import json
 import re
 from functools import cached_property
+from itertools import islice
 
 from odysseus_web_mcp.extract.charset import decode_as, header_encoding, wide_or_marked_encoding
 
@@ -46,6 +47,10 @@ _HTML_TAG = re.compile(
     re.IGNORECASE,
 )
 _JSON_START = re.compile(r"""\s*(?:\{\s*["}]|\[\s*(?:[-\d"\[\]{]|true|false|null))""")
+_JSON_NAME = re.compile(r"[^?#]*\.(?:json[cl]?|ndjson|geojson)(?:\.gz)?(?:[?#]|$)", re.IGNORECASE)
+_JSON_COMMENTS = re.compile(r"(?:\s|//[^\r\n]*|/\*.*?\*/)*+", re.DOTALL)
+_FILLED_LINE = re.compile(r"\S[^\r\n]*")
+_JSON_LINES_CHECKED = 20
 _MARKDOWN_NAME = re.compile(r"[^?#]*\.(?:md|markdown|mdx)(?:\.gz)?(?:[?#]|$)", re.IGNORECASE)
 _SOURCE_TYPE = re.compile(r"text/(?:x-|css)|.*(?:script|yaml|toml|/x-sh|/sql)")
 # Any file name with an extension, except those of prose and tables.
@@ -193,9 +198,19 @@ def is_xml(sample: Sample) -> bool:
 def is_json(sample: Sample) -> bool:
     if "json" in sample.media_type:
         return not sample.head.startswith("<")
+    if _JSON_NAME.match(sample.url) and _JSON_START.match(
+        _JSON_COMMENTS.sub("", sample.head, count=1)
+    ):
+        return True  # though it may have comments or trailing commas, or be cut short
     if not _JSON_START.match(sample.head):
         return False
     source = decode_as(sample.body, wide_or_marked_encoding(sample.body))
+    lines = [line[0] for line in islice(_FILLED_LINE.finditer(source), _JSON_LINES_CHECKED)]
+    is_json_lines = len(lines) > 1 and all(line[0] == "{" and _parses(line) for line in lines)
+    return is_json_lines or _parses(source)
+
+
+def _parses(source: str) -> bool:
     try:
         # Only validity matters, so objects are dropped as they are parsed.
         json.loads(source, object_pairs_hook=len, parse_int=len, strict=False)

@@ -2,6 +2,7 @@ import pytest
 
 from odysseus_web_mcp.extract import kinds
 from odysseus_web_mcp.extract.data import plain
+from odysseus_web_mcp.extract.kinds import kind_of
 from odysseus_web_mcp.extract.reader import read_document
 from odysseus_web_mcp.messages.documents import Document, Kind, Quality, Text
 from odysseus_web_mcp.messages.failures import Failure
@@ -36,3 +37,17 @@ def test_one_row_adds_a_kind(monkeypatch):
     assert read_document(b"Z\0\0\0\0", "text/html", "https://example.com/").kind is Kind.JSON
     assert kinds.body_limit({}, b"Z\0\0\0\0") == MB
     assert "Zed" in kinds.unsupported("a font").message
+
+
+@pytest.mark.parametrize(
+    ("name", "body", "kind"),
+    [
+        ("export", b'{"id": 1}\r\n \r\n{"id": 2}\r\n', Kind.JSON),
+        ("rows.jsonl", b'{"id": 1}\n{"id": 2', Kind.JSON),
+        ("tsconfig.json", b'// Saved by hand\n/* {x} */\n{"strict": true,}', Kind.JSON),
+        ("server.log", b'{"id": 1}\nStarted.\n', Kind.TEXT),
+        ("gone.json", b"Not found", Kind.TEXT),
+    ],
+)
+def test_json_that_is_not_one_strict_value_needs_no_label(name, body, kind):
+    assert kind_of(body, "text/plain", f"https://example.com/{name}") is kind

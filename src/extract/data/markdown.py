@@ -109,6 +109,8 @@ def _unpack(event: Any) -> tuple[str, Any]:
 
 
 def read_markdown(source: str, url: str) -> Document:
+    if "\n" not in source:  # as old Macs end lines
+        source = source.replace("\r", "\n")
     source, left_out = without_base64(source)
     parsed = _Parsed(source)
     if (visible := _visible_text(source, parsed)) != source:

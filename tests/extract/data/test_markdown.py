@@ -107,6 +107,12 @@ PIECES += ["http://a.b/é", '<a id="é" href="/é">', "---", "a: b", "\0", "\t",
 @given(st.lists(st.sampled_from(PIECES), max_size=30).map("".join))
 def test_any_markdown_keeps_its_lines_and_has_places_inside_it(source):
     text = read_markdown(source, URL).main
-    assert text.content.count("\n") == source.count("\n")
+    assert text.content.count("\n") == (source.count("\n") or source.count("\r"))
     offsets = [*text.anchors.values(), *(offset for offset, _ in text.link_spots)]
     assert all(0 <= offset < len(text.content) for offset in offsets)
+
+
+def test_lines_that_end_in_a_carriage_return_alone():
+    source = "---\nauthor: Ann\n---\n\n# Birds\n\n[//]: # (unseen)\n"
+    old_mac = read_markdown(source.replace("\n", "\r"), URL)
+    assert old_mac == read_markdown(source, URL) and old_mac.author == "Ann"
