@@ -41,6 +41,8 @@ TEASERS = {
     "trails_off": (f"{WHOLE}<p>{PARAGRAPHS[0]} But then…</p>", paid()),
     "one_paragraph": (f"<h1>Wall</h1><p>{PARAGRAPHS[0]}</p><p>Sign in to continue.</p>", ""),
     "notice": (f"{WHOLE}<div><h2>This post is for paid subscribers</h2></div>", ""),
+    "korean": (f"{OPENING}<p>이 기사는 유료 회원 전용입니다.</p>", ""),
+    "asks_subscribers": (f"{OPENING}<p>Already a subscriber? Log in</p>", ""),
     "french": (f"{OPENING}<p>La suite est réservée aux abonnés.</p>", ""),
     "box_in_finnish": (f'{OPENING}<div id="c-paywall"><a href="/t">Tilaa nyt</a></div>', ""),
 }
@@ -59,6 +61,9 @@ GAPS = {
     "notice": '<div id="out">Wird geladen …</div>',
     "word_in_a_slot": '<div id="out">Loading</div>',
     "unbound": "<div ng-app><p>{{ tide.height }}</p></div>",
+    "unbound_row": '<table id="app"><tr><th>A<th>B<tr><td>{{ r.a }}<td>{{ r.b }}</table>',
+    "turkish": '<p class="loading-text">Yükleniyor…</p>',
+    "chart": '<div id="c"></div><script>d3.csv("/d").then(draw(d3.select("#c")))</script>',
     "busy": '<section aria-busy="true"></section>',
     "skeleton": '<div class="Skeleton_row"></div>',
     "mount": '<div id="app"></div>',
@@ -83,6 +88,9 @@ def test_an_introduction_to_what_a_script_writes_is_partial(gap):
         ("404 - Az oldal nem található", "Elnézést"),
         ("港", "お探しのページは見つかりませんでした"),
         ("Harbour Post", "Sorry, we couldn't find the page you're looking for"),
+        ("Porto", "La pagina che stai cercando non esiste o è stata spostata."),
+        ("Harbour Post", "It looks like nothing was found at this location."),
+        ("Harbour Post", "The page you are looking for might have been removed or renamed."),
         ("Shop", "This product is no longer available"),
     ],
 )

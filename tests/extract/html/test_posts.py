@@ -140,6 +140,11 @@ def test_comments_on_an_article_are_left_to_the_full_view():
     assert "## ann · 2025-03-04" in document.full.content
 
 
+def test_the_parts_of_an_article_are_no_posts():
+    parts = ("Sea wall", '<span class="name">Ann</span> reports', f'<b class="name">Ann</b>{PROSE}')
+    assert "##" not in markdown("".join(f'<div class="post-content">{x}</div>' for x in parts))
+
+
 def test_a_list_of_articles_is_no_thread():
     teaser = (
         '<article class="post"><h2><a href="/story">Ten things about {1}</a></h2><a rel="author" '

@@ -71,6 +71,10 @@ GRAPHS = {
     "from_the_product": [product({"@id": "#o"}), OFFER],
     "from_the_offer": [product(None, **{"@id": "#p"}), OFFER | {"itemOffered": {"@id": "#p"}}],
     "around_the_product": [OFFER | {"itemOffered": product(None)}],
+    "in_a_circle": [
+        product(["#o"] * 200, hasVariant=["#p"] * 200, **{"@id": "#p"}),
+        OFFER | {"offers": ["#o"] * 200},
+    ],
     "through_a_variant": [
         product(None, hasVariant=[{"@id": "#v"}]),
         product("#o", name="Saw, red", **{"@id": "#v"}),

@@ -34,6 +34,7 @@ def test_superscripts_and_subscripts(html, expected):
         'class="card_compare-at-price__L7"',
         'class="text-strikethrough"',
         'class="regular-price"',
+        'class="was"',
         'class="styles_listPrice__m"',
         'class="product-price__original"',
         'data-a-strike="true"',
@@ -60,7 +61,18 @@ def test_a_current_price_is_not(html):
     assert "~~" not in markdown(html)
 
 
-@pytest.mark.parametrize("style", ["font-size:0", "transform:scale(0)", "opacity:0"])
+def test_a_price_with_a_copy_for_screen_readers_is_given_once():
+    copies = '<span class="usa-sr-only">$48</span><span aria-hidden="true">$48</span>'
+    assert markdown(f'<span data-a-strike="true">{copies}</span>') == "~~$48~~"
+
+
+@pytest.mark.parametrize(
+    "style",
+    [
+        *("font-size:0", "transform:scale(0)", "opacity:0", "height:0;overflow:hidden"),
+        *("color:#fff;background:#fff", "position:absolute;left:10000px"),
+    ],
+)
 @pytest.mark.parametrize("wrapper", ["", 'class="box"'])
 def test_a_wrapper_hides_children_that_have_classes(style, wrapper):
     html = f'<div {wrapper} style="{style}"><p class="a"><span class="b">secret</span></p></div>'
@@ -95,6 +107,12 @@ TABS = {
     'panel="a">npm</sl-tab><sl-tab-panel name="a">A</sl-tab-panel><sl-tab-panel name="b">B'
     "</sl-tab-panel></sl-tab-group>",
     "components": '<x-tabs><x-tab label="npm">A</x-tab><x-tab label="Yarn">B</x-tab></x-tabs>',
+    "radios": '<div><input type="radio"><label>npm</label><div class="sd-tab-content">A</div>'
+    '<input type="radio"><label>Yarn</label><div class="sd-tab-content">B</div></div>',
+    "data_keys": '<ul><li data-tab="y">Yarn<li data-tab="n">npm</ul>'
+    '<div data-tab-content="n">A</div><div data-tab-content="y" hidden>B</div>',
+    "two_boxes": '<div class="tabs"><div><b>npm</b><b>Yarn</b></div><div><div class="tab-panel">A'
+    '</div><div class="tab-panel" hidden>B</div></div></div>',
     "anchors": LINKS.format("a", "b") + '<div id="a">A</div><div id="b" hidden>B</div>',
     "jquery_ui": f'<div id="tabs">{LINKS.format("tabs-1", "tabs-2")}<div id="tabs-1">A</div>'
     '<div id="tabs-2">B</div></div>',
@@ -107,6 +125,11 @@ TABS = {
 def test_each_panel_follows_its_label(html):
     assert "**npm**\n\nA\n\n**Yarn**\n\nB" in main_view(html)
     assert markdown(html).count("npm") == 1
+
+
+def test_a_panel_that_a_script_fills_says_so():
+    html = TABS["anchors"].replace("hidden>B", "hidden>").replace("<ul>", '<ul role="tablist">')
+    assert markdown(html).endswith("**Yarn** [Empty until a script loads it]")
 
 
 def test_contents_tooltips_and_links_to_dialogs_make_no_panels():
@@ -146,6 +169,22 @@ def test_any_path_is_read(pieces):
     assert cell(f'<path d="{"".join(pieces)}"/>') in ("✓", "✗", "–", "[icon]")
 
 
+def test_a_cell_that_is_only_a_class():
+    row = '<tr><td>x<td class="table-yes"><td class="is-unavailable"><td class="col-no">'
+    assert markdown(f"<table><tr><th>A<th>B<th>C<th>D{row}</table>").endswith("| x | ✓ | ✗ |  |")
+
+
+@examples(
+    amp=('<amp-vimeo data-videoid="7"></amp-vimeo>', "https://vimeo.com/7"),
+    chart=(
+        '<script src="//datawrapper.example/a1/embed.js"></script>',
+        "//datawrapper.example/a1/",
+    ),
+)
+def test_embeds(html, expected):
+    assert markdown(f"<p>a</p>{html}") == f"a\n\n[Embedded: {expected}]"
+
+
 def test_a_drawn_cross_before_a_list_item():
     assert markdown('<ul><li><svg><path d="M6 18L18 6M6 6l12 12"/></svg> SSO</ul>') == "- ✗ SSO"
 
@@ -156,6 +195,8 @@ def test_a_drawn_cross_before_a_list_item():
     variable=('For <img src="a.gif" alt="x_1"> only', "For $x_1$ only"),
     by_file=('So <img src="/img/eq12.png" alt="2n + 1">', "So $2n + 1$"),
     in_words=('<img src="/math/9f.png" alt="x squared">', "![x squared]"),
+    in_a_box=('<div><img src="img12.png" alt="F = m a"></div>', "$F = m a$"),
+    address=('So <img src="a.gif" alt="9f?s=150&d=mp">', "So ![9f?s=150&d=mp]"),
     photo=('So <img src="formula-1.jpg" alt="Car">', "So"),
 )
 def test_formula_images_with_plain_alt_text(html, expected):
@@ -171,6 +212,8 @@ NOTE = "[Note: See page nine.]"
     link=('<sup><a href="#" title="See page nine.">1</a></sup>.', f"So[1] {NOTE}."),
     popover=('<a class="footnote" data-content="See <i>page</i> nine.">*</a>', f"So* {NOTE}"),
     named=('<span class="footnote-ref" data-note="See page nine.">1</span>', f"So[1] {NOTE}"),
+    by_role=('<span role="doc-footnote" hidden>See page nine.</span>', f"So {NOTE}"),
+    by_popover=("<span popover>See page nine.</span>", f"So {NOTE}"),
     only_label=('<sup><a href="#n" title="Jump to footnote 1">1</a></sup>', "So[1]"),
     has_copy=(
         '<sup><a href="#n" title="See page nine.">1</a></sup><p id="n">See page nine.',

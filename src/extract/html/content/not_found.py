@@ -10,7 +10,7 @@ from odysseus_web_mcp.text.characters import weight
 
 _MAX_CHARS = 900  # of text outside links: an article about the error says more
 _MAX_CHARS_IF_MARKED = 3000  # a site may fill its error page with teasers
-_MAX_NOTICE_CHARS = 100
+_MAX_NOTICE_CHARS = 120
 _PROSE_CHARS = 120
 _TITLE_PARTS = re.compile(r" [-–—:/] |[|·•»_｜]")
 _MARKED_BODY = re.compile(r"(?:error|page|template)[-_]?404|not[-_]?found", re.IGNORECASE)
@@ -29,16 +29,19 @@ _MISSING = (
     rf"|(?:(?:the|this|that) )?(?:requested )?{_THING}{_ASKED} (?:(?:is |has gone )?missing"
     r"|(?:is ?n.t |is no longer |not |is un|un)(?:available|here)|has been (?:removed|deleted))"
     r"|(?:we )?(?:can.?t|cannot|could ?n.t) (?:seem to )?find (?:the|this|that|what)"
-    rf"(?: {_THING})?{_ASKED}|nothing (?:was )?found|no such {_THING}"
+    rf"(?: {_THING})?{_ASKED}|no such {_THING}"
+    r"|nothing (?:was )?found(?: at this location| here)?"
+    rf"|the {_THING}{_ASKED} (?:might|may) have been (?:re)?moved.*"
+    r"|não (?:encontramos|conseguimos encontrar) (?:a|esta|essa) página(?: \w+){0,3}"
     r"|(?:(?:die|diese) )?(?:\w+ )?seite (?:wurde |konnte )?(?:leider )?(?:nicht gefunden"
     r"(?: werden)?|(?:existiert|gibt es) (?:leider )?nicht(?: mehr)?)|nicht gefunden"
     r"|no (?:hemos (?:podido )?|pudimos |podemos |se (?:ha )?)?"
     r"enc\w+ (?:la|esta) página(?: \w+){0,3}"
     r"|(?:(?:так|эт|запр)\w+ )?страниц[аы] (?:не существует|нет|не найдена|удалена)"
     r"|there is currently no text in this page"
-    r"|(?:(?:la|cette|esta|a|questa|deze) )?p[aá]g(?:e|ina) (?:\w+ )?(?:introuvable|non trouvée"
+    r"|(?:(?:la|cette|esta|a|questa|deze) )?p[aá]g(?:e|ina) (?:\w+ ){0,3}(?:introuvable|non trouvée"
     r"|n.existe (?:pas ou plus|pas|plus)"
-    r"|n(?:o|ão) (?:foi )?(?:encontrada|existe)|non (?:trovata|esiste)"
+    r"|n(?:o|ão) (?:foi )?(?:encontrada|existe)|non (?:trovata|esiste)(?: o .+)?"
     r"|niet gevonden|bestaat niet|nu a fost găsită)"
     r"|(?:страница )?не найден[ао]|сторінку не знайдено|nie znaleziono strony"
     r"|strona nie (?:istnieje|została znaleziona)|stránka nenalezena|sayfa bulunamadı"

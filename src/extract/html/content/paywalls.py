@@ -33,6 +33,8 @@ _NOTICE = re.compile(
     r"|il vous reste [\d,.]+ ?% de cet article|(?:exclusivo|solo) para (?:suscriptores|assinantes)"
     r"|(?:suscríbete|assine|regístrate) para (?:seguir leyendo|continuar le)"
     r"|riservato agli abbonati|abbonati per (?:continuare|leggere)|alleen voor abonnees"
+    r"|verder lezen\W+(?:word|log in|abonneer)"
+    r"|(?:유료|구독자?|회원) ?(?:회원 ?)?전용 ?(?:입니다|기사|콘텐츠)"
     r"|только (?:для )?подписчик|(?:有料|会員)(?:会員)?(?:限定|記事)|続きを読むには"
     r"|(?:订阅|登录|付费)后.{0,4}(?:阅读|查看)"
     r"|(?:para (?:seguir|continuar) le\w+|pour (?:lire la suite|continuer)"
@@ -42,6 +44,7 @@ _NOTICE = re.compile(
     r"|(?:diesen|ganzen|vollständigen) artikel.{0,30}\babo|nur für (?:zahlende )?mitglieder"
     r"|must be a (?:\w+ )?(?:member|subscriber) to (?:access|read|view) this"
 )
+_ASKS_SUBSCRIBER = re.compile("already a subscriber|déjà abonné|sie sind bereits abonnent", re.I)
 
 
 def is_teaser(layout: Layout, kept: list[int], metadata: Metadata) -> bool:
@@ -56,6 +59,8 @@ def is_teaser(layout: Layout, kept: list[int], metadata: Metadata) -> bool:
     near_end = range(max(prose[-1] - _REACH, 0), min(prose[-1] + _REACH + 1, len(blocks)))
     notices = [blocks[at] for at in near_end if len(blocks[at].text) < _MAX_NOTICE_CHARS]
     if any(_NOTICE.search(x.text.lower()) and not _is_badge(layout, x) for x in notices):
+        return True
+    if chars < _TEASER_CHARS and any(_ASKS_SUBSCRIBER.match(x.text) for x in notices):
         return True
     if metadata.is_paid:
         words = sum([blocks[index].text.count(" ") + 1 for index in kept])

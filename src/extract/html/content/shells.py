@@ -47,7 +47,7 @@ _REDIRECTS = re.compile(
 _PLACEHOLDER = re.compile(r"\{\{[^{}`]{1,80}\}\}")
 _BINDINGS = """#app, [v-cloak], [v-for], [v-if], [ng-app], [data-ng-app], [ng-controller],
     script[src*=vue], script[src*=angular], script[src*=handlebars], script[src*=mustache]"""
-_LOADER_NAME = re.compile("load(?:er|ing)|spinner|skeleton|placeholder", re.IGNORECASE)
+_LOADER_NAME = re.compile("(?<![a-z])load(?:er|ing)|spinner|skeleton|placeholder", re.IGNORECASE)
 _SIDE_PART = re.compile(
     r"comment|disqus|related|recommend|review|sidebar|widget|newsletter|subscri|share|social|cart"
     r"|search|modal|popup|cookie|consent|captcha|video|player|banner|advert|(?<![a-z])ads?(?![a-z])"
@@ -59,7 +59,7 @@ _WAITING = """[aria-busy=true], [class*=skeleton i], .spinner, .loader, .loading
     .animate-pulse, .animate-spin, [hx-get][hx-trigger*=load], turbo-frame[src],
     include-fragment[src]"""
 _LOADS_DATA = re.compile(
-    r"\bfetch\(|XMLHttpRequest|\.(?:ajax|getJSON)\(|axios|\.(?:inner|text)\w+ ?\+?="
+    r"\bfetch\(|XMLHttpRequest|\.(?:ajax|getJSON|csv|json)\(|axios|\.(?:inner|text)\w+ ?\+?="
 )
 
 
@@ -116,18 +116,23 @@ def lacks_scripted_part(tree: LexborHTMLParser, layout: Layout, kept: list[int])
 def _is_waiting(tree: LexborHTMLParser, layout: Layout, block: Block) -> bool:
     text = block.text
     if block.kind == TABLE:  # its one row says so
-        return text.count("\n") < 3 and _is_notice(text.split("\n")[-1].strip("| ").split(" |")[0])
+        if text.count("\n") > 2:
+            return False
+        text = text.split("\n")[-1].strip("| ").split(" |")[0]
+        if _is_notice(text):
+            return True
     if len(text) >= 100:
         return False
     if _PLACEHOLDER.fullmatch(text):  # or else a text about templates shows one
         return tree.css_first(_BINDINGS) is not None
-    if not _LOADING.fullmatch(text):
-        return False
-    # Without its dots, the word may be a label or a step, unless a script can find it.
+    has_dots, says_so = text.endswith(("…", "..")), _LOADING.fullmatch(text) is not None
+    if has_dots == says_so:
+        return says_so
+    # The bare word may be a label or a step, and the dots may follow a word of any language.
     element = layout.elements[block.element]
-    is_slot = any(element is named for named in layout.anchors.values())
-    is_named = _LOADER_NAME.search(f"{element.names} {block.names}") is not None
-    return text.endswith(("…", "..")) or is_named or (is_slot and element.tag == "div")
+    if _LOADER_NAME.search(f"{element.names} {block.names}"):
+        return True
+    return says_so and element.tag == "div" and element in layout.anchors.values()
 
 
 def _is_side_part(layout: Layout, index: int) -> bool:

@@ -287,8 +287,8 @@ def _are_no_discussion(layout: Layout, posts: list[_Found]) -> bool:
         return True
     if any(x.stamp and (x.stamp.date or x.stamp.score is not None) for x in posts):
         return False
-    if len(posts) == 2 and not all(x.stamp and x.stamp.author for x in posts):
-        return True  # two parts of one article
+    if len(posts) < 4 and not all(x.stamp and x.stamp.author for x in posts):
+        return True  # the parts of one article
     post = elements[first.post]
     hrefs = (layout.hrefs[i] for b in layout.blocks[post.start : post.end] for _, i in b.spots)
     is_named = _DISCUSSION.search(around) or first.kind.startswith(("post", "commt", "cooked"))

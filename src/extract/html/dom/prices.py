@@ -14,7 +14,7 @@ _FORMER = re.compile(
 )
 # Shops use these names for their only price, too.
 _MAYBE_FORMER = re.compile(
-    r"\b(?:regular|list|orig|original|compare|retail|normal|standard|before|prev|rrp|msrp|uvp)"
+    r"\b(?:old|was|regular|list|orig|original|compare|retail|normal|standard|before|prev|rrp|msrp|uvp)"
     r"(?:price)?\b"
 )
 _NAMES_PRICE = re.compile("price|strike ?through(?!.*(?:title|container))")
@@ -23,6 +23,7 @@ _CURRENT = re.compile("price|preis|sale|special|final|current|now|new", re.IGNOR
 _OTHER_AMOUNT = re.compile(
     r"unit|sav(?:e|ing)|\boff\b|\bper\b|month|ship|member|subscri|vat|tax|[%/]", re.IGNORECASE
 )
+_CURRENCY = re.compile(r"[$€£¥₹]|\b[A-Z]{3}\b")
 _FIGURE = re.compile(r"\d(?:[\d.,]{0,12}\d)?+(?! ?%)")
 
 
@@ -35,9 +36,9 @@ def is_former_price(node: LexborNode, attributes: Attributes) -> bool:
     ]
     of_price = ",".join(name for name in names if _NAMES_PRICE.search(name))
     is_sure = _FORMER.search(of_price) is not None
-    if not (is_sure or _MAYBE_FORMER.search(of_price)):
-        return False
-    if len(own := _amounts(short_text(node))) != 1:
+    text = short_text(node)
+    is_likely = _MAYBE_FORMER.search(",".join(names) if _CURRENCY.search(text) else of_price)
+    if not (is_sure or is_likely) or len(own := _amounts(text)) != 1:
         return False
     return is_sure or any(0 < other < max(own) for other in _prices_beside(node))
 

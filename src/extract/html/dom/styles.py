@@ -15,7 +15,7 @@ OWN_LINE = 32
 PREFORMATTED = 64  # white space is kept, and the font is monospaced
 UNSELECTABLE = 128
 CLEAR_TEXT = 256  # a transparent colour, which children inherit
-TINY_TEXT = 512  # a font size near 0, which children inherit
+INHERITED = 512  # the text of children is unseen too, unless their classes undo it
 RAISED = 1024  # as a superscript is
 LOWERED = 2048
 
@@ -121,11 +121,11 @@ def _plain_effects(tight: str) -> int:
         and _NO_SIZE.search(tight)
         and not _ANIMATED.search(tight)
     ):
-        effects |= TEXT_UNSEEN
+        effects |= TEXT_UNSEEN | INHERITED * (";padding" not in tight)
     if ";background" in tight and (ink := _COLOR.search(tight)):
         paper = _BACKGROUND.search(tight)
         if paper and _color_key(ink[1]) == _color_key(paper[1]) != "":
-            effects |= TEXT_UNSEEN
+            effects |= TEXT_UNSEEN | INHERITED
     return effects
 
 
@@ -176,7 +176,7 @@ def _effect_of_value(name: str, value: list[Any]) -> int:
         sizes = list(_numbers(value))
         if name in _DOWNWARD and sizes and sizes[0] > 0:  # a reader can scroll there
             return TEXT_UNSEEN * (sizes[0] >= _VERY_FAR_PX)
-        if min(sizes, default=0) <= -_VERY_FAR_PX:
+        if max(map(abs, sizes), default=0) >= _VERY_FAR_PX:
             return UNSEEN
         return TEXT_UNSEEN * any(abs(size) >= _FAR_PX for size in sizes)
     first = next(_numbers(value), None)
@@ -185,7 +185,7 @@ def _effect_of_value(name: str, value: list[Any]) -> int:
     if name == "opacity" and first <= _FAINT:
         return TRANSPARENT if first == 0 else UNSEEN
     if name in ("font-size", "font"):
-        return (TEXT_UNSEEN | TINY_TEXT) * (first < (0.2 if value[0].type == "percentage" else 3))
+        return (TEXT_UNSEEN | INHERITED) * (first < (0.2 if value[0].type == "percentage" else 3))
     return UNSEEN * (name == "scale" and abs(first) <= _FAINT)
 
 

@@ -12,6 +12,7 @@ from odysseus_web_mcp.extract.html.dom.visibility import (
     Attributes,
     Visibility,
     class_traits,
+    element_beside,
     hides_itself,
     style_hides,
 )
@@ -24,7 +25,16 @@ _MAX_STRIPS = 2000
 _NO_BOX = frozenset({"input", "script", "style", "template", "link", "hr", "br", "-comment"})
 _CONTROLS = frozenset({"a", "button", "label"})
 _IN_LABEL = _CONTROLS | {"span", "i", "b", "svg", "img"}
-_TARGETS = ("aria-controls", "data-bs-target", "data-target", "data-tab", "href", "panel")
+_TARGETS = (
+    "aria-controls",
+    "data-bs-target",
+    "data-target",
+    "data-tab",
+    "data-value",
+    "href",
+    "panel",
+)
+_PANEL_KEY = re.compile(r"name$|data-(?:value$|tab(?!le)|pane|content$)")
 _TITLES = ("data-title", "data-tab-title", "data-label", "data-tab-name", "label", "title")
 _SLIDE_NUMBER = re.compile(r"\d ?(?:/|\w+) ?\d|slide", re.IGNORECASE)
 _TAB_ANCHOR = re.compile(r"#tabs?(?![a-z])[\w-]*")
@@ -50,7 +60,8 @@ class Tabs:
             return
         self._strips.add(strip.mem_id)
         labels = _boxes(strip)
-        if labels and labels[0].tag in ("ul", "nav"):  # the panels may be beside it
+        is_box = len(labels) == 2 and labels[0].tag == "div" and _holds_panels(labels[1])
+        if is_box or (labels and labels[0].tag in ("ul", "nav")):  # the panels are beside it
             strip = labels[0]
             labels = _boxes(strip)
         if not labels or len(labels) > _MAX_TABS or any(x.tag != labels[0].tag for x in labels):
@@ -73,6 +84,13 @@ class Tabs:
             self._add(_by_id(labels, [panels]) or list(zip(labels, panels, strict=False)))
         else:
             self._add_titled(parts)
+
+    def read_radio(self, label: LexborNode, after: LexborNode) -> None:
+        """Tabs without scripts repeat a radio button, its label and its panel."""
+        before, parent = element_beside(label, "prev"), label.parent
+        if before and parent and before.tag == "input" and _is_named_panel(after.attributes):
+            self._strips.add(parent.mem_id)
+            self._add([(label, after)])
 
     def is_panel(self, node: LexborNode, attributes: Attributes) -> bool:
         """One that no strip has named may have its label in an attribute, for a script to show."""
@@ -188,7 +206,9 @@ def _by_id(
 ) -> list[tuple[LexborNode, LexborNode]]:
     panels: dict[str | None, LexborNode] = {}
     for panel in (panel for group in groups for panel in group):
-        panels[panel.attrs.get("name")] = panel
+        for key, value in panel.attributes.items():
+            if _PANEL_KEY.match(key):
+                panels[value] = panel
         panels[panel.attrs.get("aria-labelledby")] = panels[panel.id] = panel
     pairs = []
     for label in labels:
@@ -217,6 +237,13 @@ def _by_order(
         if are_named or (hidden == count - 1 and (is_declared or len(group) == count)):
             return list(zip(labels, panels, strict=True))
     return []
+
+
+def _holds_panels(box: LexborNode) -> bool:
+    inside = _boxes(box, 2)
+    return len(inside) == 2 and all(
+        x.tag in ("div", "section") and _is_named_panel(x.attributes) for x in inside
+    )
 
 
 def _is_named_panel(attributes: Attributes) -> bool:

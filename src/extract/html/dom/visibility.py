@@ -39,7 +39,10 @@ _TRAITS = {
     for trait, names in {
         HIDDEN: "hidden d-none is-hidden u-hidden hide display-none",
         NOT_CONTENT | SCREEN_READER: """sr-only visually-hidden visuallyhidden screen-reader-text
-            screen-reader-only u-sr-only show-for-sr element-invisible u-visually-hidden""",
+            screen-reader-only u-sr-only show-for-sr element-invisible u-visually-hidden
+            screenreader-only screen-reader sr-text is-sr-only usa-sr-only tw-sr-only
+            visuallyHidden VisuallyHidden hidden-visually u-hidden-visually govuk-visually-hidden
+            assistive-text a11y-hidden""",
         NOT_CONTENT: """
             lineno linenos linenodiv line-number linenumber line-numbers-rows ln lnt blob-num
             hljs-ln-numbers react-syntax-highlighter-line-number CodeMirror-linenumber cm-gutters
@@ -58,7 +61,9 @@ _TRAITS = {
         STRUCK: """line-through text-decoration-line-through strike strikethrough strike-through
             text-strike a-text-strike old-price price-old oldprice was-price price-was
             price--was price--old price__old price__was old_price oldPrice compare-at-price
-            price--compare struck striked strikeout crossed-out streichpreis prix-barre""",
+            price--compare struck striked strikeout crossed-out streichpreis alter-preis
+            prix-barre ancien-prix precio-anterior precio-antes preco-antigo""",
+        PRICE: "was old before original regular compare compare-at rrp msrp uvp",
         RAISED: "sup super superscript supscript align-super",
         LOWERED: "sub subscript align-sub",
         TAB_PANEL: """tab-pane tab-panel tabpanel tab tab-item tab-content tabbertab tabber__panel
@@ -93,7 +98,7 @@ _FORMER = re.compile(  # a first sieve, for prices.py
     r"old|was|prev|former|before|compare|crossed|slashed|stri|struck|regular|list|orig|retail"
     r"|normal|standard|rp|uvp"
 )
-_SETS_SIZE = re.compile(
+_MAY_UNDO = re.compile(
     r"font|inline|(?<![a-z])(?:text-(?:xs|sm|base|lg|\d?xl|\[)|fs-|col|btn|button|item|cell)"
 )
 _FADES = re.compile(
@@ -153,19 +158,19 @@ def style_hides(node: LexborNode, attributes: Attributes, effects: int) -> bool:
     if effects & styles.CLEAR_TEXT and node.first_child is not None:
         inside = islice(node.traverse(), 1, _SMALL_NODES)
         return not any("color" in (part.attributes.get("style") or "") for part in inside)
-    if effects & styles.TINY_TEXT and _inherits_size(node):
+    if effects & styles.INHERITED and _inherits(node):
         return True
     return bool(effects & styles.TEXT_UNSEEN) and _has_own_text(node)
 
 
-def _inherits_size(node: LexborNode) -> bool:
-    """Layouts set a size of 0 to close the gaps between boxes, which then set their own."""
+def _inherits(node: LexborNode) -> bool:
+    """Whether all inside it is plain text. Layouts set a font size of 0 around boxes, too."""
     inside = list(islice(node.traverse(), 1, _SMALL_NODES))
     if len(inside) == _SMALL_NODES - 1:
         return False
     for part in inside:
         names = f"{part.attributes.get('class')} {part.attributes.get('style')}"
-        if part.tag in ("img", "iframe", "video") or _SETS_SIZE.search(names, 0, 1000):
+        if part.tag in ("img", "iframe", "video") or _MAY_UNDO.search(names, 0, 1000):
             return False
     return bool(inside)
 
@@ -203,14 +208,14 @@ def _has_own_text(node: LexborNode) -> bool:
     return False
 
 
-def _element_beside(node: LexborNode, side: str) -> LexborNode | None:
+def element_beside(node: LexborNode, side: str) -> LexborNode | None:
     other: LexborNode | None = getattr(node, side)
     return other if other is None or other.is_element_node else getattr(other, side)
 
 
 def _follows_toggle(node: LexborNode) -> bool:
     """Whether it is the answer under a question, or the rest of a text under "Read more"."""
-    toggle = _element_beside(node, "prev")
+    toggle = element_beside(node, "prev")
     if toggle is None or node.tag not in ("div", "dd", "section", "p", "span"):
         return False
     attributes = toggle.attributes
@@ -224,7 +229,7 @@ def _follows_toggle(node: LexborNode) -> bool:
         return False
     if not label.endswith(("?", "？")):
         return _READ_MORE.search(label) is not None
-    is_pair = _element_beside(toggle, "prev") is None and _element_beside(node, "next") is None
+    is_pair = element_beside(toggle, "prev") is None and element_beside(node, "next") is None
     is_control = any(part.tag in ("button", "dt") for part in parts)
     return is_control or (is_pair and toggle.tag in ("div", "h3", "h4", "h5"))
 

@@ -59,17 +59,19 @@ _WRAPPERS = frozenset({"div", "p", "section"})
 _BLOCK_CHILDREN = frozenset({*_BLOCK_TAGS.split(), "ul", "ol", "h1", "h2", "h3", "h4"})
 _SPECIAL_ATTRIBUTES = frozenset(
     {"style", "hidden", "role", "data-cfemail", "data-toggle", "data-bs-toggle", *SOURCE_ATTRIBUTES}
-    | {"data-a-strike", *NOTE_ATTRIBUTES}
+    | {"data-a-strike", "data-tab", "popover", *NOTE_ATTRIBUTES}
 )
 _SPECIAL_BUT_STYLE = _SPECIAL_ATTRIBUTES - {"style"}
 _TEX_ATTRIBUTES = frozenset(SOURCE_ATTRIBUTES)
 _NOTE_ATTRIBUTES = frozenset(NOTE_ATTRIBUTES)
 _SHIFTED_TAGS = frozenset({"span", "small", "font", "i", "em", "b"})
+_NOTE_TAGS = frozenset({"span", "small", "cite"})
 _TAB_TOGGLES = frozenset({"tab", "pill"})
 _HEADINGS = frozenset({"h2", "h3", "h4", "h5", "h6"})
 _READ_ATTRIBUTES = _SPECIAL_ATTRIBUTES | NAMING_ATTRIBUTES
 _CELL_ATTRIBUTES = _READ_ATTRIBUTES | {"colspan", "rowspan"}
 _SPACERS = frozenset({"div", "span", "i", "p"})
+_UNLOADED = " [Empty until a script loads it]"  # or the text after it would pass for its own
 _MAX_FRAME_DEPTH = 2
 _STANDARD_TAG_IDS = 256  # a custom element's id is an address, which only holds for its own page
 _TAGS_BY_ID: dict[int, str] = {}  # since `node.tag` makes a new string each time
@@ -247,6 +249,7 @@ class _Walk:
             self._tabs.read(node, is_declared=True)
         elif (
             role == "tab"
+            or ("data-tab" in attributes and tag in ("li", "a", "button"))
             or (attributes.get("data-toggle") or attributes.get("data-bs-toggle")) in _TAB_TOGGLES
         ):
             self._tabs.read_around(node, is_declared=True)
@@ -302,7 +305,8 @@ class _Walk:
             return self._phrasing.raised
         if tag in _SHIFTED_TAGS and (traits & LOWERED or effects & styles.LOWERED):
             return self._phrasing.lowered
-        if traits & FOOTNOTE and tag in ("span", "small", "cite"):
+        is_note = traits & FOOTNOTE or "popover" in attributes
+        if (is_note or attributes.get("role") == "doc-footnote") and tag in _NOTE_TAGS:
             return self._note
         if tag == "span" and (traits & BLOCK or effects & styles.OWN_LINE):
             return self._structure.block
@@ -316,7 +320,8 @@ class _Walk:
         self.panels.append((out.open_element("div", ""), number))
         first = next(node.iter(), None)
         if first is None or first.tag not in _HEADINGS or first.text().strip() != label:
-            out.add_text(f"**{label}**")
+            is_unloaded = node.first_child is None and "hidden" in attributes
+            out.add_text(f"**{label}**" + _UNLOADED * is_unloaded)
             out.end_line()
         if (close := opener(node, tag, attributes)) is None:
             out.close_element()
@@ -330,8 +335,10 @@ class _Walk:
             after = after.next
         if after is not None and after.tag == tag and not self._out.line.parts:
             self._tabs.read_around(node, is_declared=False)
-            if node.mem_id in self._tabs.labels:
-                return None
+        elif tag == "label" and after is not None and after.tag == "div":
+            self._tabs.read_radio(node, after)
+        if node.mem_id in self._tabs.labels:
+            return None
         return self._phrasing.control(node, tag, attributes)
 
     def _row(self, node: LexborNode, tag: str, attributes: Attributes) -> Closer | None:

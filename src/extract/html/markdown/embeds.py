@@ -9,6 +9,7 @@ from odysseus_web_mcp.text.characters import one_line
 
 _EMBEDDING_SCRIPT = re.compile(
     r"//gist\.[^/]+/.+\.js|/snippets/\d+\.js|/embed_js/|//asciinema\.org/a/|//jsfiddle\.net/.+/embed"
+    r"|//datawrapper\.[^/]+/\w+/embed\.js"
 )
 _NOT_CONTENT = re.compile(
     r"^(?:about|javascript|data|blob):|doubleclick|googlesyndication|googletagmanager|captcha"
@@ -16,7 +17,14 @@ _NOT_CONTENT = re.compile(
     re.IGNORECASE,
 )
 _PIXEL_SIZES = frozenset({"0", "1", "0px", "1px"})
-_PLAYERS = {"lite-youtube": "https://www.youtube.com/watch?v=", "lite-vimeo": "https://vimeo.com/"}
+_PLAYERS = {
+    f"{kind}-{site}": address
+    for kind in ("lite", "amp")
+    for site, address in (
+        ("youtube", "https://www.youtube.com/watch?v="),
+        ("vimeo", "https://vimeo.com/"),
+    )
+}
 _MAX_SHOWN_ADDRESS = 120
 _BRACKETS = str.maketrans("[]", "()")
 TAGS = " ".join(["iframe amp-iframe embed object video audio", *_PLAYERS])
@@ -35,7 +43,8 @@ def is_pixel(attributes: Attributes) -> bool:
 def address_of(node: LexborNode, tag: str, attributes: Attributes) -> str:
     """ "" for a tracker, an advertisement or a background video."""
     if tag in _PLAYERS:
-        return _PLAYERS[tag] + video if (video := attributes.get("videoid")) else ""
+        video = attributes.get("videoid") or attributes.get("data-videoid")
+        return _PLAYERS[tag] + video if video else ""
     keys = ("data-src", "data-lazy-src", "data-cookieblock-src", "data-cmp-src", "src", "data")
     address = next(filter(None, map(attributes.get, keys)), "").strip()
     if tag in ("video", "audio"):
@@ -44,7 +53,7 @@ def address_of(node: LexborNode, tag: str, attributes: Attributes) -> str:
         source = node.css_first("source[src]")
         address = address or (source and source.attributes.get("src")) or ""
     elif tag == "script":
-        address = address.replace(".js?", "?").removesuffix(".js")
+        address = address.replace(".js?", "?").removesuffix("embed.js").removesuffix(".js")
     return "" if is_pixel(attributes) or _NOT_CONTENT.search(address, 0, 300) else address
 
 

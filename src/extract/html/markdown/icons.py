@@ -21,7 +21,10 @@ _COLORS = {
     CROSS: re.compile(r"-(?:red|rose|danger)\b"),
     TICK: re.compile(r"-(?:green|emerald|success)\b"),
 }
-_CELL_CLASSES = frozenset({"yes", "no", "check", "tick", "cross"})
+_CELL_CLASS = re.compile(
+    r"(?<!\S)(?:(?:is|table|feature|status)-+)?"
+    r"(?:yes|no|check|tick|cross|included|excluded|(?:un)?available|(?:un)?supported)(?!\S)"
+)
 _WORDS = {mark: frozenset(words.split()) for mark, words in _MARKS.items()}
 _NAME_WORD = re.compile("[A-Z]?[a-z]+|X")
 # Utility classes whose words only look like an icon's name.
@@ -78,7 +81,7 @@ def cell_icon(cell: LexborNode) -> str:
         label = one_line(next(filter(None, labels), ""))
         if label and len(label) <= _MAX_LABEL_CHARS and not _FILE_NAME.search(label):
             return label
-        if node is not cell or not _CELL_CLASSES.isdisjoint(classes.lower().split()):
+        if node is not cell or _CELL_CLASS.search(classes[:400].lower()):
             mark = _mark(label) or mark_of(node, attributes) or mark
         if node.tag == "svg" and not mark:  # only its colour is left to go by
             unknown = _UNKNOWN

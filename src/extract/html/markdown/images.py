@@ -13,7 +13,7 @@ _DECORATION = re.compile(
     r"\b(?:logo|icon|avatar|thumbnail|placeholder|spacer|profile (?:photo|picture))\b"
 )
 _FORMULA_CLASS = re.compile(
-    r"(?:^|\s)(?:(?:la)?(?:tex|math)|equation(?:_image)?|ql-img-\S+)(?:\s|$)"
+    r"(?:^|\s)(?:(?:la)?(?:tex|math)|\w*equation(?:_image)?|(?:inline|display)-?formula|ql-img-\S+)(?:\s|$)"
 )
 _FORMULA_FILE = re.compile(
     r"(?:/(?:maths?|equations?|formula[se]?|latex|eqns?)/[^/]+"
@@ -21,6 +21,7 @@ _FORMULA_FILE = re.compile(
     re.IGNORECASE,
 )
 _FORMULA_SIGN = re.compile(r"[\w)] ?[=^≤≥≠≈±] ?[-−\w(]|[√∑∫∂]|\bsqrt\(")
+_NO_FORMULA = re.compile(r"://|[?&]\w+=|\w{16}")  # an address or an id
 _VARIABLE = re.compile(r"[b-zα-ω]|[a-zA-Zα-ω]_[a-z\d]|alpha|theta|lambda|sigma|epsilon|phi|pi|mu")
 _WORD = re.compile(r"[^\W\d_]{4,}")
 TEXT_HOLDERS = frozenset({"p", "td", "dd", "center"})
@@ -40,7 +41,7 @@ def plain_formula(image: LexborNode, attributes: Attributes) -> str:
         sides = [side.text_content if side else "" for side in (image.prev, image.next)]
         return f"${alt}$" if is_named or all((text or "").strip() for text in sides) else ""
     has_sign = _FORMULA_SIGN.search(alt) is not None
-    if not (alt and (is_named or has_sign)) or "://" in alt or _PICTURE.search(alt):
+    if not (alt and (is_named or has_sign)) or _NO_FORMULA.search(alt) or _PICTURE.search(alt):
         return ""
     if len(_WORD.findall(alt)) > (3 if has_sign else 0):
         return f"![{alt}]" if is_named else ""

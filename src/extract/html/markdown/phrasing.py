@@ -256,8 +256,9 @@ class Phrasing:
             out.add_text(maths.formula(node))
             return
         holder = out.layout.elements[out.element].tag
-        is_in_text = out.link < 0 and (out.line.parts or holder in images.TEXT_HOLDERS)
-        if is_in_text and (formula := images.plain_formula(node, attributes)):
+        may_be_formula = out.line.parts or holder in images.TEXT_HOLDERS
+        may_be_formula = out.link < 0 and (may_be_formula or "=" in (attributes.get("alt") or ""))
+        if may_be_formula and (formula := images.plain_formula(node, attributes)):
             out.add_text(formula)
             return
         alt = images.alt_text(attributes)

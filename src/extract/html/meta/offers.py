@@ -1,8 +1,9 @@
 """A product's price, currency and availability, from JSON-LD, microdata, RDFa or Open Graph."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 from selectolax.lexbor import LexborNode
@@ -39,12 +40,14 @@ class Offer:
 def read_offer(items: list[Item], scopes: list[LexborNode], meta: Mapping[str, str]) -> Offer:
     """`scopes` are products in microdata or RDFa. A page with several products has no one offer."""
     sellers = [item for item in items if "offers" in item or "hasVariant" in item]
-    variants = {id(variant) for item in sellers for variant in _dicts(item.get("hasVariant"))}
+    variants = {id(x) for item in sellers for x in _dicts(item.get("hasVariant")) if x is not item}
     sellers = [item for item in sellers if id(item) not in variants]
     if len({text_of(item.get("name")) for item in sellers}) > 1:
         title = meta.get("og:title", "")
         sellers = [item for item in sellers if (text_of(item.get("name")) or "\0") in title][:1]
-    stated = [offer for item in sellers[:_MAX_OFFERS] for offer in _offers_of(item)]
+    # References let a short text name the same offers millions of times.
+    each = (offer for item in sellers[:_MAX_OFFERS] for offer in _offers_of(item))
+    stated = list(islice(each, 10 * _MAX_OFFERS))
     shared = {
         "price": meta.get("product:sale_price:amount")
         or meta.get("product:price:amount")
@@ -108,15 +111,14 @@ def _dicts(value: Any) -> list[Item]:
     return [item for item in listed(value)[:_MAX_OFFERS] if isinstance(item, dict)]
 
 
-def _offers_of(product: Item) -> list[Item]:
-    found = []
+def _offers_of(product: Item) -> Iterator[Item]:
     for variant in (product, *_dicts(product.get("hasVariant"))):
         for offer in _dicts(variant.get("offers")):
             details = _dicts(offer.get("priceSpecification"))
             current = [d for d in details if not _FORMER_PRICE.search(text_of(d.get("priceType")))]
             current.sort(key=lambda detail: "referenceQuantity" in detail)  # a price per kilo last
-            found += [(current[0] if current else {}) | offer, *_dicts(offer.get("offers"))]
-    return found
+            yield (current[0] if current else {}) | offer
+            yield from _dicts(offer.get("offers"))
 
 
 def _microdata(scope: LexborNode) -> list[Item]:

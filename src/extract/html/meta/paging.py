@@ -14,7 +14,8 @@ _NEXT_PAGE = """next page, go to next page, go to the next page, older posts, ol
     older articles, nächste seite, page suivante, página siguiente, siguiente página,
     próxima página, pagina successiva, volgende pagina, następna strona, следующая страница, 下一页,
     下一頁, 次のページ, 次のページへ, 다음 페이지"""
-_NEXT = """next, older, more, load more, show more, weiter, nächste, suivant, suivante, siguiente,
+_NEXT = """next 10, next 20, next 25, next 50, next 100, next results, more results, older comments,
+    next, older, more, load more, show more, weiter, nächste, suivant, suivante, siguiente,
     próxima, próximo, seguinte, successiva, successivo, avanti, volgende, następna, nästa, sonraki,
     далее, вперед, вперёд, следующая, 次へ, 다음, ›, >, →, »"""
 _SAYS_PAGE = {  # by label: whether it says that it leads to a page of the same series
