@@ -55,7 +55,12 @@ class Tables:
     def pdf_pages(
         self, evidence_id: str, first: int = 1, last: int = 2**31
     ) -> list[tuple[int, bytes]]:
-        query = "SELECT number, record FROM pdf_pages WHERE id = ? AND number BETWEEN ? AND ?"
+        # The join checks each row's own key, since a damaged index can lead to another row.
+        query = (
+            "SELECT found.number, own.record FROM pdf_pages found JOIN pdf_pages own "
+            "ON own.rowid = found.rowid AND +own.number = found.number AND +own.id = found.id "
+            "WHERE found.id = ? AND found.number BETWEEN ? AND ?"
+        )
         return self.db.execute(query, (evidence_id, first, last)).fetchall()
 
     def count_pdf_pages(self, evidence_id: str) -> int | None:

@@ -105,3 +105,17 @@ async def test_fetching_again_mends_a_damaged_blob(sim, damage, failed_calls):
             assert "fetch the URL again" in (await sim.fetch(url))["error"]["message"]
         after = await sim.fetch(url)
     assert (after["content"], after["total_chars"]) == (before["content"], before["total_chars"])
+
+
+def test_a_damaged_index_never_gives_one_pdf_page_as_another(tmp_path):
+    pages = [PdfPage(number, f"Text {number}") for number in range(1, 10)]
+    with closing(EvidenceStore(tmp_path, 100)) as store:
+        evidence_id = store.keep(evidence("book.example"), b"body").id
+        store.merge_pdf_pages(evidence_id, pages)
+    data = (tmp_path / FILE_NAME).read_bytes()
+    entry = evidence_id.encode() + bytes([5, 5])  # the id, the page's number and its row
+    assert data.count(entry) == 1
+    (tmp_path / FILE_NAME).write_bytes(data.replace(entry, entry[:-1] + bytes([7])))
+    with closing(EvidenceStore(tmp_path, 100)) as store:
+        found = store.merge_pdf_pages(evidence_id, ())
+    assert list(found.values()) == [page for page in pages if page.number != 5]
