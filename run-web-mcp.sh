@@ -3,7 +3,7 @@
 #   ./run-web-mcp.sh                    serve MCP on stdio
 #   ./run-web-mcp.sh COMMAND ...        the command line; see --help
 #   ./run-web-mcp.sh --install [EXTRAS] only install, with extras such as render
-#   ./run-web-mcp.sh --test [ARGS]      install the dev extra and run the tests
+#   ./run-web-mcp.sh --test [ARGS]      install the dev extra and run the tests; with no ARGS, three at a time
 # Stdout belongs to the protocol. Once installed, only shell built-ins run: PATH may be empty.
 set -eu
 
@@ -173,7 +173,11 @@ fi
 
 case ${1:-} in
 --install) say "ready" ;;
---test) shift && cd "$root" && exec "$python" -m pytest -q "$@" ;;
+--test)
+    shift
+    [ $# -gt 0 ] || set -- --numprocesses 3 --dist worksteal
+    cd "$root" && exec "$python" -m pytest -q "$@"
+    ;;
 *)
     if [ -f "$root/.env" ]; then WEB_MCP_ENV_FILE=${WEB_MCP_ENV_FILE:-$root/.env}; fi
     WEB_MCP_LAUNCHER=$root/run-web-mcp.sh
