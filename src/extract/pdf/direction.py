@@ -7,8 +7,11 @@ were drawn. That is usually from the left, so a number in the middle swaps the l
 import re
 from collections.abc import Iterable
 from itertools import groupby
+from typing import NamedTuple
 
 RIGHT_TO_LEFT = re.compile("[\u05d0-\u05ea\u0620-\u064a\u066e-\u06d3\ufb1d-\ufdff\ufe70-\ufefc]")
+# From one of these to the next Latin letter or digit, pypdf reverses all that it reads.
+_REVERSED = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufeff]")
 # pypdf reverses these digits like letters, though numbers read from the left.
 _ARABIC_NUMBER = re.compile("[٠-٩۰-۹]+(?:[.,:/٫٬][٠-٩۰-۹]+)*")
 _BRACKET = re.compile(r"[()\[\]]")
@@ -16,25 +19,35 @@ _MIRRORED = str.maketrans("()[]", ")(][")
 _CORE = re.compile(r"[$€£]?\w(?:.*\w)?%?")
 
 
+class _Run(NamedTuple):
+    text: str
+    x: float
+    is_reversed_marks: bool  # only spaces and punctuation, and not in the order drawn
+
+
 def in_reading_order(runs: Iterable[tuple[str, float]]) -> str:
     """Joins runs of text, each given with how far from the left it was drawn."""
-    lines: list[list[tuple[str, float]]] = [[]]
+    lines: list[list[_Run]] = [[]]
+    is_reversing = False
     for text, x in runs:
-        first, *others = _ARABIC_NUMBER.sub(lambda number: number[0][::-1], text).split("\n")
-        lines[-1].append((first, x))
-        lines += [[(other, x)] for other in others]
+        has_words = any(map(str.isalnum, text))
+        is_reversing = bool(_REVERSED.search(text)) or (is_reversing and not has_words)
+        parts = _ARABIC_NUMBER.sub(lambda number: number[0][::-1], text).split("\n")
+        first, *others = (_Run(part, x, is_reversing and not has_words) for part in parts)
+        lines[-1].append(first)
+        lines += [[other] for other in others]
     return "\n".join(map(_line, lines))
 
 
-def _line(runs: list[tuple[str, float]]) -> str:
-    drawn = "".join(text for text, _ in runs)
+def _line(runs: list[_Run]) -> str:
+    drawn = "".join(run.text for run in runs)
     if len(RIGHT_TO_LEFT.findall(drawn)) * 2 <= sum(map(str.isalpha, drawn)):
         return drawn
-    positions = [x for text, x in runs if text.strip()]
+    positions = [run.x for run in runs if run.text.strip()]
     if positions[0] > positions[-1]:  # drawn from the right, as it is read
         return drawn
     parts: list[str] = []
-    texts = (text for text, _ in runs)
+    texts = (run.text[::-1] if run.is_reversed_marks else run.text for run in runs)
     for is_reversed, group in groupby(texts, lambda text: bool(RIGHT_TO_LEFT.search(text))):
         same_direction = list(group)
         parts += same_direction if is_reversed else [_swap_edges("".join(same_direction))]

@@ -1,6 +1,7 @@
 """Reads a PDF with pypdf."""
 
 import logging
+import re
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, suppress
 from io import BytesIO
@@ -17,6 +18,7 @@ logging.getLogger("pypdf").setLevel(logging.CRITICAL + 1)
 
 _LONGEST_STREAM = 30_000_000
 _DEEPEST_NESTING = 8
+_MARKS = re.compile(r"[^\w\n]+")
 
 
 def _stream_limits() -> AbstractContextManager[object]:
@@ -102,12 +104,24 @@ class _Drawing:
 
     def spaced_runs(self) -> Iterator[tuple[str, float]]:
         """With a space at each wide gap, which pypdf leaves out when it reads from the right."""
-        for last, run in zip([None, *self.runs], self.runs, strict=False):
+        runs = self._whole_runs()
+        for last, run in zip([None, *runs], runs, strict=False):
             if last and not (last.text[-1].isspace() or run.text[0].isspace()):
                 left = min(last, run, key=lambda piece: piece.x)
                 if abs(run.x - last.x) > left.size * (0.7 * len(left.text) + 0.5):
                     yield " ", (last.x + run.x) / 2
             yield run.text, run.x
+
+    def _whole_runs(self) -> list[_Run]:
+        """pypdf parts a right-to-left run from the marks at its left, which are its end."""
+        runs: list[_Run] = []
+        for run in self.runs:
+            is_same_place = runs and (runs[-1].x, runs[-1].y) == (run.x, run.y)
+            if is_same_place and _MARKS.fullmatch(runs[-1].text) and RIGHT_TO_LEFT.search(run.text):
+                words = run.text.rstrip("\n")
+                run = run._replace(text=words + runs.pop().text[::-1] + run.text[len(words) :])
+            runs.append(run)
+        return runs
 
     def runs_within(self, box: Any) -> list[_Run]:
         corners = [float(number) for number in box or (0, 0, 0, 0)]

@@ -1,4 +1,5 @@
 from odysseus_web_mcp.extract.pdf.direction import in_reading_order
+from odysseus_web_mcp.extract.pdf.pypdf_engine import _Drawing
 
 
 def test_a_line_drawn_from_the_left_is_turned_around_its_numbers():
@@ -24,3 +25,15 @@ def test_arabic_digits_and_brackets_come_out_the_right_way_round():
     mirrored = [(text.translate(str.maketrans("()", ")(")), x) for text, x in runs]
     assert in_reading_order(runs) == "في عام ١٩٩٥ حسب (WHO) اليوم"
     assert in_reading_order(mirrored) == in_reading_order(runs)
+
+
+def test_marks_drawn_on_their_own_stay_with_their_number():
+    runs = [".", "טוב", ". ", "1995", " ", "בשנת", ", ", "12%", " ", "עלה"]
+    assert in_reading_order(zip(runs, range(10), strict=True)) == "עלה 12%, בשנת 1995. טוב."
+
+
+def test_a_line_drawn_from_the_right_keeps_the_marks_at_the_left_of_each_run():
+    drawing = _Drawing()
+    for text, x in [(" ", 100), ("בשנת", 100), ("1995", 78), (".", 40), (". טוב מאוד", 40)]:
+        drawing.note_text(text, [1, 0, 0, 1, 0, 0], [1, 0, 0, 1, x, 700], None, 10)
+    assert in_reading_order(drawing.spaced_runs()) == "בשנת 1995. טוב מאוד."
