@@ -193,8 +193,9 @@ class _Visit:
             self._may_skip = False
             await self._timers("forgetRuns")
         may_skip = self._may_skip and self._traffic.trail[-1].status == 200
-        is_idle = not (activity.requests or activity.has_ignored_open)
-        if may_skip and is_idle and (seconds := settling.skip(sample)):
+        # After a post, the next timer may be there to give the server time for its job.
+        is_busy = activity.requests or activity.has_ignored_open or self._traffic.has_posted
+        if may_skip and not is_busy and (seconds := settling.skip(sample)):
             await self._timers("skip", math.ceil(seconds * 1000))
 
     async def _timers(self, action: str, *values: object) -> Any:

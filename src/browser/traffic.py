@@ -41,6 +41,7 @@ class Traffic:
         self._under_way: set[Work] = set()
         self._started: set[Work] = set()
         self._began: dict[Work, float] = {}  # of each open request for data
+        self.has_posted = False  # to its own server, which may have started a job
         self._navigation: Request | None = None  # of the top frame, until its reply comes
         self._redirects: list[Hop] = []  # of that navigation
         self.trail: list[Hop] = []  # the last is the document on show
@@ -108,6 +109,9 @@ class Traffic:
             self._started.add(request)
             if request.resource_type in ("xhr", "fetch"):
                 self._began[request] = time.monotonic()
+                if request.method in ("POST", "PUT"):
+                    own_host = urlsplit(self._page.url).hostname
+                    self.has_posted |= urlsplit(request.url).hostname == own_host
 
     def _is_read(self, frame: Frame, request: Request) -> bool:
         """Frames of other origins are left out of the result, so nobody waits for them."""

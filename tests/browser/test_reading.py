@@ -75,6 +75,17 @@ def test_late_data_on_a_page_that_already_looks_finished(rig, site, script):
     assert "late news" in rig.text(site.page("/", scripted(script)))
 
 
+@pytest.mark.parametrize("start", ["post()", "setTimeout(post, 300)"])
+def test_a_timer_after_a_post_gives_the_server_its_time(rig, site, start):
+    site.route("/start", lambda request: request.reply("ok"))
+    script = f"""function post() {{
+        fetch('/start', {{method: 'POST'}});
+        const began = new Event('').timeStamp; // a clock that is never moved
+        setTimeout(() => show(new Event('').timeStamp - began > 550 ? 'ready' : 'early'), 600);
+    }} {start}"""
+    assert "ready" in rig.text(site.page("/", scripted(script)))
+
+
 def test_every_way_to_take_a_reply_is_noticed(rig, site):
     site.fallback = lambda request: request.reply("ok", "text/plain")
     script = """fetch('/a#part'); fetch(new Request('/b')).catch(() => 0); fetch('/then');
