@@ -5,6 +5,7 @@ import json
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from enum import StrEnum
+from itertools import islice
 from math import inf
 from typing import TypeVar
 
@@ -21,6 +22,7 @@ _LIMITS = (
     f"{MAX_PHRASE_CHARS} for `focus` or `find`."
 )
 _MOST_CHARS, _MOST_ITEMS = 200_000, 2000  # in one argument
+_MOST_NAMES = 100  # more than any tool knows, so one of so many is refused
 
 
 def invalid(message: str) -> Failure:
@@ -120,8 +122,13 @@ class Arguments:
 
 
 def with_huge_values_cut(raw: Mapping[str, object]) -> dict[str, object]:
-    """Each value that would be refused for its size is replaced by the least that still is."""
-    return {name: "x" * (_MOST_CHARS + 1) if _is_huge(v) else v for name, v in raw.items()}
+    """No more of the arguments than it takes for `Arguments` to give the same answer."""
+    kept: dict[str, object] = {}
+    for name, value in islice(raw.items(), _MOST_NAMES):
+        if _is_huge(value):
+            return kept | {name: "x" * (_MOST_CHARS + 1)}
+        kept[name] = value
+    return kept
 
 
 def _is_blank(value: object) -> bool:

@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 
+from odysseus_web_mcp.tools.arguments import with_huge_values_cut
 from tests.support.launch import LAUNCHER, PATIENCE_S, environment, reply_of, survivors
 from tests.support.pages import article
 
@@ -38,6 +39,14 @@ def test_a_line_that_is_not_a_request_is_survived(server, line):
 def test_a_huge_argument_is_refused_by_name(server):
     message = server.fetch(focus="tides", urls=["/"] * 200_000)["error"]["message"]
     assert message.startswith("`urls` is far too long.")
+
+
+@pytest.mark.parametrize(
+    ("value", "names"), [([0] * 2001, 100), (0, 50_000)], ids=["lists", "names"]
+)
+def test_cutting_a_call_of_many_arguments_makes_it_shorter(value, names):
+    arguments = {f"a{number}": value for number in range(names)}
+    assert len(json.dumps(with_huge_values_cut(arguments))) < 201_000
 
 
 def test_a_lone_surrogate_in_a_page_is_survived(server, site):
