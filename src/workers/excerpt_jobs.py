@@ -16,12 +16,15 @@ from odysseus_web_mcp.extract.charset import decode_as
 from odysseus_web_mcp.extract.html.page import read_linked
 from odysseus_web_mcp.messages import excerpt_jobs as jobs
 from odysseus_web_mcp.messages.requests import Find, Focus, Job, TopPassages
+from odysseus_web_mcp.workers.page_matches import find_from_page
 
 
 def perform_excerpt_job(job: Job[object]) -> object:
     match job:
         case Focus():
             return focus(_searched_text(job), job.term, job.budget, job.resume, job.main)
+        case Find() if "_" in job.resume:
+            return find_from_page(job)
         case Find():
             return find_phrase(_searched_text(job), job.term, job.budget, job.resume, job.places)
         case TopPassages():

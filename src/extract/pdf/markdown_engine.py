@@ -32,6 +32,8 @@ _TABLE_AS_LINES = (
 )
 _MEANINGLESS = re.compile("[\x00-\x1f\ue000-\uefff\ufffd\U000f0000-\U0010ffff]")
 _SYMBOL_FONT = re.compile("[\uf000-\uf8ff]")  # one alone is a bullet or an icon
+# Older TeX draws an accent before its letter. In a skim it would cut the word in two.
+_LOOSE_ACCENT = re.compile(r"[´ˆ˜¯˘˙¨˚˝ˇ¸˛](?=[^\W\d_])")
 _CJK = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
 
 
@@ -61,7 +63,8 @@ class MarkdownFile(PdfiumFile):
         return self._edges.setdefault(number, PageEdges())
 
     def skim(self, number: int) -> RawPage:
-        return self._read(number, self._add_doubts)
+        page = self._read(number, self._add_doubts)
+        return page._replace(text=_LOOSE_ACCENT.sub("", page.text))
 
     def _add_notes(self, plain: RawPage, number: int, page: Any) -> RawPage:
         if number == 1 and self.is_dynamic_form:

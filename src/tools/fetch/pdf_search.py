@@ -4,6 +4,7 @@ A skim is a page's plain text, which costs a twentieth of its Markdown. A reply 
 without a warning, since it may have 10⁶ as 106, or a table as loose lines.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -12,15 +13,19 @@ from odysseus_web_mcp.actors.system import System
 from odysseus_web_mcp.messages.documents import GARBLED_PAGE, UNMAPPED_GLYPHS, PdfPage
 from odysseus_web_mcp.messages.excerpt_jobs import ChoosePages, LookForPhrase
 from odysseus_web_mcp.messages.excerpts import Budget
-from odysseus_web_mcp.messages.requests import Find
+from odysseus_web_mcp.messages.requests import Find, Focus
 from odysseus_web_mcp.tools.fetch.cursors import damaged_cursor
 from odysseus_web_mcp.tools.fetch.page_ranges import MAX_RANGES, merged, spell_pages
-from odysseus_web_mcp.tools.fetch.pdf_text import PdfReader, PdfText, assemble
+from odysseus_web_mcp.tools.fetch.pdf_text import PLACE, PdfReader, PdfText, assemble
 from odysseus_web_mcp.tools.fetch.source import Source
 
 FEW_PAGES = 40  # so many are laid out in about a second
 _PAGES_FOR_FOCUS = 24
+_PAGES_IN_DOUBT = 8
+_SCRIPT_MARK = re.compile(r"(?<=\w)(?:\^[({]?|_[({]?(?=\w\b))")  # a skim has 10^6 as 106
+_LIGATURE = re.compile("f[filt]+|t[ti]+|Th")  # a skim lacks one that its font doesn't name
 _NOT_LAID_OUT = "there was no time to lay it out, so it comes as plain lines"
+_MAY_BE_HIDDEN = "Some glyphs in this file have no known character, which could hide a match."
 
 
 class PdfSearch:
@@ -45,23 +50,38 @@ class PdfSearch:
         pages = tuple(map(reader.best_copy, self.numbers))
         # More than a window, or the reply would take these pages for the whole file.
         chars = window_chars * 3 // 2
-        job = ChoosePages(self._deadline, pages, source.reading.focus, _PAGES_FOR_FOCUS, chars)
-        best = await self._system.extract.ask(job)
+        best = await self._best_pages(pages, chars)
         if not best:
             return None
         await reader.read_these(best)
         chosen = set(best)
         size = sum(len(reader.best_copy(number).text) for number in chosen)
-        if len(best) >= _PAGES_FOR_FOCUS and size > window_chars:
-            source.warnings.append(f"`focus` and its cursor keep to the {len(best)} best pages.")
+        has_more = len(best) >= _PAGES_FOR_FOCUS and size > window_chars
         for page in pages:
             if size <= chars and page.number not in chosen:
                 chosen.add(page.number)
                 size += len(page.text)
         numbers = _in_few_ranges(chosen, self.numbers)
         await reader.read_these(numbers)
+        pdf = assemble(numbers, [self._to_show(number) for number in numbers])
+        job = Focus(self._deadline, pdf.text.content, source.reading.focus, Budget(chars), "")
+        if not await self._system.extract.ask(job):  # only the skims had the words
+            return None
+        if has_more:
+            source.warnings.append(f"`focus` and its cursor keep to the {len(best)} best pages.")
         source.reading = replace(source.reading, pages=spell_pages(numbers))
-        return assemble(numbers, [self._to_show(number) for number in numbers])
+        return pdf
+
+    async def _best_pages(self, pages: tuple[PdfPage, ...], chars: int) -> list[int]:
+        """Also those that have a word of the question as only a skim would spell it."""
+        question, ask = self._source.reading.focus, self._system.extract.ask
+        best = await ask(ChoosePages(self._deadline, pages, question, _PAGES_FOR_FOCUS, chars))
+        unmapped = tuple(page for page in pages if page.problem == UNMAPPED_GLYPHS)
+        for among, lost in ((pages, _SCRIPT_MARK), (unmapped, _LIGATURE)):
+            words = (lost.sub("", word) for word in question.split() if lost.search(word))
+            if among and (term := " ".join(words).strip()):
+                best += await ask(ChoosePages(self._deadline, among, term, _PAGES_IN_DOUBT, 0))
+        return list(dict.fromkeys(best))
 
     async def for_find(self, window_chars: int) -> PdfText:
         """All the pages. Those that the reply shows are laid out, and those in doubt."""
@@ -69,10 +89,13 @@ class PdfSearch:
         skims = tuple(map(reader.best_copy, reader.unread(self.numbers)))
         job = LookForPhrase(self._deadline, skims, source.reading.find)
         plain, likely, unlikely = await self._system.extract.ask(job)
-        is_few = len(plain) + len(likely) <= FEW_PAGES
-        if not source.reading.resume:  # a cursor counts the matches before it, so add none there
+        if not source.reading.resume:
+            source.reading = replace(source.reading, resume=f"{self.numbers[0]}_0")
+        # Any other cursor counts the matches from the top, so none may be added before it.
+        if place := PLACE.fullmatch(source.reading.resume):
+            is_few = len(plain) + len(likely) <= FEW_PAGES
             doubtful = plain + likely + unlikely if is_few else likely
-            await reader.read_these(doubtful[:FEW_PAGES])
+            await reader.read_these([n for n in doubtful if n >= int(place[1])][:FEW_PAGES])
         pdf = await self._with_matches_laid_out(Budget(window_chars))
         if left := reader.unread(plain + likely + unlikely):
             source.warnings.append(
@@ -87,7 +110,8 @@ class PdfSearch:
         while True:
             pages = list(map(reader.best_copy, self.numbers))
             pdf = assemble(self.numbers, pages)
-            job = Find(self._deadline, pdf.text.content, reading.find, budget, reading.resume)
+            text, resume = pdf.text.content, reading.resume
+            job = Find(self._deadline, text, reading.find, budget, resume, places=pdf.places)
             try:
                 excerpt = await self._system.extract.ask(job)
             except ValueError:
@@ -96,9 +120,9 @@ class PdfSearch:
             await reader.read_these(shown)
             if not shown or reader.unread(shown):  # all is laid out, or the time is up
                 pages = [_late(page) if page.number in shown else page for page in pages]
-                # Unknown glyphs are worth a warning only as a reason why nothing matched.
-                pages = list(map(_without_doubt, pages)) if excerpt.matches else pages
-                return replace(pdf, pages=tuple(pages))
+                if not excerpt.matches and any(p.problem == UNMAPPED_GLYPHS for p in pages):
+                    self._source.warnings.append(_MAY_BE_HIDDEN)
+                return replace(pdf, pages=tuple(map(_without_doubt, pages)))
 
     def _to_show(self, number: int) -> PdfPage:
         page = self._reader.best_copy(number)

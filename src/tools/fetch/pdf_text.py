@@ -11,7 +11,8 @@ import trio
 
 from odysseus_web_mcp.actors.extract import WARM_WORKERS
 from odysseus_web_mcp.actors.system import System
-from odysseus_web_mcp.messages.documents import DAMAGED_PAGE, Link, PdfPage, Text
+from odysseus_web_mcp.messages.documents import DAMAGED_PAGE, Heading, Link, PdfPage, Text
+from odysseus_web_mcp.messages.excerpts import Places
 from odysseus_web_mcp.messages.failures import Code, Failure
 from odysseus_web_mcp.messages.requests import LoadBody, MergePdfPages, ReadPdfPages
 from odysseus_web_mcp.tools.arguments import invalid
@@ -37,6 +38,12 @@ class PdfText:
     pages: tuple[PdfPage, ...]  # those in `text`: the wanted ones, up to the first still unread
     offsets: tuple[int, ...]  # where each page starts in `text`
     next_page: int = 0  # the first wanted page that is not in `text`
+
+    @property
+    def places(self) -> Places:
+        starts = zip(self.pages, self.offsets, strict=True)
+        pages = (Heading(0, "", f"page={page.number}", offset) for page, offset in starts)
+        return Places("section", tuple(pages))
 
     def pages_in(self, spans: Sequence[tuple[int, int]]) -> list[PdfPage]:
         """Those of which the spans show a part."""

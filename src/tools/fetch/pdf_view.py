@@ -66,7 +66,7 @@ async def open_pdf(
             pdf = pdf_text.assemble(numbers, pdf.pages, own_words=True)
         source.pdf = pdf
         source.show(pdf.text, pdf.links)
-        if len(pdf.pages) < total:
+        if len(pdf.pages) < total or reader.unread(numbers):  # a skim has another length
             source.total_chars = None
             if len(wanted) == total:
                 chars = await system.store.ask(MeasurePdf(evidence_id, total))

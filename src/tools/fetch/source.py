@@ -9,7 +9,7 @@ from functools import cached_property
 from odysseus_web_mcp.actors.system import System
 from odysseus_web_mcp.excerpts.json_escapes import unescape
 from odysseus_web_mcp.extract.charset import decode_as
-from odysseus_web_mcp.messages.documents import Document, Heading, Kind, Link, Quality, Text
+from odysseus_web_mcp.messages.documents import Document, Kind, Link, Quality, Text
 from odysseus_web_mcp.messages.excerpt_jobs import Decode
 from odysseus_web_mcp.messages.excerpts import Places
 from odysseus_web_mcp.messages.requests import Fetched, LoadBody
@@ -74,9 +74,7 @@ class Source:
         if self.reading.view in (View.LINKS, View.OUTLINE) or self.changed is not None:
             return None
         if self.pdf:
-            starts = zip(self.pdf.pages, self.pdf.offsets, strict=True)
-            pages = (Heading(0, "", f"page={page.number}", offset) for page, offset in starts)
-            return Places("section", tuple(pages))
+            return self.pdf.places
         if self.has_escapes:
             return Places("pointer")
         main = self.document.main.content if self.text is self.document.full else ""

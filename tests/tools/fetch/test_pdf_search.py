@@ -1,11 +1,15 @@
 """`find` and `focus` on a PDF too long to lay out whole."""
 
+from io import BytesIO
+
+import pypdfium2
 import pytest
 
 from odysseus_web_mcp.messages.requests import ReadPdfPages
 from odysseus_web_mcp.tools.fetch import pdf_search, pdf_text
 from odysseus_web_mcp.tools.fetch.page_ranges import parse_ranges, spell_pages
 from odysseus_web_mcp.workers import jobs
+from tests.support.cases import FOLDER
 from tests.support.pdfs import IMAGE_STREAM, pdf_from_streams, text_stream
 from tests.support.world import Response
 
@@ -131,3 +135,66 @@ def test_the_chosen_pages_always_fit_a_cursor():
     chosen = set(range(1, 1000, 3))
     numbers = pdf_search._in_few_ranges(chosen, range(1, 1001))
     assert chosen <= set(numbers) and len(parse_ranges(spell_pages(numbers))) == 100
+
+
+async def test_a_skimmed_file_has_no_total_chars(sim):
+    serve(sim, {77: POWER})
+    async with sim.running():
+        assert "total_chars" not in await sim.fetch(URL, find="cells")
+
+
+@pytest.mark.parametrize("pages_read", ["41-45", "1-130"])
+async def test_a_find_cursor_keeps_its_place_when_earlier_pages_gain_matches(sim, pages_read):
+    plain = {n: text_stream(f"Tank {n} holds 10^6 cells.") for n in range(46, 131)}
+    serve(sim, dict.fromkeys(range(1, 46), POWER) | plain, pages=130)  # five too many to lay out
+    async with sim.running():
+        replies = [await sim.fetch(URL, find="10^6 cells", max_chars=3000)]
+        await sim.fetch(URL, view="links", pages=pages_read)
+        while cursor := replies[-1].get("next_cursor"):
+            replies.append(await sim.fetch(cursor=cursor, max_chars=1000))
+    assert (replies[0]["matches"], replies[-1]["matches"]) == (125, 130)
+    content = "".join(reply["content"] for reply in replies)
+    assert [content.count(f"Tank {n} ") for n in plain] == [1] * 85
+
+
+async def test_a_find_cursor_reaches_every_match_that_only_layout_shows(sim):
+    serve(sim, dict.fromkeys(range(1, 101), POWER))
+    async with sim.running():
+        replies = [await sim.fetch(URL, find="10^6 cells", max_chars=1000)]
+        while cursor := replies[-1].get("next_cursor"):
+            replies.append(await sim.fetch(cursor=cursor, max_chars=1000))
+    content = "".join(reply["content"] for reply in replies)
+    assert [content.count(f"#page={n}]") for n in range(1, 101)] == [1] * 100
+
+
+@pytest.mark.parametrize(
+    ("page", "question", "shown"),
+    [
+        (POWER, "10^6", "10^6 cells"),
+        (b"BT /F1 10 Tf 50 700 Td [(In Z\\250) 444 (urich.)] TJ ET", "Zürich", "In Zürich."),
+    ],
+)
+async def test_focus_finds_a_word_that_plain_text_spells_otherwise(sim, page, question, shown):
+    serve(sim, {77: page})
+    async with sim.running():
+        assert shown in (await sim.fetch(URL, focus=question, max_chars=500))["content"]
+
+
+async def test_focus_finds_a_word_with_an_unnamed_ligature(sim):
+    book = pypdfium2.PdfDocument(pdf_from_streams([text_stream("Close the valve.")] * 60))
+    book.import_pages(pypdfium2.PdfDocument(FOLDER / "ligatures.pdf"))
+    book.save(body := BytesIO())
+    sim.hosts["site.example"] = Response(body.getvalue(), content_type="application/pdf")
+    async with sim.running():
+        missing = await sim.fetch(URL, find="zebra")
+        reply = await sim.fetch(URL, focus="flood", max_chars=500)
+    assert "a letter about the flood" in reply["content"]
+    assert missing["warnings"] == [pdf_search._MAY_BE_HIDDEN]
+
+
+async def test_focus_gives_the_real_top_if_only_a_skim_matches(sim):
+    serve(sim, {77: POWER})
+    async with sim.running():
+        reply = await sim.fetch(URL, focus="106", max_chars=300)
+    assert reply["content"].startswith("[Page 1]\n")
+    assert [warning[:15] for warning in reply["warnings"]] == ["Nothing matched"]
