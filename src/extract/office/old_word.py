@@ -9,11 +9,12 @@ import struct
 from bisect import bisect_right
 from collections.abc import Iterator
 
-from odysseus_web_mcp.extract.office.runs import in_font, is_symbol_font
+from odysseus_web_mcp.extract.office.runs import LEAST_LIFT, in_font, is_symbol_font
 
 # Each byte of blanked text becomes 0x1F: a soft hyphen, or in UTF-16 this unassigned character.
 BLANK = "\u1f1f"
 _DELETED, _HIDDEN, _POSITION, _FONT, _SYMBOL = 0x0800, 0x083C, 0x2A48, 0x4A4F, 0x6A09
+_LIFT, _EXPONENT_BYTES = 0x4845, 8  # a lift is signed, in half points
 _OPERAND_BYTES = (1, 1, 2, 4, 2, 2, 0, 3)  # by a property's top three bits; 0 if it says itself
 _PAGE = 512
 # In the header: an offset and size in the table stream.
@@ -40,7 +41,8 @@ def as_shown(stream: bytes, tables: bytes) -> tuple[bytes, list[str]]:
     edited = bytearray(stream)
     warnings, done = set(), 0
     for start, end, properties in sorted(_runs(stream, tables), key=lambda run: run[0]):
-        if properties.get(_POSITION) == 1:
+        is_lifted = LEAST_LIFT <= properties.get(_LIFT, 0) < 0x8000
+        if properties.get(_POSITION) == 1 or (is_lifted and end - start <= _EXPONENT_BYTES):
             warnings.add(_FLAT_SUPERSCRIPTS)
         is_unseen = (properties.get(_DELETED, 0) | properties.get(_HIDDEN, 0)) & 1
         code, font = divmod(properties.get(_SYMBOL, properties.get(_FONT, 0xFFFF)), 0x10000)

@@ -3,13 +3,14 @@
 import re
 from typing import NamedTuple
 
-from odysseus_web_mcp.extract.office.runs import in_font, in_position, is_symbol_font
+from odysseus_web_mcp.extract.office.runs import in_font, in_position, is_exponent, is_symbol_font
 
 _POSITIONS = {b"super": "superscript", b"sub": "subscript", b"nosupersub": ""}
 _CONTROL_WORDS = rb"(?:\s*+\\(?!nosupersub|plain)[a-z]++-?\d*+)"
 _SCRIPT = re.compile(
     rb"(\\(super|sub)(?![a-z0-9])%b{0,30}+\s*+)([-+.,/()\w]{1,20})" % _CONTROL_WORDS
 )
+_LIFTED = re.compile(rb"(\\up(\d{1,4}+)%b{0,30}+\s*+)([-+]?\d++)(?=\s*+\}|\\)" % _CONTROL_WORDS)
 # Groups and control words. The others are matched only to be passed over.
 _TOKEN = re.compile(rb"[{}]|\\([a-z]++)(-?\d{1,10}+)? ?|\\'..|\\.|[^{}\\]++", re.DOTALL)
 _UNSEEN = re.compile(rb"\\(?:v|deleted)(?![a-z])")
@@ -49,7 +50,7 @@ def prepare_rtf(body: bytes) -> bytes:
     fonts = {number: name for number, name in named if is_symbol_font(name)}
     if fonts or _UNSEEN.search(body):
         body = _as_shown(body, fonts)
-    return _SCRIPT.sub(_script, body)
+    return _LIFTED.sub(_lifted, _SCRIPT.sub(_script, body))
 
 
 def _font_table(body: bytes) -> bytes:
@@ -66,6 +67,12 @@ def _field_symbol(found: re.Match[bytes]) -> bytes:
 
 def _script(found: re.Match[bytes]) -> bytes:
     return found[1] + _spelled(in_position(found[3].decode(), _POSITIONS[found[2]]))
+
+
+def _lifted(found: re.Match[bytes]) -> bytes:
+    if not is_exponent(text := found[3].decode(), int(found[2])):
+        return found[0]
+    return found[1] + _spelled(in_position(text, "superscript"))
 
 
 def _spelled(text: str) -> bytes:

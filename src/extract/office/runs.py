@@ -24,6 +24,8 @@ _FONTS = {
 }
 _FONTS["symbol"].pop(0xA0)  # in text, this one is a no-break space
 _CODE = re.compile("[!-\x9f\xa1-\xff\uf020-\uf0ff]")
+_SHORT_NUMBER = re.compile(r"[-+−–]?[0-9]{1,3}")
+LEAST_LIFT = 5  # half points
 UNKNOWN_SYMBOL = re.compile("[\uf021-\uf0ff]")
 
 
@@ -44,6 +46,11 @@ def in_position(text: str, position: str) -> str:
     if position == "superscript":
         return superscript(text)
     return subscript(text) if position == "subscript" else text
+
+
+def is_exponent(text: str, half_points: int) -> bool:
+    """For text that is lifted by a distance, which also serves to line it up with a picture."""
+    return half_points >= LEAST_LIFT and bool(_SHORT_NUMBER.fullmatch(text))
 
 
 def fix_cell_runs(strings: Element) -> None:

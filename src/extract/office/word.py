@@ -6,12 +6,13 @@ from copy import deepcopy
 
 from odysseus_web_mcp.extract.office.charts import format_charts
 from odysseus_web_mcp.extract.office.package import Element, Package, add_child, attribute, text_of
-from odysseus_web_mcp.extract.office.runs import in_font, in_position
+from odysseus_web_mcp.extract.office.runs import in_font, in_position, is_exponent
 from odysseus_web_mcp.extract.office.writing import comment
 
 _Format = dict[str, str]  # the value of each of these marks
-_MARKS = ("{*}vanish", "{*}vertAlign", "{*}rFonts", "{*}rStyle")
+_MARKS = ("{*}vanish", "{*}vertAlign", "{*}position", "{*}rFonts", "{*}rStyle")
 _MAX_STYLE_DEPTH = 12
+_LIFT = re.compile(r"[0-9]{1,4}")
 _HEX = re.compile(r"[0-9a-fA-F]{2,4}")
 
 
@@ -100,9 +101,11 @@ def _fix_runs(root: Element, styles: dict[str, _Format]) -> None:
             if not (found := inherited | styles.get(own.get("rStyle", ""), {}) | own):
                 continue
             is_hidden = found.get("vanish", "0") not in ("0", "false", "off")
+            lift = int(found["position"]) if _LIFT.fullmatch(found.get("position", "")) else 0
             for text in run.iterchildren("{*}t"):
                 shown = in_font(text.text or "", found.get("rFonts", ""))
-                text.text = "" if is_hidden else in_position(shown, found.get("vertAlign", ""))
+                position = "superscript" if is_exponent(shown, lift) else found.get("vertAlign", "")
+                text.text = "" if is_hidden else in_position(shown, position)
 
 
 def _runs(parent: Element) -> Iterator[Element]:

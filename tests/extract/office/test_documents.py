@@ -191,6 +191,15 @@ def test_rtf_and_epub_keep_superscripts_but_no_hidden_text():
     assert book.main.content.endswith("\n\n10⁶ m")
 
 
+@pytest.mark.parametrize(
+    ("text", "lift", "shown"), [("-6", 8, "10⁻⁶"), ("6", 1, "106"), ("2024", 8, "102024")]
+)
+def test_a_short_number_that_is_lifted_by_a_distance_is_an_exponent(text, lift, shown):
+    runs = run("10") + run(text, f'<w:position w:val="{lift}"/>')
+    assert blocks(make_docx(f"<w:p>{runs}</w:p>")) == [shown]
+    assert blocks(rb"{\rtf1\ansi 10{\up%d\loch %b}\par}" % (lift, text.encode())) == [shown]
+
+
 DOCX = make_docx(line("Hello"))
 LOCKED_STREAM = "EncryptedPackage\0".encode("utf-16le")
 
