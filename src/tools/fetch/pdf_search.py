@@ -89,6 +89,8 @@ class PdfSearch:
         skims = tuple(map(reader.best_copy, reader.unread(self.numbers)))
         job = LookForPhrase(self._deadline, skims, source.reading.find)
         plain, likely, unlikely = await self._system.extract.ask(job)
+        likely = sorted({*likely, *await self._without_ligatures(skims)}.difference(plain))
+        unlikely = sorted(set(unlikely).difference(likely))
         if not source.reading.resume:
             source.reading = replace(source.reading, resume=f"{self.numbers[0]}_0")
         # Any other cursor counts the matches from the top, so none may be added before it.
@@ -103,6 +105,15 @@ class PdfSearch:
                 f"be slightly off. It is exact for up to {FEW_PAGES} `pages`."
             )
         return pdf
+
+    async def _without_ligatures(self, skims: Sequence[PdfPage]) -> list[int]:
+        """The pages that have the phrase less its ligatures, which their fonts may not name."""
+        phrase, count = _LIGATURE.subn("", self._source.reading.find)
+        unmapped = tuple(page for page in skims if page.problem == UNMAPPED_GLYPHS)
+        if not (count and unmapped):
+            return []
+        found = await self._system.extract.ask(LookForPhrase(self._deadline, unmapped, phrase))
+        return found.plain + found.likely
 
     async def _with_matches_laid_out(self, budget: Budget) -> PdfText:
         """Laying a page out may change its matches, and so which pages the reply shows."""

@@ -180,15 +180,16 @@ async def test_focus_finds_a_word_that_plain_text_spells_otherwise(sim, page, qu
         assert shown in (await sim.fetch(URL, focus=question, max_chars=500))["content"]
 
 
-async def test_focus_finds_a_word_with_an_unnamed_ligature(sim):
+@pytest.mark.parametrize("search", [{"focus": "flood"}, {"find": "letter"}])
+async def test_a_word_with_an_unnamed_ligature_is_found(sim, search):
     book = pypdfium2.PdfDocument(pdf_from_streams([text_stream("Close the valve.")] * 60))
     book.import_pages(pypdfium2.PdfDocument(FOLDER / "ligatures.pdf"))
     book.save(body := BytesIO())
     sim.hosts["site.example"] = Response(body.getvalue(), content_type="application/pdf")
     async with sim.running():
-        missing = await sim.fetch(URL, find="zebra")
-        reply = await sim.fetch(URL, focus="flood", max_chars=500)
-    assert "a letter about the flood" in reply["content"]
+        missing = await sim.fetch(URL + "?other", find="zebra")
+        reply = await sim.fetch(URL, max_chars=500, **search)
+    assert "a letter about the flood" in reply["content"] and "No match" not in reply["content"]
     assert missing["warnings"] == [pdf_search._MAY_BE_HIDDEN]
 
 
