@@ -9,7 +9,7 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
 
 from selectolax.lexbor import LexborNode
@@ -24,26 +24,20 @@ from odysseus_web_mcp.extract.html.dom.blocks import (
     Layout,
     PostHeading,
 )
+from odysseus_web_mcp.extract.html.dom.post_bodies import (
+    MAX_CLIMB,
+    MIN_TIMES,
+    PAGE_TAGS,
+    Found,
+    bodies_beside,
+    named_bodies,
+    plain_bodies,
+)
 from odysseus_web_mcp.extract.html.dom.stamps import PROFILE_LINK, read_stamp
 from odysseus_web_mcp.text.threads import Post, body_level, post_heading, post_level
 
-# Matched in lower case, with a NUL before an element's names.
-_BODY = re.compile(
-    r"(?:post|comm(?:ent)?|message|msg|answer|question|reply|usertext|markdown|mail)[-_]{0,2}"
-    r"(?:body|(?:user)?content|text|message|msg|copy)(?![a-z]|[-_]+[a-z])|cooked|rtjson-content"
-    r"|\0msg_(?=\d+\b)|\0text(?![\w-])|(?<![\w-])comment(?![\w-])|message usercontent"
-)
-_BODY_STARTS = (
-    *("post", "comm", "message", "msg", "answer", "question", "reply", "usertext", "markdown"),
-    *("cooked", "rtjson", "mail", "\0msg_", "\0text "),
-)
-_INNER_BODY = frozenset({"content", "text", "body", "md", "postmsg", "inner"})
-_PLAIN_NAMES = _INNER_BODY | {"message", "thread"}
-_PLAIN_POST = re.compile(r"(?<![\w-])(?:forum-)?(?:post|comment|message|answer|reply)(?![\w-])")
-_AUTHOR_NAME = re.compile(r"author(?!i)|user-?name")
 _POST_NAME = re.compile(r"(?:post|comment|message|answer|reply|question)(?!s|[-_]?list)", re.I)
 _SINGLE_POST = re.compile(r"comment|question|answer|issue", re.IGNORECASE)
-_WRAPPER_PART = re.compile(r"author|meta|head|buttons|signature|foot|user", re.IGNORECASE)
 _STAMP_PART = re.compile(r"date|time|author|user|meta|byline", re.IGNORECASE)
 _HEAD = re.compile(r"(?:reply|post|topic|comment|message)[-_]?(?:head|meta|info)", re.IGNORECASE)
 _LIST_EDGE = re.compile(r"(?:\w+-)?(?:header|footer)")
@@ -51,32 +45,16 @@ _DISCUSSION = re.compile(r"post|comm|repl|answer|question|topic|thread|forum|iss
 _TESTIMONIAL = re.compile("testimon", re.IGNORECASE)
 _DIGITS = re.compile(r"\d+")
 _ITEM_TAGS = frozenset({"li", "article", "details"})
-_PAGE_TAGS = frozenset({"html", "body", "main"})
-_MAX_POSTS = 3000
-_MAX_CLIMB = 12
-_MIN_TIMES = 3
 _MAX_STAMP_CHARS = 150
-
-
-@dataclass(slots=True)
-class _Found:
-    """A body and the post around it, as indices in Layout.elements."""
-
-    body: int
-    kind: str  # the same for bodies with the same markup
-    post: int = 0
-    head: int = 0  # an element just before the post, with its date or author
-    stamp: Post | None = None
-    is_signed_inside: bool = False  # the author's name is in the body, not beside it
 
 
 def mark_posts(layout: Layout, times: Sequence[int]) -> None:
     """`times` has the element around each <time>."""
-    posts = _posts(layout, _named_bodies(layout))
+    posts = _posts(layout, named_bodies(layout))
     if not posts:
-        posts = _posts(layout, _plain_bodies(layout))
-    if len(posts) < 2 and len(times) >= _MIN_TIMES:
-        posts = _posts(layout, _bodies_beside(layout, times)) or posts
+        posts = _posts(layout, plain_bodies(layout))
+    if len(posts) < 2 and len(times) >= MIN_TIMES:
+        posts = _posts(layout, bodies_beside(layout, times)) or posts
     taken: set[str] = set()
     above: list[tuple[Element, Post]] = []  # the posts that this one may be a reply to
     for number, found in enumerate(posts):
@@ -106,144 +84,7 @@ def _fragment(layout: Layout, element: Element, number: int, taken: set[str]) ->
     return name
 
 
-def _named_bodies(layout: Layout) -> list[_Found]:
-    """The innermost elements that are named as the body of a post."""
-    elements = layout.elements
-    if not (kinds := _body_kinds({element.names for element in elements})):
-        return []
-    bodies: list[_Found] = []
-    for index, element in enumerate(elements):
-        if element.names not in kinds or not _has_own_blocks(layout, index):
-            continue
-        is_other_text = kinds[element.names] == "\0text" and not _is_microdata(element)
-        if is_other_text or "signature" in element.names:
-            continue
-        if bodies and element.start < elements[bodies[-1].body].end:
-            if _is_quoted(elements, element.parent, bodies[-1].body):
-                continue
-            if not kinds[element.names] == bodies[-1].kind == "comment":  # or else a reply
-                bodies.pop()
-        bodies.append(_Found(index, kinds[element.names]))
-    for found in bodies[:_MAX_POSTS]:
-        found.body = _without_wrapper(elements, found.body)
-    return bodies[:_MAX_POSTS]
-
-
-def _plain_bodies(layout: Layout) -> list[_Found]:
-    """Elements that are only called "content" or the like, in one that is called a post."""
-    elements = layout.elements
-    bodies: list[_Found] = []
-    for index in [at for at, element in enumerate(elements) if element.names in _PLAIN_NAMES]:
-        element = elements[index]
-        if element.names == "thread":
-            if element.tag == "dl" and not bodies:  # each post is a <dt> and a <dd>
-                inside = enumerate(elements[index : index + 8 * _MAX_POSTS], index)
-                bodies = [
-                    _Found(at, "dd") for at, x in inside if (x.tag, x.parent) == ("dd", index)
-                ]
-                break
-            continue
-        is_apart = not bodies or element.start >= elements[bodies[-1].body].end
-        is_in_post = _PLAIN_POST.search(elements[element.parent].names)
-        if is_apart and is_in_post and _has_own_blocks(layout, index):
-            bodies.append(_Found(index, element.names))
-    return bodies[:_MAX_POSTS] if len(bodies) > 1 else []
-
-
-def _body_kinds(names: set[str]) -> dict[str, str]:
-    """Those of the names that call something a body, each with the words that say so.
-
-    Every page comes this way. Finding the first words is many times faster than a regex search.
-    """
-    text = "\0".join(["", *names, ""])
-    lower = text.encode("ascii", "replace").decode().lower()  # of the same length
-    found: dict[int, str] = {}
-    for word in _BODY_STARTS:
-        at = lower.find(word)
-        while at >= 0:
-            if match := _BODY.match(lower, at):
-                found[at] = match[0]
-            at = lower.find(word, at + 1)
-    return {
-        text[text.rfind("\0", 0, at + 1) + 1 : text.find("\0", at + 1)]: found[at]
-        for at in sorted(found, reverse=True)
-    }
-
-
-def _is_microdata(element: Element) -> bool:
-    return element.node is not None and element.node.attributes.get("itemprop") == "text"
-
-
-def _has_own_blocks(layout: Layout, index: int) -> bool:
-    """Not so for an empty element, or for one inside a table that became a single block."""
-    element = layout.elements[index]
-    return element.start < element.end and layout.blocks[element.start].element >= index
-
-
-def _is_quoted(elements: Sequence[Element], index: int, outer: int) -> bool:
-    for _ in range(_MAX_CLIMB):
-        if index <= outer:
-            return False
-        if elements[index].tag in ("blockquote", "aside") or "quote" in elements[index].names:
-            return True
-        index = elements[index].parent
-    return True
-
-
-def _without_wrapper(elements: Sequence[Element], index: int) -> int:
-    """Some forums put the byline and buttons inside the "body", beside the real one."""
-    end = elements[index].end
-    shallow, parents_of_parts, inner = {index}, set(), []
-    for at in range(index + 1, min(index + 40, len(elements))):
-        element = elements[at]
-        if element.start >= end:
-            break
-        if element.parent in shallow:
-            if element.parent == index:
-                shallow.add(at)
-            if not _INNER_BODY.isdisjoint(element.names.split()) and element.start < element.end:
-                inner.append(at)
-            elif _WRAPPER_PART.search(element.names):
-                parents_of_parts.add(element.parent)
-    return inner[0] if len(inner) == 1 and elements[inner[0]].parent in parents_of_parts else index
-
-
-def _bodies_beside(layout: Layout, times: Sequence[int]) -> list[_Found]:
-    """For markup without names: the largest part beside each time and link to a profile."""
-    elements, blocks = layout.elements, layout.blocks
-    times = sorted({at for at in times[:_MAX_POSTS] if at < len(elements)})
-    bodies = []
-    for number, time in enumerate(times):
-        earlier = elements[times[number - 1]].start if number else -1
-        later = times[number + 1] if number + 1 < len(times) else len(elements)
-        limit = elements[later].start if later < len(elements) else len(blocks)
-        path = [time]
-        while len(path) < _MAX_CLIMB:
-            parent = elements[elements[path[-1]].parent]
-            if parent.start <= earlier or parent.end > limit or parent.tag in _PAGE_TAGS:
-                break
-            path.append(elements[path[-1]].parent)
-        whole = elements[path[-1]]
-        hrefs = (layout.hrefs[i] for b in blocks[whole.start : whole.end] for _, i in b.spots)
-        is_signed = whole.start < whole.end and _AUTHOR_NAME.search(blocks[whole.start].names)
-        if not (is_signed or any(PROFILE_LINK.search(href, 0, 200) for href in islice(hrefs, 8))):
-            continue
-        sizes = {
-            at: sum(len(b.text) - b.link_chars for b in blocks[part.start : part.end])
-            for at in range(path[-1] + 1, min(later, path[-1] + 200))
-            if (part := elements[at]).parent in path and at not in path
-        }
-        if sizes and sizes[body := max(sizes, key=sizes.__getitem__)]:
-            part = elements[body]
-            if part.names or part.tag != "p":
-                bodies.append(_Found(body, f"{part.tag} {part.names.rstrip('0123456789')}"))
-            else:  # bare paragraphs beside the byline
-                bodies.append(_Found(part.parent, "p"))
-    kinds = Counter(found.kind for found in bodies)
-    return [found for found in bodies if kinds[found.kind] >= _MIN_TIMES]
-
-
-def _posts(layout: Layout, bodies: list[_Found]) -> list[_Found]:
+def _posts(layout: Layout, bodies: list[Found]) -> list[Found]:
     """Those of the bodies that turn out to be in posts, each with its post and stamp."""
     elements = layout.elements
     counts = Counter(found.kind for found in bodies)
@@ -279,7 +120,7 @@ def _posts(layout: Layout, bodies: list[_Found]) -> list[_Found]:
     return posts if len(posts) > 1 or any(x.stamp and x.stamp.date for x in posts) else []
 
 
-def _are_no_discussion(layout: Layout, posts: list[_Found]) -> bool:
+def _are_no_discussion(layout: Layout, posts: list[Found]) -> bool:
     """Testimonials are named so, or have no date, score, profile or name of a discussion."""
     elements, first = layout.elements, posts[0]
     around = " ".join(elements[_ancestor(elements, first.post, up)].names for up in range(3))
@@ -302,7 +143,7 @@ def _head_before(layout: Layout, post: int) -> int:
     if start <= elements[parent].start:
         return 0
     at = layout.blocks[start - 1].element
-    for _ in range(_MAX_CLIMB):
+    for _ in range(MAX_CLIMB):
         if elements[at].parent == parent:
             return at if elements[at].tag == "dt" or _HEAD.search(elements[at].names) else 0
         at = elements[at].parent
@@ -310,14 +151,14 @@ def _head_before(layout: Layout, post: int) -> int:
 
 
 def _match_opening_post(
-    elements: Sequence[Element], first: _Found, second: _Found, counts: Counter[str]
+    elements: Sequence[Element], first: Found, second: Found, counts: Counter[str]
 ) -> None:
     """An opening post often has a body of another kind, in the same frame as the replies."""
     if first.kind in elements[second.body].names.lower():
         first.kind = second.kind
         counts[second.kind] += 1
     wanted = set(_DIGITS.sub("", elements[second.post].names).split())
-    for levels in range(1, _MAX_CLIMB):
+    for levels in range(1, MAX_CLIMB):
         at = _ancestor(elements, first.body, levels)
         if elements[at].end > elements[second.post].start:
             return
@@ -329,14 +170,14 @@ def _match_opening_post(
 
 
 def _post_around(
-    elements: Sequence[Element], bodies: Sequence[_Found], starts: Sequence[int], number: int
+    elements: Sequence[Element], bodies: Sequence[Found], starts: Sequence[int], number: int
 ) -> int:
     """The largest element around a body that has no other body, but for those of its replies."""
     post = bodies[number].body
-    for climbed in range(1, _MAX_CLIMB):
+    for climbed in range(1, MAX_CLIMB):
         parent = elements[elements[post].parent]
         first, last = bisect_left(starts, parent.start), bisect_left(starts, parent.end)
-        if first < number or parent.tag in _PAGE_TAGS:
+        if first < number or parent.tag in PAGE_TAGS:
             break
         if last > number + 1:
             is_item = parent.tag in _ITEM_TAGS or _POST_NAME.search(parent.names)
@@ -360,7 +201,7 @@ def _ancestor(elements: Sequence[Element], index: int, levels: int) -> int:
     return index
 
 
-def _stamp(elements: Sequence[Element], found: _Found, skipped: set[int]) -> Post | None:
+def _stamp(elements: Sequence[Element], found: Found, skipped: set[int]) -> Post | None:
     post, body = elements[found.post].node, elements[found.body].node
     if post is None or body is None:
         return None
@@ -388,7 +229,7 @@ def _stated_depth(post: LexborNode) -> int:
     return 0
 
 
-def _linked_title(layout: Layout, found: _Found) -> str:
+def _linked_title(layout: Layout, found: Found) -> str:
     """Entries in a list of articles have different titles, each a link to another page."""
     if "comment" in found.kind:
         return ""
@@ -406,7 +247,7 @@ def _linked_title(layout: Layout, found: _Found) -> str:
     return ""
 
 
-def _own_heading(layout: Layout, found: _Found) -> str:
+def _own_heading(layout: Layout, found: Found) -> str:
     """Releases, products and news entries each have a heading, which a post's would replace."""
     stamp, body = found.stamp or Post(), layout.elements[found.body]
     if "comment" in found.kind and stamp.date:
@@ -420,7 +261,7 @@ def _own_heading(layout: Layout, found: _Found) -> str:
     return ""
 
 
-def _mark_blocks(layout: Layout, found: _Found, number: int, following: Element | None) -> None:
+def _mark_blocks(layout: Layout, found: Found, number: int, following: Element | None) -> None:
     post, body = layout.elements[found.post], layout.elements[found.body]
     stamp = found.stamp or Post()
     end = min(post.end, following.start) if following else post.end
@@ -442,7 +283,7 @@ def _mark_blocks(layout: Layout, found: _Found, number: int, following: Element 
         _cut_signature(block, stamp.author)
 
 
-def _is_stamp(layout: Layout, at: int, found: _Found) -> bool:
+def _is_stamp(layout: Layout, at: int, found: Found) -> bool:
     """Whether a block inside the body only gives the author or the date."""
     block, body = layout.blocks[at], layout.elements[found.body]
     if not found.is_signed_inside or block.kind != PARAGRAPH or len(block.text) > _MAX_STAMP_CHARS:

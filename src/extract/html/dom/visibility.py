@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 from functools import cached_property, lru_cache
 from itertools import islice
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from odysseus_web_mcp.extract.html.dom import styles
+from odysseus_web_mcp.extract.html.dom import sheets, styles
 from odysseus_web_mcp.extract.html.dom.scripts import Scripts
 from odysseus_web_mcp.text.characters import one_line
 
@@ -109,25 +108,12 @@ UNREAD = frozenset({"svg", "script", "style", "select", "img", "input", "templat
 _SMALL_NODES = 30  # a wrapper with more is part of the layout
 _PLAIN_TEXT_TAGS = frozenset({"span", "b", "i", "em", "strong", "small", "font", "p", "div"})
 _GONE = styles.REMOVED | styles.UNSEEN
-_SIMPLE_SELECTOR = re.compile(r"[.#][\w-]+")
-_CSS_COMMENT = re.compile(r"/\*.*?(?:\*/|$)", re.DOTALL)
-_CSS_PIECE = re.compile(r"([^{}]*)([{}]|$)")
-_SHEET_WORDS = (
-    "none",
-    "hidden",
-    "-99",
-    "line-through",
-    "-alpha",
-    "-roman",
-    "-latin",
-    "n:su",
-    ": su",
-)
-_LETTERED = re.compile(r"list-style[^;]{0,30}(?:lower|upper)-(?:alpha|roman|latin)")
-_SHORT_SELECTOR = re.compile(r"[\w.#-]{1,60}(?:[ >]{1,3}[\w.#-]{1,60}){0,2}")
-_MAX_COPIED_RULES = 20
-_SHEET_RULE = re.compile(r"display|visibility|clip|line-through|-\d{3}|align: ?su")
-_MAX_STYLE_SHEET = 10_000  # a larger one is a framework's, with rules that undo each other
+_SHEET_TRAITS = {
+    styles.REMOVED: HIDDEN_BY_SHEET,
+    styles.STRUCK: STRUCK,
+    styles.RAISED: RAISED,
+    styles.LOWERED: LOWERED,
+}
 
 
 @lru_cache(maxsize=4096)
@@ -273,7 +259,7 @@ class Visibility:
 
     def __init__(self, tree: LexborHTMLParser) -> None:
         self._tree = tree
-        from_sheets = _traits_from_style_sheets(tree)
+        from_sheets = {name: _SHEET_TRAITS[x] for name, x in sheets.effects_by_name(tree).items()}
         self.traits_of = _TraitsByClass(from_sheets)
         self.hidden_ids = {
             name[1:]
@@ -346,54 +332,3 @@ def _is_prose(node: LexborNode) -> bool:
         if part.tag in ("p", "pre", "table", "h1", "h2", "h3"):
             return True
     return len(node.text(deep=False).strip()) > 40
-
-
-def _copy_into_style(tree: LexborHTMLParser, selector: str, declaration: str) -> None:
-    """Gives the elements that a rule selects its declaration as an inline style."""
-    if _SHORT_SELECTOR.fullmatch(selector):
-        with suppress(SelectolaxError):
-            for node in tree.css(selector):
-                style = node.attributes.get("style") or ""
-                if "list-style" not in style and "text-decoration" not in style:
-                    node.attrs["style"] = f"{declaration};{style}"
-
-
-def _traits_from_style_sheets(tree: LexborHTMLParser) -> dict[str, int]:
-    """Each class and #id that the page's own styles hide for good, strike out or shift."""
-    traits: dict[str, int] = {}
-    other_selectors: list[str] = []
-    copied: list[tuple[str, str]] = []
-    for sheet in tree.tags("style"):
-        css = (inner.text_content or "") if (inner := sheet.first_child) else ""
-        if len(css) > _MAX_STYLE_SHEET or sheet.attributes.get("media") not in (None, "all"):
-            continue
-        if not any(word in css for word in _SHEET_WORDS):
-            continue
-        open_rules: list[str] = []
-        for text, brace in _CSS_PIECE.findall(_CSS_COMMENT.sub("", css)):
-            if brace == "{":
-                open_rules.append(text)
-            elif open_rules:
-                selector = open_rules.pop()
-                effects = 0 if open_rules or not _SHEET_RULE.search(text) else styles.keywords(text)
-                if effects & styles.STRUCK:
-                    copied += [(x, "text-decoration:line-through") for x in selector.split(",")]
-                elif not open_rules and "list-style" in text and (kind := _LETTERED.search(text)):
-                    copied += [(x, kind[0]) for x in selector.split(",")]
-                if effects & (_GONE | styles.STRUCK):
-                    trait = HIDDEN_BY_SHEET if effects & _GONE else STRUCK
-                    traits |= dict.fromkeys(map(str.strip, selector.split(",")), trait)
-                elif effects & (styles.RAISED | styles.LOWERED):
-                    trait = RAISED if effects & styles.RAISED else LOWERED
-                    names = (x.strip().removeprefix("span") for x in selector.split(","))
-                    traits |= dict.fromkeys(names, trait)
-                elif "display" in text or "visibility" in text:
-                    other_selectors.append(selector)
-    for selector, declaration in copied[:_MAX_COPIED_RULES]:
-        _copy_into_style(tree, selector.strip(), declaration)
-    undone = set(_SIMPLE_SELECTOR.findall(" ".join(other_selectors))) if traits else ()
-    return {
-        name.lstrip("."): trait
-        for name, trait in traits.items()
-        if _SIMPLE_SELECTOR.fullmatch(name) and (trait != HIDDEN_BY_SHEET or name not in undone)
-    }
