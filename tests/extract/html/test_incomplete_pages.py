@@ -36,6 +36,8 @@ def paid(**more):
 
 TEASERS = {
     "stated": (OPENING, paid()),
+    "stated_in_microdata": (f'{OPENING}<meta itemprop="isAccessibleForFree" content="False">', ""),
+    "stated_in_rdfa": (f'{OPENING}<i property="s:isAccessibleForFree" content="false"></i>', ""),
     "stated_in_meta": (OPENING, '<meta property="article:content_tier" content="locked">'),
     "fewer_words_than_stated": (WHOLE, paid(wordCount=1500)),
     "trails_off": (f"{WHOLE}<p>{PARAGRAPHS[0]} But then…</p>", paid()),
@@ -127,6 +129,14 @@ LOOKALIKES = {
     "short_and_free": (f'<div class="paywall">{OPENING}</div>', ""),
     "appeal": (f"{OPENING}<p>Subscribe to get stories like this.</p>", ""),
     "comments_load": (f'{OPENING}<div id="comments"><p>Loading…</p></div>{APP}', ""),
+    "menu_asks_subscribers": (f"<header>Already a subscriber? Log in</header>{OPENING}", ""),
+    "newsletter": (f"{OPENING}<p>Get our newsletter.</p><p>Already a subscriber?</p>", ""),
+    "museum_charges": (
+        f'<div itemscope itemtype="https://schema.org/Museum">{OPENING}'
+        '<meta itemprop="isAccessibleForFree" content="false"></div>',
+        "",
+    ),
+    "prompt_in_a_field": (f'{OPENING}<p class="placeholder">Write a reply…</p>{APP}', ""),
     "word_as_a_label": (f"{OPENING}<p><b>Loading</b></p><p>{PARAGRAPHS[2]}</p>{APP}", ""),
     "about_templates": (f"{OPENING}<p>{{{{ name }}}}</p>{APP}", ""),
     "hidden_spinner": (f'{OPENING}<div class="spinner" hidden></div>{APP}', ""),
@@ -198,3 +208,17 @@ async def test_only_the_main_view_is_told_to_try_the_full_one(sim):
         full = await sim.fetch("http://site.example/", view="full")
     assert "view: full" in main["warnings"][0]
     assert "warnings" not in full
+
+
+@pytest.mark.parametrize(
+    ("body", "is_blocked"),
+    [
+        ("<p>Bestätigen Sie, dass hier ein Mensch ist.</p><button>Gedrückt halten</button>", True),
+        ("<p>人間であることを確認します。</p><div>長押し</div>", True),
+        ('<p>Vahvista, ettet ole robotti.</p><div role="button" id="hold-btn">Paina</div>', True),
+        ("<h1>Saugroboter</h1><p>Taste gedrückt halten.</p>", False),
+        ("<h1>Atemübung</h1><button>Gedrückt halten</button>", False),
+    ],
+)
+def test_a_button_to_press_and_hold(body, is_blocked):
+    assert (read(body).quality is Quality.BLOCKED) == is_blocked

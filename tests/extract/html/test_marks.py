@@ -68,3 +68,15 @@ def test_no_text_becomes_a_link_a_heading_a_fence_or_a_table(body):
     rendered = pyromark.html(document.main.content, options=pyromark.Options.ENABLE_TABLES)
     assert not any(mark in rendered for mark in ('="/evil', "<h1", "<h2", "<table"))
     assert "<pre" not in rendered or "<code>" in body
+
+
+@cases(
+    in_code=('<a href="/a"><code>a`b</code></a> <code>c</code>', "[`` a`b ``]({}) `c`"),
+    before=('A ` tick <a href="/a">see <code>y</code></a>', "A \\` tick [see `y`]({})"),
+    inside=('<a href="/a">a ` [1] <code>y[0]</code></a>', "[a \\` \\[1\\] `y[0]`]({})"),
+    code_after=('<a href="/a">a`b</a> x <code>z</code>', "[a\\`b]({}) x `z`"),
+)
+def test_a_link_among_backticks_stays_a_link(html, expected):
+    text = read_linked(f"<p>{html}", URL).main.content
+    assert text == expected.format(f"{SITE}/a")
+    assert f'<a href="{SITE}/a">' in pyromark.html(text)

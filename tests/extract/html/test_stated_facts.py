@@ -91,14 +91,13 @@ def test_an_offer_that_is_tied_by_its_id(graph):
 
 @pytest.mark.parametrize("prefix", ["", "schema:"])
 def test_an_offer_in_rdfa(prefix):
-    tree = parse(
+    html = (
         f'<div typeof="{prefix}Product"><div property="{prefix}offers" typeof="{prefix}Offer">'
         f'<meta property="{prefix}priceCurrency" content="EUR">'
         f'<span property="{prefix}price" content="5">'
         f'</span><link property="{prefix}availability" resource="schema:SoldOut">'
     )
-    offer = read_offer([], tree.css('[typeof$="Product"]'), {})
-    assert describe_offer(offer, "") == "Price: 5 EUR. Availability: sold out."
+    assert "Price: 5 EUR. Availability: sold out." in read(PROSE + html).main.content
 
 
 def test_an_offer_in_open_graph():
@@ -179,6 +178,23 @@ POST = linked({"@type": "BlogPosting", "datePublished": "2030-01-02"})
 def test_the_next_page(path, markup, following):
     document = read_html(PROSE + markup, f"https://example.com{path}")
     assert document.next_page == (following and f"https://example.com{following}")
+
+
+@pytest.mark.parametrize(
+    ("link", "is_next"),
+    [
+        ('<a href="{}" aria-label="Next page, page 2"><svg></svg></a>', True),
+        ('<a href="{}" aria-label="Go to next page">›</a>', True),
+        ('<a href="{}"><!----><svg aria-label="Nächste Seite"></svg></a>', True),
+        ('<a href="{}"><svg><title>Next page</title></svg></a>', True),
+        ('<a href="{}"><i></i><span class="sr-only">Next page</span></a>', True),
+        ('<a href="{}" aria-label="Previous page"><svg></svg></a>', False),
+        ('<a href="{}"><svg aria-label="Next slide"></svg></a>', False),
+    ],
+)
+def test_a_pager_of_icons(link, is_next):
+    following = "https://example.com/docs/page?pageToken=x7"
+    assert read(PROSE + link.format(following)).next_page == following * is_next
 
 
 KEYS = "offers hasVariant price lowPrice priceCurrency availability priceSpecification name"

@@ -38,6 +38,9 @@ def test_superscripts_and_subscripts(html, expected):
         'class="styles_listPrice__m"',
         'class="product-price__original"',
         'data-a-strike="true"',
+        'data-testid="old-price"',
+        'data-testid="productListPrice"',
+        'class="text-sm md:line-through"',
     ],
 )
 def test_a_former_price_is_struck_out(attribute):
@@ -111,6 +114,8 @@ TABS = {
     '<input type="radio"><label>Yarn</label><div class="sd-tab-content">B</div></div>',
     "data_keys": '<ul><li data-tab="y">Yarn<li data-tab="n">npm</ul>'
     '<div data-tab-content="n">A</div><div data-tab-content="y" hidden>B</div>',
+    "alpine": """<nav><a href="#" @click.prevent="tab = 'y'">Yarn</a><a href="#" x-on:click="tab"""
+    """='n'">npm</a></nav><div x-show="tab === 'n'">A</div><div x-show="tab=='y'" hidden>B</div>""",
     "two_boxes": '<div class="tabs"><div><b>npm</b><b>Yarn</b></div><div><div class="tab-panel">A'
     '</div><div class="tab-panel" hidden>B</div></div></div>',
     "anchors": LINKS.format("a", "b") + '<div id="a">A</div><div id="b" hidden>B</div>',

@@ -4,7 +4,7 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser
 
-from odysseus_web_mcp.extract.html.dom.blocks import Layout
+from odysseus_web_mcp.extract.html.dom.blocks import PARAGRAPH, Layout
 
 _MAX_LINKS = 30
 _BARE_PAGE_LINKS = 8  # a check stands in front of the site, so it lacks the site's menus
@@ -53,9 +53,18 @@ _DEMAND = re.compile(
 _TOPIC = re.compile(
     r"rob[oô]t|\bbots?\b|captcha|human|verifi|vérifi|weryfik|automat|ddos|робот|капч|провер"
     r"|перевір|ρομπότ|روبوت|ربات|רובוט|रोबोट|หุ่นยนต์"
-    r"|ロボット|認証|로봇|机器人|機器人|验证|驗證|xác minh",
+    r"|ロボット|認証|로봇|机器人|機器人|验证|驗證|xác minh"
+    r"|\bmensch\b|humain|\bumano|człowiek|человек|人間|真人|사람",
     re.IGNORECASE,
 )
+_HOLD = re.compile(
+    r"gedrückt|\bmant[eé]n\w* (?:\w+ ){0,2}(?:puls|presion|pression)|maint(?:enez|enir)\b"
+    r"|t[ie]+ni premuto|tenere premuto|e segure|ingedrukt|przytrzymaj|удержива|basılı tut"
+    r"|håll (?:ned|in)|長押し|按住|长按|길게 누|nhấn và giữ|مع الاستمرار",
+    re.IGNORECASE,
+)
+_HOLD_NAME = re.compile(r"(?<![a-z])hold(?![a-z])|press-?(?:and-?)?hold", re.IGNORECASE)
+_MAX_BUTTON_CHARS = 40
 
 
 def is_bot_check(
@@ -83,6 +92,7 @@ def is_bot_check(
     if _asks_to_read_picture(tree) or _sets_cookie_and_reloads(tree):
         return True
     has_task = any(e.start == e.end and _TASK_NAME.search(e.names) for e in layout.elements)
+    has_task = has_task or _asks_to_hold(tree, layout)
     signs = (
         has_task or (bool(layout.controls) and tree.css_first("form[method=post i]") is not None),
         _TOPIC.search(f"{title} {shown}") is not None,
@@ -91,6 +101,18 @@ def is_bot_check(
     )
     has_prose = sum(len(block.text) > 120 for block in layout.blocks) > 1
     return sum(signs) >= 3 + (has_prose and not has_task) or (has_task and sum(signs) == 2)
+
+
+def _asks_to_hold(tree: LexborHTMLParser, layout: Layout) -> bool:
+    """The page's only button, or a short line that stands for one, is to be held down."""
+    buttons = tree.css("button, [role=button]")
+    if len(buttons) == 1 and _HOLD_NAME.search(f"{buttons[0].id} {buttons[0].attrs.get('class')}"):
+        return True
+    labels = (block.text for block in layout.blocks if block.kind == PARAGRAPH and not block.frames)
+    return len(buttons) < 2 and any(
+        len(label) < _MAX_BUTTON_CHARS and label[-1] not in ".。" and _HOLD.search(label)
+        for label in labels
+    )
 
 
 def _asks_to_read_picture(tree: LexborHTMLParser) -> bool:

@@ -60,7 +60,7 @@ def is_teaser(layout: Layout, kept: list[int], metadata: Metadata) -> bool:
     notices = [blocks[at] for at in near_end if len(blocks[at].text) < _MAX_NOTICE_CHARS]
     if any(_NOTICE.search(x.text.lower()) and not _is_badge(layout, x) for x in notices):
         return True
-    if chars < _TEASER_CHARS and any(_ASKS_SUBSCRIBER.match(x.text) for x in notices):
+    if chars < _TEASER_CHARS and _asks_subscriber(layout, range(prose[0] + 1, near_end.stop)):
         return True
     if metadata.is_paid:
         words = sum([blocks[index].text.count(" ") + 1 for index in kept])
@@ -71,6 +71,18 @@ def is_teaser(layout: Layout, kept: list[int], metadata: Metadata) -> bool:
         if chars < _TEASER_CHARS or (last.kind == PARAGRAPH and last.text.endswith(("…", "..."))):
             return True
     return chars < _LONG_TEASER_CHARS and _has_paywall_box(layout, near_end, metadata.is_paid)
+
+
+def _asks_subscriber(layout: Layout, after_opening: range) -> bool:
+    """Menus, footers and newsletters ask "Already a subscriber?" too."""
+    blocks = layout.blocks[after_opening.start : after_opening.stop]
+    asking = next((block for block in blocks if _ASKS_SUBSCRIBER.match(block.text)), None)
+    if asking is None or any("newsletter" in block.text.lower() for block in blocks):
+        return False
+    at = asking.element
+    while at and layout.elements[at].tag not in ("nav", "header", "footer", "aside"):
+        at = layout.elements[at].parent
+    return not at
 
 
 def _is_badge(layout: Layout, block: Block) -> bool:

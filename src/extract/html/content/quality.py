@@ -1,7 +1,7 @@
 """Whether what was read is the page, a part of it, a wall such as a login, or nothing."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from selectolax.lexbor import LexborHTMLParser
 
@@ -10,7 +10,7 @@ from odysseus_web_mcp.extract.html.content.not_found import is_not_found
 from odysseus_web_mcp.extract.html.content.paywalls import is_teaser
 from odysseus_web_mcp.extract.html.content.shells import is_shell, lacks_scripted_part
 from odysseus_web_mcp.extract.html.dom.blocks import IMAGE, Layout
-from odysseus_web_mcp.extract.html.meta.metadata import Metadata
+from odysseus_web_mcp.extract.html.meta.metadata import Metadata, is_marked_paid
 from odysseus_web_mcp.messages.documents import Quality
 from odysseus_web_mcp.text.characters import weight
 
@@ -18,6 +18,7 @@ _THIN_CHARS = 200
 _WALL_CHARS = 1200
 _NOTICE_CHARS = 600
 _TEASER_CHARS = 120
+_TEASER_BLOCKS = 8
 _MAX_LEFT_OUT = 0.17  # on WCXB, this catches most large losses and few whole pages
 
 _BOILERPLATE_TAGS = frozenset({"nav", "header", "footer", "aside", "select"})
@@ -149,6 +150,8 @@ def judge_main(
         return Verdict(Quality.NOT_FOUND, _NOT_FOUND_WARNING)
     if obstacle:
         return obstacle
+    if len(kept) < _TEASER_BLOCKS and is_marked_paid(tree):  # in other tags than <meta>, too
+        metadata = replace(metadata, is_paid=True)
     if is_teaser(layout, kept, metadata):
         return Verdict(Quality.PARTIAL, _TEASER_WARNING)
     # Shops load offers and reviews late, around a product that is described in full.

@@ -47,7 +47,7 @@ _REDIRECTS = re.compile(
 _PLACEHOLDER = re.compile(r"\{\{[^{}`]{1,80}\}\}")
 _BINDINGS = """#app, [v-cloak], [v-for], [v-if], [ng-app], [data-ng-app], [ng-controller],
     script[src*=vue], script[src*=angular], script[src*=handlebars], script[src*=mustache]"""
-_LOADER_NAME = re.compile("(?<![a-z])load(?:er|ing)|spinner|skeleton|placeholder", re.IGNORECASE)
+_LOADER_NAME = re.compile("(?<![a-z])load(?:er|ing)|spinner|skeleton", re.IGNORECASE)
 _SIDE_PART = re.compile(
     r"comment|disqus|related|recommend|review|sidebar|widget|newsletter|subscri|share|social|cart"
     r"|search|modal|popup|cookie|consent|captcha|video|player|banner|advert|(?<![a-z])ads?(?![a-z])"
@@ -130,9 +130,11 @@ def _is_waiting(tree: LexborHTMLParser, layout: Layout, block: Block) -> bool:
         return says_so
     # The bare word may be a label or a step, and the dots may follow a word of any language.
     element = layout.elements[block.element]
-    if _LOADER_NAME.search(f"{element.names} {block.names}"):
-        return True
-    return says_so and element.tag == "div" and element in layout.anchors.values()
+    names = f"{element.names} {block.names}"
+    if _LOADER_NAME.search(names):
+        return text.count(" ") < 4
+    is_slot = element.tag == "div" and element in layout.anchors.values()
+    return says_so and (is_slot or "placeholder" in names.lower())
 
 
 def _is_side_part(layout: Layout, index: int) -> bool:

@@ -8,7 +8,7 @@ from odysseus_web_mcp.extract.html.dom import styles
 from odysseus_web_mcp.extract.html.dom.blocks import Element
 from odysseus_web_mcp.extract.html.dom.builder import Builder, Closer, Opener
 from odysseus_web_mcp.extract.html.dom.prices import is_former_price
-from odysseus_web_mcp.extract.html.dom.tabs import Tabs
+from odysseus_web_mcp.extract.html.dom.tabs import CLICK_ATTRIBUTES, Tabs
 from odysseus_web_mcp.extract.html.dom.visibility import (
     BLOCK,
     CODE_BOX,
@@ -42,9 +42,10 @@ from odysseus_web_mcp.extract.html.markdown.structure import NAMING_ATTRIBUTES, 
 
 SPECIAL_ATTRIBUTES = frozenset(
     {"style", "hidden", "role", "data-cfemail", "data-toggle", "data-bs-toggle", *SOURCE_ATTRIBUTES}
-    | {"data-a-strike", "data-tab", "popover", *NOTE_ATTRIBUTES}
+    | {"data-a-strike", "data-testid", "data-tab", "popover", *NOTE_ATTRIBUTES, *CLICK_ATTRIBUTES}
 )
-_SPECIAL_BUT_STYLE = SPECIAL_ATTRIBUTES - {"style"}
+# Styles and test ids are common, and few of them say anything.
+_ALWAYS_SPECIAL = SPECIAL_ATTRIBUTES - {"style", "data-testid"}
 _TEX_ATTRIBUTES = frozenset(SOURCE_ATTRIBUTES)
 _NOTE_ATTRIBUTES = frozenset(NOTE_ATTRIBUTES)
 _SHIFTED_TAGS = frozenset({"span", "small", "font", "i", "em", "b"})
@@ -72,7 +73,9 @@ class Special:
         """An element whose class, style or role may hide it, or change what it is."""
         traits = self._visibility.traits_of[attributes.get("class") or ""]
         effects = styles.effects_of(style) if (style := attributes.get("style")) else 0
-        is_plain = not (traits or effects) and _SPECIAL_BUT_STYLE.isdisjoint(attributes)
+        if "rice" in (attributes.get("data-testid") or ""):
+            traits |= PRICE
+        is_plain = not (traits or effects) and _ALWAYS_SPECIAL.isdisjoint(attributes)
         if is_plain and attributes.get("id") not in self._visibility.hidden_ids:
             return opener(node, tag, attributes)
         may_hide = traits or effects or "hidden" in attributes or self._visibility.hidden_ids
@@ -89,6 +92,10 @@ class Special:
             self.tabs.read_around(node, is_declared=True)
             if node.mem_id in self.tabs.labels:
                 return None
+        elif tag in ("a", "li") and not CLICK_ATTRIBUTES.isdisjoint(attributes):
+            self.tabs.read_around(node, is_declared=False)
+            if node.mem_id in self.tabs.labels:
+                return None
         elif (role == "tabpanel" or traits & TAB_PANEL) and self.tabs.is_panel(node, attributes):
             return self._panel(node, tag, attributes, opener)
         if role and tag in ("div", "span") and (part := self._structure.table_part(attributes)):
@@ -97,7 +104,7 @@ class Special:
             opener = self._special_opener(node, tag, attributes, traits, effects) or opener
         close = opener(node, tag, attributes)
         if close and (traits & FOOTNOTE or not _NOTE_ATTRIBUTES.isdisjoint(attributes)):
-            close = self._phrasing.with_note(attributes, close)
+            close = self._phrasing.with_note(node, attributes, close)
         is_struck = traits & STRUCK or effects & styles.STRUCK
         is_struck = is_struck or attributes.get("data-a-strike") == "true"
         if close and (is_struck or (traits & PRICE and is_former_price(node, attributes))):

@@ -182,7 +182,7 @@ def _effect_of_value(name: str, value: list[Any]) -> int:
     first = next(_numbers(value), None)
     if first is None:
         return 0
-    if name == "opacity" and first <= _FAINT:
+    if name == "opacity" and first <= _FAINT and value[0].type != "dimension":  # "0px" is ignored
         return TRANSPARENT if first == 0 else UNSEEN
     if name in ("font-size", "font"):
         return (TEXT_UNSEEN | INHERITED) * (first < (0.2 if value[0].type == "percentage" else 3))

@@ -18,6 +18,15 @@ from odysseus_web_mcp.extract.html.dom.visibility import (
 )
 from odysseus_web_mcp.text.characters import one_line
 
+CLICK_ATTRIBUTES = frozenset(
+    f"{event}{modifier}"
+    for event in ("@click", "x-on:click", "v-on:click")
+    for modifier in ("", ".prevent")
+)
+_SETS_STATE = re.compile(r"([\w.$]+) ?= ?['\"]?([\w#-]+)")
+_TESTS_STATE = re.compile(r"([\w.$]+) ?===? ?['\"]?([\w#-]+)")
+_COMPONENT = re.compile("-tab(?!le|ul|oo)")
+_DIALOG = re.compile("modal|dialog|popup|overlay|drawer", re.IGNORECASE)
 _MAX_TABS = 40
 _MAX_LABEL_CHARS = 80
 _MAX_LABEL_NODES = 30
@@ -49,6 +58,7 @@ class Tabs:
         self.labels: set[int] = set()  # those that move to their panels
         self.panels: dict[int, tuple[str, int]] = {}  # the label, and the number of its set
         self._strips: set[int] = set()
+        self._searched: set[int] = set()  # for panels with titles
 
     def read_around(self, label: LexborNode, is_declared: bool) -> None:
         """Reads the strip that `label` may be in. A declared one calls itself tabs."""
@@ -67,14 +77,14 @@ class Tabs:
         if not labels or len(labels) > _MAX_TABS or any(x.tag != labels[0].tag for x in labels):
             return
         groups = _groups_after(strip)
-        pairs = _by_id(labels, groups) if is_declared else []
+        pairs = _by_state(labels, groups) or (_by_id(labels, groups) if is_declared else [])
         self._add(pairs or _by_order(labels, groups, is_declared))
         if is_declared and not self.labels.intersection(label.mem_id for label in labels):
             self._add_titled(labels)
 
     def read_component(self, group: LexborNode) -> None:
         """A custom element may hold tabs and panels side by side, or only panels with titles."""
-        parts = _boxes(group, 2 * _MAX_TABS)
+        parts = _boxes(group, 2 * _MAX_TABS) if _COMPONENT.search(group.tag or "") else []
         if len(parts) < 2 or len(self._strips) > _MAX_STRIPS:
             return
         self._strips.add(group.mem_id)
@@ -88,16 +98,19 @@ class Tabs:
     def read_radio(self, label: LexborNode, after: LexborNode) -> None:
         """Tabs without scripts repeat a radio button, its label and its panel."""
         before, parent = element_beside(label, "prev"), label.parent
-        if before and parent and before.tag == "input" and _is_named_panel(after.attributes):
+        is_radio = before is not None and before.attributes.get("type") == "radio"
+        if is_radio and parent and _is_named_panel(after.attributes):
             self._strips.add(parent.mem_id)
             self._add([(label, after)])
 
     def is_panel(self, node: LexborNode, attributes: Attributes) -> bool:
         """One that no strip has named may have its label in an attribute, for a script to show."""
         is_new = node.mem_id not in self.panels and len(self._strips) <= _MAX_STRIPS
-        if is_new and _title(attributes) and (parent := node.parent):
+        parent = node.parent if is_new and _title(attributes) else None
+        if parent is not None and parent.mem_id not in self._searched:
+            self._searched.add(parent.mem_id)
             self._strips.add(node.mem_id)
-            self._add_titled(_boxes(parent))
+            self._add_titled([box for box in _boxes(parent) if _is_named_panel(box.attributes)])
         return node.mem_id in self.panels
 
     def _add_titled(self, boxes: list[LexborNode]) -> None:
@@ -135,12 +148,18 @@ def declare_anchor_tabs(tree: LexborHTMLParser, layout: Layout, visibility: Visi
             labels = _boxes(strip)
             pairs = _by_id(labels, _groups_after(strip))
             shown = sum(f"#{panel.id}" not in hidden for _, panel in pairs)
-            if 1 < len(labels) == len(pairs) and shown and labels[0].attrs.get("role") != "tab":
+            is_set = 1 < len(labels) == len(pairs) and not any(_is_dialog(x) for _, x in pairs)
+            if is_set and shown and labels[0].attrs.get("role") != "tab":
                 tabs.read(strip, is_declared=True)
     visibility.has_anchor_tabs = bool(tabs.panels)
     if tabs.panels:
         visibility.withheld.clear()
     return bool(tabs.panels)
+
+
+def _is_dialog(node: LexborNode) -> bool:
+    names = f"{node.tag} {node.attrs.get('role')} {node.attrs.get('class')}"
+    return _DIALOG.search(names, 0, 400) is not None
 
 
 def _strip_around(label: LexborNode) -> LexborNode | None:
@@ -212,12 +231,36 @@ def _by_id(
         panels[panel.attrs.get("aria-labelledby")] = panels[panel.id] = panel
     pairs = []
     for label in labels:
-        control = next((x for x in _boxes(label, 2) if x.tag in _CONTROLS), label)
-        attributes = {**label.attributes, **control.attributes}
+        attributes = {**label.attributes, **_control_in(label).attributes}
         names = [(attributes.get(key) or "").rpartition("#")[2] for key in (*_TARGETS, "id")]
         if name := next((name for name in names if name and name in panels), None):
             pairs.append((label, panels[name]))
     return pairs if len({panel.mem_id for _, panel in pairs}) == len(pairs) else []
+
+
+def _by_state(
+    labels: list[LexborNode], groups: list[list[LexborNode]]
+) -> list[tuple[LexborNode, LexborNode]]:
+    """In Alpine and Vue, a label sets `tab = 'a'`, and its panel shows if `tab === 'a'`."""
+    states = []
+    for label in labels:
+        attributes = {**label.attributes, **_control_in(label).attributes}
+        script = "".join(attributes[key] or "" for key in CLICK_ATTRIBUTES.intersection(attributes))
+        if (state := _SETS_STATE.search(script, 0, 100)) is None:
+            return []
+        states.append(state.groups())
+    panels = {}
+    for panel in (panel for group in groups for panel in group):
+        condition = panel.attrs.get("x-show") or panel.attrs.get("v-show") or ""
+        if state := _TESTS_STATE.search(condition, 0, 100):
+            panels[state.groups()] = panel
+    if not 1 < len(states) == len(panels.keys() & states):
+        return []
+    return [(label, panels[state]) for label, state in zip(labels, states, strict=True)]
+
+
+def _control_in(label: LexborNode) -> LexborNode:
+    return next((x for x in _boxes(label, 2) if x.tag in _CONTROLS), label)
 
 
 def _by_order(

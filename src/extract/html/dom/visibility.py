@@ -83,6 +83,7 @@ _SHOWN_ON_WIDE_SCREENS = re.compile(
     r"(?:(?:\b(?:sm|md|lg|\d?xl|tablet|laptop|desktop)|\bmin-\[\w+\]):"
     r"(?:block|flex|grid|inline|table|contents|not-sr)|\bd-(?:sm|md|lg|xl)-[bfgit])"
 )
+_STRUCK_ON_WIDE_SCREENS = re.compile(r"(?<!\S)(?:(?:sm|md|lg|\d?xl):)?!?(?:tw-)?line-through\b")
 _COLLAPSED = re.compile(
     r"(?<![a-z])(?:tabs?(?![a-z])|tab-?(?:pane|content|item|body)|tabbed|panel?(?![a-z]))"
     r"|accordion|collaps|faq|answer|spoiler|expand|toggle|read-?more|show-?more|disclosure"
@@ -93,13 +94,12 @@ _READ_MORE = re.compile(r"(?:read|show|see) more\W*$", re.IGNORECASE)
 _MAX_TOGGLE_NODES = 30
 _OPENED_ROLES = frozenset({"tabpanel", "region", "doc-footnote", "doc-endnote", "doc-endnotes"})
 _NOTICE = re.compile("modal|dialog|popup|cookie|consent|menu|nav|error|banner")
-_FORMER = re.compile(  # a first sieve, for prices.py
+_MAY_BE_FORMER = re.compile(  # a first sieve, for prices.py
     r"old|was|prev|former|before|compare|crossed|slashed|stri|struck|regular|list|orig|retail"
     r"|normal|standard|rp|uvp"
 )
-_MAY_UNDO = re.compile(
-    r"font|inline|(?<![a-z])(?:text-(?:xs|sm|base|lg|\d?xl|\[)|fs-|col|btn|button|item|cell)"
-)
+_MAY_UNDO = re.compile(r"font|inline|(?<![a-z])(?:text-|bg-|fs-|col|btn|button|item|cell)")
+_LABEL_TAGS = frozenset({"button", "summary", "dt", "label", "h2", "h3", "h4", "h5", "h6"})
 _FADES = re.compile(
     r"fade|anim|reveal|appear|motion|transition|scroll|slide|carousel|swiper|lazy|load|gsap"
     r"|\b(?:aos|wow|data-w-id|data-framer)\b"
@@ -144,21 +144,33 @@ def style_hides(node: LexborNode, attributes: Attributes, effects: int) -> bool:
     if effects & styles.CLEAR_TEXT and node.first_child is not None:
         inside = islice(node.traverse(), 1, _SMALL_NODES)
         return not any("color" in (part.attributes.get("style") or "") for part in inside)
-    if effects & styles.INHERITED and _inherits(node):
+    if effects & styles.INHERITED and _inherits(node, attributes.get("style") or ""):
         return True
     return bool(effects & styles.TEXT_UNSEEN) and _has_own_text(node)
 
 
-def _inherits(node: LexborNode) -> bool:
-    """Whether all inside it is plain text. Layouts set a font size of 0 around boxes, too."""
+def _inherits(node: LexborNode, style: str) -> bool:
+    """Whether a style that hides text holds for all that is inside the element."""
     inside = list(islice(node.traverse(), 1, _SMALL_NODES))
     if len(inside) == _SMALL_NODES - 1:
         return False
+    if "overflow" in style and _follows_label(node):  # a folded section
+        return False
+    boxes = [part for part in islice(node.iter(), _SMALL_NODES) if "class" in part.attributes]
+    if "font" in style and len(boxes) > 1:  # a size of 0 closes the gaps between boxes in a row
+        return False
     for part in inside:
+        if part.tag == "a" and "background" in style:  # a link has a colour of its own
+            return False
         names = f"{part.attributes.get('class')} {part.attributes.get('style')}"
         if part.tag in ("img", "iframe", "video") or _MAY_UNDO.search(names, 0, 1000):
             return False
     return bool(inside)
+
+
+def _follows_label(node: LexborNode) -> bool:
+    before = element_beside(node, "prev")
+    return before is not None and any(x.tag in _LABEL_TAGS for x in islice(before.traverse(), 4))
 
 
 def short_text(node: LexborNode) -> str:
@@ -248,8 +260,12 @@ class _TraitsByClass(dict[str, int]):
             traits = class_traits(classes[:400])
             for name in names:
                 traits |= self._from_sheets.get(name, 0)
-        if ("rice" in classes or "hrough" in classes) and _FORMER.search(classes[:400].lower()):
+        if ("rice" in classes or "hrough" in classes) and _MAY_BE_FORMER.search(
+            classes[:400].lower()
+        ):
             traits |= PRICE
+        if "hrough" in classes and _STRUCK_ON_WIDE_SCREENS.search(classes, 0, 400):
+            traits |= STRUCK
         self[classes] = traits
         return traits
 
@@ -299,7 +315,8 @@ class Visibility:
         if _FADES.search(" ".join([attributes.get("class") or "", *attributes])[:600].lower()):
             return True
         inside = [part.tag for part in islice(node.traverse(), _SMALL_NODES)]
-        return len(inside) == _SMALL_NODES or "h1" in inside or self._is_animated
+        is_large = len(inside) == _SMALL_NODES or "h1" in inside or inside.count("p") > 2
+        return is_large or self._is_animated
 
     @cached_property
     def _is_animated(self) -> bool:

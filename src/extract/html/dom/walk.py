@@ -229,7 +229,7 @@ class _Walk:
 
     def _other(self, node: LexborNode, tag: str, attributes: Attributes) -> Closer:
         """A custom element around blocks is a wrapper, named by its tag: <cart-drawer>."""
-        if "-tab" in tag and "-table" not in tag:
+        if "-tab" in tag:
             self.special.tabs.read_component(node)
         if "-" in tag and not self._out.line.parts:
             first = next(node.iter(), None)

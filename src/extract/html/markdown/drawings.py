@@ -46,10 +46,11 @@ def _mark(path: str) -> str:
     # A circle around the mark has no straight line, and a box has no slanted one.
     lines = [line for figure in figures if any(map(_slant, figure)) for line in figure]
     if not lines:
-        size = _box([line for figure in figures for line in figure])[1] if figures else 0j
-        return DASH if size.real > 3 * size.imag else ""
+        return DASH if _is_bar([line for figure in figures for line in figure]) else ""
     falling, rising = ([line for line in lines if _slant(line) == way] for way in (1, -1))
     corner, size = _box(lines)
+    if any(_box(figure)[1].real < size.real for figure in figures if not any(map(_slant, figure))):
+        return ""  # the level and upright rays of a star, which are no box around it
     if not falling or not rising or _length(falling + rising) < 0.8 * _length(lines):
         return ""
 
@@ -65,6 +66,15 @@ def _mark(path: str) -> str:
         return CROSS if on_one and on_other and _length(falling) > 0.8 * abs(size) else ""
     short_arm = middle(max(falling, key=lambda line: _length([line])))
     return TICK if 0.2 < ratio < 0.8 and short_arm.real < 0.4 < short_arm.imag else ""
+
+
+def _is_bar(lines: list[_Line]) -> bool:
+    """Wide, and exactly level, which a small chart is not."""
+    steps = [end - start for start, end in lines]
+    if not steps or any(min(abs(step.real), abs(step.imag)) > 0.1 for step in steps):
+        return False
+    size = _box(lines)[1]
+    return size.real > 3 * size.imag
 
 
 def _figures(path: str) -> Iterator[list[_Line]]:

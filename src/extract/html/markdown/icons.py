@@ -17,10 +17,11 @@ _MARKS = {
     TICK: "check checkmark tick yes true done ok checked included supported available haken ja",
     DASH: "minus dash remove",
 }
-_COLORS = {
-    CROSS: re.compile(r"-(?:red|rose|danger)\b"),
-    TICK: re.compile(r"-(?:green|emerald|success)\b"),
-}
+_COLORS = (
+    ("red", CROSS, re.compile(r"-(?:red|rose|danger)\b")),
+    ("green", TICK, re.compile(r"-(?:green|emerald|success)\b")),
+)
+_SHAPES = frozenset({"path", "polyline", "polygon", "circle", "rect", "line"})
 _CELL_CLASS = re.compile(
     r"(?<!\S)(?:(?:is|table|feature|status)-+)?"
     r"(?:yes|no|check|tick|cross|included|excluded|(?:un)?available|(?:un)?supported)(?!\S)"
@@ -58,6 +59,15 @@ def mark_of(node: LexborNode, attributes: Attributes) -> str:
     return tick_or_cross(attributes) or (drawings.drawn_mark(node) if node.tag == "svg" else "")
 
 
+def _by_color(svg: LexborNode, classes: str) -> str:
+    """A drawing that we read and don't know may be a red heart or a green arrow."""
+    is_drawn = any(part.tag in _SHAPES for part in islice(svg.traverse(), _MAX_NODES))
+    for color, mark, names in _COLORS:
+        if names.search(classes):
+            return f"[{color} icon]" if is_drawn else mark
+    return _UNKNOWN
+
+
 def cell_icon(cell: LexborNode) -> str:
     """For a cell without text: its icon's label in the page's own words, or else a mark."""
     mark = unknown = ""
@@ -83,8 +93,7 @@ def cell_icon(cell: LexborNode) -> str:
             return label
         if node is not cell or _CELL_CLASS.search(classes[:400].lower()):
             mark = _mark(label) or mark_of(node, attributes) or mark
-        if node.tag == "svg" and not mark:  # only its colour is left to go by
-            unknown = _UNKNOWN
-            mark = next((each for each, color in _COLORS.items() if color.search(classes)), "")
+        if node.tag == "svg" and not mark:
+            unknown = _by_color(node, classes[:400])
         pending += reversed(list(islice(node.iter(), _MAX_NODES)))
     return mark or unknown

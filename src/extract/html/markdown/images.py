@@ -23,7 +23,11 @@ _FORMULA_FILE = re.compile(
 _FORMULA_SIGN = re.compile(r"[\w)] ?[=^≤≥≠≈±] ?[-−\w(]|[√∑∫∂]|\bsqrt\(")
 _NO_FORMULA = re.compile(r"://|[?&]\w+=|\w{16}")  # an address or an id
 _VARIABLE = re.compile(r"[b-zα-ω]|[a-zA-Zα-ω]_[a-z\d]|alpha|theta|lambda|sigma|epsilon|phi|pi|mu")
-_WORD = re.compile(r"[^\W\d_]{4,}")
+_WORD = re.compile(
+    r"(?<![^\W\d_])(?!sqrt|frac|arc|sinh|cosh|tanh|alpha|beta|gamma|delta|theta|lambda|sigma|omega)"
+    r"[^\W\d_]{4,}",
+    re.IGNORECASE,
+)
 TEXT_HOLDERS = frozenset({"p", "td", "dd", "center"})
 _MIN_DESCRIPTION = 12
 _MAX_DESCRIPTION = 500
@@ -43,8 +47,10 @@ def plain_formula(image: LexborNode, attributes: Attributes) -> str:
     has_sign = _FORMULA_SIGN.search(alt) is not None
     if not (alt and (is_named or has_sign)) or _NO_FORMULA.search(alt) or _PICTURE.search(alt):
         return ""
-    if len(_WORD.findall(alt)) > (3 if has_sign else 0):
-        return f"![{alt}]" if is_named else ""
+    words = len(_WORD.findall(alt))
+    if words > (3 if has_sign and is_named else 0) or (alt.isalpha() and len(alt) > 2):
+        is_in_words = has_sign and words <= 3 and " " in alt  # "speed = distance / time"
+        return f"![{alt}]" if is_named or is_in_words else ""
     return f"${alt}$"
 
 

@@ -66,6 +66,8 @@ class Line:
 
 def _are_two_words(before: str, after: str) -> bool:
     """Whether touching elements need a space: CSS may part them, or style one word in pieces."""
+    if before[-1] == "~":  # the end of struck text
+        before = before.rstrip("~") or before
     last, first = before[-1], after[0]
     if last >= _FIRST_UNSPACED_SCRIPT and last.isalpha():
         return False
@@ -107,6 +109,8 @@ def superscript(text: str, before: str) -> str:
         return text
     if len(text) == 2 and text.isdigit() and _WHOLE_PRICE.search(before):
         return f".{text}"
+    if text[0] in ".," and text[1:].isdigit() and before[-1:].isdigit():  # cents
+        return text
     return f"^{text}" if _SIMPLE_SCRIPT.fullmatch(text) else f"^({text})"
 
 

@@ -15,11 +15,15 @@ _FALSE_LINE = re.compile(
     re.MULTILINE,
 )
 LINE_STARTS = frozenset("#`~|[>*+-0123456789")  # of a line that _FALSE_LINE may match
-_CODE = r"^(`{3,})[\w+#-]*\n(?s:.*?)\n\1$|`[^`\n]+`"
+# Our code spans have no space just inside single backticks, so a page's lone one opens none.
+_SPAN = r"(?<!`)(?:`(?! )[^`\n]++(?<! )`|(?P<ticks>`{2,20}+)(?!`).+?(?<!`)(?P=ticks))(?!`)"
+_CODE = r"^(?P<fence>`{3,})[\w+#-]*\n(?s:.*?)\n(?P=fence)$|" + _SPAN
 _CODE_PARTS = re.compile(_CODE, re.MULTILINE)
-_FALSE_LINK = re.compile(_CODE + r"|(\])(?=\(<?(?:https?:|//))", re.MULTILINE | re.IGNORECASE)
-_ANY_LINK = re.compile(_CODE + r"|(\])(?=[(:])", re.MULTILINE)
-_BRACKET = re.compile(r"`[^`\n]+`|([\[\]\\])")
+_FALSE_LINK = re.compile(_CODE + r"|(?P<mark>(?<=\])\((?=<?(?:https?:|//)))", re.M | re.I)
+_ANY_LINK = re.compile(_CODE + r"|(?P<mark>(?<=\])[(:])", re.MULTILINE)
+# A lone backtick would pair with a later one, and make code of the link between them.
+_BESIDE_LINK = re.compile(_CODE + r"|(?P<mark>(?<=\])[(:]|(?<!\\)`)", re.MULTILINE)
+_INSIDE_LINK = re.compile(_SPAN + r"|(?P<mark>[\[\]\\`])")
 _WORD = re.compile(r"[^\s|]+")
 _IN_ADDRESS = str.maketrans({c: f"%{ord(c):02X}" for c in "() <>|`\\"})
 _MAX_DRIFT = 60  # marks that were added before a link move it from its recorded place
@@ -33,7 +37,7 @@ def escape_lines(text: str) -> str:
 
 
 def escape_links(text: str, pattern: re.Pattern[str] = _FALSE_LINK) -> str:
-    return pattern.sub(lambda match: "]\\" if match[2] else match[0], text)
+    return pattern.sub(lambda match: "\\" * bool(match["mark"]) + match[0], text)
 
 
 def with_links(text: str, links: Sequence[tuple[Spot, str, str]]) -> tuple[str, list[Spot]]:
@@ -47,10 +51,10 @@ def with_links(text: str, links: Sequence[tuple[Spot, str, str]]) -> tuple[str, 
         start, end = _around_code(code, start)[0], _around_code(code, end - 1)[1]
         if not position <= start < end <= len(text) or "\n```" in text[start:end]:
             continue
-        before = escape_links(text[position:start], _ANY_LINK)
+        before = escape_links(text[position:start], _BESIDE_LINK)
         if before.endswith(("!", "\\")):  # which would make it an image, or undo its bracket
             before += " "
-        shown = _BRACKET.sub(lambda m: "\\" * bool(m[1]) + m[0], text[start:end])
+        shown = escape_links(text[start:end], _INSIDE_LINK)
         link = f"[{shown}]({url.translate(_IN_ADDRESS)})".replace("\\\\|", "\\|")
         spots.append((length + len(before), href))
         parts += [before, link]

@@ -3,7 +3,9 @@
 import html
 import re
 
-from odysseus_web_mcp.extract.html.dom.visibility import Attributes
+from selectolax.lexbor import LexborNode
+
+from odysseus_web_mcp.extract.html.dom.visibility import Attributes, short_text
 from odysseus_web_mcp.extract.html.markdown import inline
 from odysseus_web_mcp.text.characters import one_line
 
@@ -15,6 +17,7 @@ _TOOLTIPS = (
 _NOTE_LINK = re.compile(r"#(?:user-content-)?(?:fn|footnote|_ftn|endnote)[-_:]?\d")
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 _ONLY_LABEL = re.compile(r"(?:\w+ ){0,3}(?:(?:foot|end)?note|reference|fußnote)\W*\d*\W*", re.I)
+_MARK = re.compile(r"[\[(]?(?:note ?)?(?:\d+|[a-z]|[ivx]+|[^\w®™©]*)[\])]?", re.IGNORECASE)
 _MIN_NOTE_CHARS = 9
 _MAX_NOTE_CHARS = 3000
 
@@ -32,9 +35,12 @@ def inline_note(text: str, before: str) -> str:
     return inline.footnote_mark(text, before) if before and text.isdecimal() else text
 
 
-def held_note(attributes: Attributes) -> str:
-    """The text that a mark shows when it is pointed at or pressed."""
-    for value in filter(None, map(attributes.get, NOTE_ATTRIBUTES + _TOOLTIPS)):
+def held_note(node: LexborNode, attributes: Attributes) -> str:
+    """The text that a mark shows when it is pointed at or pressed. Other tooltips are no notes."""
+    for key in filter(attributes.get, NOTE_ATTRIBUTES + _TOOLTIPS):
+        if key in _TOOLTIPS and not _MARK.fullmatch(short_text(node)[:20]):
+            break
+        value = attributes[key] or ""
         text = one_line(html.unescape(_TAG.sub("", value[:_MAX_NOTE_CHARS])))
         is_id = text.isascii() and " " not in text
         if len(text) >= _MIN_NOTE_CHARS and not is_id and not _ONLY_LABEL.fullmatch(text):

@@ -29,6 +29,9 @@ _COPY_LABEL = re.compile(r"\s*(?:copy(?: code)?(?: to clipboard)?|copied!?)\s*",
 _COPY_CLASS = re.compile(r"copy(?!right)|clipboard")
 _MAX_SHIFTED_CHARS = 12
 _SUBTITLE = re.compile(r"[A-Z][a-z]{3}|\w{3} \w{3}")
+_WORD = re.compile(r"[^\W\d_]{4}|[A-Z]{3}")
+_LETTERS = re.compile(r"[^\W\d_]{2}")
+_BASE = re.compile(r"(?:\d|\b[A-Za-z]|\b[kcm]m|\bft)$")  # of a power: a number, variable or unit
 _MAX_STYLE_DEPTH = 4  # each style rewrites all the text inside it
 
 
@@ -39,7 +42,10 @@ def both(first: Closer, second: Closer) -> None:
 
 def _precedes_text(icon: LexborNode) -> bool:
     """Whether visible text follows the icon or its wrapper. If not, the icon is the content."""
-    after = icon.next or (parent.next if (parent := icon.parent) and parent.tag != "td" else None)
+    parent = icon.parent
+    if parent is None or parent.tag == "button":  # there, a cross means "close"
+        return False
+    after = icon.next or (parent.next if parent.tag != "td" else None)
     if after is not None and after.is_empty_text_node:
         after = after.next
     if after is None or after.is_text_node:
@@ -47,7 +53,8 @@ def _precedes_text(icon: LexborNode) -> bool:
     is_for_screen_readers = (
         class_traits((after.attributes.get("class") or "")[:400]) & SCREEN_READER
     )
-    return not is_for_screen_readers and after.tag != "svg" and after.first_child is not None
+    has_text = after.tag not in ("svg", "ul", "ol") and after.first_child is not None
+    return has_text and not is_for_screen_readers
 
 
 class Phrasing:
@@ -111,7 +118,7 @@ class Phrasing:
             if len(href) > 1 and is_mark:
                 self._cited.setdefault(href[1:], len(out.layout.hrefs))
             if is_mark and len(attributes) > 1:
-                close = self.with_note(attributes, close)
+                close = self.with_note(node, attributes, close)
             is_bare = is_mark and not self._styles and node.text(deep=False).isdecimal()
             is_bare = is_bare and bool(line.parts) and line.parts[-1][-1] not in "[(,-–"
             styler = inline.footnote_mark if is_bare else inline.unless_permalink
@@ -146,35 +153,42 @@ class Phrasing:
         if tag not in ("sup", "sub") and {styler, inline.code_span}.intersection(self._styles):
             return close
         if tag == "sup" and attributes:
-            close = self.with_note(attributes, close)
-        if self._note and styler is inline.superscript:
+            close = self.with_note(node, attributes, close)
+        if self._note and styler is inline.superscript and not _BASE.search(self._touching_text()):
             styler = inline.footnote_mark
         return partial(both, self._style(styler), close)
 
     def raised(self, node: LexborNode, tag: str, attributes: Attributes) -> Closer:
-        """A superscript that is made by a style or a class."""
-        if self._can_shift(node):
+        """A superscript that is made by a style or a class. Badges and units are raised too."""
+        text, before = self._shifted_text(node), self._touching_text()
+        if text and not (_WORD if before else _LETTERS).search(text):
             return self.styled(node, "sup", attributes)
         return self.plain(node, tag, attributes)
 
     def lowered(self, node: LexborNode, tag: str, attributes: Attributes) -> Closer:
-        """A subscript touches the text before it. The class "sub" also names subtitles."""
-        line = self._out.line
-        touches = line.parts and not line.gap
-        if touches and self._can_shift(node) and not _SUBTITLE.search(short_text(node)):
+        """A subscript touches the text before it. The class "sub" also names captions and units."""
+        text, before = self._shifted_text(node), self._touching_text()
+        is_caption = _SUBTITLE.search(text) or (before[-1:].isdigit() and not text.isdecimal())
+        if text and before and not is_caption:
             return self.styled(node, "sub", attributes)
         return self.plain(node, tag, attributes)
 
-    def _can_shift(self, node: LexborNode) -> bool:
-        """It is short, and no tag around it or inside it shifts it already."""
-        is_short = 0 < len(short_text(node)) <= _MAX_SHIFTED_CHARS
+    def _touching_text(self) -> str:
+        """The end of the line so far, unless white space follows it."""
+        line = self._out.line
+        return line.parts[-1][-16:] if line.parts and not line.gap else ""
+
+    def _shifted_text(self, node: LexborNode) -> str:
+        """Its text, if that is short and no tag around it or inside it shifts it already."""
+        text = short_text(node)
         around = node.parent.tag if node.parent else ""
         inside = (part.tag for part in islice(node.traverse(), 4))
-        return is_short and {"sup", "sub"}.isdisjoint((around, *inside))
+        is_shifted = not {"sup", "sub"}.isdisjoint((around, *inside))
+        return "" if is_shifted or len(text) > _MAX_SHIFTED_CHARS else text
 
-    def with_note(self, attributes: Attributes, close: Closer) -> Closer:
+    def with_note(self, node: LexborNode, attributes: Attributes, close: Closer) -> Closer:
         """Adds the note that a mark holds in an attribute, unless the mark leads to a copy."""
-        note, href = notes.held_note(attributes), attributes.get("href") or ""
+        note, href = notes.held_note(node, attributes), attributes.get("href") or ""
         if not note or not self._out.line.parts or (href[1:] and self._has_anchor(href[1:])):
             return close
         self._note = note

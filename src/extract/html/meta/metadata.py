@@ -23,7 +23,9 @@ _DATE_KEYS = (
 )
 _AUTHOR_MARKUP = '[rel~="author"], [itemprop~="author"], .author-name, .byline .author, .p-author'
 _META_NAMES = frozenset({"name", "property", "itemprop", "http-equiv"})
-_PRODUCT_MARKUP = '[itemtype$="/Product"]'
+_PRODUCT_MARKUP = '[itemtype$="/Product"], [typeof$="Product"]'
+_FREE_MARKUP = '[itemprop~="isAccessibleForFree"], [property$="isAccessibleForFree"]'
+_PAID_TEXT = re.compile(r"(?:Article|Posting|Report|Review|CreativeWork|Page|PageElement)$")
 _DATE_MARKUP = '[itemprop~="datePublished"], time[pubdate], time.published, time.dt-published'
 _BY = re.compile(r"^(?:(?:written|posted) )?by:? ", re.IGNORECASE)
 
@@ -88,6 +90,8 @@ def read_metadata(tree: LexborHTMLParser) -> Metadata:
     description = meta.get("description") or meta.get("og:description") or ""
     is_article = any(name.endswith(("Article", "Posting")) for name in data.types)
     has_offer = not is_article or "product" in meta.get("og:type", "")
+    is_paid = data.is_paid() or meta.get("article:content_tier") == "locked"
+    says_if_free = "isaccessibleforfree" in meta or "schema:isaccessibleforfree" in meta
     return Metadata(
         title=_title(tree, meta, data)[:_MAX_TITLE],
         author=_author(tree, stated, data),
@@ -97,8 +101,21 @@ def read_metadata(tree: LexborHTMLParser) -> Metadata:
         refresh=meta.get("http-equiv refresh", ""),
         linked_data=data,
         offer=read_offer(data.items, tree.css(_PRODUCT_MARKUP), meta) if has_offer else Offer(),
-        is_paid=data.is_paid() or meta.get("article:content_tier") == "locked",
+        is_paid=is_paid or (says_if_free and is_marked_paid(tree)),
     )
+
+
+def is_marked_paid(tree: LexborHTMLParser) -> bool:
+    """By microdata or RDFa, of a text. A museum or a concert that charges says the same."""
+    for node in tree.css(_FREE_MARKUP)[:10]:
+        value = node.attrs.get("content") or node.attrs.get("href") or node.text(deep=False)
+        scope, kind = node.parent, ""
+        while scope is not None and not kind:
+            kind = scope.attrs.get("itemtype") or scope.attrs.get("typeof") or ""
+            scope = scope.parent if scope.tag != "html" else None
+        if value.strip().lower().endswith("false") and (not kind or _PAID_TEXT.search(kind)):
+            return True
+    return False
 
 
 def _title(tree: LexborHTMLParser, meta: dict[str, str], data: LinkedData) -> str:

@@ -1,6 +1,8 @@
 """The next page of a paged article, thread or list."""
 
 import re
+from collections.abc import Iterator
+from itertools import islice
 from urllib.parse import parse_qsl
 
 from selectolax.lexbor import LexborHTMLParser
@@ -11,7 +13,8 @@ from odysseus_web_mcp.text.urls import web_url
 _MAX_CANDIDATES = 20
 _OFFSET = -9  # in place of the number of a page that is picked by an offset or a cursor
 _NEXT_PAGE = """next page, go to next page, go to the next page, older posts, older entries,
-    older articles, nächste seite, page suivante, página siguiente, siguiente página,
+    older articles, nächste seite, zur nächsten seite, page suivante, aller à la page suivante,
+    página siguiente, siguiente página, ir a la página siguiente,
     próxima página, pagina successiva, volgende pagina, następna strona, следующая страница, 下一页,
     下一頁, 次のページ, 次のページへ, 다음 페이지"""
 _NEXT = """next 10, next 20, next 25, next 50, next 100, next results, more results, older comments,
@@ -23,6 +26,15 @@ _SAYS_PAGE = {  # by label: whether it says that it leads to a page of the same 
     for labels in (_NEXT, _NEXT_PAGE)
     for label in labels.split(",")
 }
+_SAYS_NEXT_PAGE = re.compile(
+    r"(?:(?:go ?to|view|show|load) )?(?:the )?next (?:results? )?page"
+    r"(?: of \w+)?\W*(?:page )?\d*\)?"
+)
+_PAGED_HREF = re.compile(
+    r"[?&][\w-]{0,20}(?:pag|seite|start|offset|from|skip|after|cursor|next|token|\bp[gn]?=)"
+    r"|(?:/|page?[_-]?|seite-)\d{1,3}(?:/|\.html?)?$",
+    re.IGNORECASE,
+)
 _ARROWS = " ›>→»←«‹<▶►❯….[]"
 _PAGE_KEY = re.compile(r"(?:.*[-_])?(?:page?d?|pg|pn|p|pagina|seite)(?:[-_]?n\w{0,5})?", re.I)
 _POSITION_KEY = re.compile(r"start|offset|from|skip|after|cursor|next|max-results", re.IGNORECASE)
@@ -53,13 +65,7 @@ def find_next_page(
         if target and (not is_post or continues(target) or _is_later_page(target)):
             return target
 
-    numbered: dict[str, str] = {}
-    onward = []
-    for text, href in zip(layout.link_texts, layout.hrefs, strict=True):
-        if text.isdecimal():
-            numbered[href] = text
-        elif (label := text.strip(_ARROWS).lower() or text) in _SAYS_PAGE:
-            onward.append((label, href))
+    numbered, onward = _pager_links(tree, layout)
     if number is not None and _may_be_id(url) and not _has_pager(numbered, base, series):
         return next((resolve(href) for label, href in onward if _SAYS_PAGE[label]), "")
     for label, href in onward[-_MAX_CANDIDATES:]:
@@ -81,6 +87,39 @@ def find_next_page(
     paged = [href for href in layout.hrefs if "pag" in href or "seite" in href]
     targets = filter(None, map(resolve, list(filter(wanted.search, paged))[:_MAX_CANDIDATES]))
     return next((target for target in targets if number != _OFFSET and continues(target)), "")
+
+
+def _pager_links(
+    tree: LexborHTMLParser, layout: Layout
+) -> tuple[dict[str, str], list[tuple[str, str]]]:
+    """The number that each numbered link shows, and the label and href of each onward one."""
+    numbered: dict[str, str] = {}
+    onward, icons = [], []
+    for text, href in zip(layout.link_texts, layout.hrefs, strict=True):
+        if text.isdecimal():
+            numbered[href] = text
+        elif (label := text.strip(_ARROWS).lower() or text) in _SAYS_PAGE:
+            onward.append((label, href))
+        elif "next" in label and _SAYS_NEXT_PAGE.fullmatch(label):
+            onward.append(("next page", href))
+        if len(text) < 2 and not text.isdecimal():
+            icons.append(href)
+    return numbered, [*onward, *_icon_labels(tree, icons)]
+
+
+def _icon_labels(tree: LexborHTMLParser, hrefs: list[str]) -> Iterator[tuple[str, str]]:
+    """Of links that show only an icon or an arrow, those whose hidden label says "next"."""
+    wanted = {href for href in hrefs if _PAGED_HREF.search(href, 0, 500)}
+    links = (x for x in tree.tags("a") if x.attrs.get("href") in wanted) if wanted else iter(())
+    for link in islice(links, _MAX_CANDIDATES):
+        parts = [x for x in (*islice(link.traverse(), 6), link.parent or link) if x.is_element_node]
+        labels = [part.attrs.get(key) or "" for part in parts for key in ("aria-label", "title")]
+        for label in (*labels, *(part.text(deep=False) for part in parts)):
+            label = label[:80].strip().lower()
+            label = "next page" if _SAYS_NEXT_PAGE.fullmatch(label) else label
+            if len(label) > 1 and label in _SAYS_PAGE:
+                yield label, link.attrs.get("href") or ""
+                break
 
 
 def _has_pager(numbered: dict[str, str], base: str, series: _Series) -> bool:
