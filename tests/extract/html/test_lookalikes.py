@@ -70,6 +70,8 @@ def test_text_that_a_reader_sees_or_can_open_stays(html):
         '<x-tabulator><div title="A">a<p>1</div><div title="B" hidden>secret<p>2</div>',
         LINKS.format("a", "b") + '<div id="a">A</div><div id="b" class="modal" hidden>secret</div>',
         '<p><a href="#" @click="a = 1">Like</a><a href="#" @click="a = 2">Share</a></p><p>A<p>B',
+        '<ul><li><a href="/a" @click="shut()">A</a><li><a href="/b" @click="shut()">B</a></ul>'
+        '<div x-show="first">One</div><div x-show="second">Two</div>',
     ],
 )
 def test_forms_tooltips_and_dialogs_are_no_tabs(html):

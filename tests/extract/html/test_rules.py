@@ -43,3 +43,11 @@ def test_a_doubtful_line_outside_an_articles_body_is_dropped():
     content = f'{head}<p>Our pick of the week.</p><div class="body">{PROSE}</div>'
     assert "Our pick" not in kept_text(content, {**SURE, "Our pick": 0.8})
     assert "Our pick" in kept_text(content, {**SURE, "Our pick": 0.95})
+
+
+def test_likely_prose_stays_in_the_middle_of_an_article_but_not_after_it():
+    head = '<meta property="og:type" content="article">'
+    tides = "The tides were measured again in March, and had risen by a finger at every station."
+    box, chances = f"<div><p>{tides}</p><p>{tides} Twice.</p></div>", {**SURE, tides: 0.55}
+    assert tides in kept_text(f"{head}<div>{PROSE}</div>{box}<div>{PROSE}</div>", chances)
+    assert tides not in kept_text(f"{head}<div>{PROSE}</div>{box}", chances)

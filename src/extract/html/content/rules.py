@@ -108,6 +108,16 @@ def gaps(page: Selection) -> Mask:
     return found
 
 
+def prose_within_article(page: Selection) -> Mask | None:
+    """An article's higher threshold is meant for what surrounds it, not for its middle."""
+    if not page.is_article or page.metadata.is_for_sale:
+        return None
+    shape, run = page.shape, page.kept.cumsum()
+    is_likely = (shape.prose > 0) & (shape.link_density < 0.4) & (page.chance > 0.5)
+    inside: Mask = is_likely & (run > 0) & (run < run[-1]) & page.is_text
+    return inside
+
+
 def tables_within_text(page: Selection) -> Mask:
     """A table of figures with kept text on both sides, even in a box that is named a widget."""
     shape = page.shape
@@ -275,6 +285,7 @@ RULES: tuple[tuple[Callable[[Selection, Mask], None], Callable[[Selection], Mask
     (Selection.ban, navigation_tables),
     (Selection.remove, outside_article_body),
     (Selection.add, gaps),
+    (Selection.add, prose_within_article),
     (Selection.force, tables_within_text),
     (Selection.add, rest_of_lists),
     (Selection.add, holes_in_manual),

@@ -8,7 +8,7 @@ from odysseus_web_mcp.extract.html.dom import styles
 from odysseus_web_mcp.extract.html.dom.blocks import Element
 from odysseus_web_mcp.extract.html.dom.builder import Builder, Closer, Opener
 from odysseus_web_mcp.extract.html.dom.prices import is_former_price
-from odysseus_web_mcp.extract.html.dom.tabs import CLICK_ATTRIBUTES, Tabs
+from odysseus_web_mcp.extract.html.dom.tabs import CLICK_ATTRIBUTES, Tabs, only_runs_script
 from odysseus_web_mcp.extract.html.dom.visibility import (
     BLOCK,
     CODE_BOX,
@@ -92,7 +92,7 @@ class Special:
             self.tabs.read_around(node, is_declared=True)
             if node.mem_id in self.tabs.labels:
                 return None
-        elif tag in ("a", "li") and not CLICK_ATTRIBUTES.isdisjoint(attributes):
+        elif tag in ("a", "li") and only_runs_script(attributes):
             self.tabs.read_around(node, is_declared=False)
             if node.mem_id in self.tabs.labels:
                 return None

@@ -157,6 +157,12 @@ def declare_anchor_tabs(tree: LexborHTMLParser, layout: Layout, visibility: Visi
     return bool(tabs.panels)
 
 
+def only_runs_script(attributes: Attributes) -> bool:
+    """Whether it answers a click in Alpine or Vue, and leads to no other page."""
+    href = attributes.get("href") or "#"
+    return not CLICK_ATTRIBUTES.isdisjoint(attributes) and href.startswith(("#", "javascript:"))
+
+
 def _is_dialog(node: LexborNode) -> bool:
     names = f"{node.tag} {node.attrs.get('role')} {node.attrs.get('class')}"
     return _DIALOG.search(names, 0, 400) is not None
