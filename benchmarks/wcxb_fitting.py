@@ -31,12 +31,12 @@ BOOSTING = {
 }
 ROWS_PER_UNIT_OF_WEIGHT = 220  # light blocks are sampled, which trains several times faster
 
-HIDDEN_UNITS = 64
-STEPS = 5000
+HIDDEN_UNITS = 128
+STEPS = 10_000
 BATCH = 256
 LEARNING_RATE = 0.004
 WEIGHT_DECAY = 0.35
-DROPOUT = 0.15
+DROPOUT = 0.3
 
 
 @dataclass(frozen=True, slots=True)
