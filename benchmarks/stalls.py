@@ -120,14 +120,14 @@ CASES = [
     # The first two replies are just small enough to be read on the event loop.
     Case(
         "a provider's reply of marks",
-        lambda: provider_reply("**[a](/ &lt;&gt;" * 13, 100),
+        lambda: provider_reply("**[a](/ &lt;&gt;" * 5, 100),
         "application/json",
         [{"queries": ["needle", "a b", "c"], "count": 20}],
         path="/search",
     ),
     Case(
         "a provider's invisible characters",
-        lambda: provider_reply("a\x7f" * 105, 100).replace("\\u007f", "\x7f"),
+        lambda: provider_reply("a\x7f" * 45, 100).replace("\\u007f", "\x7f"),
         "application/json",
         [{"queries": ["needle", "a b", "c"], "count": 20}],
         path="/search",

@@ -42,7 +42,7 @@ _GRACE_S = 0.1  # letting an abandoned job end is cheaper than a new process
 _LARGE_PAGE_BYTES = 4 * MB
 _ORDINARY_BYTES = MB
 _ORDINARY_PARTS = 10_000  # tags, links or lines
-_INLINE_CHARS = 50_000
+_INLINE_CHARS = 25_000
 _INLINE_TAGS = 1000
 
 

@@ -13,7 +13,7 @@ else:
     from backports import zstd
 
 ACCEPT_ENCODING = "gzip, deflate, br, zstd"
-_PIECE = 256 * 1024
+_PIECE = 64 * 1024  # other calls get their turn between pieces
 _GZIP_MARK = b"\x1f\x8b\x08"
 _MAX_LAYERS = 4
 _MAX_MEMBERS = 4096  # each gzip member or zstd frame costs a new decompressor, even if empty

@@ -9,7 +9,8 @@ from odysseus_web_mcp.text.urls import host_of, is_within, parse_web_url
 
 def allows(query: Query, url: str, whole_segments: bool = True) -> bool:
     wanted = not query.include_domains or covers(query.include_domains, url, whole_segments)
-    return wanted and not covers(query.exclude_domains, url, whole_segments)
+    unwanted = query.exclude_domains and covers(query.exclude_domains, url, whole_segments)
+    return wanted and not unwanted
 
 
 def covers(entries: Iterable[str], url: str, whole_segments: bool = True) -> bool:

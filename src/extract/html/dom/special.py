@@ -32,10 +32,7 @@ from odysseus_web_mcp.extract.html.dom.visibility import (
 )
 from odysseus_web_mcp.extract.html.markdown import inline
 from odysseus_web_mcp.extract.html.markdown.code import holds_lines
-from odysseus_web_mcp.extract.html.markdown.maths import (
-    SOURCE_ATTRIBUTES,
-    has_source,
-)
+from odysseus_web_mcp.extract.html.markdown.maths import SOURCE_ATTRIBUTES, has_source
 from odysseus_web_mcp.extract.html.markdown.notes import NOTE_ATTRIBUTES, inline_note
 from odysseus_web_mcp.extract.html.markdown.phrasing import Phrasing, both
 from odysseus_web_mcp.extract.html.markdown.structure import NAMING_ATTRIBUTES, Structure

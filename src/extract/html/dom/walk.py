@@ -17,15 +17,10 @@ from odysseus_web_mcp.extract.html.dom.posts import mark_posts
 from odysseus_web_mcp.extract.html.dom.rows import Rows
 from odysseus_web_mcp.extract.html.dom.special import READ_ATTRIBUTES, SPECIAL_ATTRIBUTES, Special
 from odysseus_web_mcp.extract.html.dom.tabs import declare_anchor_tabs
-from odysseus_web_mcp.extract.html.dom.visibility import (
-    Attributes,
-    Visibility,
-)
+from odysseus_web_mcp.extract.html.dom.visibility import Attributes, Visibility
 from odysseus_web_mcp.extract.html.markdown import embeds
 from odysseus_web_mcp.extract.html.markdown.code import is_listing
-from odysseus_web_mcp.extract.html.markdown.maths import (
-    is_formula_address,
-)
+from odysseus_web_mcp.extract.html.markdown.maths import is_formula_address
 from odysseus_web_mcp.extract.html.markdown.phrasing import STYLERS, Phrasing, both
 from odysseus_web_mcp.extract.html.markdown.structure import MAX_NAMES, Structure
 
