@@ -41,9 +41,9 @@ def reference_server():
     """In its fastest set-up: with no Node on PATH it keeps to its Python extractor."""
     program = peer_environment("mcp-server-fetch", "2026.10.24") / "mcp-server-fetch"
     command = [program, "--ignore-robots-txt", "--allow-private-ips"]
-    return Server(
-        {"PATH": "", "HOME": os.devnull, "WEB_MCP_SEARCH_PROVIDER_CHAIN": "searxng"}, command
-    )
+    # The peer reads neither setting, but `Server` starts nothing that could reach a real service.
+    closed = {"WEB_MCP_SEARCH_PROVIDER_CHAIN": "searxng", "WEB_MCP_SITE_READERS": "false"}
+    return Server({"PATH": "", "HOME": os.devnull, **closed}, command)
 
 
 def peer_fetch(peer, url, **arguments):
