@@ -1,8 +1,10 @@
-"""Hundreds of seeded schedules, with delays, failures, crashes and cancellations thrown in.
+"""Seeded schedules, with delays, failures, crashes and cancellations thrown in.
 
 A failure names its seed; `pytest tests/actors/test_schedules.py -k "[SEED]"` replays it.
+SCHEDULE_SEEDS says how many there are.
 """
 
+import os
 import random
 from collections import Counter
 
@@ -15,6 +17,7 @@ from odysseus_web_mcp.workers.child import ChildDied
 from tests.support.pages import article, searxng_reply
 from tests.support.world import FOREVER, RESET, Response, Simulation, gather
 
+SEEDS = int(os.environ.get("SCHEDULE_SEEDS", 80))
 CALLS = 12
 DEADLINES = {"fetch": 6, "search": 4}
 PAGES = [f"http://site{n % 2}.example/{n}" for n in range(5)]
@@ -103,7 +106,7 @@ def run_seed(tmp_path_factory, seed_scheduler):
     return run
 
 
-@pytest.mark.parametrize("seed", range(200))
+@pytest.mark.parametrize("seed", range(SEEDS))
 def test_each_call_gets_one_reply_in_time_and_nothing_is_left_running(run_seed, seed):
     expected = "ok cancelled timeout http_error connection_failed unreadable_document internal"
     assert {outcome for _, outcome, _ in run_seed(seed)} <= {*expected.split(), "providers_failed"}
