@@ -118,7 +118,7 @@ def test_a_page_that_starts_with_text_is_still_a_page():
     assert read("Notice: a, b\n<p>One, two</p>\n<p>Three</p>", "text/html").kind is Kind.HTML
 
 
-@pytest.mark.parametrize("body", [gzip.compress(b"a,b\n"), b"a,b\n", b"\x1fa,b\n"])
+@pytest.mark.parametrize("body", [gzip.compress(b"a,b\n", mtime=0), b"a,b\n", b"\x1fa,b\n"])
 def test_a_gz_file_is_unpacked_however_its_bytes_arrive(body):
     decoder = Decoder("", unpack_file=True)
     assert b"".join(p for byte in body for p in decoder.feed(bytes([byte]))).endswith(b"a,b\n")
