@@ -3,7 +3,7 @@
 #   ./run-web-mcp.sh                    serve MCP on stdio
 #   ./run-web-mcp.sh COMMAND ...        the command line; see --help
 #   ./run-web-mcp.sh --install [EXTRAS] only install, with extras such as render
-#   ./run-web-mcp.sh --test [ARGS]      install the dev extra and run the tests; with no ARGS, four at a time
+#   ./run-web-mcp.sh --test [ARGS]      install the dev extra and run the tests; with no ARGS, three at a time
 # Stdout belongs to the protocol. Once installed, only shell built-ins run: PATH may be empty.
 set -eu
 
@@ -175,7 +175,7 @@ case ${1:-} in
 --install) say "ready" ;;
 --test)
     shift
-    [ $# -gt 0 ] || set -- --numprocesses 4 --dist worksteal
+    [ $# -gt 0 ] || set -- --numprocesses 3 --dist loadfile --no-loadscope-reorder
     cd "$root" && exec "$python" -m pytest -q "$@"
     ;;
 *)

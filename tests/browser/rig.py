@@ -106,6 +106,10 @@ class Rig:
     def render(self, url, seconds=40):
         return self.start(url, seconds).result()
 
+    def warm_up(self, site):
+        """Call it before a short deadline, which a starting browser could use up."""
+        self.render(site.page("/warm-up", PROSE))
+
     def text(self, url, seconds=40):
         return text_of(self.render(url, seconds))
 

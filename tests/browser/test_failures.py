@@ -108,6 +108,7 @@ def test_a_body_that_expands_without_bound(rig, site):
 @pytest.mark.parametrize("loop", ["for (;;);", "for (;;) alert(1)"])
 def test_an_endless_script_is_stopped_and_the_next_page_renders(rig, site, loop):
     script = f"show('before the loop'); setInterval(() => {{ {loop} }})"
+    rig.warm_up(site)
     rendered = rig.render(site.page("/", scripted(script)), seconds=4.5)
     assert "before the loop" in text_of(rendered)
     assert "parts may be missing" in rendered.warnings[0]
@@ -115,6 +116,7 @@ def test_an_endless_script_is_stopped_and_the_next_page_renders(rig, site, loop)
 
 
 def test_a_page_with_nothing_to_show_times_out(rig, site):
+    rig.warm_up(site)
     silent = rig.start(site.route("/silent", lambda request: request.hang()), seconds=2)
     assert rig.failure(site.page("/", scripted("for (;;);", "")), seconds=2).code is Code.TIMEOUT
     assert silent.exception().code is Code.TIMEOUT

@@ -135,6 +135,7 @@ def test_stuck_pages_give_way_to_one_that_is_waiting(rig, site, monkeypatch):
 
 
 def test_a_page_that_never_settles_is_returned_with_a_warning(rig, site):
+    rig.warm_up(site)
     rendered = rig.render(site.page("/", scripted("setInterval(show, 50, 'more')")), seconds=4)
     assert "more" in text_of(rendered)
     assert "still loading" in rendered.warnings[0]
