@@ -1,6 +1,6 @@
 """Entries of the domain lists: `github.com`, or with a path, `github.com/python`."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from urllib.parse import unquote
 
 from odysseus_web_mcp.messages.search import Query
@@ -9,12 +9,13 @@ from odysseus_web_mcp.text.urls import host_of, is_within, parse_web_url
 
 def allows(query: Query, url: str, whole_segments: bool = True) -> bool:
     wanted = not query.include_domains or covers(query.include_domains, url, whole_segments)
-    unwanted = query.exclude_domains and covers(query.exclude_domains, url, whole_segments)
-    return wanted and not unwanted
+    return wanted and not covers(query.exclude_domains, url, whole_segments)
 
 
-def covers(entries: Iterable[str], url: str, whole_segments: bool = True) -> bool:
+def covers(entries: Collection[str], url: str, whole_segments: bool = True) -> bool:
     """Paths match in any letter case. A typed `site:` is a prefix, not `whole_segments`."""
+    if not entries:  # the usual case, which need not parse the URL
+        return False
     parsed = parse_web_url(url)
     host, own_path = host_of(url), _folded(parsed.pathname if parsed else "")
     for entry in entries:

@@ -1,6 +1,6 @@
 """A page cut into blocks of text, with the elements that hold them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Final, NamedTuple
 
@@ -84,6 +84,10 @@ class Layout:
     pictures: list[int] = field(default_factory=list)  # for each <img>, the block at or after it
     controls: list[int] = field(default_factory=list)  # the same for each button and field
     posts: list[PostHeading] = field(default_factory=list)
+
+    def hrefs_in(self, element: Element) -> Iterator[str]:
+        blocks = self.blocks[element.start : element.end]
+        return (self.hrefs[link] for block in blocks for _, link in block.spots)
 
     def merge_blocks(self, element: int, block: Block) -> None:
         """Put one block in place of all those of an element that has just ended."""

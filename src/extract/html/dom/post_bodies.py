@@ -162,7 +162,7 @@ def bodies_beside(layout: Layout, times: Sequence[int]) -> list[Found]:
                 break
             path.append(elements[path[-1]].parent)
         whole = elements[path[-1]]
-        hrefs = (layout.hrefs[i] for b in blocks[whole.start : whole.end] for _, i in b.spots)
+        hrefs = layout.hrefs_in(whole)
         is_signed = whole.start < whole.end and _AUTHOR_NAME.search(blocks[whole.start].names)
         if not (is_signed or any(PROFILE_LINK.search(href, 0, 200) for href in islice(hrefs, 8))):
             continue

@@ -130,8 +130,7 @@ def _are_no_discussion(layout: Layout, posts: list[Found]) -> bool:
         return False
     if len(posts) < 4 and not all(x.stamp and x.stamp.author for x in posts):
         return True  # the parts of one article
-    post = elements[first.post]
-    hrefs = (layout.hrefs[i] for b in layout.blocks[post.start : post.end] for _, i in b.spots)
+    hrefs = layout.hrefs_in(elements[first.post])
     is_named = _DISCUSSION.search(around) or first.kind.startswith(("post", "commt", "cooked"))
     return not is_named and not any(PROFILE_LINK.search(href, 0, 200) for href in hrefs)
 

@@ -7,7 +7,6 @@ from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
 from odysseus_web_mcp.extract.html.dom import styles
 
-_GONE = styles.REMOVED | styles.UNSEEN
 _SIMPLE_SELECTOR = re.compile(r"[.#][\w-]+")
 _CSS_COMMENT = re.compile(r"/\*.*?(?:\*/|$)", re.DOTALL)
 _CSS_PIECE = re.compile(r"([^{}]*)([{}]|$)")
@@ -61,8 +60,8 @@ def effects_by_name(tree: LexborHTMLParser) -> dict[str, int]:
                     copied += [(x, "text-decoration:line-through") for x in selector.split(",")]
                 elif not open_rules and "list-style" in text and (kind := _LETTERED.search(text)):
                     copied += [(x, kind[0]) for x in selector.split(",")]
-                if effects & (_GONE | styles.STRUCK):
-                    effect = styles.REMOVED if effects & _GONE else styles.STRUCK
+                if effects & (styles.GONE | styles.STRUCK):
+                    effect = styles.REMOVED if effects & styles.GONE else styles.STRUCK
                     found |= dict.fromkeys(map(str.strip, selector.split(",")), effect)
                 elif effects & (styles.RAISED | styles.LOWERED):
                     effect = styles.RAISED if effects & styles.RAISED else styles.LOWERED

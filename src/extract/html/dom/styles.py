@@ -18,6 +18,7 @@ CLEAR_TEXT = 256  # a transparent colour, which children inherit
 INHERITED = 512  # the text of children is unseen too, unless their classes undo it
 RAISED = 1024  # as a superscript is
 LOWERED = 2048
+GONE = REMOVED | UNSEEN
 
 _MAX_CACHED_CHARS = 600
 _FAINT = 0.05  # of full opacity

@@ -237,7 +237,7 @@ def _by_id(
         panels[panel.attrs.get("aria-labelledby")] = panels[panel.id] = panel
     pairs = []
     for label in labels:
-        attributes = {**label.attributes, **_control_in(label).attributes}
+        attributes = _label_attributes(label)
         names = [(attributes.get(key) or "").rpartition("#")[2] for key in (*_TARGETS, "id")]
         if name := next((name for name in names if name and name in panels), None):
             pairs.append((label, panels[name]))
@@ -250,7 +250,7 @@ def _by_state(
     """In Alpine and Vue, a label sets `tab = 'a'`, and its panel shows if `tab === 'a'`."""
     states = []
     for label in labels:
-        attributes = {**label.attributes, **_control_in(label).attributes}
+        attributes = _label_attributes(label)
         script = "".join(attributes[key] or "" for key in CLICK_ATTRIBUTES.intersection(attributes))
         if (state := _SETS_STATE.search(script, 0, 100)) is None:
             return []
@@ -265,8 +265,10 @@ def _by_state(
     return [(label, panels[state]) for label, state in zip(labels, states, strict=True)]
 
 
-def _control_in(label: LexborNode) -> LexborNode:
-    return next((x for x in _boxes(label, 2) if x.tag in _CONTROLS), label)
+def _label_attributes(label: LexborNode) -> Attributes:
+    """Its own, and those of the link or button inside it."""
+    control = next((x for x in _boxes(label, 2) if x.tag in _CONTROLS), label)
+    return {**label.attributes, **control.attributes}
 
 
 def _by_order(

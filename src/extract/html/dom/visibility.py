@@ -107,7 +107,6 @@ _FADES = re.compile(
 UNREAD = frozenset({"svg", "script", "style", "select", "img", "input", "template", "-comment"})
 _SMALL_NODES = 30  # a wrapper with more is part of the layout
 _PLAIN_TEXT_TAGS = frozenset({"span", "b", "i", "em", "strong", "small", "font", "p", "div"})
-_GONE = styles.REMOVED | styles.UNSEEN
 _SHEET_TRAITS = {
     styles.REMOVED: HIDDEN_BY_SHEET,
     styles.STRUCK: STRUCK,
@@ -130,11 +129,11 @@ def hides_itself(attributes: Attributes, classes: str) -> bool:
     if "hidden" in attributes or class_traits(classes[:400]) & HIDDEN:
         return True
     style = attributes.get("style")
-    return bool(style and styles.effects_of(style) & _GONE)
+    return bool(style and styles.effects_of(style) & styles.GONE)
 
 
 def style_hides(node: LexborNode, attributes: Attributes, effects: int) -> bool:
-    if effects & _GONE:
+    if effects & styles.GONE:
         return True
     # Scripts fade text in as the reader scrolls, and find it by its class or data.
     if effects & styles.TRANSPARENT and not any(

@@ -125,9 +125,8 @@ def _microdata(scope: LexborNode) -> list[Item]:
     offers = []
     is_rdfa = "typeof" in scope.attrs
     field = _RDFA_FIELD if is_rdfa else '[itemprop~="{0}"]'
-    for holder in scope.css('[typeof$="Offer"]' if is_rdfa else field.format("offers"))[:20] or [
-        scope
-    ]:
+    holders = scope.css('[typeof$="Offer"]' if is_rdfa else field.format("offers"))
+    for holder in holders[:20] or [scope]:
         nodes = {name: holder.css_first(field.format(name)) for name in _FIELDS}
         offers.append(
             {
