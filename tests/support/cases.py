@@ -15,11 +15,15 @@ from odysseus_web_mcp.tools.replies import to_json
 from tests.support.world import Response
 
 FOLDER = Path(__file__).parents[1] / "cases" / "data"
-CASES = {case["name"]: case for case in json.loads((FOLDER / "cases.json").read_text("utf-8"))}
+_FIRST, _SECOND = (
+    json.loads((FOLDER / name).read_text("utf-8")) for name in ("cases.json", "cases-2.json")
+)
+CASES = {case["name"]: case for case in _FIRST + _SECOND}
 
 
 def cases(*names, group=None):
-    return [CASES[name] for name in names] + [c for c in CASES.values() if c["group"] == group]
+    """A group is taken from `cases.json` alone. A case of `cases-2.json` runs once it is named."""
+    return [CASES[name] for name in names] + [case for case in _FIRST if case["group"] == group]
 
 
 def name_of(case):
@@ -35,7 +39,8 @@ async def run_case(sim, case):
             reply = await sim.tools.call("web_search", case["arguments"])
         else:
             body = (FOLDER / case["file"]).read_bytes()
-            served = Response(body, case.get("status", 200), content_type=case["content_type"])
+            status, headers = case.get("status", 200), case.get("headers", {})
+            served = Response(body, status, headers, content_type=case["content_type"])
             path = "/" + case.get("path", case["file"]).removeprefix("/")
             missing = Response("No such page", 404)
             own_path = re.split("[#?]", path)[0]
