@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from io import BytesIO
 from typing import cast
 
-from PIL import Image, ImageOps
+from PIL import Image, ImageChops, ImageFilter, ImageOps
 
 from odysseus_web_mcp.messages.documents import Document, Kind, Picture, Quality, Text
 from odysseus_web_mcp.messages.failures import Code, Failure
@@ -19,6 +19,8 @@ _LONGEST_SIDE = 1568
 _MOST_PIXELS = 1_150_000
 _MOST_BYTES = 500_000
 _SMALL_PNG_BYTES = 200_000
+_FAINTEST_INK = 32  # opacity, of 255
+_LIGHTEST_ON_WHITE = 200  # brightness, of 255
 
 
 def read_image(body: bytes, url: str) -> Document:
@@ -90,12 +92,28 @@ def _scaled_on_background(image: Image.Image) -> Image.Image:
     image = image.resize(_fitted(*image.size), Image.Resampling.LANCZOS, reducing_gap=2)
     if mode != "RGBA":
         return image
-    # A white logo on a clear ground would vanish on white.
-    shades = image.convert("L").histogram(mask=image.getchannel("A"))
-    is_light = sum(shades[230:]) > 0.9 * sum(shades)
-    background = Image.new("RGB", image.size, "dimgray" if is_light else "white")
+    background = Image.new("RGB", image.size, (_ground_shade(image),) * 3)
     background.paste(image, mask=image)
     return background
+
+
+def _ground_shade(image: Image.Image) -> int:
+    """White if all ink shows on it, or else the grey that is furthest from every ink.
+
+    Only ink that touches the clear ground counts: a label on a filled box shows on any ground.
+    """
+    alpha = image.getchannel("A")
+    is_ink = alpha.point(lambda value: 255 if value >= _FAINTEST_INK else 0)
+    is_near_ground = alpha.filter(ImageFilter.BoxBlur(1)).point(lambda value: 255 - value)
+    counts = image.convert("L").histogram(mask=ImageChops.darker(is_ink, is_near_ground))
+    if not any(counts[_LIGHTEST_ON_WHITE:]):
+        return 255
+
+    def clash(ground: int) -> float:
+        # The root lets a few small labels count beside large shapes.
+        return sum(math.sqrt(n) / (abs(ink - ground) + 8) ** 3 for ink, n in enumerate(counts))
+
+    return min(range(255, -1, -5), key=clash)
 
 
 def _saved(image: Image.Image, file_format: str, **options: int) -> bytes:

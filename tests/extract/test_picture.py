@@ -50,12 +50,33 @@ def test_a_photo_is_turned_upright_and_loses_its_metadata():
     assert (picture.width, picture.height, b"secret" in picture.data) == (20, 40, False)
 
 
-@pytest.mark.parametrize(("ink", "ground"), [("black", 255), ("white", 105)])
+@pytest.mark.parametrize(("ink", "ground"), [("black", 255), ("white", 0)])
 def test_a_clear_ground_contrasts_with_the_ink(ink, ground):
     logo = Image.new("RGBA", (9, 9))
     logo.paste(ink, (3, 3, 6, 6))
     logo.save(file := BytesIO(), "PNG")
     assert pixels(file.getvalue()).getpixel((0, 0)) == (ground,) * 3
+
+
+@pytest.mark.parametrize("file_format", ["PNG", "GIF", "WEBP"])
+@pytest.mark.parametrize("label", ["white", "black", "yellow", "gray", "dimgray", "silver"])
+@pytest.mark.parametrize("bars", [("navy", "navy"), ("white", "black"), ("gray", "tomato")])
+def test_a_small_label_of_any_colour_shows_beside_large_shapes(file_format, label, bars):
+    chart = Image.new("RGBA", (200, 120))
+    chart.paste(bars[0], (10, 20, 90, 110))
+    chart.paste(bars[1], (110, 20, 190, 110))
+    chart.paste(label, (20, 5, 30, 7))
+    chart.save(file := BytesIO(), file_format, lossless=True)
+    shown = pixels(file.getvalue()).convert("L")
+    assert abs(shown.getpixel((25, 5)) - shown.getpixel((0, 0))) >= 40
+
+
+def test_a_white_label_on_a_filled_box_keeps_the_white_ground():
+    button = Image.new("RGBA", (40, 40))
+    button.paste("navy", (5, 5, 35, 35))
+    button.paste("white", (15, 15, 25, 25))
+    button.save(file := BytesIO(), "PNG")
+    assert pixels(file.getvalue()).getpixel((0, 0)) == (255, 255, 255)
 
 
 def test_sixteen_bit_grey_is_not_clipped():
