@@ -29,6 +29,7 @@ from odysseus_web_mcp.messages.requests import (
     ReadProviderReply,
     TextJob,
 )
+from odysseus_web_mcp.providers.text import may_hold_markup
 from odysseus_web_mcp.workers.child import Child, ChildDied, ChildKilled
 from odysseus_web_mcp.workers.light_jobs import read_provider_reply
 from odysseus_web_mcp.workers.pool import WorkerPool
@@ -43,7 +44,6 @@ _LARGE_PAGE_BYTES = 4 * MB
 _ORDINARY_BYTES = MB
 _ORDINARY_PARTS = 10_000  # tags, links or lines
 _INLINE_CHARS = 25_000
-_INLINE_TAGS = 1000
 
 
 class _NoSlowSlot(Exception):
@@ -180,7 +180,7 @@ def _is_light(job: ReadProviderReply) -> bool:
     if job.size > _INLINE_CHARS:
         return False
     is_data = job.reply.body.startswith((b"{", b"event:", b"data:"))  # JSON, or an event stream
-    return is_data and job.reply.body.count(b"<") < _INLINE_TAGS
+    return is_data and not may_hold_markup(job.reply.body)
 
 
 def _is_large_page(job: Job[Any]) -> bool:

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from odysseus_web_mcp.messages.search import Answer, Hit, ProviderReply, ProviderRequest, Query
 from odysseus_web_mcp.providers import answers, query_text, requests
-from odysseus_web_mcp.providers.bodies import UnknownShape, href_of, html_of, text_in
+from odysseus_web_mcp.providers.bodies import UnknownShape, href_of, html_of, text_in, text_of
 from odysseus_web_mcp.providers.dates import DAY_S, result_date
 from odysseus_web_mcp.providers.languages import locale_of
 from odysseus_web_mcp.providers.spec import Call, Pace, Provider
@@ -77,7 +77,7 @@ def _hit(result: "LexborNode", link: "LexborNode", now: float) -> Hit:
     published = result_date(lead, now) if dot and not lead.strip().isdigit() else ""
     href = href_of(link)
     url = ORIGIN + href if href.startswith("/ck/") else href
-    return Hit(link.text(), url, rest if published else caption, NAME, published)
+    return Hit(text_of(link), url, rest if published else caption, NAME, published)
 
 
 PROVIDER = Provider(name=NAME, build=build, parse=parse, pace=Pace(1.0, 15))

@@ -5,6 +5,7 @@ import re
 from typing import TYPE_CHECKING, Any
 
 from odysseus_web_mcp.messages.search import Hit
+from odysseus_web_mcp.providers.text import without_markup
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
@@ -79,9 +80,14 @@ def html_of(body: bytes) -> "LexborHTMLParser":
     return page
 
 
+def text_of(node: "LexborNode") -> str:
+    """What a reader sees of the element."""
+    return without_markup(node.inner_html or "")
+
+
 def text_in(node: "LexborNode", *selectors: str) -> str:
     """The text of the first selector that finds any."""
-    texts = (found.text().strip() for selector in selectors for found in node.css(selector))
+    texts = (text_of(found).strip() for selector in selectors for found in node.css(selector))
     return next(filter(None, texts), "")
 
 

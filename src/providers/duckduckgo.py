@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 
 from odysseus_web_mcp.messages.search import Answer, Hit, Outcome, ProviderReply, ProviderRequest
 from odysseus_web_mcp.providers import answers, query_text, requests
-from odysseus_web_mcp.providers.bodies import href_of, html_of
+from odysseus_web_mcp.providers.bodies import href_of, html_of, text_of
 from odysseus_web_mcp.providers.languages import Locale, locale_of
 from odysseus_web_mcp.providers.spec import Call, Pace, Provider
 
@@ -91,11 +91,11 @@ def _hits(page: "LexborHTMLParser") -> list[Hit]:
         if classes & {"result__a", "result-link"}:
             link = href_of(node)
             wrapped = f"https://duckduckgo.com{link}" if link.startswith("/l/") else link
-            hits.append(Hit(node.text(), wrapped, "", NAME))
+            hits.append(Hit(text_of(node), wrapped, "", NAME))
         elif hits and classes & {"result__snippet", "result-snippet"}:
-            hits[-1] = replace(hits[-1], snippet=node.text())
+            hits[-1] = replace(hits[-1], snippet=text_of(node))
         elif hits:
-            hits[-1] = replace(hits[-1], published=node.text())
+            hits[-1] = replace(hits[-1], published=text_of(node))
     return hits
 
 

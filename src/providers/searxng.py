@@ -14,6 +14,7 @@ from odysseus_web_mcp.providers.bodies import (
     list_at,
     string_at,
     text_in,
+    text_of,
 )
 from odysseus_web_mcp.providers.languages import locale_of
 from odysseus_web_mcp.providers.spec import Call, Pace, Provider
@@ -89,7 +90,7 @@ def _hit(result: "LexborNode", link: "LexborNode") -> Hit:
     time = result.css_first("time[datetime]")
     published = time.attributes["datetime"] if time else ""
     snippet = text_in(result, ".content:not(.empty_element)")
-    return Hit(link.text(), href_of(link), snippet, NAME, published or "")
+    return Hit(text_of(link), href_of(link), snippet, NAME, published or "")
 
 
 PROVIDER = Provider(name=NAME, build=build, parse=parse, needs_url=True, pace=Pace(0, 1))

@@ -165,7 +165,7 @@ def test_crossref():
         },
     ]
     assert rows(read("crossref", {"message": {"items": works}})) == [
-        ("E. coli", "https://doi.org/10.1/a%23b", "H2O", "2020-03"),
+        ("E. coli", "https://doi.org/10.1/a%23b", "H₂O", "2020-03"),
         ("C", "https://doi.org/10.1/c", "Ng. Cell", ""),
     ]
 

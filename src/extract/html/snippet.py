@@ -1,11 +1,13 @@
 """Reads a piece of HTML that is all content, such as a post from a site's API."""
 
+from odysseus_web_mcp.extract.html.dom.blocks import join_blocks
 from odysseus_web_mcp.extract.html.dom.parsing import parse
 from odysseus_web_mcp.extract.html.dom.visibility import Visibility
 from odysseus_web_mcp.extract.html.dom.walk import cut_into_blocks
 from odysseus_web_mcp.extract.html.markdown.writer import heading_fragments, write
 from odysseus_web_mcp.extract.html.meta.links import resolve_links
 from odysseus_web_mcp.messages.documents import Document, Kind, Quality
+from odysseus_web_mcp.messages.failures import Failure
 
 
 def read_snippet(source: str, url: str) -> Document:
@@ -15,3 +17,12 @@ def read_snippet(source: str, url: str) -> Document:
     links, link_of = resolve_links(layout, url, url)
     text = write(layout, range(len(layout.blocks)), heading_fragments(layout), link_of)
     return Document(Kind.HTML, Quality.GOOD, text, links=links)
+
+
+def visible_line(source: str) -> str:
+    """Its visible text on one line, without the marks of blocks. "" if it is nested too deeply."""
+    try:
+        tree = parse(f"<!doctype html><body>{source}")
+        return join_blocks(cut_into_blocks(tree, Visibility(tree)).blocks)[0]
+    except Failure:
+        return ""
