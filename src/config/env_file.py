@@ -19,12 +19,19 @@ def read_env_file(path: Path) -> dict[str, str]:
         data = path.read_bytes()
     except OSError as error:
         raise ValueError(f"WEB_MCP_ENV_FILE: {path} can't be read: {error.strerror}") from None
+    text, _ = webencodings.decode(data, "utf-8")  # a byte order mark overrides it
     values: dict[str, str] = {}
-    for number, line in enumerate(re.split(r"\r\n|\r|\n", _decode(data)), 1):
+    for number, line in enumerate(re.split(r"\r\n|\r|\n", text), 1):
         line = line.strip().strip("\ufeff\x1a")
         if not line or line.startswith("#"):
             continue
-        if not (match := _LINE.fullmatch(line)):
+        match = _LINE.fullmatch(line)
+        setting = line
+        if match:  # a comment may be in any encoding
+            setting = line[: match.end(match.lastgroup or 0)]
+        if "\ufffd" in setting or "\0" in setting:
+            raise ValueError(f"{path}, line {number}, is not valid text: save the file as UTF-8")
+        if not match:
             raise ValueError(f"{path}, line {number}, is not of the form NAME=value")
         if (match["bare"] or "").lstrip().startswith(("'", '"')):
             raise ValueError(f"{path}, line {number}: {match['name']} lacks its closing quote")
@@ -32,11 +39,3 @@ def read_env_file(path: Path) -> dict[str, str]:
         if match["bare"]:
             values[match["name"]] = match["bare"].strip()
     return values
-
-
-def _decode(data: bytes) -> str:
-    """Windows tools write UTF-16, a byte-order mark or their own code page."""
-    try:
-        return str(webencodings.decode(data, "utf-8", errors="strict")[0])  # a mark overrides it
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")

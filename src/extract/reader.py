@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from odysseus_web_mcp.extract.charset import choose_encoding, decode_as
 from odysseus_web_mcp.extract.html.meta.links import refresh_target
 from odysseus_web_mcp.extract.kinds import SOURCE_CODE, recognise
 from odysseus_web_mcp.extract.sniff import Sample
@@ -27,8 +26,7 @@ def _read_body(body: bytes, content_type: str, url: str, nosniff: bool) -> Docum
         return row.read(body, url)
     if nosniff and row.kind in (Kind.HTML, Kind.FEED) and sample.media_type == "text/plain":
         row = SOURCE_CODE  # how code hosts serve a source file
-    encoding = choose_encoding(body, content_type, row.kind is Kind.HTML)
-    source = decode_as(body, encoding)
+    source, encoding = sample.text, sample.encoding
     if not source or source.isspace():
         return Document(row.kind, Quality.EMPTY, Text(), warnings=(_EMPTY,), encoding=encoding)
     document = row.read(source, url)

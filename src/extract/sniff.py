@@ -5,7 +5,7 @@ import re
 from functools import cached_property
 from itertools import islice
 
-from odysseus_web_mcp.extract.charset import decode_as, header_encoding, wide_or_marked_encoding
+from odysseus_web_mcp.text.charset import choose_encoding, decode_as
 
 HEAD_BYTES = 8192
 _PDF_HEADER = re.compile(rb"%PDF-\d\.\d[ \t]*[\r\n]+\s*(?:%|\d+\s+\d+\s+obj)")
@@ -72,11 +72,17 @@ class Sample:
         self.media_type = re.split(r"[;,\s]", content_type.strip().lower(), maxsplit=1)[0]
 
     @cached_property
+    def encoding(self) -> str:
+        return choose_encoding(self.body, self.content_type)
+
+    @cached_property
+    def text(self) -> str:
+        return decode_as(self.body, self.encoding)
+
+    @cached_property
     def head(self) -> str:
         """The start of the body as text, without leading white space."""
-        head = self.body[:HEAD_BYTES]
-        encoding = wide_or_marked_encoding(head) or header_encoding(self.content_type)
-        return decode_as(head, encoding if encoding.startswith("utf-") else "latin-1").lstrip()
+        return decode_as(self.body[:HEAD_BYTES], self.encoding).lstrip()
 
     @cached_property
     def from_root(self) -> str:
@@ -204,7 +210,7 @@ def is_json(sample: Sample) -> bool:
         return True  # though it may have comments or trailing commas, or be cut short
     if not _JSON_START.match(sample.head):
         return False
-    source = decode_as(sample.body, wide_or_marked_encoding(sample.body))
+    source = sample.text
     lines = [line[0] for line in islice(_FILLED_LINE.finditer(source), _JSON_LINES_CHECKED)]
     is_json_lines = len(lines) > 1 and all(line[0] == "{" and _parses(line) for line in lines)
     return is_json_lines or _parses(source)

@@ -17,6 +17,7 @@ from odysseus_web_mcp.sites.spec import (
     labelled,
     link,
 )
+from odysseus_web_mcp.text.charset import decode
 from odysseus_web_mcp.text.fences import fenced
 from odysseus_web_mcp.text.urls import web_url
 
@@ -57,7 +58,7 @@ def _repository(page: Address, replies: Replies) -> Draft:
 
 def _readme(file: Json) -> Section:
     try:
-        text = b64decode(file["content"].text).decode("utf-8-sig", "replace")
+        text = decode(b64decode(file["content"].text))
     except ValueError:
         raise Unavailable(NOT_UNDERSTOOD) from None
     if not text and file["size"]:
@@ -138,7 +139,7 @@ def _gist_file(file: Json, replies: Replies) -> Section:
         with replies.optional("parts of large files"):
             if not (url := web_url(file["raw_url"].text)):
                 raise Unavailable(NOT_UNDERSTOOD)
-            text = replies.body(url).decode(errors="replace")
+            text = decode(replies.body(url))
     if not name.lower().endswith(_MARKDOWN_NAMES):
         text = fenced(text.rstrip(), re.sub("[^a-z0-9+#-]", "", file["language"].text.lower()))
     fragment = "file-" + re.sub(r"\W+", "-", name.lower()).strip("-")

@@ -12,10 +12,10 @@ from odysseus_web_mcp.excerpts.passages import focus, top_passages
 from odysseus_web_mcp.excerpts.phrases import find_phrase
 from odysseus_web_mcp.excerpts.sections import section_end
 from odysseus_web_mcp.excerpts.stitching import Diff
-from odysseus_web_mcp.extract.charset import decode_as
 from odysseus_web_mcp.extract.html.page import read_linked
 from odysseus_web_mcp.messages import excerpt_jobs as jobs
 from odysseus_web_mcp.messages.requests import Find, Focus, Job, TopPassages
+from odysseus_web_mcp.text.charset import decode_as
 from odysseus_web_mcp.workers.page_matches import find_from_page
 
 

@@ -75,7 +75,8 @@ def test_a_bad_value_is_one_line_that_names_its_setting(name, value):
         b"# keys\r\n\r\nexport TAVILY_API_KEY = 'a#$(b)`c`'  # mine\r\n",
         b'\xef\xbb\xbfTAVILY_API_KEY="a#$(b)`c`"\nSERPER_API_KEY= # none yet\n',
         "TAVILY_API_KEY=a#$(b)`c` # clé\r\n".encode("utf-16"),
-        "TAVILY_API_KEY=“a#$(b)`c`”\r".encode("cp1252"),
+        "TAVILY_API_KEY=“a#$(b)`c`”\r".encode(),
+        "# Schlüssel\nTAVILY_API_KEY=a#$(b)`c` # clé".encode("cp1252"),
     ],
 )
 def test_an_env_file_is_data_however_it_was_saved(tmp_path, data):
@@ -93,6 +94,20 @@ def test_the_environment_wins_unless_it_is_empty(tmp_path):
 @pytest.mark.parametrize("line", [b"WEB_MCP_BLOCK_DOMAINS: secret", b'TAVILY_API_KEY="secret'])
 def test_a_bad_line_is_named_but_not_quoted(tmp_path, line):
     with pytest.raises(BadSetting, match="line 2") as caught:
+        from_file(tmp_path, b"# first\n" + line)
+    assert "secret" not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "WEB_MCP_DATA_DIR=C:\\secret\\Jürgen".encode("cp1252"),
+        "TAVILY_API_KEY=“secret”".encode("cp1252"),
+        "TAVILY_API_KEY=secret".encode("utf-16le"),  # as PowerShell's >> appends it
+    ],
+)
+def test_a_value_that_cannot_be_decoded_names_its_line(tmp_path, line):
+    with pytest.raises(BadSetting, match=r"line 2.*save the file as UTF-8") as caught:
         from_file(tmp_path, b"# first\n" + line)
     assert "secret" not in str(caught.value)
 

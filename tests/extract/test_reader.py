@@ -129,7 +129,7 @@ def test_any_body_is_read_or_refused(start, rest, content_type):
 
 def test_what_the_server_process_imports_stays_light():
     program = (
-        "import sys, odysseus_web_mcp.extract.charset, odysseus_web_mcp.extract.kinds,"
+        "import sys, odysseus_web_mcp.text.charset, odysseus_web_mcp.extract.kinds,"
         "odysseus_web_mcp.extract.pdf.reader, odysseus_web_mcp.tools.dispatch;"
         "print(*sys.modules)"
     )

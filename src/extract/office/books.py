@@ -6,7 +6,9 @@ from xml.sax.saxutils import escape
 from odysseus_web_mcp.extract.data.hidden import without_hidden_html
 from odysseus_web_mcp.extract.office.package import Package
 from odysseus_web_mcp.extract.office.writing import subscript, superscript
+from odysseus_web_mcp.text.charset import decode
 
+_XML_DECLARATION = re.compile(r"\A\s*<\?xml\s[^<>]*>")
 _SCRIPT = re.compile(r"(<(su[pb])\b[^<>]*>(?:<[a-z][^<>]*>)*)([^<>&]{1,20})(?=<)")
 _SELF_CLOSED = re.compile(r"<(a|span|div|p|script|style)(\s[^<>]*)/>")
 _CDATA = re.compile(r"<!\[CDATA\[([^<>]*?)\]\]>")  # text in XHTML, but a comment in HTML
@@ -15,10 +17,8 @@ _CDATA = re.compile(r"<!\[CDATA\[([^<>]*?)\]\]>")  # text in XHTML, but a commen
 def prepare_epub(package: Package) -> None:
     for name in package.names:
         if name.lower().endswith((".xhtml", ".html", ".htm")):
-            try:
-                source = package.read(name).decode()
-            except UnicodeDecodeError:
-                continue
+            # The chapter is written back as UTF-8, whatever it declared.
+            source = _XML_DECLARATION.sub("", decode(package.read(name)))
             source = _CDATA.sub(lambda found: escape(found[1]), source)
             source = without_hidden_html(_SELF_CLOSED.sub(r"<\1\2></\1>", source))
             package.replaced[name] = _SCRIPT.sub(_html_script, source).encode()

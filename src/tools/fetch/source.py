@@ -8,11 +8,11 @@ from functools import cached_property
 
 from odysseus_web_mcp.actors.system import System
 from odysseus_web_mcp.excerpts.json_escapes import unescape
-from odysseus_web_mcp.extract.charset import decode_as
 from odysseus_web_mcp.messages.documents import Document, Kind, Link, Quality, Text
 from odysseus_web_mcp.messages.excerpt_jobs import Decode
 from odysseus_web_mcp.messages.excerpts import Places
 from odysseus_web_mcp.messages.requests import Fetched, LoadBody
+from odysseus_web_mcp.text.charset import decode_as
 from odysseus_web_mcp.tools.fetch import pdf_text
 from odysseus_web_mcp.tools.fetch.cursors import Reading, damaged_cursor
 from odysseus_web_mcp.tools.parameters import View

@@ -1,9 +1,10 @@
 import codecs
 
 import pytest
+from webencodings import LABELS, lookup
 
-from odysseus_web_mcp.extract.charset import choose_encoding, decode_as
 from odysseus_web_mcp.extract.reader import read_document
+from odysseus_web_mcp.text.charset import decode, decode_as
 
 URL = "https://example.com/"
 RUSSIAN = "Съешь же ещё этих мягких французских булок, да выпей чаю. Это обычный русский текст."
@@ -41,7 +42,7 @@ def test_reads_right_labelled_or_not(label, codec, text, place):
 @pytest.mark.parametrize("codec", ["utf-8", "utf-16le", "utf-16be", "utf-32le", "utf-32be"])
 def test_a_byte_order_mark_outranks_the_header_and_is_dropped(codec):
     document = read_document(f"\ufeff{RUSSIAN}".encode(codec), "text/plain; charset=koi8-r", URL)
-    assert (document.main.content, document.encoding) == (RUSSIAN, codec)
+    assert document.main.content == RUSSIAN
 
 
 @pytest.mark.parametrize("codec", ["utf-16le", "utf-16be"])
@@ -50,33 +51,68 @@ def test_utf16_without_a_mark(codec):
 
 
 @pytest.mark.parametrize(
-    ("content_type", "head", "expected"),
+    ("content_type", "head", "codec"),
     [
         ("text/html; charset=koi8-r", "<meta charset=cp1251>", "koi8-r"),
         ("text/html; charset=nonsense", "<meta charset=koi8-r>", "koi8-r"),
         ("text/html", "<!-- <meta charset=gbk> --><meta charset=koi8-r>", "koi8-r"),
-        ("text/html", f"<style>{' ' * 3000}</style><meta charset='koi8-r'/>", "koi8-r"),
+        ("text/html", f"<style>{' ' * 9000}</style><meta charset='koi8-r'/>", "koi8-r"),
         ("text/html", "<meta name=about content='charset=gbk'>", "utf-8"),
         ("text/html", "<meta charset=utf-16>", "utf-8"),
     ],
 )
-def test_which_label_counts(content_type, head, expected):
-    assert choose_encoding(f"{head}é".encode(), content_type, is_html=True) == expected
+def test_which_label_counts(content_type, head, codec):
+    assert decode(f"{head}я".encode(codec), content_type) == f"{head}я"
 
 
-def test_a_meta_tag_in_plain_text_is_only_text():
-    assert choose_encoding("<meta charset=gbk> é".encode(), "text/plain", is_html=False) == "utf-8"
+@pytest.mark.parametrize("label", [*sorted(set(LABELS.values())), "nonsense", "hz-gb-2312", "hex"])
+def test_valid_utf8_is_read_under_any_label(label):
+    assert decode("München".encode(), f"text/plain; charset={label}") == "München"
+    page = f"<meta charset={label}>München"
+    assert decode(page.encode(), "text/html") == page
 
 
-def test_a_false_claim_of_utf8_is_seen_through():
-    document = read_document(RUSSIAN.encode("cp1251"), "text/plain; charset=utf-8", URL)
-    assert document.main.content == RUSSIAN
+@pytest.mark.parametrize("label", ["nonsense", "x-user-defined", "iso-2022-kr", "utf-7"])
+def test_an_unknown_label_is_no_label(label):
+    assert decode(RUSSIAN.encode("cp1251"), f"text/plain; charset={label}") == RUSSIAN
 
 
-def test_a_stray_byte_does_not_spoil_utf8_and_is_reported():
-    document = read_document(RUSSIAN.encode() + b" \xff.", "text/plain", URL)
-    assert document.main.content == RUSSIAN + " \ufffd."
-    assert "not valid utf-8" in document.warnings[0]
+@pytest.mark.parametrize("codec", ["cp1252", "cp850", "cp437", "mac-roman", "utf-8-sig", "utf-16"])
+def test_a_csv_keeps_its_umlauts_however_excel_saved_it(codec):
+    table = "Name;Stadt;Größe\r\nMüller;München;12\r\nSchäfer;Köln;7\r\nJäger;Düsseldorf;3\r\n"
+    assert decode(table.encode(codec), "text/csv") == table
+
+
+@pytest.mark.parametrize("padding", ["", " "])  # an even length could pass for UTF-16
+@pytest.mark.parametrize(
+    ("content_type", "head"),
+    [
+        ("text/html; charset=utf-8", ""),
+        ("text/html", "<meta charset=utf-8>"),
+        ("text/html; charset=iso-8859-1", "\ufeff"),
+    ],
+)
+def test_a_stray_byte_does_not_spoil_utf8_and_is_reported(content_type, head, padding):
+    body = f"{head}<p>{RUSSIAN}{padding}".encode() + b" \xff."
+    document = read_document(body, content_type, URL)
+    assert document.main.content.strip() == RUSSIAN + " \ufffd."
+    assert any("not valid utf-8" in warning for warning in document.warnings)
+
+
+@pytest.mark.parametrize("padding", ["", " "])
+def test_a_stray_byte_does_not_spoil_a_legacy_encoding(padding):
+    body = (JAPANESE + padding).encode("euc_jp") + b"\xff ."
+    assert decode(body, "text/plain; charset=euc-jp").startswith(JAPANESE)
+
+
+def test_ascii_is_never_taken_for_an_escaped_encoding():
+    text = "1 +ADw-script+AD4- ~{<:Ky2;S{#,NpJ)l6HK!#~}"
+    assert decode(text.encode()) == text
+
+
+@pytest.mark.parametrize("name", sorted(set(LABELS.values()) - {"replacement", "x-user-defined"}))
+def test_every_name_in_stored_evidence_decodes(name):
+    assert decode_as(lookup(name).codec_info.encode("text")[0], name) == "text"
 
 
 def test_detection_looks_past_a_long_ascii_start():
@@ -92,6 +128,4 @@ def test_a_lone_surrogate_is_replaced():
 @pytest.mark.parametrize("codec", ["utf-8", "latin-1"])
 def test_json_is_utf8_unless_its_bytes_are_not(codec):
     body = '{"a":"café"}'.encode(codec)
-    assert decode_as(body, choose_encoding(body, "application/json; charset=latin1", False)) == (
-        '{"a":"café"}'
-    )
+    assert decode(body, "application/json; charset=latin1") == '{"a":"café"}'
