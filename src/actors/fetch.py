@@ -1,7 +1,7 @@
 """The FetchActor: from a URL to kept evidence, by way of the cache, the network or the browser."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -36,6 +36,7 @@ from odysseus_web_mcp.messages.settings import Settings
 from odysseus_web_mcp.net.body_budget import BodyBudget
 from odysseus_web_mcp.net.download import Downloader
 from odysseus_web_mcp.net.guard import is_local_name
+from odysseus_web_mcp.net.lifetimes import validators_of
 from odysseus_web_mcp.net.urls import Url, parse_url
 
 if TYPE_CHECKING:
@@ -80,10 +81,10 @@ class FetchActor:
         except Failure as failure:
             is_gone = failure.http_status in GONE_STATUSES
             if is_gone or (failure.code is Code.DNS_FAILURE and not is_local_name(url.host)):
-                raise with_advice(failure, archive_advice(url.href)) from None
+                raise with_advice(failure, archive_advice(url)) from None
             raise
         is_gone = fetched.kept.evidence.document.quality is Quality.NOT_FOUND
-        if is_gone and (advice := archive_advice(url.href)):
+        if is_gone and (advice := archive_advice(url)):
             return replace(fetched, warnings=(*fetched.warnings, advice))
         return fetched
 
@@ -148,12 +149,13 @@ class FetchActor:
 
     async def _cached_or_new(self, url: Url, key: str, request: Fetch, rendered: bool) -> Fetched:
         entry = await self._store.ask(LookUp(key)) if self._ttl_s and not request.fresh else None
-        if entry and entry.age_s < self._ttl_s and not entry.validators.always_revalidate:
+        if entry and entry.age_s < min(self._ttl_s, entry.validators.lifetime_s):
             return Fetched(entry.kept, "hit")
         try:
             if rendered and self._render:
+                started = trio.current_time()
                 page = await self._pages.render(url, request.deadline, self._render)
-                return await self._keep(page, key)
+                return await self._keep(page, key, started)
             return await self._from_network(url, key, request.deadline, entry)
         except Failure as failure:
             if failure.http_status in GONE_STATUSES:
@@ -185,22 +187,27 @@ class FetchActor:
         self, url: Url, key: str, deadline: float, entry: CacheEntry | None
     ) -> Fetched:
         known = {entry.kept.evidence.final_url: entry.validators} if entry else {}
+        started = trio.current_time()
         with self._bodies.claim() as claim:
             load = partial(self._pages.download, url, deadline, claim, known)
             if self._sites:
-                load = partial(self._sites().load, url, deadline, claim, load)
+                load = partial(self._sites().load, url, deadline, claim, load, bool(entry))
             page = await load()
             if isinstance(page, Page):
-                return await self._keep(page, key)
+                return await self._keep(page, key, started)
         assert entry is not None
-        await self._store.ask(Confirm(key, _validators(page.headers, entry.validators)))
+        validators = validators_of(page.response.headers, entry.validators)
+        validators = _shortened(validators, page.redirects_lifetime_s, started)
+        await self._store.ask(Confirm(key, validators))
         return Fetched(entry.kept, "revalidated")
 
-    async def _keep(self, page: Page, key: str) -> Fetched:
-        cacheable = page.response.status == 200 and page.evidence.document.quality not in _TEMPORARY
-        validators = _validators(page.response.headers, Validators()) if cacheable else None
+    async def _keep(self, page: Page, key: str, started: float) -> Fetched:
+        document, validators = page.evidence.document, None
+        is_temporary = document.quality in _TEMPORARY or document.is_cut
+        if page.response.status == 200 and not is_temporary:
+            validators = _shortened(validators_of(page.response.headers), page.lifetime_s, started)
         kept = await self._store.ask(Keep(page.evidence, page.response.body, key, validators))
-        return Fetched(kept, "miss")
+        return Fetched(kept, "revalidated" if page.is_unchanged else "miss")
 
 
 def _why_render(document: Document, url: Url) -> str:
@@ -221,14 +228,11 @@ def is_route(fragment: str) -> bool:
     return bool(re.search("^!|[/=?]", fragment)) and not fragment.startswith(":~:")
 
 
-def _validators(headers: Mapping[str, str], cached: Validators) -> Validators | None:
-    """None if the reply must not be cached. A 304 need not repeat the `cached` values."""
-    control = headers.get("cache-control") or headers.get("pragma", "")
-    directives = [directive.strip() for directive in control.lower().split(",")]
-    if "no-store" in directives:
+def _shortened(
+    validators: Validators | None, others_lifetime_s: float, started: float
+) -> Validators | None:
+    """A page lasts no longer than any reply that led to it, counted from the first request."""
+    if validators is None:
         return None
-    return Validators(
-        etag=headers.get("etag", cached.etag),
-        last_modified=headers.get("last-modified", cached.last_modified),
-        always_revalidate="no-cache" in directives if control else cached.always_revalidate,
-    )
+    left_s = min(validators.lifetime_s, others_lifetime_s) - (trio.current_time() - started)
+    return replace(validators, lifetime_s=max(0, left_s))

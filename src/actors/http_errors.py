@@ -7,6 +7,8 @@ from odysseus_web_mcp.messages.documents import Document, Quality
 from odysseus_web_mcp.messages.failures import PASSING_STATUSES, Code, Failure
 from odysseus_web_mcp.messages.http_dates import retry_after_s
 from odysseus_web_mcp.net.client import HttpResponse
+from odysseus_web_mcp.net.secret_urls import may_hold_secret
+from odysseus_web_mcp.net.urls import Url
 from odysseus_web_mcp.text.urls import host_of, is_within
 
 GONE_STATUSES = (404, 410)
@@ -43,11 +45,12 @@ def with_advice(failure: Failure, advice: str) -> Failure:
     return advised
 
 
-def archive_advice(url: str) -> str:
-    """Names the Wayback Machine's latest copy. We never call it ourselves."""
-    if len(url) > _LONGEST_ARCHIVED_URL or is_within(host_of(url), ("archive.org",)):
+def archive_advice(url: Url) -> str:
+    """Names the Wayback Machine's latest copy. We never call it, but the model may."""
+    is_too_long = len(url.href) > _LONGEST_ARCHIVED_URL
+    if is_too_long or is_within(url.host, ("archive.org",)) or may_hold_secret(url):
         return ""
-    return f"An old copy may be at https://web.archive.org/web/2/{url}"
+    return f"An old copy may be at https://web.archive.org/web/2/{url.href}"
 
 
 def is_worth_reading(page: Document) -> bool:

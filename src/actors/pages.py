@@ -1,5 +1,6 @@
 """From a URL to a read page, over the network or in the browser. It knows nothing of the store."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
@@ -14,7 +15,8 @@ from odysseus_web_mcp.messages.failures import Code, Failure
 from odysseus_web_mcp.messages.requests import ReadDocument, Render
 from odysseus_web_mcp.net.body_budget import Claim
 from odysseus_web_mcp.net.client import HttpResponse
-from odysseus_web_mcp.net.download import Downloader
+from odysseus_web_mcp.net.download import Download, Downloader
+from odysseus_web_mcp.net.lifetimes import stated_lifetime_s
 from odysseus_web_mcp.net.transport import new_cookie_jar
 from odysseus_web_mcp.net.urls import Url, parse_url
 
@@ -28,6 +30,8 @@ class Page:
 
     evidence: Evidence
     response: HttpResponse
+    lifetime_s: float = math.inf  # the shortest that the other replies behind it state
+    is_unchanged: bool = False  # each reply that it was read from was a 304
 
     def with_warnings(self, *warnings: str) -> "Page":
         document = self.evidence.document
@@ -44,6 +48,7 @@ class ErrorPage(Failure):
         self.page = page
         self.final_url = ""  # with `redirects`, known after a download even if there is no body
         self.redirects: tuple[Hop, ...] = ()
+        self.lifetime_s = math.inf  # of the redirects
 
 
 class PageLoader:
@@ -53,32 +58,37 @@ class PageLoader:
 
     async def download(
         self, url: Url, deadline: float, claim: Claim, known: Mapping[str, Validators]
-    ) -> Page | HttpResponse:
+    ) -> Page | Download:
         """Follows redirects and refreshes. Returns the 304 if a `known` copy is still current."""
         cookies = new_cookie_jar()
 
-        async def get(target: Url, redirects: tuple[Hop, ...]) -> Page | HttpResponse:
+        async def get(
+            target: Url, redirects: tuple[Hop, ...], lifetime_s: float
+        ) -> Page | Download:
             download = await self._downloader.get(
                 target, deadline, redirects=redirects, known=known, claim=claim, cookies=cookies
             )
             final, response = download.url, download.response
             log.debug("downloaded", host=final.host, status=response.status)
+            lifetime_s = min(lifetime_s, download.redirects_lifetime_s)
             if response.status == 304 and str(final) in known:
-                return response
+                return replace(download, redirects_lifetime_s=lifetime_s)
             try:
                 document = await self.read(final.href, response, deadline)
             except ErrorPage as error:
                 error.final_url, error.redirects = str(final), download.redirects
+                error.lifetime_s = lifetime_s
                 raise
             evidence = Evidence(document, url.href, str(final), response.status, download.redirects)
-            return Page(evidence, response)
+            return Page(evidence, response, lifetime_s)
 
-        page = await get(url, ())
+        page = await get(url, (), math.inf)
         while isinstance(page, Page) and (target := _refresh_target(page.evidence)):
             last = page
             here = Hop(parse_url(last.evidence.final_url).href, last.response.status)
+            lifetime_s = min(last.lifetime_s, stated_lifetime_s(last.response.headers))
             try:
-                page = await get(target, (*last.evidence.redirects, here))
+                page = await get(target, (*last.evidence.redirects, here), lifetime_s)
             except Failure as failure:
                 if not _survives_failed_refresh(last.evidence.document, failure):
                     cause = failure.failure if isinstance(failure, ErrorPage) else failure
@@ -92,8 +102,7 @@ class PageLoader:
         await self._downloader.check(url, deadline)
         shown = await browser.ask(Render(str(url), earlier(deadline, _TIME_TO_EXTRACT_S)))
         await self._downloader.check(parse_url(shown.final_url), deadline)
-        control = shown.cache_control if shown.finished else "no-store"
-        headers = {"content-type": "text/html; charset=utf-8", "cache-control": control}
+        headers = {"content-type": "text/html; charset=utf-8"}
         response = HttpResponse(shown.status, headers, shown.html)
         document, warnings = await self.read(shown.final_url, response, deadline), shown.warnings
         if document.quality is Quality.NEEDS_RENDER:
@@ -102,7 +111,8 @@ class PageLoader:
         evidence = Evidence(
             document, str(url), shown.final_url, shown.status, shown.redirects, True
         )
-        return Page(evidence, response).with_warnings(*warnings)
+        lifetime_s = shown.lifetime_s if shown.finished else 0
+        return Page(evidence, response, lifetime_s).with_warnings(*warnings)
 
     async def read(self, url: str, response: HttpResponse, deadline: float) -> Document:
         """Raises ErrorPage unless the status is 2xx."""

@@ -7,6 +7,7 @@ from typing import cast
 
 import trio
 
+from odysseus_web_mcp.actors.api_replies import Answer, RecentAnswers, answer_of
 from odysseus_web_mcp.actors.evidence import RunBlocking
 from odysseus_web_mcp.messages.failures import Failure
 from odysseus_web_mcp.messages.http_dates import retry_after_s
@@ -16,7 +17,7 @@ from odysseus_web_mcp.messages.sites import Pause
 from odysseus_web_mcp.net.body_budget import Claim
 from odysseus_web_mcp.net.client import Client, HttpResponse
 from odysseus_web_mcp.net.download import Downloader, Service
-from odysseus_web_mcp.net.urls import Url, parse_url
+from odysseus_web_mcp.net.urls import parse_url
 from odysseus_web_mcp.sites.replies import Unavailable
 from odysseus_web_mcp.sites.settings import TOKEN_SETTINGS
 from odysseus_web_mcp.sites.spec import Address, Api
@@ -50,11 +51,12 @@ class SiteApis:
         self._now = now
         self._paused_until: dict[tuple[str, str], float] = {}  # by origin and method, or ""
         self._paced_until: dict[str, float] = {}
+        self.recent = RecentAnswers()
 
     async def get(
         self, api: Api, page: Address, request: str, until: float, claim: Claim
-    ) -> tuple[Url, HttpResponse]:
-        """The final URL and its reply, of any status. Raises Unavailable if there is none."""
+    ) -> Answer:
+        """The reply, of any status. Raises Unavailable if there is none."""
         origin = api.origin or page.origin
         base = self._settings.sites.base_urls.get(api.name, "") if api.origin else ""
         token = self._settings.sites.tokens.get(api.name, "")
@@ -69,8 +71,12 @@ class SiteApis:
             raise Unavailable(f"the URL to ask {error}") from None
         with trio.move_on_at(until):
             await self._wait_for_turn(api, origin, request, until)
+            earlier = self.recent.get(page.url, request)
+            known = earlier.known if earlier else None
             try:
-                got = await self._downloader.get(url, until, claim=claim, service=service)
+                got = await self._downloader.get(
+                    url, until, known=known, claim=claim, service=service
+                )
             except Failure as failure:
                 cause = failure.message.partition(". ")[0].rstrip(".")
                 raise Unavailable(f"{failure.code}, {cause}") from None
@@ -83,7 +89,9 @@ class SiteApis:
                 if response.status == 401 and token:
                     setting = TOKEN_SETTINGS[api.name]
                     raise Unavailable(f"it refused {setting}, so renew or unset that")
-            return got.url, response
+            answer = answer_of(got, earlier)
+            self.recent.keep(page.url, request, answer)
+            return answer
         raise Unavailable("it did not answer in time")
 
     async def pause(self, api: Api, page: Address, request: str, pause: Pause) -> None:

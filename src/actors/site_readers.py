@@ -1,31 +1,34 @@
 """Fetches for the site readers, and falls back on the page itself when one fails."""
 
+import math
 import re
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, replace
 
 import trio
 
+from odysseus_web_mcp.actors.api_replies import Answer
 from odysseus_web_mcp.actors.http_errors import with_advice
 from odysseus_web_mcp.actors.mailbox import ExtractMailbox
 from odysseus_web_mcp.actors.pages import ErrorPage, Page
 from odysseus_web_mcp.actors.site_apis import SiteApis
 from odysseus_web_mcp.events import log
 from odysseus_web_mcp.messages.documents import Document, Kind
-from odysseus_web_mcp.messages.evidence import Evidence, Hop
+from odysseus_web_mcp.messages.evidence import Evidence
 from odysseus_web_mcp.messages.failures import Failure
 from odysseus_web_mcp.messages.limits import MAX_BODY_BYTES, MB
 from odysseus_web_mcp.messages.requests import ReadDocument
 from odysseus_web_mcp.messages.sites import MAX_SITE_REQUESTS, ApiReply, ReadSite
 from odysseus_web_mcp.net.body_budget import Claim
 from odysseus_web_mcp.net.client import HttpResponse
+from odysseus_web_mcp.net.download import Download
 from odysseus_web_mcp.net.guard import Guard
 from odysseus_web_mcp.net.urls import Url
 from odysseus_web_mcp.sites.registry import find_route
 from odysseus_web_mcp.sites.replies import Unavailable
 from odysseus_web_mcp.sites.spec import Address, Route
 
-LoadPage = Callable[[], Awaitable[Page | HttpResponse]]  # a bare response is a 304
+LoadPage = Callable[[], Awaitable[Page | Download]]  # a bare download is a 304
 
 # Shares of the time that is left. After the first reply, the rest is needed only to write.
 _FIRST_REPLY_SHARE = 0.6
@@ -71,23 +74,24 @@ class SiteReaders:
         return tuple(warning for warning in document.warnings if _PAGE_ITSELF in warning)
 
     async def load(
-        self, url: Url, deadline: float, claim: Claim, load_page: LoadPage
-    ) -> Page | HttpResponse:
+        self, url: Url, deadline: float, claim: Claim, load_page: LoadPage, is_cached: bool
+    ) -> Page | Download:
+        """Only a page that `is_cached` is revalidated, so `fresh` asks for everything anew."""
         found, failed = find_route(str(url)), None
         if found and not found[0].signature:
             self._guard.check_host(url.host)
-            read = await self._read(*found, url, (), deadline, claim)
+            read = await self._read(*found, url, deadline, claim, is_cached)
             if isinstance(read, Page):
                 return read
             failed = read
-        loaded: Page | HttpResponse | ErrorPage
+        loaded: Page | Download | ErrorPage
         try:
             loaded = await load_page()
         except ErrorPage as error:
             loaded = error
         except Failure as failure:
             raise (with_advice(failure, str(failed)) if failed else failure) from None
-        if isinstance(loaded, HttpResponse):
+        if isinstance(loaded, Download):
             return loaded
 
         # A redirect may lead to a reader's site, or to where an item that the API lacked has
@@ -95,9 +99,11 @@ class SiteReaders:
         found = _route_of(loaded)
         if found and (failed is None or failed.has_moved_to(*found)):
             redirects = (loaded.evidence if isinstance(loaded, Page) else loaded).redirects
-            read = await self._read(*found, url, redirects, deadline, claim)
+            read = await self._read(*found, url, deadline, claim, is_cached)
             if isinstance(read, Page):
-                return read
+                evidence = replace(read.evidence, redirects=redirects)
+                lifetime_s = min(read.lifetime_s, loaded.lifetime_s)
+                return replace(read, evidence=evidence, lifetime_s=lifetime_s)
             failed = read
         return _page_itself(loaded, failed)
 
@@ -106,24 +112,32 @@ class SiteReaders:
         route: Route,
         address: Address,
         url: Url,
-        redirects: tuple[Hop, ...],
         deadline: float,
         claim: Claim,
+        is_cached: bool,
     ) -> Page | _Failed:
+        if not is_cached:
+            self._apis.recent.forget(address.url)
         try:
             read = self._read_file if route.rewrite else self._read_api
-            document, response = await read(route, address, deadline, claim)
+            document, response, answers = await read(route, address, deadline, claim)
         except Unavailable as unavailable:
             log.info("site_reader_failed", reader=route.via, not_found=unavailable.not_found)
             return _Failed(route, address, str(unavailable), unavailable.not_found)
-        return Page(Evidence(document, url.href, address.url, 200, redirects), response)
+        return Page(
+            Evidence(document, url.href, address.url, 200),
+            response,
+            min((answer.lifetime_s for answer in answers), default=math.inf),
+            is_unchanged=bool(answers) and all(answer.is_unchanged for answer in answers),
+        )
 
     async def _read_file(
         self, route: Route, address: Address, deadline: float, claim: Claim
-    ) -> tuple[Document, HttpResponse]:
+    ) -> tuple[Document, HttpResponse, list[Answer]]:
         assert route.rewrite
         until = _share(deadline, _FIRST_REPLY_SHARE)
-        _, reply = await self._apis.get(route.api, address, route.rewrite(address), until, claim)
+        answer = await self._apis.get(route.api, address, route.rewrite(address), until, claim)
+        reply = answer.response
         if reply.status != 200:
             raise Unavailable(f"it answered HTTP {reply.status}", reply.status in (404, 410))
         content_type = reply.headers.get("content-type", "")
@@ -136,15 +150,16 @@ class SiteReaders:
             document = replace(document, main=replace(document.main, anchors=anchors))
         warnings = (*document.warnings, *filter(None, [route.warning]))
         # Not its ETag, which the page's own URL would not know.
-        headers = {"cache-control": reply.headers.get("cache-control", "")}
-        return replace(document, via=route.via, warnings=warnings), replace(reply, headers=headers)
+        reply = replace(reply, headers={})
+        return replace(document, via=route.via, warnings=warnings), reply, [answer]
 
     async def _read_api(
         self, route: Route, address: Address, deadline: float, claim: Claim
-    ) -> tuple[Document, HttpResponse]:
+    ) -> tuple[Document, HttpResponse, list[Answer]]:
         """Runs the reader and fetches what it asks for, in turn, until it has a document."""
         until, last = _share(deadline, _FIRST_REPLY_SHARE), _share(deadline, _ALL_REPLIES_SHARE)
         replies: dict[str, ApiReply] = {}
+        answers: list[Answer] = []
         newest: tuple[str, ...] = ()
         while True:
             job = ReadSite(deadline, address.url, replies, newest, _reason_to_stop(replies))
@@ -156,31 +171,28 @@ class SiteReaders:
                 await self._apis.pause(route.api, address, request, pause)
             if step.document:
                 may_pass = any(reply.status not in (200, 404, 410) for reply in replies.values())
-                return step.document, HttpResponse(
-                    200, _NOT_CACHED if may_pass else {}, step.source
-                )
+                response = HttpResponse(200, _NOT_CACHED if may_pass else {}, step.source)
+                return step.document, response, answers
             if not step.wanted:
                 raise Unavailable(step.problem, step.not_found)
             newest = step.wanted[: min(_AT_ONCE, MAX_SITE_REQUESTS - len(replies))]
             replies = replies | dict.fromkeys(newest, ApiReply())  # keeps the order of asking
 
             async def fetch(request: str, until: float, replies: dict[str, ApiReply]) -> None:
-                replies[request] = await self._reply(route, address, request, until, claim)
+                try:
+                    answer = await self._apis.get(route.api, address, request, until, claim)
+                except Unavailable as unavailable:
+                    replies[request] = ApiReply(problem=str(unavailable))
+                    return
+                answers.append(answer)
+                reply, link = answer.response, answer.response.headers.get("link", "")
+                replies[request] = ApiReply(answer.url.href, reply.status, link, reply.body)
 
             async with trio.open_nursery() as nursery:
                 for request in newest:
                     nursery.start_soon(fetch, request, until, replies)
             await claim.grow_to(_size(replies))
             until = last
-
-    async def _reply(
-        self, route: Route, address: Address, request: str, until: float, claim: Claim
-    ) -> ApiReply:
-        try:
-            url, reply = await self._apis.get(route.api, address, request, until, claim)
-        except Unavailable as unavailable:
-            return ApiReply(problem=str(unavailable))
-        return ApiReply(url.href, reply.status, reply.headers.get("link", ""), reply.body)
 
 
 def _route_of(loaded: Page | ErrorPage) -> tuple[Route, Address] | None:

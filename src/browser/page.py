@@ -276,7 +276,7 @@ class _Visit:
             html=html,
             redirects=tuple(redirects),
             warnings=tuple(warnings),
-            cache_control=self._traffic.cache_control,
+            lifetime_s=self._traffic.lifetime_s,
             finished=warning not in (_UNSETTLED, _STOPPED),
         )
 

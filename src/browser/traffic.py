@@ -1,5 +1,6 @@
 """Follows a page's requests: where its top frame has been, and what it still waits for."""
 
+import math
 import re
 import time
 from collections.abc import Collection
@@ -12,6 +13,7 @@ from odysseus_web_mcp.browser.advice import not_a_page, too_many_redirects
 from odysseus_web_mcp.browser.messages import NavigationFailed
 from odysseus_web_mcp.messages.evidence import REDIRECT_STATUSES, Hop
 from odysseus_web_mcp.messages.limits import MAX_REDIRECTS
+from odysseus_web_mcp.net.lifetimes import stated_lifetime_s
 
 HTML_TYPES = ("text/html", "application/xhtml+xml")
 _BRINGS_TEXT = {"document", "script", "stylesheet", "xhr", "fetch", "eventsource"}
@@ -45,7 +47,7 @@ class Traffic:
         self._navigation: Request | None = None  # of the top frame, until its reply comes
         self._redirects: list[Hop] = []  # of that navigation
         self.trail: list[Hop] = []  # the last is the document on show
-        self.cache_control = ""
+        self.lifetime_s = math.inf  # the shortest that the page, its redirects or its data state
         self.file_url = ""  # where a script sent the page, that turned out to be no page
         self.bodiless = False  # an error status, with no page of the site's to go with it
         self.failure: Exception | None = None
@@ -121,7 +123,11 @@ class Traffic:
         return not url.startswith("http") or urlsplit(url)[:2] == urlsplit(self._page.url)[:2]
 
     def _on_response(self, response: Response) -> None:
-        if response.request is not self._navigation:
+        request = response.request
+        is_data = request.resource_type in ("xhr", "fetch") and request.method == "GET"
+        if is_data or request is self._navigation:
+            self.lifetime_s = min(self.lifetime_s, stated_lifetime_s(response.headers))
+        if request is not self._navigation:
             return
         hop, headers = Hop(response.url, response.status), response.headers
         if hop.status in REDIRECT_STATUSES and "location" in headers:
@@ -134,7 +140,6 @@ class Traffic:
                 self._fail(not_a_page(hop.url))
             return
         self.trail += [*self._redirects, hop]
-        self.cache_control = headers.get("cache-control", "")
         self._under_way &= {response.request}  # the old document's are never reported as ended
 
     def _on_finished(self, request: Request) -> None:

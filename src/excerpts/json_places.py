@@ -1,7 +1,8 @@
 """Finds places in a JSON text by pointer (RFC 6901), and writes its outline.
 
 The standard decoder skips over values, so only the containers on the way to a place are walked.
-A file of JSON lines counts as one array. Comments and trailing commas are allowed.
+A file of JSON lines counts as one array, and a damaged line as one item with nothing inside it.
+Comments and trailing commas are allowed.
 """
 
 import json
@@ -14,14 +15,18 @@ from itertools import islice
 
 from odysseus_web_mcp.excerpts.inline_links import as_fragment, escape_outline_label
 from odysseus_web_mcp.text.clipping import abridge
+from odysseus_web_mcp.text.json_shape import (
+    BRACKET,
+    SKIPPER,
+    after_prefix,
+    data_lines,
+    is_json_lines,
+    is_whole,
+)
 
-# Only a value's end is wanted, so objects and numbers are not built.
-_SKIPPER = json.JSONDecoder(object_pairs_hook=len, parse_int=len, parse_float=len, strict=False)
 _SEPARATOR = re.compile(r"(?:[\s,:]++|//.*|/\*(?s:.*?)(?:\*/|\Z))*+")
-# What may stand before the value: a guard against script inclusion, or a Markdown fence.
-_PREFIX = re.compile(r"\s*(?:\)\]\}'|```\w*)")
-_BRACKET = re.compile(r""""(?:[^"\\]++|\\.)*+"?|//.*|/\*(?s:.*?)(?:\*/|\Z)|([\[{])|([\]}])""")
 _WORD = re.compile(r""""(?:[^"\\]++|\\.)*+"?|.[^,\]}\n]*""", re.DOTALL)
+_BARE_WORD_GOES_ON = re.compile(r"[^\s,\]}/]")
 _NO_NAME = '""'
 _MAX_DEPTH = 64  # a deeper place is named by its ancestor at this depth
 _OUTLINE_LINES = 100  # nested values are opened until the outline has this many lines
@@ -40,6 +45,7 @@ class _Value:
     start: int
     end: int
     is_lines: bool = False  # several top-level values, with no brackets around them
+    is_damaged: bool = False  # a line of JSON lines
     listed: list["_Value"] = field(default_factory=list)  # the children that an outline shows
     count: int | None = None  # all its children, once an outline has counted them
 
@@ -107,6 +113,8 @@ def _describe(text: str, value: _Value) -> str:
     if value.count is not None:
         kind, unit = ("array", "item") if _is_array(text, value) else ("object", "key")
         return f"{kind}, {value.count:,} {unit}{'s' * (value.count != 1)}, {size:,} chars"
+    if value.is_damaged:
+        return f"damaged line, {size:,} chars"
     if size <= _PREVIEW_CHARS:
         return abridge(text[value.start : value.end])
     kind = "string" if text[value.start] == '"' else "value"
@@ -129,7 +137,9 @@ def _find(text: str, pointer: str) -> _Value | None:
 
 
 def _root(text: str) -> _Value:
-    start = _next_token(text, prefix.end() if (prefix := _PREFIX.match(text)) else 0)
+    if is_json_lines(text):
+        return _Value("", 0, len(text), is_lines=True)
+    start = _next_token(text, after_prefix(text))
     end = _value_end(text, start)
     is_lines = text.startswith(("{", "["), _next_token(text, end))
     return _Value("", start, len(text) if is_lines else end, is_lines)
@@ -138,13 +148,17 @@ def _root(text: str) -> _Value:
 def _children(text: str, parent: _Value) -> Iterator[_Value]:
     if not _is_container(text, parent):
         return
+    if parent.is_lines and is_json_lines(text):
+        for index, line in enumerate(data_lines(text)):
+            yield _Value(str(index), *line.span(), is_damaged=not is_whole(line[0]))
+        return
     is_array = _is_array(text, parent)
     position, index = parent.start + (not parent.is_lines), 0
     while (position := _next_token(text, position)) < parent.end and text[position] not in "]}":
         key = str(index)
         if not is_array:
             try:
-                key, position = _SKIPPER.raw_decode(text, position)
+                key, position = SKIPPER.raw_decode(text, position)
             except (ValueError, RecursionError):
                 return
             position = _next_token(text, position)
@@ -156,14 +170,16 @@ def _children(text: str, parent: _Value) -> Iterator[_Value]:
 
 
 def _value_end(text: str, start: int) -> int:
-    if end := _strict_value_end(text, start):
+    end = _strict_value_end(text, start)
+    # The decoder would take the start of a damaged or cut number for all of it.
+    if end and (text[start] in '[{"' or not _BARE_WORD_GOES_ON.match(text, end)):
         return end
     # It has comments, trailing commas or damage, or is nested too deeply.
     if not text.startswith(("[", "{"), start):
         return word.end() if (word := _WORD.match(text, start)) else len(text)
     depth = 0
-    for token in _BRACKET.finditer(text, start):
-        depth += bool(token[1]) - bool(token[2])
+    for token in BRACKET.finditer(text, start):
+        depth += bool(token["opens"]) - bool(token["closes"])
         if not depth:
             return token.end()
     return len(text)
@@ -175,7 +191,7 @@ def _strict_value_end(text: str, start: int) -> int | None:
     while True:
         is_last = start + size >= len(text)
         try:
-            end = _SKIPPER.raw_decode(text[start : start + size])[1]
+            end = SKIPPER.raw_decode(text[start : start + size])[1]
             if is_last or end < size - _NEAR_CUT:
                 return start + end
         except json.JSONDecodeError as error:
@@ -197,7 +213,7 @@ def _is_array(text: str, value: _Value) -> bool:
 
 
 def _is_container(text: str, value: _Value) -> bool:
-    return value.is_lines or text.startswith(("[", "{"), value.start)
+    return value.is_lines or (text.startswith(("[", "{"), value.start) and not value.is_damaged)
 
 
 def _escape(key: str) -> str:

@@ -1,11 +1,10 @@
 """The tests by which `kinds` recognises a body. Clear evidence in the bytes outranks the label."""
 
-import json
 import re
 from functools import cached_property
-from itertools import islice
 
 from odysseus_web_mcp.text.charset import choose_encoding, decode_as
+from odysseus_web_mcp.text.json_shape import is_json_lines, is_sound_until_cut, is_whole
 
 HEAD_BYTES = 8192
 _PDF_HEADER = re.compile(rb"%PDF-\d\.\d[ \t]*[\r\n]+\s*(?:%|\d+\s+\d+\s+obj)")
@@ -49,8 +48,6 @@ _HTML_TAG = re.compile(
 _JSON_START = re.compile(r"""\s*(?:\{\s*["}]|\[\s*(?:[-\d"\[\]{]|true|false|null))""")
 _JSON_NAME = re.compile(r"[^?#]*\.(?:json[cl]?|ndjson|geojson)(?:\.gz)?(?:[?#]|$)", re.IGNORECASE)
 _JSON_COMMENTS = re.compile(r"(?:\s|//[^\r\n]*|/\*.*?\*/)*+", re.DOTALL)
-_FILLED_LINE = re.compile(r"\S[^\r\n]*")
-_JSON_LINES_CHECKED = 20
 _MARKDOWN_NAME = re.compile(r"[^?#]*\.(?:md|markdown|mdx)(?:\.gz)?(?:[?#]|$)", re.IGNORECASE)
 _SOURCE_TYPE = re.compile(r"text/(?:x-|css)|.*(?:script|yaml|toml|/x-sh|/sql)")
 # Any file name with an extension, except those of prose and tables.
@@ -208,18 +205,8 @@ def is_json(sample: Sample) -> bool:
         _JSON_COMMENTS.sub("", sample.head, count=1)
     ):
         return True  # though it may have comments or trailing commas, or be cut short
-    if not _JSON_START.match(sample.head):
+    second_line = sample.head.partition("\n")[2]  # the first of JSON lines may be damaged
+    if not (_JSON_START.match(sample.head) or _JSON_START.match(second_line)):
         return False
     source = sample.text
-    lines = [line[0] for line in islice(_FILLED_LINE.finditer(source), _JSON_LINES_CHECKED)]
-    is_json_lines = len(lines) > 1 and all(line[0] == "{" and _parses(line) for line in lines)
-    return is_json_lines or _parses(source)
-
-
-def _parses(source: str) -> bool:
-    try:
-        # Only validity matters, so objects are dropped as they are parsed.
-        json.loads(source, object_pairs_hook=len, parse_int=len, strict=False)
-    except (ValueError, RecursionError):
-        return False
-    return True
+    return is_json_lines(source) or is_whole(source) or is_sound_until_cut(source)

@@ -30,7 +30,7 @@ class Quality(StrEnum):
     EMPTY = "empty"
     NEEDS_RENDER = "needs_render"
     BLOCKED = "blocked"
-    PARTIAL = "partial"  # a paywall's teaser, or a page whose substance needs a script
+    PARTIAL = "partial"  # a paywall's teaser, a page whose substance needs a script, a cut body
     NOT_FOUND = "not_found"  # an error page sent as a success
 
 
@@ -73,6 +73,7 @@ class Document:
     warnings: tuple[str, ...] = ()
     encoding: str = ""  # the source's character encoding; empty for a PDF
     refresh_url: str = ""  # the target of an immediate <meta http-equiv=refresh>
+    is_cut: bool = False  # the body shows its own cut, so it is not cached. Not stored
     total_pages: int = 0
     needs_script: bool = False  # a browser may show more: a shell, a bot check or a partial page
     via: str = ""  # the site reader that supplied it

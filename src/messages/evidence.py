@@ -1,13 +1,14 @@
 """What the store keeps of a page or a search."""
 
 import hashlib
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from odysseus_web_mcp.messages.documents import Document
 
 # Raise it when the same bytes would read differently, so that cached pages are read anew.
-READER_VERSION = 2
+READER_VERSION = 3
 REDIRECT_STATUSES = (301, 302, 303, 307, 308)
 
 
@@ -40,11 +41,12 @@ class Kept:
 
 @dataclass(frozen=True, slots=True)
 class Validators:
-    """The headers with which to ask a site whether a cached page has changed."""
+    """When to ask a site whether a cached page has changed, and with which headers."""
 
     etag: str = ""
     last_modified: str = ""
-    always_revalidate: bool = False
+    lifetime_s: float = math.inf  # as the site states it
+    ends_on_a_date: bool = False  # so a 304 alone doesn't renew it
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,6 +4,7 @@ Only the caller runs a timer. A `deadline` (on Trio's clock) is data: an actor u
 decide whether a wait is worth starting.
 """
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -83,7 +84,7 @@ class Rendered:
     html: bytes = field(repr=False)  # the settled DOM, as UTF-8
     redirects: tuple[Hop, ...] = ()
     warnings: tuple[str, ...] = ()
-    cache_control: str = ""
+    lifetime_s: float = math.inf  # the shortest that the page, its redirects or its data state
     finished: bool = True  # if not, another try may well show more
 
 

@@ -26,7 +26,7 @@ _ERROR_PAGE_BYTES = 4 * MB  # some sites send a whole article under an error sta
 _ERROR_BODY_BYTES = 256 * 1024
 _ERROR_BODY_S = 1.0
 _REDIRECT_BODY_S = 0.05  # it is read only so that the connection can be reused
-_LIST_HEADERS = ("cache-control", "content-encoding", "link")
+_LIST_HEADERS = ("cache-control", "content-encoding", "link", "pragma", "vary")
 _BROKEN = (
     httpcore2.NetworkError,
     httpcore2.ProtocolError,

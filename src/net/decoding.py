@@ -1,9 +1,11 @@
 """Content-Encoding, undone in small pieces so that a bomb is stopped while it is still small."""
 
 import itertools
+import struct
 import sys
 import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
 import brotli
 
@@ -35,7 +37,25 @@ class _Zlib:
         self._stream: zlib._Decompress | None = None
         self._pending = b""
         self._members = itertools.count()
-        self.finished = False
+        self._has_member = self._is_gzip = False
+        self._checksum = self._size = 0  # of the member that is being read
+
+    @property
+    def finished(self) -> bool:
+        """Also if only the trailer is missing, since the data marks its own end."""
+        if self._stream is None:
+            return self._has_member
+        if self._is_gzip:
+            trailer = struct.pack("<II", self._checksum, self._size % 2**32)
+        else:
+            trailer = struct.pack(">I", self._checksum)
+        for received in range(len(trailer)):
+            trial = self._stream.copy()
+            with suppress(zlib.error):
+                more = trial.decompress(trailer[received:], 1)
+                if trial.eof and not more and not trial.unused_data:
+                    return True
+        return False
 
     def feed(self, data: bytes) -> Iterator[bytes]:
         data, self._pending = self._pending + data, b""
@@ -45,17 +65,24 @@ class _Zlib:
                     self._pending = data
                     return
                 is_gzip = data.startswith(b"\x1f\x8b")
-                if self.finished and not is_gzip:
+                if self._has_member and not is_gzip:
                     return  # padding after the last member, which browsers ignore too
                 _count_member(self._members)
                 is_zlib = data[0] & 0x0F == 8 and int.from_bytes(data[:2]) % 31 == 0
                 self._stream = zlib.decompressobj(47 if is_gzip or is_zlib else -15)
-            yield (piece := self._stream.decompress(data, _PIECE))
-            while len(piece) == _PIECE and not self._stream.eof:
-                yield (piece := self._stream.decompress(self._stream.unconsumed_tail, _PIECE))
-            self.finished = self._stream.eof
+                self._has_member, self._is_gzip = True, is_gzip
+                self._checksum, self._size = 0 if is_gzip else 1, 0
+            while True:
+                piece = self._stream.decompress(data, _PIECE)
+                checksum = zlib.crc32 if self._is_gzip else zlib.adler32
+                self._checksum = checksum(piece, self._checksum)
+                self._size += len(piece)
+                yield piece
+                if len(piece) < _PIECE or self._stream.eof:
+                    break
+                data = self._stream.unconsumed_tail
             data = self._stream.unused_data
-            if self.finished:
+            if self._stream.eof:
                 self._stream = None
 
 

@@ -1,5 +1,6 @@
 """A page's download: redirects, cookies, robots.txt, validators and Retry-After."""
 
+import math
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
@@ -18,6 +19,7 @@ from odysseus_web_mcp.messages.settings import Settings
 from odysseus_web_mcp.net.body_budget import Claim
 from odysseus_web_mcp.net.client import BodyLimit, Client, HttpRequest, HttpResponse
 from odysseus_web_mcp.net.guard import Guard
+from odysseus_web_mcp.net.lifetimes import stated_lifetime_s
 from odysseus_web_mcp.net.robots import (
     QUICK_BYTES,
     QUICK_RULES,
@@ -45,6 +47,7 @@ class Download:
     url: Url
     response: HttpResponse
     redirects: tuple[Hop, ...]
+    redirects_lifetime_s: float  # the shortest that any of them states
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,6 +93,7 @@ class Downloader:
         """
         cookies = new_cookie_jar() if cookies is None else cookies
         start, accept = (url, redirects), _ACCEPT
+        lifetime_s = math.inf
         while True:
             if len(redirects) > MAX_REDIRECTS:
                 raise Failure(
@@ -114,7 +118,8 @@ class Downloader:
                 (url, redirects), accept = start, _BROWSER_ACCEPT
                 continue
             if response.status not in REDIRECT_STATUSES:
-                return Download(url, response, redirects)
+                return Download(url, response, redirects, lifetime_s)
+            lifetime_s = min(lifetime_s, stated_lifetime_s(response.headers))
             redirects += (Hop(url.href, response.status),)
             target = redirect_target(url, response)
             fragment = target.fragment or url.fragment  # handed on, as in a browser

@@ -1,5 +1,6 @@
 """The queries on one open database, and eviction."""
 
+import math
 import re
 import sqlite3
 from collections.abc import Iterable, Iterator
@@ -72,11 +73,11 @@ class Tables:
     def cache_row(self, key: str) -> CacheRow | None:
         columns = "id, checked_at, etag, last_modified, always_revalidate"
         match self._row(columns, "cache", "key", key):
-            case (str(evidence_id), float(checked_at), str(etag), str(modified), always):
+            case (str(evidence_id), float(checked_at), str(etag), str(modified), int(code)):
                 if _HEADER_VALUE.fullmatch(etag + modified):
-                    return CacheRow(
-                        evidence_id, checked_at, Validators(etag, modified, bool(always))
-                    )
+                    lifetime_s = (abs(code) - 1) / 1000 if code else math.inf
+                    validators = Validators(etag, modified, lifetime_s, ends_on_a_date=code < 0)
+                    return CacheRow(evidence_id, checked_at, validators)
         return None  # a damaged row is a miss
 
     def newest(self, limit: int) -> list[Listing]:
@@ -146,7 +147,7 @@ class Tables:
         if validators is None:
             self.db.execute("DELETE FROM cache WHERE key = ?", (key,))
         else:
-            stated = validators.etag, validators.last_modified, validators.always_revalidate
+            stated = validators.etag, validators.last_modified, _lifetime_code(validators)
             values = (key, evidence_id, now, *stated)
             self.db.execute("REPLACE INTO cache VALUES (?, ?, ?, ?, ?, ?)", values)
 
@@ -193,6 +194,18 @@ class Tables:
         by_index = f"SELECT rowid FROM {table} WHERE {key} = :value"
         query = f"SELECT {columns} FROM {table} WHERE rowid = ({by_index}) AND +{key} = :value"
         return next(iter(self.db.execute(query, {"value": value}).fetchall()), ())
+
+
+def _lifetime_code(validators: Validators) -> int:
+    """What format 1's `always_revalidate` column holds.
+
+    0 is no stated lifetime. Any other is 1 plus the milliseconds, negative if they end on a date.
+    So a release that reads the column as a flag revalidates, which is safe.
+    """
+    if validators.lifetime_s == math.inf:
+        return 0
+    code = 1 + int(validators.lifetime_s * 1000)
+    return -code if validators.ends_on_a_date else code
 
 
 def _is_time(value: object) -> bool:

@@ -19,7 +19,7 @@ def test_text_that_a_script_builds(rig, site):
     url = site.page("/", page, headers={"Cache-Control": "no-store"})
     rendered = rig.render(url)
     assert "Grüße, 世界 &lt;b&gt; &amp; \ufffd" in rendered.html.decode()
-    assert (rendered.final_url, rendered.status, rendered.cache_control) == (url, 200, "no-store")
+    assert (rendered.final_url, rendered.status, rendered.lifetime_s) == (url, 200, 0)
     assert rendered.redirects == rendered.warnings == ()
     assert {seen.headers["user-agent"] for seen in site.requests} == {DEFAULT_USER_AGENT}
 

@@ -40,8 +40,17 @@ def test_a_bomb_comes_out_in_small_pieces(label, pack):
 @pytest.mark.parametrize(("label", "pack"), PACKERS)
 def test_a_cut_stream_is_not_complete(label, pack):
     decoder = Decoder(label)
-    list(decoder.feed(pack(bytes(range(256)) * 40)[:-6]))
+    list(decoder.feed(pack(bytes(range(256)) * 40)[:-12]))
     assert not decoder.complete
+
+
+@pytest.mark.parametrize(("pack", "trailer"), [(gzip.compress, 8), (zlib.compress, 4)])
+def test_data_is_complete_without_its_trailer_but_not_with_less(pack, trailer):
+    packed = pack(bytes(range(256)) * 999)
+    for missing in range(trailer + 9):
+        decoder = Decoder("gzip")
+        list(decoder.feed(packed[: len(packed) - missing]))
+        assert decoder.complete == (missing <= trailer)
 
 
 @pytest.mark.parametrize("label", ["gzip", "br", "zstd"])

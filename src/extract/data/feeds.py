@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from html import escape, unescape
 
 from odysseus_web_mcp.extract.data.base64_data import without_base64
+from odysseus_web_mcp.extract.data.cuts import CUT_MARK, as_cut, is_cut_xml
 from odysseus_web_mcp.extract.data.hidden import without_hidden_html
 from odysseus_web_mcp.extract.inline_marks import escape_inline
 from odysseus_web_mcp.messages.documents import Document, Kind, Link, Quality, Text
@@ -28,6 +29,7 @@ _ATTRIBUTE = re.compile(r"""([\w:-]{1,40})\s*=\s*(?:"([^"]*)"|'([^']*)')""")
 _ENTITY = re.compile(r"&#?\w{1,32};")
 _INLINE_TAG = re.compile(r"</?(?:a|b|i|u|em|strong|span|code|small|abbr)(?:\s[^<>]*)?>", re.I)
 _TAG = re.compile(r"</?[A-Za-z][\w:-]*(?:[\s/][^<>]*)?>")
+_HALF_A_TAG = re.compile(r"<(?:[/!A-Za-z][^<>]*+)?\Z")
 _LABEL_MARK = re.compile(r"[\[\]\\]")
 _BLOCK_MARK = re.compile(r"(?:#{1,6}|[-*+])(?: |$)|[>|]|```|\[Page \d|[-=]+$")
 _TAGS_BY_ROLE = {
@@ -88,6 +90,7 @@ class _Entry:
 
 def read_feed(source: str, url: str) -> Document | None:
     """None if it is no feed after all, and is better shown as XML."""
+    is_cut = is_cut_xml(source)
     feed, *entries = _parse(source, url)
     entries = [entry for entry in entries if entry.fields or entry.facts]
     title = _field_text(feed.first("title"))
@@ -102,7 +105,7 @@ def read_feed(source: str, url: str) -> Document | None:
     full = _listing(feed, entries, numbers, ("content", "summary"), _LONGEST_TEXT)
     is_shortened = full.content != main.content
     warnings = ['Entries are shown in short: view "full" has their whole text.'] * is_shortened
-    return Document(
+    document = Document(
         Kind.FEED,
         Quality.GOOD if entries else Quality.THIN,
         main,
@@ -111,8 +114,9 @@ def read_feed(source: str, url: str) -> Document | None:
         author=_field_text(feed.first("author", "contact")),
         published=feed.date,
         links=tuple(links.values()),
-        warnings=tuple(warnings if entries else ["The feed has no entries."]),
+        warnings=tuple(warnings if entries or is_cut else ["The feed has no entries."]),
     )
+    return as_cut(document) if is_cut else document
 
 
 def _listing(
@@ -258,5 +262,6 @@ def _elements(source: str) -> Iterator[tuple[str, str, str]]:
             field_name, field_attributes, content = name, attributes, []
         else:
             yield name, attributes, ""
-    if field_name:
-        yield field_name, field_attributes, "".join(content)
+    # The source ends inside this field. A part of a link or a date would be a wrong one.
+    if _ROLES.get(field_name) in ("title", "summary", "content"):
+        yield field_name, field_attributes, _HALF_A_TAG.sub("", "".join(content)) + CUT_MARK

@@ -3,8 +3,10 @@
 import re
 
 from odysseus_web_mcp.extract.data.base64_data import without_base64
+from odysseus_web_mcp.extract.data.cuts import CUT_MARK, as_cut, is_cut_xml
 from odysseus_web_mcp.messages.documents import Document, Kind, Quality, Text
 from odysseus_web_mcp.text.characters import escape_invisible, strip_invisible
+from odysseus_web_mcp.text.json_shape import data_lines, find_cut, is_json_lines, is_whole
 
 _CONTROLS = "".join(map(chr, range(32)))  # page breaks, field separators, a log's colours
 # Tag characters and variation selectors can spell a message. Overrides reorder what is shown.
@@ -16,12 +18,35 @@ def read_text(source: str, url: str) -> Document:
 
 
 def read_xml(source: str, url: str) -> Document:
-    return _document(Kind.XML, strip_invisible(source, keep=_CONTROLS))
+    text = strip_invisible(source, keep=_CONTROLS)
+    if not is_cut_xml(text):
+        return _document(Kind.XML, text)
+    return as_cut(_document(Kind.XML, text if text.rstrip().endswith(">") else text + CUT_MARK))
 
 
 def read_json(source: str, url: str) -> Document:
     """Invisible characters become escapes, so every value stays the same."""
-    return _document(Kind.JSON, escape_invisible(source, keep=_CONTROLS))
+    text = escape_invisible(source, keep=_CONTROLS)
+    if is_json_lines(text):
+        damaged = [line for line in data_lines(text) if not is_whole(line[0])]
+        ends_damaged = damaged and not text[damaged[-1].end() :].strip()
+        cut = find_cut(damaged[-1][0]) if ends_damaged else ""
+        warnings = _damage_warnings(text, damaged[:-1] if cut else damaged)
+    else:
+        cut, warnings = find_cut(text), ()
+    if cut == "in a value":
+        text = text.rstrip() + CUT_MARK
+    document = _document(Kind.JSON, text, warnings)
+    return as_cut(document) if cut else document
+
+
+def _damage_warnings(text: str, lines: list[re.Match[str]]) -> tuple[str, ...]:
+    if not lines:
+        return ()
+    first = text.count("\n", 0, lines[0].start()) + 1
+    if len(lines) == 1:
+        return (f"Line {first} is damaged: it is not JSON.",)
+    return (f"{len(lines):,} lines are damaged: they are not JSON. The first is line {first}.",)
 
 
 def read_source_code(source: str, url: str) -> Document:

@@ -14,6 +14,7 @@ from dataclasses import replace
 import anydoc
 import olefile
 
+from odysseus_web_mcp.extract.data.cuts import as_cut
 from odysseus_web_mcp.extract.data.markdown import read_markdown
 from odysseus_web_mcp.extract.kinds import unsupported
 from odysseus_web_mcp.extract.office.books import prepare_epub
@@ -22,7 +23,7 @@ from odysseus_web_mcp.extract.office.old_slides import read_ppt
 from odysseus_web_mcp.extract.office.old_word import BLANK, as_shown, table_stream_name
 from odysseus_web_mcp.extract.office.opendocument import prepare_opendocument
 from odysseus_web_mcp.extract.office.package import Package
-from odysseus_web_mcp.extract.office.rtf import prepare_rtf
+from odysseus_web_mcp.extract.office.rtf import mend_cut_rtf, prepare_rtf
 from odysseus_web_mcp.extract.office.runs import UNKNOWN_SYMBOL
 from odysseus_web_mcp.extract.office.slides import prepare_pptx
 from odysseus_web_mcp.extract.office.word import prepare_docx
@@ -121,7 +122,10 @@ def _read_doc(file: olefile.OleFileIO, url: str) -> Document:
 
 
 def read_rtf(body: bytes, url: str) -> Document:
-    document = _document(Kind.WORD, _convert(prepare_rtf(body), "rtf"), url)
+    mended = mend_cut_rtf(body)
+    document = _document(Kind.WORD, _convert(prepare_rtf(mended or body), "rtf"), url)
+    if mended:
+        document = as_cut(document)
     return replace(document, encoding="windows-1252")  # its source is text, for the raw view
 
 

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from odysseus_web_mcp.extract.data.cuts import CUT_MARK
 from odysseus_web_mcp.extract.office.runs import in_font, in_position, is_exponent, is_symbol_font
 
 _POSITIONS = {b"super": "superscript", b"sub": "subscript", b"nosupersub": ""}
@@ -32,6 +33,8 @@ _NOT_TEXT = frozenset(
     b"bkmkstart bkmkend".split()
 )
 _BYTE = re.compile(rb"\\'[0-9a-fA-F]{2}")
+_BRACE = re.compile(rb"[{}]|\\[\\{}]|\\bin(\d{1,10}) ?")  # \bin counts raw bytes that follow
+_HALF_A_CONTROL = re.compile(rb"\\+(?:[a-z]*-?\d*|'.?)\Z")
 
 
 class _State(NamedTuple):
@@ -42,6 +45,21 @@ class _State(NamedTuple):
     position: str = ""
     is_text: bool = True
     fallback_chars: int = 1  # how many follow a \u, for programs that don't know it
+
+
+def mend_cut_rtf(body: bytes) -> bytes | None:
+    """The body with its cut marked and its groups closed. None if it is whole."""
+    depth, position = 0, 0
+    while True:
+        token = _BRACE.search(body, position)
+        if token is None:
+            break
+        position = token.end() + int(token[1] or 0)
+        depth += (token[0] == b"{") - (token[0] == b"}")
+        if token[0] == b"}" and depth <= 0:
+            return None
+    start, end = body[:-50], _HALF_A_CONTROL.sub(b"", body[-50:])
+    return start + end + _spelled(CUT_MARK) + b"}" * depth
 
 
 def prepare_rtf(body: bytes) -> bytes:

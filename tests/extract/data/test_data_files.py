@@ -99,7 +99,7 @@ def test_a_notebook_shows_its_cells_and_their_outputs():
 )
 def test_json_that_is_no_notebook_stays_json(source):
     document = read(source)
-    assert (document.kind, document.main.content) == (Kind.JSON, source)
+    assert document.kind is Kind.JSON and document.main.content.removesuffix("…cut-short") == source
 
 
 @pytest.mark.parametrize(

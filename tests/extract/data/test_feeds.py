@@ -59,7 +59,7 @@ def test_a_broken_feed_is_still_read():
         <item><title>Unclosed<link>https://example.com/?a=1&copy=2</link>
         <item><title>Cut sho""")
     assert document.main.content == (
-        "# Q&A 1 < 2\n\n- [Unclosed](https://example.com/?a=1&copy=2)\n\n- Cut sho"
+        "# Q&A 1 < 2\n\n- [Unclosed](https://example.com/?a=1&copy=2)\n\n- Cut sho…cut-short"
     )
 
 

@@ -1,0 +1,66 @@
+"""The site APIs' latest replies, kept in memory so that a stale page costs only 304s."""
+
+from dataclasses import dataclass, replace
+
+from odysseus_web_mcp.messages.evidence import Validators
+from odysseus_web_mcp.messages.limits import MB
+from odysseus_web_mcp.net.client import HttpResponse
+from odysseus_web_mcp.net.download import Download
+from odysseus_web_mcp.net.lifetimes import stated_lifetime_s, validators_of
+from odysseus_web_mcp.net.urls import Url
+
+_MOST_BYTES = 8 * MB
+_MOST_REPLIES = 256
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """An API's reply. After a 304, it is the earlier reply with the new headers."""
+
+    url: Url
+    response: HttpResponse
+    lifetime_s: float  # the shortest that it and its redirects state
+    is_unchanged: bool
+
+    @property
+    def known(self) -> dict[str, Validators]:
+        """What to ask again with. Empty if the reply has no validator or must not be kept."""
+        validators = validators_of(self.response.headers)
+        if validators and (validators.etag or validators.last_modified):
+            return {str(self.url): validators}
+        return {}
+
+
+def answer_of(download: Download, earlier: Answer | None) -> Answer:
+    response, is_unchanged = download.response, False
+    if response.status == 304 and earlier and earlier.url == download.url:
+        old = earlier.response.headers
+        lasting = {name: value for name, value in old.items() if name not in ("age", "date")}
+        # A 304's own Content-Type is often a default.
+        headers = {**lasting, **response.headers, "content-type": old.get("content-type", "")}
+        response, is_unchanged = replace(earlier.response, headers=headers), True
+    lifetime_s = min(download.redirects_lifetime_s, stated_lifetime_s(response.headers))
+    return Answer(download.url, response, lifetime_s, is_unchanged)
+
+
+class RecentAnswers:
+    """By the page that needed it, and the request. The oldest go first."""
+
+    def __init__(self) -> None:
+        self._answers: dict[tuple[str, str], Answer] = {}
+
+    def get(self, page: str, request: str) -> Answer | None:
+        return self._answers.get((page, request))
+
+    def keep(self, page: str, request: str, answer: Answer) -> None:
+        answers = self._answers
+        answers.pop((page, request), None)
+        if answer.response.status != 200 or not answer.known:
+            return
+        answers[page, request] = answer
+        size = sum(len(each.response.body) for each in answers.values())
+        while size > _MOST_BYTES or len(answers) > _MOST_REPLIES:
+            size -= len(answers.pop(next(iter(answers))).response.body)
+
+    def forget(self, page: str) -> None:
+        self._answers = {key: each for key, each in self._answers.items() if key[0] != page}
