@@ -3,6 +3,7 @@
 import json
 import os
 import threading
+import weakref
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Future
 from contextlib import asynccontextmanager, suppress
@@ -22,12 +23,19 @@ Environment = Mapping[str, object]
 _CLOSED = "This Web is closed. Open a new one."
 
 
+def _refuse_if_forked(opened_in: int) -> None:
+    """A fork copies no thread, and the workers' pipes and the store are still the parent's."""
+    if os.getpid() != opened_in:
+        raise RuntimeError("This Web was opened before a fork. Open a new one in this process.")
+
+
 class AsyncWeb:
     """What `open_web` yields. A failure is a reply too, with `exit_code` 1."""
 
     def __init__(self, tools: Tools) -> None:
         self._tools = tools
         self._closed = False
+        self._pid = os.getpid()
 
     async def search(self, queries: str | Sequence[str] | None = None, **arguments: Any) -> Reply:
         """Takes the arguments of `web_search`, and returns its reply."""
@@ -38,6 +46,7 @@ class AsyncWeb:
         return await self._call("web_fetch", {"url": url, **arguments})
 
     async def _call(self, tool: str, arguments: dict[str, Any]) -> Reply:
+        _refuse_if_forked(self._pid)
         if self._closed:
             raise RuntimeError(_CLOSED)
         # Both ways through JSON, so that a program sends and gets exactly what a host would.
@@ -88,31 +97,26 @@ class Web:
     """The two tools, as blocking methods that any thread may call.
 
     Settings are as for `open_web`. Use it in a `with` block, or call `close`: it runs a thread
-    and some worker processes.
+    and some worker processes. One that is dropped stops them too.
     """
 
     def __init__(self, env: Environment | None = None) -> None:
-        started: Future[None] = Future()
-        self._closing = trio.Event()
-        self._thread = threading.Thread(
-            target=trio.run, args=(self._run, env, started), name="odysseus-web", daemon=True
-        )
-        self._thread.start()
-        started.result()
+        self._loop = _Loop(env)
+        weakref.finalize(self, self._loop.stop).atexit = False  # at exit, workers end anyway
+        self._loop.started.result()
 
     def search(self, queries: str | Sequence[str] | None = None, **arguments: Any) -> Reply:
         """Takes the arguments of `web_search`, and returns its reply."""
-        return self._wait_for(partial(self._web.search, queries, **arguments))
+        return self._loop.wait_for(partial(self._loop.web.search, queries, **arguments))
 
     def fetch(self, url: str | None = None, **arguments: Any) -> Reply:
         """Takes the arguments of `web_fetch`. A picture's bytes are `reply["image"]["data"]`."""
-        return self._wait_for(partial(self._web.fetch, url, **arguments))
+        return self._loop.wait_for(partial(self._loop.web.fetch, url, **arguments))
 
     def close(self) -> None:
         """Stops the workers. A call that is still waiting raises RuntimeError."""
-        with suppress(trio.RunFinishedError):
-            self._token.run_sync_soon(self._closing.set)
-        self._thread.join()
+        self._loop.stop()
+        self._loop.thread.join()
 
     def __enter__(self) -> Self:
         return self
@@ -120,19 +124,43 @@ class Web:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    async def _run(self, env: Environment | None, started: Future[None]) -> None:
+
+class _Loop:
+    """The thread of a `Web`. It holds no reference to the `Web`, so that one can be collected."""
+
+    def __init__(self, env: Environment | None) -> None:
+        self.started: Future[None] = Future()
+        self._pid = os.getpid()
+        self._closing = trio.Event()
+        self.thread = threading.Thread(
+            target=trio.run, args=(self._run, env), name="odysseus-web", daemon=True
+        )
+        self.thread.start()
+
+    def stop(self) -> None:
+        """It doesn't wait, since the garbage collector may call it from the loop's own thread."""
+
+        def ask_to_close(_: object) -> None:
+            with suppress(trio.RunFinishedError):
+                self._token.run_sync_soon(self._closing.set)
+
+        if os.getpid() == self._pid:
+            self.started.add_done_callback(ask_to_close)
+
+    async def _run(self, env: Environment | None) -> None:
         self._token = trio.lowlevel.current_trio_token()
         try:
-            async with open_web(env) as self._web, trio.open_nursery() as self._calls:
-                started.set_result(None)
+            async with open_web(env) as self.web, trio.open_nursery() as self._calls:
+                self.started.set_result(None)
                 await self._closing.wait()
                 self._calls.cancel_scope.cancel()
         except Exception as error:
-            if started.done():
+            if self.started.done():
                 raise
-            started.set_exception(error)
+            self.started.set_exception(error)
 
-    def _wait_for(self, call: Callable[[], Awaitable[Reply]]) -> Reply:
+    def wait_for(self, call: Callable[[], Awaitable[Reply]]) -> Reply:
+        _refuse_if_forked(self._pid)
         result: Future[Reply] = Future()
         scope = trio.CancelScope()
 

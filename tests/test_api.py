@@ -1,6 +1,7 @@
 """`Web` and `open_web`, as a program uses them."""
 
 import asyncio
+import os
 import subprocess
 import sys
 import threading
@@ -11,7 +12,7 @@ import pytest
 
 import odysseus_web_mcp
 from odysseus_web_mcp import Web, open_web
-from tests.support.launch import environment, survivors
+from tests.support.launch import PATIENCE_S, environment, survivors
 from tests.support.pages import article, searxng_reply
 
 
@@ -62,6 +63,47 @@ def test_closing_ends_the_workers_and_the_waiting_calls(env, site):
     with pytest.raises(RuntimeError, match="closed"):
         web.search("trio")
     web.close()
+
+
+def test_a_dropped_web_ends_its_workers_and_its_thread(env, site):
+    others, other_threads = set(psutil.Process().children()), set(threading.enumerate())
+    web = Web(env=env)
+    assert web.fetch(f"{site.url}/page")["success"]
+    workers = set(psutil.Process().children()) - others
+    [thread] = [t for t in set(threading.enumerate()) - other_threads if t.name == "odysseus-web"]
+    del web
+    thread.join(PATIENCE_S)
+    assert workers and not survivors(workers) and not thread.is_alive()
+
+
+_FORKING = """
+import os, signal, sys
+from odysseus_web_mcp import Web
+
+web = Web()
+web.fetch(sys.argv[1])
+if os.fork() == 0:
+    signal.alarm(60)
+    for call in (web.fetch, web.search):
+        try:
+            call(sys.argv[1])
+        except RuntimeError as error:
+            print("fork" in str(error))
+    web.close()
+    del web, call
+    with Web() as own:
+        print(own.fetch(sys.argv[1], find="the")["success"])
+    sys.exit()
+os.wait()
+print(web.fetch(sys.argv[1], find="the")["success"])
+"""
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_forked_child_is_told_to_open_its_own_and_leaves_the_parents_alone(env, site):
+    command = [sys.executable, "-c", _FORKING, f"{site.url}/page"]
+    done = subprocess.run(command, env=env, capture_output=True, timeout=120)
+    assert done.stdout.split() == [b"True"] * 4, done.stderr
 
 
 def test_a_bad_setting_is_named():

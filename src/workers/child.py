@@ -9,8 +9,17 @@ from typing import Any, Protocol
 
 import trio
 
+from odysseus_web_mcp.events import log
 from odysseus_web_mcp.workers.confinement import private_bytes
-from odysseus_web_mcp.workers.wire import HEADER_BYTES, READY, TooSlowToPack, pack_pieces, unpack
+from odysseus_web_mcp.workers.environment import child_environment
+from odysseus_web_mcp.workers.wire import (
+    HEADER_BYTES,
+    READY,
+    BadMessage,
+    TooSlowToPack,
+    pack_pieces,
+    unpack,
+)
 
 # SIGHUP, SIGINT, SIGQUIT, SIGKILL and SIGTERM; on Windows, what Task Manager and taskkill leave.
 _KILLED_CODES = (1,) if sys.platform == "win32" else (-1, -2, -3, -9, -15)
@@ -18,15 +27,12 @@ _EXIT_WAIT_S = 0.5
 _READ_BYTES = 256 * 1024
 _UNPACKED_INLINE_BYTES = 256 * 1024
 _PROGRAMS = {"parser": "workers.parser", "browser": "browser.worker"}
-_THREAD_SETTINGS = "OPENBLAS_NUM_THREADS OMP_NUM_THREADS MKL_NUM_THREADS TOKIO_WORKER_THREADS"
-# Each thread and each malloc arena takes address space, which the memory cap counts.
-_ONE_THREAD = dict.fromkeys([*_THREAD_SETTINGS.split(), "MALLOC_ARENA_MAX"], "1")
 # With its own process group, its children are killed with it and Ctrl-C reaches only the server.
 _OWN_GROUP: dict[str, Any] = {} if sys.platform == "win32" else {"start_new_session": True}
 
 
 class ChildDied(Exception):
-    """The child process exited, or closed its pipes."""
+    """The child process exited, closed its pipes, or sent something that is not a message."""
 
 
 class ChildKilled(ChildDied):
@@ -83,7 +89,11 @@ class ChildProcess:
         await self._fill(end)
         data = memoryview(self._buffer)[HEADER_BYTES:end]
         is_large = end > _UNPACKED_INLINE_BYTES
-        message = await trio.to_thread.run_sync(unpack, data) if is_large else unpack(data)
+        try:
+            message = await trio.to_thread.run_sync(unpack, data) if is_large else unpack(data)
+        except BadMessage as error:
+            log.error("worker_message_refused", reason=str(error))
+            raise ChildDied from None
         self._buffer = self._buffer[end:]  # only now, since the thread's start may be cancelled
         return message
 
@@ -114,12 +124,6 @@ class ChildProcess:
 
 async def start_child(module: str) -> ChildProcess:
     """Starts "parser" or "browser", and waits until it says that it is ready."""
-    # Children read hostile input, so they get no keys and no proxy password.
-    environment = {
-        name: value
-        for name, value in os.environ.items()
-        if not name.upper().endswith(("_KEY", "_PROXY", "_TOKEN"))
-    }
     with trio.CancelScope(shield=True):
         process = await trio.lowlevel.open_process(
             # -P: the working directory is the user's project, and must not shadow our imports.
@@ -127,12 +131,17 @@ async def start_child(module: str) -> ChildProcess:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,  # a library's warning may quote the page
-            env=environment | _ONE_THREAD,
+            env=child_environment(os.environ),
             **_OWN_GROUP,
         )
     child = ChildProcess(process)
     try:
-        if (greeting := await child.receive()) != READY:
+        if sys.platform == "win32":
+            from odysseus_web_mcp.workers.windows_job import server_job
+
+            server_job().add(process.pid)
+        greeting = await child.receive()
+        if greeting != READY:
             raise ChildDied(greeting)
     except BaseException:
         await child.kill()

@@ -14,6 +14,8 @@ _ALARM_SLACK_S = 30  # a second caller, with a later deadline, may be waiting fo
 
 def exit_with_parent() -> None:
     """Exits when the server does. A busy child would not notice its pipe closing."""
+    if sys.platform == "win32":
+        return  # there `getppid` goes on naming a dead parent, so see windows_job.py
     parent = os.getppid()
 
     def watch() -> None:

@@ -14,7 +14,7 @@ from odysseus_web_mcp.extract.html import page
 from odysseus_web_mcp.messages.failures import Code, Failure
 from odysseus_web_mcp.messages.limits import MB
 from odysseus_web_mcp.messages.requests import Job
-from odysseus_web_mcp.workers import confinement
+from odysseus_web_mcp.workers import bytecode, confinement, sandbox
 from odysseus_web_mcp.workers.jobs import perform
 from odysseus_web_mcp.workers.wire import READY, WorkerBug, claim_pipes, read_message, write_message
 
@@ -59,10 +59,13 @@ def _import_when_idle(incoming: BinaryIO) -> None:
 
 def main() -> None:
     incoming, outgoing = claim_pipes()
-    confinement.exit_with_parent()
     # A job makes many objects and drops them all, so collecting during one only costs time.
     gc.disable()
     page.warm_up()
+    if sys.platform == "linux":
+        bytecode.fill_cache()
+    sandbox.enter()
+    confinement.exit_with_parent()
     gc.freeze()
     idle_bytes = confinement.private_bytes()
     write_message(outgoing, READY)

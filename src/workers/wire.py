@@ -1,12 +1,24 @@
-"""Messages between the server and its own children: a length, then a pickle."""
+"""Messages between the server and its own children: a length, then a pickle.
 
+A pickle can name any function, and a child may have been taken over by what it read. So the
+server builds only plain values and our message types: the dataclasses, named tuples, enums and
+exceptions that are defined in the `messages` package or in `browser/messages.py`.
+"""
+
+import dataclasses
+import importlib
+import io
 import math
+import numbers
 import os
 import pickle
+import re
 import sys
 from contextlib import suppress
+from enum import Enum
+from functools import cache
 from types import SimpleNamespace
-from typing import BinaryIO, cast
+from typing import Any, BinaryIO, cast
 
 HEADER_BYTES = 8
 READY = "ready"
@@ -14,6 +26,7 @@ _SLICE_CHARS = 262_144
 _UNSLICED_BYTES = 1 << 20
 _PIPE_BYTES = 1 << 19
 _QUICK_WORK, _WORK_PER_OBJECT = 2_000_000, 200  # in characters of text
+_MESSAGE_MODULE = re.compile(r"odysseus_web_mcp\.(messages(\.\w+)+|browser\.messages)")
 
 
 class WorkerBug(Exception):
@@ -22,6 +35,10 @@ class WorkerBug(Exception):
 
 class TooSlowToPack(Exception):
     """A message is too large to pickle on the event loop."""
+
+
+class BadMessage(Exception):
+    """A child sent something that is not one of our messages. Its text is safe to log."""
 
 
 class _Pickler(pickle.Pickler):
@@ -42,9 +59,52 @@ class _Pickler(pickle.Pickler):
         return [text[start : start + _SLICE_CHARS] for start in range(0, length, _SLICE_CHARS)]
 
 
+class _ChildPickler(pickle.Pickler):
+    """Makes plain what a library lets slip into a message, such as its own subclass of `str`."""
+
+    def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, Enum):
+            return type(value), (value.value,)  # early Pythons of 3.11 would name `getattr`
+        if isinstance(value, tuple):  # the commonest, so it skips the slower checks below
+            return NotImplemented
+        if isinstance(value, str):
+            return str, (str.__str__(value),)
+        if isinstance(value, numbers.Integral):
+            return int, (int(value),)
+        if isinstance(value, numbers.Real):
+            return float, (float(value),)
+        return NotImplemented
+
+
+class _SlicingChildPickler(_Pickler, _ChildPickler):
+    pass
+
+
 class _Unpickler(pickle.Unpickler):
     def persistent_load(self, slices: list[str]) -> str:
         return "".join(slices)
+
+
+class _MessageUnpickler(_Unpickler):
+    def find_class(self, module: str, name: str) -> type:
+        return _message_type(module, name)
+
+
+@cache
+def _message_type(module: str, name: str) -> type:
+    for plain in (str, int, float, WorkerBug):
+        if (module, name) == (plain.__module__, plain.__name__):
+            return plain
+    if _MESSAGE_MODULE.fullmatch(module):
+        found = vars(importlib.import_module(module)).get(name)
+        is_defined_there = isinstance(found, type) and found.__module__ == module
+        if is_defined_there and _is_data(cast(type, found)):
+            return cast(type, found)
+    raise BadMessage(f"{module:.80}.{name:.40} is not a message type")
+
+
+def _is_data(kind: type) -> bool:
+    return issubclass(kind, tuple | Enum | Exception) or dataclasses.is_dataclass(kind)
 
 
 class _Reader:
@@ -65,36 +125,43 @@ def pack_pieces(message: object, quickly: bool = False) -> list[bytes]:
     """With `quickly`, raises TooSlowToPack after a few milliseconds."""
     pieces: list[bytes] = []
     _Pickler(pieces, _QUICK_WORK if quickly else math.inf).dump(message)
+    return _with_header(pieces)
+
+
+def _with_header(pieces: list[bytes]) -> list[bytes]:
     header = sum(map(len, pieces)).to_bytes(HEADER_BYTES)
     return [header + pieces[0], *pieces[1:]]
 
 
-def pack(message: object) -> bytes:
-    return b"".join(pack_pieces(message))
-
-
 def unpack(data: memoryview) -> object:
-    """`data` is a message without its header."""
-    return _Unpickler(_Reader(data)).load()
+    """For the server. `data` is a child's message without its header. Raises BadMessage."""
+    try:
+        return _MessageUnpickler(_Reader(data)).load()
+    except BadMessage:
+        raise
+    except Exception as error:  # a damaged pickle can raise nearly anything
+        raise BadMessage(type(error).__name__) from None
 
 
 def read_message(pipe: BinaryIO) -> object:
-    """Raises EOFError once the server has gone."""
+    """For a child. Raises EOFError once the server has gone."""
     size = int.from_bytes(pipe.read(HEADER_BYTES))
     data = pipe.read(size)
     if not size or len(data) < size:
         raise EOFError
-    return unpack(memoryview(data))
+    return _Unpickler(_Reader(memoryview(data))).load()
 
 
 def write_message(pipe: BinaryIO, message: object) -> None:
     """For a child. Slicing costs a Python call for each object, so only a long message gets it."""
-    data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
-    if len(data) <= _UNSLICED_BYTES:
-        pipe.write(len(data).to_bytes(HEADER_BYTES) + data)
-    else:
-        del data
-        pipe.writelines(pack_pieces(message))
+    whole = io.BytesIO()
+    _ChildPickler(whole, pickle.HIGHEST_PROTOCOL).dump(message)
+    pieces = [whole.getvalue()]
+    whole.close()
+    if len(pieces[0]) > _UNSLICED_BYTES:
+        pieces.clear()
+        _SlicingChildPickler(pieces, math.inf).dump(message)
+    pipe.writelines(_with_header(pieces))
     pipe.flush()
 
 

@@ -2,14 +2,6 @@
 
 import json
 
-from odysseus_web_mcp.messages.documents import Link
-from odysseus_web_mcp.workers.wire import HEADER_BYTES, pack, unpack
-
-
-def test_a_message_survives_being_sliced():
-    message = ("é\ud800😀" * 200_000, b"x" * 200_000, [Link(str(n), "a") for n in range(9000)])
-    assert unpack(memoryview(pack(message))[HEADER_BYTES:]) == message
-
 
 def test_a_large_record_is_read_after_a_restart(launch, site):
     text = json.dumps([{"n": n, "note": 'é "\\ ' * 20} for n in range(12_000)], ensure_ascii=False)

@@ -1,5 +1,6 @@
 """The real actors in a world with no sockets, processes or threads, for the mock clock."""
 
+import io
 import socket
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
@@ -15,6 +16,7 @@ from odysseus_web_mcp.messages.failures import Failure
 from odysseus_web_mcp.tools.dispatch import Tools
 from odysseus_web_mcp.workers.child import ChildDied
 from odysseus_web_mcp.workers.jobs import perform
+from odysseus_web_mcp.workers.wire import HEADER_BYTES, unpack, write_message
 from tests.support.loopback import require_local_providers
 
 PUBLIC = "93.184.215.14"  # only ever given to the fake network
@@ -113,6 +115,13 @@ def _on_the_wire(response):
     return f"HTTP/1.1 {response.status} X\r\n{lines}\r\n".encode() + body
 
 
+def from_a_child(message):
+    """What the server would get. It refuses a type that is not one of our messages."""
+    pipe = io.BytesIO()
+    write_message(pipe, message)
+    return unpack(pipe.getbuffer()[HEADER_BYTES:])
+
+
 class FakeWorkers:
     """Does the real jobs in this process. `cost` gives a job's seconds, or raises in its place."""
 
@@ -144,7 +153,7 @@ class _Worker:
         self._done_at, self.memory_bytes = trio.current_time(), self._pool.memory(job)
         try:
             self._done_at += self._pool.cost(job)
-            self._result = perform(job)
+            self._result = from_a_child(perform(job))
         except (Failure, ChildDied, ZeroDivisionError) as error:
             self._result = error
 
