@@ -1,6 +1,6 @@
 """Fills Python's bytecode cache for what a parser imports late.
 
-A sandboxed parser can't write that cache, and uv installs without it. Every new worker would
+A sandboxed parser can't write that cache, and `uvx` installs without it. Each new worker would
 compile pypdf again for its first PDF. So the first worker after an install compiles it once.
 """
 

@@ -12,6 +12,8 @@ import sys
 from odysseus_web_mcp.workers import seccomp
 
 _PRCTL_NO_NEW_PRIVS = 38
+_CAPABILITY_VERSION_3 = 0x20080522
+_READING_CAPABILITIES = 0b110  # DAC_OVERRIDE and DAC_READ_SEARCH: the install may be another user's
 _SECCOMP_SET_FILTER, _SECCOMP_ALL_THREADS = 1, 1
 _LANDLOCK_CREATE_RULESET, _LANDLOCK_RESTRICT_SELF, _LANDLOCK_ASK_VERSION = 444, 446, 1
 _LANDLOCK_READING = 0b1100  # READ_FILE and READ_DIR
@@ -27,6 +29,7 @@ def enter() -> None:
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a crash would write the page to disk
         sys.dont_write_bytecode = True
         _call("prctl", _PRCTL_NO_NEW_PRIVS, 1, 0, 0, 0)
+        _drop_capabilities()
         _enter_landlock()
         _enter_seccomp(os.uname().machine)
 
@@ -34,6 +37,14 @@ def enter() -> None:
 def landlock_version() -> int:
     """0 where the kernel has none."""
     return max(0, _call("syscall", _LANDLOCK_CREATE_RULESET, 0, 0, _LANDLOCK_ASK_VERSION))
+
+
+def _drop_capabilities() -> None:
+    """With them, root could read the server's variables in /proc in spite of Landlock."""
+    header, held = struct.pack("Ii", _CAPABILITY_VERSION_3, 0), ctypes.create_string_buffer(24)
+    ctypes.CDLL(None).capget(header, held)
+    kept = struct.unpack_from("I", held)[0] & _READING_CAPABILITIES
+    _call("capset", header, struct.pack("6I", kept, kept, 0, 0, 0, 0))
 
 
 def _enter_landlock() -> None:

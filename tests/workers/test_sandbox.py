@@ -98,6 +98,7 @@ async def test_landlock_holds_without_seccomp(tmp_path, site, monkeypatch):
     )
     monkeypatch.setenv("PYTHONPATH", str(startup))
     acts = forbidden_acts(tmp_path, int(site.url.rpartition(":")[2]))
+    acts.append(f"open('/proc/{os.getpid()}/environ').read(1)")
     outcomes = await in_a_worker("socket.socket().close()", *acts)
     assert outcomes == ["done"] + ["PermissionError"] * len(acts)
     assert site.connections == 0
