@@ -13,6 +13,7 @@ from odysseus_web_mcp.browser.advice import INSTALL_BOTH, unavailable
 from odysseus_web_mcp.browser.janitor import Janitor
 from odysseus_web_mcp.browser.messages import Launch, Quit
 from odysseus_web_mcp.messages.failures import Failure
+from odysseus_web_mcp.workers.confinement import exit_with_parent
 from odysseus_web_mcp.workers.wire import READY, claim_pipes, read_message, write_message
 
 # These would make Playwright show a window, or use a browser on another machine.
@@ -51,6 +52,7 @@ async def _work(incoming: BinaryIO, outgoing: BinaryIO) -> None:
 
 def main() -> NoReturn:
     incoming, outgoing = claim_pipes()
+    exit_with_parent()  # a fork of the server may keep the pipe open
     try:
         # Not asyncio.run, which would wait for Playwright's tasks to wind down.
         asyncio.new_event_loop().run_until_complete(_work(incoming, outgoing))
