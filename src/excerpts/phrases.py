@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterable
 
 from odysseus_web_mcp.excerpts.blocks import PAGE_LINE, Block, Shape, Span, find_blocks, trim_end
-from odysseus_web_mcp.excerpts.csv_header import csv_blocks
+from odysseus_web_mcp.excerpts.csv_header import csv_blocks, is_comma_separated
 from odysseus_web_mcp.excerpts.nearest import nearest_wording
 from odysseus_web_mcp.excerpts.places import name_places
 from odysseus_web_mcp.excerpts.quotes import Occurrences
@@ -34,9 +34,11 @@ def find_phrase(
     if resume and not _RESUME.fullmatch(resume):
         raise ValueError("not a place in a list of matches")
     shown = int(resume or 0)
-    found = Occurrences(text, phrase)
+    by = places.by if places else ""
+    has_fields = by == "pointer" or (by == "line" and is_comma_separated(text))
+    found = Occurrences(text, phrase, has_fields)
     if not found.count:
-        return _no_match(text, phrase, budget, places)
+        return _no_match(text, phrase, found.near_miss(), budget, places)
     if shown >= found.count:
         return Excerpt("", (), matches=found.count)
     pieces, count = _fitting_pieces(text, found.spans(shown), budget, places)
@@ -45,11 +47,13 @@ def find_phrase(
     return Excerpt(stitch(text, pieces), spans_of(pieces), resume, found.count)
 
 
-def _no_match(text: str, phrase: str, budget: Budget, places: Places | None) -> Excerpt:
+def _no_match(
+    text: str, phrase: str, near_miss: Span | None, budget: Budget, places: Places | None
+) -> Excerpt:
     room = Budget(
         budget.chars - len(NO_MATCH), budget.json_bytes and budget.json_bytes - json_size(NO_MATCH)
     )
-    nearest = nearest_wording(text, phrase) if room.chars >= len(NO_MATCH) else None
+    nearest = (near_miss or nearest_wording(text, phrase)) if room.chars >= len(NO_MATCH) else None
     if not nearest:
         return Excerpt("", (), matches=0)
     pieces, _ = _fitting_pieces(text, [nearest], room, places)

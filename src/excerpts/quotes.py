@@ -3,7 +3,8 @@
 Text and phrase are folded in the same way, and then it is a plain string search. So the time is
 linear in the text, whatever either holds.
 
-Three readings are tried, and the first that finds anything counts:
+A match must keep to the edges of words and numbers (see `edges`); any other is a near miss.
+Three readings are tried, and the first that finds a match or a near miss counts:
 1. as a reader sees it, with the Markdown marks gone;
 2. with the marks, for `__init__`, `*args` and a phrase cut from the middle of some syntax;
 3. character for character, for a phrase that the others reduce to nothing.
@@ -16,6 +17,7 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 
 from odysseus_web_mcp.excerpts.blocks import Span
+from odysseus_web_mcp.excerpts.edges import SPACED_LETTER, NumberEdges, whole_pattern
 from odysseus_web_mcp.excerpts.folding import NOT_ASCII, UNSPACED, CharacterMap, caseless
 
 _BLANKED = "\0"  # replaces a Markdown mark, so that offsets don't move
@@ -64,58 +66,80 @@ _LINK = re.compile(
 _INLINE_MARKS = re.compile(r"[*_`~|](?<![^\W_]_(?=[^\W_]))[*_`~]*")
 _EMPHASISED = re.compile(r"(\*{1,3}|_)[^*_](?:.*[^*_])?\1\W?")
 
-_SPACED_LETTER = rf"(?:[^\W{UNSPACED}]|[\u0300-\u036f\u0590-\u0963\u0966-\u0dff])"
-_IS_WORD = re.compile(_SPACED_LETTER)
+_IS_WORD = re.compile(SPACED_LETTER)
 _IS_UNSPACED = re.compile(f"[{UNSPACED}]")
 # The first of the spaces that keep two words apart, or two numbers as in "3. 5".
 _NEEDED_SPACE = re.compile(
-    rf" (?:(?<={_SPACED_LETTER} )(?= *{_SPACED_LETTER})|(?:(?<=\d[.,:] )|(?<=\d [.,:] ))(?= *\d))"
+    rf" (?:(?<={SPACED_LETTER} )(?= *{SPACED_LETTER})|(?:(?<=\d[.,:] )|(?<=\d [.,:] ))(?= *\d))"
 )
 _SHORT_DASHES = re.compile(r"--(?<!---)-?(?!-)")  # "--" and "---" are ways to type one dash
 _LIST_NUMBER = re.compile(r"\n *\d{1,3}[.)](?= )")
-_REST_OF_LETTER = re.compile("[\u0300-\u036f\u3099\u309a\u1160-\u11ff]")
 _MOST_MARKS = 30  # on one letter; Unicode's own limit for stream-safe text
-_MOST_RETRIES = 10_000
+
+_Stage = tuple[str, Callable[[str], int]]  # a text, and how long a part of it is once folded
 
 
 class Occurrences:
-    """The places where a phrase occurs in a text."""
+    """The places where a phrase occurs in a text. One that `has_fields` is JSON or CSV."""
 
-    def __init__(self, text: str, phrase: str) -> None:
-        self._search = next((each for each in _searches(text, phrase) if each.count), None)
+    def __init__(self, text: str, phrase: str, has_fields: bool = False) -> None:
+        searches = _searches(text, phrase, has_fields)
+        self._search = next((each for each in searches if each.has_the_characters), None)
         self.count = self._search.count if self._search else 0
 
     def spans(self, skip: int = 0) -> Iterator[Span]:
         """Their offsets in the text, in order."""
         return self._search.spans(skip) if self._search else iter(())
 
+    def near_miss(self) -> Span | None:
+        """With no match: the first place where the phrase is part of longer words or numbers."""
+        return self._search.first_span() if self._search else None
+
 
 class _Search:
     """One folded phrase in one folded text. `stages` lead from its offsets back to the source."""
 
-    def __init__(self, text: str, phrase: str, *stages: tuple[str, Callable[[str], int]]) -> None:
+    def __init__(
+        self, text: str, phrase: str, is_several_words: bool, has_fields: bool, *stages: _Stage
+    ) -> None:
         self._text = text
         self._phrase = phrase
         self._stages = stages
-        self._has_marks = bool(stages and _REST_OF_LETTER.search(text))
-        self.count = sum(1 for _ in self._starts()) if self._has_marks else text.count(phrase)
+        self._pattern = whole_pattern(phrase, is_several_words)
+        source = stages[-1][0] if stages else text
+        self._numbers = NumberEdges(source, phrase, is_several_words, has_fields)
+        self.has_the_characters = phrase in text
+        self.count = sum(1 for _ in self._starts()) if self.has_the_characters else 0
 
     def spans(self, skip: int) -> Iterator[Span]:
-        maps = [_SourceOffsets(*stage) for stage in self._stages]
-        for start in islice(self._starts(), skip, None):
+        return map(self._to_source(), islice(self._starts(), skip, None))
+
+    def first_span(self) -> Span:
+        return self._to_source()(self._text.find(self._phrase))
+
+    def _starts(self) -> Iterator[int]:
+        starts = map(re.Match.start, self._pattern.finditer(self._text))
+        if not self._numbers.are_at_stake:
+            return starts
+        # Only the source still has the spaces that tell "at -5" from "3 - 5".
+        to_source = self._to_source()
+        return (start for start in starts if self._numbers.are_kept(*to_source(start)))
+
+    def _to_source(self) -> Callable[[int], Span]:
+        """Gives the span in the source for each of some rising starts."""
+        maps = [_SourceOffsets(*stage) for stage in self._stages if not _keeps_offsets(stage[0])]
+
+        def span(start: int) -> Span:
             first, last = start, start + len(self._phrase) - 1
             for offsets in maps:
                 first, last = offsets.of(first), offsets.of(last)
-            yield first, last + 1
+            return first, last + 1
 
-    def _starts(self) -> Iterator[int]:
-        position = retries = 0
-        while (start := self._text.find(self._phrase, position)) >= 0:
-            position = start + len(self._phrase)
-            if not (self._has_marks and _REST_OF_LETTER.match(self._text, position)):
-                yield start
-            elif retries < _MOST_RETRIES:  # "si" is not "sí", but a match may start inside this one
-                position, retries = start + 1, retries + 1
+        return span
+
+
+def _keeps_offsets(text: str) -> bool:
+    return text.isascii() and _BLANKED not in text
 
 
 class _SourceOffsets:
@@ -141,7 +165,7 @@ class _SourceOffsets:
         return self._position
 
 
-def _searches(text: str, phrase: str) -> Iterator[_Search]:
+def _searches(text: str, phrase: str, has_fields: bool) -> Iterator[_Search]:
     """A search for each reading, made only when the ones before it found nothing."""
     bare = phrase.strip().strip("`")
     is_symbol = (
@@ -153,18 +177,19 @@ def _searches(text: str, phrase: str) -> Iterator[_Search]:
     for mask in (_without_escapes,) if is_symbol else (_without_marks, _without_escapes):
         wanted = _folded(mask(bare if is_symbol else phrase)).strip()
         if wanted and (reading := (mask(text), wanted)) != tried:
-            yield _folded_search(*reading)
+            yield _folded_search(*reading, has_fields)
             tried = reading
     if phrase:
-        yield _Search(text, phrase)
+        yield _Search(text, phrase, len(phrase.split()) > 1, has_fields)
     if bare and bare[0] in _QUOTE_MARKS and bare[-1] in _QUOTE_MARKS:
         quoted = bare.strip(_QUOTE_MARKS + " `")
         if " " in quoted or _IS_UNSPACED.search(quoted):  # around one word, they may be code
-            yield from _searches(text, quoted)
+            yield from _searches(text, quoted, has_fields)
 
 
-def _folded_search(masked: str, wanted: str) -> _Search:
-    any_spacing = len(wanted.split()) > 1 or bool(_IS_UNSPACED.search(wanted))
+def _folded_search(masked: str, wanted: str, has_fields: bool) -> _Search:
+    is_several_words = len(wanted.split()) > 1
+    any_spacing = is_several_words or bool(_IS_UNSPACED.search(wanted))
     any_dash = "-" in wanted and not wanted.startswith("--") and wanted != "-"
 
     def blank_style(folded: str) -> str:
@@ -179,6 +204,8 @@ def _folded_search(masked: str, wanted: str) -> _Search:
         return _Search(
             blanked.replace(_BLANKED, ""),
             blank_style(wanted).replace(_BLANKED, ""),
+            is_several_words,
+            has_fields,
             (blanked, lambda part: len(part) - part.count(_BLANKED)),
             (masked, lambda part: len(_fold_characters(part))),
         )
@@ -190,7 +217,7 @@ def _folded_search(masked: str, wanted: str) -> _Search:
     unnumbered = search(_LIST_NUMBER.sub(lambda number: " " * len(number[0]), folded))
     if not re.search(r"[\d.)]", wanted):
         return unnumbered
-    return max(search(folded), unnumbered, key=lambda each: each.count)
+    return max(search(folded), unnumbered, key=lambda each: (each.count, each.has_the_characters))
 
 
 def _fold_characters(text: str) -> str:

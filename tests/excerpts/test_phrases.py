@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from odysseus_web_mcp.excerpts.phrases import find_phrase
-from odysseus_web_mcp.messages.excerpts import Budget
+from odysseus_web_mcp.excerpts.phrases import NO_MATCH, find_phrase
+from odysseus_web_mcp.excerpts.quotes import Occurrences
+from odysseus_web_mcp.messages.excerpts import Budget, Places
 from tests.excerpts.texts import budgets, filler, pages, within
 
 ROOMY = Budget(2000)
@@ -13,14 +14,14 @@ ROOMY = Budget(2000)
 
 @settings(derandomize=True, deadline=None, max_examples=300)
 @given(pages.filter(bool), budgets, st.data())
-def test_any_phrase_cut_from_a_page_is_found_within_the_budget(text, budget, data):
+def test_any_phrase_cut_from_a_page_is_found_or_nearly_within_the_budget(text, budget, data):
     start = data.draw(st.integers(0, len(text) - 1))
     phrase = text[start : start + data.draw(st.integers(1, 120))]
     resume = ""
     for _ in range(5):
         excerpt = find_phrase(text, phrase, budget, resume)
-        assert excerpt.matches >= 1
-        assert excerpt.content
+        assert excerpt.matches or Occurrences(text, phrase).near_miss()
+        assert excerpt.content or not excerpt.matches
         assert within(excerpt.content, budget)
         assert all(text[start:end] in excerpt.content for start, end in excerpt.spans)
         if not excerpt.resume:
@@ -160,3 +161,104 @@ def test_a_match_in_a_pdf_has_its_page_heading_and_table_header():
     text = f"[Page 1]\nFirst.\n\n[Page 2]\n# Tides\n\nSee.\n\n| name | height |\n|---|---|\n{rows}"
     lines = find_phrase(text, "row 80", Budget(2000)).content.splitlines()
     assert {"[Page 2]", "# Tides", "| name | height |", "| row 80 | 560 |"} <= set(lines)
+
+
+@pytest.mark.parametrize(
+    ("phrase", "written"),
+    [
+        ("5 million", "35 million"),
+        ("5 million", "12.5 million"),
+        ("5 million", "12,5 million"),
+        ("5 million", "up .5 million"),
+        ("legal to park", "**il**legal to park"),
+        ("legal to park", "illegal to park"),
+        ("legal to park", "legal to parking"),
+        ("you can", "you can’t"),
+        ("the fine is $12", "the fine is $120"),
+        ("the fine is $12.", "the fine is $12.50"),
+        ("the fine is $1", "the fine is $1,200"),
+        ("200", "1,200"),
+        ("1,200", "1,200,000"),
+        ("200 euros", "1 200 euros"),
+        ("1.2", "1.25"),
+        ("25", "1.25"),
+        ("55", "at -55"),
+        ("5 degrees", "at −5 degrees"),
+        ("$5", "a gain of -$5"),
+        ("-5 degrees", "3-5 degrees"),
+        ("5mg", "25mg"),
+        ("2 cups", "1/2 cups"),
+        ("6 cells", "10^6 cells"),
+        ("5万人", "约35万人"),
+        ("5度", "气温为-5度"),
+        ("법 주차", "불법 주차"),
+        ("законно парковаться", "незаконно парковаться"),
+    ],
+)
+def test_part_of_a_number_or_of_a_phrases_word_is_a_near_miss(phrase, written):
+    excerpt = find_phrase(f"{filler(9)}\n\nSo: {written}\n\nThe end.", phrase, ROOMY)
+    assert excerpt.matches == 0
+    assert excerpt.content.startswith(NO_MATCH) and written in excerpt.content
+
+
+@pytest.mark.parametrize(
+    ("phrase", "written"),
+    [
+        ("legal", "illegal"),
+        ("sha2", "sha256"),
+        ("5 million", "35 million, or 5 million."),
+        ("5 million", "It ended. 5 million left"),
+        ("5 million", "3-5 million"),
+        ("5 million", "the cost - 5 million"),
+        ("5 million", "the cost—5 million"),
+        ("5 million", "- 5 million"),
+        ("5 million", "In 2020, 5 million"),
+        ("60%", "50%-60%"),
+        ("12", "$12, or 12.5"),
+        ("-5", "at −5."),
+        ("1,200", "(1,200)"),
+        ("2", "[1,2,3]"),
+        ("120", "Ann,31,120"),
+        ("200", "| 1 | 200 |"),
+        ("2020", "1/22/2020"),
+        ("5", "5km"),
+        ("the wall", "the wall's top"),
+        ("the wall", "the wall¹"),
+        ("New York", "在New York市"),
+        ("東京 大学", "元東京大学生"),
+        ("5月", "3月-5月"),
+        ("서울 시청", "서울 시청에서"),
+        ("مرحبا بكم", "مرحبا بكم، جميعا"),
+    ],
+)
+def test_whole_words_and_numbers_match(phrase, written):
+    assert find_phrase(written, phrase, ROOMY).matches == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "by"),
+    [('id,cost\n7,200\n8,"1,200"\n9,35\n', "line"), ('[[7,200,\n1],"\\" 1,200"]', "pointer")],
+)
+def test_a_comma_between_fields_joins_no_numbers(text, by):
+    assert find_phrase(text, "200", ROOMY, places=Places(by)).matches == 1
+
+
+@pytest.mark.parametrize(
+    ("between", "row", "header"),
+    [
+        ("\nport,ships\n", "Hull,{}\n", "port,ships"),
+        (",\r\nPorts,\r\nport,ships\r\n", "Hull,{}\r\n", "port,ships"),
+        ("\nport,land,sea,ships\n", "Hull,UK,North,{}\n", "port,land,sea,ships"),
+        ("\nport,land\n", "Hull,x{}\n", "port,land"),
+        ("port,land,ships\n", "Hull,UK,{}\n", "port,land,ships"),
+        ("\n", "Gull,{}\n", "bird,count"),
+        ("\nGulls\n", "Gull,{}\n", "bird,count"),
+        ("\nAuk,n/a\n", "Gull,{}\n", "bird,count"),
+    ],
+)
+@pytest.mark.parametrize("separator", ",;\t")
+def test_a_match_in_a_csv_comes_under_its_own_tables_header(between, row, header, separator):
+    text = "bird,count\n" + "Tern,12\n" * 70 + between + "".join(map(row.format, range(100, 200)))
+    excerpt = find_phrase(text.replace(",", separator), "170", ROOMY, places=Places("line"))
+    lines = excerpt.content.replace(separator, ",").splitlines()
+    assert [line for line in lines if line.startswith(("bird", "port"))] == [header]
