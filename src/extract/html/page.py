@@ -103,7 +103,10 @@ def _document(page: Survey, url: str, model: Model, linked: bool) -> Document:
     fragments = markdown.heading_fragments(layout)
     main = markdown.write(layout, kept, fragments, link_of, page_links if linked else ())
     full = None
-    if len(kept) < len(layout.blocks):
+    shortened = [block for block in layout.blocks if block.whole_text]
+    for block in shortened:
+        block.text = block.whole_text
+    if shortened or len(kept) < len(layout.blocks):
         full = markdown.write(layout, range(len(layout.blocks)), fragments, link_of)
     if offer := metadata.is_for_sale and describe_offer(metadata.offer, main.content):
         main, full = add_line(main, offer), full and add_line(full, offer)

@@ -1,4 +1,4 @@
-"""`find` and `focus` on a long PDF: all its pages are skimmed, and only a few laid out.
+"""`find` and `focus` on a long PDF: all its pages are skimmed, and only those needed laid out.
 
 A skim is a page's plain text, which costs a twentieth of its Markdown. A reply never shows one
 without a warning, since it may have 10⁶ as 106, or a table as loose lines.
@@ -84,27 +84,35 @@ class PdfSearch:
         return list(dict.fromkeys(best))
 
     async def for_find(self, window_chars: int) -> PdfText:
-        """All the pages. Those that the reply shows are laid out, and those in doubt."""
+        """All the pages. Those that may hold the phrase are laid out, as far as time allows."""
         source, reader = self._source, self._reader
         skims = tuple(map(reader.best_copy, reader.unread(self.numbers)))
         job = LookForPhrase(self._deadline, skims, source.reading.find)
         plain, likely, unlikely = await self._system.extract.ask(job)
-        likely = sorted({*likely, *await self._without_ligatures(skims)}.difference(plain))
-        unlikely = sorted(set(unlikely).difference(likely))
+        possible = sorted({*plain, *likely, *await self._without_ligatures(skims)})
+        possible += sorted(set(unlikely).difference(possible))
         if not source.reading.resume:
             source.reading = replace(source.reading, resume=f"{self.numbers[0]}_0")
         # Any other cursor counts the matches from the top, so none may be added before it.
         if place := PLACE.fullmatch(source.reading.resume):
-            is_few = len(plain) + len(likely) <= FEW_PAGES
-            doubtful = plain + likely + unlikely if is_few else likely
-            await reader.read_these([n for n in doubtful if n >= int(place[1])][:FEW_PAGES])
+            await reader.read_these(sorted(possible, key=lambda number: number < int(place[1])))
         pdf = await self._with_matches_laid_out(Budget(window_chars))
-        if left := reader.unread(plain + likely + unlikely):
+        if left := reader.unread(possible):
             source.warnings.append(
-                f"{len(left)} pages with these words were searched as plain text, so `matches` may "
-                f"be slightly off. It is exact for up to {FEW_PAGES} `pages`."
+                f"There are at least {await self._sure_matches()} matches. Time ran out, so "
+                f"{len(left)} pages were searched only as plain text. Ask again to get further."
             )
         return pdf
+
+    async def _sure_matches(self) -> int:
+        """Those on the pages that are laid out."""
+        skimmed = set(self._reader.unread(self.numbers))
+        pages = [
+            PdfPage(n, "…") if n in skimmed else self._reader.best_copy(n) for n in self.numbers
+        ]
+        text = assemble(self.numbers, pages).text.content
+        job = Find(self._deadline, text, self._source.reading.find, Budget(1), "")
+        return (await self._system.extract.ask(job)).matches or 0
 
     async def _without_ligatures(self, skims: Sequence[PdfPage]) -> list[int]:
         """The pages that have the phrase less its ligatures, which their fonts may not name."""

@@ -160,6 +160,8 @@ def _keep_to_pages_read(source: Source, numbers: Sequence[int], done: int) -> No
     if not done:
         raise _not_in_time(numbers[0])
     _warn_of_unread(source, numbers, done)
+    if source.reading.find:
+        source.warnings.append("The file has at least this many `matches`.")
     source.reading = replace(source.reading, pages=spell_pages(numbers[:done]))
 
 

@@ -60,8 +60,10 @@ def test_a_ragged_table_is_not_padded_to_a_square():
     assert len(content) < 60_000
 
 
-def test_a_long_menu_of_options_is_cut():
-    content = markdown("<select>" + "<option>size" * 30_000)
+def test_a_long_menu_of_options_is_cut_in_the_main_view():
+    page = read_html("<select>" + "<option>size" * 30_000, "https://a.example/")
+    assert page.full.content.count("size") == 30_000
+    content = page.main.content
     assert content.endswith("size, …")
     assert len(content) < 400
 

@@ -78,15 +78,14 @@ async def test_find_names_the_pages_that_it_could_not_search(sim):
     assert reply["warnings"] == ["Page 50: it holds only images, with no text layer."]
 
 
-async def test_a_common_phrase_is_counted_whole_and_its_cursors_show_each_match(sim, laid_out):
+async def test_a_common_phrase_is_counted_whole_and_its_cursors_show_each_match(sim):
     serve(sim, {}, pages=60)
     async with sim.running():
         replies = [await sim.fetch(URL, find="close the valve", max_chars=1000)]
-        assert len(laid_out) < 15
         while cursor := replies[-1].get("next_cursor"):
             replies.append(await sim.fetch(cursor=cursor, max_chars=1000))
     assert {reply["matches"] for reply in replies} == {60}
-    assert "searched as plain text" in replies[0]["warnings"][0]
+    assert "warnings" not in replies[0]
     content = "".join(reply["content"] for reply in replies)
     assert all(content.count(f"Step {n}:") == 1 for n in range(1, 61))
 
@@ -143,18 +142,25 @@ async def test_a_skimmed_file_has_no_total_chars(sim):
         assert "total_chars" not in await sim.fetch(URL, find="cells")
 
 
-@pytest.mark.parametrize("pages_read", ["41-45", "1-130"])
-async def test_a_find_cursor_keeps_its_place_when_earlier_pages_gain_matches(sim, pages_read):
-    plain = {n: text_stream(f"Tank {n} holds 10^6 cells.") for n in range(46, 131)}
-    serve(sim, dict.fromkeys(range(1, 46), POWER) | plain, pages=130)  # five too many to lay out
+@pytest.mark.parametrize(("phrase", "matches"), [("10^6 cells", 120), ("106 cells", 0)])
+async def test_find_counts_exactly_on_any_number_of_pages(sim, phrase, matches):
+    serve(sim, dict.fromkeys(range(1, 121), POWER), pages=130)
     async with sim.running():
+        reply = await sim.fetch(URL, find=phrase)
+    assert reply["matches"] == matches and "warnings" not in reply
+
+
+async def test_past_the_deadline_find_says_at_least_and_its_cursor_keeps_its_place(sim):
+    serve(sim, dict.fromkeys(range(1, 201), POWER), pages=200)
+    sim.workers.cost = lambda job: 1.2 if isinstance(job, ReadPdfPages) and not job.skim else 0
+    async with sim.running(FETCH_DEADLINE_S=5):
         replies = [await sim.fetch(URL, find="10^6 cells", max_chars=3000)]
-        await sim.fetch(URL, view="links", pages=pages_read)
         while cursor := replies[-1].get("next_cursor"):
-            replies.append(await sim.fetch(cursor=cursor, max_chars=1000))
-    assert (replies[0]["matches"], replies[-1]["matches"]) == (125, 130)
+            replies.append(await sim.fetch(cursor=cursor, max_chars=3000))
+    assert replies[0]["matches"] < replies[-1]["matches"] == 200
+    assert f"at least {replies[0]['matches']} matches" in replies[0]["warnings"][0]
     content = "".join(reply["content"] for reply in replies)
-    assert [content.count(f"Tank {n} ") for n in plain] == [1] * 85
+    assert [content.count(f"#page={n}]") for n in range(1, 201)] == [1] * 200
 
 
 async def test_a_find_cursor_reaches_every_match_that_only_layout_shows(sim):

@@ -62,6 +62,7 @@ class Block:
     part: int = PLAIN
     group: int = -1
     post: int = -1  # index in Layout.posts
+    whole_text: str = ""  # for the full view, if `text` is cut short
 
 
 class PostHeading(NamedTuple):

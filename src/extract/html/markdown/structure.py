@@ -212,9 +212,12 @@ class Structure:
             self._out.add_block(CODE, fenced(text, ""))
 
     def select(self, node: LexborNode, tag: str, attributes: Attributes) -> None:
-        options = node.css("option")
-        labels = [one_line(option.text()) for option in options[:_MAX_OPTIONS]]
-        if text := ", ".join(filter(None, labels)):
+        labels = [label for option in node.css("option") if (label := one_line(option.text()))]
+        if labels:
             self._begin(tag, attributes)
-            self._out.add_block(PARAGRAPH, text + (", …" if len(options) > _MAX_OPTIONS else ""))
+            is_long = len(labels) > _MAX_OPTIONS
+            shown = [*labels[:_MAX_OPTIONS], "…"] if is_long else labels
+            self._out.add_block(PARAGRAPH, ", ".join(shown))
+            if is_long:
+                self._out.layout.blocks[-1].whole_text = ", ".join(labels)
             self._out.close_element()
