@@ -169,7 +169,8 @@ def _may_be_costly(job: Job[Any]) -> bool:
                 bool(binary_format(job.body)) or max(map(job.body.count, marks)) > _ORDINARY_PARTS
             )
         case Compare():
-            return job.text.count("\n") + job.earlier.count("\n") > _ORDINARY_PARTS
+            lines = job.earlier.text.count("\n") + job.later.text.count("\n")
+            return bool(binary_format(job.later.body)) or lines > _ORDINARY_PARTS
         case TextJob():
             return job.text.count("\n") > _ORDINARY_PARTS
     return False

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from odysseus_web_mcp.messages.documents import Document, Heading, Link, PdfPage, Text
+from odysseus_web_mcp.messages.documents import Document, Heading, Kind, Link, PdfPage, Text
 from odysseus_web_mcp.messages.requests import Job, Reply
 
 
@@ -37,15 +37,33 @@ class OutlineJson(OnText[str]):
 
 
 @dataclass(frozen=True, slots=True)
-class Compare(OnText[str]):
-    """The diff from `earlier` to `text`."""
+class Copy:
+    """One side of a comparison: the text that is shown, and what lies behind it."""
 
-    earlier: str = field(repr=False)
-    is_file: bool = False  # plain text, which may be CSV
+    kind: Kind
+    text: str = field(repr=False)
+    has_inline_links: bool = False  # that a reader wrote, and that are not a file's own text
+    links: tuple[Link, ...] = field(default=(), repr=False)  # those of the text, in its order
+    whole_text: str = field(default="", repr=False)  # of a feed
+    body: bytes = field(default=b"", repr=False)  # of a file that may hold pictures or data
+    encoding: str = ""
+    pages: tuple[int, ...] = field(default=(), repr=False)
 
     @property
     def size(self) -> int:
-        return len(self.text) + len(self.earlier)
+        return len(self.text) + len(self.whole_text) + len(self.body) + 100 * len(self.links)
+
+
+@dataclass(frozen=True, slots=True)
+class Compare(Job[str]):
+    """The diff from one copy to the other."""
+
+    earlier: Copy
+    later: Copy
+
+    @property
+    def size(self) -> int:
+        return self.earlier.size + self.later.size
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,13 +4,8 @@ import re
 
 import ada_url
 
-# Only names that never select content: `ref`, `source` and `id` often do.
-_TRACKING = re.compile(
-    r"(?:utm|mtm|hsa)_\w+|pk_(?:campaign|kwd|keyword|source|medium|content|cid|vid)"
-    r"|(?:g|d|fb|tw|tt|y|ms)cl(?:k)?id|[gw]braid|gad_source|gclsrc|srsltid"
-    r"|msockid|igshid|mc_[ce]id|mkt_tok|_hs(?:enc|mi)|_ga|_gl|ref_src|ocid|vero_id|s_kwcid",
-    re.IGNORECASE,
-)
+from odysseus_web_mcp.text.tracking import TRACKING_PARAMETER
+
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 _SAME_UNESCAPED = re.compile(r"[A-Za-z0-9._~!*'(),:@-]")
 _APP_ROUTES = ("#/", "#!")  # in a single-page app, such a fragment picks the page
@@ -26,7 +21,9 @@ def twin_key(url: str) -> str:
     if host.count(".") > 1:
         host = host.removeprefix("www.")
     pairs = [pair for pair in parts.search[1:].split("&") if pair]
-    kept = sorted((pair for pair in pairs if not _TRACKING.fullmatch(_name(pair))), key=_name)
+    kept = sorted(
+        (pair for pair in pairs if not TRACKING_PARAMETER.fullmatch(_name(pair))), key=_name
+    )
     route = parts.hash.rstrip("/!") if parts.hash.startswith(_APP_ROUTES) else "#"
     rest = f"{parts.pathname.rstrip('/')}?{'&'.join(kept)}{route}"
     return f"{host}:{parts.port}{_ESCAPE.sub(_one_spelling, rest)}"

@@ -1,6 +1,5 @@
 """Runs the jobs that search, compare or rewrite a stored text."""
 
-from odysseus_web_mcp.excerpts.diff import diff
 from odysseus_web_mcp.excerpts.inline_links import inline_links
 from odysseus_web_mcp.excerpts.json_escapes import unescape
 from odysseus_web_mcp.excerpts.json_places import json_outline, value_span
@@ -16,6 +15,7 @@ from odysseus_web_mcp.extract.html.page import read_linked
 from odysseus_web_mcp.messages import excerpt_jobs as jobs
 from odysseus_web_mcp.messages.requests import Find, Focus, Job, TopPassages
 from odysseus_web_mcp.text.charset import decode_as
+from odysseus_web_mcp.workers.comparing import compare
 from odysseus_web_mcp.workers.page_matches import find_from_page
 
 
@@ -51,7 +51,7 @@ def _make_view(job: Job[object]) -> object:
         case jobs.OutlineJson():
             return json_outline(job.text, job.pointer)
         case jobs.Compare():
-            return diff(job.earlier, job.text, job.is_file)
+            return compare(job)
         case jobs.ReadLinked():
             return read_linked(decode_as(job.body, job.encoding), job.url)
         case jobs.Decode():

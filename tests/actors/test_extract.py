@@ -8,7 +8,8 @@ import pytest
 import trio
 
 from odysseus_web_mcp.actors.extract import SLOW_JOBS, WARM_WORKERS
-from odysseus_web_mcp.messages.excerpt_jobs import Compare
+from odysseus_web_mcp.messages.documents import Kind
+from odysseus_web_mcp.messages.excerpt_jobs import Compare, Copy
 from odysseus_web_mcp.messages.excerpts import Budget
 from odysseus_web_mcp.messages.limits import MB
 from odysseus_web_mcp.messages.requests import Find, ReadDocument
@@ -69,7 +70,7 @@ async def test_a_worker_is_always_free_for_an_ordinary_page(sim, body, costly_jo
         ReadDocument(25, b"## a\n\n" * 6000, "text/markdown", "http://a.example/"),
         ReadDocument(25, b"[a](/b) " * 10_001, "text/markdown", "http://a.example/"),
         Find(25, "a\n" * 10_001, "a", Budget(200), ""),
-        Compare(25, "a\n" * 6000, "b\n" * 6000, True),
+        Compare(25, Copy(Kind.TEXT, "a\n" * 6000), Copy(Kind.TEXT, "b\n" * 6000)),
     ],
     ids=["headings", "links", "find", "since"],
 )

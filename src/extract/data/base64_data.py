@@ -1,6 +1,7 @@
 """Leaves inline base64 data out of a text, since it would fill a reply and say nothing."""
 
 import re
+from collections.abc import Iterator
 
 _ALPHABET = r"[A-Za-z0-9+/_\\-]"  # JSON adds backslashes, as in \/ and \n
 _RUN = re.compile(
@@ -11,6 +12,7 @@ _RUN = re.compile(
 # Shorter data may be wanted: a key, a token or a certificate.
 _MIN_CHARS = 1000
 _MIN_WRAPPED_CHARS = 4000
+_LEAD_IN_CHARS = 30
 _MIN_DIFFERENT_CHARS = 40  # more than hex, DNA or \u escapes use
 
 
@@ -20,6 +22,14 @@ def without_base64(text: str) -> tuple[str, tuple[str, ...]]:
     if shorter == text:
         return text, ()
     return shorter, ('Base64 data is left out. View "raw" has it.',)
+
+
+def left_out_data(text: str) -> Iterator[tuple[str, str]]:
+    """Each run that `without_base64` leaves out, after the few characters that lead up to it."""
+    for run in _RUN.finditer(text):
+        if _placeholder(run) != run[0]:
+            before = text[max(0, run.start() - _LEAD_IN_CHARS) : run.start()]
+            yield before.rstrip().rpartition("\n")[2].strip(), "".join(run[0].split())
 
 
 def _placeholder(run: re.Match[str]) -> str:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from odysseus_web_mcp.actors.system import System
 from odysseus_web_mcp.messages.documents import Kind, Quality, Text
 from odysseus_web_mcp.messages.evidence import Kept
-from odysseus_web_mcp.messages.excerpt_jobs import Compare
+from odysseus_web_mcp.messages.excerpt_jobs import Compare, Copy
 from odysseus_web_mcp.messages.failures import Code, Failure
 from odysseus_web_mcp.messages.requests import Fetched, Load, LoadBody
 from odysseus_web_mcp.tools.arguments import invalid
@@ -40,13 +40,13 @@ async def open_changes(
     if old.goes_on or new.goes_on:
         message = "Not all pages were read in time to compare. Ask again, or give fewer `pages`."
         raise Failure(Code.TIMEOUT, message)
+    bodies = [await system.store.ask(LoadBody(side.fetched.kept.id)) for side in (old, new)]
     changes = ""
-    if old.text.content != new.text.content and not await _has_same_bytes(system, old, new):
-        job = Compare(deadline, new.text.content, old.text.content, new.document.kind is Kind.TEXT)
+    # The same bytes are the same page, though an older release may have read them differently.
+    # A site reader's text comes from more than the stored body.
+    if new.document.via or not bodies[0] or bodies[0] != bodies[1]:
+        job = Compare(deadline, _copy(old, bodies[0]), _copy(new, bodies[1]))
         changes = await system.extract.ask(job)
-    elif new.document.kind is Kind.IMAGE or (new.pdf and new.quality is Quality.EMPTY):
-        is_same = await _has_same_bytes(system, old, new)
-        changes = "" if is_same else "The file differs, but it has no text to compare."
     reading = replace(reading, pages=new.reading.pages)
     source = Source(fetched, reading, new.quality, warnings=new.warnings, changed=bool(changes))
     source.warnings += _warnings(old, new, bool(changes))
@@ -55,12 +55,24 @@ async def open_changes(
     return source
 
 
-async def _has_same_bytes(system: System, old: Source, new: Source) -> bool:
-    """Then the page is unchanged, though an older release may have read it differently."""
-    if new.document.via:  # its text comes from more than the stored body
-        return False
-    bodies = [await system.store.ask(LoadBody(side.fetched.kept.id)) for side in (old, new)]
-    return bool(bodies[0]) and bodies[0] == bodies[1]
+def _copy(source: Source, body: bytes) -> Copy:
+    document, view, text = source.document, source.reading.view, source.text
+    kind = document.kind
+    if view in (View.LINKS, View.OUTLINE) or (view is View.RAW and not source.pdf):
+        return Copy(kind, text.content)
+    has_inline_links = kind is Kind.FEED or (view is View.LINKED and not source.has_lines)
+    spots = () if has_inline_links or kind is Kind.MARKDOWN else text.link_spots
+    is_short_feed = kind is Kind.FEED and text is not document.full
+    return Copy(
+        kind,
+        text.content,
+        has_inline_links,
+        tuple(source.links[number] for _, number in spots),
+        (document.full or document.main).content if is_short_feed else "",
+        b"" if kind is Kind.HTML or document.via else body,
+        document.encoding,
+        tuple(page.number for page in source.pdf.pages) if source.pdf else (),
+    )
 
 
 def _warnings(old: Source, new: Source, changed: bool) -> list[str]:

@@ -1,7 +1,13 @@
 """`since`."""
 
+import base64
+import json
+import random
+
+import pytest
+
 from tests.support.pages import article, searxng_reply
-from tests.support.pdfs import make_pdf
+from tests.support.pdfs import IMAGE_STREAM, make_pdf, pdf_from_streams, text_stream
 from tests.support.world import Response
 from tests.tools.fetch.test_replies import LONG, URL, serve, windows
 
@@ -76,3 +82,72 @@ async def test_a_wrong_since_is_named(sim):
     assert codes == ["evidence_not_found", "invalid_argument", "invalid_argument"]
     assert all("`since`" in reply["error"]["message"] for reply in (unknown, search, batch))
     assert "another URL" in other["warnings"][0]
+
+
+async def compare(sim, before, after, content_type="text/html"):
+    serve(sim, before, content_type)
+    async with sim.running():
+        earlier = (await sim.fetch(URL))["evidence_id"]
+        serve(sim, after, content_type)
+        return await sim.fetch(URL, since=earlier)
+
+
+def linking(target, script=""):
+    return LONG.replace("Nemo.", f'<a href="{target}">Nemo</a>.<script>{script}</script>')
+
+
+def feed(end, query=""):
+    entry = f"<title>Tides</title><link>https://a.example/1{query}</link>"
+    entry += f"<description>{'The tide comes in. ' * 50}{end}</description>"
+    return f"<rss><channel><title>News</title><item>{entry}</item></channel></rss>"
+
+
+def blob(seed):
+    return json.dumps({"logo": base64.b64encode(random.Random(seed).randbytes(900)).decode()})
+
+
+def scan(stream):
+    return pdf_from_streams([text_stream("A cover letter."), stream])
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "content_type", "said"),
+    [
+        (linking("/v1"), linking("/v2"), "text/html", "+ Nemo <http://site.example/v2>"),
+        (linking("/?v=1"), linking("/?v=2").replace("The crew", "Hands"), "text/html", "?v=2>"),
+        (feed("Open."), feed("Shut."), "application/rss+xml", "- Open.\n+ Shut."),
+        (blob(1), blob(2), "application/json", '+ after {"logo": ": 1200 bytes'),
+        (scan(IMAGE_STREAM), scan(IMAGE_STREAM.replace(b"abcd", b"abzz")), "", "+ page 2: "),
+        (scan(b"9 9 50 50 re f"), scan(b"9 9 50 90 re f"), "", "+ page 2: "),
+    ],
+    ids=["link", "link and text", "feed", "base64", "scan", "drawing"],
+)
+async def test_a_change_behind_the_shown_text_is_named(sim, before, after, content_type, said):
+    reply = await compare(sim, before, after, content_type or "application/pdf")
+    assert reply["changed"] and said in reply["content"]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "content_type"),
+    [
+        (linking("/a", "n=1"), linking("/a", "n=2"), "text/html"),
+        (linking("/a?p=1&utm_source=x"), linking("/a?p=1&fbclid=y"), "text/html"),
+        (linking("/a?_wpnonce=1"), linking("/a?_wpnonce=2"), "text/html"),
+        (feed("Open.", "?utm_id=1"), feed("Open.", "?utm_id=2"), "application/rss+xml"),
+        (scan(IMAGE_STREAM), scan(IMAGE_STREAM) + b"%saved again\n", "application/pdf"),
+    ],
+    ids=["script", "tracking", "nonce", "feed", "scan"],
+)
+async def test_what_differs_on_each_visit_is_no_change(sim, before, after, content_type):
+    reply = await compare(sim, before, after, content_type)
+    assert (reply["changed"], reply["content"]) == (False, "")
+
+
+async def test_find_and_since_reach_every_option_of_a_long_menu(sim):
+    menu = "<select>" + "".join(f"<option>Berth {n}" for n in range(1, 99)) + "</select>"
+    serve(sim, LONG.replace("Nemo.", f"Nemo.{menu}"))
+    async with sim.running():
+        found = await sim.fetch(URL, find="Berth 56")
+        serve(sim, LONG.replace("Nemo.", f"Nemo.{menu.replace('56', 'X')}"))
+        changed = await sim.fetch(URL, since=found["evidence_id"], view="full")
+    assert found["matches"] == 1 and "Berth X" in changed["content"]
