@@ -51,7 +51,7 @@ def whole_pattern(phrase: str, is_several_words: bool) -> re.Pattern[str]:
         if phrase[-1].isdecimal():
             after.append(r"[\d¼-¾⅐-⅞]")
     if is_several_words and re.match(_LETTER, phrase[0]):
-        before.append(_LETTER)
+        before.append(rf"{_LETTER}(?<!\\[nrt])")  # in JSON and code, \n is no letter
     if is_several_words and re.match(_LAST_LETTER, phrase[-1]):
         after += [_LAST_LETTER, r"(?<=n)['’]t\b"]  # "can" is not in "can't"
     # With the phrase first, the engine looks for it in linear time.

@@ -8,6 +8,7 @@ make a page differ.
 """
 
 import hashlib
+import html
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -27,6 +28,7 @@ _VISIT_PARAMETER = re.compile(
 )
 _VISIT_IN_PATH = re.compile(r";jsessionid=[^/?#]*|(?<=/cdn-cgi/l/email-protection)#.*", re.I)
 _INLINE_TARGET = re.compile(r"(?<=\]\()https?://[^\s()]+")
+_FEED_TARGET = re.compile(r"""\b(?:href|url)=["']([^"'<>\s]+)""")
 
 
 def diff_parts(old: Iterable[Part], new: Iterable[Part]) -> str:
@@ -54,11 +56,22 @@ def link_parts(links: Sequence[Link], is_text_same: bool) -> Iterator[Part]:
         yield name, f"{abridge(text)} <{steady_url(url)}>".lstrip()
 
 
+def not_inline(links: Sequence[Link], markdown: str) -> list[Link]:
+    """The links whose targets the text doesn't show."""
+    shown = set(_INLINE_TARGET.findall(markdown))
+    return [link for link in links if link.url not in shown]
+
+
 def entry_parts(short: str, whole: str) -> Iterator[Part]:
     """Each entry of a feed in full, under its short form."""
     entries = (with_steady_links(text).split("\n\n") for text in (short, whole))
     for shown, entry in zip(*entries, strict=False):
         yield f"In the whole of {shown.removeprefix('- ')}", entry
+
+
+def feed_links(source: str) -> list[Link]:
+    """Those inside the entries, and their enclosures. An entry's HTML is often escaped."""
+    return [Link(html.unescape(url), "") for url in _FEED_TARGET.findall(html.unescape(source))]
 
 
 def fingerprint(data: bytes) -> str:

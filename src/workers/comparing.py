@@ -27,7 +27,10 @@ def compare(job: Compare) -> str:
 
 
 def _parts(copy: Copy, is_text_same: bool) -> Iterator[Part]:
-    yield from unshown.link_parts(copy.links, is_text_same)
+    links = unshown.not_inline(copy.links, copy.text)
+    if copy.kind is Kind.FEED and is_text_same:  # they have no words by which to pair them
+        links = unshown.feed_links(decode_as(copy.body, copy.encoding))
+    yield from unshown.link_parts(links, is_text_same)
     if copy.whole_text:
         yield from unshown.entry_parts(copy.text, copy.whole_text)
     if copy.body:

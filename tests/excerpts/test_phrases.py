@@ -206,6 +206,7 @@ def test_part_of_a_number_or_of_a_phrases_word_is_a_near_miss(phrase, written):
     [
         ("legal", "illegal"),
         ("sha2", "sha256"),
+        ("legal to park", r'{"sign": "Note\nlegal to park"}'),
         ("5 million", "35 million, or 5 million."),
         ("5 million", "It ended. 5 million left"),
         ("5 million", "3-5 million"),

@@ -92,6 +92,9 @@ async def compare(sim, before, after, content_type="text/html"):
         return await sim.fetch(URL, since=earlier)
 
 
+ESCAPED_LINK = "&lt;a href=&quot;/v%d&quot;&gt;Times&lt;/a&gt;"
+
+
 def linking(target, script=""):
     return LONG.replace("Nemo.", f'<a href="{target}">Nemo</a>.<script>{script}</script>')
 
@@ -116,11 +119,12 @@ def scan(stream):
         (linking("/v1"), linking("/v2"), "text/html", "+ Nemo <http://site.example/v2>"),
         (linking("/?v=1"), linking("/?v=2").replace("The crew", "Hands"), "text/html", "?v=2>"),
         (feed("Open."), feed("Shut."), "application/rss+xml", "- Open.\n+ Shut."),
+        (feed(ESCAPED_LINK % 1), feed(ESCAPED_LINK % 2), "application/rss+xml", "+ </v2>"),
         (blob(1), blob(2), "application/json", '+ after {"logo": ": 1200 bytes'),
         (scan(IMAGE_STREAM), scan(IMAGE_STREAM.replace(b"abcd", b"abzz")), "", "+ page 2: "),
         (scan(b"9 9 50 50 re f"), scan(b"9 9 50 90 re f"), "", "+ page 2: "),
     ],
-    ids=["link", "link and text", "feed", "base64", "scan", "drawing"],
+    ids=["link", "link and text", "feed", "link in a feed", "base64", "scan", "drawing"],
 )
 async def test_a_change_behind_the_shown_text_is_named(sim, before, after, content_type, said):
     reply = await compare(sim, before, after, content_type or "application/pdf")
@@ -141,6 +145,13 @@ async def test_a_change_behind_the_shown_text_is_named(sim, before, after, conte
 async def test_what_differs_on_each_visit_is_no_change(sim, before, after, content_type):
     reply = await compare(sim, before, after, content_type)
     assert (reply["changed"], reply["content"]) == (False, "")
+
+
+async def test_a_link_that_the_text_shows_is_named_once(sim):
+    page = '{"nbformat": 4, "cells": [{"cell_type": "markdown", "source": "[Pay](%s)"}]}'
+    old, new = "https://a.example/1", "https://a.example/2"
+    reply = await compare(sim, page % old, page % new, "application/x-ipynb+json")
+    assert reply["content"] == f"- [Pay]({old})\n+ [Pay]({new})"
 
 
 async def test_find_and_since_reach_every_option_of_a_long_menu(sim):
