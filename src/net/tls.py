@@ -2,6 +2,7 @@
 
 import os
 import ssl
+import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -9,7 +10,7 @@ from pathlib import Path
 import trio
 
 from odysseus_web_mcp.messages.failures import Code, Failure
-from odysseus_web_mcp.net.roots import system_context
+from odysseus_web_mcp.net.roots import is_denied, system_context
 
 # OpenSSL's X509_V_ERR_* codes
 _UNKNOWN_ISSUER = {2, 20, 21}
@@ -46,8 +47,8 @@ class Tls:
     def _build(self) -> ssl.SSLContext:
         try:
             context = system_context()
-        except OSError:
-            raise _unreadable_roots() from None
+        except OSError as error:
+            raise _unreadable_roots(error) from None
         if self._old_ciphers:
             context.set_ciphers(_CIPHERS)
         # Python 3.13 turns this on, and it refuses many company roots that browsers accept.
@@ -84,9 +85,12 @@ class Tls:
                 stream, context, server_hostname=host.rstrip("."), https_compatible=True
             )
             await secure.do_handshake()
+            chain = _chain(secure, verified=True)
+            if is_denied(context, chain):
+                raise _refused(host, "this system distrusts it, or one of its issuers")
             # OpenSSL takes any loaded self-signed certificate for a root, and compares names more
             # loosely than the filter on downloads does. So check where the chain really ended.
-            if downloaded and _chain(secure, verified=True)[-1] in downloaded:
+            if downloaded and chain[-1] in downloaded:
                 raise _untrusted_root(host, "it leads to no trusted root")
             return secure
         except BaseException as error:
@@ -130,18 +134,23 @@ def _chain(stream: trio.SSLStream[trio.abc.Stream], *, verified: bool) -> list[b
     return [ssl.PEM_cert_to_DER_cert(certificate.public_bytes()) for certificate in chain or ()]
 
 
+def _refused(
+    host: str, reason: str, advice: str = "The site can't be trusted: use another source."
+) -> Failure:
+    return Failure(Code.TLS_FAILURE, f"The certificate of {host} was refused: {reason}. {advice}")
+
+
 def _untrusted_root(host: str, reason: str) -> Failure:
-    return Failure(
-        Code.TLS_FAILURE,
-        f"The certificate of {host} was refused: {reason}. "
-        "If a company root signed it, the user can add that to WEB_MCP_CA_BUNDLE.",
-    )
+    advice = "If a company root signed it, the user can add that to WEB_MCP_CA_BUNDLE."
+    if sys.platform == "win32":
+        advice += " Windows downloads a public root once its own curl.exe has opened the site."
+    return _refused(host, reason, advice)
 
 
-def _unreadable_roots() -> Failure:
+def _unreadable_roots(error: OSError) -> Failure:
     path = os.environ.get("SSL_CERT_FILE") or "unset"
     message = (
-        f"The trusted roots can't be read, and SSL_CERT_FILE is {path}. "
+        f"The trusted roots can't be read ({error}), and SSL_CERT_FILE is {path}. "
         "The user can point it at a PEM file of roots, or unset it for the system's."
     )
     return Failure(Code.TLS_FAILURE, message)
@@ -157,10 +166,7 @@ def _explain(
             return UnknownIssuer(refusal.message, _chain(stream, verified=False))
         if cause.verify_code in _UNKNOWN_ROOT:
             return _untrusted_root(host, reason)
-        advice = "The site can't be trusted: use another source."
-        return Failure(
-            Code.TLS_FAILURE, f"The certificate of {host} was refused: {reason}. {advice}"
-        )
+        return _refused(host, reason)
     if isinstance(cause, ssl.SSLEOFError | ssl.SSLZeroReturnError | trio.BrokenResourceError):
         message = f"{host} hung up during the TLS handshake. Try again, or try http://."
         return HandshakeReset(Code.CONNECTION_FAILED, message)

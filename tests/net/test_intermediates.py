@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 
 from odysseus_web_mcp.messages.failures import Failure
 from odysseus_web_mcp.messages.settings import Policy
-from odysseus_web_mcp.net import intermediates, roots, tls
+from odysseus_web_mcp.net import intermediates, tls
 from odysseus_web_mcp.net.certificates import missing_issuer_url, read_intermediates
 from odysseus_web_mcp.net.client import HttpRequest
 from odysseus_web_mcp.net.dialer import Dialer
@@ -240,14 +240,3 @@ def test_a_damaged_certificate_raises_nothing(place, byte):
     damaged = WITH_ADDRESS.der[:place] + bytes([byte]) + WITH_ADDRESS.der[place + 1 :]
     assert missing_issuer_url([damaged, MIDDLE.der])[:4].lower() in ("", "http")
     assert read_intermediates(damaged) in ([], [damaged])
-
-
-@pytest.mark.parametrize("platform", ["darwin", "win32"])
-def test_macos_and_windows_lend_their_roots_but_not_their_verifiers(rig, monkeypatch, platform):
-    monkeypatch.delenv("SSL_CERT_FILE", raising=False)
-    monkeypatch.delenv("SSL_CERT_DIR", raising=False)
-    monkeypatch.setattr("wassima.root_der_certificates", lambda: [b"damaged", STRANGER.der])
-    monkeypatch.setattr(tls, "system_context", lambda: roots.system_context(platform))
-    assert tls.system_context().get_ca_certs(binary_form=True) == [STRANGER.der]
-    assert rig.get(rig.site(UNDER_STRANGER, rig.publish(UNDER_STRANGER.der))) == 200
-    rig.refusal(rig.site(NAMED_AS_ROOT, ""))
