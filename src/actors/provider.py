@@ -31,6 +31,7 @@ from odysseus_web_mcp.providers.registry import read_reply
 from odysseus_web_mcp.providers.spec import Call, Provider
 
 HEDGE_AFTER_S = 1.0
+OWN_PATIENCE_S = 4.0  # SearXNG waits 3 s for its slowest engine
 _OUTRUN_SHARE = 0.9  # of its patience: the request leaves a moment after the race's timer starts
 _DEADLINE_SLACK_S = 0.05
 _MAX_REPLY_BYTES = 4 * MB
@@ -56,6 +57,8 @@ class ProviderActor:
         self._shared = shared
         keyless, pace = provider.keyless_with(config), provider.pace_with(config)
         self._patience_s = keyless.patience_s if keyless else HEDGE_AFTER_S
+        if provider.is_own:
+            self._patience_s = OWN_PATIENCE_S
         self._health = Health(backs_off=keyless is not None)
         self._bucket = TokenBucket(pace.interval_s, pace.burst, pace.per_minute)
         self._max_in_flight = pace.in_flight or math.inf
@@ -98,7 +101,8 @@ class ProviderActor:
         return nullcontext()
 
     def _awaits_probe(self) -> bool:
-        return self._health.on_probation and self._is_probing
+        # The user's own takes every search, or those beside its probe would go to others.
+        return self._health.on_probation and self._is_probing and not self._provider.is_own
 
     @contextmanager
     def _counted_in_flight(self) -> Iterator[None]:
@@ -137,8 +141,10 @@ class ProviderActor:
             answer = Answer(Outcome.ERROR, detail=failure.message, query_fault=is_ours)
         except trio.Cancelled:
             now = trio.current_time()
-            if now - sent >= _OUTRUN_SHARE * self._patience_s:
-                timed_out = now >= request.deadline - _DEADLINE_SLACK_S
+            timed_out = now >= request.deadline - _DEADLINE_SLACK_S
+            had_its_time = now - sent >= _OUTRUN_SHARE * self._patience_s
+            # To bench the user's own for being slow would send every query to others.
+            if had_its_time and (timed_out or not self._provider.is_own):
                 outcome = Outcome.TIMEOUT if timed_out else Outcome.CANCELLED
                 self._record(Answer(outcome, detail="it did not answer in time"), sent)
             raise

@@ -93,4 +93,6 @@ def _hit(result: "LexborNode", link: "LexborNode") -> Hit:
     return Hit(text_of(link), href_of(link), snippet, NAME, published or "")
 
 
-PROVIDER = Provider(name=NAME, build=build, parse=parse, needs_url=True, pace=Pace(0, 1))
+PROVIDER = Provider(
+    name=NAME, build=build, parse=parse, needs_url=True, is_own=True, pace=Pace(0, 1)
+)

@@ -54,6 +54,8 @@ class Provider:
     parse: Callable[[Call, ProviderReply], Answer]  # may raise: call it through `read_reply`
     key_settings: tuple[str, ...] = ()  # environment names; the first that is set wins
     needs_url: bool = False
+    # The user's own, so a query stays with it for as long as there is hope of an answer.
+    is_own: bool = False
     pace: Pace
     specialty: Vertical | None = None  # asked only for this vertical, beside the general providers
     # The domain of a provider that searches one site only. It is not asked for news or freshness.

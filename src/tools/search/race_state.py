@@ -1,17 +1,18 @@
 """The rules of one query's race along the provider chain. No I/O: the time is passed in.
 
 There are two groups of providers. The *chain* is asked in order, and a vertical's own *sources*
-are all asked at once, beside it.
+are all asked at once, beside it. If the user's own provider heads the chain, they wait for it too.
 
 1. The next in the chain starts when the latest has answered badly, or been silent for a second.
    A keyless service gets longer, so that a second small allowance is not spent on the same query.
+   The user's own gets 4 s, however near the deadline is.
 2. A good answer from the chain ends it, and cancels the others in it. A narrow provider's answer
    ends it only if it is about the query itself; otherwise the chain goes on, to add to it.
 3. With nobody left to start, those still running get a limited time: see `_give_up_at`.
 4. If that leaves no good answer, and no general provider has said that there is none, the
    providers that were cooling down are asked once more, as a last resort.
 5. Scarce providers are left out once two others have found nothing. From `hurry_at` they go to
-   the back of the chain and nobody gets longer than a second, so that the rest are still reached.
+   the back of the chain and none gets longer than a second, so that the rest are still reached.
 
 The driver calls `advance`, asks the providers that it returns, and waits for an answer or for
 `wake_at`. It passes answers to `record`, and cancels whoever has left `running`.
@@ -21,7 +22,7 @@ import math
 from collections import deque
 from collections.abc import Mapping, Sequence
 
-from odysseus_web_mcp.actors.provider import HEDGE_AFTER_S
+from odysseus_web_mcp.actors.provider import HEDGE_AFTER_S, OWN_PATIENCE_S
 from odysseus_web_mcp.messages.search import Answer, Outcome, Query, Vertical
 from odysseus_web_mcp.providers.registry import PROVIDERS
 from odysseus_web_mcp.providers.spec import Keyless
@@ -50,6 +51,10 @@ class RaceState:
         self._overdue_at: dict[str, float] = {}  # when each has been silent for too long
         self._names = sorted(names, key=_is_in_chain)  # a vertical's own sources first
         self._waiting = deque(self._names)
+        first = next(filter(_is_in_chain, names), None)
+        if first and PROVIDERS[first].is_own:
+            self._waiting.remove(first)
+            self._waiting.appendleft(first)
         self._latest, self._latest_at = "", -math.inf  # the chain's most recent start
         self._first_good_at = self._first_nothing_at = math.inf
 
@@ -88,10 +93,7 @@ class RaceState:
             self.running.append(name)
             if _is_in_chain(name):
                 self._latest, self._latest_at = name, now
-                patience_s = self._keyless[name].patience_s if name in self._keyless else 0
-                self._overdue_at[name] = max(
-                    now + HEDGE_AFTER_S, min(now + patience_s, self._hurry_at)
-                )
+                self._overdue_at[name] = self._silent_too_long_at(name, now)
         return started
 
     def record(self, name: str, answer: Answer, now: float) -> None:
@@ -108,6 +110,12 @@ class RaceState:
 
     def time_out(self) -> None:
         self._stop(self.running, Answer(Outcome.TIMEOUT, detail="no answer in time"))
+
+    def _silent_too_long_at(self, name: str, asked_at: float) -> float:
+        if PROVIDERS[name].is_own:
+            return asked_at + OWN_PATIENCE_S
+        patience_s = self._keyless[name].patience_s if name in self._keyless else 0
+        return max(asked_at + HEDGE_AFTER_S, min(asked_at + patience_s, self._hurry_at))
 
     def _give_up_at(self) -> float:
         """Never while nobody has answered; 3 s after "nothing"; about 1 s after a good answer."""

@@ -13,9 +13,9 @@ def race(names, **query):
 
 
 def test_the_next_starts_after_a_failure_or_a_second_of_silence():
-    state = race("searxng brave serper")
-    assert (state.advance(0), state.wake_at) == (["searxng"], 1)
-    state.record("searxng", Answer(Outcome.ERROR), 0.25)
+    state = race("tavily brave serper")
+    assert (state.advance(0), state.wake_at) == (["tavily"], 1)
+    state.record("tavily", Answer(Outcome.ERROR), 0.25)
     assert [state.advance(now) for now in (0.25, 1, 1.25)] == [["brave"], [], ["serper"]]
     assert state.wake_at == math.inf
     state.time_out()
@@ -23,9 +23,9 @@ def test_the_next_starts_after_a_failure_or_a_second_of_silence():
 
 
 def test_a_good_answer_cancels_the_chain_but_not_a_verticals_sources():
-    state = race("searxng brave serper arxiv", vertical=Vertical.ACADEMIC)
-    assert state.advance(0) + state.advance(1) == ["arxiv", "searxng", "brave"]
-    state.record("searxng", GOOD, 1.5)
+    state = race("tavily brave serper arxiv", vertical=Vertical.ACADEMIC)
+    assert state.advance(0) + state.advance(1) == ["arxiv", "tavily", "brave"]
+    state.record("tavily", GOOD, 1.5)
     assert (state.advance(1.5), state.running, state.wake_at) == ([], ["arxiv"], 4.5)
     assert state.answers["brave"].outcome is Outcome.CANCELLED
     assert (state.advance(4.5), state.running, state.cut_short) == ([], [], True)
@@ -40,10 +40,10 @@ def test_a_narrow_provider_ends_the_chain_only_with_enough_titles_for_the_query(
 
 
 def test_those_cooling_down_are_asked_once_more_unless_there_is_nothing_to_find():
-    for outcome, again in ((Outcome.EMPTY, []), (Outcome.ERROR, ["searxng"])):
-        state = race("searxng brave")
+    for outcome, again in ((Outcome.EMPTY, []), (Outcome.ERROR, ["tavily"])):
+        state = race("tavily brave")
         for said in (Outcome.COOLING_DOWN, outcome):
             state.record(*state.advance(0), Answer(said), 0)
         assert state.advance(0) == again
-    state.record("searxng", Answer(Outcome.COOLING_DOWN), 0)
+    state.record("tavily", Answer(Outcome.COOLING_DOWN), 0)
     assert (state.advance(0), state.running) == ([], [])

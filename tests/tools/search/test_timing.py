@@ -54,38 +54,38 @@ async def test_a_failure_starts_the_next_at_once(sim):
 
 
 async def test_silence_is_hedged_after_a_second_and_the_loser_cancelled(sim):
-    async with sim.running(providers(sim, searxng=HUNG, tavily=tavily(0.1))):
+    async with sim.running(providers(sim, tavily=HUNG, searxng=searxng(0.1))):
         reply, seconds = await timed(sim.search())
         await trio.sleep(0.01)
-        assert sim.network.open_connections == 1  # Tavily's, kept alive
-    assert (seconds, reply["provider_attempts"]) == (1.1, {"searxng": "cancelled", "tavily": "ok"})
+        assert sim.network.open_connections == 1  # SearXNG's, kept alive
+    assert (seconds, reply["provider_attempts"]) == (1.1, {"tavily": "cancelled", "searxng": "ok"})
 
 
 async def test_a_hedged_provider_can_still_win(sim):
-    async with sim.running(providers(sim, searxng=searxng(1.5), tavily=tavily(2))):
+    async with sim.running(providers(sim, tavily=tavily(1.5), searxng=searxng(2))):
         reply, seconds = await timed(sim.search())
-    assert (seconds, reply["provider_attempts"]) == (1.5, {"searxng": "ok", "tavily": "cancelled"})
+    assert (seconds, reply["provider_attempts"]) == (1.5, {"tavily": "ok", "searxng": "cancelled"})
 
 
 async def test_a_hung_provider_costs_twice_then_nothing_and_recovers_by_one_probe(sim):
-    async with sim.running(providers(sim, searxng=HUNG, tavily=tavily()), CACHE_TTL_S=0):
+    async with sim.running(providers(sim, tavily=HUNG, searxng=searxng()), CACHE_TTL_S=0):
         results = [await timed(sim.search()) for _ in range(4)]
         assert [seconds for _, seconds in results] == [1, 1, 0, 0]
-        assert results[3][0]["provider_attempts"]["searxng"] == "cooling_down"
-        sim.hosts["searxng.example"] = searxng(0.5)
+        assert results[3][0]["provider_attempts"]["tavily"] == "cooling_down"
+        sim.hosts["tavily.example"] = tavily(0.5)
         await trio.sleep(120)
         await gather(*(sim.search(f"trio nursery {n}") for n in range(3)))
-        assert sim.network.times("searxng.example") == [0, 1, 122]
-        assert (await sim.search())["provider_attempts"] == {"searxng": "ok"}
+        assert sim.network.times("tavily.example") == [0, 1, 122]
+        assert (await sim.search())["provider_attempts"] == {"tavily": "ok"}
 
 
 async def test_a_merely_slow_provider_is_still_the_last_resort(sim):
-    async with sim.running(providers(sim, searxng=searxng(3), tavily=tavily()), CACHE_TTL_S=0):
+    async with sim.running(providers(sim, tavily=tavily(3), searxng=searxng()), CACHE_TTL_S=0):
         for _ in range(2):
             await sim.search()
-        sim.hosts["tavily.example"] = BROKEN
+        sim.hosts["searxng.example"] = BROKEN
         reply, seconds = await timed(sim.search())
-    assert (seconds, reply["provider_attempts"]) == (3, {"searxng": "ok", "tavily": "error"})
+    assert (seconds, reply["provider_attempts"]) == (3, {"tavily": "ok", "searxng": "error"})
 
 
 @pytest.mark.parametrize(
@@ -154,7 +154,7 @@ async def test_failed_engines_fall_through_and_empty_says_who_was_missing(sim):
 
 
 async def test_cancelling_the_call_stops_its_requests(sim):
-    async with sim.running(providers(sim, searxng=HUNG, tavily=HUNG, serper=HUNG)):
+    async with sim.running(providers(sim, tavily=HUNG, searxng=HUNG, serper=HUNG)):
         with trio.move_on_after(1.5):
             await sim.search()
         await trio.sleep(5)
@@ -278,7 +278,7 @@ async def test_grounding_loses_only_the_passages_of_a_bad_page(sim):
 
 
 async def test_a_hung_provider_does_not_hold_up_an_empty_answer(sim):
-    async with sim.running(providers(sim, searxng=HUNG, tavily=tavily(urls=[]))):
+    async with sim.running(providers(sim, tavily=HUNG, searxng=searxng(urls=[]))):
         results = [await timed(sim.search()) for _ in range(3)]
     assert [seconds for _, seconds in results] == [4, 4, 0]
     assert {reply["status"] for reply, _ in results} == {"empty"}
@@ -328,3 +328,33 @@ async def test_a_slow_academic_source_is_given_three_seconds(sim, after, outcome
         reply, seconds = await timed(sim.search(vertical="academic"))
         assert (await sim.search(vertical="academic"))["cache"] == cache
     assert (seconds, reply["provider_attempts"]["crossref"]) == (min(after, 3), outcome)
+
+
+@pytest.mark.parametrize("vertical", ["general", "code"])
+@pytest.mark.parametrize("deadline_s", [10, 4.5])
+async def test_a_query_stays_with_the_users_own_searxng(sim, vertical, deadline_s):
+    chain = providers(sim, searxng=searxng(3.9), tavily=tavily(), github=BROKEN)
+    async with sim.running(chain, CACHE_TTL_S=0, SEARCH_DEADLINE_S=deadline_s):
+        for _ in range(4):
+            assert (await sim.search(vertical=vertical))["provider_attempts"] == {"searxng": "ok"}
+    assert len(sim.network.requests) == 4
+
+
+async def test_a_slower_searxng_gets_four_seconds_every_time(sim):
+    chain = providers(sim, searxng=searxng(5), tavily=tavily(), github=BROKEN)
+    async with sim.running(chain, CACHE_TTL_S=0):
+        for _ in range(4):
+            assert (await sim.search(vertical="code"))["provider_attempts"]["tavily"] == "ok"
+    assert sim.network.times("searxng.example") == [0, 4, 8, 12]
+    assert sim.network.times("tavily.example") == [4, 8, 12, 16]
+    assert sim.network.times("github.example")[0] == 4
+
+
+async def test_a_recovered_searxng_takes_all_of_a_calls_queries(sim):
+    async with sim.running(providers(sim, searxng=BROKEN, tavily=tavily()), CACHE_TTL_S=0):
+        for _ in range(2):
+            await sim.search()
+        sim.hosts["searxng.example"] = searxng(2)
+        await trio.sleep(15)
+        await sim.search(["trio", "nursery", "trio nursery"])
+    assert sim.network.times("tavily.example") == [0, 0]
