@@ -132,7 +132,7 @@ MOVED = {
     "ranking.windows": "excerpts.windows",
     "workers.browser": "browser.worker",
     "workers.browser_advice": "browser.advice",
-    "workers.browser_advice:browser_on_path": "browser.advice:installed_browser",
+    "workers.browser_advice:browser_on_path": "browser.advice:installed_browsers",
     "workers.browser_host": "browser.host",
     "workers.browser_janitor": "browser.janitor",
     "workers.browser_launch": "browser.launch",

@@ -33,7 +33,7 @@ class RenderActor:
         self.mailbox = Mailbox[Render]()
         self._dialer = dialer
         self._start = start
-        self._launch = Launch(settings.browser_path, settings.ca_bundle, settings.user_agent)
+        self._launch = Launch.of(settings)
         self._tabs = trio.CapacityLimiter(PAGES_AT_ONCE)
         self._second_try = trio.Lock()
         self._link: BrowserLink | None = None

@@ -47,8 +47,8 @@ HOW_TO_ENABLE = (
 )
 
 
-def installed_browser(platform: str = sys.platform) -> str | None:
-    """Chrome, Chromium or Edge: on PATH, or else where its installer puts it."""
+def installed_browsers(platform: str = sys.platform) -> list[str]:
+    """Chrome, Chromium or Edge: those on PATH, then those where their installers put them."""
     places = []
     if platform == "darwin":
         folders = [Path("/Applications"), Path.home() / "Applications"]
@@ -57,9 +57,7 @@ def installed_browser(platform: str = sys.platform) -> str | None:
         folders = [Path(os.environ[name]) for name in _WINDOWS_FOLDERS if os.environ.get(name)]
         places = [folder / program for program in _WINDOWS_PROGRAMS for folder in folders]
     on_path = filter(None, map(shutil.which, _NAMES_ON_PATH))
-    return next(on_path, None) or next(
-        (str(place) for place in places if os.path.isfile(place)), None
-    )
+    return [*on_path, *(str(place) for place in places if os.path.isfile(place))]
 
 
 def unavailable(message: str) -> Failure:

@@ -14,10 +14,11 @@ from odysseus_web_mcp.browser.advice import (
     INSTALL_BROWSER,
     INSTALL_EXTRA,
     INSTALL_LIBRARIES,
-    installed_browser,
+    installed_browsers,
     unavailable,
 )
 from odysseus_web_mcp.browser.messages import Launch
+from odysseus_web_mcp.messages.failures import Failure
 
 # The one name that resolves. A page can't guess it, so even a request that got around its proxy
 # could reach nothing, not even loopback.
@@ -61,37 +62,51 @@ _CERTIFICATE = re.compile(r"-----BEGIN CERTIFICATE-----(.*?)-----END CERTIFICATE
 
 
 async def launch(chromium: BrowserType, wanted: Launch, scratch: Path) -> tuple[Browser, str]:
-    """Also returns why the sandbox is off, if it is."""
-    path = _find(chromium, wanted.browser_path)
-    unsandboxed_because = ""
+    """The first browser that starts in its sandbox. Also returns why that is off, if it is."""
+    paths = _find(chromium, wanted.browser_path)
     if sys.platform == "linux" and os.geteuid() == 0:
-        unsandboxed_because = "it does not run as root"
-    while True:
-        try:
-            browser = await _start(chromium, path, wanted, scratch, not unsandboxed_because)
-        except Error as error:
-            if unsandboxed_because or not _SANDBOX_REFUSAL.search(error.message):
-                raise unavailable(
-                    f"The browser at {path} did not start ({_reason(error.message)}). The user can "
-                    f"run {INSTALL_BROWSER} and {INSTALL_LIBRARIES}, or set WEB_MCP_BROWSER_PATH."
-                ) from None
-            unsandboxed_because = "this system does not allow it"
-        else:
-            return browser, unsandboxed_because
+        path, reason = paths[0], "it does not run as root"
+    else:
+        complaints: dict[str, str] = {}
+        for path in paths:
+            try:
+                return await _start(chromium, path, wanted, scratch, sandbox=True), ""
+            except Error as error:
+                complaints[path] = error.message
+        lack_sandbox = [path for path in paths if _SANDBOX_REFUSAL.search(complaints[path])]
+        if not lack_sandbox:
+            raise _did_not_start(paths[0], complaints[paths[0]])
+        path, reason = lack_sandbox[0], "this system does not allow it"
+    if wanted.needs_sandbox:
+        raise unavailable(
+            f"The browser's sandbox can't start: {reason}. The user can run the server as an "
+            "ordinary user, with a Chrome or Chromium that the system installed, or set "
+            "WEB_MCP_BROWSER_SANDBOX=false to run pages' scripts without a sandbox."
+        )
+    try:
+        return await _start(chromium, path, wanted, scratch, sandbox=False), reason
+    except Error as error:
+        raise _did_not_start(path, error.message) from None
 
 
-def _find(chromium: BrowserType, chosen: Path | None) -> str:
+def _did_not_start(path: str, log: str) -> Failure:
+    return unavailable(
+        f"The browser at {path} did not start ({_reason(log)}). The user can "
+        f"run {INSTALL_BROWSER} and {INSTALL_LIBRARIES}, or set WEB_MCP_BROWSER_PATH."
+    )
+
+
+def _find(chromium: BrowserType, chosen: Path | None) -> list[str]:
     if chosen is not None:
         if not chosen.is_file():
             raise unavailable(
                 f"WEB_MCP_BROWSER_PATH names {chosen}, which is not a file. "
                 f"The user can correct it, or unset it and run {INSTALL_BROWSER}."
             )
-        return str(chosen)
-    if os.path.isfile(chromium.executable_path):
-        return chromium.executable_path
-    if path := installed_browser():
-        return path
+        return [str(chosen)]
+    paths = list(filter(os.path.isfile, [chromium.executable_path, *installed_browsers()]))
+    if paths:
+        return paths
     raise unavailable(f"No Chrome, Chromium or Edge was found. The user can run {INSTALL_BROWSER}.")
 
 

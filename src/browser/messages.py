@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from odysseus_web_mcp.messages.requests import Rendered
+from odysseus_web_mcp.messages.settings import Settings
 
 PAGES_AT_ONCE = 2  # a third takes the server and its browser past 700 MB
 
@@ -17,6 +18,13 @@ class Launch:
     browser_path: Path | None
     ca_bundle: Path | None
     user_agent: str
+    needs_sandbox: bool = True
+
+    @classmethod
+    def of(cls, settings: Settings) -> "Launch":
+        return cls(
+            settings.browser_path, settings.ca_bundle, settings.user_agent, settings.browser_sandbox
+        )
 
 
 @dataclass(frozen=True, slots=True)

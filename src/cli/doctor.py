@@ -96,9 +96,7 @@ async def _browser(system: System) -> Check:
     settings = system.settings
     if not settings.render_enabled:
         return Check("browser", "skip", f"It is off. {HOW_TO_ENABLE}")
-    link = BrowserLink(
-        start_child, Launch(settings.browser_path, settings.ca_bundle, settings.user_agent)
-    )
+    link = BrowserLink(start_child, Launch.of(settings))
     system.nursery.start_soon(link.run)
     try:
         launched = await link.launched()

@@ -67,6 +67,7 @@ class Settings:
     unused_proxy_variable: str = ""  # such as "HTTPS_PROXY", if set while `proxy` is not
     contact: str = ""  # only for services that give a higher rate for one
     sites: SiteSettings = field(default_factory=SiteSettings)
+    browser_sandbox: bool = True  # if false, the browser may run where its sandbox can't
 
     @property
     def cache_scope(self) -> str:

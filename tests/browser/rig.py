@@ -15,7 +15,7 @@ import trio
 from anyio.from_thread import start_blocking_portal
 
 from odysseus_web_mcp.actors.render import RenderActor
-from odysseus_web_mcp.browser.advice import installed_browser
+from odysseus_web_mcp.browser.advice import installed_browsers
 from odysseus_web_mcp.extract.reader import read_document
 from odysseus_web_mcp.messages.failures import Failure
 from odysseus_web_mcp.messages.requests import Render
@@ -36,8 +36,8 @@ PROSE = "<p>" + "The tide rises twice a day, and the harbour master keeps the ta
 def browser_path():
     if importlib.util.find_spec("playwright") is None:
         return None
-    if path := installed_browser():
-        return path
+    if installed_browsers():
+        return installed_browsers()[0]
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
@@ -124,6 +124,7 @@ class Rig:
 
 @contextmanager
 def open_rig(policy=ONLY_THE_SITE, **settings):
+    settings.setdefault("browser_sandbox", False)  # the pages are ours, and we may be root
     rig = Rig(Settings(Path(os.devnull), policy=policy, render_enabled=True, **settings))
     with start_blocking_portal("trio") as rig.portal:
         running = rig.portal.start_task_soon(rig.actor.run)

@@ -1,6 +1,6 @@
 import pytest
 
-from odysseus_web_mcp.browser.advice import installed_browser
+from odysseus_web_mcp.browser.advice import installed_browsers
 
 
 @pytest.mark.parametrize(
@@ -16,8 +16,8 @@ from odysseus_web_mcp.browser.advice import installed_browser
 def test_a_browser_is_found_in_its_usual_place(tmp_path, monkeypatch, platform, variable, program):
     monkeypatch.setenv("PATH", "")
     monkeypatch.setenv(variable, str(tmp_path))
-    if installed_browser(platform):
+    if installed_browsers(platform):
         pytest.skip("this machine has a browser of its own")
     (tmp_path / program).parent.mkdir(parents=True)
     (tmp_path / program).touch()
-    assert installed_browser(platform) == str(tmp_path / program)
+    assert installed_browsers(platform) == [str(tmp_path / program)]

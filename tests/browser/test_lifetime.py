@@ -116,7 +116,7 @@ def test_it_starts_on_first_use_stays_warm_and_closes_when_idle(site, temporary,
 
 @needs_browser
 async def test_tabs_prepared_for_callers_that_left_take_no_pages_place(site):
-    link = browser_link.BrowserLink(start_child, Launch(None, None, "Agent"))
+    link = browser_link.BrowserLink(start_child, Launch(None, None, "Agent", False))
     async with trio.open_nursery() as nursery, open_page_proxy(guarded_dialer()) as proxy:
         nursery.start_soon(link.run)
         with ExitStack() as unused:

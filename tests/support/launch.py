@@ -34,6 +34,7 @@ def environment(data_dir, **settings):
         "ENV_FILE": os.devnull,
         "SEARCH_PROVIDER_CHAIN": "searxng",
         "SITE_READERS": "false",
+        "BROWSER_SANDBOX": "false",  # the pages are ours, and we may be root
         "ALLOW_PRIVATE": "127.0.0.1",
         **settings,
     }
