@@ -12,6 +12,12 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--rewrite-snapshots", action="store_true", help="write tests/snapshots/expected anew"
+    )
+
+
 @pytest.fixture
 def site():
     with Site() as site:
