@@ -33,32 +33,39 @@ class Sample:
         return gzip.decompress(self.path.read_bytes()).decode(errors="replace")
 
     @property
-    def site(self) -> str:
-        labels = URL(self.url).hostname.split(".")
-        return ".".join(
-            labels[-3:] if labels[-2:-1] and labels[-2] in _SECOND_LEVELS else labels[-2:]
-        )
-
-    @property
     def fold(self) -> int:
-        """All the pages of a site are in one fold."""
-        return zlib.crc32(self.site.encode()) % FOLDS
+        return fold_of(self.url)
+
+
+def fold_of(url: str) -> int:
+    """All the pages of a site are in one fold, whichever data set they come from."""
+    labels = URL(url).hostname.split(".")
+    site = labels[-3:] if labels[-2:-1] and labels[-2] in _SECOND_LEVELS else labels[-2:]
+    return zlib.crc32(".".join(site).encode()) % FOLDS
+
+
+def read_truth(folder: Path) -> list[dict]:
+    with gzip.open(folder / "truth.jsonl.gz", "rt", encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines]
+
+
+def url_of(row: dict) -> str:
+    is_whole = (row["url"] or "").startswith(("http://", "https://"))
+    return row["url"] if is_whole else f"https://page-{row['id']}.example/"
 
 
 def load(folder: Path = DEFAULT_FOLDER) -> list[Sample]:
-    with gzip.open(folder / "truth.jsonl.gz", "rt", encoding="utf-8") as lines:
-        rows = [json.loads(line) for line in lines]
     return [
         Sample(
             path=folder / "html" / f"{row['id']}.html.gz",
-            url=row["url"] or f"https://page-{row['id']}.example/",
+            url=url_of(row),
             page_type=row["page_type"],
             truth=row["main_content"] or "",
             title=row["title"] or "",
             author=row["author"] or "",
             published=row["publish_date"] or "",
         )
-        for row in rows
+        for row in read_truth(folder)
     ]
 
 
