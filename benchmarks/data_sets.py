@@ -9,6 +9,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
+from statistics import fmean
 
 from benchmarks import pdf_scores, wcxb
 from tests.support.shared_data import DATA
@@ -75,7 +76,11 @@ def _inputs(data_set):
 
 
 def score(item, content):
-    """From 0 to 1, or None if the input has no truth here."""
+    """One input's score from 0 to 1, or None if it has no truth here.
+
+    The READMEs of the snippets and of icdar-tables pool their inputs, so a mean of these differs
+    a little from their figures.
+    """
     match item.data_set:
         case "wcxb-dev":
             return wcxb.score(content, item.labels["main_content"] or "")[2]
@@ -95,6 +100,13 @@ def score(item, content):
             truths = json.loads(item.path.with_suffix(".json").read_text("utf-8"))
             return max(_f1(found, _neighbours(truth)) for truth in truths)
     return None
+
+
+def set_score(pages, contents):
+    """An HTML set's figure: the mean of its pages, but the snippets are counted all together."""
+    if pages[0].data_set == "trafilatura-snippets":
+        return snippets_f1(sum(map(count_snippets, pages, contents), Counter()))
+    return fmean(map(score, pages, contents))
 
 
 def _f1(found, wanted):

@@ -1,26 +1,29 @@
-"""Measures HTML extraction on WCXB's development pages, with Trafilatura beside it if installed.
+"""Measures HTML extraction on the four labelled sets, with Trafilatura beside it if installed.
 
     python -m benchmarks.train_main_content --folds /tmp/folds
     python -m benchmarks.extraction --folds /tmp/folds
 
-Without --folds it uses the packaged model, which was trained on these very pages: the times hold,
-but the scores flatter it.
+Without --folds it uses the packaged model, which was trained on WCXB's very pages: the times hold,
+but the scores there flatter it. With --folds, a page's model has not seen its site.
 """
 
 import argparse
+import sys
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from statistics import fmean, median, quantiles
+from unittest.mock import patch
 
 import numpy as np
 from selectolax.lexbor import LexborHTMLParser
 
-from benchmarks import wcxb
+from benchmarks import data_sets, wcxb
 from odysseus_web_mcp.extract.html.content.model import Model, packaged_model
 from odysseus_web_mcp.extract.html.page import read_html, warm_up
+from odysseus_web_mcp.extract.reader import read_document
 from odysseus_web_mcp.messages.documents import Document, Quality
 
 
@@ -98,7 +101,10 @@ def report_losses(samples: Sequence[wcxb.Sample], documents: Sequence[Document])
     print(f"lose under 5%, and warn: {fmean(needless):.1%} of {len(needless):,} such pages")
 
 
-def rival() -> Callable[[str, str], str] | None:
+Rival = Callable[[str | bytes, str], str] | None
+
+
+def rival() -> Rival:
     if find_spec("trafilatura") is None:
         return None
     import trafilatura
@@ -106,25 +112,8 @@ def rival() -> Callable[[str, str], str] | None:
     return lambda source, url: trafilatura.extract(source, url=url, output_format="markdown") or ""
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--data", type=Path, default=wcxb.DEFAULT_FOLDER)
-    parser.add_argument(
-        "--folds", type=Path, help="the models written by train_main_content --folds"
-    )
-    parser.add_argument("--every", type=int, default=1, metavar="N", help="read every Nth page")
-    parser.add_argument("--alone", action="store_true", help="leave Trafilatura out")
-    options = parser.parse_args()
-
-    models = [
-        Model.from_arrays(np.load(options.folds / f"{fold}.npz"))
-        if options.folds
-        else packaged_model()
-        for fold in range(wcxb.FOLDS)
-    ]
-    trafilatura = None if options.alone else rival()
+def measure_wcxb(options: argparse.Namespace, models: Sequence[Model], trafilatura: Rival) -> None:
     samples = wcxb.load(options.data)[:: options.every]
-    warm_up()
     documents, theirs, our_times, their_times = [], [], [], []
     for sample in samples:
         source, model = sample.source(), models[sample.fold]
@@ -147,6 +136,56 @@ def main() -> None:
         if times:
             slow = quantiles(times, n=20)[-1]
             print(f"{name} CPU ms: median {median(times) * 1e3:.1f}, 95th centile {slow * 1e3:.1f}")
+
+
+def measure_set(
+    pages: Sequence[data_sets.Input], models: Sequence[Model], trafilatura: Rival
+) -> None:
+    """Both extractors get the saved bytes, since decoding them is part of the job."""
+    groups = defaultdict(list)
+    for page in pages:
+        body, model = page.body(), models[wcxb.fold_of(page.url)]
+        with patch.object(sys.modules[read_html.__module__], "packaged_model", return_value=model):
+            contents = [read_document(body, page.content_type, page.url).main.content]
+        if trafilatura:
+            is_utf8 = "utf-8" in page.content_type
+            contents.append(trafilatura(body.decode() if is_utf8 else body, page.url))
+        groups["all"].append((page, contents))
+        if "group" in page.labels:
+            groups[page.labels["group"]].append((page, contents))
+    rival_title = "  Trafilatura" if trafilatura else ""
+    print(f"\n{pages[0].data_set:<24} pages     Odysseus{rival_title}")
+    for group, rows in sorted(groups.items()):
+        own, contents = zip(*rows, strict=True)
+        scores = (data_sets.set_score(own, side) for side in zip(*contents, strict=True))
+        print(f"{group:<24}{len(rows):>6}" + "".join(f"{score:>13.4f}" for score in scores))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--data", type=Path, default=wcxb.DEFAULT_FOLDER)
+    parser.add_argument(
+        "--folds", type=Path, help="the models written by train_main_content --folds"
+    )
+    parser.add_argument("--every", type=int, default=1, metavar="N", help="read every Nth page")
+    parser.add_argument("--alone", action="store_true", help="leave Trafilatura out")
+    sets = data_sets.HTML_SETS
+    parser.add_argument("--sets", nargs="+", choices=sets, default=sets, metavar="SET")
+    options = parser.parse_args()
+
+    models = [
+        Model.from_arrays(np.load(options.folds / f"{fold}.npz"))
+        if options.folds
+        else packaged_model()
+        for fold in range(wcxb.FOLDS)
+    ]
+    trafilatura = None if options.alone else rival()
+    warm_up()
+    for name in options.sets:
+        if name == "wcxb-dev":
+            measure_wcxb(options, models, trafilatura)
+        else:
+            measure_set(data_sets.load(name)[:: options.every], models, trafilatura)
 
 
 if __name__ == "__main__":
