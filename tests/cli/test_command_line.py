@@ -7,7 +7,7 @@ import pytest
 
 from odysseus_web_mcp import __version__
 from odysseus_web_mcp.config.settings import setting_names
-from tests.support.launch import LAUNCHER, PATIENCE_S, environment
+from tests.support.launch import LAUNCHER, PATIENCE_S, environment, needs_sh
 from tests.support.pages import article, searxng_reply
 
 
@@ -104,6 +104,7 @@ def test_doctor_gives_the_fix_for_each_fault(run, site):
         ("VS Code", lambda text: json.loads(text)["servers"]["odysseus-web"]["command"]),
     ],
 )
+@needs_sh
 def test_config_prints_a_snippet_with_an_absolute_path(run, host, command_in):
     assert command_in(run("config", host).stdout) == str(LAUNCHER)
 

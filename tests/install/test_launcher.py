@@ -6,7 +6,9 @@ import sys
 
 import pytest
 
-from tests.support.launch import LAUNCHER, PATIENCE_S
+from tests.support.launch import LAUNCHER, PATIENCE_S, needs_sh
+
+pytestmark = needs_sh
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 import json
 import signal
 import subprocess
+import sys
 
 import pytest
 
@@ -63,8 +64,10 @@ def test_killed_workers_are_replaced(server, site):
     assert server.fetch(url=site.page("/b", article()))["success"]
 
 
-@pytest.mark.parametrize("ending", ["end of input", signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize("ending", ["end of input", "SIGTERM", "SIGKILL"])
 def test_nothing_outlives_the_server_even_mid_call(launch, site, ending):
+    if ending != "end of input" and sys.platform == "win32":
+        pytest.skip("needs signals")
     server = launch(FETCH_DEADLINE_S=10 * PATIENCE_S)
     assert server.fetch(url=site.page("/", article()))["success"]
     start_hanging(server, site)
@@ -73,10 +76,10 @@ def test_nothing_outlives_the_server_even_mid_call(launch, site, ending):
     if ending == "end of input":
         assert server.stop() == 0
     else:
-        server.process.send_signal(ending)
-        assert server.process.wait(PATIENCE_S) == (0 if ending == signal.SIGTERM else -ending)
+        server.process.send_signal(signal.Signals[ending])
+        assert server.process.wait(PATIENCE_S) == (0 if ending == "SIGTERM" else -signal.SIGKILL)
     assert survivors(children) == []
-    assert ('"stopped"' in server.stderr()) is (ending != signal.SIGKILL)
+    assert ('"stopped"' in server.stderr()) is (ending != "SIGKILL")
 
 
 def test_it_opens_no_port(server):

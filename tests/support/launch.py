@@ -5,6 +5,7 @@ import json
 import os
 import queue
 import subprocess
+import sys
 import tempfile
 import threading
 import time
@@ -12,11 +13,15 @@ from concurrent.futures import Future
 from pathlib import Path
 
 import psutil
+import pytest
 
 from tests.support.loopback import require_local_providers
 
 ROOT = Path(__file__).resolve().parents[2]
 LAUNCHER = ROOT / "run-web-mcp.sh"
+if sys.platform == "win32":  # it has no sh, so its users run the installed command
+    LAUNCHER = Path(sys.executable).with_name("odysseus-web-mcp.exe")
+needs_sh = pytest.mark.skipif(sys.platform == "win32", reason="needs the launcher, a sh script")
 PATIENCE_S = 120  # only so that a hang fails the test: no test measures time
 
 
