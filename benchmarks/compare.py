@@ -63,11 +63,15 @@ class Side:
         if not self._cache:
             return json.loads(self._ask(message))
         cached = self._cache / _digest(message)
-        if self._fresh or not cached.exists():
+        if cached.exists() and not self._fresh:
+            return json.loads(cached.read_bytes())
+        result = json.loads(self._ask(message))
+        # An internal error may only mean that this environment lacks one of the commit's libraries.
+        if result["reply"].get("error", {}).get("code") != "internal":
             draft = cached.with_suffix(f".{os.getpid()}")  # another run may share the cache
-            draft.write_bytes(self._ask(message))
+            draft.write_text(json.dumps(result), "utf-8")
             draft.replace(cached)
-        return json.loads(cached.read_bytes())
+        return result
 
     def _ask(self, message):
         self._process = self._process or self._start()

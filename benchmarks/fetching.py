@@ -23,7 +23,10 @@ from tests.support.world import Response, Simulation
 
 
 def run(function, *arguments):
-    structlog.configure(wrapper_class=structlog.make_filtering_bound_logger(logging.CRITICAL))
+    structlog.configure(
+        wrapper_class=structlog.make_filtering_bound_logger(logging.ERROR),
+        logger_factory=structlog.PrintLoggerFactory(sys.stderr),
+    )
     return trio.run(function, *arguments, clock=trio.testing.MockClock(autojump_threshold=0))
 
 
@@ -33,7 +36,8 @@ async def warm_simulation():
     with tempfile.TemporaryDirectory() as scratch:
         async with Simulation(Path(scratch, "data")).running(SITE_READERS="false") as sim:
             for body in (article().encode(), make_pdf(["Tides"])):
-                await fetch_whole(sim, "http://site.example/", body, "text/html", {})
+                reply = await fetch_whole(sim, "http://site.example/", body, "text/html", {})
+                assert not reply["exit_code"], f"Is a library missing? {reply}"
             yield sim
 
 
