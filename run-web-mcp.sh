@@ -58,11 +58,7 @@ identify() {
 }
 
 is_held() {
-    case $1 in
-    *@*) [ "$(identify "${1%@*}")" = "$1" ] ;;
-    # Earlier releases wrote only the id.
-    *) [ "$1" != $$ ] && [ "$1" != "$own_id" ] && ps -o args= -p "$1" 2>/dev/null | grep -q run-web-mcp ;;
-    esac
+    [ "$(identify "${1%@*}")" = "$1" ]
 }
 
 # Hosts start several copies at once. The lock is a symlink that names its holder.
@@ -70,7 +66,7 @@ take_lock() {
     # Not $$: this subshell goes on installing after a host has ended the script that started it.
     own_id=$(exec sh -c 'echo $PPID')
     me=$(identify "$own_id") announced='' misses=''
-    until why=$(ln -s "${me:-$own_id}" "$lock" 2>&1); do
+    until why=$(ln -s "${me:-$own_id@}" "$lock" 2>&1); do
         if ! holder=$(readlink "$lock"); then
             misses=$misses. # one may only mean that the holder has just finished
             if [ "$misses" = ..... ]; then
@@ -148,8 +144,8 @@ install() (
     take_lock
     if is_installed && has_extras "$1"; then exit 0; fi
     # A mistyped extra must not be remembered, or every later install would carry it.
-    if ! (extras=render,pdfium,dev,train && has_extras "$1"); then
-        say "no such extra in '$1': choose from render, pdfium, dev, train"
+    if ! (extras=render,dev,train && has_extras "$1"); then
+        say "no such extra in '$1': choose from render, dev, train"
         exit 2
     fi
     has_extras "$1" || extras=${extras:+$extras,}$1

@@ -5,15 +5,11 @@
 
 from typing import TYPE_CHECKING
 
-from odysseus_web_mcp import old_names
-
 if TYPE_CHECKING:
     from odysseus_web_mcp.api import Web, open_web
 
 __all__ = ["Web", "open_web"]
 __version__ = "0.1.0"
-
-old_names.install()
 
 
 def __getattr__(name: str) -> object:

@@ -25,7 +25,7 @@ PLATFORMS = [
 @pytest.mark.parametrize("platform", PLATFORMS)
 def test_the_pinned_dependencies_have_wheels(platform, python):
     command = "uv pip compile pyproject.toml --only-binary :all: --constraints constraints.txt"
-    command += f" --extra render --extra pdfium --python-platform {platform}"
+    command += f" --extra render --python-platform {platform}"
     command += f" --python-version {python} --no-header --no-annotate"
     done = subprocess.run(command.split(), cwd=ROOT, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
