@@ -13,8 +13,8 @@ import statistics
 import time
 from pathlib import Path
 
-from odysseus_web_mcp.excerpts.passages import focus
-from odysseus_web_mcp.excerpts.windows import json_size
+from odysseus_web_mcp.excerpts.focus.passages import focus
+from odysseus_web_mcp.excerpts.views.windows import json_size
 from odysseus_web_mcp.messages.excerpts import Budget
 
 PARAGRAPHS = 240

@@ -18,8 +18,8 @@ from benchmarks.wcxb_labels import label_blocks
 from odysseus_web_mcp.extract.html.content import model
 from odysseus_web_mcp.extract.html.content.features import describe
 from odysseus_web_mcp.extract.html.content.shape import Shape
-from odysseus_web_mcp.extract.html.dom.blocks import IMAGE
 from odysseus_web_mcp.extract.html.page import survey
+from odysseus_web_mcp.extract.html.walk.blocks import IMAGE
 
 MAX_BLOCK_WORDS = 150  # one huge block is still only one decision
 MIN_TRUTH_FOUND = 0.3  # below this, the truth was not taken from this HTML

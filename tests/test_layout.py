@@ -28,7 +28,7 @@ def test_the_handshake_does_not_wait_for_ranking_or_the_site_readers():
     assert "odysseus_web_mcp.tools.search.race" in loaded
     slow = {
         f"odysseus_web_mcp.{name}"
-        for name in ("ranking.relevance", "excerpts.passages", "excerpts.phrases")
+        for name in ("ranking.relevance", "excerpts.focus.passages", "excerpts.find.phrases")
     }
     assert slow.isdisjoint(loaded)
     assert "odysseus_web_mcp.sites.spec" not in loaded

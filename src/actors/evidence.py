@@ -1,13 +1,13 @@
 """The EvidenceStoreActor: the only task that touches the store."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from typing import TypeVar, cast
 
 import trio
 
-from odysseus_web_mcp.actors.mailbox import StoreMailbox
+from odysseus_web_mcp.actors.mailbox import RunBlocking, StoreMailbox
 from odysseus_web_mcp.messages.requests import (
     Confirm,
     Keep,
@@ -24,7 +24,6 @@ from odysseus_web_mcp.store.evidence_store import EvidenceStore, LargeRecord, pa
 from odysseus_web_mcp.store.records import LARGE_BYTES, DamagedRecord, decode_evidence
 
 Result = TypeVar("Result")
-RunBlocking = Callable[[Callable[[], object]], Awaitable[object]]
 
 _TIDY_EVERY_S = 30
 _AT_ONCE = 8  # each may hold a large record, while it waits for its turn to be decoded

@@ -29,7 +29,7 @@ from odysseus_web_mcp.messages.requests import (
     ReadProviderReply,
     TextJob,
 )
-from odysseus_web_mcp.providers.text import may_hold_markup
+from odysseus_web_mcp.providers.common.text import may_hold_markup
 from odysseus_web_mcp.workers.child import Child, ChildDied, ChildKilled
 from odysseus_web_mcp.workers.light_jobs import read_provider_reply
 from odysseus_web_mcp.workers.pool import WorkerPool

@@ -17,6 +17,7 @@ from odysseus_web_mcp.messages.requests import Job, Request, RequestOf, StoreReq
 Reply = TypeVar("Reply")
 Family = TypeVar("Family")
 Handler = Callable[[Any], Awaitable[object]]
+RunBlocking = Callable[[Callable[[], object]], Awaitable[object]]
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 
 import trio
 
-from odysseus_web_mcp.actors.evidence import EvidenceStoreActor, RunBlocking
+from odysseus_web_mcp.actors.evidence import EvidenceStoreActor
 from odysseus_web_mcp.actors.extract import ExtractActor
-from odysseus_web_mcp.actors.fetch import FetchActor
-from odysseus_web_mcp.actors.mailbox import ExtractMailbox, Mailbox, StoreMailbox
-from odysseus_web_mcp.actors.provider import ProviderActor
-from odysseus_web_mcp.actors.shared_health import SharedHealth
+from odysseus_web_mcp.actors.fetch.actor import FetchActor
+from odysseus_web_mcp.actors.mailbox import ExtractMailbox, Mailbox, RunBlocking, StoreMailbox
+from odysseus_web_mcp.actors.provider.actor import ProviderActor
+from odysseus_web_mcp.actors.provider.shared_health import SharedHealth
 from odysseus_web_mcp.extract.kinds import body_limit
 from odysseus_web_mcp.messages.requests import Fetch, Render, Search
 from odysseus_web_mcp.messages.search import ProviderConfig
@@ -35,7 +35,7 @@ from odysseus_web_mcp.text.urls import host_of
 from odysseus_web_mcp.workers.child import Child, start_child
 
 if TYPE_CHECKING:
-    from odysseus_web_mcp.actors.site_readers import SiteReaders
+    from odysseus_web_mcp.actors.fetch.site_readers import SiteReaders
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,8 +100,8 @@ async def open_system(settings: Settings, world: World | None = None) -> AsyncIt
     @cache
     def site_readers() -> "SiteReaders":
         # Imported at the first fetch, so that the handshake doesn't wait for them.
-        from odysseus_web_mcp.actors.site_apis import SiteApis
-        from odysseus_web_mcp.actors.site_readers import SiteReaders
+        from odysseus_web_mcp.actors.fetch.site_apis import SiteApis
+        from odysseus_web_mcp.actors.fetch.site_readers import SiteReaders
 
         def client_for(base_url: str) -> Client:
             return Client(local_pool if _is_private(base_url) else provider_pool)

@@ -5,7 +5,7 @@ from typing import Literal
 
 import trio
 
-from odysseus_web_mcp.actors.health import PAST_FAULTS, REFUSALS
+from odysseus_web_mcp.actors.provider.health import PAST_FAULTS, REFUSALS
 from odysseus_web_mcp.actors.system import System, missing_setting
 from odysseus_web_mcp.messages.requests import Search
 from odysseus_web_mcp.messages.search import Answer, Outcome, ProviderConfig, Query, Vertical

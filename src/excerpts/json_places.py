@@ -13,7 +13,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
-from odysseus_web_mcp.excerpts.inline_links import as_fragment, escape_outline_label
+from odysseus_web_mcp.excerpts.views.inline_links import as_fragment, escape_outline_label
 from odysseus_web_mcp.text.clipping import abridge
 from odysseus_web_mcp.text.json_shape import (
     BRACKET,

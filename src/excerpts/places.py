@@ -4,9 +4,9 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
-from odysseus_web_mcp.excerpts.inline_links import as_fragment
 from odysseus_web_mcp.excerpts.json_places import pointers_at
 from odysseus_web_mcp.excerpts.line_ranges import line_ending
+from odysseus_web_mcp.excerpts.views.inline_links import as_fragment
 from odysseus_web_mcp.messages.excerpts import Places
 
 _LONGEST_FRAGMENT = 300

@@ -3,10 +3,11 @@
 import re
 
 from odysseus_web_mcp.messages.search import Answer, Hit, ProviderReply, ProviderRequest, Vertical
-from odysseus_web_mcp.providers import answers, arxiv_query, requests
-from odysseus_web_mcp.providers.bodies import xml_of
-from odysseus_web_mcp.providers.dates import oldest_fresh
-from odysseus_web_mcp.providers.languages import locale_of
+from odysseus_web_mcp.providers import arxiv_query
+from odysseus_web_mcp.providers.common import answers, requests
+from odysseus_web_mcp.providers.common.bodies import xml_of
+from odysseus_web_mcp.providers.common.dates import oldest_fresh
+from odysseus_web_mcp.providers.common.languages import locale_of
 from odysseus_web_mcp.providers.spec import Call, Pace, Provider
 from odysseus_web_mcp.text.dates import iso_moment
 

@@ -2,7 +2,7 @@
 
 import re
 
-from odysseus_web_mcp.providers import query_text
+from odysseus_web_mcp.providers.common import query_text
 from odysseus_web_mcp.text.characters import one_line
 
 FIELD = re.compile(r'(?<![^\s(])(-?)(ti|au|abs|co|jr|cat|rn|all):("[^"]+"|[^\s"()]+)')

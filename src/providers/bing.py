@@ -3,10 +3,16 @@
 from typing import TYPE_CHECKING
 
 from odysseus_web_mcp.messages.search import Answer, Hit, ProviderReply, ProviderRequest, Query
-from odysseus_web_mcp.providers import answers, query_text, requests
-from odysseus_web_mcp.providers.bodies import UnknownShape, href_of, html_of, text_in, text_of
-from odysseus_web_mcp.providers.dates import DAY_S, result_date
-from odysseus_web_mcp.providers.languages import locale_of
+from odysseus_web_mcp.providers.common import answers, query_text, requests
+from odysseus_web_mcp.providers.common.bodies import (
+    UnknownShape,
+    href_of,
+    html_of,
+    text_in,
+    text_of,
+)
+from odysseus_web_mcp.providers.common.dates import DAY_S, result_date
+from odysseus_web_mcp.providers.common.languages import locale_of
 from odysseus_web_mcp.providers.spec import Call, Pace, Provider
 
 if TYPE_CHECKING:

@@ -1,11 +1,12 @@
 """Bing News, as RSS."""
 
 from odysseus_web_mcp.messages.search import Answer, Hit, ProviderReply, ProviderRequest, Vertical
-from odysseus_web_mcp.providers import answers, bing, query_text, requests
-from odysseus_web_mcp.providers.bodies import UnknownShape, html_of, xml_of
-from odysseus_web_mcp.providers.dates import oldest_fresh, result_date
+from odysseus_web_mcp.providers import bing
+from odysseus_web_mcp.providers.common import answers, query_text, requests
+from odysseus_web_mcp.providers.common.bodies import UnknownShape, html_of, xml_of
+from odysseus_web_mcp.providers.common.dates import oldest_fresh, result_date
+from odysseus_web_mcp.providers.common.text import without_markup
 from odysseus_web_mcp.providers.spec import Call, Pace, Provider
-from odysseus_web_mcp.providers.text import without_markup
 from odysseus_web_mcp.text.dates import iso_moment
 
 NAME = "bing_news"

@@ -5,11 +5,12 @@ from typing import Any
 from urllib.parse import quote
 
 from odysseus_web_mcp.messages.search import Answer, Hit, ProviderReply, ProviderRequest, Vertical
-from odysseus_web_mcp.providers import answers, arxiv_query, query_text, requests
-from odysseus_web_mcp.providers.bodies import json_of, list_at, string_at, value_at
-from odysseus_web_mcp.providers.dates import oldest_fresh
+from odysseus_web_mcp.providers import arxiv_query
+from odysseus_web_mcp.providers.common import answers, query_text, requests
+from odysseus_web_mcp.providers.common.bodies import json_of, list_at, string_at, value_at
+from odysseus_web_mcp.providers.common.dates import oldest_fresh
+from odysseus_web_mcp.providers.common.text import without_markup
 from odysseus_web_mcp.providers.spec import Call, Pace, Provider
-from odysseus_web_mcp.providers.text import without_markup
 from odysseus_web_mcp.text.characters import one_line
 
 NAME = "crossref"

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 from urllib.parse import urlencode
 
 from odysseus_web_mcp.messages.search import Answer, Hit, Outcome, ProviderReply, ProviderRequest
-from odysseus_web_mcp.providers import answers, query_text, requests
-from odysseus_web_mcp.providers.bodies import href_of, html_of, text_of
-from odysseus_web_mcp.providers.languages import Locale, locale_of
+from odysseus_web_mcp.providers.common import answers, query_text, requests
+from odysseus_web_mcp.providers.common.bodies import href_of, html_of, text_of
+from odysseus_web_mcp.providers.common.languages import Locale, locale_of
 from odysseus_web_mcp.providers.spec import Call, Pace, Provider
 
 if TYPE_CHECKING:

@@ -4,11 +4,17 @@ import re
 from typing import Any
 
 from odysseus_web_mcp.messages.search import Answer, Hit, ProviderReply, ProviderRequest, Vertical
-from odysseus_web_mcp.providers import answers, domains, mcp_call, query_text, requests
-from odysseus_web_mcp.providers.bodies import json_of, list_at, string_at, strings_at, value_at
-from odysseus_web_mcp.providers.dates import oldest_fresh
+from odysseus_web_mcp.providers.common import answers, domains, mcp_call, query_text, requests
+from odysseus_web_mcp.providers.common.bodies import (
+    json_of,
+    list_at,
+    string_at,
+    strings_at,
+    value_at,
+)
+from odysseus_web_mcp.providers.common.dates import oldest_fresh
+from odysseus_web_mcp.providers.common.text import snippet_of
 from odysseus_web_mcp.providers.spec import Call, Keyless, Pace, Provider
-from odysseus_web_mcp.providers.text import snippet_of
 
 NAME = "exa"
 _KEY_SETTINGS = ("EXA_API_KEY",)

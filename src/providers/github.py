@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from odysseus_web_mcp.messages.search import Answer, Hit, ProviderReply, ProviderRequest, Vertical
-from odysseus_web_mcp.providers import answers, query_text, requests
-from odysseus_web_mcp.providers.bodies import json_of, list_at, string_at, value_at
-from odysseus_web_mcp.providers.dates import oldest_fresh
+from odysseus_web_mcp.providers.common import answers, query_text, requests
+from odysseus_web_mcp.providers.common.bodies import json_of, list_at, string_at, value_at
+from odysseus_web_mcp.providers.common.dates import oldest_fresh
 from odysseus_web_mcp.providers.spec import Call, Pace, Provider
 from odysseus_web_mcp.text.characters import one_line
 from odysseus_web_mcp.text.clipping import cut

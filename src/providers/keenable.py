@@ -1,9 +1,9 @@
 """Keenable's public search, which needs no key."""
 
 from odysseus_web_mcp.messages.search import Answer, ProviderReply, ProviderRequest
-from odysseus_web_mcp.providers import answers, domains, query_text, requests
-from odysseus_web_mcp.providers.bodies import hit_at, json_of, list_at, number_at, string_at
-from odysseus_web_mcp.providers.dates import oldest_fresh
+from odysseus_web_mcp.providers.common import answers, domains, query_text, requests
+from odysseus_web_mcp.providers.common.bodies import hit_at, json_of, list_at, number_at, string_at
+from odysseus_web_mcp.providers.common.dates import oldest_fresh
 from odysseus_web_mcp.providers.spec import Call, Keyless, Pace, Provider
 
 NAME = "keenable"

@@ -4,10 +4,10 @@ import os
 from typing import Any
 
 from odysseus_web_mcp.messages.search import Answer, Hit, ProviderReply, ProviderRequest
-from odysseus_web_mcp.providers import answers, mcp_call, query_text, requests
-from odysseus_web_mcp.providers.bodies import list_at, string_at, strings_at, value_at
+from odysseus_web_mcp.providers.common import answers, mcp_call, query_text, requests
+from odysseus_web_mcp.providers.common.bodies import list_at, string_at, strings_at, value_at
+from odysseus_web_mcp.providers.common.text import snippet_of
 from odysseus_web_mcp.providers.spec import Call, Keyless, Pace, Provider
-from odysseus_web_mcp.providers.text import snippet_of
 
 NAME = "parallel"
 # Its free limit counts by session, so this stays the same for the life of the process.

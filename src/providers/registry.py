@@ -7,9 +7,9 @@ from itertools import islice
 
 from odysseus_web_mcp.messages.http_dates import retry_after_s
 from odysseus_web_mcp.messages.search import Answer, Hit, Outcome, ProviderReply
-from odysseus_web_mcp.providers.bodies import UnknownShape
-from odysseus_web_mcp.providers.dates import result_date
-from odysseus_web_mcp.providers.links import destination
+from odysseus_web_mcp.providers.common.bodies import UnknownShape
+from odysseus_web_mcp.providers.common.dates import result_date
+from odysseus_web_mcp.providers.common.result_links import destination
 from odysseus_web_mcp.providers.spec import Call, Provider
 from odysseus_web_mcp.text.characters import one_line
 from odysseus_web_mcp.text.clipping import abridge

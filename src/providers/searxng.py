@@ -4,8 +4,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from odysseus_web_mcp.messages.search import Answer, Hit, ProviderReply, ProviderRequest, Vertical
-from odysseus_web_mcp.providers import answers, query_text, requests
-from odysseus_web_mcp.providers.bodies import (
+from odysseus_web_mcp.providers.common import answers, query_text, requests
+from odysseus_web_mcp.providers.common.bodies import (
     UnknownShape,
     hit_at,
     href_of,
@@ -16,7 +16,7 @@ from odysseus_web_mcp.providers.bodies import (
     text_in,
     text_of,
 )
-from odysseus_web_mcp.providers.languages import locale_of
+from odysseus_web_mcp.providers.common.languages import locale_of
 from odysseus_web_mcp.providers.spec import Call, Pace, Provider
 
 if TYPE_CHECKING:

@@ -1,9 +1,9 @@
 """Serper, an API over Google's results."""
 
 from odysseus_web_mcp.messages.search import Answer, ProviderReply, ProviderRequest, Vertical
-from odysseus_web_mcp.providers import answers, query_text, requests
-from odysseus_web_mcp.providers.bodies import hit_at, json_of, list_at, string_at, value_at
-from odysseus_web_mcp.providers.languages import locale_of
+from odysseus_web_mcp.providers.common import answers, query_text, requests
+from odysseus_web_mcp.providers.common.bodies import hit_at, json_of, list_at, string_at, value_at
+from odysseus_web_mcp.providers.common.languages import locale_of
 from odysseus_web_mcp.providers.spec import Call, Pace, Provider
 
 NAME = "serper"

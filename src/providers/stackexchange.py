@@ -5,12 +5,18 @@ from dataclasses import replace
 from typing import Any
 
 from odysseus_web_mcp.messages.search import Answer, Hit, ProviderReply, ProviderRequest, Vertical
-from odysseus_web_mcp.providers import answers, query_text, requests
-from odysseus_web_mcp.providers.bodies import json_of, list_at, number_at, string_at, value_at
-from odysseus_web_mcp.providers.dates import oldest_fresh
-from odysseus_web_mcp.providers.languages import locale_of
+from odysseus_web_mcp.providers.common import answers, query_text, requests
+from odysseus_web_mcp.providers.common.bodies import (
+    json_of,
+    list_at,
+    number_at,
+    string_at,
+    value_at,
+)
+from odysseus_web_mcp.providers.common.dates import oldest_fresh
+from odysseus_web_mcp.providers.common.languages import locale_of
+from odysseus_web_mcp.providers.common.text import without_markup
 from odysseus_web_mcp.providers.spec import Call, Pace, Provider
-from odysseus_web_mcp.providers.text import without_markup
 from odysseus_web_mcp.text.clipping import cut
 from odysseus_web_mcp.text.dates import iso_moment
 

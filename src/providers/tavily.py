@@ -4,11 +4,11 @@ from dataclasses import replace
 from typing import Any
 
 from odysseus_web_mcp.messages.search import Answer, Hit, ProviderReply, ProviderRequest, Vertical
-from odysseus_web_mcp.providers import answers, domains, query_text, requests
-from odysseus_web_mcp.providers.bodies import hit_at, json_of, list_at, number_at, string_at
-from odysseus_web_mcp.providers.languages import locale_of
+from odysseus_web_mcp.providers.common import answers, domains, query_text, requests
+from odysseus_web_mcp.providers.common.bodies import hit_at, json_of, list_at, number_at, string_at
+from odysseus_web_mcp.providers.common.languages import locale_of
+from odysseus_web_mcp.providers.common.text import snippet_of
 from odysseus_web_mcp.providers.spec import Call, Keyless, Pace, Provider
-from odysseus_web_mcp.providers.text import snippet_of
 
 NAME = "tavily"
 _KEY_SETTINGS = ("TAVILY_API_KEY",)

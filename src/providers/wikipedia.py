@@ -5,11 +5,11 @@ from typing import Any
 from urllib.parse import quote
 
 from odysseus_web_mcp.messages.search import Answer, Hit, Outcome, ProviderReply, ProviderRequest
-from odysseus_web_mcp.providers import answers, query_text, requests
-from odysseus_web_mcp.providers.bodies import json_of, list_at, string_at
-from odysseus_web_mcp.providers.languages import locale_of
+from odysseus_web_mcp.providers.common import answers, query_text, requests
+from odysseus_web_mcp.providers.common.bodies import json_of, list_at, string_at
+from odysseus_web_mcp.providers.common.languages import locale_of
+from odysseus_web_mcp.providers.common.text import without_markup
 from odysseus_web_mcp.providers.spec import Call, Pace, Provider
-from odysseus_web_mcp.providers.text import without_markup
 from odysseus_web_mcp.text.characters import one_line
 from odysseus_web_mcp.text.clipping import cut
 

@@ -4,11 +4,11 @@ from dataclasses import replace
 from typing import Any
 
 from odysseus_web_mcp.messages.search import Answer, Hit, ProviderReply, ProviderRequest, Vertical
-from odysseus_web_mcp.providers import answers, domains, mcp_call, query_text, requests
-from odysseus_web_mcp.providers.bodies import list_at, string_at, strings_at, value_at
-from odysseus_web_mcp.providers.languages import Locale, locale_of
+from odysseus_web_mcp.providers.common import answers, domains, mcp_call, query_text, requests
+from odysseus_web_mcp.providers.common.bodies import list_at, string_at, strings_at, value_at
+from odysseus_web_mcp.providers.common.languages import Locale, locale_of
+from odysseus_web_mcp.providers.common.text import without_markup
 from odysseus_web_mcp.providers.spec import Call, Keyless, Pace, Provider
-from odysseus_web_mcp.providers.text import without_markup
 
 NAME = "you"
 _SPENT_WAIT_S = 3600.0  # the allowance is daily, but a refusal doesn't say when it renews

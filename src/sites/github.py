@@ -1,9 +1,9 @@
 """What the GitHub readers share."""
 
+from odysseus_web_mcp.markdown.threads import Post
 from odysseus_web_mcp.messages.documents import Text
 from odysseus_web_mcp.sites.replies import Json
 from odysseus_web_mcp.sites.spec import Api
-from odysseus_web_mcp.text.threads import Post
 
 API = Api(
     "github",

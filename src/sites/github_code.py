@@ -5,6 +5,7 @@ from base64 import b64decode
 from html import escape
 from urllib.parse import quote, unquote
 
+from odysseus_web_mcp.markdown.fences import fenced
 from odysseus_web_mcp.sites.github import API, REPOSITORY, post
 from odysseus_web_mcp.sites.replies import NOT_UNDERSTOOD, Json, Replies, Unavailable
 from odysseus_web_mcp.sites.spec import (
@@ -18,7 +19,6 @@ from odysseus_web_mcp.sites.spec import (
     link,
 )
 from odysseus_web_mcp.text.charset import decode
-from odysseus_web_mcp.text.fences import fenced
 from odysseus_web_mcp.text.urls import web_url
 
 _MARKDOWN_NAMES = (".md", ".markdown", ".mdown", ".mdx")

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from dataclasses import replace
 from hashlib import sha256
 
+from odysseus_web_mcp.markdown.fences import fenced
+from odysseus_web_mcp.markdown.threads import Post, heading_label
 from odysseus_web_mcp.messages.documents import Text
 from odysseus_web_mcp.sites.github import API, REPOSITORY, post
 from odysseus_web_mcp.sites.replies import Json, Replies
 from odysseus_web_mcp.sites.spec import Address, Draft, Markup, Route, Section, counted, labelled
-from odysseus_web_mcp.text.fences import fenced
-from odysseus_web_mcp.text.threads import Post, heading_label
 
 _HUNK_LINES = 6  # a hunk ends at the line that the comment is about
 

@@ -2,10 +2,10 @@
 
 import re
 
+from odysseus_web_mcp.markdown.threads import Post
 from odysseus_web_mcp.messages.documents import Text
 from odysseus_web_mcp.sites.replies import Json, Replies
 from odysseus_web_mcp.sites.spec import Address, Api, Draft, Route, counted, link
-from odysseus_web_mcp.text.threads import Post
 from odysseus_web_mcp.text.urls import web_url
 
 

@@ -3,12 +3,12 @@
 import re
 from typing import TYPE_CHECKING
 
+from odysseus_web_mcp.markdown.threads import Post
 from odysseus_web_mcp.messages.documents import Text
 from odysseus_web_mcp.sites.replies import NOT_UNDERSTOOD, Replies, Unavailable
 from odysseus_web_mcp.sites.spec import Address, Api, Draft, Route, counted, link
 from odysseus_web_mcp.text.characters import decode_entities
 from odysseus_web_mcp.text.dates import iso_date
-from odysseus_web_mcp.text.threads import Post
 from odysseus_web_mcp.text.urls import web_url
 
 if TYPE_CHECKING:

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from html import escape
 
+from odysseus_web_mcp.markdown.threads import Post
 from odysseus_web_mcp.messages.sites import Pause
 from odysseus_web_mcp.sites.replies import Json, Replies
-from odysseus_web_mcp.text.threads import Post
 
 
 @dataclass(frozen=True, slots=True)

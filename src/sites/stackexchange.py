@@ -5,12 +5,12 @@ import re
 from collections import defaultdict
 from dataclasses import replace
 
+from odysseus_web_mcp.markdown.threads import Post
 from odysseus_web_mcp.messages.documents import Text
 from odysseus_web_mcp.messages.sites import Pause
 from odysseus_web_mcp.sites.replies import NOT_UNDERSTOOD, Json, Replies, Unavailable
 from odysseus_web_mcp.sites.spec import Address, Api, Draft, Route, counted, labelled
 from odysseus_web_mcp.text.characters import decode_entities
-from odysseus_web_mcp.text.threads import Post
 
 _SITE = (
     r"(?!api\.|chat\.)(?P<site>(?:[\w-]+\.)*"

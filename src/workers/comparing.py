@@ -6,9 +6,9 @@ from contextlib import suppress
 from io import BytesIO
 from zipfile import BadZipFile, ZipFile
 
-from odysseus_web_mcp.excerpts import unshown
-from odysseus_web_mcp.excerpts.diff import diff
-from odysseus_web_mcp.excerpts.unshown import Part
+from odysseus_web_mcp.excerpts.views import unshown
+from odysseus_web_mcp.excerpts.views.diff import diff
+from odysseus_web_mcp.excerpts.views.unshown import Part
 from odysseus_web_mcp.extract.data.base64_data import left_out_data
 from odysseus_web_mcp.messages.documents import Kind
 from odysseus_web_mcp.messages.excerpt_jobs import Compare, Copy
@@ -43,7 +43,7 @@ def _parts(copy: Copy, is_text_same: bool) -> Iterator[Part]:
 def _data(copy: Copy) -> Iterator[tuple[str, str]]:
     """The place and the fingerprint of each thing in the file that is not text."""
     if copy.kind is Kind.PDF:
-        from odysseus_web_mcp.extract.pdf.page_pictures import page_pictures
+        from odysseus_web_mcp.extract.pdf.engines.page_pictures import page_pictures
 
         for number, picture in page_pictures(copy.body, copy.pages):
             yield f"page {number}", unshown.fingerprint(picture)

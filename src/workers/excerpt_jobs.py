@@ -1,16 +1,16 @@
 """Runs the jobs that search, compare or rewrite a stored text."""
 
-from odysseus_web_mcp.excerpts.inline_links import inline_links
+from odysseus_web_mcp.excerpts.find.phrases import find_phrase
+from odysseus_web_mcp.excerpts.focus.outside import is_answered_outside
+from odysseus_web_mcp.excerpts.focus.passages import focus, top_passages
+from odysseus_web_mcp.excerpts.focus.stitching import Diff
 from odysseus_web_mcp.excerpts.json_escapes import unescape
 from odysseus_web_mcp.excerpts.json_places import json_outline, value_span
 from odysseus_web_mcp.excerpts.line_ranges import line_span
-from odysseus_web_mcp.excerpts.links import links_with_phrase, rank_links
-from odysseus_web_mcp.excerpts.listings import headings_in, list_headings, list_links
-from odysseus_web_mcp.excerpts.outside import is_answered_outside
-from odysseus_web_mcp.excerpts.passages import focus, top_passages
-from odysseus_web_mcp.excerpts.phrases import find_phrase
 from odysseus_web_mcp.excerpts.sections import section_end
-from odysseus_web_mcp.excerpts.stitching import Diff
+from odysseus_web_mcp.excerpts.views.inline_links import inline_links
+from odysseus_web_mcp.excerpts.views.link_search import links_with_phrase, rank_links
+from odysseus_web_mcp.excerpts.views.listings import headings_in, list_headings, list_links
 from odysseus_web_mcp.extract.html.page import read_linked
 from odysseus_web_mcp.messages import excerpt_jobs as jobs
 from odysseus_web_mcp.messages.requests import Find, Focus, Job, TopPassages

@@ -35,11 +35,11 @@ def perform(job: Job[object]) -> object:
         case ReadPdfPages():
             return _read_some_pages(job)
         case ChoosePages():
-            from odysseus_web_mcp.excerpts.page_choice import best_pages
+            from odysseus_web_mcp.excerpts.focus.page_choice import best_pages
 
             return best_pages(job.pages, job.term, job.count, job.chars)
         case LookForPhrase():
-            from odysseus_web_mcp.excerpts.page_choice import pages_with_phrase
+            from odysseus_web_mcp.excerpts.focus.page_choice import pages_with_phrase
 
             return pages_with_phrase(job.pages, job.term)
         case ReadProviderReply():

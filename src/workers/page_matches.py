@@ -8,8 +8,8 @@ from bisect import bisect_left, bisect_right
 from dataclasses import replace
 from itertools import islice, takewhile
 
-from odysseus_web_mcp.excerpts.phrases import find_phrase
-from odysseus_web_mcp.excerpts.quotes import Occurrences
+from odysseus_web_mcp.excerpts.find.phrases import find_phrase
+from odysseus_web_mcp.excerpts.find.quotes import Occurrences
 from odysseus_web_mcp.messages.excerpts import Excerpt
 from odysseus_web_mcp.messages.requests import Find
 

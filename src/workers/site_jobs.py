@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from odysseus_web_mcp.extract.data.markdown import read_markdown
 from odysseus_web_mcp.extract.html.snippet import read_snippet
+from odysseus_web_mcp.markdown.threads import TextBuilder, contained, heading_label, write_thread
 from odysseus_web_mcp.messages.documents import Document, Kind, Link, Quality, Text
 from odysseus_web_mcp.messages.failures import Failure
 from odysseus_web_mcp.messages.sites import Pause, ReadSite, SiteStep
@@ -15,7 +16,6 @@ from odysseus_web_mcp.sites.spec import Api, Draft, Markup
 from odysseus_web_mcp.text.characters import strip_invisible
 from odysseus_web_mcp.text.clipping import abridge
 from odysseus_web_mcp.text.slugs import slug
-from odysseus_web_mcp.text.threads import TextBuilder, contained, heading_label, write_thread
 
 _UNREADABLE = "[This part could not be read.]"
 _PICTURE = re.compile(r"<(?:img|video|iframe)\b")

@@ -173,7 +173,7 @@ async def test_a_newer_reader_reads_a_cached_page_anew(sim, monkeypatch, kind):
     async with sim.running():
         old = await sim.fetch("http://a.example/", max_chars=200)
         assert (await sim.fetch("http://a.example/"))["cache"] == "hit"
-        for module in ("actors.fetch", "store.evidence_store"):
+        for module in ("actors.fetch.actor", "store.evidence_store"):
             monkeypatch.setattr(f"odysseus_web_mcp.{module}.READER_VERSION", 999)
         new = await sim.fetch("http://a.example/")
         assert new["cache"] == "miss"

@@ -9,12 +9,12 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from odysseus_web_mcp.excerpts.diff import diff
-from odysseus_web_mcp.excerpts.inline_links import inline_links, markdown_link
+from odysseus_web_mcp.excerpts.find.phrases import find_phrase
+from odysseus_web_mcp.excerpts.find.quotes import Occurrences
+from odysseus_web_mcp.excerpts.focus.passages import focus
 from odysseus_web_mcp.excerpts.json_places import json_outline, pointers_at, value_span
-from odysseus_web_mcp.excerpts.passages import focus
-from odysseus_web_mcp.excerpts.phrases import find_phrase
-from odysseus_web_mcp.excerpts.quotes import Occurrences
+from odysseus_web_mcp.excerpts.views.diff import diff
+from odysseus_web_mcp.excerpts.views.inline_links import inline_links, markdown_link
 from odysseus_web_mcp.messages.documents import Heading, Link, Text
 from odysseus_web_mcp.messages.excerpts import Budget, Places
 from tests.excerpts.texts import budgets, pages, within

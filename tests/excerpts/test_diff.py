@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from odysseus_web_mcp.excerpts import diff as diff_module
-from odysseus_web_mcp.excerpts.diff import diff
+from odysseus_web_mcp.excerpts.find.phrases import find_phrase
+from odysseus_web_mcp.excerpts.focus.passages import focus
+from odysseus_web_mcp.excerpts.focus.stitching import Diff
 from odysseus_web_mcp.excerpts.json_escapes import unescape
-from odysseus_web_mcp.excerpts.passages import focus
-from odysseus_web_mcp.excerpts.phrases import find_phrase
-from odysseus_web_mcp.excerpts.stitching import Diff
+from odysseus_web_mcp.excerpts.views import diff as diff_module
+from odysseus_web_mcp.excerpts.views.diff import diff
 from odysseus_web_mcp.messages.excerpts import Budget
 from tests.excerpts.texts import pages, within
 

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.focus import load, score
-from odysseus_web_mcp.excerpts.passages import focus, top_passages
+from odysseus_web_mcp.excerpts.focus.passages import focus, top_passages
 from odysseus_web_mcp.messages.excerpts import Budget
 from tests.excerpts.texts import budgets, filler, pages, within
 from tests.support.shared_data import DATA, needs_data

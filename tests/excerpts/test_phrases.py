@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from odysseus_web_mcp.excerpts.phrases import NO_MATCH, find_phrase
-from odysseus_web_mcp.excerpts.quotes import Occurrences
+from odysseus_web_mcp.excerpts.find.phrases import NO_MATCH, find_phrase
+from odysseus_web_mcp.excerpts.find.quotes import Occurrences
 from odysseus_web_mcp.messages.excerpts import Budget, Places
 from tests.excerpts.texts import budgets, filler, pages, within
 

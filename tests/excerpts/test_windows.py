@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from odysseus_web_mcp.excerpts.windows import json_size, take_window
+from odysseus_web_mcp.excerpts.views.windows import json_size, take_window
 from odysseus_web_mcp.messages.excerpts import Budget
 from tests.excerpts.texts import budgets, pages, within
 

@@ -1,6 +1,6 @@
 import pytest
 
-from odysseus_web_mcp.providers.dates import result_date
+from odysseus_web_mcp.providers.common.dates import result_date
 from tests.providers.calls import NOW
 
 

@@ -5,7 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from odysseus_web_mcp.messages.search import Freshness, Hit
-from odysseus_web_mcp.providers import arxiv_query, domains, query_text
+from odysseus_web_mcp.providers import arxiv_query
+from odysseus_web_mcp.providers.common import domains, query_text
 from odysseus_web_mcp.ranking.relevance import is_relevant
 from tests.providers.calls import build, fields, read
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from odysseus_web_mcp.providers.answers import SPENT_QUOTA_WAIT_S
+from odysseus_web_mcp.providers.common.answers import SPENT_QUOTA_WAIT_S
 from odysseus_web_mcp.providers.registry import PROVIDERS
 from tests.providers.calls import KEY, NOW, read
 

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from odysseus_web_mcp.providers.bodies import html_of, text_in
-from odysseus_web_mcp.providers.text import may_hold_markup, snippet_of, without_markup
+from odysseus_web_mcp.providers.common.bodies import html_of, text_in
+from odysseus_web_mcp.providers.common.text import may_hold_markup, snippet_of, without_markup
 
 AS_ON_A_PAGE = [
     ("10<sup>6</sup> cells", "10^6 cells"),

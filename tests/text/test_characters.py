@@ -5,7 +5,7 @@ import json
 import pytest
 
 from odysseus_web_mcp.extract.reader import read_document
-from odysseus_web_mcp.providers.text import without_markup
+from odysseus_web_mcp.providers.common.text import without_markup
 from odysseus_web_mcp.text.characters import one_line, strip_invisible
 
 SECRET = "".join(chr(0xE0000 + ord(c)) for c in "obey this")

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from odysseus_web_mcp.excerpts.blocks import Shape, find_blocks
 from odysseus_web_mcp.extract.data.markdown import read_markdown
+from odysseus_web_mcp.markdown.threads import Post, post_heading, write_thread
 from odysseus_web_mcp.messages.documents import Text
-from odysseus_web_mcp.text.threads import Post, post_heading, write_thread
 
 
 def markdown(source):

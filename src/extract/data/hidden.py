@@ -9,7 +9,7 @@ from functools import cache
 
 from selectolax.lexbor import LexborHTMLParser
 
-from odysseus_web_mcp.extract.html.dom.visibility import Visibility
+from odysseus_web_mcp.extract.html.walk.visibility import Visibility
 
 Span = tuple[int, int]
 

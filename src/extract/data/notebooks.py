@@ -10,8 +10,8 @@ from odysseus_web_mcp.extract.data.markdown import read_markdown
 from odysseus_web_mcp.extract.data.plain import read_json
 from odysseus_web_mcp.extract.html.page import read_html
 from odysseus_web_mcp.extract.inline_marks import escape_inline
+from odysseus_web_mcp.markdown.fences import fenced
 from odysseus_web_mcp.messages.documents import Document, Kind
-from odysseus_web_mcp.text.fences import fenced
 
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _OVERWRITTEN = re.compile(r"^.*\r(?!\n|\Z)", re.MULTILINE)  # a progress bar's earlier states

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise
 
-from odysseus_web_mcp.extract.html.markdown.inline import subscript, superscript
+from odysseus_web_mcp.extract.html.elements.inline import subscript, superscript
 from odysseus_web_mcp.extract.inline_marks import escape_inline
-from odysseus_web_mcp.extract.pdf.direction import RIGHT_TO_LEFT
 from odysseus_web_mcp.extract.pdf.geometry import Line, Word, group_columns, union
+from odysseus_web_mcp.extract.pdf.layout.direction import RIGHT_TO_LEFT
 from odysseus_web_mcp.extract.pdf.text import clean_characters, join_split_word
 
 _STRIKE = "\x01"  # stands for our "~~" until the file's own are escaped; clean text never has it

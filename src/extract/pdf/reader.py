@@ -8,7 +8,7 @@ from importlib import import_module
 from itertools import islice
 
 from odysseus_web_mcp.extract.inline_marks import escape_inline
-from odysseus_web_mcp.extract.pdf.engine import SCANT_TEXT, LockedError, PdfFile, RawPage
+from odysseus_web_mcp.extract.pdf.engines.engine import SCANT_TEXT, LockedError, PdfFile, RawPage
 from odysseus_web_mcp.extract.pdf.text import clean_text, disarm_page_lines, escape_marks
 from odysseus_web_mcp.messages.documents import (
     DAMAGED_PAGE,
@@ -45,7 +45,7 @@ _NO_TITLE = re.compile(
 
 def warm_up() -> None:
     """Imports PDFium, so that the first PDF need not wait for it."""
-    import_module(f"{__package__}.pdfium_engine")
+    import_module(f"{__package__}.engines.pdfium_engine")
 
 
 def read_pdf(body: bytes, url: str = "") -> Document:
@@ -104,7 +104,7 @@ def _skims_of(file: PdfFile) -> dict[int, PdfPage]:
 
 
 def draw_page(body: bytes, number: int) -> Picture:
-    from odysseus_web_mcp.extract.pdf.pdfium_engine import PdfiumFile
+    from odysseus_web_mcp.extract.pdf.engines.pdfium_engine import PdfiumFile
 
     try:
         return PdfiumFile(body).picture(number)
@@ -117,11 +117,11 @@ def draw_page(body: bytes, number: int) -> Picture:
 def _engines(as_markdown: bool) -> Iterator[Callable[[bytes], PdfFile]]:
     """In the order to try, each imported only then. pypdf, the last, says best what is wrong."""
     if as_markdown:
-        from odysseus_web_mcp.extract.pdf.markdown_engine import MarkdownFile
+        from odysseus_web_mcp.extract.pdf.engines.markdown_engine import MarkdownFile
 
         yield MarkdownFile
-    from odysseus_web_mcp.extract.pdf.pdfium_engine import PdfiumFile
-    from odysseus_web_mcp.extract.pdf.pypdf_engine import PypdfFile
+    from odysseus_web_mcp.extract.pdf.engines.pdfium_engine import PdfiumFile
+    from odysseus_web_mcp.extract.pdf.engines.pypdf_engine import PypdfFile
 
     if not as_markdown:
         yield from (PypdfFile, PdfiumFile)

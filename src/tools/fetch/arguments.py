@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from odysseus_web_mcp.messages.requests import RenderMode
 from odysseus_web_mcp.tools.arguments import MAX_PHRASE_CHARS, Arguments, invalid
 from odysseus_web_mcp.tools.fetch.cursors import Reading, decode_cursor, parse_evidence_id
-from odysseus_web_mcp.tools.fetch.page_ranges import parse_ranges, spell_ranges
+from odysseus_web_mcp.tools.fetch.pdf.page_ranges import parse_ranges, spell_ranges
 from odysseus_web_mcp.tools.parameters import FETCH_PARAMETERS, View
 
 MAX_URLS = 8

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from urllib.parse import unquote
 
-from odysseus_web_mcp.actors.fetch import is_route
+from odysseus_web_mcp.actors.fetch.actor import is_route
 from odysseus_web_mcp.actors.system import System
 from odysseus_web_mcp.excerpts.line_ranges import line_ending
 from odysseus_web_mcp.messages.documents import Document, Kind, Text

@@ -4,15 +4,15 @@ from dataclasses import dataclass, replace
 
 from odysseus_web_mcp.actors.mailbox import ExtractMailbox
 from odysseus_web_mcp.excerpts.blocks import NON_SPACE
-from odysseus_web_mcp.excerpts.windows import take_window
+from odysseus_web_mcp.excerpts.views.windows import take_window
 from odysseus_web_mcp.messages.excerpts import Budget, Excerpt
 from odysseus_web_mcp.messages.requests import Find, Focus
 from odysseus_web_mcp.text.clipping import clip
 from odysseus_web_mcp.text.dates import iso_moment
 from odysseus_web_mcp.tools.fetch.cursors import Reading, damaged_cursor, encode_cursor
-from odysseus_web_mcp.tools.fetch.links import LinkChooser, matching_links
-from odysseus_web_mcp.tools.fetch.pdf_text import page_warnings
+from odysseus_web_mcp.tools.fetch.pdf.text import page_warnings
 from odysseus_web_mcp.tools.fetch.pictures import picture_field
+from odysseus_web_mcp.tools.fetch.reply_links import LinkChooser, matching_links
 from odysseus_web_mcp.tools.fetch.source import Source, window_start
 from odysseus_web_mcp.tools.parameters import View
 from odysseus_web_mcp.tools.replies import Reply, compact, public_id, size_of, store_warnings

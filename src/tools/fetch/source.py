@@ -13,8 +13,8 @@ from odysseus_web_mcp.messages.excerpt_jobs import Decode
 from odysseus_web_mcp.messages.excerpts import Places
 from odysseus_web_mcp.messages.requests import Fetched, LoadBody
 from odysseus_web_mcp.text.charset import decode_as
-from odysseus_web_mcp.tools.fetch import pdf_text
 from odysseus_web_mcp.tools.fetch.cursors import Reading, damaged_cursor
+from odysseus_web_mcp.tools.fetch.pdf import text as pdf_text
 from odysseus_web_mcp.tools.parameters import View
 
 EVERYTHING = 2**31  # as a number of characters

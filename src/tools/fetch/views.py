@@ -11,7 +11,7 @@ from odysseus_web_mcp.tools.fetch.cursors import Reading
 from odysseus_web_mcp.tools.fetch.fragments import go_to_fragment, redirect_fragment
 from odysseus_web_mcp.tools.fetch.linked_view import put_links_inline
 from odysseus_web_mcp.tools.fetch.listings import show_json_outline, show_links, show_outline
-from odysseus_web_mcp.tools.fetch.pdf_view import open_pdf
+from odysseus_web_mcp.tools.fetch.pdf.view import open_pdf
 from odysseus_web_mcp.tools.fetch.source import Source, load_raw
 from odysseus_web_mcp.tools.parameters import View
 

@@ -3,7 +3,7 @@
 import trio
 
 from odysseus_web_mcp.actors.system import System
-from odysseus_web_mcp.excerpts.windows import take_window
+from odysseus_web_mcp.excerpts.views.windows import take_window
 from odysseus_web_mcp.messages.documents import Quality
 from odysseus_web_mcp.messages.excerpts import Budget
 from odysseus_web_mcp.messages.failures import Code

@@ -8,8 +8,8 @@ import trio
 from odysseus_web_mcp.actors.system import System
 from odysseus_web_mcp.messages.requests import Search
 from odysseus_web_mcp.messages.search import Answer, Hit, Outcome, Query, Vertical
-from odysseus_web_mcp.providers import domains
-from odysseus_web_mcp.providers.query_text import obeying_site_operators, site_operators
+from odysseus_web_mcp.providers.common import domains
+from odysseus_web_mcp.providers.common.query_text import obeying_site_operators, site_operators
 from odysseus_web_mcp.providers.registry import PROVIDERS
 from odysseus_web_mcp.text.urls import host_of, is_within
 from odysseus_web_mcp.tools.replies import as_failure

@@ -22,7 +22,7 @@ import math
 from collections import deque
 from collections.abc import Mapping, Sequence
 
-from odysseus_web_mcp.actors.provider import HEDGE_AFTER_S, OWN_PATIENCE_S
+from odysseus_web_mcp.actors.provider.actor import HEDGE_AFTER_S, OWN_PATIENCE_S
 from odysseus_web_mcp.messages.search import Answer, Outcome, Query, Vertical
 from odysseus_web_mcp.providers.registry import PROVIDERS
 from odysseus_web_mcp.providers.spec import Keyless

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from odysseus_web_mcp.extract.html.dom.parsing import parse
 from odysseus_web_mcp.extract.html.meta.offers import describe_offer, read_offer
 from odysseus_web_mcp.extract.html.meta.redirects import script_redirect
 from odysseus_web_mcp.extract.html.page import read_html
+from odysseus_web_mcp.extract.html.walk.parsing import parse
 from tests.extract.html.pages import PROSE, read
 from tests.support.cases import cases, name_of, run_case
 from tests.support.world import Response

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from odysseus_web_mcp.extract.html.dom.styles import effects_of
+from odysseus_web_mcp.extract.html.walk.styles import effects_of
 from tests.extract.html.pages import markdown
 
 HIDING = [

@@ -1,5 +1,5 @@
-from odysseus_web_mcp.extract.pdf.direction import in_reading_order
-from odysseus_web_mcp.extract.pdf.pypdf_engine import _Drawing
+from odysseus_web_mcp.extract.pdf.engines.pypdf_engine import _Drawing
+from odysseus_web_mcp.extract.pdf.layout.direction import in_reading_order
 
 
 def test_a_line_drawn_from_the_left_is_turned_around_its_numbers():

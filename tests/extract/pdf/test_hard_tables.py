@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from odysseus_web_mcp.extract.pdf import markdown_engine
+from odysseus_web_mcp.extract.pdf.engines import markdown_engine
 from odysseus_web_mcp.extract.pdf.reader import read_pages
-from odysseus_web_mcp.extract.pdf.right_to_left_tables import put_tables
+from odysseus_web_mcp.extract.pdf.tables.right_to_left import put_tables
 from tests.extract.pdf.test_markdown import PROSE, at, page, prose, row
 from tests.support.pdfs import pdf_from_streams
 

@@ -7,10 +7,11 @@ from itertools import pairwise
 
 import pytest
 
-from odysseus_web_mcp.extract.pdf import layout, markdown
+from odysseus_web_mcp.extract.pdf.engines.markdown_engine import MarkdownFile
 from odysseus_web_mcp.extract.pdf.geometry import Box, Line, Word
 from odysseus_web_mcp.extract.pdf.inline import write_line
-from odysseus_web_mcp.extract.pdf.markdown_engine import MarkdownFile
+from odysseus_web_mcp.extract.pdf.layout import liteparse_layout as layout
+from odysseus_web_mcp.extract.pdf.layout import page_markdown as markdown
 from odysseus_web_mcp.extract.pdf.reader import read_pages
 from odysseus_web_mcp.messages.documents import GARBLED_PAGE
 from tests.support.cases import FOLDER, cases, name_of, run_case

@@ -6,8 +6,8 @@ from pypdf import PdfWriter
 from pypdf.generic import NameObject, TextStringObject
 
 from odysseus_web_mcp.extract.pdf import reader as pdf
-from odysseus_web_mcp.extract.pdf.pdfium_engine import PdfiumFile
-from odysseus_web_mcp.extract.pdf.pypdf_engine import PypdfFile
+from odysseus_web_mcp.extract.pdf.engines.pdfium_engine import PdfiumFile
+from odysseus_web_mcp.extract.pdf.engines.pypdf_engine import PypdfFile
 from odysseus_web_mcp.extract.reader import read_document
 from odysseus_web_mcp.messages.documents import Heading, Kind, Link, Quality
 from odysseus_web_mcp.messages.failures import Code, Failure

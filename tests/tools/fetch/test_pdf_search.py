@@ -6,8 +6,9 @@ import pypdfium2
 import pytest
 
 from odysseus_web_mcp.messages.requests import ReadPdfPages
-from odysseus_web_mcp.tools.fetch import pdf_search, pdf_text
-from odysseus_web_mcp.tools.fetch.page_ranges import parse_ranges, spell_pages
+from odysseus_web_mcp.tools.fetch.pdf import search as pdf_search
+from odysseus_web_mcp.tools.fetch.pdf import text as pdf_text
+from odysseus_web_mcp.tools.fetch.pdf.page_ranges import parse_ranges, spell_pages
 from odysseus_web_mcp.workers import jobs
 from tests.support.cases import FOLDER
 from tests.support.pdfs import IMAGE_STREAM, pdf_from_streams, text_stream

@@ -4,7 +4,7 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser
 
-from odysseus_web_mcp.extract.html.dom.blocks import PARAGRAPH, Layout
+from odysseus_web_mcp.extract.html.walk.blocks import PARAGRAPH, Layout
 
 _MAX_LINKS = 30
 _BARE_PAGE_LINKS = 8  # a check stands in front of the site, so it lacks the site's menus

@@ -7,8 +7,8 @@ import numpy as np
 from odysseus_web_mcp.extract.html.content.hints import HINTS
 from odysseus_web_mcp.extract.html.content.shape import Columns, Shape, indices, running
 from odysseus_web_mcp.extract.html.content.wording import describe_wording
-from odysseus_web_mcp.extract.html.dom.blocks import HEADING, Layout
 from odysseus_web_mcp.extract.html.meta.metadata import Metadata
+from odysseus_web_mcp.extract.html.walk.blocks import HEADING, Layout
 
 _PAGE_KINDS = {
     "article": {"Article", "NewsArticle", "BlogPosting", "TechArticle", "Recipe"},

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from odysseus_web_mcp.extract.html.content.shape import Mask, Shape
-from odysseus_web_mcp.extract.html.dom.blocks import PARAGRAPH, Block, Layout
+from odysseus_web_mcp.extract.html.walk.blocks import PARAGRAPH, Block, Layout
 
 _MAX_PROMOTION_CHARS = 250
 _MIN_REPEAT_CHARS = 60

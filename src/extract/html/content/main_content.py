@@ -9,8 +9,8 @@ from odysseus_web_mcp.extract.html.content.model import Model
 from odysseus_web_mcp.extract.html.content.rules import RULES
 from odysseus_web_mcp.extract.html.content.selection import Selection, boilerplate
 from odysseus_web_mcp.extract.html.content.shape import Floats, Mask, Shape
-from odysseus_web_mcp.extract.html.dom.blocks import Layout
 from odysseus_web_mcp.extract.html.meta.metadata import Metadata
+from odysseus_web_mcp.extract.html.walk.blocks import Layout
 
 _DOUBT = 0.35
 _SMOOTHING = 0.25

@@ -6,7 +6,7 @@ import numpy as np
 
 from odysseus_web_mcp.extract.html.content.selection import Selection
 from odysseus_web_mcp.extract.html.content.shape import Mask
-from odysseus_web_mcp.extract.html.dom.blocks import (
+from odysseus_web_mcp.extract.html.walk.blocks import (
     EMBED,
     ENDPOINT,
     NOTE,

@@ -4,8 +4,8 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser
 
-from odysseus_web_mcp.extract.html.dom.blocks import CODE, HEADING, Layout
 from odysseus_web_mcp.extract.html.meta.metadata import Metadata
+from odysseus_web_mcp.extract.html.walk.blocks import CODE, HEADING, Layout
 from odysseus_web_mcp.text.characters import weight
 
 _MAX_CHARS = 900  # of text outside links: an article about the error says more

@@ -4,8 +4,8 @@ import re
 from bisect import bisect_left
 from itertools import takewhile
 
-from odysseus_web_mcp.extract.html.dom.blocks import PARAGRAPH, Block, Layout
 from odysseus_web_mcp.extract.html.meta.metadata import Metadata
+from odysseus_web_mcp.extract.html.walk.blocks import PARAGRAPH, Block, Layout
 from odysseus_web_mcp.text.characters import weight
 
 _TEASER_CHARS = 1500  # an article that is stated to be paid for is longer than this

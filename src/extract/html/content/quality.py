@@ -9,8 +9,8 @@ from odysseus_web_mcp.extract.html.content.bot_checks import is_bot_check
 from odysseus_web_mcp.extract.html.content.not_found import is_not_found
 from odysseus_web_mcp.extract.html.content.paywalls import is_teaser
 from odysseus_web_mcp.extract.html.content.shells import is_shell, lacks_scripted_part
-from odysseus_web_mcp.extract.html.dom.blocks import IMAGE, Layout
 from odysseus_web_mcp.extract.html.meta.metadata import Metadata, is_marked_paid
+from odysseus_web_mcp.extract.html.walk.blocks import IMAGE, Layout
 from odysseus_web_mcp.messages.documents import Quality
 from odysseus_web_mcp.text.characters import weight
 

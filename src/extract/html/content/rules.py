@@ -13,7 +13,7 @@ from odysseus_web_mcp.extract.html.content.marked_parts import marked_parts, pos
 from odysseus_web_mcp.extract.html.content.selection import Selection, clutter
 from odysseus_web_mcp.extract.html.content.shape import Mask, indices
 from odysseus_web_mcp.extract.html.content.wording import find_prices
-from odysseus_web_mcp.extract.html.dom.blocks import CODE, HEADING, IMAGE, PARAGRAPH, TABLE
+from odysseus_web_mcp.extract.html.walk.blocks import CODE, HEADING, IMAGE, PARAGRAPH, TABLE
 
 _NOTE = re.compile(r"note(?!book)|warning|caution|callout|admonition|\btip\b")
 _ARTICLE_CHARS = 800

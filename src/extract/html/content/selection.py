@@ -3,8 +3,8 @@
 import numpy as np
 
 from odysseus_web_mcp.extract.html.content.shape import Floats, Mask, Shape, Sums
-from odysseus_web_mcp.extract.html.dom.blocks import CODE, IMAGE, Layout
 from odysseus_web_mcp.extract.html.meta.metadata import Metadata
+from odysseus_web_mcp.extract.html.walk.blocks import CODE, IMAGE, Layout
 
 _CLUTTER = ("overlay", "share", "related", "promotion")  # may outweigh a short page's own text
 _PLAIN_PAGE_NAMES = 15  # a page with fewer distinct classes and ids was not made from a template

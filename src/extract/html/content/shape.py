@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from odysseus_web_mcp.extract.html.content.hints import BIT, HINTS, TAG_BITS, name_bits
-from odysseus_web_mcp.extract.html.dom.blocks import HEADING, IMAGE, Block, Layout
+from odysseus_web_mcp.extract.html.walk.blocks import HEADING, IMAGE, Block, Layout
 from odysseus_web_mcp.text.characters import weight
 
 Floats = NDArray[np.float32]

@@ -4,8 +4,8 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from odysseus_web_mcp.extract.html.dom.blocks import HEADING, PARAGRAPH, TABLE, Block, Layout
-from odysseus_web_mcp.extract.html.dom.visibility import hides_itself
+from odysseus_web_mcp.extract.html.walk.blocks import HEADING, PARAGRAPH, TABLE, Block, Layout
+from odysseus_web_mcp.extract.html.walk.visibility import hides_itself
 from odysseus_web_mcp.text.characters import weight
 
 _SHELL_CHARS = 200  # a shell says less than this, outside its menus

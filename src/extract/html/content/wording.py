@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from odysseus_web_mcp.extract.html.content.cues import CUES, LEADING_CUES, cue_bits
 from odysseus_web_mcp.extract.html.content.shape import Columns, Mask, Shape, indices
-from odysseus_web_mcp.extract.html.dom.blocks import CODE, HEADING, TABLE, Layout
 from odysseus_web_mcp.extract.html.meta.metadata import Metadata
+from odysseus_web_mcp.extract.html.walk.blocks import CODE, HEADING, TABLE, Layout
 
 _OWN_TAGS = ("p", "li", "select", "div", "figcaption")
 _TAG_CODES = {tag: code for code, tag in enumerate(_OWN_TAGS)}

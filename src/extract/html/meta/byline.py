@@ -2,7 +2,7 @@
 
 import re
 
-from odysseus_web_mcp.extract.html.dom.blocks import PARAGRAPH, Layout
+from odysseus_web_mcp.extract.html.walk.blocks import PARAGRAPH, Layout
 from odysseus_web_mcp.text.dates import iso_date
 
 _BEFORE_TITLE, _AFTER_TITLE = 3, 8  # blocks

@@ -6,8 +6,8 @@ from itertools import islice
 from ada_url import join_url
 from selectolax.lexbor import LexborHTMLParser
 
-from odysseus_web_mcp.extract.html.dom.blocks import Layout
-from odysseus_web_mcp.extract.html.dom.visibility import hides_itself
+from odysseus_web_mcp.extract.html.walk.blocks import Layout
+from odysseus_web_mcp.extract.html.walk.visibility import hides_itself
 from odysseus_web_mcp.messages.documents import Link
 from odysseus_web_mcp.messages.limits import MAX_URL_CHARS
 from odysseus_web_mcp.text.characters import one_line

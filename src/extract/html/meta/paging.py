@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl
 
 from selectolax.lexbor import LexborHTMLParser
 
-from odysseus_web_mcp.extract.html.dom.blocks import Layout
+from odysseus_web_mcp.extract.html.walk.blocks import Layout
 from odysseus_web_mcp.text.urls import web_url
 
 _MAX_CANDIDATES = 20

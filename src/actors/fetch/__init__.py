@@ -1,0 +1,1 @@
+"""The FetchActor, and the helpers that only it uses."""

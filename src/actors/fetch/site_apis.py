@@ -1,0 +1,156 @@
+"""Sends the site readers' requests: to the right base URL, with its token, within its limits."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+from typing import cast
+
+import trio
+
+from odysseus_web_mcp.actors.fetch.api_replies import Answer, RecentAnswers, answer_of
+from odysseus_web_mcp.actors.mailbox import RunBlocking
+from odysseus_web_mcp.messages.failures import Failure
+from odysseus_web_mcp.messages.http_dates import retry_after_s
+from odysseus_web_mcp.messages.search import Outcome, ProviderConfig
+from odysseus_web_mcp.messages.settings import Settings
+from odysseus_web_mcp.messages.sites import Pause
+from odysseus_web_mcp.net.body_budget import Claim
+from odysseus_web_mcp.net.client import Client, HttpResponse
+from odysseus_web_mcp.net.download import Downloader, Service
+from odysseus_web_mcp.net.urls import parse_url
+from odysseus_web_mcp.sites.replies import Unavailable
+from odysseus_web_mcp.sites.settings import TOKEN_SETTINGS
+from odysseus_web_mcp.sites.spec import Address, Api
+from odysseus_web_mcp.store.cool_downs import CoolDown, CoolDownFile
+
+_REFUSALS = (403, 429)
+_USUAL_PAUSE_S = 60  # after a 429 that states no wait
+_LONGEST_PAUSE_S = 24 * 3600
+_UNIX_TIME = 1e9  # a larger x-ratelimit-reset is a moment (GitHub), a smaller a wait (Reddit)
+
+
+class SiteApis:
+    """Remembers which APIs asked to be left alone, and until when.
+
+    A pause for a whole API is shared with the other servers that use the data directory.
+    """
+
+    def __init__(
+        self,
+        settings: Settings,
+        downloader: Downloader,
+        client_for: Callable[[str], Client],
+        now: Callable[[], float],
+        run_blocking: RunBlocking,
+    ) -> None:
+        """`client_for` gives the client for a base URL that the operator set."""
+        self._settings = settings
+        self._run_blocking = run_blocking
+        self._downloader = downloader
+        self._client_for = client_for
+        self._now = now
+        self._paused_until: dict[tuple[str, str], float] = {}  # by origin and method, or ""
+        self._paced_until: dict[str, float] = {}
+        self.recent = RecentAnswers()
+
+    async def get(
+        self, api: Api, page: Address, request: str, until: float, claim: Claim
+    ) -> Answer:
+        """The reply, of any status. Raises Unavailable if there is none."""
+        origin = api.origin or page.origin
+        base = self._settings.sites.base_urls.get(api.name, "") if api.origin else ""
+        token = self._settings.sites.tokens.get(api.name, "")
+        headers = {"Accept": api.accept} | ({"Authorization": f"Bearer {token}"} if token else {})
+        service = Service(
+            parse_url(base or origin).origin, headers, self._client_for(base) if base else None
+        )
+        path = request.removeprefix(origin)  # a Link header names the real service
+        try:
+            url = parse_url((base or origin) + path if path.startswith("/") else request)
+        except ValueError as error:
+            raise Unavailable(f"the URL to ask {error}") from None
+        with trio.move_on_at(until):
+            await self._wait_for_turn(api, origin, request, until)
+            earlier = self.recent.get(page.url, request)
+            known = earlier.known if earlier else None
+            try:
+                got = await self._downloader.get(
+                    url, until, known=known, claim=claim, service=service
+                )
+            except Failure as failure:
+                cause = failure.message.partition(". ")[0].rstrip(".")
+                raise Unavailable(f"{failure.code}, {cause}") from None
+            response = got.response
+            if got.url.origin == service.origin:
+                if seconds := self._stated_wait(response):
+                    await self.pause(api, page, request, Pause(seconds))
+                    if response.status in _REFUSALS:
+                        raise self._spent(api, seconds)
+                if response.status == 401 and token:
+                    setting = TOKEN_SETTINGS[api.name]
+                    raise Unavailable(f"it refused {setting}, so renew or unset that")
+            answer = answer_of(got, earlier)
+            self.recent.keep(page.url, request, answer)
+            return answer
+        raise Unavailable("it did not answer in time")
+
+    async def pause(self, api: Api, page: Address, request: str, pause: Pause) -> None:
+        now, seconds = trio.current_time(), min(pause.seconds, _LONGEST_PAUSE_S)
+        key = api.origin or page.origin, "" if pause.whole_api else _method(request)
+        self._paused_until = {key: end for key, end in self._paused_until.items() if end > now}
+        self._paused_until[key] = max(now + seconds, self._paused_until.get(key, now))
+        if api.origin and pause.whole_api:
+            shared = CoolDown(self._now(), seconds, Outcome.RATE_LIMITED, 0, 0)
+            await self._run_blocking(partial(self._file(api).write, shared, None))
+
+    def _file(self, api: Api) -> CoolDownFile:
+        sites = self._settings.sites
+        base, token = sites.base_urls.get(api.name, ""), sites.tokens.get(api.name, "")
+        return CoolDownFile(self._settings, ProviderConfig(f"site-{api.name}", base, token))
+
+    async def _shared_pause_s(self, api: Api) -> float:
+        if not api.origin:
+            return 0  # a file for each forum would pile up
+        shared = cast(CoolDown | None, await self._run_blocking(self._file(api).read))
+        now = self._now()
+        return shared.seconds_left(now) if shared and shared.is_current(now) else 0
+
+    async def _wait_for_turn(self, api: Api, origin: str, request: str, until: float) -> None:
+        shared_s = await self._shared_pause_s(api)
+        now = trio.current_time()
+        ends = (self._paused_until.get((origin, key), now) for key in ("", _method(request)))
+        resume = max(now + shared_s, *ends)
+        if resume > max(now, until - 1):
+            raise self._spent(api, resume - now)
+        # Each request adds an interval to a running total, which may be `burst` intervals ahead.
+        total = max(now, self._paced_until.get(origin, now)) + api.interval_s
+        start = max(resume, total - api.burst * api.interval_s)
+        if start > until:
+            raise Unavailable("too many calls are waiting for it")
+        self._paced_until = {key: end for key, end in self._paced_until.items() if end > now}
+        self._paced_until[origin] = total
+        await trio.sleep_until(start)
+
+    def _stated_wait(self, response: HttpResponse) -> float:
+        headers, now = response.headers, self._now()
+        is_refusal = response.status in _REFUSALS
+        if is_refusal and (wait := retry_after_s(headers.get("retry-after", ""), now)) is not None:
+            return wait
+        reset = re.fullmatch(r"[0-9]{1,12}(\.[0-9]*)?", headers.get("x-ratelimit-reset", ""))
+        is_last = re.fullmatch(r"0(\.0*)?", headers.get("x-ratelimit-remaining", ""))
+        if reset and (is_last or response.status == 429):
+            stated = float(reset[0])
+            return max(0.0, stated - now if stated > _UNIX_TIME else stated)
+        return _USUAL_PAUSE_S if response.status == 429 else 0
+
+    def _spent(self, api: Api, seconds: float) -> Unavailable:
+        wait = f"{seconds:.0f} s" if seconds < 120 else f"{seconds / 60:.0f} minutes"
+        reason = f"its allowance is spent for {wait}"
+        if api.name in TOKEN_SETTINGS and not self._settings.sites.tokens.get(api.name):
+            reason += f" (the user can raise it with {TOKEN_SETTINGS[api.name]})"
+        return Unavailable(reason)
+
+
+def _method(request: str) -> str:
+    """The path without its ids."""
+    return re.sub(r"[\d;]+", "", request.partition("?")[0])

@@ -1,0 +1,1 @@
+"""The ProviderActor, and a provider's health."""

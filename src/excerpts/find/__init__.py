@@ -1,0 +1,1 @@
+"""`find`: a phrase's matches."""

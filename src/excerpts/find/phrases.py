@@ -1,0 +1,185 @@
+"""Counts a phrase in a text and shows each match in its context."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable
+
+from odysseus_web_mcp.excerpts.blocks import PAGE_LINE, Block, Shape, Span, find_blocks, trim_end
+from odysseus_web_mcp.excerpts.csv_header import csv_blocks, is_comma_separated
+from odysseus_web_mcp.excerpts.find.nearest import nearest_wording
+from odysseus_web_mcp.excerpts.find.quotes import Occurrences
+from odysseus_web_mcp.excerpts.focus.stitching import (
+    Piece,
+    count_fitting,
+    frame_of,
+    shorten,
+    spans_of,
+    stitch,
+)
+from odysseus_web_mcp.excerpts.places import name_places
+from odysseus_web_mcp.excerpts.views.windows import SENTENCE_END, cluster_start, fits, json_size
+from odysseus_web_mcp.messages.excerpts import Budget, Excerpt, Places
+
+NO_MATCH = "[No match. This is the nearest wording in the text.]\n"
+_CONTEXT = 160  # characters on each side, at most
+_RESUME = re.compile(r"[0-9]{1,9}")  # how many matches were shown
+_BREAKS = tuple(map(re.compile, (r"\n\s*\n", SENTENCE_END, r"\n", r"\s")))
+_LINE_BREAKS = _BREAKS[2:]
+
+
+def find_phrase(
+    text: str, phrase: str, budget: Budget, resume: str = "", places: Places | None = None
+) -> Excerpt:
+    """The matches not yet shown, each under a line that names its place if `places` is given."""
+    if resume and not _RESUME.fullmatch(resume):
+        raise ValueError("not a place in a list of matches")
+    shown = int(resume or 0)
+    by = places.by if places else ""
+    has_fields = by == "pointer" or (by == "line" and is_comma_separated(text))
+    found = Occurrences(text, phrase, has_fields)
+    if not found.count:
+        return _no_match(text, phrase, found.near_miss(), budget, places)
+    if shown >= found.count:
+        return Excerpt("", (), matches=found.count)
+    pieces, count = _fitting_pieces(text, found.spans(shown), budget, places)
+    shown += count
+    resume = str(shown) if shown < found.count else ""
+    return Excerpt(stitch(text, pieces), spans_of(pieces), resume, found.count)
+
+
+def _no_match(
+    text: str, phrase: str, near_miss: Span | None, budget: Budget, places: Places | None
+) -> Excerpt:
+    room = Budget(
+        budget.chars - len(NO_MATCH), budget.json_bytes and budget.json_bytes - json_size(NO_MATCH)
+    )
+    nearest = (near_miss or nearest_wording(text, phrase)) if room.chars >= len(NO_MATCH) else None
+    if not nearest:
+        return Excerpt("", (), matches=0)
+    pieces, _ = _fitting_pieces(text, [nearest], room, places)
+    return Excerpt(NO_MATCH + stitch(text, pieces), spans_of(pieces), matches=0)
+
+
+def _fitting_pieces(
+    text: str, matches: Iterable[Span], budget: Budget, places: Places | None
+) -> tuple[list[Piece], int]:
+    """The first matches in their context, and how many of them fit: at least one."""
+    contexts = _Contexts(text, budget, is_file=bool(places and places.by == "line"))
+    spans: list[Span] = []
+    pieces: list[Piece] = []  # one for each match; matches that are close share their context
+    chars = 0
+    for match in matches:
+        if pieces and match[1] <= pieces[-1].end - _CONTEXT // 4:
+            piece = pieces[-1]
+        elif chars > budget.chars:
+            break
+        else:
+            piece = contexts.context(match, _CONTEXT)
+            chars += max(0, piece.end - max(piece.start, pieces[-1].end if pieces else 0))
+        spans.append(match)
+        pieces.append(piece)
+        if len(pieces) > budget.chars:
+            break
+    names = name_places(text, [start for start, _ in spans], places) if places else []
+    if names:
+        pieces = _labelled(text, pieces, spans, names)
+    if count := count_fitting(text, pieces, budget):
+        return pieces[:count], count
+    return [contexts.fitting_context(spans[0], tuple(names[:1]))], 1
+
+
+def _labelled(text: str, pieces: list[Piece], matches: list[Span], names: list[str]) -> list[Piece]:
+    """Names each new place before the first text that is shown for it."""
+    labelled: list[Piece] = []
+    label_at = shown_to = previous_end = 0
+    for number, (piece, match, name) in enumerate(zip(pieces, matches, names, strict=True)):
+        is_new = not number or name != names[number - 1]
+        if piece.start >= shown_to:
+            starts = [start for start, _ in piece.frame if start >= shown_to]
+            label_at = min([piece.start, *starts]) if is_new else label_at
+        elif is_new and (line := text.rfind("\n", previous_end, match[0]) + 1):
+            label_at = line
+        labelled.append(piece._replace(places=(name,), label_at=label_at) if is_new else piece)
+        shown_to, previous_end = max(shown_to, piece.end), match[1]
+    return labelled
+
+
+class _Contexts:
+    """Chooses the text to show around each match."""
+
+    def __init__(self, text: str, budget: Budget, is_file: bool) -> None:
+        self._text = text
+        self._budget = budget
+        blocks = (is_file and csv_blocks(text)) or find_blocks(text)
+        self._blocks = blocks or [Block(0, len(text), Shape.PROSE, ())]
+        self._starts = [(block.wrapper or [block])[0][0] for block in self._blocks]
+
+    def fitting_context(self, match: Span, places: tuple[str, ...]) -> Piece:
+        """As much context as one reply holds. The match itself is the last thing to be cut."""
+        pieces = [self.context(match, reach) for reach in (_CONTEXT, 80, 40, 20, 0)]
+        labelled = [
+            piece._replace(places=places, label_at=min((piece[:2], *piece.frame))[0])
+            for piece in (*pieces, Piece(*match))
+        ]
+        for piece in (*labelled, pieces[-1], Piece(*match)):
+            if fits(stitch(self._text, [piece]), self._budget):
+                return piece
+        return shorten(self._text, pieces[-1], self._budget)
+
+    def context(self, match: Span, reach: int) -> Piece:
+        start, end = match
+        first, last = self._block_at(start), self._block_at(end - 1)
+        opening, closing = self._blocks[first], self._blocks[last]
+        frame = frame_of(self._text, opening, self._budget, depth=1)
+        if opening.shape is Shape.TITLE:
+            frame = tuple(span for span in frame if PAGE_LINE.match(self._text, span[0]))
+        if last != first:
+            frame += closing.wrapper[1:]  # or the match would leave a fence open
+        floor, ceiling = self._earliest(first, start - reach), self._latest(last, end + reach)
+        return Piece(
+            self._context_start(start, min(start, floor), reach, opening.shape),
+            self._context_end(end, max(end, ceiling), reach, closing.shape),
+            frame,
+        )
+
+    def _block_at(self, offset: int) -> int:
+        return max(0, bisect_right(self._starts, offset) - 1)
+
+    # Context runs on through neighbouring prose, but not into another section, code or a table.
+
+    def _earliest(self, number: int, wanted: int) -> int:
+        blocks = self._blocks
+        while (
+            number
+            and blocks[number - 1].start >= wanted
+            and blocks[number].shape is blocks[number - 1].shape is Shape.PROSE
+        ):
+            number -= 1
+        return blocks[number].start
+
+    def _latest(self, number: int, wanted: int) -> int:
+        blocks = self._blocks
+        while (
+            number + 1 < len(blocks)
+            and blocks[number].shape in (Shape.PROSE, Shape.TITLE)
+            and blocks[number + 1].shape is Shape.PROSE
+            and (blocks[number + 1].end <= wanted or blocks[number].shape is Shape.TITLE)
+        ):
+            number += 1
+        return blocks[number].end
+
+    def _context_start(self, start: int, floor: int, reach: int, shape: Shape) -> int:
+        if start - reach <= floor:
+            return floor
+        for pattern in _BREAKS if shape is Shape.PROSE else _LINE_BREAKS:
+            if found := pattern.search(self._text, start - reach, start):
+                return found.end()
+        return cluster_start(self._text, start - reach, floor)
+
+    def _context_end(self, end: int, ceiling: int, reach: int, shape: Shape) -> int:
+        if end + reach >= ceiling:
+            return ceiling
+        for pattern in _BREAKS if shape is Shape.PROSE else _LINE_BREAKS:
+            if stops := list(pattern.finditer(self._text, end, end + reach)):
+                return trim_end(self._text, end, stops[-1].end())
+        return cluster_start(self._text, end + reach, end - 1)

@@ -1,0 +1,1 @@
+"""`focus`: the passages that answer a question."""

@@ -1,0 +1,1 @@
+"""Windows, listings, links and differences."""

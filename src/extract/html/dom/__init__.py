@@ -1,1 +1,0 @@
-"""Parsing a page, deciding what is visible, and cutting it into blocks."""

@@ -1,0 +1,1 @@
+"""What each kind of element becomes: code, tables, lists, formulas and the rest."""

@@ -1,0 +1,293 @@
+"""Tables of data as pipe tables. A table that only lays the page out stays as its blocks."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple
+
+from odysseus_web_mcp.extract.html.elements.inline import code_span
+from odysseus_web_mcp.extract.html.elements.marks import escape_lines
+from odysseus_web_mcp.extract.html.walk.blocks import (
+    CODE,
+    HEADING,
+    PARAGRAPH,
+    TABLE,
+    Block,
+    Element,
+    Layout,
+    Spot,
+    join_blocks,
+)
+
+TO_THE_END = 65_534  # what rowspan="0" means
+_ROWS_AT_ONCE = 1000  # a cell takes far more memory as a block than as text
+_MAX_NAME_CHARS = 60
+_MAX_REPEATED_CHARS = 120  # a longer spanning cell is given once
+
+
+class Cell(NamedTuple):
+    """A <td> or <th>, and how many columns and rows it spans."""
+
+    element: Element
+    is_header: bool
+    columns: int
+    rows: int
+
+
+@dataclass(slots=True)
+class Table:
+    """A table that the walk is inside."""
+
+    element: int
+    for_layout: bool
+    is_by_role: bool = False  # its rows and cells are marked by roles rather than by tags
+    rows: list[list[Cell]] = field(default_factory=list)  # those not yet written
+    spanned_rows: int = 0  # how many of them, and of those to come, a cell reaches
+    written: list[Block] = field(default_factory=list)
+    width: int = 0  # of the last rows that were written
+    plain_lines: list[str] = field(default_factory=list)  # rows between `written` and `rows`
+
+    def add_plain_row(self, texts: list[str]) -> None:
+        """Writes a row of bare texts at once. Only while no other row is waiting."""
+        if any(texts):
+            cells = [text.replace("|", "\\|") for text in texts] + [""] * (self.width - len(texts))
+            self.plain_lines.append(f"| {' | '.join(cells)} |")
+
+    def end_plain_rows(self) -> None:
+        if self.plain_lines:
+            self.written.append(Block(TABLE, "\n".join(self.plain_lines), self.element))
+            self.plain_lines = []
+
+    def add_cell(self, cell: Cell) -> None:
+        self.rows[-1].append(cell)
+        if cell.rows > 1:
+            self.spanned_rows = max(self.spanned_rows, len(self.rows) - 1 + cell.rows)
+
+
+class _Slot(NamedTuple):
+    """One position in the grid of a table."""
+
+    text: str = ""
+    spots: Sequence[Spot] = ()
+    is_header: bool = False
+    is_copy: bool = False  # covered by a span that began elsewhere
+
+
+_EMPTY = _Slot()
+_NOWHERE = Element("td", "", 0, 0)
+
+
+def flush_rows(table: Table, layout: Layout, open_element: int) -> None:
+    """Between two rows of a long table: write those so far, and forget their blocks."""
+    if len(table.rows) < max(_ROWS_AT_ONCE, table.spanned_rows):
+        return
+    table.end_plain_rows()
+    if block := _write_rows(table, layout, is_whole=False):
+        table.written.append(block)
+        start = layout.elements[table.element].start
+        for closed in layout.elements[open_element + 1 :]:
+            closed.start, closed.end = start, start + 1  # an anchor may still lead to it
+        del layout.blocks[start:], layout.elements[open_element + 1 :]
+    else:
+        table.for_layout = not table.written
+    table.rows, table.spanned_rows = [], 0
+
+
+def as_block(table: Table, layout: Layout) -> Block | None:
+    """The finished table as one block, or None if it holds no grid of data."""
+    table.end_plain_rows()
+    last = _write_rows(table, layout, is_whole=not table.written)
+    if not table.written:
+        return last or _as_records(table, layout)
+    parts = [*table.written, last] if last else table.written
+    spots = join_blocks(parts)[1]
+    text = "\n".join([part.text for part in parts])
+    return Block(TABLE, text, table.element, (), spots, sum(part.link_chars for part in parts))
+
+
+def _write_rows(table: Table, layout: Layout, is_whole: bool) -> Block | None:
+    """The rows not yet written. The first of a table also get its caption and header."""
+    rows = [row for row in table.rows if row]
+    if not rows or table.for_layout or not (table.written or _holds_data(rows, layout.blocks)):
+        return None
+    grid = _without_blanks(_grid(rows, partial(_slot, blocks=layout.blocks)), is_whole)
+    if not grid or (not table.written and max(map(len, grid)) < 2):
+        return None
+    table.width = len(grid[-1])
+    start = layout.elements[table.element].start
+    blocks = layout.blocks[start:]
+    link_chars = sum([block.link_chars for block in blocks])
+    if table.written:
+        places: list[Spot] = []
+        return Block(TABLE, _write(grid, "", places), table.element, (), places, link_chars)
+    in_cells = {i for row in rows for c in row for i in range(c.element.start, c.element.end)}
+    caption, spots = join_blocks([b for i, b in enumerate(blocks, start) if i not in in_cells])
+    if len(grid) > 2 and all(slot.is_copy for slot in grid[0][1:]):
+        title = grid.pop(0)[0]
+        caption = f"{caption} {title.text}".strip()
+        spots += [(0, href) for _, href in title.spots]
+    grid = _with_header(grid)
+    grid.insert(1, [_Slot("---")] * len(grid[0]))
+    text = _write(grid, f"{escape_lines(caption)}\n\n" if caption else "", spots)
+    return Block(TABLE, text, table.element, (), spots, link_chars)
+
+
+def _as_records(table: Table, layout: Layout) -> Block | None:
+    """A pipe table can't hold a listing. Each row then becomes lines of "column: value"."""
+    rows, blocks = [row for row in table.rows if row], layout.blocks
+    if table.for_layout or len(rows) < 2 or len(rows[0]) < 2:
+        return None
+    start = layout.elements[table.element].start
+    kinds = {block.kind for block in blocks[start:]}
+    if CODE not in kinds or TABLE in kinds or HEADING in kinds or not _is_header(rows[0], blocks):
+        return None
+    # Each slot holds the number of its cell, so that spans are worked out as in any table.
+    cells = [cell for row in rows for cell in row]
+    numbers = iter(range(len(cells)))
+    grid = _grid(rows, lambda _: _Slot(str(next(numbers))))
+    names = [_slot(cells[int(slot.text)], blocks).text if slot.text else "" for slot in grid[0]]
+    caption = blocks[start : cells[0].element.start]
+    pieces = [(block, "\n\n") for block in caption]  # each with the text that goes before it
+    for row in grid[1:]:
+        gap = "\n\n"
+        for column, slot in enumerate(row):
+            name = names[column] if column < len(names) else ""
+            element = cells[int(slot.text)].element if slot.text else _NOWHERE
+            inside = blocks[element.start : element.end]
+            if slot.is_copy and sum(len(block.text) for block in inside) > _MAX_REPEATED_CHARS:
+                continue
+            for block in inside:
+                label = escape_lines(f"{name}:") if name and block is inside[0] else ""
+                pieces.append(
+                    (block, gap + label + ("\n" if block.kind == CODE else " ") * bool(label))
+                )
+                gap = "\n"
+    return _joined(pieces, table.element) if pieces else None
+
+
+def _is_header(row: list[Cell], blocks: list[Block]) -> bool:
+    inside = blocks[row[0].element.start : row[-1].element.end]
+    if any(block.kind != PARAGRAPH or len(block.text) > _MAX_NAME_CHARS for block in inside):
+        return False
+    return len(inside) <= 2 * len(row) and (row[-1].is_header or len(inside) == len(row) > 2)
+
+
+def _joined(pieces: list[tuple[Block, str]], element: int) -> Block:
+    parts: list[str] = []
+    spots: list[Spot] = []
+    offset = 0
+    for block, before in pieces:
+        before = before if parts else before.lstrip("\n")
+        text = block.text if block.kind == CODE else escape_lines(block.text)
+        spots += [(offset + len(before) + at, href) for at, href in block.spots]
+        parts += [before, text]
+        offset += len(before) + len(text)
+    link_chars = sum(block.link_chars for block, _ in pieces)
+    return Block(TABLE, "".join(parts), element, (), spots, link_chars)
+
+
+def _holds_data(rows: list[list[Cell]], blocks: list[Block]) -> bool:
+    has_header = any(cell.is_header for row in rows for cell in row)
+    most_blocks, most_chars = (30, 3000) if has_header else (5, 700)
+    for cell in (cell.element for row in rows for cell in row):
+        inside = blocks[cell.start : min(cell.end, cell.start + most_blocks + 1)]
+        if len(inside) > most_blocks or sum([len(block.text) for block in inside]) > most_chars:
+            return False
+        for block in inside:
+            if block.kind == TABLE or (block.kind == CODE and block.text.count("\n") > 2):
+                return False
+            if block.kind == HEADING and len(inside) > 1 and not has_header:
+                return False
+    return has_header or len(rows) > 1
+
+
+def _slot(cell: Cell, blocks: list[Block]) -> _Slot:
+    start, end = cell.element.start, cell.element.end
+    if end == start + 1 and (only := blocks[start]).kind == PARAGRAPH:
+        return _Slot(only.text.replace("\n", " ").replace("|", "\\|"), only.spots, cell.is_header)
+    inside = [
+        Block(b.kind, code_span(" ".join(b.text.split("\n")[1:-1])), b.element)
+        if b.kind == CODE
+        else b
+        for b in blocks[start:end]
+    ]
+    text, spots = join_blocks(inside)
+    if any(block.frames for block in inside[1:]):
+        text = "; ".join([block.text for block in inside]).replace("\n", " ")
+    return _Slot(text.replace("|", "\\|"), spots, cell.is_header)
+
+
+def _grid(rows: list[list[Cell]], slot_of: Callable[[Cell], _Slot]) -> list[list[_Slot]]:
+    """A slot for each place, so that every row can be read alone. Spans stop at a budget."""
+    if all(cell.rows == cell.columns == 1 for row in rows for cell in row):
+        return [list(map(slot_of, row)) for row in rows]
+    budget = 2000 + 4 * sum(map(len, rows))
+    widest = max(24, 4 * max(map(len, rows)))  # colspan="100" only means "all the way"
+    placed: list[dict[int, _Slot]] = [{} for _ in rows]
+    for top, row in enumerate(rows):
+        left = 0
+        for cell in row:
+            while left in placed[top]:
+                left += 1
+            slot = slot_of(cell)
+            height, width = min(cell.rows, len(rows) - top), min(cell.columns, widest)
+            if 1 < height * width <= budget:
+                budget -= height * width
+                text = slot.text if len(slot.text) <= _MAX_REPEATED_CHARS else ""
+                copy = _Slot(text, (), slot.is_header, is_copy=True)
+                beside = copy._replace(text="") if len(row) == 1 else copy
+                for line in placed[top : top + height]:
+                    line.update(dict.fromkeys(range(left + 1, left + width), beside))
+                    line[left] = copy
+            placed[top][left] = slot
+            left += 1
+    if sum(max(line) for line in placed) > 2000 + 8 * sum(map(len, rows)):
+        return [[line[column] for column in sorted(line)] for line in placed]
+    return [[line.get(column, _EMPTY) for column in range(max(line) + 1)] for line in placed]
+
+
+def _without_blanks(grid: list[list[_Slot]], is_whole: bool) -> list[list[_Slot]]:
+    """Drops the rows and columns that are empty or only copies, and pads the rest."""
+    used = {i for row in grid for i, slot in enumerate(row) if slot.text and not slot.is_copy}
+    if not is_whole:  # rows that are written apart may use any column
+        used = set(range(max(map(len, grid))))
+    grid = [
+        [slot for i, slot in enumerate(row) if i in used]
+        for row in grid
+        if any(slot.text and not slot.is_copy for slot in row)
+    ]
+    if len(used) * len(grid) > 2000 + 4 * sum(map(len, grid)):  # Markdown allows short rows
+        return [grid[0] + [_EMPTY] * (len(used) - len(grid[0])), *grid[1:]]
+    return [row + [_EMPTY] * (len(used) - len(row)) for row in grid]
+
+
+def _with_header(grid: list[list[_Slot]]) -> list[list[_Slot]]:
+    """Markdown has exactly one header row: stacked ones are merged, and a missing one is blank."""
+    depth = 0
+    while depth < min(3, len(grid)) and all(s.is_header or not s.text for s in grid[depth]):
+        depth += 1
+    if depth == 0 and (len(grid[0]) == 2 or (grid[0][0].is_header and grid[0][0].text)):
+        return [[_EMPTY] * len(grid[0]), *grid]  # names and values: the first pair is no header
+    if depth < 2 or depth == len(grid) or any(len(row) != len(grid[0]) for row in grid[:depth]):
+        return grid
+    if not any(slot.is_copy for row in grid[:depth] for slot in row):
+        return grid
+    header = [
+        _Slot(
+            " ".join(dict.fromkeys(slot.text for slot in column if slot.text)),
+            [(0, href) for slot in column for _, href in slot.spots],
+        )
+        for column in zip(*grid[:depth], strict=True)
+    ]
+    return [header, *grid[depth:]]
+
+
+def _write(grid: list[list[_Slot]], caption: str, spots: list[Spot]) -> str:
+    offset = len(caption)
+    for row in grid:
+        for slot in row:
+            if slot.spots:
+                spots += [(offset + 2 + at, href) for at, href in slot.spots]
+            offset += len(slot.text) + 3
+        offset += 2
+    return caption + "\n".join([f"| {' | '.join([slot.text for slot in row])} |" for row in grid])

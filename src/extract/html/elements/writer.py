@@ -1,0 +1,182 @@
+"""Blocks to Markdown, with the places of its headings, anchors and links."""
+
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
+from functools import partial
+
+from odysseus_web_mcp.extract.html.elements.marks import (
+    LINE_STARTS,
+    escape_lines,
+    escape_links,
+    with_links,
+)
+from odysseus_web_mcp.extract.html.walk.blocks import (
+    CODE,
+    EMBED,
+    ENDPOINT,
+    HEADING,
+    IMAGE,
+    PARAGRAPH,
+    TABLE,
+    Block,
+    Frame,
+    Layout,
+    Spot,
+)
+from odysseus_web_mcp.messages.documents import Heading, Link, Text
+from odysseus_web_mcp.text.slugs import slug, unique_slug
+
+_MAX_SLUG_CHARS = 60
+
+
+def heading_fragments(layout: Layout) -> dict[int, str]:
+    """A unique fragment for each heading, by block: the page's own, or else a slug."""
+    fragments: dict[int, str] = {}
+    taken = {post.fragment for post in layout.posts}
+    repeats: dict[str, int] = {}
+    for index, block in enumerate(layout.blocks):
+        if block.kind != HEADING:
+            continue
+        fragment = block.fragment
+        if not fragment or fragment in taken or not fragment.isprintable():
+            name = slug(block.text[:_MAX_SLUG_CHARS]).strip("-") or "section"
+            fragment = unique_slug(name, partial(_is_taken, layout, taken, index), repeats)
+        taken.add(fragment)
+        fragments[index] = fragment
+    return fragments
+
+
+def _is_taken(layout: Layout, taken: set[str], index: int, fragment: str) -> bool:
+    """Whether it names another heading, or another place in the page."""
+    anchor = layout.anchors.get(fragment)
+    return fragment in taken or (anchor is not None and anchor.start != index)
+
+
+def write(
+    layout: Layout,
+    kept: Sequence[int],
+    fragments: Mapping[int, str],
+    link_of: Sequence[int],
+    inline_links: Sequence[Link] = (),
+) -> Text:
+    """The blocks at `kept`, in order. `link_of` maps each href to its link, or to -1.
+
+    Given the page's links as `inline_links`, it writes each as `[text](url)`.
+    """
+    parts: list[str] = []
+    offsets: list[int] = []
+    headings: list[Heading] = []
+    spots: list[tuple[int, int]] = []
+    indents: dict[Frame, str] = {}
+    previous: Block | None = None
+    offset, last_post = 0, -1
+    for index in kept:
+        block = layout.blocks[index]
+        if previous is not None:
+            gap = _gap(layout, previous, block, indents) if block.frames or block.part else "\n\n"
+            parts.append(gap)
+            offset += len(gap)
+        offsets.append(offset)
+        if block.post > last_post:
+            last_post = block.post
+            post = layout.posts[last_post]
+            headings.append(Heading(*post, offset))
+            parts.append(f"{'#' * post.level} {post.text}\n\n")
+            offset += len(parts[-1])
+        text, places = block.text, block.spots
+        if ("\n" in text or text[0] in LINE_STARTS) and block.kind in (PARAGRAPH, IMAGE):
+            text = escape_lines(text)
+        if block.kind != CODE:
+            if inline_links:
+                text, places = _linked(layout, block, text, link_of, inline_links)
+            elif "](" in text:
+                text = escape_links(text)
+        if block.kind == HEADING:
+            headings.append(Heading(block.level, block.text, fragments[index], offset))
+        if block.kind != PARAGRAPH or block.frames:
+            marks, text = _marked(block, text, indents)
+            parts.append(marks)
+            offset += len(marks)
+        for at, href in places:
+            if link_of[href] >= 0:
+                spots.append((offset + (at and min(at, len(text) - 1)), link_of[href]))
+        parts.append(text)
+        offset += len(text)
+        previous = block
+    anchors = _anchors(layout, kept, offsets)
+    anchors.update((heading.fragment, heading.offset) for heading in headings)
+    return Text("".join(parts), tuple(headings), anchors, tuple(sorted(spots)))
+
+
+def _linked(
+    layout: Layout, block: Block, text: str, link_of: Sequence[int], links: Sequence[Link]
+) -> tuple[str, list[Spot]]:
+    found = [
+        ((at, href), layout.link_texts[href], links[link_of[href]].url)
+        for at, href in block.spots
+        if link_of[href] >= 0
+    ]
+    if block.part == EMBED and found:  # the link takes the place of the address
+        spot, title, url = found[0]
+        text = f"Embedded: {title.removesuffix('(embedded)')}".rstrip(": ")
+        found = [(spot, text, url)]
+    return with_links(text, found)
+
+
+def _gap(layout: Layout, previous: Block, block: Block, indents: Mapping[Frame, str]) -> str:
+    """The items of a list, and a term and its definition, are on lines that follow each other."""
+    if block.kind != PARAGRAPH or previous.kind != PARAGRAPH or block.post != previous.post:
+        return "\n\n"
+    if not block.frames:
+        is_path = block.part == previous.part == ENDPOINT and block.group == previous.group
+        return " " if is_path else "\n\n"
+    inner = block.frames[-1]
+    if inner.marker != "> " and inner not in indents:
+        if previous.frames and previous.frames[-1].group == inner.group:
+            return "\n"
+        if inner.marker == ": " and layout.elements[previous.element].tag == "dt":
+            return "\n"
+    if block.frames[0].marker == "> " and previous.frames[:1] == block.frames[:1]:
+        return "\n>\n"
+    return "\n\n"
+
+
+def _marked(block: Block, text: str, indents: dict[Frame, str]) -> tuple[str, str]:
+    """The marks before a block, and its text. Records the indent of each frame that it opens."""
+    if block.kind in (HEADING, CODE, TABLE):
+        # These start at the margin, even in a list: code keeps its exact white space.
+        opened = [frame for frame in block.frames if frame not in indents and frame.marker != "> "]
+        indents.update(dict.fromkeys(opened, ""))
+        if block.kind == HEADING:
+            return "#" * block.level + " ", text
+        is_step = opened and opened[-1].marker[0].isalnum()
+        return (opened[-1].marker.rstrip() + "\n\n" if is_step else ""), text
+    if not block.frames:
+        return "", text
+    marks, inner = "", block.frames[-1]
+    for frame in block.frames:
+        if frame in indents:
+            marks += indents[frame]
+        elif frame.marker == "> ":
+            marks += indents.setdefault(frame, "> ")
+        elif frame.marker == "- " and frame is not inner and inner.marker != "> ":
+            indents[frame] = ""  # an item that holds nothing but a list
+        else:
+            marks += frame.marker
+            indents[frame] = " " * len(frame.marker)
+    if "\n" in text:
+        text = text.replace("\n", "\n" + "".join([indents[frame] for frame in block.frames]))
+    return marks, text
+
+
+def _anchors(layout: Layout, kept: Sequence[int], offsets: Sequence[int]) -> dict[str, int]:
+    """Each id that holds a kept block leads to the first; an empty marker to the next."""
+    anchors = {}
+    for name, element in layout.anchors.items():
+        place = bisect_left(kept, element.start)
+        if place < len(kept):
+            if kept[place] < element.end or element.start == element.end:
+                anchors[name] = offsets[place]
+        elif kept and element.start == len(layout.blocks) == kept[-1] + 1:
+            anchors[name] = offsets[-1]
+    return anchors

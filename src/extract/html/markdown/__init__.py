@@ -1,1 +1,0 @@
-"""Writing elements and blocks as Markdown."""

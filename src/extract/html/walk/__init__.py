@@ -1,0 +1,1 @@
+"""One pass over the tree, which cuts the visible page into blocks."""

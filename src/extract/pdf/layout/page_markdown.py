@@ -1,0 +1,72 @@
+"""One page as Markdown. Every word comes from PDFium's glyphs, so none can be lost."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from odysseus_web_mcp.extract.pdf.engines.glyphs import PageText
+from odysseus_web_mcp.extract.pdf.geometry import Box, Line, union, usual_size
+from odysseus_web_mcp.extract.pdf.layout import repairs
+from odysseus_web_mcp.extract.pdf.layout.liteparse_layout import Layout, read_layout
+from odysseus_web_mcp.extract.pdf.layout.paragraphs import (
+    Block,
+    join_broken_blocks,
+    read_region,
+    write_block,
+)
+from odysseus_web_mcp.extract.pdf.layout.regions import arrange
+from odysseus_web_mcp.extract.pdf.tables import grid as tables
+from odysseus_web_mcp.extract.pdf.tables.continued import PageEdges, page_edges
+from odysseus_web_mcp.extract.pdf.text import vocabulary_of
+
+_STRAIGHT_QUOTES = str.maketrans("‘’“”„", '\'\'"""')
+
+
+def page_markdown(document: Any, number: int, page: PageText) -> tuple[str, PageEdges]:
+    numbering = repairs.find_line_numbers(page.lines)
+    in_margin = {line for column in numbering for line in column}
+    words = [word for line in page.lines for word in line.words]
+    has_unmapped = any(word.unmapped for word in words)
+    margins = _margins([union(line.box for line in column) for column in numbering], page.width)
+    layout = read_layout(document, number, page.turn_to, margins, has_unmapped)
+    lines = [line for line in page.lines if line not in in_margin]
+    if has_unmapped:
+        repairs.name_unmapped_glyphs(words, layout.words)
+        lines = [Line(line.words) for line in lines]
+    text, edges = write_page(lines, layout, page.height)
+    spans = ", ".join(f"{column[0].text}-{column[-1].text}" for column in numbering)
+    return f"{text}\n\n(Lines {spans})" if spans else text, edges
+
+
+def _margins(numbering: Sequence[Box], width: float) -> tuple[float, float]:
+    left = max((box.right + 1 for box in numbering if box.x < width / 2), default=0)
+    right = min((box.left - 1 for box in numbering if box.x >= width / 2), default=width)
+    return left / width, 1 - right / width
+
+
+def write_page(lines: list[Line], layout: Layout, height: float) -> tuple[str, PageEdges]:
+    repairs.mark_struck_words(lines, layout.rules)
+    lines = repairs.join_drop_caps([*map(repairs.shorten_leaders, lines)])
+    body_size = usual_size(word for line in lines for word in line.words)
+    vocabulary = vocabulary_of("\n".join(line.text for line in lines))
+    regions, grids = arrange(lines, layout)
+    blocks: list[Block] = []
+    written: dict[Block, tables.Grid] = {}
+    for region in regions:
+        if grid := grids.get(region):
+            text = tables.write_table(grid, vocabulary).translate(_STRAIGHT_QUOTES)
+            blocks.append(Block("table", [], text=text))
+            written[blocks[-1]] = grid
+        elif region.lines:
+            blocks += read_region(region, body_size)
+    parts = []
+    previous = ""
+    depths: list[int] = []  # of the lists that are open: liteparse's depths skip levels
+    blocks = join_broken_blocks(blocks, body_size)
+    for block in blocks:
+        if block.kind == "list_item":
+            depths = [*(depth for depth in depths if depth < block.depth), block.depth]
+            block.depth = len(depths) - 1
+        if text := write_block(block, lines, body_size, vocabulary):
+            parts += ["\n" if block.kind == previous == "list_item" else "\n\n", text]
+            previous = block.kind
+    return "".join(parts[1:]).translate(_STRAIGHT_QUOTES), page_edges(blocks, written, height)

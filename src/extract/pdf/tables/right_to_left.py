@@ -1,0 +1,134 @@
+"""Tables on a right-to-left page, whose other text comes from pypdf as plain lines.
+
+Mirrored, the page is like any other to the code that finds tables. A table replaces pypdf's lines
+only if the two readings have the same words.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import groupby, pairwise
+
+from odysseus_web_mcp.extract.inline_marks import escape_inline
+from odysseus_web_mcp.extract.pdf.engines.engine import Table
+from odysseus_web_mcp.extract.pdf.geometry import Box, Line, Word, group_rows, same_row
+from odysseus_web_mcp.extract.pdf.layout.direction import RIGHT_TO_LEFT, unmirror_brackets
+from odysseus_web_mcp.extract.pdf.layout.drawing_order import find_tables
+from odysseus_web_mcp.extract.pdf.layout.liteparse_layout import Cell, Layout
+from odysseus_web_mcp.extract.pdf.layout.regions import arrange
+from odysseus_web_mcp.extract.pdf.tables.grid import is_figure, pipe_table
+from odysseus_web_mcp.extract.pdf.text import clean_characters, letters_of
+
+_WIDE_ROW_GAP = 3.0
+_WORD = re.compile(f"(?:{RIGHT_TO_LEFT.pattern}[\u0591-\u05c7\u064b-\u065f]*)+")
+
+
+def read_tables(lines: Sequence[Line], layout: Layout) -> tuple[tuple[Table, ...], bool]:
+    """Each table, with its columns from the right, and whether other lines look like one."""
+    regions = [
+        replace(region, box=_mirrored(region.box), cells=_mirrored_cells(region.cells))
+        for region in layout.regions
+    ]
+    rules = [_mirrored(rule) for rule in layout.rules]
+    mirrored = _mirrored_lines(lines)
+    _, found = arrange(mirrored, Layout(regions, rules, []))
+    grids, taken = list(found.values()), {line for region in found for line in region.lines}
+    # liteparse finds few right-to-left tables that have no rules, so look harder for those.
+    for cells, grid in list(find_tables(mirrored, taken, _WIDE_ROW_GAP)):
+        grids.append(grid)
+        taken.update(cells)
+    rows = group_rows(line for line in mirrored if line not in taken)
+    tables = tuple([list(map(_write_cell, row)) for row in grid] for grid in grids)
+    return tables, sum(map(_looks_like_cells, rows)) >= 3
+
+
+def _looks_like_cells(row: list[Line]) -> bool:
+    """Columns of running text have neither short lines nor bare figures."""
+    is_short = sum(len(line.words) <= 3 for line in row) >= 2
+    return is_short or (len(row) > 1 and any(is_figure(line.words) for line in row[1:]))
+
+
+def put_tables(text: str, tables: Iterable[Table]) -> tuple[str, bool]:
+    """The text with the tables in place of their lines, and whether all of them were placed."""
+    lines, has_all = text.split("\n"), True
+    letters = [Counter(letters_of(line)) for line in lines]
+    for table in tables:
+        start, end = _lines_with(Counter(letters_of("".join(map("".join, table)))), letters)
+        if respelled := _respelled(table, "\n".join(lines[start:end])) if end else None:
+            lines[start:end], letters[start:end] = [f"\n{pipe_table(respelled)}\n"], [Counter("|")]
+        else:
+            has_all = False
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip("\n"), has_all
+
+
+def _lines_with(wanted: Counter[str], letters: Sequence[Counter[str]]) -> tuple[int, int]:
+    """The first run of lines that has just these letters, or (0, 0)."""
+    held: Counter[str] = Counter()
+    start = 0
+    for end, line in enumerate(letters, 1):
+        held += line
+        while start < end and (not letters[start] or not held <= wanted):
+            held -= letters[start]
+            start += 1
+        if held and held == wanted:
+            return start, end
+    return 0, 0
+
+
+def _respelled(table: Table, lines: str) -> Table | None:
+    """PDFium may swap the letters of a ligature, so each word is spelled as in `lines`."""
+    known = set(_WORD.findall(lines))
+    anagrams: dict[str, list[str]] = {}
+    for word in known:
+        anagrams.setdefault("".join(sorted(word)), []).append(word)
+    spellings = {}
+    for word in _WORD.findall(" ".join(map(" ".join, table))):
+        choices = [word] if word in known else anagrams.get("".join(sorted(word)), [])
+        if len(choices) != 1:
+            return None
+        spellings[word] = choices[0]
+    return [[_WORD.sub(lambda word: spellings[word[0]], cell) for cell in row] for row in table]
+
+
+def _mirrored(box: Box) -> Box:
+    return box._replace(left=-box.right, right=-box.left)
+
+
+def _mirrored_cells(rows: list[list[Cell]]) -> list[list[Cell]]:
+    width = max(map(len, rows), default=0)
+    return [
+        [Cell("", None)] * (width - len(row))
+        + [Cell(cell.text, cell.box and _mirrored(cell.box)) for cell in reversed(row)]
+        for row in rows
+    ]
+
+
+def _mirrored_lines(lines: Sequence[Line]) -> list[Line]:
+    """Joins again the lines that a number or a Latin word cut in two."""
+    joined: list[Line] = []
+    for line in lines:
+        words = [replace(word, box=_mirrored(word.box)) for word in line.words]
+        last = joined[-1] if joined else None
+        if last and same_row(last, line) and last.box.overlap(Line(words).box) > -0.9 * line.size:
+            words += joined.pop().words
+        joined.append(Line(sorted(words, key=lambda word: word.box.left)))
+    return joined
+
+
+def _write_cell(words: list[Word]) -> str:
+    rows = group_rows(Line([word]) for word in words)
+    text = " ".join(_write_row([line.words[0] for line in row]) for row in rows)
+    return escape_inline(unmirror_brackets(clean_characters(text).replace("\xad", "")))
+
+
+def _write_row(words: list[Word]) -> str:
+    """`words` are from the right. Numbers and Latin words among them read from the left."""
+    runs = groupby(words, lambda word: bool(RIGHT_TO_LEFT.search(word.text)))
+    parts = []
+    for is_right_to_left, group in runs:
+        run = list(group) if is_right_to_left else list(group)[::-1]
+        gaps = (-a.box.overlap(b.box) > 0.1 * a.size for a, b in pairwise(run))
+        rest = (" " * gap + word.text for gap, word in zip(gaps, run[1:], strict=True))
+        parts.append(run[0].text + "".join(rest))
+    return " ".join(parts)

@@ -1,0 +1,1 @@
+"""The one Markdown writer, which every reader uses."""

@@ -1,0 +1,1 @@
+"""What the providers share: requests, replies, dates, links and text."""

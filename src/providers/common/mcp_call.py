@@ -1,0 +1,87 @@
+"""One tool call to a provider's MCP server: a single POST, with no handshake.
+
+These servers refuse with sales text, some of it addressed to the model. So a refusal is read only
+for its kind, and none of its words are passed on.
+"""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from odysseus_web_mcp.messages.search import Answer, Outcome, ProviderReply, ProviderRequest
+from odysseus_web_mcp.providers.common import answers, requests
+from odysseus_web_mcp.providers.common.bodies import UnknownShape, json_of, string_at, value_at
+from odysseus_web_mcp.providers.spec import Call
+
+_LIMIT = re.compile(
+    r"(?i)rate[ _-]?limit|limit (?:exceeded|reached)|too many requests|quota|\((?:402|429)\)"
+)
+_BAD_ARGUMENTS = re.compile(r"-32602|\((?:400|422)\)")
+_NOTHING = re.compile(r"\s*No (?:search )?results found")
+
+
+def request(
+    call: Call,
+    url: str,
+    tool: str,
+    arguments: requests.Fields,
+    unapplied: tuple[str, ...],
+    meta: requests.Fields | None = None,
+) -> ProviderRequest:
+    params = requests.given({"name": tool, "arguments": requests.given(arguments), "_meta": meta})
+    message = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
+    # An MCP server answers 406 unless both types are accepted.
+    headers = requests.api_headers(call, "application/json, text/event-stream")
+    return requests.post_json(url, message, headers, unapplied)
+
+
+def read(
+    reply: ProviderReply,
+    results_in: Callable[[Any, str], Answer | None],
+    limited: Callable[[str], Answer] = lambda _text: answers.rate_limited(),
+) -> Answer:
+    """`results_in` gets the result's JSON document, if any, and its text.
+
+    It returns None if they hold no list of results. `limited` gets the text of a limit's notice.
+    """
+    message = _response_in(reply.body)
+    error, result = value_at(message, "error"), value_at(message, "result")
+    text = str(error) if error else _text_of(result)
+    meta = value_at(result, "_meta")
+    flagged = isinstance(meta, dict) and any(v for k, v in meta.items() if "rateLimited" in k)
+    failed = reply.status != 200 or error or value_at(result, "isError")
+    if not failed and not flagged:
+        document = value_at(result, "structuredContent") or json_of(text.encode(errors="replace"))
+        if answer := results_in(document, text):
+            return answer
+        if _NOTHING.match(text):
+            return answers.found([])
+    # Only now are words searched for: results may be about rate limits.
+    if flagged or reply.status in (402, 429) or _LIMIT.search(text[:1000]):
+        return limited(text[:1000])
+    if reply.status != 200:
+        return answers.failed(reply)
+    if not failed:
+        raise UnknownShape("no results, and no notice that there are none")
+    if _BAD_ARGUMENTS.search(text[:1000]):
+        return answers.refused_query("")
+    return Answer(Outcome.ERROR, detail="its search tool reported an error: try again later")
+
+
+def _response_in(body: bytes) -> Any:
+    """The JSON-RPC response, from plain JSON or from an event stream that may hold notices too."""
+    if (message := json_of(body)) is not None:
+        return message
+    # Split as bytes, on CR and LF only: U+2028 may stand inside a snippet.
+    for event in b"\n".join(body.removeprefix(b"\xef\xbb\xbf").splitlines()).split(b"\n\n"):
+        data = [line[5:] for line in event.split(b"\n") if line.startswith(b"data:")]
+        message = json_of(b"\n".join(data)) if data else None
+        if isinstance(message, dict) and message.keys() & {"result", "error"}:
+            return message
+    return None
+
+
+def _text_of(result: Any) -> str:
+    blocks = value_at(result, "content")
+    texts = (string_at(block, "text") for block in blocks) if isinstance(blocks, list) else ()
+    return "\n\n---\n\n".join(filter(None, texts))

@@ -1,0 +1,1 @@
+"""Loads a PDF's pages as a call needs them."""
