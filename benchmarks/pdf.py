@@ -56,7 +56,7 @@ def main():
     for path in sorted((DATA / "pdf-dev").glob("*.pdf")):
         body = path.read_bytes()
         started = time.process_time()
-        text = read_pages(body, [1], as_markdown=True)[0].text
+        text = read_pages(body, [1])[0].text
         seconds.append(time.process_time() - started)
         scores[path.stem] = score(text, path.with_suffix(".md").read_text("utf-8"))
         plain = pypdfium2.PdfDocument(body)[0].get_textpage().get_text_bounded()

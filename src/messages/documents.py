@@ -77,7 +77,6 @@ class Document:
     needs_script: bool = False  # a browser may show more: a shell, a bot check or a partial page
     via: str = ""  # the site reader that supplied it
     next_page: str = ""  # the URL of the next page of a paged article, thread or list
-    markdown_pages: bool = False  # false for a PDF that the first release stored, as plain text
     is_cut: bool = False  # the body shows its own cut, so it is not cached. Not stored
 
 

@@ -131,7 +131,6 @@ class ReadPdfPages(Job[list[PdfPage]]):
     body: bytes = field(repr=False)
     numbers: tuple[int, ...]
     enough_chars: int | None = None
-    as_markdown: bool = False
     skim: bool = False  # only their plain text, to choose the pages that are worth laying out
 
     @property

@@ -31,7 +31,7 @@ _OPTIONS: dict[int, int] = {
 }
 _DOCUMENT_FIELDS = ("title", "author", "published", "encoding", "total_pages")
 # Left out when empty, so that a document without them keeps the id that it always had.
-_OPTIONAL_FIELDS = ("markdown_pages", "via", "next_page", "needs_script")
+_OPTIONAL_FIELDS = ("via", "next_page", "needs_script")
 _EVIDENCE_FIELDS = ("url", "final_url", "http_status", "rendered")
 
 

@@ -50,7 +50,7 @@ def warm_up() -> None:
 
 def read_pdf(body: bytes, url: str = "") -> Document:
     """The file's metadata and outline. Its text comes from `read_pages`."""
-    file = _open(body, True)
+    file = _open(body)
     headings = _outline(file)
     title = _metadata(file, "Title")
     if not title or _NO_TITLE.fullmatch(title):
@@ -64,22 +64,18 @@ def read_pdf(body: bytes, url: str = "") -> Document:
         published=iso_date(_metadata(file, "CreationDate")),
         warnings=(_DYNAMIC_FORM,) * file.is_dynamic_form,
         total_pages=file.page_count,
-        markdown_pages=True,
     )
 
 
 def read_pages(
-    body: bytes, numbers: Iterable[int], enough_chars: int | None = None, as_markdown: bool = False
+    body: bytes, numbers: Iterable[int], enough_chars: int | None = None
 ) -> list[PdfPage]:
-    """Those pages in order, or the first of them whose text reaches `enough_chars`.
-
-    Plain text is for a PDF that an earlier release stored, so that it goes on as it began.
-    """
-    file = _open(body, as_markdown)
+    """Those pages in order, or the first of them whose text reaches `enough_chars`."""
+    file = _open(body)
     pages = []
     chars = 0
     for number in numbers:
-        pages.append(_read_page(file, number, as_markdown))
+        pages.append(_read_page(file, number))
         chars += len(pages[-1].text)
         if enough_chars is not None and chars >= enough_chars:
             break
@@ -88,12 +84,12 @@ def read_pages(
 
 def skim_pages(body: bytes, numbers: Iterable[int]) -> list[PdfPage]:
     """Those pages as plain text. The last file's are kept, for the next search in it."""
-    file = _open(body, True)
+    file = _open(body)
     skims = _skims_of(file)
     pages = []
     for number in numbers:
         if number not in skims:
-            skims[number] = _finished_page(file, file.skim, number, True)
+            skims[number] = _finished_page(file, file.skim, number)
         pages.append(skims[number])
     return pages
 
@@ -114,25 +110,21 @@ def draw_page(body: bytes, number: int) -> Picture:
         raise _unreadable(f"is damaged: page {number} can't be drawn. Read its text") from error
 
 
-def _engines(as_markdown: bool) -> Iterator[Callable[[bytes], PdfFile]]:
+def _engines() -> Iterator[Callable[[bytes], PdfFile]]:
     """In the order to try, each imported only then. pypdf, the last, says best what is wrong."""
-    if as_markdown:
-        from odysseus_web_mcp.extract.pdf.engines.markdown_engine import MarkdownFile
+    from odysseus_web_mcp.extract.pdf.engines.markdown_engine import MarkdownFile
 
-        yield MarkdownFile
-    from odysseus_web_mcp.extract.pdf.engines.pdfium_engine import PdfiumFile
+    yield MarkdownFile
     from odysseus_web_mcp.extract.pdf.engines.pypdf_engine import PypdfFile
 
-    if not as_markdown:
-        yield from (PypdfFile, PdfiumFile)
     yield PypdfFile
 
 
 @lru_cache(maxsize=1)  # callers usually ask for several windows of one file in a row
-def _open(body: bytes, as_markdown: bool) -> PdfFile:
+def _open(body: bytes) -> PdfFile:
     _skims_of.cache_clear()
     error = None
-    for engine in _engines(as_markdown):
+    for engine in _engines():
         try:
             file, error = engine(body), None
             if file.page_count:
@@ -169,20 +161,18 @@ def _outline(file: PdfFile) -> tuple[Heading, ...]:
 
 
 def _first_line(file: PdfFile) -> str:
-    lines = _read_page(file, 1, True).text.splitlines()[:5]
+    lines = _read_page(file, 1).text.splitlines()[:5]
     worded = [line for line in lines if sum(map(str.isalpha, line)) >= 3]
     headings = [line for line in worded if line.startswith("#")]
     return abridge(next(iter(headings + worded), "").strip("#|\\ "), _LONGEST_TITLE_LINE)
 
 
 @lru_cache(maxsize=1)  # the first page may have been read for its title
-def _read_page(file: PdfFile, number: int, as_markdown: bool) -> PdfPage:
-    return _finished_page(file, file.page, number, as_markdown)
+def _read_page(file: PdfFile, number: int) -> PdfPage:
+    return _finished_page(file, file.page, number)
 
 
-def _finished_page(
-    file: PdfFile, read: Callable[[int], RawPage], number: int, as_markdown: bool
-) -> PdfPage:
+def _finished_page(file: PdfFile, read: Callable[[int], RawPage], number: int) -> PdfPage:
     if not 1 <= number <= file.page_count:
         return PdfPage(number, "", problem=f"the PDF has pages 1 to {file.page_count} only")
     try:
@@ -190,7 +180,7 @@ def _finished_page(
     except Exception:
         return PdfPage(number, "", problem=DAMAGED_PAGE)
     text = page.text if page.is_markdown else clean_text(page.text)
-    if as_markdown and not page.is_markdown:
+    if not page.is_markdown:
         text = escape_marks(escape_inline(text))
     fields = ((abridge(name), abridge(value, 10_000)) for name, value in page.fields)
     filled = [f"{name}: {value}".removeprefix(": ") for name, value in fields if value]

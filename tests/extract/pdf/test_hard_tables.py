@@ -29,7 +29,7 @@ def full_page(first):
 
 def read_last(*streams):
     body = pdf_from_streams([stream.encode() for stream in streams])
-    return read_pages(body, [len(streams)], as_markdown=True)[0]
+    return read_pages(body, [len(streams)])[0]
 
 
 START = prose() + table(1, TITLES, top=250) + at(280, 40, "Page one")
@@ -74,7 +74,7 @@ def test_a_ruled_table_keeps_a_row_with_only_a_label_under_its_titles():
 
 def saved(name):
     body = (Path(__file__).parent / "data" / name).read_bytes()
-    return read_pages(body, [2], as_markdown=True)[0]
+    return read_pages(body, [2])[0]
 
 
 @pytest.mark.parametrize(

@@ -43,7 +43,7 @@ def row(y, *cells):
 
 def page(stream, entries=b""):
     body = pdf_from_streams([stream.encode("latin-1")], page_entries=entries)
-    return read_pages(body, [1], as_markdown=True)[0]
+    return read_pages(body, [1])[0]
 
 
 @pytest.mark.parametrize("case", cases(group="pdf"), ids=name_of)
@@ -197,7 +197,7 @@ def test_invisible_text_is_kept_with_a_warning_unless_it_lies_over_a_scan():
 
 def test_text_from_a_font_with_no_character_map_is_called_garbled():
     body = (FOLDER / "no-character-map.pdf").read_bytes()
-    assert read_pages(body, [1], as_markdown=True)[0].problem == GARBLED_PAGE
+    assert read_pages(body, [1])[0].problem == GARBLED_PAGE
 
 
 def test_no_word_is_lost_when_liteparse_fails(monkeypatch):
@@ -213,7 +213,7 @@ def test_liteparse_gets_only_a_file_that_we_wrote_and_does_no_ocr(monkeypatch):
         lambda parser, body: seen.append((parser.get_config().ocr_enabled, body)),
     )
     body = b"PK\x03\x04 junk\n" + pdf_from_streams([prose().encode()])
-    read_pages(body, [1], as_markdown=True)
+    read_pages(body, [1])
     [(does_ocr, given)] = seen
     assert (does_ocr, given[:5], b"junk" in given) == (False, b"%PDF-", False)
 
@@ -255,7 +255,7 @@ def test_any_arrangement_of_words_keeps_them_all(seed):
 )
 def test_real_files(name, number, expected):
     body = (DATA / "pdf" / f"{name}.pdf").read_bytes()
-    assert expected in read_pages(body, [number], as_markdown=True)[0].text
+    assert expected in read_pages(body, [number])[0].text
 
 
 def rows_of(text):

@@ -19,7 +19,7 @@ from tests.support.shared_data import DATA, needs_data
 def engine(request, monkeypatch):
     """Plain text, from one engine alone."""
     chosen = PypdfFile if request.param == "pypdf" else PdfiumFile
-    monkeypatch.setattr(pdf, "_engines", lambda as_markdown: [chosen, PypdfFile])
+    monkeypatch.setattr(pdf, "_engines", lambda: [chosen, PypdfFile])
     pdf._open.cache_clear()
     yield chosen
     pdf._open.cache_clear()

@@ -80,9 +80,7 @@ class PdfReader:
         evidence_id: str,
         numbers: Sequence[int],
         stop_at: float,
-        as_markdown: bool = False,
     ) -> None:
-        self._as_markdown = as_markdown
         self._system = system
         self._id = evidence_id
         self._numbers = numbers
@@ -177,9 +175,7 @@ class PdfReader:
         pages: list[PdfPage] = []
         # One slow or costly page must not cost us the other pages of its job.
         with trio.move_on_after(_STUCK_AFTER_S if len(numbers) > 1 else math.inf):
-            job = ReadPdfPages(
-                self._stop_at, self._body, numbers, enough_chars, self._as_markdown, skim
-            )
+            job = ReadPdfPages(self._stop_at, self._body, numbers, enough_chars, skim)
             try:
                 pages = await self._system.extract.ask(job)
             except Failure as failure:

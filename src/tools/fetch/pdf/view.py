@@ -31,7 +31,7 @@ async def open_pdf(
     document, view = source.document, source.reading.view
     total = document.total_pages
     has_bookmarks = document.main.headings and not source.reading.pages
-    if view is View.OUTLINE and (has_bookmarks or not document.markdown_pages):
+    if view is View.OUTLINE and has_bookmarks:
         await show_outline(system, source, deadline)
         return
     if view is View.RAW:
@@ -45,7 +45,7 @@ async def open_pdf(
         return
     evidence_id = source.fetched.kept.id
     stop_at = wrap_up_by(deadline)
-    reader = pdf_text.PdfReader(system, evidence_id, numbers, stop_at, document.markdown_pages)
+    reader = pdf_text.PdfReader(system, evidence_id, numbers, stop_at)
     pdf = None
     if source.reading.focus or source.reading.find or view in (View.LINKS, View.OUTLINE):
         await reader.load()
@@ -117,7 +117,7 @@ def _judge_quality(source: Source, pages: Sequence[PdfPage]) -> None:
 
 def _is_long_search(source: Source, unread_pages: int) -> bool:
     reading = source.reading
-    if not source.document.markdown_pages or reading.view in (View.LINKS, View.OUTLINE):
+    if reading.view in (View.LINKS, View.OUTLINE):
         return False
     if reading.find and reading.view is View.LINKED:  # it matches addresses too, which skims lack
         return False
