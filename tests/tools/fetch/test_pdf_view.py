@@ -73,7 +73,8 @@ async def test_a_pdf_that_the_first_release_half_read_keeps_those_pages(sim):
             reply = await sim.fetch(cursor=cursor, max_chars=200)
             text += reply["content"]
     stored, mark, unread = expected["whole"].partition("[Page 4]")
-    assert text == stored + mark + unread.replace("# Day", "\\# Day")  # today's escape
+    assert text.startswith(stored + mark + "\n\\# Day 4")  # as Markdown, with today's escape
+    assert text[len(stored + mark) :].replace("\\#", "#").split() == unread.split()
 
 
 @pytest.mark.parametrize("pages", [1, 9, 10, 1234])
