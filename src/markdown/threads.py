@@ -24,13 +24,14 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from odysseus_web_mcp.messages.documents import Heading, Text
+from odysseus_web_mcp.markdown.writer import Writer
+from odysseus_web_mcp.messages.documents import Text
 from odysseus_web_mcp.text.clipping import abridge
 from odysseus_web_mcp.text.edits import Edit, edited
 
 _SEPARATOR = re.compile(r"(?<!\S)[·•∙⋅‧・･](?!\S)")  # or a character that looks like it
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d(?=[T ]\d)")
-_LINK_OR_TAG = re.compile(r"(?<=\])(?=[(\[])|(?=<)")
+_LINK_OR_TAG = re.compile(r"(?<=\])(?=\[)|(?=<)")
 _HEADING = re.compile(r"([ \t]*)(#{1,6})(?=\s|$)")
 _UNDERLINE = re.compile(r" {0,3}(?:=+|-+)\s*")
 _FENCE = re.compile(r"([ \t]*(?:(?:[-*+]|\d{1,9}[.)]) +|> ?){0,4})(`{3,}+(?!.*`)|~{3,})")
@@ -80,9 +81,9 @@ def write_thread(title: str, posts: Sequence[Post], intro: Text | None = None) -
 
     The link numbers in each body's `link_spots` are kept, so they must index one list of links.
     """
-    out = TextBuilder(reserved=[fragment for post in posts for fragment in post.fragments])
+    out = Writer(reserved=[fragment for post in posts for fragment in post.fragments])
     if title := abridge(title):
-        out.add_heading(1, title, ("top",))
+        out.heading(1, title, ("top",))
     if intro:
         out.add(contained(intro))
     ancestors: list[Post] = []
@@ -93,57 +94,9 @@ def write_thread(title: str, posts: Sequence[Post], intro: Text | None = None) -
             post = replace(post, reply_to=ancestors[-1].author or "unknown")
         ancestors.append(post)
         fragments = post.fragments or (f"post-{number}",)
-        out.add_heading(post_level(post.depth), post_heading(post), fragments)
+        out.heading(post_level(post.depth), post_heading(post), fragments)
         out.add(contained(post.body))
     return out.finish()
-
-
-class TextBuilder:
-    """Joins texts with blank lines between them, and keeps their places and fragments apart."""
-
-    def __init__(self, reserved: Sequence[str] = ()) -> None:
-        self._reserved = set(reserved)  # fragments that an added text's own headings may not take
-        self._parts: list[str] = []
-        self._offset = 0
-        self._headings: list[Heading] = []
-        self._anchors: dict[str, int] = {}
-        self._spots: list[tuple[int, int]] = []
-
-    def add_heading(self, level: int, text: str, fragments: Sequence[str]) -> None:
-        self._note_heading(Heading(level, text, fragments[0], 0), fragments[0] in self._anchors)
-        for fragment in fragments[1:]:
-            self._anchors.setdefault(fragment, self._offset)
-        self._append(f"{'#' * level} {text}")
-
-    def add(self, text: Text) -> None:
-        if not text.content.strip():
-            return
-        for heading in text.headings:
-            self._note_heading(heading, self._is_taken(heading.fragment))
-        for name, offset in text.anchors.items():
-            if not self._is_taken(name):
-                self._anchors[name] = self._offset + offset
-        self._spots += [(self._offset + offset, link) for offset, link in text.link_spots]
-        self._append(text.content.rstrip())
-
-    def finish(self) -> Text:
-        content = "\n\n".join(self._parts)
-        return Text(content, tuple(self._headings), self._anchors, tuple(self._spots))
-
-    def _is_taken(self, fragment: str) -> bool:
-        return fragment in self._anchors or fragment in self._reserved
-
-    def _note_heading(self, heading: Heading, is_taken: bool) -> None:
-        fragment, offset = heading.fragment, self._offset + heading.offset
-        while is_taken:
-            fragment += f"-{len(self._headings)}"
-            is_taken = self._is_taken(fragment)
-        self._anchors[fragment] = offset
-        self._headings.append(heading._replace(fragment=fragment, offset=offset))
-
-    def _append(self, part: str) -> None:
-        self._parts.append(part)
-        self._offset += len(part) + 2
 
 
 def contained(body: Text) -> Text:
@@ -188,6 +141,6 @@ def _edits(body: Text) -> Iterator[Edit]:
 
 
 def heading_label(text: str, longest: int = 200) -> str:
-    """A stranger's words, made unable to add a field or a link to a heading."""
+    """A stranger's words, made unable to add a field, a tag or a reference to a heading."""
     words = _SEPARATOR.sub(" ", abridge(text, longest)).split()
     return _LINK_OR_TAG.sub(r"\\", " ".join(words))

@@ -58,6 +58,12 @@ class Text:
     headings: tuple[Heading, ...] = ()
     anchors: Mapping[str, int] = field(default_factory=dict)  # fragment to offset
     link_spots: tuple[tuple[int, int], ...] = ()  # (offset, index in Document.links), in order
+    link_ends: tuple[int, ...] = ()  # where each of those links' words end; empty if not recorded
+
+    def link_spans(self) -> list[tuple[int, int, int]]:
+        """Each link's start, end and index. One whose end is unknown ends where it starts."""
+        ends = self.link_ends or [start for start, _ in self.link_spots]
+        return [(start, end, n) for (start, n), end in zip(self.link_spots, ends, strict=True)]
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from hashlib import sha256
 
+from odysseus_web_mcp.markdown.escapes import escape
 from odysseus_web_mcp.markdown.fences import fenced
 from odysseus_web_mcp.markdown.threads import Post, heading_label
 from odysseus_web_mcp.messages.documents import Text
@@ -88,6 +89,7 @@ def _file_diff(file: Json) -> Section:
     name, former, patch = file["filename"].text, file["previous_filename"].text, file["patch"].text
     change = f"+{file['additions'].number or 0} -{file['deletions'].number or 0}"
     summary = heading_label(f"{file['status'].text}{former and f' from {former}'}, {change}", 500)
+    summary = escape(summary)
     text = f"{summary}\n\n{fenced(patch, 'diff')}" if patch else f"{summary}, no diff shown"
     return Section(text, Markup.MARKDOWN, name, f"diff-{sha256(name.encode()).hexdigest()}")
 

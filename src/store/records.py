@@ -109,7 +109,10 @@ def _member(enum: type[Member], value: str) -> Member:
 
 
 def _encode_text(text: Text) -> dict[str, object]:
-    return {name: getattr(text, name) for name in ("content", "headings", "anchors", "link_spots")}
+    record = {key: getattr(text, key) for key in ("content", "headings", "anchors", "link_spots")}
+    if text.link_ends:
+        record["link_ends"] = text.link_ends
+    return record
 
 
 def _decode_text(record: dict[str, Any]) -> Text:
@@ -118,4 +121,5 @@ def _decode_text(record: dict[str, Any]) -> Text:
         headings=tuple(map(Heading._make, record["headings"])),
         anchors=record["anchors"],
         link_spots=tuple((offset, link) for offset, link in record["link_spots"]),
+        link_ends=tuple(record.get("link_ends", ())),
     )

@@ -26,4 +26,5 @@ def edited(text: Text, edits: Iterable[Edit]) -> Text:
         tuple(heading._replace(offset=moved(heading.offset)) for heading in text.headings),
         {name: moved(offset) for name, offset in text.anchors.items()},
         tuple((moved(offset), link) for offset, link in text.link_spots),
+        tuple(map(moved, text.link_ends)),
     )

@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from odysseus_web_mcp.extract.data.markdown import read_markdown
 from odysseus_web_mcp.extract.html.snippet import read_snippet
-from odysseus_web_mcp.markdown.threads import TextBuilder, contained, heading_label, write_thread
+from odysseus_web_mcp.markdown.threads import contained, heading_label, write_thread
+from odysseus_web_mcp.markdown.writer import Writer
 from odysseus_web_mcp.messages.documents import Document, Kind, Link, Quality, Text
 from odysseus_web_mcp.messages.failures import Failure
 from odysseus_web_mcp.messages.sites import Pause, ReadSite, SiteStep
@@ -70,14 +71,14 @@ class _Converter:
 
     def document(self, draft: Draft) -> Document:
         title = abridge(draft.title)
-        top = TextBuilder(reserved=[section.fragment for section in draft.sections])
+        top = Writer(reserved=[section.fragment for section in draft.sections])
         if title:
-            top.add_heading(1, title.replace("](", r"]\("), ("top", "readme"))  # no forged link
+            top.heading(1, title, ("top", "readme"))
         top.add(contained(self._text(" · ".join(filter(None, draft.facts)), Markup.HTML)))
         for section in draft.sections:
             text = self._text(section.source, section.markup, section.base_url)
             if heading := heading_label(section.heading):
-                top.add_heading(2, heading, (section.fragment or slug(heading),))
+                top.heading(2, heading, (section.fragment or slug(heading),))
                 top.add(contained(text))
             else:
                 # A README keeps its own "# Title", which an outline shows under ours.

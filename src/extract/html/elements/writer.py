@@ -23,6 +23,7 @@ from odysseus_web_mcp.extract.html.walk.blocks import (
     Layout,
     Spot,
 )
+from odysseus_web_mcp.markdown.escapes import escape
 from odysseus_web_mcp.messages.documents import Heading, Link, Text
 from odysseus_web_mcp.text.slugs import slug, unique_slug
 
@@ -81,7 +82,7 @@ def write(
             last_post = block.post
             post = layout.posts[last_post]
             headings.append(Heading(*post, offset))
-            parts.append(f"{'#' * post.level} {post.text}\n\n")
+            parts.append(f"{'#' * post.level} {escape(post.text)}\n\n")
             offset += len(parts[-1])
         text, places = block.text, block.spots
         if ("\n" in text or text[0] in LINE_STARTS) and block.kind in (PARAGRAPH, IMAGE):

@@ -1,0 +1,50 @@
+"""Keeps a source's own words from passing for our marks. Escape a text once, as it enters.
+
+Only what would mislead is escaped, since a reader pays for each backslash: `*`, `_` and a lone
+bracket stay as they are.
+"""
+
+import re
+
+# The "(" that would make a link, or tildes that would strike. Backslashes typed among them are
+# escaped too, so that `unescape` is exact.
+_FALSE_MARK = re.compile(r"(?<=\])\\*+\(|(?<!\\)(?:\\*+~){2,}+")
+# A heading, a fence, a table row or a page line, also after typed list or quote marks.
+_FALSE_LINE = re.compile(
+    r"^[ \t]*+(?:(?:[>*+-] |\d{1,9}[.)] ){0,8}"
+    r"(?=#{1,6}(?:\s|$)|```+[^`\n]*$|~~~|\|.*\||\[Page \d+\]$)"
+    # A line that would make the one above a heading, or a table's header.
+    r"|(?!\A)(?=(?:=+|-+|:?-+:? ?\|[-:| ]*)$))",
+    re.MULTILINE,
+)
+_LINE_STARTS = frozenset("#`~|[>*+-0123456789 \t")  # of a single line that _FALSE_LINE may match
+_HIDING_MARK = re.compile(r"(?=<[a-zA-Z!/])|^(?=\[[^\]\n]*\]:)", re.MULTILINE)
+
+
+def escape(text: str) -> str:
+    """Words that hold no link and nothing struck."""
+    if "~" not in text and "](" not in text and "]\\" not in text:
+        return text
+    return _FALSE_MARK.sub(lambda mark: "\\" + "\\".join(mark[0]), text)
+
+
+def unescape(text: str) -> str:
+    """Undoes `escape`. Real links and struck text stay as they are."""
+
+    def as_typed(mark: re.Match[str]) -> str:
+        typed = mark[0][1::2]
+        return typed if mark[0] == "\\" + "\\".join(typed) else mark[0]
+
+    return _FALSE_MARK.sub(as_typed, text) if "\\" in text else text
+
+
+def escape_lines(text: str) -> str:
+    """A paragraph in which no line starts another block. Its inline marks stay."""
+    if "\n" not in text and text[:1] not in _LINE_STARTS:
+        return text
+    return _FALSE_LINE.sub(r"\g<0>\\", text)
+
+
+def escape_tags(text: str) -> str:
+    """Only for text that is parsed as Markdown again, which hides tags and link definitions."""
+    return _HIDING_MARK.sub(r"\\", text) if "<" in text or "]:" in text else text
