@@ -7,13 +7,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-# Scripts that put no spaces between words, as ranges for a regular expression.
-IDEOGRAPHS = "\u3005-\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
-KANA = "\u3041-\u30ff"
-SOUTHEAST_ASIAN = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
-UNSPACED = IDEOGRAPHS + KANA + SOUTHEAST_ASIAN
-# Korean has spaces, but glues particles to its words, so it is searched like the unspaced ones.
-HANGUL = "\u1100-\u11ff\uac00-\ud7a3"
+from odysseus_web_mcp.text.scripts import HANGUL, UNSPACED
 
 _MAX_CACHED = 50_000
 _LONG_TEXT = 20_000

@@ -10,6 +10,7 @@ from odysseus_web_mcp.providers.common.bodies import json_of, list_at, string_at
 from odysseus_web_mcp.providers.common.languages import locale_of
 from odysseus_web_mcp.providers.common.text import without_markup
 from odysseus_web_mcp.providers.spec import Call, Pace, Provider
+from odysseus_web_mcp.text import scripts
 from odysseus_web_mcp.text.characters import one_line
 from odysseus_web_mcp.text.clipping import cut
 
@@ -17,15 +18,15 @@ NAME = "wikipedia"
 _EDITIONS = {"nb": "no", "yue": "zh-yue", "nan": "zh-min-nan", "gsw": "als"}
 # With no language given, a query written mostly in one of these scripts goes to its edition.
 _SCRIPT_EDITIONS = {
-    "zh": "[\u3400-\u9fff]",
-    "ja": "[\u3040-\u30ff\u3400-\u9fff]",
-    "ko": "[\uac00-\ud7af]",
-    "th": "[\u0e00-\u0e7f]",
-    "ru": "[\u0400-\u04ff]",
-    "el": "[\u0370-\u03ff]",
-    "he": "[\u0590-\u05ff]",
-    "ar": "[\u0600-\u06ff]",
-    "hi": "[\u0900-\u097f]",
+    "zh": scripts.IDEOGRAPHS,
+    "ja": scripts.IDEOGRAPHS + scripts.KANA,
+    "ko": scripts.HANGUL,
+    "th": "\u0e00-\u0e7f",
+    "ru": scripts.CYRILLIC,
+    "el": scripts.GREEK,
+    "he": scripts.HEBREW,
+    "ar": scripts.ARABIC,
+    "hi": "\u0900-\u097f",
 }
 
 
@@ -57,7 +58,7 @@ def _origin(call: Call) -> str:
 
 
 def _language_by_script(text: str) -> str:
-    sizes = {code: len(re.findall(script, text)) for code, script in _SCRIPT_EDITIONS.items()}
+    sizes = {code: len(re.findall(f"[{span}]", text)) for code, span in _SCRIPT_EDITIONS.items()}
     language = max(sizes, key=sizes.__getitem__)
     return language if sizes[language] > len(re.findall("[A-Za-z]", text)) else "en"
 

@@ -16,26 +16,24 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from odysseus_web_mcp.messages.search import Hit
+from odysseus_web_mcp.text import scripts
+from odysseus_web_mcp.text.stop_words import STOP_WORDS
 
 # This runs on the event loop, so it reads no more than an ordinary page of results holds.
 _MOST_HITS, _MOST_PROSE_CHARS, _MOST_URL_CHARS = 30, 800, 400
 
-_HAN = "\u3400-\u9fff"
-_HANGUL = "\uac00-\ud7af"
-_HIRAGANA = "\u3040-\u309f"
-_KATAKANA = "\u30a1-\u30fa\u30fc"
-_THAI_LIKE = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # also Lao, Burmese and Khmer
-_INDIC = "\u0900-\u0963\u0966-\u0dff"  # their vowel signs are not \w
-_UNSPACED = _HAN + _HANGUL + _HIRAGANA + _KATAKANA + _THAI_LIKE
+_UNSPACED = scripts.UNSPACED + scripts.HANGUL
 _RUN = re.compile(
-    rf"(?P<pairs>[{_HAN}]+|[{_HANGUL}]+)|(?P<fours>[{_THAI_LIKE}]+|[{_KATAKANA}]+)"
-    rf"|(?P<grammar>[{_HIRAGANA}]+)|(?:[^\W_{_UNSPACED}]|[{_INDIC}])+"
+    rf"(?P<pairs>[{scripts.IDEOGRAPHS}]+|[{scripts.HANGUL}]+)"
+    rf"|(?P<fours>[{scripts.SOUTHEAST_ASIAN}]+|[{scripts.KATAKANA}]+)"
+    rf"|(?P<grammar>[{scripts.HIRAGANA}]+)|(?:[^\W_{_UNSPACED}]|[{scripts.INDIC}])+"
 )
 _SPACED_WORD = re.compile(rf"[^\W_{_UNSPACED}]+")
-_ALPHABETS = ("a-z", "\u0370-\u03ff", "\u0400-\u052f", "\u0590-\u05ff", "\u0600-\u06ff")
-_ASIAN_SCRIPTS = (_HAN + _HIRAGANA + _KATAKANA, _HANGUL, _INDIC, _THAI_LIKE)
+_ALPHABETS = ("a-z", scripts.GREEK, scripts.CYRILLIC, scripts.HEBREW, scripts.ARABIC)
+_CHINESE_OR_JAPANESE = scripts.IDEOGRAPHS + scripts.KANA
+_ASIAN_SCRIPTS = (_CHINESE_OR_JAPANESE, scripts.HANGUL, scripts.INDIC, scripts.SOUTHEAST_ASIAN)
 _SCRIPTS = [re.compile(f"[{letters}]+") for letters in _ALPHABETS + _ASIAN_SCRIPTS]
-_KANA = re.compile(f"[{_HIRAGANA}{_KATAKANA}]")
+_KANA = re.compile(f"[{scripts.HIRAGANA}{scripts.KATAKANA}]")
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]")
 _ACCENTED_LATIN = re.compile("[\u00c0-\u024f\u1e00-\u1eff]")
 _OPERATORS = re.compile(
@@ -51,10 +49,18 @@ _NOISE = re.compile(
 )
 
 
+def _fold(text: str) -> str:
+    if text.isascii():
+        return text.lower()
+    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
+    return unicodedata.normalize("NFC", bare)
+
+
 def _word_set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
+    return frozenset(_fold(words).split())
 
 
+# These two tell a text's language.
 _ENGLISH = _word_set(
     "the of and to is are was were be for with from by at on that this it its or how what why "
     "when where who which does did can should you your my about between into than not"
@@ -70,18 +76,12 @@ _ALSO_IN_ENGLISH = _word_set(
     "los las el la le de del da di du van per mit die den con em et est im"
 )
 # Words that good results often leave out, or that any page may hold.
-_FILLER = (
-    _ENGLISH
-    | _OTHER_LATIN
-    | _word_set(
-        "a an as do i in me vs versus best top good latest new newest recent current news today "
-        "now find get use using explain explained please tell info information www com many much "
-        "has have had wer wann wo warum welche welcher welches viele wird wurde sind hat dem auf "
-        "και του τησ των την τον το τα οι σε με για απο στο στη στην που ειναι ηταν ποιοσ "
-        "ποια ποιο на по из за для как что это кто где في من على الى ما هل "
-        "के का की को में से पर है हैं था थी थे ने और एक लिए क्या किस कौन किया गया"
-    )
+_SEARCH_WORDS = _word_set(
+    "me vs versus best top good latest new newest recent current news today now find get use "
+    "using explain explained please tell info information www com wird hat auf την τον τα οι σε "
+    "με για απο στο στη στην ηταν из за для это الى पर और एक लिए किया गया"
 )
+_FILLER = _word_set(STOP_WORDS) | _ENGLISH | _OTHER_LATIN | _SEARCH_WORDS
 
 
 class _Term(NamedTuple):
@@ -119,13 +119,6 @@ def is_relevant(query: str, hits: Sequence[Hit]) -> bool:
 def _may_be_an_alias(word: str) -> bool:
     """Good results for "k8s", "yt" or "猫" often don't hold it, so it proves nothing alone."""
     return len(word) <= 4 or not (word.isascii() and word.isalpha())
-
-
-def _fold(text: str) -> str:
-    if text.isascii():
-        return text.lower()
-    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
-    return unicodedata.normalize("NFC", bare)
 
 
 def _terms(words: str) -> list[_Term]:
@@ -177,7 +170,7 @@ def _near_misses(terms: list[_Term], texts: list[str], matches: list[set[_Term]]
     initials = ["".join([word[0] for word in some[:12]]) for some in words]
     near = []
     for term in (term for term in terms if term not in held):
-        if re.match(f"[{_HAN}]", term.text):
+        if re.match(f"[{scripts.IDEOGRAPHS}]", term.text):
             # Simplified and traditional spellings of a word mostly share a character.
             # A common one is in any long text, so only the titles' part counts.
             count = max(sum(each in text[:30] for text in texts) for each in term.text)

@@ -3,6 +3,7 @@
 A number takes in its sign, its decimal part, its groups of digits, a small fraction's other half
 and its power: -5, .5, 12,5, 1,200, 1'200, 1 200, 1/2 and 10^6. A dash after a word or a number is
 no sign (3-5, COVID-19), and a comma in a list or between fields joins nothing (1,2,3).
+An English number in words is whole too: "five million" is not in "thirty-five million".
 
 A script without spaces has no word edges to keep to. Korean glues particles to the ends of its
 words, so only their starts count.
@@ -10,7 +11,7 @@ words, so only their starts count.
 
 import re
 
-from odysseus_web_mcp.excerpts.folding import HANGUL, UNSPACED
+from odysseus_web_mcp.text.scripts import HANGUL, UNSPACED
 
 _MARKS = "\u0300-\u036f\u0590-\u0963\u0966-\u0dff"
 SPACED_LETTER = rf"(?:[^\W{UNSPACED}]|[{_MARKS}])"
@@ -21,6 +22,8 @@ _LAST_LETTER = f"(?![{HANGUL}]){_LETTER}"
 _REST_OF_LETTER = "[\u0300-\u036f\u3099\u309a\u1160-\u11ff]"  # "si" is not "sí"
 _WORD = re.compile(rf"(?!\d)[^\W{UNSPACED}{HANGUL}]+")
 
+_TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
+_UNIT = r"(?:one|two|three|four|five|six|seven|eight|nine)\b"
 _DASH = "[-−–－]"
 _CURRENCY = "[$€£¥₹]"
 _SIGN = rf"(?<![^\W{UNSPACED}])(?<![-.)\]])(?<!\d[%°'\"′″{UNSPACED}]){_DASH}"
@@ -54,6 +57,10 @@ def whole_pattern(phrase: str, is_several_words: bool) -> re.Pattern[str]:
         before.append(rf"{_LETTER}(?<!\\[nrt])")  # in JSON and code, \n is no letter
     if is_several_words and re.match(_LAST_LETTER, phrase[-1]):
         after += [_LAST_LETTER, r"(?<=n)['’]t\b"]  # "can" is not in "can't"
+    if is_several_words and re.match(_UNIT, phrase):
+        before += [rf"{tens}[-\s]" for tens in _TENS]
+    if is_several_words and phrase.endswith(_TENS):
+        after.append(f"-{_UNIT}")
     # With the phrase first, the engine looks for it in linear time.
     behind = "".join(f"(?<!{each}.{{{len(phrase)}}})" for each in before)
     return re.compile(f"{re.escape(phrase)}{behind}(?!{'|'.join(after)})", re.DOTALL)
@@ -84,7 +91,8 @@ class NumberEdges:
         text = self._text
         if at < 1 or not text[at - 1].isdecimal():
             return False
-        if rest := _FROM_COMMA.match(text, at):
+        rest = _FROM_COMMA.match(text, at)
+        if rest:
             before = text[max(0, at - 30) : at]
             first = before[len(before.rstrip("0123456789.,")) :].lstrip(".")
             return bool(_WITH_COMMAS.fullmatch(first + rest[0]))

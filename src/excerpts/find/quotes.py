@@ -1,7 +1,7 @@
 """Finds a phrase in a text, ignoring case, spacing, quote style and Markdown marks.
 
 Text and phrase are folded in the same way, and then it is a plain string search. So the time is
-linear in the text, whatever either holds.
+linear in the text, whatever either holds. A power or a lowered figure may be in either spelling.
 
 A match must keep to the edges of words and numbers (see `edges`); any other is a near miss.
 Three readings are tried, and the first that finds a match or a near miss counts:
@@ -18,7 +18,9 @@ from itertools import islice
 
 from odysseus_web_mcp.excerpts.blocks import Span
 from odysseus_web_mcp.excerpts.find.edges import SPACED_LETTER, NumberEdges, whole_pattern
-from odysseus_web_mcp.excerpts.folding import NOT_ASCII, UNSPACED, CharacterMap, caseless
+from odysseus_web_mcp.excerpts.find.powers import has_power, typed_length, with_typed_powers
+from odysseus_web_mcp.excerpts.folding import NOT_ASCII, CharacterMap, caseless
+from odysseus_web_mcp.text.scripts import UNSPACED
 
 _BLANKED = "\0"  # replaces a Markdown mark, so that offsets don't move
 _QUOTE_MARKS = "\"'‘’‚‛“”„‟«»‹›′″ʼ´「」『』＂＇"
@@ -175,8 +177,11 @@ def _searches(text: str, phrase: str, has_fields: bool) -> Iterator[_Search]:
     )
     tried = None
     for mask in (_without_escapes,) if is_symbol else (_without_marks, _without_escapes):
-        wanted = _folded(mask(bare if is_symbol else phrase)).strip()
-        if wanted and (reading := (mask(text), wanted)) != tried:
+        masked_phrase = mask(bare if is_symbol else phrase)
+        if not _folded(masked_phrase).strip():
+            continue
+        reading = mask(text), masked_phrase
+        if reading != tried:
             yield _folded_search(*reading, has_fields)
             tried = reading
     if phrase:
@@ -187,7 +192,12 @@ def _searches(text: str, phrase: str, has_fields: bool) -> Iterator[_Search]:
             yield from _searches(text, quoted, has_fields)
 
 
-def _folded_search(masked: str, wanted: str, has_fields: bool) -> _Search:
+def _folded_search(masked: str, phrase: str, has_fields: bool) -> _Search:
+    stages: list[_Stage] = []
+    if has_power(phrase):  # only then, since a raised figure is more often a footnote's mark
+        stages.append((masked, typed_length))
+        masked, phrase = with_typed_powers(masked), with_typed_powers(phrase)
+    wanted = _folded(phrase).strip()
     is_several_words = len(wanted.split()) > 1
     any_spacing = is_several_words or bool(_IS_UNSPACED.search(wanted))
     any_dash = "-" in wanted and not wanted.startswith("--") and wanted != "-"
@@ -208,6 +218,7 @@ def _folded_search(masked: str, wanted: str, has_fields: bool) -> _Search:
             has_fields,
             (blanked, lambda part: len(part) - part.count(_BLANKED)),
             (masked, lambda part: len(_fold_characters(part))),
+            *stages,
         )
 
     folded = _folded(masked)

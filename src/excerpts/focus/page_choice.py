@@ -8,9 +8,10 @@ from itertools import accumulate, pairwise
 from odysseus_web_mcp.excerpts.find.quotes import Occurrences
 from odysseus_web_mcp.excerpts.focus.question import read_question
 from odysseus_web_mcp.excerpts.focus.ranking import rank
-from odysseus_web_mcp.excerpts.folding import UNSPACED, fold_each, fold_words
+from odysseus_web_mcp.excerpts.folding import fold_each, fold_words
 from odysseus_web_mcp.messages.documents import UNMAPPED_GLYPHS, PdfPage
 from odysseus_web_mcp.messages.excerpt_jobs import PagesWithPhrase
+from odysseus_web_mcp.text.scripts import UNSPACED
 
 _WORD = re.compile(f"[{UNSPACED}]|[^\\s{UNSPACED}]+")
 _LOOSE_MARKS = re.compile("[ \u02b0-\u02ff]+")  # spaces, and accents that are drawn apart
