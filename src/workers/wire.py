@@ -99,12 +99,30 @@ def _message_type(module: str, name: str) -> type:
         found = vars(importlib.import_module(module)).get(name)
         is_defined_there = isinstance(found, type) and found.__module__ == module
         if is_defined_there and _is_data(cast(type, found)):
-            return cast(type, found)
+            return _sealed(cast(type, found))
     raise BadMessage(f"{module:.80}.{name:.40} is not a message type")
 
 
 def _is_data(kind: type) -> bool:
     return issubclass(kind, tuple | Enum | Exception) or dataclasses.is_dataclass(kind)
+
+
+def _sealed(kind: type) -> type:
+    """A pickle can set attributes on anything that it names: a class, or an enum's member.
+
+    It has to go through `__setstate__` where there is one, and that can't be called on a class.
+    """
+    if not hasattr(kind, "__setstate__"):
+        cast(Any, kind).__setstate__ = _set_fields
+    return kind
+
+
+def _set_fields(message: object, state: Any) -> None:
+    if not dataclasses.is_dataclass(message):
+        raise BadMessage(f"{type(message).__name__} takes no attributes")
+    for fields in state if isinstance(state, tuple) else [state]:  # a pair, if it has slots
+        for name, value in (fields or {}).items():
+            object.__setattr__(message, name, value)
 
 
 class _Reader:

@@ -34,12 +34,37 @@ def test_a_message_survives_being_sliced():
     assert from_a_child(message) == message
 
 
-def test_every_message_dataclass_is_taken_without_being_listed():
+def _message_dataclasses():
     found = pkgutil.walk_packages(messages.__path__, f"{messages.__name__}.")
     modules = [importlib.import_module(module.name) for module in found]
     kinds = {v for m in modules for v in vars(m).values() if dataclasses.is_dataclass(v)}
-    kinds = [kind for kind in kinds if isinstance(kind, type)]
+    return [kind for kind in kinds if isinstance(kind, type)]
+
+
+def test_every_message_dataclass_is_taken_without_being_listed():
+    kinds = _message_dataclasses()
     assert kinds and [unpack(naming(k.__module__, k.__name__)) for k in kinds] == kinds
+
+
+def _setting_an_attribute(target):
+    """`target` is the start of a pickle, which leaves one object on the stack."""
+    state = pickle.NONE + pickle.EMPTY_DICT + _text("planted") + pickle.NEWTRUE + pickle.SETITEM
+    return memoryview(target + state + pickle.TUPLE2 + pickle.BUILD + pickle.STOP)
+
+
+def test_a_child_cannot_change_a_message_class():
+    kinds = [*_message_dataclasses(), Link, Kind, Failure, WorkerBug, NavigationFailed, Finished]
+    for kind in kinds:
+        with pytest.raises(BadMessage):
+            unpack(_setting_an_attribute(bytes(naming(kind.__module__, kind.__name__))[:-1]))
+        assert not hasattr(kind, "planted")
+
+
+def test_a_child_cannot_change_an_enums_member():
+    member = bytes(naming(Kind.__module__, "Kind"))[:-1] + _text("pdf") + pickle.TUPLE1
+    with pytest.raises(BadMessage, match="takes no attributes"):
+        unpack(_setting_an_attribute(member + pickle.REDUCE))
+    assert not hasattr(Kind.PDF, "planted")
 
 
 def test_failures_arrive_whole():
