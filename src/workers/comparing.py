@@ -10,6 +10,7 @@ from odysseus_web_mcp.excerpts.views import unshown
 from odysseus_web_mcp.excerpts.views.diff import diff
 from odysseus_web_mcp.excerpts.views.unshown import Part
 from odysseus_web_mcp.extract.data.base64_data import left_out_data
+from odysseus_web_mcp.extract.data.feeds import second_summaries
 from odysseus_web_mcp.messages.documents import Kind
 from odysseus_web_mcp.messages.excerpt_jobs import Compare, Copy
 from odysseus_web_mcp.text.charset import decode_as
@@ -33,6 +34,10 @@ def _parts(copy: Copy, is_text_same: bool) -> Iterator[Part]:
     yield from unshown.link_parts(links, is_text_same)
     if copy.whole_text:
         yield from unshown.entry_parts(copy.text, copy.whole_text)
+    if copy.kind is Kind.FEED:
+        for title, short, whole in second_summaries(decode_as(copy.body, copy.encoding)):
+            # A change in the part that is shown gives another name, so it is not reported twice.
+            yield f"In the summary of {title}: {short if copy.whole_text else ''}".rstrip(), whole
     if copy.body:
         name = "Base64 data:" if copy.encoding else "Pictures:"
         yield name, ""  # so that a first picture is a change too

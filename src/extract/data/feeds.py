@@ -119,6 +119,14 @@ def read_feed(source: str, url: str) -> Document | None:
     return as_cut(document) if is_cut else document
 
 
+def second_summaries(source: str) -> Iterator[tuple[str, str, str]]:
+    """The title, short summary and whole summary of each entry whose content hides that summary."""
+    for entry in _parse(source, "")[1:]:
+        if entry.first("content"):
+            title, summary = _field_text(entry.first("title")), entry.first("summary")
+            yield title, _field_text(summary, _LONGEST_SUMMARY), _field_text(summary, _LONGEST_TEXT)
+
+
 def _listing(
     feed: _Entry,
     entries: list[_Entry],

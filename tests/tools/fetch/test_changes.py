@@ -105,6 +105,10 @@ def feed(end, query=""):
     return f"<rss><channel><title>News</title><item>{entry}</item></channel></rss>"
 
 
+def feed_with_content(end):
+    return feed(end).replace("</item>", "<content:encoded>High at six.</content:encoded></item>")
+
+
 def blob(seed):
     return json.dumps({"logo": base64.b64encode(random.Random(seed).randbytes(900)).decode()})
 
@@ -119,6 +123,7 @@ def scan(stream):
         (linking("/v1"), linking("/v2"), "text/html", "+ Nemo <http://site.example/v2>"),
         (linking("/?v=1"), linking("/?v=2").replace("The crew", "Hands"), "text/html", "?v=2>"),
         (feed("Open."), feed("Shut."), "application/rss+xml", "- Open.\n+ Shut."),
+        (feed_with_content("Open."), feed_with_content("Shut."), "", "- Open.\n+ Shut."),
         (feed(ESCAPED_LINK % 1), feed(ESCAPED_LINK % 2), "application/rss+xml", "+ </v2>"),
         (blob(1), blob(2), "application/json", '+ after {"logo": ": 1200 bytes'),
         (scan(IMAGE_STREAM), scan(IMAGE_STREAM.replace(b"abcd", b"abzz")), "", "+ page 2: "),
