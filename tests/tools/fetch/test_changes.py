@@ -129,7 +129,7 @@ def scan(stream):
         (scan(IMAGE_STREAM), scan(IMAGE_STREAM.replace(b"abcd", b"abzz")), "", "+ page 2: "),
         (scan(b"9 9 50 50 re f"), scan(b"9 9 50 90 re f"), "", "+ page 2: "),
     ],
-    ids=["link", "link and text", "feed", "link in a feed", "base64", "scan", "drawing"],
+    ids=["link", "link and text", "feed", "summary", "link in a feed", "base64", "scan", "drawing"],
 )
 async def test_a_change_behind_the_shown_text_is_named(sim, before, after, content_type, said):
     reply = await compare(sim, before, after, content_type or "application/pdf")
