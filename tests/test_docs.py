@@ -32,10 +32,23 @@ def read(name):
     return (ROOT / name).read_text("utf-8")
 
 
+def section(heading):
+    pattern = rf"^#+ {heading}\n(.*?)(?=^#|\Z)"
+    return re.search(pattern, read("docs/REFERENCE.md"), re.M | re.S)[1]
+
+
 def table(heading):
     """The rows under a heading of the reference, by the name in their first cell."""
-    section = re.search(rf"^#+ {heading}\n(.*?)(?=^#|\Z)", read("docs/REFERENCE.md"), re.M | re.S)
-    return dict(re.findall(r"^\| `([^`]+)` \|(.*)$", section[1], re.M))
+    return dict(re.findall(r"^\| `([^`]+)` \|(.*)$", section(heading), re.M))
+
+
+def prose(page):
+    return re.sub(r"```.*?```", "", page.read_text("utf-8"), flags=re.S)
+
+
+def fragments(page):
+    headings = re.findall(r"^#+ (.*)", prose(page), re.M)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
 
 
 @pytest.mark.parametrize(("heading", "tool"), [("Search", SEARCH), ("Fetch", FETCH)])
@@ -79,8 +92,9 @@ def test_settings_and_their_defaults():
     rows = table("Settings")
     urls = {f"WEB_MCP_{name.upper()}_URL" for name in PROVIDERS}
     urls |= {f"WEB_MCP_{name.upper()}_API_URL" for name in APIS}
-    assert all(f"`{name.upper()}`" in read("docs/SITES.md") for name in APIS)
-    assert {name for name in rows if "<" not in name} == set(setting_names({})[0]) - urls
+    base_urls = set(re.findall(r"`(\w+)`", section("Base URLs")))
+    assert base_urls <= urls
+    assert rows.keys() | base_urls == set(setting_names({})[0])
     stated = {name: re.search(r"\| `([^`]+)` \|$", row) for name, row in rows.items()}
     in_reference = {name: default[1] for name, default in stated.items() if default}
     in_example = dict(re.findall(r"^#(\w+)=(.*)$", read(".env.example"), re.M))
@@ -96,11 +110,28 @@ def test_commands():
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_and_named_tests_exist(page):
-    text = re.sub(r"```.*?```", "", page.read_text("utf-8"), flags=re.S)
-    for target in re.findall(r"\]\((?!https?:)([\w./-]+)[)#]", re.sub(r"`[^`]*`", "", text)):
-        assert (page.parent / target).exists(), target
+    text = prose(page)
+    links = re.findall(r"\]\((?!https?:)([\w./-]*)#?([\w-]*)\)", re.sub(r"`[^`]*`", "", text))
+    for path, fragment in links:
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not fragment or fragment in fragments(target), (path, fragment)
     for file, name in re.findall(r"`([\w/]+\.py)::(\w+)`", text):
         assert f"def {name}(" in read(f"tests/{file}")
+
+
+def test_pages_that_the_code_names_exist():
+    for file in [ROOT / ".env.example", *ROOT.glob("src/**/*.py"), *PAGES]:
+        for name in re.findall(r"\bdocs/[A-Z_]+\.md", file.read_text("utf-8")):
+            assert (ROOT / name).exists(), (file, name)
+
+
+def test_the_manual_is_short():
+    assert sum(len(page.read_text("utf-8").split()) for page in PAGES) < 15_000
+
+
+def test_every_provider_has_its_row():
+    assert set(re.findall(r"^\| `(\w+)` \|", read("docs/SEARCH.md"), re.M)) == set(PROVIDERS)
 
 
 def test_the_module_map():

@@ -104,5 +104,5 @@ async def _browser(system: System) -> Check:
         return Check("browser", "fail", failure.message)
     if reason := launched.unsandboxed_because:
         detail = f"Chromium {launched.version} starts without its sandbox: {reason}."
-        return Check("browser", "warn", f"{detail} See docs/BROWSER.md.")
+        return Check("browser", "warn", f"{detail} See docs/INSTALL.md.")
     return Check("browser", "ok", f"Chromium {launched.version}, sandboxed")
