@@ -36,6 +36,8 @@ def may_hold_secret(url: Url) -> bool:
     for name, value in parse_qsl(query, keep_blank_values=True):
         if not (_PAGE_PARAMETER.fullmatch(name) and re.fullmatch(r"[\w .-]+", value)):
             return True
+        if len(name) == 1 and not value.isdecimal():  # t may be a topic's number, or a token
+            return True
         if _has_odd_word(value, most_runs=1):
             return True
     return _has_odd_word(f"{url.host} {path}", _MOST_RUNS)

@@ -13,6 +13,7 @@ from tests.support.world import Response
         "/f?page=2&unheard_of=word",
         "/f?id=9f8e7d",
         "/f?9f8e7d",
+        "/f?t=qzhwkfmb",
         "/f?p=1;token=x",
         "/f?u=https%3A%2F%2Fb.example%2F%3Ftoken%3Dx",
         "/cart;jsessionid=AB",
