@@ -8,7 +8,11 @@ import re
 
 # The "(" that would make a link, or tildes that would strike. Backslashes typed among them are
 # escaped too, so that `unescape` is exact.
-_FALSE_MARK = re.compile(r"(?<=\])\\*+\(|(?<!\\)(?:\\*+~){2,}+")
+_TILDES = re.compile(r"(?<!\\)(?:\\*+~){2,}+")
+_FALSE_MARK = re.compile(rf"(?<=\])\\*+\(|{_TILDES.pattern}")
+# Our code spans have no space just inside single backticks, so a page's lone one opens none.
+CODE_SPAN = r"(?<!`)(?:`(?! )[^`\n]++(?<! )`|(?P<ticks>`{2,20}+)(?!`).+?(?<!`)(?P=ticks))(?!`)"
+_FALSE_ADDRESS = re.compile(CODE_SPAN + r"|(?P<mark>(?<=\])\((?=<?(?:https?:|//)))", re.IGNORECASE)
 # A heading, a fence, a table row or a page line, also after typed list or quote marks.
 _FALSE_LINE = re.compile(
     r"^[ \t]*+(?:(?:[>*+-] |\d{1,9}[.)] ){0,8}"
@@ -25,7 +29,26 @@ def escape(text: str) -> str:
     """Words that hold no link and nothing struck."""
     if "~" not in text and "](" not in text and "]\\" not in text:
         return text
-    return _FALSE_MARK.sub(lambda mark: "\\" + "\\".join(mark[0]), text)
+    return _FALSE_MARK.sub(_backslashed, text)
+
+
+def escape_tildes(text: str) -> str:
+    """Half of `escape`, for a web page, whose words arrive in pieces. See `escape_addresses`."""
+    return _TILDES.sub(_backslashed, text) if "~" in text else text
+
+
+def escape_addresses(block: str) -> str:
+    """The other half, for a finished block. `E[X](t)` stays, since it may be a formula's TeX."""
+    return escape_matches(_FALSE_ADDRESS, block) if "](" in block else block
+
+
+def escape_matches(pattern: re.Pattern[str], text: str) -> str:
+    """Escapes each match of the group `mark`. What else the pattern matches is passed over."""
+    return pattern.sub(lambda found: "\\" + found[0] if found["mark"] else found[0], text)
+
+
+def _backslashed(mark: re.Match[str]) -> str:
+    return "\\" + "\\".join(mark[0])
 
 
 def unescape(text: str) -> str:

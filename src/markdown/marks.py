@@ -54,7 +54,8 @@ def struck(text: str, before: str = "") -> str:
     inner = words.replace("~~", "")
     if inner.startswith("~"):  # three in a row would open a fence
         inner = "\\" + inner
-    return text.replace(words, f"~~{inner}~~") if inner else text
+    gap = " " if before.endswith("~") else ""
+    return text.replace(words, f"{gap}~~{inner}~~") if inner else text
 
 
 def code_span(text: str, before: str = "") -> str:

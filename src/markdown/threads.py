@@ -24,6 +24,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
+from odysseus_web_mcp.markdown.fences import find_fences
 from odysseus_web_mcp.markdown.writer import Writer
 from odysseus_web_mcp.messages.documents import Text
 from odysseus_web_mcp.text.clipping import abridge
@@ -34,8 +35,6 @@ _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d(?=[T ]\d)")
 _LINK_OR_TAG = re.compile(r"(?<=\])(?=\[)|(?=<)")
 _HEADING = re.compile(r"([ \t]*)(#{1,6})(?=\s|$)")
 _UNDERLINE = re.compile(r" {0,3}(?:=+|-+)\s*")
-_FENCE = re.compile(r"([ \t]*(?:(?:[-*+]|\d{1,9}[.)]) +|> ?){0,4})(`{3,}+(?!.*`)|~{3,})")
-_CLOSING_FENCE = re.compile(r"[ \t>]*(`{3,}|~{3,})\s*")
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,8 +81,8 @@ def write_thread(title: str, posts: Sequence[Post], intro: Text | None = None) -
     The link numbers in each body's `link_spots` are kept, so they must index one list of links.
     """
     out = Writer(reserved=[fragment for post in posts for fragment in post.fragments])
-    if title := abridge(title):
-        out.heading(1, title, ("top",))
+    if abridge(title):
+        out.heading(1, abridge(title), ("top",))
     if intro:
         out.add(contained(intro))
     ancestors: list[Post] = []
@@ -111,21 +110,22 @@ def contained(body: Text) -> Text:
 
 def _edits(body: Text) -> Iterator[Edit]:
     levels = {at.offset: at.level for at in body.headings if not _SEPARATOR.search(at.text)}
-    fence: re.Match[str] | None = None
+    content = body.content.rstrip()
+    fences = list(find_fences(content))[::-1]  # the next one is last
     end, above = 0, ""  # `above` is what the previous line was: "text", "title" or neither
-    for line in body.content.rstrip().splitlines(keepends=True):
+    for line in content.splitlines(keepends=True):
         start, end, previous, above = end, end + len(line), above, ""
+        while fences and fences[-1].end < start:
+            fences.pop()
+        in_code = bool(fences) and fences[-1].start <= start
         heading = _HEADING.match(line)
         marks, level = (start + heading.start(2), len(heading[2])) if heading else (start, 0)
         # Markdown readers differ on where an odd fence ends, so the first two apply in code too.
         if level > 1 and _SEPARATOR.search(line):
             yield marks, marks, "\\"
-        elif heading and (marks in levels or not (fence or heading[1].expandtabs(4)[3:])):
+        elif heading and (marks in levels or not (in_code or heading[1].expandtabs(4)[3:])):
             yield marks, marks + level, "#" * body_level(level)
-        elif fence:
-            if (closing := _CLOSING_FENCE.fullmatch(line)) and closing[1].startswith(fence[2]):
-                fence = None
-        elif fence := _FENCE.match(line):
+        elif in_code:
             pass
         elif previous and _UNDERLINE.fullmatch(line):
             yield (start, end, "") if previous == "title" else (start, start, "\n")
@@ -134,10 +134,11 @@ def _edits(body: Text) -> Iterator[Edit]:
             above = "title"
         elif line.strip():
             above = "text"
-    if fence:
-        indent = re.sub(r"[^>\t]", " ", fence[1])
+    if fences and fences[-1].code_end == len(content):
+        before = fences[-1].indent
+        indent = re.sub(r"[^>\t]", " ", before)
         # Four spaces close a fence inside a list item, and can't open a new one outside it.
-        yield end, end, f"\n{indent.ljust(4) if fence[1].strip('> ') else indent}{fence[2]}"
+        yield end, end, f"\n{indent.ljust(4) if before.strip('> ') else indent}{fences[-1].marks}"
 
 
 def heading_label(text: str, longest: int = 200) -> str:

@@ -28,7 +28,7 @@ class Writer:
     def heading(self, level: int, text: str, fragments: Sequence[str] = ()) -> None:
         """The first of `fragments` is the one that an outline shows."""
         first, *others = fragments or [slug(text) or "section"]
-        self._note_heading(Heading(level, text, first, 0), first in self._anchors)
+        self._note_heading(Heading(level, escape(text), first, 0), first in self._anchors)
         for fragment in others:
             self._anchors.setdefault(fragment, self._offset)
         self._append(f"{'#' * level} {escape(text)}")

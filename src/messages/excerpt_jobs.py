@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from odysseus_web_mcp.messages.documents import Document, Heading, Kind, Link, PdfPage, Text
+from odysseus_web_mcp.messages.documents import Heading, Kind, Link, PdfPage, Text
 from odysseus_web_mcp.messages.requests import Job, Reply
 
 
@@ -79,13 +79,6 @@ class OnBody(Job[Reply]):
 @dataclass(frozen=True, slots=True)
 class Decode(OnBody[str]):
     pass
-
-
-@dataclass(frozen=True, slots=True)
-class ReadLinked(OnBody[Document]):
-    """Reads an HTML source again, with its links inline."""
-
-    url: str
 
 
 @dataclass(frozen=True, slots=True)

@@ -67,7 +67,11 @@ def encode_evidence(evidence: Evidence) -> bytes:
             "links": document.links,
             "main": _encode_text(document.main),
             "full": document.full and _encode_text(document.full),
-            **{name: value for name in _OPTIONAL_FIELDS if (value := getattr(document, name))},
+            **{
+                name: getattr(document, name)
+                for name in _OPTIONAL_FIELDS
+                if getattr(document, name)
+            },
         }
     )
 

@@ -11,7 +11,6 @@ from odysseus_web_mcp.excerpts.sections import section_end
 from odysseus_web_mcp.excerpts.views.inline_links import inline_links
 from odysseus_web_mcp.excerpts.views.link_search import links_with_phrase, rank_links
 from odysseus_web_mcp.excerpts.views.listings import headings_in, list_headings, list_links
-from odysseus_web_mcp.extract.html.page import read_linked
 from odysseus_web_mcp.messages import excerpt_jobs as jobs
 from odysseus_web_mcp.messages.requests import Find, Focus, Job, TopPassages
 from odysseus_web_mcp.text.charset import decode_as
@@ -52,8 +51,6 @@ def _make_view(job: Job[object]) -> object:
             return json_outline(job.text, job.pointer)
         case jobs.Compare():
             return compare(job)
-        case jobs.ReadLinked():
-            return read_linked(decode_as(job.body, job.encoding), job.url)
         case jobs.Decode():
             return decode_as(job.body, job.encoding)
         case jobs.FindSectionEnd():

@@ -54,7 +54,8 @@ def read_site(job: ReadSite) -> SiteStep:
 
 def _pauses(api: Api, job: ReadSite) -> Iterator[tuple[str, Pause]]:
     for request in job.newest:
-        if api.pause and (pause := api.pause(Json.parse(job.replies[request].body))):
+        pause = api.pause(Json.parse(job.replies[request].body)) if api.pause else None
+        if pause:
             yield request, pause
 
 
@@ -77,7 +78,8 @@ class _Converter:
         top.add(contained(self._text(" · ".join(filter(None, draft.facts)), Markup.HTML)))
         for section in draft.sections:
             text = self._text(section.source, section.markup, section.base_url)
-            if heading := heading_label(section.heading):
+            heading = heading_label(section.heading)
+            if heading:
                 top.heading(2, heading, (section.fragment or slug(heading),))
                 top.add(contained(text))
             else:

@@ -1,41 +1,31 @@
 """Writes links as Markdown, so that a page's own text can never close one or forge another."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Sequence
 from urllib.parse import quote
 
+from odysseus_web_mcp.markdown import marks
+from odysseus_web_mcp.markdown.escapes import CODE_SPAN, escape_matches
+from odysseus_web_mcp.markdown.fences import find_fences, lines_outside_code
 from odysseus_web_mcp.messages.documents import Link, Text
 from odysseus_web_mcp.text.characters import is_clean
-from odysseus_web_mcp.text.edits import edited
+from odysseus_web_mcp.text.edits import Edit, edited
 
-_AFTER_ANGLE_A_LINK = r"[\w+.-]+:|[^\s<>@]+@|[aA]\s"  # <https://…>, <me@…> or <a href=…>
-_SAFE_LABEL = re.compile(
-    rf"(?:[^\[\]\\`<]|\[[^\[\]\\`<]*+\](?![(:\[])|`[^\[\]`]*+`|<(?!{_AFTER_ANGLE_A_LINK}))*+"
-)
-_SAFE_URL = re.compile(r"(?:[^()\s\\]|(?<!\])\([^()\s\\]*+\))*+")
-_LABEL_MARK = re.compile(r"[\[\]\\`<]|(?<=\])\(")
-_URL_MARK = re.compile(r"[()\s\\]")
 _UNSAFE_IN_FRAGMENT = frozenset(' []()<>",%#\\`')
-_FALSE_LINK = re.compile(r"(?<=\])(?=\()")
+# A lone backtick would pair with a later one, and make code of the link between them.
+_BESIDE_LINK = re.compile(CODE_SPAN + r"|(?P<mark>(?<=\])[(:]|(?<!\\)`)")
+_INSIDE_LINK = re.compile(CODE_SPAN + r"|\\[\\(|~<]|(?P<mark>[\[\]\\`])")
+_BRACKETED = re.compile(r"\[[^\[\]\\`]+\]")  # such as "[1]" or "[Embedded: a map]"
 _PAGE_BREAK = re.compile(r"\n+\[Page \d+\]\n|\n*\Z")
 _PARAGRAPH_BREAK = re.compile(r"(?: \|)?(?:\n|\Z)")
+_LINE_BREAK = re.compile(r"\n[\s>]*")
 _REACH = 20_000  # how far from its recorded place a link's text is looked for
-
-
-def escape_label(text: str) -> str:
-    """Text such as "[1]" is harmless, and stays as it is."""
-    return text if _SAFE_LABEL.fullmatch(text) else _LABEL_MARK.sub(r"\\\g<0>", text)
 
 
 def escape_outline_label(text: str) -> str:
     """An outline's line ends in `(#fragment …)`, so its label may hold no link and no such mark."""
     return text.replace("](", "]\\(").replace("(#", "(\\#")
-
-
-def escape_url(url: str) -> str:
-    if _SAFE_URL.fullmatch(url):
-        return url
-    return _URL_MARK.sub(lambda mark: quote(mark[0]), url)
 
 
 def as_fragment(name: str) -> str:
@@ -50,40 +40,78 @@ def as_fragment(name: str) -> str:
 
 
 def markdown_link(link: Link) -> str:
-    url = escape_url(link.url)
-    return f"[{escape_label(link.text)}]({url})" if link.text else url
+    return marks.link(link.text, link.url)
 
 
 def inline_links(text: Text, links: Sequence[Link]) -> Text:
-    """For a document that records only where its links are, such as a PDF.
+    """The text with each link around its own words. Fenced code stays as it is.
 
-    A link goes around its own words. If those aren't found it goes at the end of its line, or in a
-    PDF at the end of its page. One whose address is already written there is left alone.
+    A PDF, and a page that an older release stored, records only where a link starts. Its words
+    are then looked for. Failing that it goes at the end of its line, or in a PDF of its page.
+    Such a link is left alone if its address is already written there.
     """
     content = text.content
-    region_end = _PAGE_BREAK if content.startswith("[Page ") else _PARAGRAPH_BREAK
-    edits: list[tuple[int, int, str]] = []
-    written: set[int] = set()  # the "(" of each link that the text already has
-    for offset, number in text.link_spots:
+    is_paged = content.startswith("[Page ")
+    fences = [(fence.start, fence.end) for fence in find_fences(content)]
+    code, false_marks = _code_and_marks(content)
+    edits: list[Edit] = []
+    for start, end, number in text.link_spans():
         link = links[number]
-        stop = region_end.search(content, offset, offset + _REACH)
-        end = stop.start() if stop else offset
-        spellings = (link.url, escape_url(link.url))
-        if (at := max(content.find(url, offset, end) for url in spellings)) >= 0:
-            written.add(at - 1)
+        if _span_at(fences, start):
             continue
-        first = content.find("\n", offset, end) + 1 if region_end is _PAGE_BREAK else offset
-        words = r"\s+".join(map(re.escape, link.text.split()[:50]))
-        found = words and re.compile(words).search(content, max(first, offset), end)
-        if found and not any(a < found.end() and found.start() < b for a, b, _ in edits[-100:]):
-            edits.append((*found.span(), markdown_link(link)))
-        else:
-            edits.append((end, end, " " + markdown_link(Link(link.url, link.text or "link"))))
-    false_links = (found.start() for found in _FALSE_LINK.finditer(content))
-    edits += [(offset, offset, "\\") for offset in false_links if offset not in written]
-    edits.sort()
+        if start == end:
+            stop = (_PAGE_BREAK if is_paged else _PARAGRAPH_BREAK).search(
+                content, start, start + _REACH
+            )
+            end = stop.start() if stop else start
+            written = max(
+                content.find(url, start, end) for url in (link.url, marks.escape_url(link.url))
+            )
+            if written >= 0:
+                false_marks -= {written - 1, written - 2}  # the "(" or ":" before it
+                continue
+            if is_paged:
+                start = max(start, content.find("\n", start, end) + 1)
+            words = r"\s+".join(map(re.escape, link.text.split()[:50]))
+            found = re.compile(words).search(content, start, end) if words else None
+            if not found or _span_at(fences, found.start()) or _overlaps(edits, *found.span()):
+                edits.append((end, end, " " + marks.link(link.text or "link", link.url)))
+                continue
+            start, end = found.span()
+        start = (_span_at(code, start) or (start, end))[0]
+        end = (_span_at(code, end - 1) or (start, end))[1]
+        false_marks.difference_update(range(start, end))
+        edits.append((start, end, _as_link(content, start, end, link.url)))
+    edits += [(offset, offset, "\\") for offset in false_marks]
+    return edited(text, sorted(edits))
+
+
+def _as_link(content: str, start: int, end: int, url: str) -> str:
+    label = _LINE_BREAK.sub(" ", content[start:end])
+    if not _BRACKETED.fullmatch(label):
+        label = f"[{escape_matches(_INSIDE_LINK, label)}]"
     # After "!" a link would be an image, and after a backslash it would lose its bracket.
-    for at, (start, end, new) in enumerate(edits):
-        if new.startswith("[") and content.endswith(("!", "\\"), 0, start):
-            edits[at] = (start, end, f" {new}")
-    return edited(text, edits)
+    gap = " " if content.endswith(("!", "\\"), 0, start) else ""
+    return f"{gap}{label}({marks.escape_url(url)})"
+
+
+def _code_and_marks(content: str) -> tuple[list[tuple[int, int]], set[int]]:
+    """The code spans, and the characters outside code that could make or break a link."""
+    code, false_marks = [], set()
+    for offset, line in lines_outside_code(content):
+        if "`" in line or "]" in line:
+            for found in _BESIDE_LINK.finditer(line):
+                if found["mark"]:
+                    false_marks.add(offset + found.start())
+                else:
+                    code.append((offset + found.start(), offset + found.end()))
+    return code, false_marks
+
+
+def _span_at(spans: Sequence[tuple[int, int]], offset: int) -> tuple[int, int] | None:
+    index = bisect_right(spans, offset, key=lambda span: span[0]) - 1
+    return spans[index] if index >= 0 and offset < spans[index][1] else None
+
+
+def _overlaps(edits: Sequence[Edit], start: int, end: int) -> bool:
+    return any(left < end and start < right for left, right, _ in edits[-100:])

@@ -21,6 +21,7 @@ from odysseus_web_mcp.extract.html.walk.parsing import parse
 from odysseus_web_mcp.extract.html.walk.streaming import awaiting_reveal, swap_in_segments
 from odysseus_web_mcp.extract.html.walk.visibility import Visibility
 from odysseus_web_mcp.extract.html.walk.walk import cut_into_blocks
+from odysseus_web_mcp.markdown.escapes import unescape
 from odysseus_web_mcp.messages.documents import Document, Kind, Quality
 from odysseus_web_mcp.text.characters import weight
 from odysseus_web_mcp.text.urls import web_url
@@ -72,23 +73,18 @@ def survey(source: str, url: str) -> Survey:
     return Survey(layout, metadata, base, obstacle, embeds, next_page, refresh, small_tree)
 
 
-def read_html(source: str, url: str, model: Model | None = None, linked: bool = False) -> Document:
+def read_html(source: str, url: str, model: Model | None = None) -> Document:
     """Raises Failure if the markup is nested too deeply to parse in reasonable time."""
     was_enabled = gc.isenabled()
     gc.disable()  # blocks form no reference cycles, so collecting would only cost time
     try:
-        return _document(survey(source, url), url, model or packaged_model(), linked)
+        return _document(survey(source, url), url, model or packaged_model())
     finally:
         if was_enabled:
             gc.enable()
 
 
-def read_linked(source: str, url: str) -> Document:
-    """As `read_html`, but the main text has its links inline, as `[text](url)`."""
-    return read_html(source, url, linked=True)
-
-
-def _document(page: Survey, url: str, model: Model, linked: bool) -> Document:
+def _document(page: Survey, url: str, model: Model) -> Document:
     layout, metadata, obstacle = page.layout, page.metadata, page.obstacle
     kept, left_out = choose(layout, metadata, model)
     stated = missing_blocks(metadata.linked_data, layout, kept)
@@ -101,14 +97,17 @@ def _document(page: Survey, url: str, model: Model, linked: bool) -> Document:
         obstacle = quality.judge_main(page.tree, layout, kept, metadata, obstacle)
     page_links, link_of = links.resolve_links(layout, page.base, url)
     fragments = markdown.heading_fragments(layout)
-    main = markdown.write(layout, kept, fragments, link_of, page_links if linked else ())
+    main = markdown.write(layout, kept, fragments, link_of)
     full = None
     shortened = [block for block in layout.blocks if block.whole_text]
     for block in shortened:
         block.text = block.whole_text
     if shortened or len(kept) < len(layout.blocks):
-        full = markdown.write(layout, range(len(layout.blocks)), fragments, link_of)
-    if offer := metadata.is_for_sale and describe_offer(metadata.offer, main.content):
+        full = markdown.write(
+            layout, range(len(layout.blocks)), fragments, link_of, with_link_ends=False
+        )
+    offer = describe_offer(metadata.offer, main.content) if metadata.is_for_sale else ""
+    if offer:
         main, full = add_line(main, offer), full and add_line(full, offer)
     whole = (full or main).content
     verdict = obstacle or quality.judge_amount(main.content, whole, page.embeds, left_out)
@@ -119,7 +118,7 @@ def _document(page: Survey, url: str, model: Model, linked: bool) -> Document:
         quality=verdict.quality,
         main=main,
         full=full,
-        title=metadata.title or first_heading,
+        title=metadata.title or unescape(first_heading),
         author=metadata.author or author,
         published=metadata.published or published,
         links=page_links,

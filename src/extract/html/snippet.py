@@ -6,6 +6,7 @@ from odysseus_web_mcp.extract.html.walk.blocks import join_blocks
 from odysseus_web_mcp.extract.html.walk.parsing import parse
 from odysseus_web_mcp.extract.html.walk.visibility import Visibility
 from odysseus_web_mcp.extract.html.walk.walk import cut_into_blocks
+from odysseus_web_mcp.markdown.escapes import unescape
 from odysseus_web_mcp.messages.documents import Document, Kind, Quality
 from odysseus_web_mcp.messages.failures import Failure
 
@@ -23,6 +24,6 @@ def visible_line(source: str) -> str:
     """Its visible text on one line, without the marks of blocks. "" if it is nested too deeply."""
     try:
         tree = parse(f"<!doctype html><body>{source}")
-        return join_blocks(cut_into_blocks(tree, Visibility(tree)).blocks)[0]
+        return unescape(join_blocks(cut_into_blocks(tree, Visibility(tree)).blocks)[0])
     except Failure:
         return ""

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise
 
-from odysseus_web_mcp.extract.html.elements.inline import subscript, superscript
 from odysseus_web_mcp.extract.inline_marks import escape_inline
 from odysseus_web_mcp.extract.pdf.geometry import Line, Word, group_columns, union
 from odysseus_web_mcp.extract.pdf.layout.direction import RIGHT_TO_LEFT
 from odysseus_web_mcp.extract.pdf.text import clean_characters, join_split_word
+from odysseus_web_mcp.markdown.marks import lowered, raised
 
 _STRIKE = "\x01"  # stands for our "~~" until the file's own are escaped; clean text never has it
 _CONTENTS_ENTRY = re.compile(r"\.\.\. ?(?:\d+|[ivxlc]+)$")
@@ -48,7 +48,7 @@ def _write_line(line: Line) -> str:
         for level, group in groupby(stretch, lambda piece: piece[1]):
             part = "".join(piece[0] for piece in group)
             if level:
-                part = (superscript if level > 0 else subscript)(part, (written[-20:] + text)[-20:])
+                part = (raised if level > 0 else lowered)(part, (written[-20:] + text)[-20:])
             elif after_script and part[:1].isalnum() and part[:1].isascii():
                 part = " " + part
             after_script = bool(level) and part[:1] in ("^", "_")

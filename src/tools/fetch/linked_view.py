@@ -4,21 +4,13 @@ from dataclasses import replace
 
 from odysseus_web_mcp.actors.system import System
 from odysseus_web_mcp.messages.documents import Kind
-from odysseus_web_mcp.messages.excerpt_jobs import InlineLinks, ReadLinked
-from odysseus_web_mcp.messages.requests import LoadBody
+from odysseus_web_mcp.messages.excerpt_jobs import InlineLinks
 from odysseus_web_mcp.tools.fetch.source import Source
 
 
 async def put_links_inline(system: System, source: Source, deadline: float) -> None:
     """Replaces the main text that `source` shows. Markdown has its links inline already."""
-    evidence = source.fetched.kept.evidence
     if not source.text.link_spots or source.document.kind is Kind.MARKDOWN:
-        return
-    if source.document.kind is Kind.HTML and not source.document.via:
-        body = await system.store.ask(LoadBody(source.fetched.kept.id))
-        job = ReadLinked(deadline, body, source.document.encoding, evidence.final_url)
-        linked = await system.extract.ask(job)
-        source.show(linked.main, linked.links)
         return
     text, pdf = source.text, source.pdf
     if pdf:  # as anchors, the pages' offsets move with the text

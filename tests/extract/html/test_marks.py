@@ -1,15 +1,23 @@
 """A page's text can't pass for our marks, and links can be written inline."""
 
+from dataclasses import replace
+
 import pyromark
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from odysseus_web_mcp.extract.html.page import read_linked
+from odysseus_web_mcp.excerpts.views.inline_links import inline_links
+from odysseus_web_mcp.extract.html.page import read_html
 from tests.extract.html.pages import PROSE, URL, markdown, templated
 from tests.extract.html.test_hostile import check_places
 from tests.extract.html.test_markdown import cases
 
 SITE = "https://example.com"
+
+
+def read_linked(html, url):
+    document = read_html(html, url)
+    return replace(document, main=inline_links(document.main, document.links))
 
 
 @cases(
@@ -34,12 +42,12 @@ def test_false_marks_are_escaped(html, expected):
     code=('<p>Use <code><a href="/x">f</a>()</code>', f"Use [`f()`]({SITE}/x)"),
     marks_inside=('<p><a href="/x">the <code>f</code> call</a>', f"[the `f` call]({SITE}/x)"),
     heading=('<h2><a href="/x">Use</a></h2>', f"## [Use]({SITE}/x)"),
-    item=('<ul><li>a<br><a href="/x_(y)">b</a>', f"- a\n  [b]({SITE}/x_%28y%29)"),
+    item=('<ul><li>a<br><a href="/x_(y)">b</a>', f"- a\n  [b]({SITE}/x_(y))"),
     cell=('<table><tr><th>A<th><a href="/x">B</a>', f"| A | [B]({SITE}/x) |\n| --- | --- |"),
     same_page=('<p><a href="#top">Top</a> <a href="/x">b</a>', f"Top [b]({SITE}/x)"),
     forged=('<p><a href="/x">a](/evil) [b</a> [c](/d)', f"[a\\](/evil) \\[b]({SITE}/x) [c]\\(/d)"),
     listing=('<pre><a href="/x">f</a>()</pre>', "```\nf()\n```"),
-    embed=('<p>a</p><iframe src="/x"></iframe>', f"a\n\n[Embedded]({SITE}/x)"),
+    embed=('<p>a</p><iframe src="/x"></iframe>', f"a\n\n[Embedded: /x]({SITE}/x)"),
 )
 def test_links_inline(html, expected):
     assert read_linked(html, URL).main.content == expected
@@ -80,3 +88,27 @@ def test_a_link_among_backticks_stays_a_link(html, expected):
     text = read_linked(f"<p>{html}", URL).main.content
     assert text == expected.format(f"{SITE}/a")
     assert f'<a href="{SITE}/a">' in pyromark.html(text)
+
+
+@cases(
+    typed=("<p>~~12~~ and <del>13</del>", "\\~\\~12\\~\\~ and ~~13~~"),
+    inside_struck=("<p><del>a ~~ b</del>", "~~a \\~\\~ b~~"),
+    in_pieces=("<p>~<b>~12~</b>~", "~\\~12~\\~"),
+    in_code=("<p><code>~~x</code> ~5", "`~~x` ~5"),
+    in_a_formula=('<p>So <script type="math/tex">a~~b</script>', "So $a~~b$"),
+)
+def test_typed_tildes_never_read_as_struck(html, expected):
+    assert markdown(html) == expected
+
+
+def test_an_amount_merged_over_rows_is_marked_where_it_is_repeated():
+    html = "<table><tr><th>A<th>B<th>C<tr><td rowspan=2>North<td rowspan=2>$40<td>x<tr><td>y"
+    assert markdown(html).splitlines()[2:] == ["| North | $40 | x |", "| North | $40 ↑ | y |"]
+
+
+def test_a_page_stored_without_link_ends_still_has_a_linked_view():
+    html = '<p>Use <a href="/f"><code>f</code></a> or <a href="/g">the other</a>.'
+    html += '<pre><a href="/h">h</a>'
+    document = read_html(html, URL)
+    linked = inline_links(replace(document.main, link_ends=()), document.links)
+    assert linked.content == f"Use [`f`]({SITE}/f) or [the other]({SITE}/g).\n\n```\nh\n```"

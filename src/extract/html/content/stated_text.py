@@ -49,6 +49,7 @@ def add_line(text: Text, line: str) -> Text:
         tuple(heading._replace(offset=moved(heading.offset)) for heading in text.headings),
         {name: moved(offset) for name, offset in text.anchors.items()},
         tuple((moved(offset), link) for offset, link in text.link_spots),
+        tuple(end + len(added) if end > at else end for end in text.link_ends),
     )
 
 

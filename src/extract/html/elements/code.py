@@ -59,14 +59,17 @@ class Listing:
                 self._add("\n")
             elif node.tag == "-text":
                 if pending[-1][0].tag not in _TABLE_TAGS:
-                    self._add(text := node.text_content or "")
+                    text = node.text_content or ""
+                    self._add(text)
                     if text == str(self._numbers + 1):
                         holder, is_own_line = pending[-1]
                         self._numbers += is_own_line or _precedes_div(holder)
-            elif node.tag not in _SKIPPED_TAGS and (is_line := self._open(node)) is not None:
-                pending.append((node, is_line))
-                node = node.first_child
-                continue
+            elif node.tag not in _SKIPPED_TAGS:
+                is_line = self._open(node)
+                if is_line is not None:
+                    pending.append((node, is_line))
+                    node = node.first_child
+                    continue
             node = node.next
 
     def _add(self, text: str) -> None:
@@ -85,7 +88,7 @@ class Listing:
         lines = "".join(self._parts).split("\n")
         if all(lines[n].lstrip().startswith(sign) for n, sign in signs.items()):
             return "\n".join(lines)
-        return "\n".join(signs.get(n, " " * bool(text)) + text for n, text in enumerate(lines))
+        return "\n".join(signs.get(n, " " if text else "") + text for n, text in enumerate(lines))
 
     def _end_line(self) -> None:
         if self._parts and not self._parts[-1].endswith("\n"):
@@ -96,19 +99,21 @@ class Listing:
         attributes = node.attributes
         tag = node.tag
         is_left_out, is_line, sign = _read_classes((attributes.get("class") or "")[:400])
-        if anchor := attributes.get("id"):
+        anchor, style, href = attributes.get("id"), attributes.get("style"), attributes.get("href")
+        if anchor:
             self.ids.append(anchor)
         if is_left_out or "hidden" in attributes or "popover" in attributes:
             return None
         if attributes.get("role") == "tooltip":
             return None
         is_block = tag in _LINE_TAGS
-        if (style := attributes.get("style")) and (effects := styles.effects_of(style)):
+        effects = styles.effects_of(style) if style else 0
+        if effects:
             is_number = effects & styles.UNSELECTABLE and node.text(deep=False).strip().isdigit()
             if is_number or style_hides(node, attributes, effects):
                 return None
             is_block = is_block or bool(effects & styles.OWN_LINE)
-        if tag == "a" and (href := attributes.get("href")):
+        if tag == "a" and href:
             self.links.append((href, node.text(deep=False)))
         is_line = is_line or is_block or "data-line" in attributes
         is_line = is_line or (bool(self._lines) and node.mem_id in self._lines)
@@ -146,7 +151,8 @@ def _read_classes(classes: str) -> tuple[bool, bool, str]:
 
 def _unnamed_lines(root: LexborNode) -> set[int]:
     """Spans that a style sheet makes lines: all alike, with no newline in or between them."""
-    holder = first if (first := root.first_child) is not None and first.tag == "code" else root
+    first = root.first_child
+    holder = first if first is not None and first.tag == "code" else root
     spans: list[LexborNode] = []
     for child in holder.iter(include_text=True):
         if child.tag != "span" or (
@@ -231,10 +237,12 @@ def language_of(listing: LexborNode) -> str:
             continue
         attributes = node.attributes
         name = attributes.get("data-language") or attributes.get("data-lang") or ""
-        if not name and node is listing and len(lang := attributes.get("lang") or "") > 2:
-            name = "" if "-" in lang else lang
-        if not name and (match := _LANGUAGE.search((attributes.get("class") or "")[:300])):
-            name = match[1]
+        lang = attributes.get("lang") or ""
+        if not name and node is listing and len(lang) > 2 and "-" not in lang:
+            name = lang
+        if not name:
+            match = _LANGUAGE.search((attributes.get("class") or "")[:300])
+            name = match[1] if match else ""
         if name.lower() not in _NO_LANGUAGE and _LANGUAGE_NAME.fullmatch(name):
             return name.lower()
     return ""

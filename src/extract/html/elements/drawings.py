@@ -32,9 +32,10 @@ def drawn_mark(svg: LexborNode) -> str:
     paths = []
     for part in islice(svg.traverse(), 1, 10):
         attributes = part.attributes
+        path = attributes.get("d") or attributes.get("points")
         if part.tag == "line":
             paths.append("M" + " ".join(attributes.get(k) or "0" for k in ("x1", "y1", "x2", "y2")))
-        elif path := attributes.get("d") or attributes.get("points"):
+        elif path:
             paths.append(f"M0 0{path}" if part.tag == "path" else f"M{path}")
     whole = "".join(paths)
     return _mark(whole) if len(whole) < _MAX_PATH_CHARS else ""
@@ -83,7 +84,10 @@ def _figures(path: str) -> Iterator[list[_Line]]:
     pen = start = 0j
     for letter, arguments in _COMMAND.findall(path):
         kind, position = letter.lower(), 0
-        while match := _ARGUMENTS[kind].match(arguments, position):
+        while True:
+            match = _ARGUMENTS[kind].match(arguments, position)
+            if not match:
+                break
             numbers, origin = list(map(float, match.groups())), pen if letter.islower() else 0j
             if kind == "h":
                 point = complex(origin.real + numbers[0], pen.imag)

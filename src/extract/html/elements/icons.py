@@ -49,7 +49,8 @@ def tick_or_cross(attributes: Attributes) -> str:
     """ "✓", "✗" or "–" for an icon, judged by its class, label and file name."""
     names = [attributes.get(key) or "" for key in (*_NAMING, "aria-label")]
     for key in _ADDRESSES:
-        if (address := attributes.get(key)) and not address.startswith("data:"):
+        address = attributes.get(key)
+        if address and not address.startswith("data:"):
             names.append(re.split("[/#]", address.partition("?")[0][-80:])[-1])
     return _mark(" ".join(names))
 

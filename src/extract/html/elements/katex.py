@@ -21,7 +21,8 @@ def tex_of(node: LexborNode, depth: int = 0) -> str:
             " & ".join(c[row] for c in columns if row < len(c)) for row in range(min(height, 99))
         ]
         return r"\begin{matrix}" + r" \\ ".join(rows) + r"\end{matrix}"
-    if (stack := _stack_in(node)) is not None:
+    stack = _stack_in(node)
+    if stack is not None:
         return _stacked(node, classes, stack, _stack(node, depth), depth)
     text = "".join([tex_of(child, depth + 1) for child in node.iter(include_text=True)])
     if "mop" in classes and text.isascii() and text.isalpha():

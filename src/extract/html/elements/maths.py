@@ -72,10 +72,13 @@ def formula(node: LexborNode) -> str:
     if not source and parent is not None:
         source = next(filter(None, map(parent.attributes.get, SOURCE_ATTRIBUTES)), "")
         source = source if re.search(r"[\\^_=]", source) else ""
-    if not source and (image := node if node.tag == "img" else node.css_first("img[alt]")):
-        source = tex_of_image(image.attributes) or image.attributes.get("alt") or ""
-    if not source and (drawn := node.css_first(".katex-html")):
-        source = katex.tex_of(drawn)
+    if not source:
+        image = node if node.tag == "img" else node.css_first("img[alt]")
+        if image:
+            source = tex_of_image(image.attributes) or image.attributes.get("alt") or ""
+    if not source:
+        drawn = node.css_first(".katex-html")
+        source = katex.tex_of(drawn) if drawn else ""
     return _delimited(source or _from_mathml(node), display)
 
 
@@ -104,7 +107,8 @@ def tex_of_image(attributes: Attributes) -> str:
     if not is_formula_address(address):
         return ""
     query = address.partition("?")[2]
-    if parameter := _SOURCE_PARAMETER.search(query):
+    parameter = _SOURCE_PARAMETER.search(query)
+    if parameter:
         return unquote_plus(parameter[1])
     if re.match(r"[a-z_-]{3,}=|[a-z]=\w+(?:&|$)", query):  # the options of an ordinary picture
         return ""

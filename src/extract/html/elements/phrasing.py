@@ -10,21 +10,23 @@ from selectolax.lexbor import LexborNode
 from odysseus_web_mcp.extract.html.elements import icons, images, inline, maths, notes
 from odysseus_web_mcp.extract.html.walk.blocks import IMAGE, PARAGRAPH
 from odysseus_web_mcp.extract.html.walk.builder import Builder, Closer
+from odysseus_web_mcp.extract.html.walk.line import Styler
 from odysseus_web_mcp.extract.html.walk.visibility import (
     SCREEN_READER,
     Attributes,
     class_traits,
     short_text,
 )
+from odysseus_web_mcp.markdown import marks
 
-STYLERS: dict[str, inline.Styler] = {
-    **dict.fromkeys(("code", "kbd", "samp", "tt"), inline.code_span),
-    **dict.fromkeys(("del", "s", "strike"), inline.struck),
-    "sup": inline.superscript,
-    "sub": inline.subscript,
+STYLERS: dict[str, Styler] = {
+    **dict.fromkeys(("code", "kbd", "samp", "tt"), marks.code_span),
+    **dict.fromkeys(("del", "s", "strike"), marks.struck),
+    "sup": marks.raised,
+    "sub": marks.lowered,
     "q": inline.quoted,
 }
-_MARK_STYLES = frozenset({inline.superscript, inline.footnote_mark, inline.unless_permalink})
+_MARK_STYLES = frozenset({marks.raised, inline.footnote_mark, inline.unless_permalink})
 _COPY_LABEL = re.compile(r"\s*(?:copy(?: code)?(?: to clipboard)?|copied!?)\s*", re.IGNORECASE)
 _COPY_CLASS = re.compile(r"copy(?!right)|clipboard")
 _MAX_SHIFTED_CHARS = 12
@@ -70,14 +72,14 @@ class Phrasing:
         self._has_anchor = has_anchor
         self._note = ""  # to be written after the mark that is open
         self._cited = {} if cited is None else cited  # gets the id that each footnote mark leads to
-        self._styles: list[inline.Styler] = []
+        self._styles: list[Styler] = []
         self._link_label: str | None = None  # used if the open link has no text
         self.after_element = False  # the last thing seen was the end of an inline element
 
     def plain(self, node: LexborNode, tag: str, attributes: Attributes) -> Closer:
         out = self._out
         line = out.line
-        if self.after_element and (not self._styles or self._styles == [inline.struck]):
+        if self.after_element and (not self._styles or self._styles == [marks.struck]):
             line.elements_touch = True
         classes = attributes.get("class")
         if classes == "num" and line.parts and line.parts[-1][-1].isdigit():
@@ -111,8 +113,8 @@ class Phrasing:
         if touches_link and not line.gap and not self._styles and line.parts:
             line.gap = " " if line.parts[-1][-1].isalnum() else ""
         close = self.plain(node, tag, attributes)
-        if href[:1] == "#" and inline.code_span not in self._styles:
-            if self._styles == [inline.superscript]:
+        if href[:1] == "#" and marks.code_span not in self._styles:
+            if self._styles == [marks.raised]:
                 self._styles[0] = inline.footnote_mark
             is_mark = self._styles == [inline.footnote_mark] or notes.is_link(href, attributes)
             if len(href) > 1 and is_mark:
@@ -147,14 +149,15 @@ class Phrasing:
             self.after_element = False
         if tag == "sup" and self._styles == [inline.unless_permalink]:
             styler = inline.footnote_mark
-            if self._out.link >= 0 and (name := self._out.layout.hrefs[self._out.link][1:]):
+            name = self._out.layout.hrefs[self._out.link][1:] if self._out.link >= 0 else ""
+            if name:
                 self._cited.setdefault(name, self._out.link)
         close = self.plain(node, tag, attributes)
-        if tag not in ("sup", "sub") and {styler, inline.code_span}.intersection(self._styles):
+        if tag not in ("sup", "sub") and {styler, marks.code_span}.intersection(self._styles):
             return close
         if tag == "sup" and attributes:
             close = self.with_note(node, attributes, close)
-        if self._note and styler is inline.superscript and not _BASE.search(self._touching_text()):
+        if self._note and styler is marks.raised and not _BASE.search(self._touching_text()):
             styler = inline.footnote_mark
         return partial(both, self._style(styler), close)
 
@@ -199,22 +202,24 @@ class Phrasing:
             self._out.line.add(f" [Note: {self._note}]")
             self._note = ""
 
-    def within(self, styler: inline.Styler, close: Closer) -> Closer:
+    def within(self, styler: Styler, close: Closer) -> Closer:
         """Applies a style to the element that has just been opened, and that `close` ends."""
         return close if styler in self._styles else partial(both, self._style(styler), close)
 
-    def _style(self, styler: inline.Styler) -> Closer:
+    def _style(self, styler: Styler) -> Closer:
         if len(self._styles) >= _MAX_STYLE_DEPTH:
             return self._close
         line, first_part = self._out.line, len(self._out.line.parts)
         first_block = len(self._out.layout.blocks) + bool(first_part)
         self._styles.append(styler)
+        line.is_code = marks.code_span in self._styles
 
         def close() -> None:
             chosen = self._styles.pop()
+            line.is_code = marks.code_span in self._styles
             if self._out.line is line:
                 line.restyle(first_part, chosen)
-            elif chosen is inline.struck:  # it holds whole paragraphs
+            elif chosen is marks.struck:  # it holds whole paragraphs
                 self._out.line.restyle(0, chosen)
                 for block in self._out.layout.blocks[first_block:]:
                     if block.kind == PARAGRAPH:
@@ -253,7 +258,13 @@ class Phrasing:
 
     def formula(self, node: LexborNode, tag: str, attributes: Attributes) -> None:
         if tag != "script" or (attributes.get("type") or "").startswith("math/tex"):
-            self._out.add_text(maths.formula(node))
+            self._add_formula(maths.formula(node))
+
+    def _add_formula(self, tex: str) -> None:
+        line = self._out.line
+        was_code, line.is_code = line.is_code, True
+        self._out.add_text(tex)
+        line.is_code = was_code
 
     def icon(self, node: LexborNode, tag: str, attributes: Attributes) -> None:
         """A mark before the text of a cell, or a cross before that of a list item."""
@@ -267,13 +278,14 @@ class Phrasing:
     def image(self, node: LexborNode, tag: str, attributes: Attributes) -> None:
         out = self._out
         if images.is_formula(attributes.get("class") or "") or maths.tex_of_image(attributes):
-            out.add_text(maths.formula(node))
+            self._add_formula(maths.formula(node))
             return
         holder = out.layout.elements[out.element].tag
         may_be_formula = out.line.parts or holder in images.TEXT_HOLDERS
         may_be_formula = out.link < 0 and (may_be_formula or "=" in (attributes.get("alt") or ""))
-        if may_be_formula and (formula := images.plain_formula(node, attributes)):
-            out.add_text(formula)
+        formula = images.plain_formula(node, attributes) if may_be_formula else ""
+        if formula:
+            self._add_formula(formula)
             return
         alt = images.alt_text(attributes)
         if images.is_symbol(alt) or (len(alt) == 1 and alt.isupper() and holder == "p"):

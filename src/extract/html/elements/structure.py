@@ -86,9 +86,9 @@ class Structure:
         wrapper = out.layout.elements[out.element]
         element = self._begin(tag, attributes)
         fragment = attributes.get("id") or ""
-        if not fragment and wrapper.start == element.start and (parent := node.parent):
+        if not fragment and wrapper.start == element.start and node.parent:
             is_section = wrapper.tag == "section" or "section" in wrapper.names.split()
-            fragment = (parent.id or "") if is_section else ""
+            fragment = (node.parent.id or "") if is_section else ""
         if out.layout.anchors.get(fragment) not in (element, wrapper):
             fragment = ""  # an earlier element has the same id
         return partial(out.close_heading, int(tag[1]), fragment)
@@ -114,7 +114,8 @@ class Structure:
         out = self._out
         self._begin(tag, attributes)
         marker = "- " if tag == "li" else ": " if tag == "dd" else "> "
-        if tag == "li" and self._lists and (numbered := self._lists[-1]).numbering:
+        if tag == "li" and self._lists and self._lists[-1].numbering:
+            numbered = self._lists[-1]
             number = _integer(attributes.get("value"), numbered.number)
             marker = lists.marker(lists.numbering(attributes, numbered.numbering), number)
             numbered.number = number + numbered.step
@@ -149,7 +150,8 @@ class Structure:
 
         def close() -> None:
             out.end_line()
-            if block := tables.as_block(self.tables.pop(), out.layout):
+            block = tables.as_block(self.tables.pop(), out.layout)
+            if block:
                 block.frames = outer
                 out.layout.merge_blocks(table.element, block)
             out.close_element()
@@ -178,8 +180,8 @@ class Structure:
     def _close_cell(self, node: LexborNode, element: Element) -> None:
         out = self._out
         is_empty = not out.line.parts and element.start == len(out.layout.blocks)
-        if is_empty and (icon := icons.cell_icon(node)):
-            out.add_text(icon)
+        if is_empty:
+            out.add_text(icons.cell_icon(node))
         out.close_element()
 
     def hidden_cell(self, colspan: str | None = None) -> None:
@@ -189,7 +191,8 @@ class Structure:
             self.tables[-1].add_cell(cell)
 
     def embed(self, node: LexborNode, tag: str, attributes: Attributes) -> None:
-        if address := embeds.address_of(node, tag, attributes):
+        address = embeds.address_of(node, tag, attributes)
+        if address:
             layout, title = self._out.layout, embeds.title_of(attributes)
             self._out.add_block(IMAGE, embeds.pointer(title, address))
             layout.blocks[-1].part, layout.blocks[-1].spots = EMBED, [(0, len(layout.hrefs))]
@@ -208,11 +211,13 @@ class Structure:
 
     def text_box(self, node: LexborNode, tag: str, attributes: Attributes) -> None:
         """Only a read-only <textarea> is content: it holds text to copy."""
-        if "readonly" in attributes and (text := code.Listing(node).text):
+        text = code.Listing(node).text if "readonly" in attributes else ""
+        if text:
             self._out.add_block(CODE, fenced(text, ""))
 
     def select(self, node: LexborNode, tag: str, attributes: Attributes) -> None:
-        labels = [label for option in node.css("option") if (label := one_line(option.text()))]
+        labels = [one_line(option.text()) for option in node.css("option")]
+        labels = [label for label in labels if label]
         if labels:
             self._begin(tag, attributes)
             is_long = len(labels) > _MAX_OPTIONS

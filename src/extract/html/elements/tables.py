@@ -1,12 +1,9 @@
 """Tables of data as pipe tables. A table that only lays the page out stays as its blocks."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from typing import NamedTuple
 
-from odysseus_web_mcp.extract.html.elements.inline import code_span
-from odysseus_web_mcp.extract.html.elements.marks import escape_lines
 from odysseus_web_mcp.extract.html.walk.blocks import (
     CODE,
     HEADING,
@@ -18,6 +15,9 @@ from odysseus_web_mcp.extract.html.walk.blocks import (
     Spot,
     join_blocks,
 )
+from odysseus_web_mcp.markdown import tables as pipes
+from odysseus_web_mcp.markdown.escapes import escape_addresses, escape_lines, escape_tildes
+from odysseus_web_mcp.markdown.marks import code_span
 
 TO_THE_END = 65_534  # what rowspan="0" means
 _ROWS_AT_ONCE = 1000  # a cell takes far more memory as a block than as text
@@ -50,8 +50,8 @@ class Table:
     def add_plain_row(self, texts: list[str]) -> None:
         """Writes a row of bare texts at once. Only while no other row is waiting."""
         if any(texts):
-            cells = [text.replace("|", "\\|") for text in texts] + [""] * (self.width - len(texts))
-            self.plain_lines.append(f"| {' | '.join(cells)} |")
+            cells = list(map(escape_tildes, texts)) + [""] * (self.width - len(texts))
+            self.plain_lines.append(escape_addresses(pipes.row(cells)))
 
     def end_plain_rows(self) -> None:
         if self.plain_lines:
@@ -70,11 +70,11 @@ class _Slot(NamedTuple):
     text: str = ""
     spots: Sequence[Spot] = ()
     is_header: bool = False
+    blocks: Sequence[Block] = ()
     is_copy: bool = False  # covered by a span that began elsewhere
 
 
 _EMPTY = _Slot()
-_NOWHERE = Element("td", "", 0, 0)
 
 
 def flush_rows(table: Table, layout: Layout, open_element: int) -> None:
@@ -82,7 +82,8 @@ def flush_rows(table: Table, layout: Layout, open_element: int) -> None:
     if len(table.rows) < max(_ROWS_AT_ONCE, table.spanned_rows):
         return
     table.end_plain_rows()
-    if block := _write_rows(table, layout, is_whole=False):
+    block = _write_rows(table, layout, is_whole=False)
+    if block:
         table.written.append(block)
         start = layout.elements[table.element].start
         for closed in layout.elements[open_element + 1 :]:
@@ -110,7 +111,7 @@ def _write_rows(table: Table, layout: Layout, is_whole: bool) -> Block | None:
     rows = [row for row in table.rows if row]
     if not rows or table.for_layout or not (table.written or _holds_data(rows, layout.blocks)):
         return None
-    grid = _without_blanks(_grid(rows, partial(_slot, blocks=layout.blocks)), is_whole)
+    grid = _without_blanks(_grid(rows, layout.blocks), is_whole)
     if not grid or (not table.written and max(map(len, grid)) < 2):
         return None
     table.width = len(grid[-1])
@@ -141,26 +142,19 @@ def _as_records(table: Table, layout: Layout) -> Block | None:
     kinds = {block.kind for block in blocks[start:]}
     if CODE not in kinds or TABLE in kinds or HEADING in kinds or not _is_header(rows[0], blocks):
         return None
-    # Each slot holds the number of its cell, so that spans are worked out as in any table.
-    cells = [cell for row in rows for cell in row]
-    numbers = iter(range(len(cells)))
-    grid = _grid(rows, lambda _: _Slot(str(next(numbers))))
-    names = [_slot(cells[int(slot.text)], blocks).text if slot.text else "" for slot in grid[0]]
-    caption = blocks[start : cells[0].element.start]
+    grid = _grid(rows, blocks)
+    names = [slot.text for slot in grid[0]]
+    caption = blocks[start : rows[0][0].element.start]
     pieces = [(block, "\n\n") for block in caption]  # each with the text that goes before it
     for row in grid[1:]:
         gap = "\n\n"
         for column, slot in enumerate(row):
             name = names[column] if column < len(names) else ""
-            element = cells[int(slot.text)].element if slot.text else _NOWHERE
-            inside = blocks[element.start : element.end]
-            if slot.is_copy and sum(len(block.text) for block in inside) > _MAX_REPEATED_CHARS:
-                continue
-            for block in inside:
-                label = escape_lines(f"{name}:") if name and block is inside[0] else ""
-                pieces.append(
-                    (block, gap + label + ("\n" if block.kind == CODE else " ") * bool(label))
-                )
+            for block in slot.blocks if slot.text else ():
+                if name and block is slot.blocks[0]:
+                    gap += escape_addresses(escape_lines(f"{name}:"))
+                    gap += "\n" if block.kind == CODE else " "
+                pieces.append((block, gap))
                 gap = "\n"
     return _joined(pieces, table.element) if pieces else None
 
@@ -178,7 +172,7 @@ def _joined(pieces: list[tuple[Block, str]], element: int) -> Block:
     offset = 0
     for block, before in pieces:
         before = before if parts else before.lstrip("\n")
-        text = block.text if block.kind == CODE else escape_lines(block.text)
+        text = block.text if block.kind == CODE else escape_addresses(escape_lines(block.text))
         spots += [(offset + len(before) + at, href) for at, href in block.spots]
         parts += [before, text]
         offset += len(before) + len(text)
@@ -202,25 +196,25 @@ def _holds_data(rows: list[list[Cell]], blocks: list[Block]) -> bool:
 
 
 def _slot(cell: Cell, blocks: list[Block]) -> _Slot:
-    start, end = cell.element.start, cell.element.end
-    if end == start + 1 and (only := blocks[start]).kind == PARAGRAPH:
-        return _Slot(only.text.replace("\n", " ").replace("|", "\\|"), only.spots, cell.is_header)
+    own = blocks[cell.element.start : cell.element.end]
+    if len(own) == 1 and own[0].kind == PARAGRAPH:
+        return _Slot(own[0].text.replace("\n", " "), own[0].spots, cell.is_header, own)
     inside = [
         Block(b.kind, code_span(" ".join(b.text.split("\n")[1:-1])), b.element)
         if b.kind == CODE
         else b
-        for b in blocks[start:end]
+        for b in own
     ]
     text, spots = join_blocks(inside)
     if any(block.frames for block in inside[1:]):
         text = "; ".join([block.text for block in inside]).replace("\n", " ")
-    return _Slot(text.replace("|", "\\|"), spots, cell.is_header)
+    return _Slot(text, spots, cell.is_header, own)
 
 
-def _grid(rows: list[list[Cell]], slot_of: Callable[[Cell], _Slot]) -> list[list[_Slot]]:
+def _grid(rows: list[list[Cell]], blocks: list[Block]) -> list[list[_Slot]]:
     """A slot for each place, so that every row can be read alone. Spans stop at a budget."""
     if all(cell.rows == cell.columns == 1 for row in rows for cell in row):
-        return [list(map(slot_of, row)) for row in rows]
+        return [[_slot(cell, blocks) for cell in row] for row in rows]
     budget = 2000 + 4 * sum(map(len, rows))
     widest = max(24, 4 * max(map(len, rows)))  # colspan="100" only means "all the way"
     placed: list[dict[int, _Slot]] = [{} for _ in rows]
@@ -229,16 +223,19 @@ def _grid(rows: list[list[Cell]], slot_of: Callable[[Cell], _Slot]) -> list[list
         for cell in row:
             while left in placed[top]:
                 left += 1
-            slot = slot_of(cell)
+            slot = _slot(cell, blocks)
             height, width = min(cell.rows, len(rows) - top), min(cell.columns, widest)
             if 1 < height * width <= budget:
                 budget -= height * width
                 text = slot.text if len(slot.text) <= _MAX_REPEATED_CHARS else ""
-                copy = _Slot(text, (), slot.is_header, is_copy=True)
+                copy = _Slot(text, (), slot.is_header, slot.blocks, is_copy=True)
                 beside = copy._replace(text="") if len(row) == 1 else copy
                 for line in placed[top : top + height]:
                     line.update(dict.fromkeys(range(left + 1, left + width), beside))
                     line[left] = copy
+                    if not slot.is_header and line is placed[top]:
+                        copy = copy._replace(text=pipes.repeated(copy.text))
+                        beside = beside._replace(text=pipes.repeated(beside.text))
             placed[top][left] = slot
             left += 1
     if sum(max(line) for line in placed) > 2000 + 8 * sum(map(len, rows)):
@@ -283,11 +280,13 @@ def _with_header(grid: list[list[_Slot]]) -> list[list[_Slot]]:
 
 
 def _write(grid: list[list[_Slot]], caption: str, spots: list[Spot]) -> str:
-    offset = len(caption)
-    for row in grid:
+    lines = [pipes.row([slot.text for slot in row]) for row in grid]
+    line_start = len(caption)
+    for row, line in zip(grid, lines, strict=True):
+        offset = line_start + 2
         for slot in row:
             if slot.spots:
-                spots += [(offset + 2 + at, href) for at, href in slot.spots]
-            offset += len(slot.text) + 3
-        offset += 2
-    return caption + "\n".join([f"| {' | '.join([slot.text for slot in row])} |" for row in grid])
+                spots += [(offset + at, href) for at, href in slot.spots]
+            offset += len(pipes.cell(slot.text) if "|" in slot.text else slot.text) + 3
+        line_start += len(line) + 1
+    return escape_addresses(caption + "\n".join(lines))

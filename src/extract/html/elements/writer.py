@@ -1,15 +1,10 @@
 """Blocks to Markdown, with the places of its headings, anchors and links."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-from odysseus_web_mcp.extract.html.elements.marks import (
-    LINE_STARTS,
-    escape_lines,
-    escape_links,
-    with_links,
-)
 from odysseus_web_mcp.extract.html.walk.blocks import (
     CODE,
     EMBED,
@@ -21,13 +16,14 @@ from odysseus_web_mcp.extract.html.walk.blocks import (
     Block,
     Frame,
     Layout,
-    Spot,
 )
-from odysseus_web_mcp.markdown.escapes import escape
-from odysseus_web_mcp.messages.documents import Heading, Link, Text
+from odysseus_web_mcp.markdown.escapes import escape, escape_addresses, escape_lines
+from odysseus_web_mcp.messages.documents import Heading, Text
 from odysseus_web_mcp.text.slugs import slug, unique_slug
 
 _MAX_SLUG_CHARS = 60
+_MAX_DRIFT = 60  # marks that were added before a link move it from its recorded place
+_WORD = re.compile(r"[^\s|]+")
 
 
 def heading_fragments(layout: Layout) -> dict[int, str]:
@@ -58,16 +54,13 @@ def write(
     kept: Sequence[int],
     fragments: Mapping[int, str],
     link_of: Sequence[int],
-    inline_links: Sequence[Link] = (),
+    with_link_ends: bool = True,
 ) -> Text:
-    """The blocks at `kept`, in order. `link_of` maps each href to its link, or to -1.
-
-    Given the page's links as `inline_links`, it writes each as `[text](url)`.
-    """
+    """The blocks at `kept`, in order. `link_of` maps each href to its link, or to -1."""
     parts: list[str] = []
     offsets: list[int] = []
     headings: list[Heading] = []
-    spots: list[tuple[int, int]] = []
+    links: list[tuple[int, int, int]] = []  # start, index, end
     indents: dict[Frame, str] = {}
     previous: Block | None = None
     offset, last_post = 0, -1
@@ -84,44 +77,59 @@ def write(
             headings.append(Heading(*post, offset))
             parts.append(f"{'#' * post.level} {escape(post.text)}\n\n")
             offset += len(parts[-1])
-        text, places = block.text, block.spots
-        if ("\n" in text or text[0] in LINE_STARTS) and block.kind in (PARAGRAPH, IMAGE):
+        text = block.text
+        if block.kind in (PARAGRAPH, IMAGE):
             text = escape_lines(text)
-        if block.kind != CODE:
-            if inline_links:
-                text, places = _linked(layout, block, text, link_of, inline_links)
-            elif "](" in text:
-                text = escape_links(text)
+        if "](" in text and block.kind not in (CODE, TABLE):
+            text = escape_addresses(text)
         if block.kind == HEADING:
             headings.append(Heading(block.level, block.text, fragments[index], offset))
         if block.kind != PARAGRAPH or block.frames:
             marks, text = _marked(block, text, indents)
             parts.append(marks)
             offset += len(marks)
-        for at, href in places:
-            if link_of[href] >= 0:
-                spots.append((offset + (at and min(at, len(text) - 1)), link_of[href]))
+        end = 0
+        for at, href in block.spots:
+            if link_of[href] < 0:
+                continue
+            if block.part == EMBED:
+                start, end = 0, len(text)
+            elif with_link_ends and block.kind != CODE:
+                start, end = _find_words(text, layout.link_texts[href], at, end)
+            else:
+                start = end = min(at, len(text) - 1)
+            links.append((offset + start, link_of[href], offset + end))
         parts.append(text)
         offset += len(text)
         previous = block
     anchors = _anchors(layout, kept, offsets)
     anchors.update((heading.fragment, heading.offset) for heading in headings)
-    return Text("".join(parts), tuple(headings), anchors, tuple(sorted(spots)))
+    links.sort()
+    spots = tuple([link[:2] for link in links])
+    ends = tuple([link[2] for link in links]) if with_link_ends else ()
+    return Text("".join(parts), tuple(headings), anchors, spots, ends)
 
 
-def _linked(
-    layout: Layout, block: Block, text: str, link_of: Sequence[int], links: Sequence[Link]
-) -> tuple[str, list[Spot]]:
-    found = [
-        ((at, href), layout.link_texts[href], links[link_of[href]].url)
-        for at, href in block.spots
-        if link_of[href] >= 0
-    ]
-    if block.part == EMBED and found:  # the link takes the place of the address
-        spot, title, url = found[0]
-        text = f"Embedded: {title.removesuffix('(embedded)')}".rstrip(": ")
-        found = [(spot, text, url)]
-    return with_links(text, found)
+def _find_words(text: str, label: str, at: int, previous_end: int) -> tuple[int, int]:
+    """Where a link's words are. Marks may stand between them, and the block may end first."""
+    if at >= previous_end and text.startswith(label, at):
+        return at, at + len(label)
+    near = max(at - 2, previous_end)
+    start = text.find(label, near, near + len(label) + _MAX_DRIFT)
+    if start >= 0:
+        return start, start + len(label)
+    first, *others = label.split()
+    start = text.find(first, near, near + len(first) + _MAX_DRIFT)
+    if start < 0:
+        word = _WORD.search(text, at, at + 200)
+        return word.span() if word else (min(at, len(text) - 1),) * 2
+    end = start + len(first)
+    for other in others:
+        found = text.find(other, end, end + len(other) + 4)
+        if found < 0 or "| " in text[end:found]:
+            break
+        end = found + len(other)
+    return start, end
 
 
 def _gap(layout: Layout, previous: Block, block: Block, indents: Mapping[Frame, str]) -> str:

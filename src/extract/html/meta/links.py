@@ -8,6 +8,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from odysseus_web_mcp.extract.html.walk.blocks import Layout
 from odysseus_web_mcp.extract.html.walk.visibility import hides_itself
+from odysseus_web_mcp.markdown.escapes import unescape
 from odysseus_web_mcp.messages.documents import Link
 from odysseus_web_mcp.messages.limits import MAX_URL_CHARS
 from odysseus_web_mcp.text.characters import one_line
@@ -77,10 +78,10 @@ def resolve_links(layout: Layout, base: str, url: str) -> tuple[tuple[Link, ...]
             if target.startswith(("http://", "https://")) and target.partition("#")[0] != this_page:
                 index = by_url.setdefault(target, len(links))
                 if index == len(links):
-                    links.append(Link(target, text))
+                    links.append(Link(target, unescape(text)))
             by_href[href] = index
         if index >= 0 and text and not links[index].text:
-            links[index] = Link(links[index].url, text)
+            links[index] = Link(links[index].url, unescape(text))
         link_of.append(index)
     return tuple(links), link_of
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 
 from selectolax.lexbor import LexborNode
 
-from odysseus_web_mcp.extract.html.elements.inline import Line
 from odysseus_web_mcp.extract.html.walk.blocks import (
+    CODE,
     ENDPOINT,
     HEADING,
     IMAGE,
@@ -17,7 +17,9 @@ from odysseus_web_mcp.extract.html.walk.blocks import (
     Layout,
     join_blocks,
 )
+from odysseus_web_mcp.extract.html.walk.line import Line
 from odysseus_web_mcp.extract.html.walk.visibility import Attributes
+from odysseus_web_mcp.markdown.escapes import escape_tildes
 from odysseus_web_mcp.text.characters import one_line
 
 Closer = Callable[[], None]  # what to do when an element ends
@@ -90,6 +92,8 @@ class Builder:
 
     def add_block(self, kind: int, text: str) -> None:
         self.end_line()
+        if kind != CODE:
+            text = escape_tildes(text)
         link_chars = len(text) if self.link >= 0 else 0
         self.layout.blocks.append(Block(kind, text, self.element, self.frames, (), link_chars))
 

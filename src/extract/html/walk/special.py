@@ -4,7 +4,6 @@ from functools import partial
 
 from selectolax.lexbor import LexborNode
 
-from odysseus_web_mcp.extract.html.elements import inline
 from odysseus_web_mcp.extract.html.elements.code import holds_lines
 from odysseus_web_mcp.extract.html.elements.maths import SOURCE_ATTRIBUTES, has_source
 from odysseus_web_mcp.extract.html.elements.notes import NOTE_ATTRIBUTES, inline_note
@@ -36,6 +35,7 @@ from odysseus_web_mcp.extract.html.walk.visibility import (
     Visibility,
     is_icon_label,
 )
+from odysseus_web_mcp.markdown.marks import struck
 
 SPECIAL_ATTRIBUTES = frozenset(
     {"style", "hidden", "role", "data-cfemail", "data-toggle", "data-bs-toggle", *SOURCE_ATTRIBUTES}
@@ -105,7 +105,7 @@ class Special:
         is_struck = traits & STRUCK or effects & styles.STRUCK
         is_struck = is_struck or attributes.get("data-a-strike") == "true"
         if close and (is_struck or (traits & PRICE and is_former_price(node, attributes))):
-            return self._phrasing.within(inline.struck, close)
+            return self._phrasing.within(struck, close)
         return close
 
     def _is_left_out(
