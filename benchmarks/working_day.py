@@ -20,7 +20,7 @@ import trio.testing
 
 from benchmarks.rig import p95, row
 from odysseus_web_mcp.config.logs import configure_logs
-from odysseus_web_mcp.providers.registry import DEFAULT_CHAIN
+from odysseus_web_mcp.providers.registry import default_chain
 from tests.support import fake_providers
 from tests.support.world import Response, Simulation, timed
 
@@ -100,7 +100,8 @@ async def one_day(seed, spent, data_dir):
     hosts["duckduckgo.example"] = CHALLENGE
     hosts["wikipedia.example"] = Response(articles, after=0.3)
     hosts["bing.example"] = Response(BING * 10, after=0.4)
-    chain = ",".join(DEFAULT_CHAIN[DEFAULT_CHAIN.index("duckduckgo") :])
+    names = default_chain()
+    chain = ",".join(names[names.index("duckduckgo") : names.index("bing") + 1])
 
     async def server(plan):
         sim = Simulation(data_dir)

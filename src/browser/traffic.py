@@ -73,9 +73,6 @@ class Traffic:
     def is_idle(self) -> bool:
         return not (self._started or self._under_way)
 
-    def take_activity(self, long_polls: bool = True) -> int:
-        return self.take_requests(long_polls).requests
-
     def take_requests(self, long_polls: bool, ignored_urls: Collection[str] = ()) -> Activity:
         """`ignored_urls` are those that the top frame fetched without taking the result."""
         started, self._started = self._started, set()

@@ -8,9 +8,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from odysseus_web_mcp.actors.system import System, open_system
-from odysseus_web_mcp.cli import terminal
+from odysseus_web_mcp.cli import BAD_USAGE, terminal
 from odysseus_web_mcp.cli.doctor import examine
-from odysseus_web_mcp.cli.main import BAD_USAGE
 from odysseus_web_mcp.messages.failures import Code
 from odysseus_web_mcp.messages.requests import Prune, TakeInventory
 from odysseus_web_mcp.messages.settings import Settings

@@ -1,18 +1,12 @@
-"""The command line: its arguments and its exit codes."""
+"""The command line's arguments."""
 
 import argparse
-import io
 import math
-import os
-import sys
 from contextlib import suppress
 
 from odysseus_web_mcp import __version__
-from odysseus_web_mcp.cli.hosts import HOSTS, host_snippet
-from odysseus_web_mcp.cli.main import BAD_USAGE
+from odysseus_web_mcp.cli.hosts import HOSTS
 from odysseus_web_mcp.tools.parameters import FETCH_PARAMETERS, SEARCH_PARAMETERS
-
-_INTERRUPTED = 130
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -58,7 +52,7 @@ def build_parser() -> argparse.ArgumentParser:
     return parser
 
 
-def run(argv: list[str]) -> int:
+def parse_options(argv: list[str]) -> argparse.Namespace:
     parser = build_parser()
     options, rest = parser.parse_known_args(argv)
     # Words and URLs may stand on either side of a flag.
@@ -67,59 +61,7 @@ def run(argv: list[str]) -> int:
         parser.error(f"unrecognized arguments: {' '.join(rest)} (put -- before a word like -this)")
     if loose is not None:
         loose += rest
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        encoding = None if sys.stdout.isatty() else "utf-8"
-        sys.stdout.reconfigure(encoding=encoding, errors="replace")
-    try:
-        exit_code = _dispatch(options)
-        sys.stdout.flush()
-    except* KeyboardInterrupt:
-        exit_code = _INTERRUPTED
-    except* BrokenPipeError:  # piped into `head`, say
-        _discard_output()
-        exit_code = 0
-    except* OSError as errors:
-        print(f"Error: {errors.exceptions[0]}", file=sys.stderr)
-        _discard_output()
-        exit_code = 1
-    return exit_code
-
-
-def _discard_output() -> None:
-    """Or Python would fail on it again, when it flushes at exit."""
-    with suppress(OSError):
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-
-
-def _dispatch(options: argparse.Namespace) -> int:
-    if options.command == "config":
-        place, snippet = host_snippet(options.host)
-        print(place, file=sys.stderr)
-        print(snippet)
-        return 0
-
-    import trio
-
-    from odysseus_web_mcp.cli.commands import run_command
-    from odysseus_web_mcp.config.logs import configure_logs
-    from odysseus_web_mcp.config.settings import BadSetting, load_settings
-
-    try:
-        settings = load_settings(os.environ)
-    except BadSetting as error:
-        if options.command != "doctor":
-            print(f"Bad setting. {error}", file=sys.stderr)
-            return BAD_USAGE
-        from odysseus_web_mcp.cli.commands import show
-        from odysseus_web_mcp.cli.doctor import Check, report
-        from odysseus_web_mcp.cli.terminal import doctor_text
-
-        return show(report([Check("settings", "fail", str(error))]), doctor_text, options.json)
-    sink = configure_logs(settings.log_level if settings.log_level == "debug" else "warning")
-    try:
-        return trio.run(run_command, settings, options)
-    finally:
-        sink.close()
+    return options
 
 
 def _command(

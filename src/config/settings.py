@@ -22,7 +22,6 @@ from odysseus_web_mcp.messages.settings import (
 )
 from odysseus_web_mcp.net.urls import parse_domain, parse_url
 from odysseus_web_mcp.providers.registry import PROVIDERS, default_chain
-from odysseus_web_mcp.sites.settings import API_NAMES, TOKEN_SETTINGS
 
 Value = TypeVar("Value")
 _Destination = IPv4Network | IPv6Network | str
@@ -86,6 +85,9 @@ class _Source:
         found = (name for name in _PROXY_VARIABLES if {name, name.lower()} & self._values.keys())
         return "" if "WEB_MCP_PROXY" in self._values else next(found, "")
 
+    def names_an_api(self) -> bool:
+        return any(re.fullmatch(r"WEB_MCP_\w+_(API_URL|TOKEN)", name) for name in self._values)
+
     def unknown(self) -> list[str]:
         ours = {name for name in self._values if name.upper().startswith("WEB_MCP_")}
         return sorted((ours | self._folders.keys()) - self.known)
@@ -99,6 +101,7 @@ def setting_names(environment: Mapping[str, str]) -> tuple[list[str], list[str]]
     """Those that exist, and those that are set but mean nothing: most likely typos."""
     source = _Source(environment)
     _read(source)
+    _api_settings(source)
     return sorted(source.known), source.unknown()
 
 
@@ -120,6 +123,7 @@ def _read(source: _Source) -> Settings:
     with_keys = {name for name, config in configs.items() if config.key}
     chain = source.get("WEB_MCP_SEARCH_PROVIDER_CHAIN", _chain, default_chain(with_keys))
     private: list[_Destination] = source.get("WEB_MCP_ALLOW_PRIVATE", _private_destinations, [])
+    api_urls, tokens = _api_settings(source) if source.names_an_api() else ({}, {})
     return Settings(
         data_dir=source.path("WEB_MCP_DATA_DIR", _not_a_file)
         or Path.home() / ".local" / "share" / "odysseus-web-mcp",
@@ -149,16 +153,17 @@ def _read(source: _Source) -> Settings:
         respect_robots=source.get("WEB_MCP_RESPECT_ROBOTS", _boolean, False),
         log_level=source.get("WEB_MCP_LOG_LEVEL", _log_level, defaults.log_level),
         max_reply_bytes=source.get("WEB_MCP_MAX_REPLY_BYTES", _reply_bytes, None),
-        sites=_site_settings(source),
+        sites=SiteSettings(source.get("WEB_MCP_SITE_READERS", _boolean, True), api_urls, tokens),
     )
 
 
-def _site_settings(source: _Source) -> SiteSettings:
-    urls = {
-        name: source.get(f"WEB_MCP_{name.upper()}_API_URL", _base_url, "") for name in API_NAMES
-    }
-    tokens = {name: source.get(setting, _key, "") for name, setting in TOKEN_SETTINGS.items()}
-    return SiteSettings(source.get("WEB_MCP_SITE_READERS", _boolean, True), urls, tokens)
+def _api_settings(source: _Source) -> tuple[dict[str, str], dict[str, str]]:
+    """The site readers' base URLs and tokens, by the name of the API."""
+    from odysseus_web_mcp.sites.registry import APIS  # an ordinary start doesn't load the readers
+
+    urls = {name: source.get(f"WEB_MCP_{name.upper()}_API_URL", _base_url, "") for name in APIS}
+    with_token = (api for api in APIS.values() if api.token_setting)
+    return urls, {api.name: source.get(api.token_setting, _key, "") for api in with_token}
 
 
 def _given(values: Mapping[str, str]) -> dict[str, str]:

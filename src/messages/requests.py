@@ -62,6 +62,7 @@ class Fetched:
     kept: Kept
     cache: str = ""  # "miss", "hit" or "revalidated"; empty when read by id
     warnings: tuple[str, ...] = ()
+    reader_warnings: tuple[str, ...] = ()  # of a failed site reader: true of a rendered page too
 
 
 @dataclass(frozen=True, slots=True)

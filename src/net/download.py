@@ -1,13 +1,11 @@
 """A page's download: redirects, cookies, robots.txt, validators and Retry-After."""
 
-import math
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from http.cookiejar import CookieJar
 from typing import TypeVar
-from urllib.parse import quote
 
 import trio
 
@@ -19,16 +17,10 @@ from odysseus_web_mcp.messages.settings import Settings
 from odysseus_web_mcp.net.body_budget import Claim
 from odysseus_web_mcp.net.client import BodyLimit, Client, HttpRequest, HttpResponse
 from odysseus_web_mcp.net.guard import Guard
-from odysseus_web_mcp.net.lifetimes import stated_lifetime_s
-from odysseus_web_mcp.net.robots import (
-    QUICK_BYTES,
-    QUICK_RULES,
-    Robots,
-    parse_robots,
-    product_token,
-)
+from odysseus_web_mcp.net.redirects import Download, follow, redirect_target
+from odysseus_web_mcp.net.robots import Robots, is_slow
 from odysseus_web_mcp.net.transport import new_cookie_jar
-from odysseus_web_mcp.net.urls import RefusedUrl, Url, parse_url
+from odysseus_web_mcp.net.urls import Url, parse_url
 from odysseus_web_mcp.text.urls import is_within
 
 Result = TypeVar("Result")
@@ -36,18 +28,9 @@ Result = TypeVar("Result")
 _ACCEPT = "text/markdown, text/html;q=0.9, application/xhtml+xml;q=0.9, */*;q=0.8"
 _BROWSER_ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
 _DOI_RESOLVERS = ("doi.org", "hdl.handle.net")  # asked for any other type, they give metadata
-_MAX_FRAGMENT_CHARS = 500
 _TIME_FOR_A_RETRY_S = 0.5
 _ROBOTS_TTL_S = 3600
 _ROBOTS_KEPT = 128
-
-
-@dataclass(frozen=True, slots=True)
-class Download:
-    url: Url
-    response: HttpResponse
-    redirects: tuple[Hop, ...]
-    redirects_lifetime_s: float  # the shortest that any of them states
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,38 +75,25 @@ class Downloader:
         Cookies last for this chain of redirects, unless the caller gives a jar to go on with.
         """
         cookies = new_cookie_jar() if cookies is None else cookies
-        start, accept = (url, redirects), _ACCEPT
-        lifetime_s = math.inf
-        while True:
-            if len(redirects) > MAX_REDIRECTS:
-                raise Failure(
-                    Code.TOO_MANY_REDIRECTS,
-                    f"More than {MAX_REDIRECTS} redirects, the last to {url.href[:200]}. "
-                    "The site may loop: use another source.",
-                )
+
+        async def send(accept: str, url: Url) -> HttpResponse:
             headers = self._headers(url, accept, (known or {}).get(str(url)))
             client = self._client
             if service and service.origin == url.origin:
                 client, headers = service.client or client, {**headers, **service.headers}
-            try:
-                await self.check(url, deadline, obey_robots=obey_robots, service=service)
-                request = HttpRequest(url, headers, self._body_limit, claim=claim, cookies=cookies)
-                response = await _send_with_retry(client, request, deadline)
-            except Failure as failure:
-                if redirects:
-                    raise Failure(failure.code, f"After a redirect: {failure.message}") from None
-                raise
-            if response.status == 406 and accept == _ACCEPT and not service:
-                # From the first URL, which may have chosen its redirect by our Accept header.
-                (url, redirects), accept = start, _BROWSER_ACCEPT
-                continue
-            if response.status not in REDIRECT_STATUSES:
-                return Download(url, response, redirects, lifetime_s)
-            lifetime_s = min(lifetime_s, stated_lifetime_s(response.headers))
-            redirects += (Hop(url.href, response.status),)
-            target = redirect_target(url, response)
-            fragment = target.fragment or url.fragment  # handed on, as in a browser
-            url = replace(target, fragment=fragment[:_MAX_FRAGMENT_CHARS])
+            await self.check(url, deadline, obey_robots=obey_robots, service=service)
+            request = HttpRequest(url, headers, self._body_limit, claim=claim, cookies=cookies)
+            return await _send_with_retry(client, request, deadline)
+
+        if len(redirects) > MAX_REDIRECTS:
+            raise _too_many_redirects(url)
+        got = await follow(url, partial(send, _ACCEPT), MAX_REDIRECTS, redirects)
+        if got.response.status == 406 and not service:
+            # From the first URL, which may have chosen its redirect by our Accept header.
+            got = await follow(url, partial(send, _BROWSER_ACCEPT), MAX_REDIRECTS, redirects)
+        if got.response.status in REDIRECT_STATUSES:
+            raise _too_many_redirects(redirect_target(got.url, got.response))
+        return got
 
     async def check(
         self, url: Url, deadline: float, *, obey_robots: bool = True, service: Service | None = None
@@ -136,7 +106,7 @@ class Downloader:
         if not (obey_robots and self._settings.respect_robots) or url.target == "/robots.txt":
             return
         robots = await self._robots_of(url, deadline, service)
-        if not await _run(partial(robots.allows, url.target), len(robots.rules) > QUICK_RULES):
+        if not await _run(partial(robots.allows, url.href), robots.is_slow):
             raise _robots_refusal(url, "disallows this path")
 
     def _headers(self, url: Url, accept: str, validators: Validators | None) -> dict[str, str]:
@@ -149,8 +119,8 @@ class Downloader:
         return headers
 
     async def _robots_of(self, url: Url, deadline: float, service: Service | None) -> Robots:
-        expires, robots = self._robots.get(url.origin, (float("-inf"), Robots()))
-        if trio.current_time() < expires:
+        expires, robots = self._robots.get(url.origin, (0, None))
+        if robots and trio.current_time() < expires:
             return robots
         try:
             download = await self.get(
@@ -159,14 +129,13 @@ class Downloader:
         except Failure as failure:
             if failure.code not in (Code.TOO_MANY_REDIRECTS, Code.UNSUPPORTED_CONTENT):
                 raise
-            robots = Robots()
+            body = b""
         else:
             status, body = download.response.status, download.response.body
             if status >= 500:
                 raise _robots_refusal(url, f"answers HTTP {status}, which forbids all for now")
-            token = product_token(self._settings.user_agent)
             body = body if status < 300 else b""
-            robots = await _run(partial(parse_robots, body, token), len(body) > QUICK_BYTES)
+        robots = await _run(partial(Robots, body, self._settings.user_agent), is_slow(body))
         self._robots[url.origin] = (trio.current_time() + _ROBOTS_TTL_S, robots)
         if len(self._robots) > _ROBOTS_KEPT:
             del self._robots[next(iter(self._robots))]
@@ -189,17 +158,12 @@ async def _send_with_retry(client: Client, request: HttpRequest, deadline: float
     return await client.send(request)
 
 
-def redirect_target(url: Url, response: HttpResponse) -> Url:
-    # Servers send raw bytes here, in any encoding: pass them on as they came, escaped.
-    raw = response.headers.get("location", "").encode("latin-1")
-    try:
-        if not raw:
-            raise ValueError("is missing")
-        return parse_url(quote(raw, safe=bytes(range(32, 127))), url)
-    except ValueError as error:
-        code = Code.BLOCKED_DESTINATION if isinstance(error, RefusedUrl) else Code.CONNECTION_FAILED
-        message = f"{url.host} sent a redirect whose Location {error}. Try another source."
-        raise Failure(code, message) from None
+def _too_many_redirects(last: Url) -> Failure:
+    return Failure(
+        Code.TOO_MANY_REDIRECTS,
+        f"More than {MAX_REDIRECTS} redirects, the last to {last.href[:200]}. "
+        "The site may loop: use another source.",
+    )
 
 
 def _robots_refusal(url: Url, reason: str) -> Failure:

@@ -9,13 +9,12 @@ from importlib import import_module
 
 import trio
 
-from odysseus_web_mcp.messages.evidence import REDIRECT_STATUSES
 from odysseus_web_mcp.messages.failures import Code, Failure
 from odysseus_web_mcp.net.client import Client, HttpRequest, HttpResponse
-from odysseus_web_mcp.net.download import redirect_target
 from odysseus_web_mcp.net.pool import Pool
+from odysseus_web_mcp.net.redirects import follow
 from odysseus_web_mcp.net.tls import UnknownIssuer
-from odysseus_web_mcp.net.urls import parse_url
+from odysseus_web_mcp.net.urls import Url, parse_url
 
 MAX_DOWNLOADS = 3  # for one request
 _MAX_REDIRECTS = 3
@@ -72,13 +71,10 @@ class ChainCompletingClient(Client):
         )
 
     async def _download(self, address: str) -> bytes:
-        url = parse_url(address)
-        for _ in range(_MAX_REDIRECTS + 1):
-            request = HttpRequest(url, self._headers, lambda _headers, _head: _MAX_BYTES)
-            response = await super().send(request)
-            if response.status == 200:
-                return response.body
-            if response.status not in REDIRECT_STATUSES:
-                break
-            url = redirect_target(url, response)
-        raise Failure(Code.HTTP_ERROR, f"{url.host} answered HTTP {response.status}.")
+        async def send(url: Url) -> HttpResponse:
+            return await Client.send(self, HttpRequest(url, self._headers, lambda *_: _MAX_BYTES))
+
+        got = await follow(parse_url(address), send, _MAX_REDIRECTS)
+        if got.response.status != 200:
+            raise Failure(Code.HTTP_ERROR, f"{got.url.host} answered HTTP {got.response.status}.")
+        return got.response.body

@@ -5,11 +5,11 @@ import re
 from odysseus_web_mcp.messages.search import Answer, Hit, ProviderReply, ProviderRequest, Vertical
 from odysseus_web_mcp.providers import arxiv_query
 from odysseus_web_mcp.providers.common import answers, requests
-from odysseus_web_mcp.providers.common.bodies import xml_of
 from odysseus_web_mcp.providers.common.dates import oldest_fresh
 from odysseus_web_mcp.providers.common.languages import locale_of
 from odysseus_web_mcp.providers.spec import Call, Pace, Provider
 from odysseus_web_mcp.text.dates import iso_moment
+from odysseus_web_mcp.text.tolerant import xml_of
 
 NAME = "arxiv"
 

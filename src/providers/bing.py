@@ -4,16 +4,11 @@ from typing import TYPE_CHECKING
 
 from odysseus_web_mcp.messages.search import Answer, Hit, ProviderReply, ProviderRequest, Query
 from odysseus_web_mcp.providers.common import answers, query_text, requests
-from odysseus_web_mcp.providers.common.bodies import (
-    UnknownShape,
-    href_of,
-    html_of,
-    text_in,
-    text_of,
-)
 from odysseus_web_mcp.providers.common.dates import DAY_S, result_date
 from odysseus_web_mcp.providers.common.languages import locale_of
+from odysseus_web_mcp.providers.common.result_pages import href_of, html_of, text_in, text_of
 from odysseus_web_mcp.providers.spec import Call, Pace, Provider
+from odysseus_web_mcp.text.tolerant import UnknownShape
 
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborHTMLParser, LexborNode

@@ -3,11 +3,12 @@
 from odysseus_web_mcp.messages.search import Answer, Hit, ProviderReply, ProviderRequest, Vertical
 from odysseus_web_mcp.providers import bing
 from odysseus_web_mcp.providers.common import answers, query_text, requests
-from odysseus_web_mcp.providers.common.bodies import UnknownShape, html_of, xml_of
 from odysseus_web_mcp.providers.common.dates import oldest_fresh, result_date
+from odysseus_web_mcp.providers.common.result_pages import html_of
 from odysseus_web_mcp.providers.common.text import without_markup
 from odysseus_web_mcp.providers.spec import Call, Pace, Provider
 from odysseus_web_mcp.text.dates import iso_moment
+from odysseus_web_mcp.text.tolerant import UnknownShape, xml_of
 
 NAME = "bing_news"
 # Sources disagree on whether 7 is a day or a week. Each code here is wide enough either way, and

@@ -2,14 +2,13 @@
 
 import re
 from dataclasses import replace
-from typing import Any
 
 from odysseus_web_mcp.messages.search import Answer, Hit, ProviderReply, ProviderRequest, Vertical
 from odysseus_web_mcp.providers.common import answers, query_text, requests
-from odysseus_web_mcp.providers.common.bodies import json_of, list_at, string_at, value_at
 from odysseus_web_mcp.providers.common.languages import Locale, locale_of
 from odysseus_web_mcp.providers.common.text import without_markup
 from odysseus_web_mcp.providers.spec import Call, Pace, Provider
+from odysseus_web_mcp.text.tolerant import Json
 
 NAME = "brave"
 _KEY_SETTINGS = ("DATA_BRAVE_API_KEY", "BRAVE_API_KEY")
@@ -52,27 +51,27 @@ def _language(locale: Locale) -> str:
 
 
 def parse(call: Call, reply: ProviderReply) -> Answer:
-    data = json_of(reply.body)
+    data = Json.parse(reply.body)
     if reply.status != 200:
         return _refusal(call, reply, data)
-    if value_at(data, "results") is not None:
-        results = list_at(data, "results")
-    elif string_at(data, "type") == "search" and "web" not in data:
+    if data["results"].value is not None:
+        results = data.list_at("results")
+    elif data["type"].string == "search" and data["web"].value is None:
         results = []
     else:
-        results = list_at(data, "web", "results")
+        results = data["web"].list_at("results")
     # The first window is the second, which the pace already keeps to.
     return replace(answers.found(map(_hit, results)), wait_s=_wait_s(reply, first_window=1))
 
 
-def _hit(result: Any) -> Hit:
-    title, snippet = (without_markup(string_at(result, name)) for name in ("title", "description"))
-    published = string_at(result, "page_age") or string_at(result, "age")
-    return Hit(title, string_at(result, "url"), snippet, NAME, published)
+def _hit(result: Json) -> Hit:
+    title, snippet = (without_markup(result[name].string) for name in ("title", "description"))
+    published = result["page_age"].string or result["age"].string
+    return Hit(title, result["url"].string, snippet, NAME, published)
 
 
-def _refusal(call: Call, reply: ProviderReply, data: Any) -> Answer:
-    code, said = string_at(data, "error", "code"), string_at(data, "error", "detail")
+def _refusal(call: Call, reply: ProviderReply, data: Json) -> Answer:
+    code, said = data["error"]["code"].string, data["error"]["detail"].string
     if code in ("QUOTA_LIMITED", "USAGE_LIMIT_EXCEEDED") or reply.status == 402:
         return answers.spent_quota(wait_s=_wait_s(reply, first_window=1))
     if "SUBSCRIPTION" in code or reply.status in (401, 403):

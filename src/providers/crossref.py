@@ -1,17 +1,16 @@
 """Crossref's index of works that have a DOI."""
 
 import re
-from typing import Any
 from urllib.parse import quote
 
 from odysseus_web_mcp.messages.search import Answer, Hit, ProviderReply, ProviderRequest, Vertical
 from odysseus_web_mcp.providers import arxiv_query
 from odysseus_web_mcp.providers.common import answers, query_text, requests
-from odysseus_web_mcp.providers.common.bodies import json_of, list_at, string_at, value_at
 from odysseus_web_mcp.providers.common.dates import oldest_fresh
 from odysseus_web_mcp.providers.common.text import without_markup
 from odysseus_web_mcp.providers.spec import Call, Pace, Provider
 from odysseus_web_mcp.text.characters import one_line
+from odysseus_web_mcp.text.tolerant import Json
 
 NAME = "crossref"
 _ABSTRACT_HEADING = re.compile(r"(?i)<jats:title>\s*(?:abstract|summary)\s*</jats:title>")
@@ -34,35 +33,35 @@ def build(call: Call) -> ProviderRequest:
 
 
 def parse(call: Call, reply: ProviderReply) -> Answer:
-    data = json_of(reply.body)
+    data = Json.parse(reply.body)
     if reply.status == 400:
-        return answers.refused_query(string_at(data, "message", 0, "message"))
+        return answers.refused_query(data["message"][0]["message"].string)
     if reply.status != 200:
         return answers.failed(reply)
-    works = list_at(data, "message", "items")
+    works = data["message"].list_at("items")
     return answers.found_on_one_site(call, [_hit(work) for work in works if _is_paper(work)])
 
 
-def _is_paper(work: Any) -> bool:
-    untitled = string_at(work, "DOI") and not value_at(work, "title")
-    return not untitled and string_at(work, "type") not in _NOT_PAPERS
+def _is_paper(work: Json) -> bool:
+    untitled = work["DOI"].string and not work["title"]
+    return not untitled and work["type"].string not in _NOT_PAPERS
 
 
-def _hit(work: Any) -> Hit:
-    doi = one_line(string_at(work, "DOI"))
-    url = f"https://doi.org/{quote(doi, safe='/():;')}" if doi else string_at(work, "URL")
-    abstract = _ABSTRACT_HEADING.sub("", string_at(work, "abstract"))
-    parts = value_at(work, "published", "date-parts", 0) or []
-    published = "-".join(f"{part:02}" for part in parts if isinstance(part, int))
-    title = without_markup(string_at(work, "title", 0))
+def _hit(work: Json) -> Hit:
+    doi = one_line(work["DOI"].string)
+    url = f"https://doi.org/{quote(doi, safe='/():;')}" if doi else work["URL"].string
+    abstract = _ABSTRACT_HEADING.sub("", work["abstract"].string)
+    parts = work["published"]["date-parts"][0]
+    published = "-".join(f"{part.number:02}" for part in parts if part.number)
+    title = without_markup(work["title"][0].string)
     return Hit(title, url, without_markup(abstract or _citation(work)), NAME, published)
 
 
-def _citation(work: Any) -> str:
+def _citation(work: Json) -> str:
     """Many publishers deposit no abstract."""
-    names = (string_at(work, "author", place, "family") for place in range(3))
-    authors = ", ".join(filter(None, names)) + (" et al" if value_at(work, "author", 3) else "")
-    return ". ".join(filter(None, (authors, string_at(work, "container-title", 0))))
+    names = (work["author"][place]["family"].string for place in range(3))
+    authors = ", ".join(filter(None, names)) + (" et al" if work["author"][3] else "")
+    return ". ".join(filter(None, (authors, work["container-title"][0].string)))
 
 
 PROVIDER = Provider(

@@ -6,8 +6,8 @@ from urllib.parse import urlencode
 
 from odysseus_web_mcp.messages.search import Answer, Hit, Outcome, ProviderReply, ProviderRequest
 from odysseus_web_mcp.providers.common import answers, query_text, requests
-from odysseus_web_mcp.providers.common.bodies import href_of, html_of, text_of
 from odysseus_web_mcp.providers.common.languages import Locale, locale_of
+from odysseus_web_mcp.providers.common.result_pages import href_of, html_of, text_of
 from odysseus_web_mcp.providers.spec import Call, Pace, Provider
 
 if TYPE_CHECKING:

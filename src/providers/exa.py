@@ -1,20 +1,13 @@
 """Exa: its free MCP server, or with a key, its API."""
 
 import re
-from typing import Any
 
 from odysseus_web_mcp.messages.search import Answer, Hit, ProviderReply, ProviderRequest, Vertical
 from odysseus_web_mcp.providers.common import answers, domains, mcp_call, query_text, requests
-from odysseus_web_mcp.providers.common.bodies import (
-    json_of,
-    list_at,
-    string_at,
-    strings_at,
-    value_at,
-)
 from odysseus_web_mcp.providers.common.dates import oldest_fresh
 from odysseus_web_mcp.providers.common.text import snippet_of
 from odysseus_web_mcp.providers.spec import Call, Keyless, Pace, Provider
+from odysseus_web_mcp.text.tolerant import Json
 
 NAME = "exa"
 _KEY_SETTINGS = ("EXA_API_KEY",)
@@ -62,7 +55,7 @@ def parse(call: Call, reply: ProviderReply) -> Answer:
     if not call.config.key:
         return mcp_call.read(reply, _results_in, lambda _text: _limited(reply, call.now))
     if reply.status == 200:
-        return answers.found(map(_hit, list_at(json_of(reply.body), "results")))
+        return answers.found(map(_hit, Json.parse(reply.body).list_at("results")))
     if reply.status == 401:
         return answers.bad_key(_KEY_SETTINGS, "")
     return answers.refused_query("") if reply.status == 400 else answers.failed(reply)
@@ -75,19 +68,19 @@ def _limited(reply: ProviderReply, now: float) -> Answer:
     return answers.rate_limited(wait_s=max(1.0, int(reset_ms) / 1000 - now))
 
 
-def _results_in(document: Any, text: str) -> Answer | None:
+def _results_in(document: Json, text: str) -> Answer | None:
     """The advanced tool answers with the API's JSON, and the plain tool with prose."""
-    if value_at(document, "results") is not None:
-        return answers.found(map(_hit, list_at(document, "results")))
+    if document["results"].value is not None:
+        return answers.found(map(_hit, document.list_at("results")))
     parts = map(_RESULT.search, _NEXT_RESULT.split(text.replace("\r\n", "\n")))
     hits = [_prose_hit(found) for found in parts if found]
     return answers.found(hits) if hits else None
 
 
-def _hit(result: Any) -> Hit:
-    title = string_at(result, "title")
-    text = "\n...\n".join(strings_at(result, "highlights")) or string_at(result, "text")
-    url, published = string_at(result, "url"), string_at(result, "publishedDate")
+def _hit(result: Json) -> Hit:
+    title = result["title"].string
+    text = "\n...\n".join(result["highlights"].strings) or result["text"].string
+    url, published = result["url"].string, result["publishedDate"].string
     return Hit(title, url, snippet_of(text, title), NAME, published)
 
 

@@ -2,15 +2,14 @@
 
 import re
 from dataclasses import replace
-from typing import Any
 
 from odysseus_web_mcp.messages.search import Answer, Hit, ProviderReply, ProviderRequest, Vertical
 from odysseus_web_mcp.providers.common import answers, query_text, requests
-from odysseus_web_mcp.providers.common.bodies import json_of, list_at, string_at, value_at
 from odysseus_web_mcp.providers.common.dates import oldest_fresh
 from odysseus_web_mcp.providers.spec import Call, Pace, Provider
 from odysseus_web_mcp.text.characters import one_line
 from odysseus_web_mcp.text.clipping import cut
+from odysseus_web_mcp.text.tolerant import Json
 
 NAME = "github"
 _QUALIFIER = re.compile(
@@ -36,18 +35,18 @@ def build(call: Call) -> ProviderRequest:
 
 
 def parse(call: Call, reply: ProviderReply) -> Answer:
-    data = json_of(reply.body)
-    said, wait_s = string_at(data, "message"), _wait_s(reply, call.now)
+    data = Json.parse(reply.body)
+    said, wait_s = data["message"].string, _wait_s(reply, call.now)
     names_a_wait = "retry-after" in reply.headers or wait_s is not None
     is_spent = reply.headers.get("x-ratelimit-remaining") == "0" or "rate limit" in said.lower()
     if reply.status == 429 or (reply.status == 403 and (names_a_wait or is_spent)):
         return answers.rate_limited(wait_s=wait_s if names_a_wait else 60.0)
     if reply.status == 422:
-        return answers.refused_query(string_at(data, "errors", 0, "message") or said)
+        return answers.refused_query(data["errors"][0]["message"].string or said)
     if reply.status != 200:
         return answers.failed(reply, said)
-    hits = [_hit(repository) for repository in list_at(data, "items")]
-    if not hits and data.get("incomplete_results"):
+    hits = [_hit(repository) for repository in data.list_at("items")]
+    if not hits and data["incomplete_results"]:
         return answers.query_failed("its search ran out of time", wait_s)
     return replace(answers.found_on_one_site(call, hits), wait_s=wait_s)
 
@@ -59,16 +58,16 @@ def _wait_s(reply: ProviderReply, now: float) -> float | None:
     return max(0.0, int(reset) - now)
 
 
-def _hit(repository: Any) -> Hit:
-    stars = value_at(repository, "stargazers_count")
-    pushed = string_at(repository, "pushed_at")[:10]  # no date of publication, but worth knowing
+def _hit(repository: Json) -> Hit:
+    stars = repository["stargazers_count"].number
+    pushed = repository["pushed_at"].string[:10]  # no date of publication, but worth knowing
     facts = (
-        string_at(repository, "description"),
-        string_at(repository, "language"),
-        f"{stars} stars" if isinstance(stars, int) else "",
+        repository["description"].string,
+        repository["language"].string,
+        "" if stars is None else f"{stars} stars",
         pushed and f"last push {pushed}",
     )
-    title, url = string_at(repository, "full_name"), string_at(repository, "html_url")
+    title, url = repository["full_name"].string, repository["html_url"].string
     return Hit(title, url, " · ".join(filter(None, facts)), NAME)
 
 

@@ -2,9 +2,9 @@
 
 from odysseus_web_mcp.messages.search import Answer, ProviderReply, ProviderRequest
 from odysseus_web_mcp.providers.common import answers, domains, query_text, requests
-from odysseus_web_mcp.providers.common.bodies import hit_at, json_of, list_at, number_at, string_at
 from odysseus_web_mcp.providers.common.dates import oldest_fresh
 from odysseus_web_mcp.providers.spec import Call, Keyless, Pace, Provider
+from odysseus_web_mcp.text.tolerant import Json
 
 NAME = "keenable"
 _MAX_RESULTS = 50
@@ -30,15 +30,15 @@ def build(call: Call) -> ProviderRequest:
 
 
 def parse(call: Call, reply: ProviderReply) -> Answer:
-    data = json_of(reply.body)
+    data = Json.parse(reply.body)
     if reply.status == 400:
         return answers.refused_query("")
-    if reply.status == 429 or "limit" in string_at(data, "error").lower():
-        return answers.rate_limited(wait_s=number_at(data, "retryAfter"))
+    if reply.status == 429 or "limit" in data["error"].string.lower():
+        return answers.rate_limited(wait_s=data["retryAfter"].amount)
     if reply.status != 200:
         return answers.failed(reply)
     keys = ("title", "url", "snippet", "published_at")  # `acquired_at` is only the crawl's time
-    return answers.found(hit_at(result, NAME, *keys) for result in list_at(data, "results"))
+    return answers.found(answers.hit(result, NAME, *keys) for result in data.list_at("results"))
 
 
 # Ten a second, and 1,000 an hour.

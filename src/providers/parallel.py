@@ -1,13 +1,12 @@
 """Parallel's free search, over MCP. It takes no count and no filters."""
 
 import os
-from typing import Any
 
 from odysseus_web_mcp.messages.search import Answer, Hit, ProviderReply, ProviderRequest
 from odysseus_web_mcp.providers.common import answers, mcp_call, query_text, requests
-from odysseus_web_mcp.providers.common.bodies import list_at, string_at, strings_at, value_at
 from odysseus_web_mcp.providers.common.text import snippet_of
 from odysseus_web_mcp.providers.spec import Call, Keyless, Pace, Provider
+from odysseus_web_mcp.text.tolerant import Json
 
 NAME = "parallel"
 # Its free limit counts by session, so this stays the same for the life of the process.
@@ -34,16 +33,16 @@ def parse(call: Call, reply: ProviderReply) -> Answer:
     return mcp_call.read(reply, _results_in)
 
 
-def _results_in(document: Any, _text: str) -> Answer | None:
-    if value_at(document, "results") is None:
+def _results_in(document: Json, _text: str) -> Answer | None:
+    if document["results"].value is None:
         return None
-    return answers.found(map(_hit, list_at(document, "results")))
+    return answers.found(map(_hit, document.list_at("results")))
 
 
-def _hit(result: Any) -> Hit:
-    title = string_at(result, "title")
-    snippet = snippet_of("\n...\n".join(strings_at(result, "excerpts")), title)
-    return Hit(title, string_at(result, "url"), snippet, NAME, string_at(result, "publish_date"))
+def _hit(result: Json) -> Hit:
+    title = result["title"].string
+    snippet = snippet_of("\n...\n".join(result["excerpts"].strings), title)
+    return Hit(title, result["url"].string, snippet, NAME, result["publish_date"].string)
 
 
 PROVIDER = Provider(

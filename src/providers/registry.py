@@ -7,12 +7,12 @@ from itertools import islice
 
 from odysseus_web_mcp.messages.http_dates import retry_after_s
 from odysseus_web_mcp.messages.search import Answer, Hit, Outcome, ProviderReply
-from odysseus_web_mcp.providers.common.bodies import UnknownShape
 from odysseus_web_mcp.providers.common.dates import result_date
 from odysseus_web_mcp.providers.common.result_links import destination
 from odysseus_web_mcp.providers.spec import Call, Provider
 from odysseus_web_mcp.text.characters import one_line
 from odysseus_web_mcp.text.clipping import abridge
+from odysseus_web_mcp.text.tolerant import UnknownShape
 
 # Each is a module of this package, with a `PROVIDER`. The order is the default chain's.
 # A provider that is listed twice has its first place with a key, and its second without one.
@@ -33,8 +33,6 @@ def default_chain(with_keys: Container[str] = ()) -> tuple[str, ...]:
             places[name] = place
     return tuple(sorted(places, key=places.__getitem__))
 
-
-DEFAULT_CHAIN = tuple(name for name in default_chain() if PROVIDERS[name].specialty is None)
 
 _MAX_HITS = 100  # each is filtered and ranked on the event loop
 _MAX_URLS_CHARS = 20_000  # all together, for the same reason

@@ -1,23 +1,14 @@
 """SearXNG, the operator's own instance: its JSON, or its HTML where JSON is off or rationed."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from odysseus_web_mcp.messages.search import Answer, Hit, ProviderReply, ProviderRequest, Vertical
 from odysseus_web_mcp.providers.common import answers, query_text, requests
-from odysseus_web_mcp.providers.common.bodies import (
-    UnknownShape,
-    hit_at,
-    href_of,
-    html_of,
-    json_of,
-    list_at,
-    string_at,
-    text_in,
-    text_of,
-)
 from odysseus_web_mcp.providers.common.languages import locale_of
+from odysseus_web_mcp.providers.common.result_pages import href_of, html_of, text_in, text_of
 from odysseus_web_mcp.providers.spec import Call, Pace, Provider
+from odysseus_web_mcp.text.tolerant import Json, UnknownShape
 
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborNode
@@ -47,26 +38,25 @@ def build(call: Call) -> ProviderRequest:
 
 
 def parse(call: Call, reply: ProviderReply) -> Answer:
-    data = json_of(reply.body)
+    data = Json.parse(reply.body)
     if reply.status == 400:
-        return answers.refused_query(string_at(data, "error"))
+        return answers.refused_query(data["error"].string)
     # 403 is JSON switched off. The limiter's 429 names no wait, and is far laxer about HTML.
     if reply.status == 403 or (reply.status == 429 and "retry-after" not in reply.headers):
         return replace(answers.failed(reply), ask_again_as=_HTML)
     if reply.status != 200:
-        return answers.failed(reply, string_at(data, "error"))
-    hits, failures = _from_html(reply.body) if data is None else _from_json(data)
+        return answers.failed(reply, data["error"].string)
+    hits, failures = _from_html(reply.body) if data.value is None else _from_json(data)
     if failures and not hits:
         # Most instances always have an engine down, so this may only be a query with no hits.
         return answers.query_failed(f"its engines failed ({'; '.join(failures)})")
     return answers.found(hits)
 
 
-def _from_json(data: Any) -> tuple[list[Hit], list[str]]:
+def _from_json(data: Json) -> tuple[list[Hit], list[str]]:
     keys = ("title", "url", "content", "publishedDate")
-    hits = [hit_at(item, NAME, *keys) for item in list_at(data, "results")]
-    engines = (e if isinstance(e, list) else [e] for e in data.get("unresponsive_engines") or [])
-    return hits, [": ".join(map(str, engine)) for engine in engines]
+    hits = [answers.hit(item, NAME, *keys) for item in data.list_at("results")]
+    return hits, [each.string or ": ".join(each.strings) for each in data["unresponsive_engines"]]
 
 
 def _from_html(body: bytes) -> tuple[list[Hit], list[str]]:

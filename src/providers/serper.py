@@ -2,9 +2,9 @@
 
 from odysseus_web_mcp.messages.search import Answer, ProviderReply, ProviderRequest, Vertical
 from odysseus_web_mcp.providers.common import answers, query_text, requests
-from odysseus_web_mcp.providers.common.bodies import hit_at, json_of, list_at, string_at, value_at
 from odysseus_web_mcp.providers.common.languages import locale_of
 from odysseus_web_mcp.providers.spec import Call, Pace, Provider
+from odysseus_web_mcp.text.tolerant import Json
 
 NAME = "serper"
 _KEY_SETTINGS = ("SERPER_API_KEY",)
@@ -31,12 +31,14 @@ def build(call: Call) -> ProviderRequest:
 
 
 def parse(call: Call, reply: ProviderReply) -> Answer:
-    data = json_of(reply.body)
+    data = Json.parse(reply.body)
     if reply.status == 200:
-        is_news = call.query.vertical is Vertical.NEWS and value_at(data, "news") is not None
-        items = list_at(data, "news" if is_news else "organic")
-        return answers.found(hit_at(i, NAME, "title", "link", "snippet", "date") for i in items)
-    said = string_at(data, "message")
+        is_news = call.query.vertical is Vertical.NEWS and data["news"].value is not None
+        items = data.list_at("news" if is_news else "organic")
+        return answers.found(
+            answers.hit(i, NAME, "title", "link", "snippet", "date") for i in items
+        )
+    said = data["message"].string
     if "credits" in said.lower():
         return answers.spent_quota()
     if reply.status in (401, 403):

@@ -2,23 +2,16 @@
 
 import re
 from dataclasses import replace
-from typing import Any
 
 from odysseus_web_mcp.messages.search import Answer, Hit, ProviderReply, ProviderRequest, Vertical
 from odysseus_web_mcp.providers.common import answers, query_text, requests
-from odysseus_web_mcp.providers.common.bodies import (
-    json_of,
-    list_at,
-    number_at,
-    string_at,
-    value_at,
-)
 from odysseus_web_mcp.providers.common.dates import oldest_fresh
 from odysseus_web_mcp.providers.common.languages import locale_of
 from odysseus_web_mcp.providers.common.text import without_markup
 from odysseus_web_mcp.providers.spec import Call, Pace, Provider
 from odysseus_web_mcp.text.clipping import cut
 from odysseus_web_mcp.text.dates import iso_moment
+from odysseus_web_mcp.text.tolerant import Json
 
 NAME = "stackexchange"
 _TRANSLATED_SITES = ("es", "ja", "pt", "ru")
@@ -44,8 +37,8 @@ def build(call: Call) -> ProviderRequest:
 
 
 def parse(call: Call, reply: ProviderReply) -> Answer:
-    data = json_of(reply.body)
-    error, said = value_at(data, "error_id"), string_at(data, "error_message")
+    data = Json.parse(reply.body)
+    error, said = data["error_id"].number, data["error_message"].string
     if error == _THROTTLED:
         wait = re.search(r"available in (\d{1,9}) seconds", said)
         return answers.rate_limited(wait_s=float(wait[1]) if wait else 60.0)
@@ -53,21 +46,19 @@ def parse(call: Call, reply: ProviderReply) -> Answer:
         return answers.refused_query(said)
     if error or reply.status != 200:
         return answers.failed(reply, said)
-    answer = answers.found_on_one_site(call, [_hit(item) for item in list_at(data, "items")])
-    if data.get("quota_remaining") == 0:
+    answer = answers.found_on_one_site(call, [_hit(item) for item in data.list_at("items")])
+    if data["quota_remaining"].number == 0:
         return replace(answer, wait_s=answers.SPENT_QUOTA_WAIT_S)
-    return replace(answer, wait_s=number_at(data, "backoff"))
+    return replace(answer, wait_s=data["backoff"].amount)
 
 
-def _hit(question: Any) -> Hit:
-    number, asked = number_at(question, "question_id"), number_at(question, "creation_date")
-    url = string_at(question, "link") or (
-        f"https://stackoverflow.com/q/{number:.0f}" if number else ""
-    )
-    tags = ", ".join(filter(None, (string_at(question, "tags", place) for place in range(5))))
-    state = "Answered" if value_at(question, "is_answered") else "Unanswered"
-    snippet = f"{state}{tags and f' [{tags}]'}. {without_markup(string_at(question, 'body'))}"
-    title = without_markup(string_at(question, "title"))
+def _hit(question: Json) -> Hit:
+    number, asked = question["question_id"].amount, question["creation_date"].amount
+    url = question["link"].string or (f"https://stackoverflow.com/q/{number:.0f}" if number else "")
+    tags = ", ".join(question["tags"].strings[:5])
+    state = "Answered" if question["is_answered"] else "Unanswered"
+    snippet = f"{state}{tags and f' [{tags}]'}. {without_markup(question['body'].string)}"
+    title = without_markup(question["title"].string)
     return Hit(title, url, snippet, NAME, iso_moment(asked) if asked else "")
 
 

@@ -1,14 +1,13 @@
 """The Tavily search API, with a key or in its keyless mode."""
 
 from dataclasses import replace
-from typing import Any
 
 from odysseus_web_mcp.messages.search import Answer, Hit, ProviderReply, ProviderRequest, Vertical
 from odysseus_web_mcp.providers.common import answers, domains, query_text, requests
-from odysseus_web_mcp.providers.common.bodies import hit_at, json_of, list_at, number_at, string_at
 from odysseus_web_mcp.providers.common.languages import locale_of
 from odysseus_web_mcp.providers.common.text import snippet_of
 from odysseus_web_mcp.providers.spec import Call, Keyless, Pace, Provider
+from odysseus_web_mcp.text.tolerant import Json
 
 NAME = "tavily"
 _KEY_SETTINGS = ("TAVILY_API_KEY",)
@@ -41,14 +40,14 @@ def build(call: Call) -> ProviderRequest:
 
 
 def parse(call: Call, reply: ProviderReply) -> Answer:
-    data = json_of(reply.body)
+    data = Json.parse(reply.body)
     # A limit's text tells the model to pay, or to fill in a survey. Only its wait is read.
-    if string_at(data, "error", "code"):
-        return answers.rate_limited(wait_s=number_at(data, "error", "retry_after_seconds"))
+    if data["error"]["code"].string:
+        return answers.rate_limited(wait_s=data["error"]["retry_after_seconds"].amount)
     if reply.status == 200:
-        return answers.found(map(_hit, list_at(data, "results")))
-    places = (("detail", "error"), ("detail", 0, "msg"), ("detail",))  # at most one holds a string
-    said = "".join(string_at(data, *place) for place in places) if call.config.key else ""
+        return answers.found(map(_hit, data.list_at("results")))
+    detail = data["detail"] if call.config.key else Json()
+    said = detail["error"].string or detail[0]["msg"].string or detail.string
     if reply.status in (432, 433):
         return answers.spent_quota()
     if reply.status in (401, 403) and call.config.key:
@@ -60,8 +59,8 @@ def parse(call: Call, reply: ProviderReply) -> Answer:
     return answers.failed(reply, said)
 
 
-def _hit(result: Any) -> Hit:
-    hit = hit_at(result, NAME, "title", "url", "content", "published_date")
+def _hit(result: Json) -> Hit:
+    hit = answers.hit(result, NAME, "title", "url", "content", "published_date")
     return replace(hit, snippet=snippet_of(hit.snippet))
 
 

@@ -1,18 +1,17 @@
 """Wikipedia's full-text search."""
 
 import re
-from typing import Any
 from urllib.parse import quote
 
 from odysseus_web_mcp.messages.search import Answer, Hit, Outcome, ProviderReply, ProviderRequest
 from odysseus_web_mcp.providers.common import answers, query_text, requests
-from odysseus_web_mcp.providers.common.bodies import json_of, list_at, string_at
 from odysseus_web_mcp.providers.common.languages import locale_of
 from odysseus_web_mcp.providers.common.text import without_markup
 from odysseus_web_mcp.providers.spec import Call, Pace, Provider
 from odysseus_web_mcp.text import scripts
 from odysseus_web_mcp.text.characters import one_line
 from odysseus_web_mcp.text.clipping import cut
+from odysseus_web_mcp.text.tolerant import Json
 
 NAME = "wikipedia"
 _EDITIONS = {"nb": "no", "yue": "zh-yue", "nan": "zh-min-nan", "gsw": "als"}
@@ -68,18 +67,18 @@ def parse(call: Call, reply: ProviderReply) -> Answer:
         return answers.refused_query("no Wikipedia in this language", mendable=True)
     if reply.status != 200:
         return answers.failed(reply)
-    data = json_of(reply.body)
-    if code := string_at(data, "error", "code"):
-        return _refusal(code, string_at(data, "error", "info"))
-    origin, pages = _origin(call), list_at(data, "query", "search")
+    data = Json.parse(reply.body)
+    if code := data["error"]["code"].string:
+        return _refusal(code, data["error"]["info"].string)
+    origin, pages = _origin(call), data["query"].list_at("search")
     return answers.found_on_one_site(call, [_hit(origin, page) for page in pages])
 
 
-def _hit(origin: str, page: Any) -> Hit:
+def _hit(origin: str, page: Json) -> Hit:
     # A page's `timestamp` is its last edit, which is no date of publication.
-    title = one_line(string_at(page, "title"))
+    title = one_line(page["title"].string)
     url = title and f"{origin}/wiki/{quote(title.replace(' ', '_'), safe=':/(),!*@$;')}"
-    return Hit(title, url, without_markup(string_at(page, "snippet")), NAME)
+    return Hit(title, url, without_markup(page["snippet"].string), NAME)
 
 
 def _refusal(code: str, said: str) -> Answer:

@@ -1,14 +1,13 @@
 """You.com's free search, over MCP."""
 
 from dataclasses import replace
-from typing import Any
 
 from odysseus_web_mcp.messages.search import Answer, Hit, ProviderReply, ProviderRequest, Vertical
 from odysseus_web_mcp.providers.common import answers, domains, mcp_call, query_text, requests
-from odysseus_web_mcp.providers.common.bodies import list_at, string_at, strings_at, value_at
 from odysseus_web_mcp.providers.common.languages import Locale, locale_of
 from odysseus_web_mcp.providers.common.text import without_markup
 from odysseus_web_mcp.providers.spec import Call, Keyless, Pace, Provider
+from odysseus_web_mcp.text.tolerant import Json
 
 NAME = "you"
 _SPENT_WAIT_S = 3600.0  # the allowance is daily, but a refusal doesn't say when it renews
@@ -56,12 +55,13 @@ def parse(call: Call, reply: ProviderReply) -> Answer:
     return mcp_call.read(reply, lambda document, _text: _results_in(document, call), limited)
 
 
-def _results_in(document: Any, call: Call) -> Answer | None:
-    results = value_at(document, "results")
-    if not isinstance(results, dict) or (results and not results.keys() & {"web", "news"}):
+def _results_in(document: Json, call: Call) -> Answer | None:
+    results = document["results"]
+    kinds = results.value
+    if not isinstance(kinds, dict) or (kinds and not kinds.keys() & {"web", "news"}):
         return None
     web, news = (
-        [_hit(item, kind) for item in list_at(results, kind)] if results.get(kind) else []
+        [_hit(item, kind) for item in results.list_at(kind)] if results[kind] else []
         for kind in ("web", "news")
     )
     if call.query.vertical is not Vertical.NEWS:
@@ -70,10 +70,10 @@ def _results_in(document: Any, call: Call) -> Answer | None:
     return replace(answers.found(news + web), unapplied=() if news else ("vertical",))
 
 
-def _hit(item: Any, kind: str) -> Hit:
-    snippet = string_at(item, "description") or " … ".join(strings_at(item, "snippets"))
-    published = string_at(item, "page_age") if kind == "news" else ""  # else it is a crawl's date
-    title, url = without_markup(string_at(item, "title")), string_at(item, "url")
+def _hit(item: Json, kind: str) -> Hit:
+    snippet = item["description"].string or " … ".join(item["snippets"].strings)
+    published = item["page_age"].string if kind == "news" else ""  # else it is a crawl's date
+    title, url = without_markup(item["title"].string), item["url"].string
     return Hit(title, url, without_markup(snippet), NAME, published)
 
 

@@ -6,8 +6,9 @@ from collections.abc import Mapping
 from odysseus_web_mcp.markdown.threads import Post
 from odysseus_web_mcp.messages.documents import Text
 from odysseus_web_mcp.messages.sites import MAX_SITE_REQUESTS
-from odysseus_web_mcp.sites.replies import NOT_UNDERSTOOD, Json, Replies, Unavailable
+from odysseus_web_mcp.sites.replies import NOT_UNDERSTOOD, Replies, Unavailable
 from odysseus_web_mcp.sites.spec import Address, Api, Draft, Route, counted, labelled
+from odysseus_web_mcp.text.tolerant import Json
 
 _CHUNK = 20
 _MOST_POSTS = (MAX_SITE_REQUESTS - 2) * _CHUNK  # a request is left for finding where to start

@@ -2,13 +2,14 @@
 
 from odysseus_web_mcp.markdown.threads import Post
 from odysseus_web_mcp.messages.documents import Text
-from odysseus_web_mcp.sites.replies import Json
 from odysseus_web_mcp.sites.spec import Api
+from odysseus_web_mcp.text.tolerant import Json
 
 API = Api(
     "github",
     "https://api.github.com",
     "application/vnd.github+json",
+    token_setting="WEB_MCP_GITHUB_TOKEN",
     # Replies about a private repository hold short-lived tokens.
     secrets=rb'(?<=[?&]token=)[\w-]+|(?<="temp_clone_token":")[\w-]+'
     rb'|(?<="temp_clone_token": ")[\w-]+',

@@ -7,7 +7,7 @@ from urllib.parse import quote, unquote
 
 from odysseus_web_mcp.markdown.fences import fenced
 from odysseus_web_mcp.sites.github import API, REPOSITORY, post
-from odysseus_web_mcp.sites.replies import NOT_UNDERSTOOD, Json, Replies, Unavailable
+from odysseus_web_mcp.sites.replies import NOT_UNDERSTOOD, Replies, Unavailable
 from odysseus_web_mcp.sites.spec import (
     Address,
     Draft,
@@ -19,6 +19,7 @@ from odysseus_web_mcp.sites.spec import (
     link,
 )
 from odysseus_web_mcp.text.charset import decode
+from odysseus_web_mcp.text.tolerant import Json
 from odysseus_web_mcp.text.urls import web_url
 
 _MARKDOWN_NAMES = (".md", ".markdown", ".mdown", ".mdx")

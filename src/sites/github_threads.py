@@ -9,8 +9,9 @@ from odysseus_web_mcp.markdown.fences import fenced
 from odysseus_web_mcp.markdown.threads import Post, heading_label
 from odysseus_web_mcp.messages.documents import Text
 from odysseus_web_mcp.sites.github import API, REPOSITORY, post
-from odysseus_web_mcp.sites.replies import Json, Replies
+from odysseus_web_mcp.sites.replies import Replies
 from odysseus_web_mcp.sites.spec import Address, Draft, Markup, Route, Section, counted, labelled
+from odysseus_web_mcp.text.tolerant import Json
 
 _HUNK_LINES = 6  # a hunk ends at the line that the comment is about
 

@@ -4,8 +4,9 @@ import re
 
 from odysseus_web_mcp.markdown.threads import Post
 from odysseus_web_mcp.messages.documents import Text
-from odysseus_web_mcp.sites.replies import Json, Replies
+from odysseus_web_mcp.sites.replies import Replies
 from odysseus_web_mcp.sites.spec import Address, Api, Draft, Route, counted, link
+from odysseus_web_mcp.text.tolerant import Json
 from odysseus_web_mcp.text.urls import web_url
 
 

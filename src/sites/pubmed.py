@@ -73,10 +73,10 @@ def _read(page: Address, replies: Replies) -> Draft:
 
 
 def _inner_html(element: "Element") -> str:
-    """Its inline tags, such as <sup> and MathML, are HTML's too once their namespace is gone."""
+    """Its inline tags, such as <sup> and MathML, are HTML's too once their prefix is gone."""
     html = escape(element.text or "")
     for child in element:
-        tag = child.tag.rpartition("}")[2]
+        tag = child.tag.rpartition(":")[2]
         html += f"<{tag}>{_inner_html(child)}</{tag}>{escape(child.tail or '')}"
     return html
 

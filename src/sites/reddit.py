@@ -18,14 +18,14 @@ _SUBMITTED_LINK = re.compile(r'<a href="([^"<>]*)">\[link\]</a>')
 
 
 def _read(page: Address, replies: Replies) -> Draft:
-    entries = replies.xml(f"{page['thread']}/.rss").findall("{*}entry")
+    entries = replies.xml(f"{page['thread']}/.rss").findall("entry")
     if not entries:
         raise Unavailable(NOT_UNDERSTOOD)
     # The last such link is Reddit's own: an earlier one is in the post's text.
-    found = _SUBMITTED_LINK.findall(entries[0].findtext("{*}content", ""))
+    found = _SUBMITTED_LINK.findall(entries[0].findtext("content", ""))
     target = web_url(decode_entities(found[-1])) if found else ""
     return Draft(
-        entries[0].findtext("{*}title", ""),
+        entries[0].findtext("title", ""),
         facts=(
             "" if f"/comments/{page['id']}" in target else link(target),
             counted(len(entries) - 1, "comment"),
@@ -36,13 +36,13 @@ def _read(page: Address, replies: Replies) -> Draft:
 
 
 def _post(entry: "Element") -> Post:
-    html, name = entry.findtext("{*}content", ""), entry.findtext("{*}id", "")
+    html, name = entry.findtext("content", ""), entry.findtext("id", "")
     # These comments enclose what the author wrote. The rest is a thumbnail and a byline.
     if "<!-- SC_OFF -->" in html or _SUBMITTED_LINK.search(html):
         html = html.partition("<!-- SC_OFF -->")[2].partition("<!-- SC_ON -->")[0]
     return Post(
-        entry.findtext("{*}author/{*}name", "").removeprefix("/u/"),
-        iso_date(entry.findtext("{*}published") or entry.findtext("{*}updated", "")),
+        entry.findtext("author/name", "").removeprefix("/u/"),
+        iso_date(entry.findtext("published") or entry.findtext("updated", "")),
         Text(html),
         fragments=(name,) if re.fullmatch(r"\w{1,30}", name) else (),
     )

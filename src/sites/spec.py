@@ -7,7 +7,8 @@ from html import escape
 
 from odysseus_web_mcp.markdown.threads import Post
 from odysseus_web_mcp.messages.sites import Pause
-from odysseus_web_mcp.sites.replies import Json, Replies
+from odysseus_web_mcp.sites.replies import Replies
+from odysseus_web_mcp.text.tolerant import Json
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +21,7 @@ class Api:
     burst: int = 20  # requests at once, and then one every `interval_s`
     interval_s: float = 0.1
     pause: Callable[[Json], Pause | None] | None = None  # reads a rate limit from a reply's body
+    token_setting: str = ""  # WEB_MCP_<NAME>_TOKEN, if it takes a bearer token
     secrets: bytes = b""  # a pattern for what the `raw` view must leave out
 
 

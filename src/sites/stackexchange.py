@@ -8,9 +8,10 @@ from dataclasses import replace
 from odysseus_web_mcp.markdown.threads import Post
 from odysseus_web_mcp.messages.documents import Text
 from odysseus_web_mcp.messages.sites import Pause
-from odysseus_web_mcp.sites.replies import NOT_UNDERSTOOD, Json, Replies, Unavailable
+from odysseus_web_mcp.sites.replies import NOT_UNDERSTOOD, Replies, Unavailable
 from odysseus_web_mcp.sites.spec import Address, Api, Draft, Route, counted, labelled
 from odysseus_web_mcp.text.characters import decode_entities
+from odysseus_web_mcp.text.tolerant import Json
 
 _SITE = (
     r"(?!api\.|chat\.)(?P<site>(?:[\w-]+\.)*"

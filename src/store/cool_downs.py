@@ -7,13 +7,15 @@ half-written state. The files are only a hint: one that can't be read or written
 import hashlib
 import json
 import os
+import sqlite3
 import tempfile
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from odysseus_web_mcp.messages.search import Outcome, ProviderConfig
 from odysseus_web_mcp.messages.settings import Settings
+from odysseus_web_mcp.store.locks import acquire
 
 FOLDER = "cool-downs"
 _LONGEST_S = 24 * 3600
@@ -69,8 +71,7 @@ class CoolDownFile:
         if other and is_unseen and other.is_current(now) and other.seconds_left(now) > new.length_s:
             return replacing
         try:
-            for folder in (self.path.parents[1], self.path.parent):
-                folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._make_folders()
             handle, draft = tempfile.mkstemp(dir=self.path.parent, suffix=".tmp")
             try:
                 with open(handle, "w", encoding="ascii") as file:
@@ -81,3 +82,16 @@ class CoolDownFile:
         except OSError:
             return other
         return new
+
+    def try_lock(self, held: ExitStack) -> bool:
+        """False only while another holds it. Where no lock can be made, the caller goes ahead."""
+        try:
+            self._make_folders()
+            held.callback(acquire(self.path.with_suffix(".lock"), 0).close)
+        except (OSError, sqlite3.Error) as error:
+            return getattr(error, "sqlite_errorcode", None) != sqlite3.SQLITE_BUSY
+        return True
+
+    def _make_folders(self) -> None:
+        for folder in (self.path.parents[1], self.path.parent):
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -3,16 +3,11 @@
 import os
 import sqlite3
 import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from pathlib import Path
 
-from odysseus_web_mcp.store.schema import (
-    FORMAT,
-    check_tables,
-    checked_format,
-    migrate,
-)
+from odysseus_web_mcp.store.locks import acquire, create_private
+from odysseus_web_mcp.store.schema import FORMAT, check_tables, checked_format, migrate
 
 FILE_NAME = "evidence.sqlite3"
 LOCK_WAIT_S = 5.0
@@ -61,7 +56,7 @@ def prepare(db: sqlite3.Connection, log_bytes: int) -> sqlite3.Connection:
 def open_file(path: Path, log_bytes: int) -> sqlite3.Connection:
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with exclusively(path, LOCK_WAIT_S):
-        _create_private(path)
+        create_private(path)
         return prepare(connect(path), log_bytes)
 
 
@@ -100,25 +95,10 @@ def move_aside(path: Path, corrupt: Identity) -> Path | None:
         return aside
 
 
-@contextmanager
-def exclusively(path: Path, wait_s: float) -> Iterator[None]:
-    """A lock across processes that ends with its holder: a transaction on an empty database.
+def exclusively(path: Path, wait_s: float) -> closing[sqlite3.Connection]:
+    """Every write takes this lock.
 
-    Every write takes it. Before SQLite 3.51.3, a commit could be lost if it met another
-    process's checkpoint (the "WAL-reset bug"), and a checkpoint runs inside a write.
+    Before SQLite 3.51.3, a commit could be lost if it met another process's checkpoint (the
+    "WAL-reset bug"), and a checkpoint runs inside a write.
     """
-    lock_path = path.with_name("evidence.lock")
-    _create_private(lock_path)
-    if lock_path.stat().st_size:
-        os.truncate(lock_path, 0)  # it should be empty, so any content is damage
-    with closing(connect(lock_path)) as lock:
-        lock.execute(f"PRAGMA busy_timeout = {int(wait_s * 1000)}")
-        lock.execute("PRAGMA journal_mode = OFF")
-        lock.execute("BEGIN EXCLUSIVE")
-        yield
-
-
-def _create_private(path: Path) -> None:
-    # Never open a file that exists: closing it would drop this process's POSIX locks on it.
-    if not path.exists():
-        os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
+    return closing(acquire(path.with_name("evidence.lock"), wait_s))

@@ -12,11 +12,12 @@ from odysseus_web_mcp.messages.documents import Document, Kind, Link, Quality, T
 from odysseus_web_mcp.messages.failures import Failure
 from odysseus_web_mcp.messages.sites import Pause, ReadSite, SiteStep
 from odysseus_web_mcp.sites.registry import find_route
-from odysseus_web_mcp.sites.replies import Json, Replies, Unavailable
+from odysseus_web_mcp.sites.replies import Replies, Unavailable
 from odysseus_web_mcp.sites.spec import Api, Draft, Markup
 from odysseus_web_mcp.text.characters import strip_invisible
 from odysseus_web_mcp.text.clipping import abridge
 from odysseus_web_mcp.text.slugs import slug
+from odysseus_web_mcp.text.tolerant import Json
 
 _UNREADABLE = "[This part could not be read.]"
 _PICTURE = re.compile(r"<(?:img|video|iframe)\b")

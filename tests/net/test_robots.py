@@ -1,7 +1,9 @@
+import tracemalloc
+
 import pytest
 
 from odysseus_web_mcp.messages.settings import DEFAULT_USER_AGENT
-from odysseus_web_mcp.net.robots import parse_robots, product_token
+from odysseus_web_mcp.net.robots import Robots
 from tests.support.pages import article
 from tests.support.world import Response
 
@@ -22,6 +24,8 @@ from tests.support.world import Response
         ("Disallow: /%62az", "/baz", False),
         ("Disallow: /a%2Ab", "/a*b", False),
         ("Disallow: /", "/robots.txt", True),
+        ("Disallow: //a", "//a/b", False),
+        ("Allow: /\nUser-agent: odysseus\nDisallow: /", "/a", True),
         ("Disallow: /\n\nUser-agent: Odysseus-Web-MCP/2\nDisallow: /x", "/a", True),
         ("Allow: /\nUser-agent: odysseus-web-mcp\nUser-agent: b\nDisallow: /", "/a", False),
         ("Allow: /x\nUser-agent: other\nDisallow: /", "/a", True),
@@ -30,7 +34,20 @@ from tests.support.world import Response
 )
 def test_rules(rules, path, allowed):
     body = f"\ufeffUser-Agent: *\r\n{rules}".encode()
-    assert parse_robots(body, product_token(DEFAULT_USER_AGENT)).allows(path) is allowed
+    assert Robots(body, DEFAULT_USER_AGENT).allows(f"http://a.example{path}") is allowed
+
+
+def test_many_agents_with_many_rules_take_little_memory():
+    agents = "".join(f"User-agent: bot{number}\n" for number in range(2000))
+    rules = "".join(f"Disallow: /{number}\n" for number in range(2000))
+    tracemalloc.start()
+    try:
+        robots = Robots(f"User-agent: *\n{agents}{rules}".encode(), DEFAULT_USER_AGENT)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < 10_000_000 and robots.is_slow
+    assert not robots.allows("http://a.example/1999")
 
 
 def site_with(robots):

@@ -105,7 +105,7 @@ def test_retry_after(name, after):
             "internal_api_error",
         ),
         ("arxiv", 503, "Rate exceeded.", "rate_limited", "later"),
-        ("arxiv", 200, '<!DOCTYPE feed [<!ENTITY a "b">]><feed>&a;</feed>', "error", "not a feed"),
+        ("arxiv", 200, '<!DOCTYPE feed [<!ENTITY a "b">]><feed>&a;</feed>', "error", "not plain"),
         ("bing", 200, "<div>" * 5000, "error", "far more markup"),
     ],
     ids=lambda value: str(value)[:20],

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from odysseus_web_mcp.messages.search import Freshness, Vertical
-from odysseus_web_mcp.providers.registry import DEFAULT_CHAIN, PROVIDERS, default_chain
+from odysseus_web_mcp.providers.registry import PROVIDERS, default_chain
 from tests.providers.calls import AGENT, KEY, NOW, build, fields
 
 NEWS = {"vertical": Vertical.NEWS}
@@ -18,7 +18,7 @@ WITH_SITES = "trio nursery (site:a.org OR site:b.org) -site:c.org"
 
 def test_default_chain():
     keyless = "searxng brave serper duckduckgo keenable parallel exa you tavily wikipedia bing"
-    assert " ".join(DEFAULT_CHAIN) == keyless
+    assert " ".join(default_chain()).startswith(keyless)
     keyed = "searxng brave tavily serper exa duckduckgo keenable parallel you wikipedia bing"
     assert " ".join(default_chain({"tavily", "exa"})).startswith(keyed)
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from odysseus_web_mcp.providers.common.bodies import html_of, text_in
+from odysseus_web_mcp.providers.common.result_pages import html_of, text_in
 from odysseus_web_mcp.providers.common.text import may_hold_markup, snippet_of, without_markup
 
 AS_ON_A_PAGE = [

@@ -5,9 +5,9 @@ from hashlib import sha256
 import pytest
 
 from odysseus_web_mcp.cli.terminal import fetch_text
+from odysseus_web_mcp.config.settings import load_settings
 from odysseus_web_mcp.sites.registry import APIS, find_route
-from odysseus_web_mcp.sites.replies import Json
-from odysseus_web_mcp.sites.settings import API_NAMES
+from odysseus_web_mcp.text.tolerant import Json
 from tests.sites import apis
 from tests.sites.apis import api_settings, as_json, asked, headings, serve
 from tests.support.world import Response
@@ -335,4 +335,8 @@ async def test_a_title_cannot_forge_a_link(sim):
 
 
 def test_each_api_has_its_setting():
-    assert set(API_NAMES) == set(APIS)
+    for name, api in APIS.items():
+        setting = f"WEB_MCP_{name.upper()}_API_URL"
+        assert load_settings({setting: "http://a.example"}).sites.base_urls[name]
+        if api.token_setting:
+            assert load_settings({api.token_setting: "secret"}).sites.tokens[name] == "secret"

@@ -110,8 +110,7 @@ class FetchActor:
         second = not_a_page or await self._try_browser(url, request, document.quality)
         if isinstance(second, str):
             return replace(static, warnings=(*static.warnings, f"{reason} {second}"))
-        failed = self._sites().fallback_warnings(document) if self._sites else ()
-        return replace(second, warnings=(*second.warnings, *failed))
+        return replace(second, warnings=(*second.warnings, *static.reader_warnings))
 
     async def _try_browser(self, url: Url, request: Fetch, static: Quality) -> Fetched | str:
         """The rendered page, or a sentence on why the static one must do."""
@@ -207,7 +206,8 @@ class FetchActor:
         if page.response.status == 200 and not is_temporary:
             validators = _shortened(validators_of(page.response.headers), page.lifetime_s, started)
         kept = await self._store.ask(Keep(page.evidence, page.response.body, key, validators))
-        return Fetched(kept, "revalidated" if page.is_unchanged else "miss")
+        cache = "revalidated" if page.is_unchanged else "miss"
+        return Fetched(kept, cache, reader_warnings=page.reader_warnings)
 
 
 def _why_render(document: Document, url: Url) -> str:

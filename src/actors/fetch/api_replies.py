@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from odysseus_web_mcp.messages.evidence import Validators
 from odysseus_web_mcp.messages.limits import MB
 from odysseus_web_mcp.net.client import HttpResponse
-from odysseus_web_mcp.net.download import Download
 from odysseus_web_mcp.net.lifetimes import stated_lifetime_s, validators_of
+from odysseus_web_mcp.net.redirects import Download
 from odysseus_web_mcp.net.urls import Url
 
 _MOST_BYTES = 8 * MB

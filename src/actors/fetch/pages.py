@@ -15,8 +15,9 @@ from odysseus_web_mcp.messages.failures import Code, Failure
 from odysseus_web_mcp.messages.requests import ReadDocument, Render
 from odysseus_web_mcp.net.body_budget import Claim
 from odysseus_web_mcp.net.client import HttpResponse
-from odysseus_web_mcp.net.download import Download, Downloader
+from odysseus_web_mcp.net.download import Downloader
 from odysseus_web_mcp.net.lifetimes import stated_lifetime_s
+from odysseus_web_mcp.net.redirects import Download
 from odysseus_web_mcp.net.transport import new_cookie_jar
 from odysseus_web_mcp.net.urls import Url, parse_url
 
@@ -32,6 +33,7 @@ class Page:
     response: HttpResponse
     lifetime_s: float = math.inf  # the shortest that the other replies behind it state
     is_unchanged: bool = False  # each reply that it was read from was a 304
+    reader_warnings: tuple[str, ...] = ()  # those that say that a site reader failed
 
     def with_warnings(self, *warnings: str) -> "Page":
         document = self.evidence.document

@@ -9,6 +9,7 @@ import trio
 
 from odysseus_web_mcp.actors.fetch.api_replies import Answer, RecentAnswers, answer_of
 from odysseus_web_mcp.actors.mailbox import RunBlocking
+from odysseus_web_mcp.actors.pacing import TokenBucket
 from odysseus_web_mcp.messages.failures import Failure
 from odysseus_web_mcp.messages.http_dates import retry_after_s
 from odysseus_web_mcp.messages.search import Outcome, ProviderConfig
@@ -19,7 +20,6 @@ from odysseus_web_mcp.net.client import Client, HttpResponse
 from odysseus_web_mcp.net.download import Downloader, Service
 from odysseus_web_mcp.net.urls import parse_url
 from odysseus_web_mcp.sites.replies import Unavailable
-from odysseus_web_mcp.sites.settings import TOKEN_SETTINGS
 from odysseus_web_mcp.sites.spec import Address, Api
 from odysseus_web_mcp.store.cool_downs import CoolDown, CoolDownFile
 
@@ -50,7 +50,7 @@ class SiteApis:
         self._client_for = client_for
         self._now = now
         self._paused_until: dict[tuple[str, str], float] = {}  # by origin and method, or ""
-        self._paced_until: dict[str, float] = {}
+        self._buckets: dict[str, TokenBucket] = {}  # by origin
         self.recent = RecentAnswers()
 
     async def get(
@@ -87,8 +87,7 @@ class SiteApis:
                     if response.status in _REFUSALS:
                         raise self._spent(api, seconds)
                 if response.status == 401 and token:
-                    setting = TOKEN_SETTINGS[api.name]
-                    raise Unavailable(f"it refused {setting}, so renew or unset that")
+                    raise Unavailable(f"it refused {api.token_setting}, so renew or unset that")
             answer = answer_of(got, earlier)
             self.recent.keep(page.url, request, answer)
             return answer
@@ -122,13 +121,12 @@ class SiteApis:
         resume = max(now + shared_s, *ends)
         if resume > max(now, until - 1):
             raise self._spent(api, resume - now)
-        # Each request adds an interval to a running total, which may be `burst` intervals ahead.
-        total = max(now, self._paced_until.get(origin, now)) + api.interval_s
-        start = max(resume, total - api.burst * api.interval_s)
+        self._buckets = {key: each for key, each in self._buckets.items() if each.full_at > now}
+        bucket = self._buckets.setdefault(origin, TokenBucket(api.interval_s, api.burst))
+        start = max(resume, bucket.next_turn(now))
         if start > until:
             raise Unavailable("too many calls are waiting for it")
-        self._paced_until = {key: end for key, end in self._paced_until.items() if end > now}
-        self._paced_until[origin] = total
+        bucket.take(now)
         await trio.sleep_until(start)
 
     def _stated_wait(self, response: HttpResponse) -> float:
@@ -146,8 +144,8 @@ class SiteApis:
     def _spent(self, api: Api, seconds: float) -> Unavailable:
         wait = f"{seconds:.0f} s" if seconds < 120 else f"{seconds / 60:.0f} minutes"
         reason = f"its allowance is spent for {wait}"
-        if api.name in TOKEN_SETTINGS and not self._settings.sites.tokens.get(api.name):
-            reason += f" (the user can raise it with {TOKEN_SETTINGS[api.name]})"
+        if api.token_setting and not self._settings.sites.tokens.get(api.name):
+            reason += f" (the user can raise it with {api.token_setting})"
         return Unavailable(reason)
 
 

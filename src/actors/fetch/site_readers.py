@@ -21,8 +21,8 @@ from odysseus_web_mcp.messages.requests import ReadDocument
 from odysseus_web_mcp.messages.sites import MAX_SITE_REQUESTS, ApiReply, ReadSite
 from odysseus_web_mcp.net.body_budget import Claim
 from odysseus_web_mcp.net.client import HttpResponse
-from odysseus_web_mcp.net.download import Download
 from odysseus_web_mcp.net.guard import Guard
+from odysseus_web_mcp.net.redirects import Download
 from odysseus_web_mcp.net.urls import Url
 from odysseus_web_mcp.sites.registry import find_route
 from odysseus_web_mcp.sites.replies import Unavailable
@@ -35,7 +35,6 @@ _FIRST_REPLY_SHARE = 0.6
 _ALL_REPLIES_SHARE = 0.85
 _AT_ONCE = 3
 _SIGNATURE_BYTES = 256 * 1024
-_PAGE_ITSELF = "This is the page itself"
 _NOT_CACHED = {"cache-control": "no-store"}  # so that the next call tries the reader again
 
 
@@ -68,10 +67,6 @@ class SiteReaders:
         found = find_route(str(url)) if url.fragment else None
         pattern = found[0].keeps_fragment if found else ""
         return bool(pattern and re.search(pattern, url.fragment))
-
-    def fallback_warnings(self, document: Document) -> tuple[str, ...]:
-        """Those that say a reader failed, which hold for the page in the browser too."""
-        return tuple(warning for warning in document.warnings if _PAGE_ITSELF in warning)
 
     async def load(
         self, url: Url, deadline: float, claim: Claim, load_page: LoadPage, is_cached: bool
@@ -229,5 +224,6 @@ def _page_itself(loaded: Page | ErrorPage, failed: _Failed | None) -> Page:
     if not failed or (failed.not_found and not failed.route.page_lacks):
         return loaded
     lacks = failed.route.page_lacks and f", which may lack {failed.route.page_lacks}"
-    loaded = loaded.with_warnings(f"{failed} {_PAGE_ITSELF}{lacks}.")
-    return replace(loaded, response=replace(loaded.response, headers=_NOT_CACHED))
+    warning = f"{failed} This is the page itself{lacks}."
+    response = replace(loaded.response, headers=_NOT_CACHED)
+    return replace(loaded.with_warnings(warning), response=response, reader_warnings=(warning,))

@@ -10,10 +10,10 @@ from dataclasses import asdict, replace
 import trio
 
 from odysseus_web_mcp.actors.mailbox import ExtractMailbox, Mailbox
-from odysseus_web_mcp.actors.provider.health import PAST_FAULTS, Health, TokenBucket
+from odysseus_web_mcp.actors.pacing import TokenBucket
+from odysseus_web_mcp.actors.provider.health import PAST_FAULTS, Health
 from odysseus_web_mcp.actors.provider.shared_health import SharedHealth
 from odysseus_web_mcp.events import log
-from odysseus_web_mcp.messages.evidence import REDIRECT_STATUSES
 from odysseus_web_mcp.messages.failures import Code, Failure
 from odysseus_web_mcp.messages.limits import MB
 from odysseus_web_mcp.messages.requests import ReadProviderReply, Search
@@ -24,9 +24,9 @@ from odysseus_web_mcp.messages.search import (
     ProviderReply,
     ProviderRequest,
 )
-from odysseus_web_mcp.net.client import Client, HttpRequest
-from odysseus_web_mcp.net.download import redirect_target
-from odysseus_web_mcp.net.urls import parse_url
+from odysseus_web_mcp.net.client import Client, HttpRequest, HttpResponse
+from odysseus_web_mcp.net.redirects import follow
+from odysseus_web_mcp.net.urls import Url, parse_url
 from odysseus_web_mcp.providers.registry import read_reply
 from odysseus_web_mcp.providers.spec import Call, Provider
 
@@ -34,7 +34,7 @@ HEDGE_AFTER_S = 1.0
 OWN_PATIENCE_S = 4.0  # SearXNG waits 3 s for its slowest engine
 _OUTRUN_SHARE = 0.9  # of its patience: the request leaves a moment after the race's timer starts
 _DEADLINE_SLACK_S = 0.05
-_MAX_REPLY_BYTES = 4 * MB
+_MAX_BYTES = 4 * MB
 _MAX_REDIRECTS = 3
 
 
@@ -190,18 +190,20 @@ class ProviderActor:
         return replace(answer, unapplied=built.unapplied + answer.unapplied, received=received)
 
     async def _send(self, built: ProviderRequest) -> ProviderReply:
-        url = parse_url(built.url)
-        for _ in range(_MAX_REDIRECTS + 1):
-            response = await self._client.send(
-                HttpRequest(
-                    url, built.headers, lambda *_: _MAX_REPLY_BYTES, built.method, built.body
-                )
+        async def send(url: Url) -> HttpResponse:
+            return await self._client.send(
+                HttpRequest(url, built.headers, lambda *_: _MAX_BYTES, built.method, built.body)
             )
-            if response.status not in REDIRECT_STATUSES or built.method != "GET":
-                break
-            target = redirect_target(url, response)
-            upgrade = (url.host, url.port, target.port) == (target.host, 80, 443)
-            if target.origin != url.origin and not upgrade:
-                break  # the headers may hold a key, which is for this origin alone
-            url = target
-        return ProviderReply(response.status, response.headers, response.body)
+
+        most = _MAX_REDIRECTS if built.method == "GET" else 0
+        got = await follow(parse_url(built.url), send, most, may_follow=_keeps_origin)
+        return ProviderReply(got.response.status, got.response.headers, got.response.body)
+
+
+def _keeps_origin(url: Url, target: Url) -> bool:
+    """The headers may hold a key, which is for this origin alone, or for its https."""
+    return target.origin == url.origin or (url.host, url.port, target.port) == (
+        target.host,
+        80,
+        443,
+    )

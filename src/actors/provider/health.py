@@ -10,7 +10,6 @@ that server: the fault may have been fixed since.
 """
 
 import math
-from collections import deque
 from dataclasses import dataclass
 
 from odysseus_web_mcp.messages.search import Outcome
@@ -107,21 +106,3 @@ class Health:
         if not self._is_doubtful():
             until = max(until, self.cool_until)
         self.cool_until, self.cause, self.on_probation, self.is_adopted = until, cause, True, False
-
-
-class TokenBucket:
-    """Lets `burst` requests go at once, then one each `interval_s`, up to `per_minute` if given."""
-
-    def __init__(self, interval_s: float, burst: int, per_minute: int = 0) -> None:
-        self._latest = deque([-math.inf] * per_minute, per_minute)  # when the last ones went
-        self._interval_s = interval_s
-        self._slack_s = interval_s * (burst - 1)
-        self._full_at = -math.inf
-
-    def next_turn(self, now: float) -> float:
-        minute_ends = self._latest[0] + 60 if self._latest else now
-        return max(now, self._full_at - self._slack_s, minute_ends)
-
-    def take(self, now: float) -> None:
-        self._latest.append(now)
-        self._full_at = max(self._full_at, now) + self._interval_s

@@ -1,7 +1,7 @@
 """Keeps one provider's `Health` in step with the other servers that share the data directory."""
 
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager
 from functools import partial
 from typing import cast
 
@@ -10,7 +10,6 @@ import trio
 from odysseus_web_mcp.actors.provider.health import Health
 from odysseus_web_mcp.messages.search import Outcome
 from odysseus_web_mcp.store.cool_downs import CoolDown, CoolDownFile
-from odysseus_web_mcp.store.locks import FileLock
 
 _DISK_WAIT_S = 0.1
 _LOCK_POLL_S = 0.05
@@ -56,13 +55,10 @@ class SharedHealth:
     @asynccontextmanager
     async def only_request(self) -> AsyncIterator[None]:
         """Waits until no other server has a request in flight, and keeps them waiting in turn."""
-        lock = FileLock(self._file.path.with_suffix(".lock"))
-        try:
-            while not await self._run_blocking(lock.try_acquire):
+        with ExitStack() as held:
+            while not await self._run_blocking(partial(self._file.try_lock, held)):
                 await trio.sleep(_LOCK_POLL_S)
             yield
-        finally:
-            lock.release()
 
     def publish(self, health: Health) -> None:
         length_s = max(0.0, round(health.cool_until - trio.current_time(), 3))

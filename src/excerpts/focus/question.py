@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-import Stemmer
-
 from odysseus_web_mcp.excerpts.focus.terms import (
     FUNCTION_WORDS,
     LONGEST_QUESTION,
@@ -42,9 +40,6 @@ _ASKS_FOR_NUMBER = (
     *(f" {fold_words(phrase).strip()} " for phrase in _NUMBER_QUESTIONS.split(",")),
     *fold_words(_UNSPACED_NUMBER_QUESTIONS).split(),
 )
-_STEM_WEIGHT = 1.0
-_SHORTEST_STEM = 3
-_ENGLISH = Stemmer.Stemmer("english")
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,18 +68,8 @@ def read_question(question: str) -> Question:
     words: list[tuple[str, ...]] = []
     for word in [word for word in every_word if word not in light] or every_word:
         forms = stems_of(word)
-        if stem := _english_stem(word):
-            forms.append(stem)
-            weights[stem] = weights.get(stem, 0.0) + _STEM_WEIGHT
         # A script without spaces has no words to count, so each run of it counts as one.
         words += [(form,) for form in forms] if is_unspaced(word) else [tuple(forms)]
     evidence = tuple(dict.fromkeys(form for forms in words for form in forms))
     wants_number = any(phrase in folded for phrase in _ASKS_FOR_NUMBER)
     return Question(Terms(weights, terms.identifiers, evidence), tuple(words), wants_number)
-
-
-def _english_stem(word: str) -> str:
-    """The start that a word's forms share: " open" for "opening", " polic" for "policies"."""
-    stem: str = _ENGLISH.stemWord(word) if word.isascii() and word.isalpha() else ""
-    stem = stem.removesuffix("i") if len(stem) > _SHORTEST_STEM + 1 else stem
-    return f" {stem}" if len(stem) >= _SHORTEST_STEM else ""

@@ -29,6 +29,7 @@ _SYLLABIC = re.compile(f"[{IDEOGRAPHS}{KANA}{HANGUL}]")
 _IDEOGRAPH = re.compile(f"[{IDEOGRAPHS}]")
 _SOUTHEAST_ASIAN = re.compile(f"[{SOUTHEAST_ASIAN}]")
 _TAKES_PREFIXES = re.compile("[\u05d0-\u06ff]")  # Hebrew and Arabic
+_ENGLISH_ENDING = re.compile("(?<=[a-z]{3})(?:ing|ed|e?s)$")
 _TOKEN = re.compile(r"[A-Za-z0-9_.:/+#@$*=<>!&|%-]+")
 _SYMBOLIC = re.compile(r"[_+#@$=<>&|]|^--?[a-z]|\w(?:[./-]|::)\w|^\.[a-z]")
 
@@ -108,4 +109,5 @@ def stems_of(word: str) -> list[str]:
     if len(word) <= 4:
         return [f" {word}", f" {word[:3]} " if word.isascii() else f" {word[:3]}"]
     # Its start, whatever the ending; and, for compounds, the word or its last part anywhere.
-    return [" " + word[: len(word) // 2 + 2], word if len(word) < 10 else word[-6:]]
+    start = word[: min(len(word) // 2 + 2, len(_ENGLISH_ENDING.sub("", word)))]
+    return [f" {start}", word if len(word) < 10 else word[-6:]]

@@ -4,14 +4,20 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from odysseus_web_mcp.messages.search import Answer, Hit, Outcome, ProviderReply
-from odysseus_web_mcp.providers.common.bodies import UnknownShape
 from odysseus_web_mcp.providers.common.query_text import obeying_exclusions, obeying_site_operators
 from odysseus_web_mcp.providers.common.requests import PLAIN
 from odysseus_web_mcp.providers.common.result_links import destination
 from odysseus_web_mcp.providers.spec import Call
+from odysseus_web_mcp.text.tolerant import Json, UnknownShape
 
 # When the provider doesn't say. Quotas renew monthly, but an operator may top one up.
 SPENT_QUOTA_WAIT_S = 6 * 3600.0
+
+
+def hit(item: Json, provider: str, *keys: str) -> Hit:
+    """`keys` name the item's title, URL, snippet and date."""
+    title, url, snippet, published = (item[key].string for key in keys)
+    return Hit(title, url, snippet, provider, published)
 
 
 def found(hits: Iterable[Hit]) -> Answer:

@@ -6,12 +6,11 @@ for its kind, and none of its words are passed on.
 
 import re
 from collections.abc import Callable
-from typing import Any
 
 from odysseus_web_mcp.messages.search import Answer, Outcome, ProviderReply, ProviderRequest
 from odysseus_web_mcp.providers.common import answers, requests
-from odysseus_web_mcp.providers.common.bodies import UnknownShape, json_of, string_at, value_at
 from odysseus_web_mcp.providers.spec import Call
+from odysseus_web_mcp.text.tolerant import Json, UnknownShape
 
 _LIMIT = re.compile(
     r"(?i)rate[ _-]?limit|limit (?:exceeded|reached)|too many requests|quota|\((?:402|429)\)"
@@ -37,7 +36,7 @@ def request(
 
 def read(
     reply: ProviderReply,
-    results_in: Callable[[Any, str], Answer | None],
+    results_in: Callable[[Json, str], Answer | None],
     limited: Callable[[str], Answer] = lambda _text: answers.rate_limited(),
 ) -> Answer:
     """`results_in` gets the result's JSON document, if any, and its text.
@@ -45,13 +44,14 @@ def read(
     It returns None if they hold no list of results. `limited` gets the text of a limit's notice.
     """
     message = _response_in(reply.body)
-    error, result = value_at(message, "error"), value_at(message, "result")
-    text = str(error) if error else _text_of(result)
-    meta = value_at(result, "_meta")
+    error, result = message["error"], message["result"]
+    texts = (block["text"].string for block in result["content"])
+    text = str(error.value) if error else "\n\n---\n\n".join(filter(None, texts))
+    meta = result["_meta"].value
     flagged = isinstance(meta, dict) and any(v for k, v in meta.items() if "rateLimited" in k)
-    failed = reply.status != 200 or error or value_at(result, "isError")
+    failed = reply.status != 200 or error or result["isError"]
     if not failed and not flagged:
-        document = value_at(result, "structuredContent") or json_of(text.encode(errors="replace"))
+        document = result["structuredContent"] or Json.parse(text.encode(errors="replace"))
         if answer := results_in(document, text):
             return answer
         if _NOTHING.match(text):
@@ -68,20 +68,15 @@ def read(
     return Answer(Outcome.ERROR, detail="its search tool reported an error: try again later")
 
 
-def _response_in(body: bytes) -> Any:
+def _response_in(body: bytes) -> Json:
     """The JSON-RPC response, from plain JSON or from an event stream that may hold notices too."""
-    if (message := json_of(body)) is not None:
+    message = Json.parse(body)
+    if message.value is not None:
         return message
     # Split as bytes, on CR and LF only: U+2028 may stand inside a snippet.
     for event in b"\n".join(body.removeprefix(b"\xef\xbb\xbf").splitlines()).split(b"\n\n"):
         data = [line[5:] for line in event.split(b"\n") if line.startswith(b"data:")]
-        message = json_of(b"\n".join(data)) if data else None
-        if isinstance(message, dict) and message.keys() & {"result", "error"}:
+        message = Json.parse(b"\n".join(data)) if data else Json()
+        if message["result"] or message["error"]:
             return message
-    return None
-
-
-def _text_of(result: Any) -> str:
-    blocks = value_at(result, "content")
-    texts = (string_at(block, "text") for block in blocks) if isinstance(blocks, list) else ()
-    return "\n\n---\n\n".join(filter(None, texts))
+    return Json()
