@@ -1,8 +1,8 @@
 """What a release stored, and the cursors that it gave out, must open whole in every later one.
 
 Each folder of fixtures/ is named for its format and for the commit that wrote it. Never write one
-again. 0675777 is a release, and `write_fixture.py` made its folder. 1e944bd is an early commit,
-whose records lack the keys that were added later.
+again. Both are releases. `write_fixture.py` made 0675777's folder. fb8ac63 brought format 1, and a
+shorter form of that script made its folder, whose records lack the keys that were added later.
 
 Each call in `expected.json` has the reply that its writer gave, and one of these promises:
 
