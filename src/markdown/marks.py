@@ -15,7 +15,7 @@ _SAFE_LABEL = re.compile(
     rf"(?:[^\[\]\\`<]|\[[^\[\]\\`<]*+\](?![(:\[])|`[^\[\]`]*+`|<(?!{_AFTER_ANGLE_A_LINK}))*+"
 )
 _SAFE_URL = re.compile(r"(?:[^()\s\\|`<>]|(?<!\])\([^()\s\\|`<>]*+\))*+")
-_LABEL_MARK = re.compile(r"[\[\]\\`<]|(?<=\])\(")
+_LABEL_MARK = re.compile(r"[\[\]\\`<~]|(?<=\])\(")
 _URL_MARK = re.compile(r"[()\s\\|`<>]")
 
 
@@ -73,7 +73,7 @@ def figure(caption: str) -> str:
 
 def link(label: str, url: str) -> str:
     """Neither part can close the link or forge another. A label such as "[1]" stays as it is."""
-    if not _SAFE_LABEL.fullmatch(label):
+    if "~~" in label or not _SAFE_LABEL.fullmatch(label):
         label = _LABEL_MARK.sub(r"\\\g<0>", label)
     return f"[{label}]({escape_url(url)})" if label else escape_url(url)
 

@@ -75,16 +75,12 @@ def post_heading(post: Post) -> str:
     return " · ".join(filter(None, parts))
 
 
-def write_thread(title: str, posts: Sequence[Post], intro: Text | None = None) -> Text:
-    """`posts` are in reading order, each reply after its parent. `intro` goes under the title.
+def write_thread(posts: Sequence[Post]) -> Text:
+    """`posts` are in reading order, each reply after its parent.
 
     The link numbers in each body's `link_spots` are kept, so they must index one list of links.
     """
     out = Writer(reserved=[fragment for post in posts for fragment in post.fragments])
-    if abridge(title):
-        out.heading(1, abridge(title), ("top",))
-    if intro:
-        out.add(contained(intro))
     ancestors: list[Post] = []
     for number, post in enumerate(posts, 1):
         while ancestors and ancestors[-1].depth >= post.depth:

@@ -16,7 +16,6 @@ from odysseus_web_mcp.sites.replies import Replies, Unavailable
 from odysseus_web_mcp.sites.spec import Api, Draft, Markup
 from odysseus_web_mcp.text.characters import strip_invisible
 from odysseus_web_mcp.text.clipping import abridge
-from odysseus_web_mcp.text.slugs import slug
 from odysseus_web_mcp.text.tolerant import Json
 
 _UNREADABLE = "[This part could not be read.]"
@@ -81,7 +80,7 @@ class _Converter:
             text = self._text(section.source, section.markup, section.base_url)
             heading = heading_label(section.heading)
             if heading:
-                top.heading(2, heading, (section.fragment or slug(heading),))
+                top.heading(2, heading, [section.fragment] if section.fragment else ())
                 top.add(contained(text))
             else:
                 # A README keeps its own "# Title", which an outline shows under ours.
@@ -90,7 +89,7 @@ class _Converter:
         posts = [
             replace(post, body=self._text(post.body.content, draft.markup)) for post in draft.posts
         ]
-        top.add(write_thread("", posts))
+        top.add(write_thread(posts))
         return Document(
             self._kind,
             Quality.PARTIAL if self._failures else Quality.GOOD,

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from odysseus_web_mcp.markdown.escapes import escape, unescape
 from odysseus_web_mcp.markdown.fences import fenced, find_fences
-from odysseus_web_mcp.markdown.marks import lowered, raised, struck
+from odysseus_web_mcp.markdown.marks import link, lowered, raised, struck
 from odysseus_web_mcp.markdown.tables import read_tables, repeated, table
 from odysseus_web_mcp.markdown.writer import Writer
 
@@ -69,6 +69,10 @@ def test_each_mark_has_one_spelling():
         *("^6", "^−3 ", "^(n+1)", "st", "®")
     ]
     assert [lowered("2"), lowered("i"), struck("~5 km ")] == ["₂", "_i", "~~\\~5 km~~ "]
+
+
+def test_a_label_is_never_struck():
+    assert link("~~12~~", "http://a.example/") == r"[\~\~12\~\~](http://a.example/)"
 
 
 def test_the_places_of_headings_and_links_are_recorded():

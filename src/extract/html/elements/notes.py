@@ -5,7 +5,6 @@ import re
 
 from selectolax.lexbor import LexborNode
 
-from odysseus_web_mcp.extract.html.elements import inline
 from odysseus_web_mcp.extract.html.walk.visibility import Attributes, short_text
 from odysseus_web_mcp.text.characters import one_line
 
@@ -28,11 +27,17 @@ def is_link(href: str, attributes: Attributes) -> bool:
     return kind in ("doc-noteref", "noteref") or _NOTE_LINK.match(href) is not None
 
 
+def footnote_mark(text: str, _before: str) -> str:
+    return text if text[0] in "[(" else f"[{text}]"
+
+
 def inline_note(text: str, before: str) -> str:
-    """An element that is named for a note may hold only its number."""
-    if any(map(str.isalpha, text)):
-        return inline.inline_note(text, before)
-    return inline.footnote_mark(text, before) if before and text.isdecimal() else text
+    """A footnote that is written inside its sentence. The element may hold only a note's mark."""
+    if before and text.isdecimal():
+        return footnote_mark(text, before)
+    if not before or len(text) < _MIN_NOTE_CHARS or not any(map(str.isalpha, text)):
+        return text
+    return f"[Note: {text}]" if before.endswith(" ") else f" [Note: {text}]"
 
 
 def held_note(node: LexborNode, attributes: Attributes) -> str:

@@ -7,7 +7,7 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from odysseus_web_mcp.extract.html.elements import icons, images, inline, maths, notes
+from odysseus_web_mcp.extract.html.elements import icons, images, maths, notes
 from odysseus_web_mcp.extract.html.walk.blocks import IMAGE, PARAGRAPH
 from odysseus_web_mcp.extract.html.walk.builder import Builder, Closer
 from odysseus_web_mcp.extract.html.walk.line import Styler
@@ -19,14 +19,24 @@ from odysseus_web_mcp.extract.html.walk.visibility import (
 )
 from odysseus_web_mcp.markdown import marks
 
+
+def _quoted(text: str, _before: str) -> str:
+    return text if text[0] in "\"'“‘«„「" else f"“{text}”"
+
+
+def _unless_permalink(text: str, _before: str) -> str:
+    """Drops the sign by which a heading links to itself, or a footnote back to its mark."""
+    return "" if text.rstrip("\ufe0e\ufe0f") in ("¶", "#", "§", "🔗", "↩", "^", "↑") else text
+
+
 STYLERS: dict[str, Styler] = {
     **dict.fromkeys(("code", "kbd", "samp", "tt"), marks.code_span),
     **dict.fromkeys(("del", "s", "strike"), marks.struck),
     "sup": marks.raised,
     "sub": marks.lowered,
-    "q": inline.quoted,
+    "q": _quoted,
 }
-_MARK_STYLES = frozenset({marks.raised, inline.footnote_mark, inline.unless_permalink})
+_MARK_STYLES = frozenset({marks.raised, notes.footnote_mark, _unless_permalink})
 _COPY_LABEL = re.compile(r"\s*(?:copy(?: code)?(?: to clipboard)?|copied!?)\s*", re.IGNORECASE)
 _COPY_CLASS = re.compile(r"copy(?!right)|clipboard")
 _MAX_SHIFTED_CHARS = 12
@@ -115,15 +125,15 @@ class Phrasing:
         close = self.plain(node, tag, attributes)
         if href[:1] == "#" and marks.code_span not in self._styles:
             if self._styles == [marks.raised]:
-                self._styles[0] = inline.footnote_mark
-            is_mark = self._styles == [inline.footnote_mark] or notes.is_link(href, attributes)
+                self._styles[0] = notes.footnote_mark
+            is_mark = self._styles == [notes.footnote_mark] or notes.is_link(href, attributes)
             if len(href) > 1 and is_mark:
                 self._cited.setdefault(href[1:], len(out.layout.hrefs))
             if is_mark and len(attributes) > 1:
                 close = self.with_note(node, attributes, close)
             is_bare = is_mark and not self._styles and node.text(deep=False).isdecimal()
             is_bare = is_bare and bool(line.parts) and line.parts[-1][-1] not in "[(,-–"
-            styler = inline.footnote_mark if is_bare else inline.unless_permalink
+            styler = notes.footnote_mark if is_bare else _unless_permalink
             close = partial(both, self._style(styler), close)
         out.open_link(href)
         self._link_label = attributes.get("aria-label") or attributes.get("title")
@@ -147,8 +157,8 @@ class Phrasing:
         styler = STYLERS[tag]
         if tag in ("sup", "sub"):
             self.after_element = False
-        if tag == "sup" and self._styles == [inline.unless_permalink]:
-            styler = inline.footnote_mark
+        if tag == "sup" and self._styles == [_unless_permalink]:
+            styler = notes.footnote_mark
             name = self._out.layout.hrefs[self._out.link][1:] if self._out.link >= 0 else ""
             if name:
                 self._cited.setdefault(name, self._out.link)
@@ -158,7 +168,7 @@ class Phrasing:
         if tag == "sup" and attributes:
             close = self.with_note(node, attributes, close)
         if self._note and styler is marks.raised and not _BASE.search(self._touching_text()):
-            styler = inline.footnote_mark
+            styler = notes.footnote_mark
         return partial(both, self._style(styler), close)
 
     def raised(self, node: LexborNode, tag: str, attributes: Attributes) -> Closer:

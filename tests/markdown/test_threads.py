@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from odysseus_web_mcp.excerpts.blocks import Shape, find_blocks
 from odysseus_web_mcp.extract.data.markdown import read_markdown
-from odysseus_web_mcp.markdown.threads import Post, post_heading, write_thread
+from odysseus_web_mcp.markdown.threads import Post, write_thread
 from odysseus_web_mcp.messages.documents import Text
 
 
@@ -29,14 +29,14 @@ def test_the_shape():
         Post("", "", Text("Yes."), depth=2),
         Post("stale[bot]", "", Text(), depth=1, note="approved"),
     ]
-    text = write_thread("Export", posts, Text("Tags: io"))
+    text = write_thread(posts)
     assert text.content.split("\n\n") == [
-        *("# Export", "Tags: io", "## alder · 2025-03-05 · score 0", "Why?"),
+        *("## alder · 2025-03-05 · score 0", "Why?"),
         *("## birch · 2025-03-06 · score 87 · accepted", "Because."),
         *("### cedar · 3 days ago · score -3", "No.", "### unknown · reply to cedar", "Yes."),
         "### stale[bot] · approved",
     ]
-    assert [heading.fragment for heading in text.headings[:3]] == ["top", "post-1", "7"]
+    assert [heading.fragment for heading in text.headings[:2]] == ["post-1", "7"]
     assert text.content[text.anchors["answer-7"] :].startswith("## birch")
 
 
@@ -50,7 +50,7 @@ def test_the_shape():
     ],
 )
 def test_a_name_adds_no_field_line_or_link(author, shown):
-    assert post_heading(Post(author, "2025-01-02")) == f"{shown} · 2025-01-02"
+    assert write_thread([Post(author, "2025-01-02")]).content == f"## {shown} · 2025-01-02"
 
 
 @pytest.mark.parametrize(
@@ -68,15 +68,15 @@ def test_a_name_adds_no_field_line_or_link(author, shown):
     ],
 )
 def test_a_body_stays_inside_its_post(body, shown):
-    text = write_thread("", [Post("eve", body=markdown(body)), Post("bob")])
+    text = write_thread([Post("eve", body=markdown(body)), Post("bob")])
     assert text.content == f"## eve\n\n{shown}\n\n## bob"
 
 
 def test_places_move_with_the_text_and_a_body_cannot_take_a_posts_fragment():
     body = markdown("# c2\n\nSee [this](/x).\n\n# Steps")
-    text = write_thread("T", [Post("eve", body=body), Post("bob", body=body, fragments=("c2",))])
+    text = write_thread([Post("eve", body=body), Post("bob", body=body, fragments=("c2",))])
     assert text.content[text.anchors["c2"] :].startswith("## bob")
-    assert len({heading.fragment for heading in text.headings}) == 7
+    assert len({heading.fragment for heading in text.headings}) == 6
     for heading in text.headings:
         assert text.content[heading.offset :].startswith(f"{'#' * heading.level} {heading.text}")
     assert [text.content[at : at + 6] for at, _ in text.link_spots] == ["[this]"] * 2
@@ -89,4 +89,4 @@ SOUP = st.lists(st.sampled_from([*PIECES, " · ", "`", "\t"]), max_size=14).map(
 @given(SOUP, SOUP)
 def test_no_body_adds_or_hides_a_post(first, second):
     posts = [Post("a", body=markdown(first)), Post("b", body=markdown(second), depth=1), Post("c")]
-    assert thread_headings(write_thread("T", posts)) == ["# T", "## a", "### b", "## c"]
+    assert thread_headings(write_thread(posts)) == ["## a", "### b", "## c"]
