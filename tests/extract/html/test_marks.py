@@ -44,6 +44,10 @@ def test_false_marks_are_escaped(html, expected):
     heading=('<h2><a href="/x">Use</a></h2>', f"## [Use]({SITE}/x)"),
     item=('<ul><li>a<br><a href="/x_(y)">b</a>', f"- a\n  [b]({SITE}/x_(y))"),
     cell=('<table><tr><th>A<th><a href="/x">B</a>', f"| A | [B]({SITE}/x) |\n| --- | --- |"),
+    pipe=(
+        '<table><tr><th>A<th>a|b <a href="/x">c|d</a>',
+        f"| A | a\\|b [c\\|d]({SITE}/x) |\n| --- | --- |",
+    ),
     same_page=('<p><a href="#top">Top</a> <a href="/x">b</a>', f"Top [b]({SITE}/x)"),
     forged=('<p><a href="/x">a](/evil) [b</a> [c](/d)', f"[a\\](/evil) \\[b]({SITE}/x) [c]\\(/d)"),
     listing=('<pre><a href="/x">f</a>()</pre>', "```\nf()\n```"),

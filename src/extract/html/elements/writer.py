@@ -18,6 +18,7 @@ from odysseus_web_mcp.extract.html.walk.blocks import (
     Layout,
 )
 from odysseus_web_mcp.markdown.escapes import escape, escape_addresses, escape_lines
+from odysseus_web_mcp.markdown.tables import cell
 from odysseus_web_mcp.messages.documents import Heading, Text
 from odysseus_web_mcp.text.slugs import slug, unique_slug
 
@@ -95,7 +96,10 @@ def write(
             if block.part == EMBED:
                 start, end = 0, len(text)
             elif with_link_ends and block.kind != CODE:
-                start, end = _find_words(text, layout.link_texts[href], at, end)
+                label = layout.link_texts[href]
+                if block.kind == TABLE and "|" in label:
+                    label = cell(label)
+                start, end = _find_words(text, label, at, end)
             else:
                 start = end = min(at, len(text) - 1)
             links.append((offset + start, link_of[href], offset + end))
