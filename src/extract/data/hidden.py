@@ -93,9 +93,6 @@ def _visibility_test(style_sheets: bytes) -> Callable[[bytes], bool]:
     @cache
     def hides(attributes: bytes) -> bool:
         node = LexborHTMLParser(b"<div %b>text</div>" % attributes).css_first("div")
-        if node is None:
-            return False
-        traits = visibility().traits_of[node.attributes.get("class") or ""]
-        return visibility().hides(node, node.attributes, traits)
+        return node is not None and visibility().hides(node, node.attributes)
 
     return hides

@@ -226,12 +226,6 @@ def test_a_product_is_described_once_and_its_reviews_are_left_to_the_full_view()
     assert [content.count(text) for text in PARAGRAPHS] == [1, 1, 0, 0, 0, 0]
 
 
-def test_a_table_that_calls_itself_navigation_is_left_out():
-    box = '<table><tr><th>Oceans<td><a href="/w">Waves</a> <a href="/c">Currents</a></table>'
-    content = main_of(f'<main><h1>Sea wall</h1>{PROSE}<div role="navigation">{box}</div></main>')
-    assert "Currents" not in content
-
-
 def test_a_heading_that_the_title_lacks_stays():
     content = main_of(f"<article><h1>Engineers sound the alarm</h1>{PROSE}</article>", STORY)
     assert content.startswith("# Engineers sound the alarm")

@@ -38,13 +38,6 @@ def test_the_next_likeliest_blocks_join_a_very_short_choice():
     assert "the inn" in kept_text(content, {"Closed": 0.99, "the inn": 0.3})
 
 
-def test_a_doubtful_line_outside_an_articles_body_is_dropped():
-    head = '<meta property="og:type" content="article">'
-    content = f'{head}<p>Our pick of the week.</p><div class="body">{PROSE}</div>'
-    assert "Our pick" not in kept_text(content, {**SURE, "Our pick": 0.8})
-    assert "Our pick" in kept_text(content, {**SURE, "Our pick": 0.95})
-
-
 def test_likely_prose_stays_in_the_middle_of_an_article_but_not_after_it():
     head = '<meta property="og:type" content="article">'
     tides = "The tides were measured again in March, and had risen by a finger at every station."

@@ -56,7 +56,8 @@ class Forest:
         trees, width = self.leaves.shape
         in_leaf = reached.take(self.leaves.T, axis=0)
         leaf = np.zeros((trees, padded.shape[1]), np.uint8)
-        while (half := len(in_leaf) // 2) > 0:
+        while len(in_leaf) > 1:
+            half = len(in_leaf) // 2
             upper = np.bitwise_or.reduce(in_leaf[half:], axis=0)
             leaf += leaf
             leaf += np.unpackbits(upper.view(np.uint8)).reshape(leaf.shape)

@@ -77,8 +77,9 @@ def _word_bits(word: bytes) -> int:
     for part in map(str.lower, _NAME_WORD.findall(word.decode())):
         if part in _WORD_BITS:
             bits |= _WORD_BITS[part]
-        elif len(part) > 6 and (stem := _STEM.search(part)):
-            bits |= _WORD_BITS[stem[0]]
+        elif len(part) > 6:
+            stem = _STEM.search(part)
+            bits |= _WORD_BITS[stem[0]] if stem else 0
     return bits
 
 

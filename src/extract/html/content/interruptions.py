@@ -1,4 +1,4 @@
-"""Paragraphs inside the main text that are no part of it: promotions, credits and repeats."""
+"""Paragraphs inside the main text that are no part of it: promotions and credits."""
 
 import re
 
@@ -8,7 +8,6 @@ from odysseus_web_mcp.extract.html.content.shape import Mask, Shape
 from odysseus_web_mcp.extract.html.walk.blocks import PARAGRAPH, Block, Layout
 
 _MAX_PROMOTION_CHARS = 250
-_MIN_REPEAT_CHARS = 60
 _AD_LABEL = re.compile(
     r"\W*(?:advertisement|advert|anzeige|werbung|publicité|publicidade?|pubblicità|реклама"
     r"|(?:story|article|content) continues (?:below|after)[\w ]{0,20})"
@@ -53,17 +52,3 @@ def _is_promotion(block: Block) -> bool:
         return bool(_AD_LABEL.fullmatch(text) or ("reserved" in text and _APPEAL.search(text)))
     is_pointer = 2 * block.link_chars > len(text) and _POINTER.match(text)
     return bool(is_pointer or _APPEAL.search(text))
-
-
-def repeats(layout: Layout, shape: Shape, kept: Mask, suspects: Mask) -> Mask:
-    """Those of the suspects that give a kept paragraph again, word for word."""
-    found = np.zeros(shape.count, np.bool_)
-    is_long = kept & (shape.kind == PARAGRAPH) & (shape.length > _MIN_REPEAT_CHARS)
-    if (is_long & suspects).any():
-        said: set[str] = set()
-        is_quote = shape.within("<blockquote>") & ~shape.within("post", at_most=0.5)
-        for index in np.flatnonzero(is_long).tolist():
-            found[index] = (text := layout.blocks[index].text) in said
-            if not is_quote[index]:  # a song's refrain is repeated on purpose
-                said.add(text)
-    return found & suspects

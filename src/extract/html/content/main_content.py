@@ -1,7 +1,5 @@
 """Which blocks are the page's main content: the model's choice, corrected by rules."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from odysseus_web_mcp.extract.html.content.features import describe
@@ -17,14 +15,10 @@ _SMOOTHING = 0.25
 _MAX_MODELLED_BLOCKS = 30_000  # a book or a data dump, unlike any page that the model has seen
 
 
-class Choice(NamedTuple):
-    kept: list[int]  # the main content's blocks
-    left_out: float  # the share of the content that is expected to lie in the other blocks
-
-
-def choose(layout: Layout, metadata: Metadata, model: Model) -> Choice:
+def choose(layout: Layout, metadata: Metadata, model: Model) -> tuple[list[int], float]:
+    """The main content's blocks, and the share of the content that the others may hold."""
     if not layout.blocks:
-        return Choice([], 0)
+        return [], 0
     shape = Shape(layout, metadata.title)
     if shape.count <= _MAX_MODELLED_BLOCKS:
         chance = model.probabilities(describe(layout, shape, metadata), shape)
@@ -32,11 +26,7 @@ def choose(layout: Layout, metadata: Metadata, model: Model) -> Choice:
     else:
         chance = np.where(boilerplate(shape), 0.01, 0.9).astype(np.float32)
     kept = apply_rules(layout, shape, metadata, chance)
-    return Choice(np.flatnonzero(kept).tolist(), _left_out(shape, chance, kept))
-
-
-def choose_blocks(layout: Layout, metadata: Metadata, model: Model) -> list[int]:
-    return choose(layout, metadata, model).kept
+    return np.flatnonzero(kept).tolist(), _left_out(shape, chance, kept)
 
 
 def _smoothed(shape: Shape, chance: Floats) -> Floats:
@@ -58,6 +48,7 @@ def _left_out(shape: Shape, chance: Floats, kept: Mask) -> float:
 def apply_rules(layout: Layout, shape: Shape, metadata: Metadata, chance: Floats) -> Mask:
     page = Selection(layout, shape, metadata, chance)
     for action, rule in RULES:
-        if (blocks := rule(page)) is not None:
+        blocks = rule(page)
+        if blocks is not None:
             action(page, blocks)
     return page.kept

@@ -35,7 +35,8 @@ def posts_of_thread(page: Selection) -> Mask | None:
     if _is_thread(page, kept, bodies):
         kept &= ~(details & shape.within("signature"))
         kept |= bodies & page.is_text
-        kept &= ~(bodies & _quoted_again(page))
+        is_quote = bodies & (shape.kind == PARAGRAPH) & shape.within("<blockquote>", "quote")
+        kept &= ~(is_quote & page.copies(among=page.is_text, of=page.is_text))
         # The markup has settled these, so the model's doubt must not warn of text left out.
         page.chance[~kept & (bodies | is_stamp | ~page.eligible)] = 0
     return kept
@@ -51,15 +52,6 @@ def _is_thread(page: Selection, kept: Mask, bodies: Mask) -> bool:
         return False
     are_comments = size @ (bodies & page.shape.within("comment", "review")) > size @ bodies / 2
     return bool(opening < _MAX_OPENING_CHARS or not (are_comments or page.is_article))
-
-
-def _quoted_again(page: Selection) -> Mask:
-    """Quoted paragraphs that an earlier block has word for word."""
-    first: dict[str, int] = {}
-    blocks = enumerate(page.layout.blocks)
-    is_repeat = np.array([first.setdefault(block.text, at) != at for at, block in blocks])
-    again: Mask = is_repeat & (page.shape.kind == PARAGRAPH)
-    return again & page.shape.within("<blockquote>", "quote")
 
 
 def marked_parts(page: Selection) -> Mask | None:
@@ -84,9 +76,8 @@ def marked_parts(page: Selection) -> Mask | None:
         elif part == ENDPOINT:
             found[members] = (before or after) and page.eligible[first]
         else:
-            found[members] = page.eligible[first] and (
-                (first > 0 and kept[first - 1]) or (before and after)
-            )
+            is_led_in = first > 0 and kept[first - 1]
+            found[members] = page.eligible[first] and (is_led_in or (before and after))
     return found
 
 
@@ -97,6 +88,6 @@ def _wanted_in_tabs(page: Selection, members: list[int], is_within_text: bool) -
     if not (size @ kept > _TAB_SHARE * size.sum() or (is_within_text and is_text)):
         return False
     wanted: Mask = page.is_text[members] & page.eligible[members]
-    is_label = np.array([page.layout.blocks[at].text.startswith("**") for at in members])
+    is_label = np.array([page.layout.blocks[at].is_tab_label for at in members])
     wanted &= is_label | (shape.link_density[members] < 0.5)
     return wanted

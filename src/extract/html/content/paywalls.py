@@ -65,12 +65,13 @@ def is_teaser(layout: Layout, kept: list[int], metadata: Metadata) -> bool:
     if metadata.is_paid:
         words = sum([blocks[index].text.count(" ") + 1 for index in kept])
         is_spaced = words > chars / 12  # Chinese, Japanese and Thai have no spaces to count
-        if stated := is_spaced and metadata.linked_data.word_count():
+        stated = metadata.linked_data.word_count()
+        if stated and is_spaced:
             return words < 0.7 * stated
         last = blocks[prose[-1]]
         if chars < _TEASER_CHARS or (last.kind == PARAGRAPH and last.text.endswith(("…", "..."))):
             return True
-    return chars < _LONG_TEASER_CHARS and _has_paywall_box(layout, near_end, metadata.is_paid)
+    return chars < _LONG_TEASER_CHARS and _has_paywall_box(layout, near_end)
 
 
 def _asks_subscriber(layout: Layout, after_opening: range) -> bool:
@@ -79,10 +80,8 @@ def _asks_subscriber(layout: Layout, after_opening: range) -> bool:
     asking = next((block for block in blocks if _ASKS_SUBSCRIBER.match(block.text)), None)
     if asking is None or any("newsletter" in block.text.lower() for block in blocks):
         return False
-    at = asking.element
-    while at and layout.elements[at].tag not in ("nav", "header", "footer", "aside"):
-        at = layout.elements[at].parent
-    return not at
+    tags = {layout.elements[at].tag for at in layout.lineage(asking.element, 30)}
+    return tags.isdisjoint(("nav", "header", "footer", "aside"))
 
 
 def _is_badge(layout: Layout, block: Block) -> bool:
@@ -95,14 +94,12 @@ def _is_badge(layout: Layout, block: Block) -> bool:
     return not _NOTICE.match(block.text.lower())
 
 
-def _has_paywall_box(layout: Layout, near_end: range, is_paid: bool) -> bool:
+def _has_paywall_box(layout: Layout, near_end: range) -> bool:
     """A box with an offer in it. The same names also wrap paid text that was sent whole."""
     first = bisect_left(layout.elements, near_end.start, lo=2, key=lambda element: element.start)
     for element in takewhile(lambda element: element.start in near_end, layout.elements[first:]):
         if _BOX_NAME.search(element.names):
-            inside = layout.blocks[element.start : element.end]
-            if not inside and is_paid and element.start >= near_end[-1] - _REACH:
-                return True  # a script would write the offer here
+            inside = layout.blocks_in(element)
             has_button = any(element.start <= at <= element.end for at in layout.controls)
             offers = has_button or any(block.link_chars > len(block.text) / 2 for block in inside)
             if inside and offers and sum(len(block.text) for block in inside) < _MAX_BOX_CHARS:

@@ -119,7 +119,8 @@ def find_obstacle(
     shown = "\n".join([*noscripts, *(block.text[:1000] for block in layout.blocks[:300])])
     if is_bot_check(tree, layout, title, shown, own_chars):
         return Verdict(Quality.BLOCKED, _BOT_WARNING, needs_script=True)
-    if own_chars < _NOTICE_CHARS and (notice := _LOGIN_WALL.search("\n".join(own))):
+    notice = _LOGIN_WALL.search("\n".join(own))
+    if notice and own_chars < _NOTICE_CHARS:
         before = notice.string[: notice.start()].split("\n")[:-1]
         if any(weight(text) > _TEASER_CHARS for text in before):
             return Verdict(Quality.PARTIAL, _TEASER_WARNING)
@@ -168,8 +169,8 @@ def judge_amount(main: str, full: str, embeds: bool, left_out: float = 0) -> Ver
     if weight(main[:_THIN_CHARS]) >= _THIN_CHARS:
         is_much = left_out > _MAX_LEFT_OUT and has_more
         return Verdict(Quality.GOOD, _LEFT_OUT_WARNING if is_much else "")
-    advice = [_THIN_WARNING] * has_more + [_EMBEDS_WARNING] * embeds
-    return Verdict(Quality.THIN, " ".join(advice))
+    advice = (_THIN_WARNING if has_more else "", _EMBEDS_WARNING if embeds else "")
+    return Verdict(Quality.THIN, " ".join(advice).strip())
 
 
 def _is_login_form(tree: LexborHTMLParser, layout: Layout, own: list[str]) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from odysseus_web_mcp.extract.html.content.interruptions import find_promotions, repeats
+from odysseus_web_mcp.extract.html.content.interruptions import find_promotions
 from odysseus_web_mcp.extract.html.content.marked_parts import marked_parts, posts_of_thread
 from odysseus_web_mcp.extract.html.content.selection import Selection, clutter
 from odysseus_web_mcp.extract.html.content.shape import Mask, indices
@@ -19,6 +19,7 @@ _NOTE = re.compile(r"note(?!book)|warning|caution|callout|admonition|\btip\b")
 _ARTICLE_CHARS = 800
 _LITTLE_TEXT = 250
 _MIN_SECTION_CHARS = 100
+_MIN_REPEAT_CHARS = 60
 _MAX_HOLE_CHARS = 80
 _MOSTLY = 0.8
 _LARGE_SHARE = 0.3
@@ -85,27 +86,26 @@ def reviews_of_product(page: Selection) -> Mask | None:
     return reviews & ((shape.size * (page.kept & ~reviews)).cumsum() > _LITTLE_TEXT / 2)
 
 
-def navigation_tables(page: Selection) -> Mask:
+def gaps(page: Selection) -> Mask | None:
+    """Short lines that the model skipped in kept text. In an article they are mostly clutter."""
+    if page.is_article:
+        return None
     shape = page.shape
-    tables: Mask = (shape.kind == TABLE) & (shape.link_density > 0.2)
-    return tables & shape.within("navigation", "<nav>", at_most=0.2)
-
-
-def gaps(page: Selection) -> Mask:
-    """What the model skipped in a run of text that it otherwise kept."""
-    shape, chance = page.shape, page.chance
     is_mostly_kept = shape.totals(shape.size * page.kept) > _MOSTLY * shape.element_size
-    is_between = page.kept_near(-2, -1) & page.kept_near(1, 2)
-    in_list = shape.within("<li>")
-    prose = is_mostly_kept[shape.group] & (is_between | in_list) & (chance > _UNLIKELY)
-    prose &= (shape.link_density < 0.5) | in_list
-    is_unit = (shape.kind == CODE) | (shape.kind == TABLE)
-    is_unit &= (shape.link_density < 0.5) | (chance > _UNLIKELY)
-    units = is_unit & page.kept_near(-3, 3) & (chance > _UNLIKELY / 4)
+    is_between = page.kept_near(-2, -1) & page.kept_near(1, 2) & (shape.link_density < 0.5)
+    lines: Mask = (shape.kind == PARAGRAPH) & (page.chance > _UNLIKELY)
+    return lines & is_mostly_kept[shape.group] & (is_between | shape.within("<li>"))
+
+
+def listings_and_tables(page: Selection) -> Mask:
+    """Those near kept text: the model, which is scored on words, drops too many of them."""
+    shape, chance = page.shape, page.chance
+    units: Mask = (shape.kind == CODE) | (shape.kind == TABLE)
+    units &= (shape.link_density < 0.5) | (chance > _UNLIKELY)
+    units &= page.kept_near(-3, 3) & (chance > _UNLIKELY / 4)
     # A table that is much of the page is what the page is for, however many links it has.
     units |= (shape.kind == TABLE) & (shape.size > _LARGE_SHARE * shape.size.sum())
-    found: Mask = (prose & (shape.kind == PARAGRAPH)) | units
-    return found
+    return units
 
 
 def prose_within_article(page: Selection) -> Mask | None:
@@ -195,46 +195,33 @@ def prices_within_text(page: Selection) -> Mask:
     return prices
 
 
-def outside_article_body(page: Selection) -> Mask | None:
-    """Doubtful blocks around the one element that holds nearly all of an article."""
-    if not page.is_article or page.is_plain:
-        return None
-    shape = page.shape
-    kept_size = shape.totals(shape.size * page.kept)
-    body = np.flatnonzero(kept_size >= 0.85 * kept_size[0])[-1]
-    if shape.held[body] < 2 or kept_size[body] < 0.7 * shape.element_size[body]:
-        return None
-    doubtful: Mask = (page.chance < 0.85) & (shape.kind == PARAGRAPH)
-    doubtful[shape.start[body] : shape.end[body]] = False
-    return doubtful
-
-
 def promotions_in_article(page: Selection) -> Mask | None:
     return find_promotions(page.layout, page.shape, page.kept) if page.is_article else None
 
 
 def repeated_paragraphs(page: Selection) -> Mask | None:
     """Quoted posts, and copies for another screen size. A manual repeats itself on purpose."""
-    suspects = page.shape.within("quote", "<blockquote>", "carousel", "mobile", "signature")
+    shape = page.shape
+    suspects = shape.within("quote", "<blockquote>", "carousel", "mobile", "signature")
     suspects |= page.metadata.is_one_product or page.metadata.is_thread
-    return None if page.is_plain else repeats(page.layout, page.shape, page.kept, suspects)
+    is_long = page.kept & (shape.kind == PARAGRAPH) & (shape.length > _MIN_REPEAT_CHARS)
+    if page.is_plain or not (is_long & suspects).any():
+        return None
+    # A song's refrain is repeated on purpose.
+    is_refrain = shape.within("<blockquote>") & ~shape.within("post", at_most=0.5)
+    return suspects & page.copies(among=is_long, of=~is_refrain)
 
 
 def repeated_sections(page: Selection) -> Mask | None:
     """A second copy of a whole section, such as one for another screen size."""
-    shape, blocks = page.shape, page.layout.blocks
+    shape = page.shape
     if page.is_plain or page.metadata.is_thread or _is_manual(page):
         return None
-    kept = np.flatnonzero(page.kept).tolist()
-    first: dict[str, int] = {}
-    is_copy = np.zeros(shape.count, np.bool_)
-    is_copy[kept] = [first.setdefault(blocks[index].text, index) != index for index in kept]
+    is_copy = page.copies(among=page.kept, of=page.kept)
     if shape.size @ is_copy < _MIN_SECTION_CHARS:
         return None
-    copied = shape.totals(shape.size * is_copy)
-    is_repeat = (copied > _MIN_SECTION_CHARS) & (
-        copied > 0.9 * shape.totals(shape.size * page.kept)
-    )
+    copied, kept = shape.totals(shape.size * is_copy), shape.totals(shape.size * page.kept)
+    is_repeat = (copied > _MIN_SECTION_CHARS) & (copied > 0.9 * kept)
     inside: Mask = shape.inherited(is_repeat & (shape.held > 1), np.logical_or)[shape.element]
     return is_copy & inside
 
@@ -276,28 +263,30 @@ def informative_images(page: Selection) -> Mask:
     return images
 
 
-RULES: tuple[tuple[Callable[[Selection, Mask], None], Callable[[Selection], Mask | None]], ...] = (
-    (Selection.remove, comments_after_article),
-    (Selection.never_add, comments_outside_thread),
-    (Selection.replace, whole_of_plain_page),
-    (Selection.add, runners_up),
-    (Selection.ban, reviews_of_product),
-    (Selection.ban, navigation_tables),
-    (Selection.remove, outside_article_body),
-    (Selection.add, gaps),
-    (Selection.add, prose_within_article),
-    (Selection.force, tables_within_text),
-    (Selection.add, rest_of_lists),
-    (Selection.add, holes_in_manual),
-    (Selection.force, notes),
-    (Selection.add, facts_under_title),
-    (Selection.add, prices_within_text),
-    (Selection.remove, promotions_in_article),
-    (Selection.replace, posts_of_thread),
-    (Selection.remove, repeated_paragraphs),
-    (Selection.remove, repeated_sections),
-    (Selection.force, marked_parts),
-    (Selection.add, headings_of_kept_text),
-    (Selection.force, title_heading),
-    (Selection.add, informative_images),
+Rule = Callable[[Selection], Mask | None]
+
+# Beside each rule is what would miss it: a case in tests/cases, a test, or a page of a benchmark.
+RULES: tuple[tuple[Callable[[Selection, Mask], None], Rule], ...] = (
+    (Selection.remove, comments_after_article),  # trafilatura-snippets d40b56703345
+    (Selection.never_add, comments_outside_thread),  # wcxb-dev 0594
+    (Selection.replace, whole_of_plain_page),  # paywall-teaser; test_a_plain_page_comes_whole
+    (Selection.add, runners_up),  # test_the_next_likeliest_blocks_join_a_very_short_choice
+    (Selection.ban, reviews_of_product),  # test_a_product_is_described_once_and_its_reviews_…
+    (Selection.add, gaps),  # thread-issue
+    (Selection.add, listings_and_tables),  # test_an_article_keeps_a_table_whose_cells_are_links
+    (Selection.add, prose_within_article),  # trafilatura-snippets 58ecab40ceeb
+    (Selection.force, tables_within_text),  # test_a_table_within_the_text_stays_though_its_box_…
+    (Selection.add, rest_of_lists),  # wcxb-dev 2842
+    (Selection.add, holes_in_manual),  # test_a_manual_keeps_short_lines_that_are_only_links
+    (Selection.force, notes),  # test_content_that_is_named_like_furniture_stays
+    (Selection.add, facts_under_title),  # test_an_event_keeps_its_date_and_place
+    (Selection.add, prices_within_text),  # test_each_plan_keeps_its_price
+    (Selection.remove, promotions_in_article),  # fundus-news uk-iNews_2025_01_28
+    (Selection.replace, posts_of_thread),  # thread-forum, thread-answers, thread-issue
+    (Selection.remove, repeated_paragraphs),  # wcxb-dev 4480
+    (Selection.remove, repeated_sections),  # wcxb-dev 0247
+    (Selection.force, marked_parts),  # api-method
+    (Selection.add, headings_of_kept_text),  # api-method
+    (Selection.force, title_heading),  # test_a_heading_that_the_title_lacks_stays
+    (Selection.add, informative_images),  # test_a_described_figure_stays
 )

@@ -56,6 +56,17 @@ class Selection:
     def replace(self, blocks: Mask) -> None:
         self.kept = blocks
 
+    def copies(self, among: Mask, of: Mask) -> Mask:
+        """The blocks in `among` that repeat an earlier one which is in both `among` and `of`."""
+        found = np.zeros(self.shape.count, np.bool_)
+        said: set[str] = set()
+        for index in np.flatnonzero(among).tolist():
+            text = self.layout.blocks[index].text
+            found[index] = text in said
+            if of[index]:
+                said.add(text)
+        return found
+
     def kept_near(self, first: int, last: int) -> Mask:
         """The blocks with a kept one from `first` to `last` places after them."""
         return self.shape.around(self.kept, first, last) > 0

@@ -63,7 +63,8 @@ class Shape:
         texts = [block.text for block in blocks]
         chars = indices(list(map(len, texts)))
         self.length = chars.astype(np.float64)
-        if wide := [index for index, text in enumerate(texts) if not text.isascii()]:
+        wide = [index for index, text in enumerate(texts) if not text.isascii()]
+        if wide:
             self.length[wide] = [weight(texts[index]) for index in wide]
         self.link_density = np.minimum(indices([block.link_chars for block in blocks]) / chars, 1)
         self.size = np.where(self.kind == IMAGE, 1, self.length)

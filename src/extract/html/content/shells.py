@@ -5,7 +5,7 @@ import re
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from odysseus_web_mcp.extract.html.walk.blocks import HEADING, PARAGRAPH, TABLE, Block, Layout
-from odysseus_web_mcp.extract.html.walk.visibility import hides_itself
+from odysseus_web_mcp.extract.html.walk.visibility import hides_itself, lineage, own_texts
 from odysseus_web_mcp.text.characters import weight
 
 _SHELL_CHARS = 200  # a shell says less than this, outside its menus
@@ -138,12 +138,8 @@ def _is_waiting(tree: LexborHTMLParser, layout: Layout, block: Block) -> bool:
 
 
 def _is_side_part(layout: Layout, index: int) -> bool:
-    for _ in range(4):
-        element = layout.elements[index]
-        if element.end - element.start < 10 and _SIDE_PART.search(f"{element.tag} {element.names}"):
-            return True
-        index = element.parent
-    return False
+    around = (layout.elements[at] for at in layout.lineage(index, 4))
+    return any(x.end - x.start < 10 and _SIDE_PART.search(f"{x.tag} {x.names}") for x in around)
 
 
 def _has_gap(tree: LexborHTMLParser, main: LexborNode, is_short: bool) -> bool:
@@ -163,24 +159,23 @@ def _has_gap(tree: LexborHTMLParser, main: LexborNode, is_short: bool) -> bool:
 def _follows_text(node: LexborNode) -> bool:
     """A gap above the text is where a script would move that very text."""
     for _ in range(50):
-        if (previous := node.prev) is not None:
-            if previous.is_element_node and previous.css_first("h1, h2, h3, p") is not None:
+        if node.prev is not None:
+            node = node.prev
+            if node.is_element_node and node.css_first("h1, h2, h3, p") is not None:
                 return True
-            node = previous
         elif node.parent is not None:
             node = node.parent
     return False
 
 
-def _is_in_view(node: LexborNode | None) -> bool:
+def _is_in_view(gap: LexborNode) -> bool:
     """Not hidden, and not in a part such as the comments or a form."""
-    for _ in range(6):
-        if node is None or node.tag in ("main", "article", "body"):
+    for node in lineage(gap, 6):
+        if node.tag in ("main", "article", "body"):
             break
         names = f"{node.tag} {node.id} {node.attributes.get('class')}"
         if _SIDE_PART.search(names) or hides_itself(node.attributes, names):
             return False
-        node = node.parent
     return True
 
 
@@ -201,5 +196,4 @@ def _has_empty(tree: LexborHTMLParser, selector: str) -> bool:
 
 
 def _is_empty(node: LexborNode) -> bool:
-    holders = (part for part in node.traverse() if part.tag not in ("script", "style", "noscript"))
-    return not any(part.text(deep=False, strip=True) for part in holders)
+    return not any(own_texts(node, skipped=("script", "style", "noscript")))

@@ -25,12 +25,15 @@ def missing_blocks(data: LinkedData, layout: Layout, kept: list[int]) -> list[Bl
     tree = parse("".join(map(_as_html, pieces)))
     stated = cut_into_blocks(tree, Visibility(tree)).blocks
     on_page = _trigrams(" ".join([layout.blocks[index].text for index in kept]))
-    missing = [
-        Block(block.kind, block.text, 0, block.frames, level=block.level)
-        for block in stated
-        if not (own := _trigrams(block.text)) or len(own & on_page) < 0.7 * len(own)
-        if own or not any(block.text in layout.blocks[index].text for index in kept[:50])
-    ]
+    missing = []
+    for block in stated:
+        own = _trigrams(block.text)
+        if own:
+            is_shown = len(own & on_page) >= 0.7 * len(own)
+        else:
+            is_shown = any(block.text in layout.blocks[index].text for index in kept[:50])
+        if not is_shown:
+            missing.append(Block(block.kind, block.text, 0, block.frames, level=block.level))
     is_needed = shown <= _LITTLE_TEXT or sum(weight(block.text) for block in missing) > shown / 2
     return missing if is_needed else []
 

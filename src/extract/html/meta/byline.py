@@ -39,7 +39,8 @@ def read_byline(layout: Layout) -> tuple[str, str]:
 
 
 def _author(text: str, names: str) -> str:
-    if match := _BY_NAME.search(text):
+    match = _BY_NAME.search(text)
+    if match:
         return match[1]
     return text if _NAMED_AUTHOR.search(names) and _ONLY_NAME.fullmatch(text) else ""
 

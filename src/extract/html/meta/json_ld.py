@@ -46,7 +46,8 @@ class LinkedData:
                 else {"name": person}
                 for person in listed(item.get("author"))[:_MAX_AUTHORS]
             ]
-            if names := list(filter(None, map(_person_name, people))):
+            names = list(filter(None, map(_person_name, people)))
+            if names:
                 return join_names(names)
         return ""
 
@@ -98,7 +99,8 @@ def read_linked_data(scripts: Iterable[str]) -> LinkedData:
             pending += [item[key] for key in _NESTING_KEYS if key in item]
             types = _strings(listed(item.get("@type")))
             data.types.update(types)
-            if len(item) > 1 and (name := text_of(item.get("@id"))):
+            name = text_of(item.get("@id"))
+            if name and len(item) > 1:
                 data._by_id[name] = item if "name" in item else data._by_id.get(name, item)
             if _is_subject(item):
                 data.items.append(item)

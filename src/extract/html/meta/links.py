@@ -12,6 +12,7 @@ from odysseus_web_mcp.markdown.escapes import unescape
 from odysseus_web_mcp.messages.documents import Link
 from odysseus_web_mcp.messages.limits import MAX_URL_CHARS
 from odysseus_web_mcp.text.characters import one_line
+from odysseus_web_mcp.text.urls import web_url
 
 _MAX_REFRESH_DELAY_S = 5
 _EMBEDDED = "frame, iframe, embed, object"
@@ -35,8 +36,7 @@ def _resolve(base: str, reference: str) -> str:
 
 def base_url(tree: LexborHTMLParser, url: str) -> str:
     href = next(filter(None, (node.attributes.get("href") for node in tree.tags("base"))), "")
-    base = _resolve(url, href)
-    return base if base.startswith(("http://", "https://")) else url
+    return web_url(href, url) or url
 
 
 def add_embedded(tree: LexborHTMLParser, layout: Layout) -> bool:
@@ -67,9 +67,10 @@ def resolve_links(layout: Layout, base: str, url: str) -> tuple[tuple[Link, ...]
     for href, text in zip(layout.hrefs, layout.link_texts, strict=True):
         index = by_href.get(href)
         if index is None:
+            plain = _PLAIN_LINK.fullmatch(href)
             if budget <= 0:
                 target = ""
-            elif origin and (plain := _PLAIN_LINK.fullmatch(href)):
+            elif origin and plain:
                 target = href if plain[1] else origin + href
             else:
                 target = _resolve(base, href)

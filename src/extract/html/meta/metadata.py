@@ -7,6 +7,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from odysseus_web_mcp.extract.html.meta.json_ld import LinkedData, join_names, read_linked_data
 from odysseus_web_mcp.extract.html.meta.offers import Offer, read_offer
+from odysseus_web_mcp.extract.html.walk.visibility import lineage
 from odysseus_web_mcp.text.characters import one_line
 from odysseus_web_mcp.text.dates import iso_date
 
@@ -76,10 +77,11 @@ def read_metadata(tree: LexborHTMLParser) -> Metadata:
     stated: dict[str, list[str]] = {}
     for node in tree.tags("meta"):
         attributes = node.attributes
-        if content := attributes.get("content"):
+        content = attributes.get("content")
+        if content:
             for key in _META_NAMES.intersection(attributes):
                 name = (attributes[key] or "").strip().lower()
-                prefix = "http-equiv " * (key == "http-equiv")
+                prefix = "http-equiv " if key == "http-equiv" else ""
                 stated.setdefault(prefix + name, []).append(content)
     meta = {name: values[0] for name, values in stated.items()}
     data = read_linked_data(
@@ -109,10 +111,8 @@ def is_marked_paid(tree: LexborHTMLParser) -> bool:
     """By microdata or RDFa, of a text. A museum or a concert that charges says the same."""
     for node in tree.css(_FREE_MARKUP)[:10]:
         value = node.attrs.get("content") or node.attrs.get("href") or node.text(deep=False)
-        scope, kind = node.parent, ""
-        while scope is not None and not kind:
-            kind = scope.attrs.get("itemtype") or scope.attrs.get("typeof") or ""
-            scope = scope.parent if scope.tag != "html" else None
+        scopes = (scope.attrs for scope in lineage(node.parent, 50) if scope.is_element_node)
+        kind = next(filter(None, (x.get("itemtype") or x.get("typeof") for x in scopes)), "")
         if value.strip().lower().endswith("false") and (not kind or _PAID_TEXT.search(kind)):
             return True
     return False
@@ -135,9 +135,9 @@ def _author(tree: LexborHTMLParser, stated: dict[str, list[str]], data: LinkedDa
     if "citation_authors" in stated:
         stated.setdefault("citation_author", stated["citation_authors"][0].split(";"))
     several = tuple(key for key in _PAPER_CREATOR_KEYS if len(stated.get(key, ())) > 1)
-    if names := first_list(_PAPER_AUTHOR_KEYS + several) or data.author():
-        return names
-    if names := first_list(_AUTHOR_KEYS + _PAPER_CREATOR_KEYS):
+    names = first_list(_PAPER_AUTHOR_KEYS + several) or data.author()
+    names = names or first_list(_AUTHOR_KEYS + _PAPER_CREATOR_KEYS)
+    if names:
         return names
     node = tree.css_first(_AUTHOR_MARKUP)
     if node is None:
@@ -154,7 +154,8 @@ def _as_name(stated: str) -> str:
 def _published(tree: LexborHTMLParser, meta: dict[str, str], data: LinkedData) -> str:
     created = data.first("datePosted") or data.first("dateCreated")
     for stated in (data.first("datePublished"), *map(meta.get, _DATE_KEYS), created):
-        if stated and (published := iso_date(stated)):
+        published = iso_date(stated) if stated else ""
+        if published:
             return published
     node = tree.css_first(_DATE_MARKUP)
     if node is None:
@@ -164,6 +165,4 @@ def _published(tree: LexborHTMLParser, meta: dict[str, str], data: LinkedData) -
         node = own[0].css_first("time[datetime]") if own else None
     if node is None:
         return ""
-    return iso_date(
-        node.attributes.get("datetime") or node.attributes.get("content") or node.text()
-    )
+    return iso_date(node.attrs.get("datetime") or node.attrs.get("content") or node.text())

@@ -9,6 +9,7 @@ from typing import Any
 from selectolax.lexbor import LexborNode
 
 from odysseus_web_mcp.extract.html.meta.json_ld import Item, listed, text_of
+from odysseus_web_mcp.extract.html.walk.visibility import lineage
 
 _MAX_OFFERS = 200
 _PRICE = re.compile(r"\d[\d., ]{0,15}(?<![., ])")
@@ -64,15 +65,8 @@ def read_offer(items: list[Item], scopes: list[LexborNode], meta: Mapping[str, s
 
 
 def _is_other_product(scope: LexborNode) -> bool:
-    """A related product, or a teaser beside the page's text."""
-    role = scope.attrs.get("itemprop") or scope.attrs.get("property") or ""
-    if role.rpartition(":")[2].startswith("is"):  # isRelatedTo, isSimilarTo
-        return True
-    node: LexborNode | None = scope
-    for _ in range(6):
-        if node is not None and node.tag not in ("aside", "nav", "footer"):
-            node = node.parent
-    is_beside = node is not None and node.tag in ("aside", "nav", "footer")
+    """A teaser beside the page's text."""
+    is_beside = any(node.tag in ("aside", "nav", "footer") for node in lineage(scope, 7))
     return is_beside and scope.css_first("h1") is None
 
 
@@ -82,7 +76,7 @@ def describe_offer(offer: Offer, shown: str) -> str:
     if not all(_is_shown(price, shown) for price in offer.prices):
         facts.append(f"Price: {' to '.join(offer.prices)} {offer.currency}".rstrip() + ".")
     if not all(_is_stated(words, shown) for words in offer.availability):
-        varies = ", by variant" * (len(offer.availability) > 1)
+        varies = ", by variant" if len(offer.availability) > 1 else ""
         facts.append(f"Availability: {' or '.join(offer.availability)}{varies}.")
     return " ".join(facts)
 
@@ -153,8 +147,11 @@ def _merge(offers: list[Item]) -> Offer:
         currency = code
         for value in map(offer.get, _FIELDS[:3]):
             match = _PRICE.search(_written(value))
-            if match and (amount := value if isinstance(value, float) else _amount(match[0])):
-                prices.setdefault(amount, match[0])
+            if match:
+                prices.setdefault(
+                    value if isinstance(value, float) else _amount(match[0]), match[0]
+                )
+        prices.pop(0, "")  # it stands for "ask us"
     ends = sorted({min(prices), max(prices)}) if prices else []
     return Offer(
         tuple(prices[amount] for amount in ends),
@@ -174,4 +171,4 @@ def _amount(price: str) -> float:
     """The last separator is the decimal one, unless it can be parting thousands."""
     *groups, last = re.split("[., ]", price)
     is_decimal = groups and (len(last) != 3 or len(groups[0]) > 3 or groups[0] == "0")
-    return float("".join(groups) + "." * bool(is_decimal) + last)
+    return float("".join(groups) + (f".{last}" if is_decimal else last))

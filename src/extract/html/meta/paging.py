@@ -12,7 +12,7 @@ from odysseus_web_mcp.text.urls import web_url
 
 _MAX_CANDIDATES = 20
 _OFFSET = -9  # in place of the number of a page that is picked by an offset or a cursor
-_NEXT_PAGE = """next page, go to next page, go to the next page, older posts, older entries,
+_NEXT_PAGE = """next page, older posts, older entries,
     older articles, nächste seite, zur nächsten seite, page suivante, aller à la page suivante,
     página siguiente, siguiente página, ir a la página siguiente,
     próxima página, pagina successiva, volgende pagina, następna strona, следующая страница, 下一页,
@@ -21,11 +21,8 @@ _NEXT = """next 10, next 20, next 25, next 50, next 100, next results, more resu
     next, older, more, load more, show more, weiter, nächste, suivant, suivante, siguiente,
     próxima, próximo, seguinte, successiva, successivo, avanti, volgende, następna, nästa, sonraki,
     далее, вперед, вперёд, следующая, 次へ, 다음, ›, >, →, »"""
-_SAYS_PAGE = {  # by label: whether it says that it leads to a page of the same series
-    label.strip(): labels is _NEXT_PAGE
-    for labels in (_NEXT, _NEXT_PAGE)
-    for label in labels.split(",")
-}
+_PAGE_LABELS = frozenset(map(str.strip, _NEXT_PAGE.split(",")))  # these lead to the same series
+_ONWARD_LABELS = _PAGE_LABELS.union(map(str.strip, _NEXT.split(",")))
 _SAYS_NEXT_PAGE = re.compile(
     r"(?:(?:go ?to|view|show|load) )?(?:the )?next (?:results? )?page"
     r"(?: of \w+)?\W*(?:page )?\d*\)?"
@@ -67,22 +64,19 @@ def find_next_page(
 
     numbered, onward = _pager_links(tree, layout)
     if number is not None and _may_be_id(url) and not _has_pager(numbered, base, series):
-        return next((resolve(href) for label, href in onward if _SAYS_PAGE[label]), "")
+        return next((resolve(href) for label, href in onward if label in _PAGE_LABELS), "")
     for label, href in onward[-_MAX_CANDIDATES:]:
         is_in_pager = href in numbered and label != "»"  # which may lead to the last page
         target = resolve(href)
         is_back = number is not None and 0 <= (_place_in_series(target)[1] or -1) < number
-        if target and not is_back and (_SAYS_PAGE[label] or is_in_pager or continues(target)):
+        if target and not is_back and (label in _PAGE_LABELS or is_in_pager or continues(target)):
             return target
     following = [href for href, text in numbered.items() if text == str((number or 1) + 1)]
     targets = filter(None, map(resolve, following[:_MAX_CANDIDATES]))
-    if target := next((target for target in targets if continues(target)), ""):
+    target = next((target for target in targets if continues(target)), "")
+    if target:
         return target
     # Whatever its label and language, a link to this address with the next page number.
-    if "?" not in url:  # a number in its path may be an id
-        second = f"{url.partition('#')[0]}?page=2"
-        if any(href.endswith("?page=2") and resolve(href) == second for href in layout.hrefs):
-            return second
     wanted = re.compile(rf"(?:paged?|seite|pagina)[/=-]{(number or 1) + 1}(?!\d)")
     paged = [href for href in layout.hrefs if "pag" in href or "seite" in href]
     targets = filter(None, map(resolve, list(filter(wanted.search, paged))[:_MAX_CANDIDATES]))
@@ -98,13 +92,21 @@ def _pager_links(
     for text, href in zip(layout.link_texts, layout.hrefs, strict=True):
         if text.isdecimal():
             numbered[href] = text
-        elif (label := text.strip(_ARROWS).lower() or text) in _SAYS_PAGE:
+            continue
+        label = _onward_label(text)
+        if label:
             onward.append((label, href))
-        elif "next" in label and _SAYS_NEXT_PAGE.fullmatch(label):
-            onward.append(("next page", href))
-        if len(text) < 2 and not text.isdecimal():
+        if len(text) < 2:
             icons.append(href)
     return numbered, [*onward, *_icon_labels(tree, icons)]
+
+
+def _onward_label(text: str) -> str:
+    """Which of the known labels a link's text is, or ""."""
+    label = text.strip(_ARROWS).lower() or text
+    if "next" in label and _SAYS_NEXT_PAGE.fullmatch(label):
+        return "next page"
+    return label if label in _ONWARD_LABELS else ""
 
 
 def _icon_labels(tree: LexborHTMLParser, hrefs: list[str]) -> Iterator[tuple[str, str]]:
@@ -114,12 +116,10 @@ def _icon_labels(tree: LexborHTMLParser, hrefs: list[str]) -> Iterator[tuple[str
     for link in islice(links, _MAX_CANDIDATES):
         parts = [x for x in (*islice(link.traverse(), 6), link.parent or link) if x.is_element_node]
         labels = [part.attrs.get(key) or "" for part in parts for key in ("aria-label", "title")]
-        for label in (*labels, *(part.text(deep=False) for part in parts)):
-            label = label[:80].strip().lower()
-            label = "next page" if _SAYS_NEXT_PAGE.fullmatch(label) else label
-            if len(label) > 1 and label in _SAYS_PAGE:
-                yield label, link.attrs.get("href") or ""
-                break
+        labels += [part.text(deep=False) for part in parts]
+        onward = [x for x in (_onward_label(label[:80].strip()) for label in labels) if len(x) > 1]
+        if onward:
+            yield onward[0], link.attrs.get("href") or ""
 
 
 def _has_pager(numbered: dict[str, str], base: str, series: _Series) -> bool:
@@ -150,7 +150,8 @@ def _place_in_series(url: str) -> tuple[_Series, int | None]:
     """What the pages of a series have in common, and this one's number."""
     path, query = _path_and_query(url)
     number, others = None, set()
-    if match := _PAGE_IN_PATH.search(path):
+    match = _PAGE_IN_PATH.search(path)
+    if match:
         path, number = path[: match.start()], int(match[1] or match[2])
     for key, value in parse_qsl(query):
         if _PAGE_KEY.fullmatch(key[:40]) and value.isdecimal() and len(value) < 6:

@@ -61,6 +61,7 @@ class Block:
     fragment: str = ""  # a heading's id, if the page gives it one
     part: int = PLAIN
     group: int = -1
+    is_tab_label: bool = False
     post: int = -1  # index in Layout.posts
     whole_text: str = ""  # for the full view, if `text` is cut short
 
@@ -86,9 +87,18 @@ class Layout:
     controls: list[int] = field(default_factory=list)  # the same for each button and field
     posts: list[PostHeading] = field(default_factory=list)
 
+    def blocks_in(self, element: Element) -> list[Block]:
+        return self.blocks[element.start : element.end]
+
     def hrefs_in(self, element: Element) -> Iterator[str]:
-        blocks = self.blocks[element.start : element.end]
-        return (self.hrefs[link] for block in blocks for _, link in block.spots)
+        return (self.hrefs[link] for block in self.blocks_in(element) for _, link in block.spots)
+
+    def lineage(self, index: int, most: int) -> list[int]:
+        """An element and its ancestors, `most` in all. The root repeats."""
+        found = [index]
+        while len(found) < most:
+            found.append(self.elements[found[-1]].parent)
+        return found
 
     def merge_blocks(self, element: int, block: Block) -> None:
         """Put one block in place of all those of an element that has just ended."""

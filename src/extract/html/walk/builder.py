@@ -56,7 +56,8 @@ class Builder:
                 line.spots.append((line.length - len(text), self.link))
                 self._link_is_placed = True
                 self.layout.link_texts[self.link] = text[:_MAX_LINK_TEXT]
-            elif len(so_far := self.layout.link_texts[self.link]) < _MAX_LINK_TEXT:
+            elif len(self.layout.link_texts[self.link]) < _MAX_LINK_TEXT:
+                so_far = self.layout.link_texts[self.link]
                 apart = len(line.parts) == 1 or line.parts[-2] in (" ", "\n")
                 joined = f"{so_far} {text}" if apart else so_far + text
                 self.layout.link_texts[self.link] = joined[:_MAX_LINK_TEXT]
@@ -165,8 +166,8 @@ class Builder:
         if inside and all(block.kind == PARAGRAPH for block in inside):
             heading = inside[0]
             is_in_parts = 1 < len(layout.blocks) - start < 5
-            if is_in_parts and len((joined := join_blocks(inside))[0]) <= _MAX_HEADING_CHARS:
-                heading.text, heading.spots = joined
+            if is_in_parts and sum(len(x.text) + 1 for x in inside) - 1 <= _MAX_HEADING_CHARS:
+                heading.text, heading.spots = join_blocks(inside)
                 heading.link_chars = sum(block.link_chars for block in inside)
                 layout.merge_blocks(index, heading)
             if len(heading.text) <= _MAX_HEADING_CHARS:

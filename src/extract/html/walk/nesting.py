@@ -84,7 +84,7 @@ class _ParserModel:
                     self._start_tag(name, match[3])
 
     def _last(self, name: str) -> int:
-        return places[-1] if (places := self._places[name]) else -1
+        return self._places[name][-1] if self._places[name] else -1
 
     def _start_tag(self, name: str, attributes: str) -> None:
         if name in _ENDED_BY_NEXT and self._last(name) > max(map(self._last, _ENDED_BY_NEXT[name])):

@@ -1,6 +1,5 @@
 """Parses HTML into a tree."""
 
-import html
 import re
 from collections import Counter
 
@@ -17,7 +16,6 @@ _SELF_CLOSED = re.compile(
     r"|button|a|b|i|s|em|strong|del|code|pre|sup|sub|span|div|ul|ol|table|h[1-6])"
     r"(?:\s[^<>]*)?/>"
 )
-_CDATA_LISTING = re.compile(r"(<(?:pre|code)\b[^<>]*>\s*)<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
 
 
 def _xhtml_as_html(source: str) -> str:
@@ -29,13 +27,9 @@ def _xhtml_as_html(source: str) -> str:
         for tag, count in counts.items()
         if len(re.findall(rf"<{tag}[\s/>]", source)) - source.count(f"</{tag}>") >= count
     }
-    if unclosed:
-        source = _SELF_CLOSED.sub(
-            lambda tag: f"{tag[0][:-2]}></{tag[1]}>" if tag[1] in unclosed else tag[0], source
-        )
-    if source.startswith("<?xml"):
-        source = _CDATA_LISTING.sub(lambda match: match[1] + html.escape(match[2]), source)
-    return source
+    return _SELF_CLOSED.sub(
+        lambda x: f"{x[0][:-2]}></{x[1]}>" if x[1] in unclosed else x[0], source
+    )
 
 
 def parse(source: str) -> LexborHTMLParser:

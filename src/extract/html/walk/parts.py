@@ -24,7 +24,8 @@ def mark_notes(layout: Layout, cited: Mapping[str, int]) -> None:
         return
     for index, citing in enumerate(layout.blocks):
         for _, link in citing.spots:
-            if (note := notes.get(link)) and index < note.start >= note.end - _MAX_NOTE_BLOCKS:
+            note = notes.get(link)
+            if note and index < note.start and note.end - note.start <= _MAX_NOTE_BLOCKS:
                 for block in layout.blocks[note.start : max(note.end, note.start + 1)]:
                     if not block.part and block.kind != HEADING:
                         block.part, block.group = NOTE, index

@@ -3,13 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 
-from odysseus_web_mcp.extract.html.walk.blocks import (
-    Element,
-    Layout,
-)
+from odysseus_web_mcp.extract.html.walk.blocks import Element, Layout
 from odysseus_web_mcp.extract.html.walk.stamps import PROFILE_LINK
 from odysseus_web_mcp.markdown.threads import Post
 
@@ -42,14 +39,15 @@ class Found:
     kind: str  # the same for bodies with the same markup
     post: int = 0
     head: int = 0  # an element just before the post, with its date or author
-    stamp: Post | None = None
+    stamp: Post = field(default_factory=Post)
     is_signed_inside: bool = False  # the author's name is in the body, not beside it
 
 
 def named_bodies(layout: Layout) -> list[Found]:
     """The innermost elements that are named as the body of a post."""
     elements = layout.elements
-    if not (kinds := _body_kinds({element.names for element in elements})):
+    kinds = _body_kinds({element.names for element in elements})
+    if not kinds:
         return []
     bodies: list[Found] = []
     for index, element in enumerate(elements):
@@ -59,7 +57,7 @@ def named_bodies(layout: Layout) -> list[Found]:
         if is_other_text or "signature" in element.names:
             continue
         if bodies and element.start < elements[bodies[-1].body].end:
-            if _is_quoted(elements, element.parent, bodies[-1].body):
+            if _is_quoted(layout, element.parent, bodies[-1].body):
                 continue
             if not kinds[element.names] == bodies[-1].kind == "comment":  # or else a reply
                 bodies.pop()
@@ -99,7 +97,8 @@ def _body_kinds(names: set[str]) -> dict[str, str]:
     for word in _BODY_STARTS:
         at = lower.find(word)
         while at >= 0:
-            if match := _BODY.match(lower, at):
+            match = _BODY.match(lower, at)
+            if match:
                 found[at] = match[0]
             at = lower.find(word, at + 1)
     return {
@@ -118,14 +117,10 @@ def _has_own_blocks(layout: Layout, index: int) -> bool:
     return element.start < element.end and layout.blocks[element.start].element >= index
 
 
-def _is_quoted(elements: Sequence[Element], index: int, outer: int) -> bool:
-    for _ in range(MAX_CLIMB):
-        if index <= outer:
-            return False
-        if elements[index].tag in ("blockquote", "aside") or "quote" in elements[index].names:
-            return True
-        index = elements[index].parent
-    return True
+def _is_quoted(layout: Layout, index: int, outer: int) -> bool:
+    between = [layout.elements[at] for at in layout.lineage(index, MAX_CLIMB) if at > outer]
+    is_quote = any(x.tag in ("blockquote", "aside") or "quote" in x.names for x in between)
+    return is_quote or len(between) == MAX_CLIMB
 
 
 def _without_wrapper(elements: Sequence[Element], index: int) -> int:
@@ -167,15 +162,14 @@ def bodies_beside(layout: Layout, times: Sequence[int]) -> list[Found]:
         if not (is_signed or any(PROFILE_LINK.search(href, 0, 200) for href in islice(hrefs, 8))):
             continue
         sizes = {
-            at: sum(len(b.text) - b.link_chars for b in blocks[part.start : part.end])
+            at: sum(len(block.text) - block.link_chars for block in layout.blocks_in(elements[at]))
             for at in range(path[-1] + 1, min(later, path[-1] + 200))
-            if (part := elements[at]).parent in path and at not in path
+            if elements[at].parent in path and at not in path
         }
-        if sizes and sizes[body := max(sizes, key=sizes.__getitem__)]:
+        if any(sizes.values()):
+            body = max(sizes, key=sizes.__getitem__)
             part = elements[body]
             if part.names or part.tag != "p":
                 bodies.append(Found(body, f"{part.tag} {part.names.rstrip('0123456789')}"))
-            else:  # bare paragraphs beside the byline
-                bodies.append(Found(part.parent, "p"))
     kinds = Counter(found.kind for found in bodies)
     return [found for found in bodies if kinds[found.kind] >= MIN_TIMES]

@@ -35,6 +35,7 @@ from odysseus_web_mcp.extract.html.walk.post_bodies import (
 )
 from odysseus_web_mcp.extract.html.walk.stamps import PROFILE_LINK, read_stamp
 from odysseus_web_mcp.markdown.threads import Post, body_level, post_heading, post_level
+from odysseus_web_mcp.text.slugs import unique_slug
 
 _POST_NAME = re.compile(r"(?:post|comment|message|answer|reply|question)(?!s|[-_]?list)", re.I)
 _SINGLE_POST = re.compile(r"comment|question|answer|issue", re.IGNORECASE)
@@ -50,15 +51,13 @@ _MAX_STAMP_CHARS = 150
 
 def mark_posts(layout: Layout, times: Sequence[int]) -> None:
     """`times` has the element around each <time>."""
-    posts = _posts(layout, named_bodies(layout))
-    if not posts:
-        posts = _posts(layout, plain_bodies(layout))
+    posts = _posts(layout, named_bodies(layout)) or _posts(layout, plain_bodies(layout))
     if len(posts) < 2 and len(times) >= MIN_TIMES:
         posts = _posts(layout, bodies_beside(layout, times)) or posts
     taken: set[str] = set()
     above: list[tuple[Element, Post]] = []  # the posts that this one may be a reply to
     for number, found in enumerate(posts):
-        element, stamp = layout.elements[found.post], found.stamp or Post()
+        element, stamp = layout.elements[found.post], found.stamp
         while above and not _is_reply(element, stamp, *above[-1]):
             above.pop()
         reply_to = above[-1][1].author or "unknown" if len(above) > 1 else ""
@@ -77,9 +76,7 @@ def _is_reply(element: Element, stamp: Post, other: Element, other_stamp: Post) 
 def _fragment(layout: Layout, element: Element, number: int, taken: set[str]) -> str:
     name = (element.node.id if element.node else "") or ""
     if layout.anchors.get(name) is not element or not name.isprintable() or name in taken:
-        name = f"post-{number + 1}"
-        while name in layout.anchors or name in taken:
-            name += "-1"
+        name = unique_slug(f"post-{number + 1}", lambda x: x in layout.anchors or x in taken, {})
     taken.add(name)
     return name
 
@@ -90,14 +87,14 @@ def _posts(layout: Layout, bodies: list[Found]) -> list[Found]:
     counts = Counter(found.kind for found in bodies)
     starts = [elements[found.body].start for found in bodies]
     for number, found in enumerate(bodies):
-        found.post = _post_around(elements, bodies, starts, number)
+        found.post = _post_around(layout, bodies, starts, number)
         found.head = _head_before(layout, found.post)
     # Whole articles, which start with their titles, are no posts.
     untitled = {
         x.kind for x, at in zip(bodies, starts, strict=True) if layout.blocks[at].level != 1
     }
     if len(bodies) > 1 and counts[bodies[0].kind] == 1:
-        _match_opening_post(elements, bodies[0], bodies[1], counts)
+        _match_opening_post(layout, bodies[0], bodies[1], counts)
     bodies = [
         found
         for found in bodies
@@ -109,26 +106,27 @@ def _posts(layout: Layout, bodies: list[Found]) -> list[Found]:
     skipped = {node.mem_id for node in nodes if node}
     for found in bodies:
         found.stamp = _stamp(elements, found, skipped)
-    signed = Counter(found.kind for found in bodies if found.stamp and found.stamp.author)
-    titles = {(found.kind, title) for found in bodies if (title := _linked_title(layout, found))}
+    signed = Counter(found.kind for found in bodies if found.stamp.author)
+    titles = {(found.kind, _linked_title(layout, found)) for found in bodies}
+    titles = {(kind, title) for kind, title in titles if title}
     teasers = Counter(kind for kind, _ in titles) if len(titles) > 1 else Counter()
     headed = Counter(kind for kind, _ in {(x.kind, _own_heading(layout, x)) for x in bodies})
     teasers |= Counter({kind: count for kind, count in headed.items() if count > 2})
     posts = [x for x in bodies if 2 * signed[x.kind] >= counts[x.kind] > 2 * teasers[x.kind]]
     if posts and _are_no_discussion(layout, posts):
         return []
-    return posts if len(posts) > 1 or any(x.stamp and x.stamp.date for x in posts) else []
+    return posts if len(posts) > 1 or any(x.stamp.date for x in posts) else []
 
 
 def _are_no_discussion(layout: Layout, posts: list[Found]) -> bool:
     """Testimonials are named so, or have no date, score, profile or name of a discussion."""
     elements, first = layout.elements, posts[0]
-    around = " ".join(elements[_ancestor(elements, first.post, up)].names for up in range(3))
+    around = " ".join(elements[at].names for at in layout.lineage(first.post, 3))
     if _TESTIMONIAL.search(around):
         return True
-    if any(x.stamp and (x.stamp.date or x.stamp.score is not None) for x in posts):
+    if any(x.stamp.date or x.stamp.score is not None for x in posts):
         return False
-    if len(posts) < 4 and not all(x.stamp and x.stamp.author for x in posts):
+    if len(posts) < 4 and not all(x.stamp.author for x in posts):
         return True  # the parts of one article
     hrefs = layout.hrefs_in(elements[first.post])
     is_named = _DISCUSSION.search(around) or first.kind.startswith(("post", "commt", "cooked"))
@@ -141,24 +139,20 @@ def _head_before(layout: Layout, post: int) -> int:
     start, parent = elements[post].start, elements[post].parent
     if start <= elements[parent].start:
         return 0
-    at = layout.blocks[start - 1].element
-    for _ in range(MAX_CLIMB):
+    for at in layout.lineage(layout.blocks[start - 1].element, MAX_CLIMB):
         if elements[at].parent == parent:
             return at if elements[at].tag == "dt" or _HEAD.search(elements[at].names) else 0
-        at = elements[at].parent
     return 0
 
 
-def _match_opening_post(
-    elements: Sequence[Element], first: Found, second: Found, counts: Counter[str]
-) -> None:
+def _match_opening_post(layout: Layout, first: Found, second: Found, counts: Counter[str]) -> None:
     """An opening post often has a body of another kind, in the same frame as the replies."""
+    elements = layout.elements
     if first.kind in elements[second.body].names.lower():
         first.kind = second.kind
         counts[second.kind] += 1
     wanted = set(_DIGITS.sub("", elements[second.post].names).split())
-    for levels in range(1, MAX_CLIMB):
-        at = _ancestor(elements, first.body, levels)
+    for at in layout.lineage(first.body, MAX_CLIMB)[1:]:
         if elements[at].end > elements[second.post].start:
             return
         shared = wanted.intersection(_DIGITS.sub("", elements[at].names).split())
@@ -169,10 +163,10 @@ def _match_opening_post(
 
 
 def _post_around(
-    elements: Sequence[Element], bodies: Sequence[Found], starts: Sequence[int], number: int
+    layout: Layout, bodies: Sequence[Found], starts: Sequence[int], number: int
 ) -> int:
     """The largest element around a body that has no other body, but for those of its replies."""
-    post = bodies[number].body
+    elements, post = layout.elements, bodies[number].body
     for climbed in range(1, MAX_CLIMB):
         parent = elements[elements[post].parent]
         first, last = bisect_left(starts, parent.start), bisect_left(starts, parent.end)
@@ -180,33 +174,25 @@ def _post_around(
             break
         if last > number + 1:
             is_item = parent.tag in _ITEM_TAGS or _POST_NAME.search(parent.names)
-            others = (
-                _ancestor(elements, x.body, climbed)
-                for x in bodies[number + 1 : min(last, number + 9)]
-            )
+            later = bodies[number + 1 : min(last, number + 9)]
+            others = (layout.lineage(x.body, climbed + 1)[-1] for x in later)
             if not is_item or min(others) <= elements[post].parent:  # those are not all replies
                 break
         post = elements[post].parent
-        if parent.tag == "li" or (
-            len(bodies) == 1 and _SINGLE_POST.search(parent.names) and climbed > 2
-        ):
+        is_only_post = len(bodies) == 1 and climbed > 2 and _SINGLE_POST.search(parent.names)
+        if parent.tag == "li" or is_only_post:
             break
     return post
 
 
-def _ancestor(elements: Sequence[Element], index: int, levels: int) -> int:
-    for _ in range(levels):
-        index = elements[index].parent
-    return index
-
-
-def _stamp(elements: Sequence[Element], found: Found, skipped: set[int]) -> Post | None:
+def _stamp(elements: Sequence[Element], found: Found, skipped: set[int]) -> Post:
     post, body = elements[found.post].node, elements[found.body].node
     if post is None or body is None:
-        return None
+        return Post()
     depth = _stated_depth(post)
     stamp = read_stamp(post, skipped, depth) if found.post != found.body else Post(depth=depth)
-    if not stamp.date and found.head and (head := elements[found.head].node):
+    head = elements[found.head].node
+    if not stamp.date and head is not None:
         above = read_stamp(head, skipped)
         stamp = replace(stamp, author=stamp.author or above.author, date=above.date)
     else:
@@ -223,7 +209,8 @@ def _stated_depth(post: LexborNode) -> int:
     for node in islice(post.traverse(), 8):
         attributes = node.attributes
         for key in ("indent", "depth", "data-depth", "data-level"):
-            if (value := attributes.get(key) or "").isdecimal() and len(value) < 4:
+            value = attributes.get(key) or ""
+            if value.isdecimal() and len(value) < 4:
                 return int(value)
     return 0
 
@@ -233,7 +220,7 @@ def _linked_title(layout: Layout, found: Found) -> str:
     if "comment" in found.kind:
         return ""
     post = layout.elements[found.post]
-    author = found.stamp.author if found.stamp else ""
+    author = found.stamp.author
     body_start = layout.elements[found.body].start
     for at in range(post.start, min(post.end, post.start + 12)):
         block = layout.blocks[at]
@@ -248,7 +235,7 @@ def _linked_title(layout: Layout, found: Found) -> str:
 
 def _own_heading(layout: Layout, found: Found) -> str:
     """Releases, products and news entries each have a heading, which a post's would replace."""
-    stamp, body = found.stamp or Post(), layout.elements[found.body]
+    stamp, body = found.stamp, layout.elements[found.body]
     if "comment" in found.kind and stamp.date:
         return ""
     start = max(layout.elements[found.post].start, body.start - 6)
@@ -262,7 +249,6 @@ def _own_heading(layout: Layout, found: Found) -> str:
 
 def _mark_blocks(layout: Layout, found: Found, number: int, following: Element | None) -> None:
     post, body = layout.elements[found.post], layout.elements[found.body]
-    stamp = found.stamp or Post()
     end = min(post.end, following.start) if following else post.end
     titles = [at for at in range(post.start, body.start) if layout.blocks[at].level == 1]
     start = layout.elements[found.head].start if found.head else post.start
@@ -279,7 +265,7 @@ def _mark_blocks(layout: Layout, found: Found, number: int, following: Element |
             if block.part == POST_DETAILS or " · " in block.text:  # it could pass for a post's
                 block.kind, block.level = PARAGRAPH, 0
     for block in layout.blocks[max(body.start, body.end - 3) : body.end]:
-        _cut_signature(block, stamp.author)
+        _cut_signature(block, found.stamp.author)
 
 
 def _is_stamp(layout: Layout, at: int, found: Found) -> bool:
@@ -290,7 +276,7 @@ def _is_stamp(layout: Layout, at: int, found: Found) -> bool:
     if block.element != found.body and _STAMP_PART.search(layout.elements[block.element].names):
         return True
     text = block.text.lstrip("–— ")
-    if found.stamp and text == found.stamp.author:
+    if text == found.stamp.author:
         return True
     return body.start < at == body.end - 1 and "date" in block.names and len(text) < 50
 

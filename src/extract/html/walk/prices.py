@@ -5,8 +5,16 @@ from collections.abc import Iterator
 
 from selectolax.lexbor import LexborNode
 
-from odysseus_web_mcp.extract.html.walk.visibility import Attributes, short_text
+from odysseus_web_mcp.extract.html.walk.visibility import Attributes, element_beside, short_text
 
+FORMER_CLASSES = """old-price price-old oldprice was-price price-was price--was price--old
+    price__old price__was old_price oldPrice compare-at-price price--compare streichpreis
+    alter-preis prix-barre ancien-prix precio-anterior precio-antes preco-antigo"""
+DOUBTFUL_CLASSES = "was old before original regular compare compare-at rrp msrp uvp"
+_ANY_FORMER_WORD = re.compile(
+    r"old|was|prev|former|before|compare|crossed|slashed|strike|struck|regular|list|orig|retail"
+    r"|normal|standard|rrp|msrp|uvp"
+)
 _WORD = re.compile("[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _SURE = r"(?:old|was|previous|former|compare ?at|crossed|slashed|strike|struck)(?:d| ?out)?"
 _FORMER = re.compile(rf"\b(?:(?!strike price){_SURE} ?price\b|{_SURE}(?:,|$))|strike ?through")
@@ -30,13 +38,20 @@ _CURRENCY = re.compile(r"[$€£¥₹]|\b[A-Z]{3}\b")
 _FIGURE = re.compile(r"\d(?:[\d.,]{0,12}\d)?+(?! ?%)")
 
 
+def may_be_former(names: str) -> bool:
+    """A quick test of classes or a test id, to spare most elements `is_former_price`."""
+    names = names.lower()
+    return ("price" in names or "through" in names) and _ANY_FORMER_WORD.search(names) is not None
+
+
 def is_former_price(node: LexborNode, attributes: Attributes) -> bool:
     """Its name says so. If the name leaves doubt, a lower price must stand beside it."""
     if node.tag in ("td", "th"):  # its column says which price it is
         return False
     names, text = _names(attributes), short_text(node)
     of_price = ",".join(name for name in names if _NAMES_PRICE.search(name))
-    if len(amounts := _amounts(text)) != 1:
+    amounts = _amounts(text)
+    if len(amounts) != 1:
         return False
     if _FORMER.search(of_price):
         return True
@@ -70,13 +85,10 @@ def _amounts(text: str) -> set[float]:
 def _amounts_beside(node: LexborNode) -> Iterator[tuple[set[str], float]]:
     """The near siblings that show one amount, each with the words that name it."""
     for side in ("prev", "next"):
-        other = node
-        for _ in range(4):
-            if (other := getattr(other, side)) is None:
-                break
-            if other.is_element_node:
-                names, text = _names(other.attributes), short_text(other)
-                is_other = _OTHER_AMOUNT.search(" ".join([*names, text]))
-                if not is_other and len(amounts := _amounts(text)) == 1:
-                    words = {"new"} if other.tag == "ins" else set(" ".join(names).split())
-                    yield words, max(amounts)
+        near = element_beside(node, side)
+        for other in filter(None, (near, near and element_beside(near, side))):
+            names, text = _names(other.attributes), short_text(other)
+            amounts = _amounts(text)
+            if len(amounts) == 1 and not _OTHER_AMOUNT.search(" ".join([*names, text])):
+                words = {"new"} if other.tag == "ins" else set(" ".join(names).split())
+                yield words, max(amounts)

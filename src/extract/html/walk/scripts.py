@@ -1,11 +1,13 @@
 """Finds the hidden elements that a page's own inline scripts show as soon as it loads."""
 
 import re
+from functools import cached_property
+from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 _MAX_SCRIPT_CHARS = 10_000  # a longer one is a library or data
-_MAX_SCRIPTS_CHARS = 100_000
+_MAX_SCRIPTS = 100
 _MAX_LOOKUPS = 100
 _SHOWS = (
     r"""\s*\)?(?:\[0\])?\s*[?!]?\.(?:style\.(?:display|visibility)\s*=\s*["'`](?!none|hidden)"""
@@ -28,45 +30,27 @@ class Scripts:
 
     def __init__(self, tree: LexborHTMLParser) -> None:
         self._tree = tree
-        self._sources: list[str] | None = None
         self._lookups = 0
 
     def show(self, node: LexborNode) -> bool:
-        names = [node.id or "", *(node.attributes.get("class") or "").split()[:1]]
-        if any(names) and self._sources is None:
-            self._sources = self._read()
         self._lookups += 1
-        if not self._sources or self._lookups > _MAX_LOOKUPS:
+        if self._lookups > _MAX_LOOKUPS:
             return False
-        return any(
-            _shows(source, name)
-            for name in names
-            if name
-            for source in self._sources
-            if name in source
-        )
+        names = filter(None, [node.id, *(node.attributes.get("class") or "").split()[:1]])
+        return any(_shows(x, name) for name in names for x in self._sources if name in x)
 
-    def _read(self) -> list[str]:
-        sources, total = [], 0
-        for script in self._tree.tags("script"):
-            text = script.first_child
-            if text is not None and 0 < len(source := text.text_content or "") <= _MAX_SCRIPT_CHARS:
-                sources.append(source)
-                if (total := total + len(source)) > _MAX_SCRIPTS_CHARS:
-                    break
-        return sources
+    @cached_property
+    def _sources(self) -> list[str]:
+        texts = (script.text(deep=False) for script in self._tree.tags("script"))
+        return [text for text in texts if 0 < len(text) <= _MAX_SCRIPT_CHARS][:_MAX_SCRIPTS]
 
 
 def _shows(source: str, name: str) -> bool:
-    start = -1
-    for _ in range(3):
-        if (start := source.find(name, start + 1)) < 1:
-            return False
-        end = start + len(name)
-        if source[start - 1] not in "\"'`#." or source[end : end + 1] not in ("'", '"', "`"):
-            continue
+    for mention in islice(re.finditer(f"""(?<=["'`#.]){re.escape(name)}(?=["'`])""", source), 3):
+        start, end = mention.span()
         statement = _SHOWN_AT_ONCE.match(source, end)
-        if not statement and (variable := _VARIABLE.search(source[max(start - 110, 0) : start])):
+        variable = _VARIABLE.search(source[max(start - 110, 0) : start])
+        if variable and not statement:
             statement = re.compile(rf"\b{re.escape(variable[1])}{_SHOWS}").search(source, end)
         if statement and _runs_on_load(source[: statement.start()]):
             return True

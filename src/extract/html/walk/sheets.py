@@ -10,17 +10,7 @@ from odysseus_web_mcp.extract.html.walk import styles
 _SIMPLE_SELECTOR = re.compile(r"[.#][\w-]+")
 _CSS_COMMENT = re.compile(r"/\*.*?(?:\*/|$)", re.DOTALL)
 _CSS_PIECE = re.compile(r"([^{}]*)([{}]|$)")
-_SHEET_WORDS = (
-    "none",
-    "hidden",
-    "-99",
-    "line-through",
-    "-alpha",
-    "-roman",
-    "-latin",
-    "n:su",
-    ": su",
-)
+_SHEET_WORDS = ("none", "hidden", "-99", "line-through", "list-style", "align:su", "align: su")
 _LETTERED = re.compile(r"list-style[^;]{0,30}(?:lower|upper)-(?:alpha|roman|latin)")
 _SHORT_SELECTOR = re.compile(r"[\w.#-]{1,60}(?:[ >]{1,3}[\w.#-]{1,60}){0,2}")
 _MAX_COPIED_RULES = 20
@@ -44,7 +34,7 @@ def effects_by_name(tree: LexborHTMLParser) -> dict[str, int]:
     other_selectors: list[str] = []
     copied: list[tuple[str, str]] = []
     for sheet in tree.tags("style"):
-        css = (inner.text_content or "") if (inner := sheet.first_child) else ""
+        css = sheet.text(deep=False)
         if len(css) > _MAX_STYLE_SHEET or sheet.attributes.get("media") not in (None, "all"):
             continue
         if not any(word in css for word in _SHEET_WORDS):
@@ -56,10 +46,11 @@ def effects_by_name(tree: LexborHTMLParser) -> dict[str, int]:
             elif open_rules:
                 selector = open_rules.pop()
                 effects = 0 if open_rules or not _SHEET_RULE.search(text) else styles.keywords(text)
+                lettered = None if open_rules else _LETTERED.search(text)
                 if effects & styles.STRUCK:
                     copied += [(x, "text-decoration:line-through") for x in selector.split(",")]
-                elif not open_rules and "list-style" in text and (kind := _LETTERED.search(text)):
-                    copied += [(x, kind[0]) for x in selector.split(",")]
+                elif lettered:
+                    copied += [(x, lettered[0]) for x in selector.split(",")]
                 if effects & (styles.GONE | styles.STRUCK):
                     effect = styles.REMOVED if effects & styles.GONE else styles.STRUCK
                     found |= dict.fromkeys(map(str.strip, selector.split(",")), effect)

@@ -72,12 +72,8 @@ def _bits(names: str) -> int:
 
 
 def _bits_of(attributes: Attributes) -> int:
-    names = attributes.get("class") or ""
-    if "itemprop" in attributes or "rel" in attributes or "data-testid" in attributes:
-        names += " ".join(
-            ["", *(attributes.get(k) or "" for k in ("itemprop", "rel", "data-testid"))]
-        )
-    return _bits(names[:200])
+    keys = ("class", "itemprop", "rel", "data-testid")
+    return _bits(" ".join(filter(None, map(attributes.get, keys)))[:200])
 
 
 class _Best:
@@ -101,10 +97,10 @@ def read_stamp(post: LexborNode, skipped: Container[int], depth: int = 0) -> Pos
         if node is post or tag == "article":
             author.offer(6, _name(next(filter(None, map(attributes.get, _AUTHOR_KEYS)), "")))
             score.offer(3, _number(attributes.get("data-score") or attributes.get("score") or ""))
-        elif (author.rank < 5 and (tag == "a" or bits or outer)) and (
-            rank := _author_rank(tag, attributes, bits, outer & ~_USER_FACT)
-        ) > author.rank:
-            author.offer(rank, _name(short_text(node)))
+        elif author.rank < 5 and (tag == "a" or bits or outer):
+            rank = _author_rank(tag, attributes, bits, outer & ~_USER_FACT)
+            if rank > author.rank:
+                author.offer(rank, _name(short_text(node)))
         if bits & _SCORE and not score.rank:
             score.offer(1, _number(attributes.get("content") or short_text(node)))
         if outer & _USER_FACT or tag == "dd":  # such as the day of joining, in any language
@@ -128,7 +124,7 @@ def _parts(
         bits = _bits_of(attributes)
         if node is post:
             yield node, attributes, bits & _ACCEPTED, 0
-            bits = _AUTHOR * (node.tag == "dt")
+            bits = _AUTHOR if node.tag == "dt" else 0
         elif node.tag == "time" or not (
             bits & _UNRELATED
             or (attributes and hides_itself(attributes, attributes.get("class") or ""))
@@ -183,28 +179,31 @@ def _date(node: LexborNode, attributes: Attributes, bits: int, best: int) -> tup
     """A date with its rank: a machine-readable one, then one named as a date, then any."""
     is_time = (node.tag or "").endswith(("time", "timeago"))
     if is_time or bits & _DATE:
-        before = node.prev
-        if before is not None and _OTHER_DATE.search((before.text_content or "")[-30:]):
-            return 0, ""
-        for key in _DATE_KEYS:
-            if day := _day(attributes.get(key) or ""):
-                is_creation = attributes.get("itemprop") in ("dateCreated", "datePublished")
-                return 5 if is_creation else 4, day
-        text = short_text(node) if best < 3 else ""
-        if other := _OTHER_DATE.search(text):
-            text = text[: other.start()] if _YEAR.search(text, 0, other.start()) else ""
-        if text:
-            if day := _day(text):
-                return 3, day
-            if len(text) <= _MAX_DATE_CHARS and any(map(str.isdigit, text)):
-                typed = _TYPED_DATE.search(text)
-                return (2, typed[0]) if typed else (0 if ":" in text else 1 + is_time, text)
-    elif best < 2 and node.tag == "a" and (day := _day(attributes.get("title") or "")):
+        return _named_date(node, attributes, is_time, best)
+    if best >= 2:
+        return 0, ""
+    day = _day(attributes.get("title") or "") if node.tag == "a" else ""
+    text = node.text(deep=False).strip()[:200]
+    if day or not _DIGITS.search(text) or _OTHER_DATE.search(text):
         return 2, day
-    elif best < 2 and _DIGITS.search(text := node.text(deep=False).strip()[:200]):
-        if _OTHER_DATE.search(text):
-            return 0, ""
-        if day := _day(text):
-            return 2, day
-        return 1, typed[0] if (typed := _TYPED_DATE.search(text)) else ""
-    return 0, ""
+    day, typed = _day(text), _TYPED_DATE.search(text)
+    return (1, typed[0]) if typed and not day else (2, day)
+
+
+def _named_date(
+    node: LexborNode, attributes: Attributes, is_time: bool, best: int
+) -> tuple[int, str]:
+    if node.prev is not None and _OTHER_DATE.search((node.prev.text_content or "")[-30:]):
+        return 0, ""
+    day = next(filter(None, (_day(attributes.get(key) or "") for key in _DATE_KEYS)), "")
+    if day:
+        return 5 if attributes.get("itemprop") in ("dateCreated", "datePublished") else 4, day
+    text = short_text(node) if best < 3 else ""
+    other = _OTHER_DATE.search(text)
+    if other:
+        text = text[: other.start()] if _YEAR.search(text, 0, other.start()) else ""
+    day = _day(text)
+    if day or len(text) > _MAX_DATE_CHARS or not any(map(str.isdigit, text)):
+        return 3, day
+    typed = _TYPED_DATE.search(text)
+    return (2, typed[0]) if typed else (0 if ":" in text else 1 + is_time, text)

@@ -5,8 +5,11 @@ from collections.abc import Sequence
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from odysseus_web_mcp.extract.html.walk.visibility import lineage, own_texts
+
 _QUOTED_NAME = re.compile(r"""["']#?([\w:.-]{1,80})["']""")
 _NOT_THE_PAGE = re.compile("modal|dialog|popup|cookie|consent|menu|nav|error", re.IGNORECASE)
+_MAX_DEPTH = 200
 _MIN_PAGE_CHARS = 100
 _MIN_PAGE_PARTS = 25  # with fewer text nodes, it could be a hidden note to the model
 
@@ -32,12 +35,8 @@ def swap_in_segments(tree: LexborHTMLParser) -> None:
 
 def _contains(outer: LexborNode, inner: LexborNode) -> bool:
     """Also true of a place too deep to check cheaply, whose segment then stays where it is."""
-    node = inner.parent
-    for _ in range(200):
-        if node is None or node.mem_id == outer.mem_id:
-            return node is not None
-        node = node.parent
-    return True
+    around = [node.mem_id for node in lineage(inner, _MAX_DEPTH)]
+    return outer.mem_id in around or len(around) == _MAX_DEPTH
 
 
 def _remove_fallback(boundary: LexborNode) -> None:
@@ -63,14 +62,9 @@ def awaiting_reveal(
     for node in withheld:
         if _NOT_THE_PAGE.search(f"{node.id} {node.attributes.get('class')}"):
             continue
-        texts = _texts(node)
+        texts = list(own_texts(node, skipped=("script", "style", "a")))
         is_page = len(texts) >= _MIN_PAGE_PARTS or node.id in named
         is_page = is_page or bool(scripts and node.css_first("article, main, h1"))
         if is_page and sum(map(len, texts)) > max(shown_chars, _MIN_PAGE_CHARS):
             revealed.add(node.mem_id)
     return revealed
-
-
-def _texts(node: LexborNode) -> list[str]:
-    holders = (part for part in node.traverse() if part.tag not in ("script", "style", "a"))
-    return list(filter(None, (part.text(deep=False, strip=True) for part in holders)))

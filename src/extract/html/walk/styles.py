@@ -55,7 +55,6 @@ _WORTH_PARSING = re.compile(
     r"|(?:transform|translate|left|top|right|bottom|inset|text-indent|margin[a-z-]*):"
     r"[^;]{0,40}(?<![.\d])(?:\d{4}|999|\d{2,3}r?em|\d{3}v))"
 )
-_WIDE = re.compile(r";(?:width|padding[a-z-]*):[^;]{0,20}\d{4}")
 _NO_SIZE = re.compile(r";(?:max-)?(?:height|width):(?:0[a-z%]*|1px)[;!]")
 _CLIPS = re.compile(r";overflow(?:-y)?:(?:hidden|clip)")
 _COLOR = re.compile(r";color:([^;!]{1,60})")
@@ -90,13 +89,10 @@ def _effects(style: str) -> int:
         tight = "".join(f";{name}:{_spelled(value)}" for name, value in declarations) + ";"
         effects = _plain_effects(tight)
     for name, value in declarations:
-        effect = _effect_of_value(name, value)
-        if effect & UNSEEN and name != "opacity" and _WIDE.search(tight):
-            effect = 0 if name.startswith("margin") else TEXT_UNSEEN
-        if name in ("transform", "scale") and effect & UNSEEN and "transition" in tight:
-            effect = TEXT_UNSEEN  # it may be about to grow or slide in
-        is_exempt = effect and name in ("opacity", "filter") and _ANIMATED.search(tight)
-        effects |= 0 if is_exempt or ("color" in name and "background-clip" in tight) else effect
+        fades_in = name in ("opacity", "filter") and _ANIMATED.search(tight)
+        is_gradient_text = "color" in name and "background-clip" in tight
+        if not (fades_in or is_gradient_text):
+            effects |= _effect_of_value(name, value)
     return effects
 
 
@@ -112,21 +108,16 @@ def _plain_effects(tight: str) -> int:
             effects &= ~OWN_LINE
         if ";display:inline-" in tight:  # a box that is lined up with the text
             effects &= ~LOWERED
-    if ";font-size" in tight and _SMALL_TYPE.search(tight) and (shift := _SHIFT.search(tight)):
+    shift = _SHIFT.search(tight) if ";font-size" in tight and _SMALL_TYPE.search(tight) else None
+    if shift:
         effects |= RAISED if (shift[1] == "top") == bool(shift[2]) else LOWERED
     if "white-space:pre" in tight and _MONOSPACE.search(tight):
         effects |= PREFORMATTED
-    if (
-        ";overflow" in tight
-        and _CLIPS.search(tight)
-        and _NO_SIZE.search(tight)
-        and not _ANIMATED.search(tight)
-    ):
-        effects |= TEXT_UNSEEN | INHERITED * (";padding" not in tight)
-    if ";background" in tight and (ink := _COLOR.search(tight)):
-        paper = _BACKGROUND.search(tight)
-        if paper and _color_key(ink[1]) == _color_key(paper[1]) != "":
-            effects |= TEXT_UNSEEN | INHERITED
+    if _CLIPS.search(tight) and _NO_SIZE.search(tight) and not _ANIMATED.search(tight):
+        effects |= TEXT_UNSEEN if ";padding" in tight else TEXT_UNSEEN | INHERITED
+    ink, paper = _COLOR.search(tight), _BACKGROUND.search(tight)
+    if ink and paper and _color_key(ink[1]) == _color_key(paper[1]) != "":
+        effects |= TEXT_UNSEEN | INHERITED
     return effects
 
 
@@ -134,7 +125,8 @@ def _color_key(color: str) -> str:
     """One spelling for each colour, or "" for a value that names none of its own."""
     if color in ("inherit", "initial", "unset", "revert"):
         return ""
-    if rgb := re.fullmatch(r"rgba?\((\d{1,3}),(\d{1,3}),(\d{1,3})(?:,1)?\)", color):
+    rgb = re.fullmatch(r"rgba?\((\d{1,3}),(\d{1,3}),(\d{1,3})(?:,1)?\)", color)
+    if rgb:
         return "#" + "".join(f"{int(part):02x}" for part in rgb.groups())
     color = {"white": "#fff", "black": "#000"}.get(color, color)
     return "#" + "".join(2 * c for c in color[1:]) if len(color) == 4 and "#" in color else color
@@ -168,26 +160,28 @@ def _effect_of_value(name: str, value: list[Any]) -> int:
     if name in ("transform", "filter"):
         effects = 0
         for call in (token for token in value if token.type == "function"):
-            if as_property := re.match("scale|translatey?|opacity", call.lower_name):
+            as_property = re.match("scale|translatey?|opacity", call.lower_name)
+            if as_property:
                 effects |= _effect_of_value(as_property[0], call.arguments)
         return effects
     if name in ("color", "-webkit-text-fill-color"):
-        return (TEXT_UNSEEN | CLEAR_TEXT) * (len(value) == 1 and _alpha(value[0]) <= _FAINT)
+        return TEXT_UNSEEN | CLEAR_TEXT if len(value) == 1 and _alpha(value[0]) <= _FAINT else 0
     if _OFFSETS.fullmatch(name):
         sizes = list(_numbers(value))
         if name in _DOWNWARD and sizes and sizes[0] > 0:  # a reader can scroll there
-            return TEXT_UNSEEN * (sizes[0] >= _VERY_FAR_PX)
+            return TEXT_UNSEEN if sizes[0] >= _VERY_FAR_PX else 0
         if max(map(abs, sizes), default=0) >= _VERY_FAR_PX:
             return UNSEEN
-        return TEXT_UNSEEN * any(abs(size) >= _FAR_PX for size in sizes)
+        return TEXT_UNSEEN if any(abs(size) >= _FAR_PX for size in sizes) else 0
     first = next(_numbers(value), None)
     if first is None:
         return 0
     if name == "opacity" and first <= _FAINT and value[0].type != "dimension":  # "0px" is ignored
         return TRANSPARENT if first == 0 else UNSEEN
     if name in ("font-size", "font"):
-        return (TEXT_UNSEEN | INHERITED) * (first < (0.2 if value[0].type == "percentage" else 3))
-    return UNSEEN * (name == "scale" and abs(first) <= _FAINT)
+        smallest = 0.2 if value[0].type == "percentage" else 3
+        return TEXT_UNSEEN | INHERITED if first < smallest else 0
+    return UNSEEN if name == "scale" and abs(first) <= _FAINT else 0
 
 
 def _numbers(tokens: Iterable[Any]) -> Iterator[float]:

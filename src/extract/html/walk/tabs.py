@@ -1,7 +1,7 @@
 """Pairs the labels in a strip of tabs with their panels, so that each label can head its panel."""
 
 import re
-from itertools import islice
+from itertools import chain, islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -14,6 +14,8 @@ from odysseus_web_mcp.extract.html.walk.visibility import (
     class_traits,
     element_beside,
     hides_itself,
+    lineage,
+    short_text,
     style_hides,
 )
 from odysseus_web_mcp.text.characters import one_line
@@ -23,32 +25,30 @@ CLICK_ATTRIBUTES = frozenset(
     for event in ("@click", "x-on:click", "v-on:click")
     for modifier in ("", ".prevent")
 )
+STRIP_CLASSES = """tabbed-labels nav-tabs nav-pills tabs tab-list tabs-list tablist tab-nav tabs-nav
+    tab-bar tab-buttons tab-labels tab-links tabs-header ui-tabs-nav tabnav-tabs tabs__nav
+    tabs__list wc-tabs tabs-menu w-tab-menu"""
+PANEL_CLASSES = """tab-pane tab-panel tabpanel tab tab-item tab-content tabbertab tabber__panel
+    code-tab tabs__panel"""
 _SETS_STATE = re.compile(r"([\w.$]+) ?= ?['\"]?([\w#-]+)")
 _TESTS_STATE = re.compile(r"([\w.$]+) ?===? ?['\"]?([\w#-]+)")
 _COMPONENT = re.compile("-tab(?!le|ul|oo)")
 _DIALOG = re.compile("modal|dialog|popup|overlay|drawer", re.IGNORECASE)
 _MAX_TABS = 40
 _MAX_LABEL_CHARS = 80
-_MAX_LABEL_NODES = 30
 _MAX_STRIPS = 2000
 _NO_BOX = frozenset({"input", "script", "style", "template", "link", "hr", "br", "-comment"})
 _CONTROLS = frozenset({"a", "button", "label"})
 _IN_LABEL = _CONTROLS | {"span", "i", "b", "svg", "img"}
-_TARGETS = (
-    "aria-controls",
-    "data-bs-target",
-    "data-target",
-    "data-tab",
-    "data-value",
-    "href",
-    "panel",
-)
+_TARGETS = "aria-controls data-bs-target data-target data-tab data-value href panel id"
 _PANEL_KEY = re.compile(r"name$|data-(?:value$|tab(?!le)|pane|content$)")
 _TITLES = ("data-title", "data-tab-title", "data-label", "data-tab-name", "label", "title")
 _SLIDE_NUMBER = re.compile(r"\d ?(?:/|\w+) ?\d|slide", re.IGNORECASE)
 _TAB_ANCHOR = re.compile(r"#tabs?(?![a-z])[\w-]*")
 _MAX_ANCHORS = 20
 _PANEL_NAME = re.compile(r"(?<![a-z])tab(?!le)|pane|language-|x-show|v-show", re.IGNORECASE)
+
+_Pairs = list[tuple[LexborNode, LexborNode]]  # labels and their panels
 
 
 class Tabs:
@@ -60,10 +60,12 @@ class Tabs:
         self._strips: set[int] = set()
         self._searched: set[int] = set()  # for panels with titles
 
-    def read_around(self, label: LexborNode, is_declared: bool) -> None:
+    def is_label(self, label: LexborNode, is_declared: bool) -> bool:
         """Reads the strip that `label` may be in. A declared one calls itself tabs."""
-        if (strip := _strip_around(label)) is not None:
+        strip = _strip_around(label)
+        if strip is not None:
             self.read(strip, is_declared)
+        return label.mem_id in self.labels
 
     def read(self, strip: LexborNode, is_declared: bool) -> None:
         if strip.mem_id in self._strips or len(self._strips) > _MAX_STRIPS:
@@ -114,13 +116,14 @@ class Tabs:
         return node.mem_id in self.panels
 
     def _add_titled(self, boxes: list[LexborNode]) -> None:
-        titled = [(box, title) for box in boxes if (title := _title(box.attributes))]
-        for box, title in titled if len(titled) > 1 else ():
+        titled = [box for box in boxes if _title(box.attributes)]
+        for box in titled if len(titled) > 1 else ():
+            title = _title(box.attributes)
             if box.first_child is not None and not _is_label(box, title):
                 self.panels.setdefault(box.mem_id, (title, len(self._strips)))
                 box.attrs["role"] = "tabpanel"
 
-    def _add(self, pairs: list[tuple[LexborNode, LexborNode]]) -> None:
+    def _add(self, pairs: _Pairs) -> None:
         texts = [_text(label) or _icon_title(label) for label, _ in pairs]
         if all(texts):
             for (label, panel), text in zip(pairs, texts, strict=True):
@@ -135,7 +138,7 @@ def declare_anchor_tabs(tree: LexborHTMLParser, layout: Layout, visibility: Visi
 
     Such links look like a table of contents, until a target turns out hidden or named as a tab.
     """
-    hidden = {f"#{name}" for node in visibility.withheld if (name := node.id)}
+    hidden = {f"#{node.id}" for node in visibility.withheld if node.id}
     hrefs = [href for href in hidden.intersection(layout.hrefs) if re.fullmatch(r"#[\w-]+", href)]
     if "tabs" in layout.anchors or "tab1" in layout.anchors or "tab-1" in layout.anchors:
         hrefs += filter(_TAB_ANCHOR.fullmatch, layout.hrefs)
@@ -144,7 +147,8 @@ def declare_anchor_tabs(tree: LexborHTMLParser, layout: Layout, visibility: Visi
     tabs = Tabs()
     for href in sorted(hrefs)[:_MAX_ANCHORS]:
         link = tree.css_first(f'a[href="{href}"]')
-        if link is not None and (strip := _strip_around(link)) is not None:
+        strip = _strip_around(link) if link is not None else None
+        if strip is not None:
             labels = _boxes(strip)
             pairs = _by_id(labels, _groups_after(strip))
             shown = sum(f"#{panel.id}" not in hidden for _, panel in pairs)
@@ -152,9 +156,13 @@ def declare_anchor_tabs(tree: LexborHTMLParser, layout: Layout, visibility: Visi
             if is_set and shown and labels[0].attrs.get("role") != "tab":
                 tabs.read(strip, is_declared=True)
     visibility.has_anchor_tabs = bool(tabs.panels)
-    if tabs.panels:
-        visibility.withheld.clear()
-    return bool(tabs.panels)
+    return visibility.has_anchor_tabs
+
+
+def is_declared_tab(tag: str, attributes: Attributes) -> bool:
+    toggle = attributes.get("data-toggle") or attributes.get("data-bs-toggle")
+    has_key = "data-tab" in attributes and tag in ("li", "a", "button")
+    return attributes.get("role") == "tab" or has_key or toggle in ("tab", "pill")
 
 
 def only_runs_script(attributes: Attributes) -> bool:
@@ -208,10 +216,7 @@ def _boxes(parent: LexborNode, most: int = _MAX_TABS + 1) -> list[LexborNode]:
 
 def _groups_after(strip: LexborNode) -> list[list[LexborNode]]:
     """Where the panels may be: after the strip or its wrapper, or in a box that follows it."""
-    node: LexborNode | None = strip
-    for _ in range(4):
-        if node is None:
-            break
+    for node in lineage(strip, 4):
         following, sibling = [], node.next
         for _ in range(4 * _MAX_TABS):
             if sibling is None:
@@ -219,18 +224,16 @@ def _groups_after(strip: LexborNode) -> list[list[LexborNode]]:
             if sibling.is_element_node and sibling.tag not in _NO_BOX:
                 following.append(sibling)
             sibling = sibling.next
-        if boxes := [box for box in following if box.tag != "button"]:
+        boxes = [box for box in following if box.tag != "button"]
+        if boxes:
             inner = _boxes(boxes[0])
             return [boxes, inner, _boxes(inner[0]) if len(inner) == 1 else []]
-        node = node.parent
     return []
 
 
-def _by_id(
-    labels: list[LexborNode], groups: list[list[LexborNode]]
-) -> list[tuple[LexborNode, LexborNode]]:
+def _by_id(labels: list[LexborNode], groups: list[list[LexborNode]]) -> _Pairs:
     panels: dict[str | None, LexborNode] = {}
-    for panel in (panel for group in groups for panel in group):
+    for panel in chain(*groups):
         for key, value in panel.attributes.items():
             if _PANEL_KEY.match(key):
                 panels[value] = panel
@@ -238,27 +241,28 @@ def _by_id(
     pairs = []
     for label in labels:
         attributes = _label_attributes(label)
-        names = [(attributes.get(key) or "").rpartition("#")[2] for key in (*_TARGETS, "id")]
-        if name := next((name for name in names if name and name in panels), None):
+        names = [(attributes.get(key) or "").rpartition("#")[2] for key in _TARGETS.split()]
+        name = next((name for name in names if name and name in panels), None)
+        if name:
             pairs.append((label, panels[name]))
     return pairs if len({panel.mem_id for _, panel in pairs}) == len(pairs) else []
 
 
-def _by_state(
-    labels: list[LexborNode], groups: list[list[LexborNode]]
-) -> list[tuple[LexborNode, LexborNode]]:
+def _by_state(labels: list[LexborNode], groups: list[list[LexborNode]]) -> _Pairs:
     """In Alpine and Vue, a label sets `tab = 'a'`, and its panel shows if `tab === 'a'`."""
     states = []
     for label in labels:
         attributes = _label_attributes(label)
         script = "".join(attributes[key] or "" for key in CLICK_ATTRIBUTES.intersection(attributes))
-        if (state := _SETS_STATE.search(script, 0, 100)) is None:
+        state = _SETS_STATE.search(script, 0, 100)
+        if state is None:
             return []
         states.append(state.groups())
     panels = {}
-    for panel in (panel for group in groups for panel in group):
+    for panel in chain(*groups):
         condition = panel.attrs.get("x-show") or panel.attrs.get("v-show") or ""
-        if state := _TESTS_STATE.search(condition, 0, 100):
+        state = _TESTS_STATE.search(condition, 0, 100)
+        if state:
             panels[state.groups()] = panel
     if not 1 < len(states) == len(panels.keys() & states):
         return []
@@ -273,7 +277,7 @@ def _label_attributes(label: LexborNode) -> Attributes:
 
 def _by_order(
     labels: list[LexborNode], groups: list[list[LexborNode]], is_declared: bool
-) -> list[tuple[LexborNode, LexborNode]]:
+) -> _Pairs:
     """As many panels as labels. They must be named as panels, or all hidden but one."""
     count = len(labels)
     for group in groups if count > 1 else ():
@@ -304,23 +308,13 @@ def _is_named_panel(attributes: Attributes) -> bool:
 
 def _text(label: LexborNode) -> str:
     """The label's visible text, or "" if it is too much to be a label."""
-    parts: list[str] = []
-    pending = [label]
-    for _ in range(_MAX_LABEL_NODES):
-        if not pending:
-            text = one_line(" ".join(parts))
-            return text if len(text) <= _MAX_LABEL_CHARS else ""
-        node = pending.pop()
-        if node.is_text_node:
-            parts.append(node.text_content or "")
-        elif node.tag not in _NO_BOX and node.tag != "svg":
-            attributes = node.attributes
-            classes, style = attributes.get("class") or "", attributes.get("style") or ""
-            is_unseen = style_hides(node, attributes, effects_of(style))
-            if not (
-                is_unseen
-                or hides_itself(attributes, classes)
-                or class_traits(classes[:400]) & NOT_CONTENT
-            ):
-                pending += reversed(list(islice(node.iter(include_text=True), _MAX_LABEL_NODES)))
-    return ""
+    text = short_text(label, " ", _is_seen) if _is_seen(label) else ""
+    return text if len(text) <= _MAX_LABEL_CHARS else ""
+
+
+def _is_seen(node: LexborNode) -> bool:
+    attributes = node.attributes
+    classes = attributes.get("class") or ""
+    if hides_itself(attributes, classes) or class_traits(classes[:400]) & NOT_CONTENT:
+        return False
+    return not style_hides(node, attributes, effects_of(attributes.get("style") or ""))

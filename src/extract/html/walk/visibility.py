@@ -1,7 +1,7 @@
 """Which elements a reader sees, or can open, judged without running styles or scripts."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property, lru_cache
 from itertools import islice
 
@@ -13,25 +13,11 @@ from odysseus_web_mcp.text.characters import one_line
 
 Attributes = Mapping[str, str | None]
 
-# What an element's classes say about it, as bits.
-HIDDEN = 1
-NOT_CONTENT = 2  # line numbers, copy buttons, icon names, a formula's second copy
-FORMULA = 4
-LISTING = 8  # code that is laid out without <pre>
-BLOCK = 16
-SCREEN_READER = 32  # shown only to screen readers
-MATHJAX = 64  # a formula as MathJax lays it out
-HIDDEN_BY_SHEET = 128  # by a <style> in the page
-STRUCK = 256
-TAB_STRIP = 512
-FOOTNOTE = 1024
-DROP_CAP = 2048
-CODE_BOX = 8192  # may be a listing, or only the frame around one
-INVISIBLE = 4096  # keeps its space. Outside a table, a script or the mouse usually shows it
-PRICE = 16384  # may be a former one
-RAISED = 32768
-LOWERED = 65536
-TAB_PANEL = 131072
+# What an element's classes say of how it shows. These bits follow those of styles.py.
+HIDDEN = 1 << 12
+NOT_CONTENT = 1 << 13  # line numbers, copy buttons, icon names, a formula's second copy
+SCREEN_READER = 1 << 14  # shown only to screen readers
+INVISIBLE = 1 << 15  # keeps its space. Outside a table, a script or the mouse usually shows it
 
 _TRAITS = {
     name: trait
@@ -51,39 +37,15 @@ _TRAITS = {
             material-icons material-icons-outlined material-symbols-outlined
             twoslash-popup-container twoslash-completion-list ltx_note_type footnote_tooltip
             material-symbols-rounded MathJax_Preview MathJax_Display MathJax_SVG MathJax_CHTML""",
-        FORMULA: "katex mwe-math-element",
-        LISTING: "js-file-line-container hljs-ln cm-content CodeMirror-code syntaxhighlighter "
-        "view-lines ace_text-layer",
-        CODE_BOX: "code-block codeblock code-lines fragment w3-code diff-table",
-        BLOCK: "block d-block",
-        MATHJAX: "MathJax",
-        STRUCK: """line-through text-decoration-line-through strike strikethrough strike-through
-            text-strike a-text-strike old-price price-old oldprice was-price price-was
-            price--was price--old price__old price__was old_price oldPrice compare-at-price
-            price--compare struck striked strikeout crossed-out streichpreis alter-preis
-            prix-barre ancien-prix precio-anterior precio-antes preco-antigo""",
-        PRICE: "was old before original regular compare compare-at rrp msrp uvp",
-        RAISED: "sup super superscript supscript align-super",
-        LOWERED: "sub subscript align-sub",
-        TAB_PANEL: """tab-pane tab-panel tabpanel tab tab-item tab-content tabbertab tabber__panel
-            code-tab tabs__panel""",
-        TAB_STRIP: """tabbed-labels nav-tabs nav-pills tabs tab-list tabs-list tablist tab-nav
-            tabs-nav tab-bar tab-buttons tab-labels tab-links tabs-header ui-tabs-nav tabnav-tabs
-            tabs__nav tabs__list wc-tabs tabs-menu w-tab-menu""",
-        FOOTNOTE: """sidenote marginnote footnote inline-footnote footnote-content footnote-text
-            fn-text footnote-body footnote-inline footnote-ref footnote-marker footnote-button
-            ltx_note_content modern-footnotes-footnote__note""",
-        DROP_CAP: "dropcap drop-cap dropcaps drop_cap initial-letter first-letter",
         INVISIBLE: "invisible",
     }.items()
     for name in names.split()
 }
-_TRAIT_NAMES = frozenset(_TRAITS)
+HIDING_CLASSES = frozenset(_TRAITS)
 _SHOWN_ON_WIDE_SCREENS = re.compile(
     r"(?:(?:\b(?:sm|md|lg|\d?xl|tablet|laptop|desktop)|\bmin-\[\w+\]):"
     r"(?:block|flex|grid|inline|table|contents|not-sr)|\bd-(?:sm|md|lg|xl)-[bfgit])"
 )
-_STRUCK_ON_WIDE_SCREENS = re.compile(r"(?<!\S)(?:(?:sm|md|lg|\d?xl):)?!?(?:tw-)?line-through\b")
 _COLLAPSED = re.compile(
     r"(?<![a-z])(?:tabs?(?![a-z])|tab-?(?:pane|content|item|body)|tabbed|panel?(?![a-z]))"
     r"|accordion|collaps|faq|answer|spoiler|expand|toggle|read-?more|show-?more|disclosure"
@@ -91,13 +53,8 @@ _COLLAPSED = re.compile(
 )
 _TOGGLE = re.compile("accordion|faq|question|collapsible", re.IGNORECASE)
 _READ_MORE = re.compile(r"(?:read|show|see) more\W*$", re.IGNORECASE)
-_MAX_TOGGLE_NODES = 30
 _OPENED_ROLES = frozenset({"tabpanel", "region", "doc-footnote", "doc-endnote", "doc-endnotes"})
 _NOTICE = re.compile("modal|dialog|popup|cookie|consent|menu|nav|error|banner")
-_MAY_BE_FORMER = re.compile(  # a first sieve, for prices.py
-    r"old|was|prev|former|before|compare|crossed|slashed|stri|struck|regular|list|orig|retail"
-    r"|normal|standard|rp|uvp"
-)
 _MAY_UNDO = re.compile(r"font|inline|(?<![a-z])(?:text-|bg-|fs-|col|btn|button|item|cell)")
 _LABEL_TAGS = frozenset({"button", "summary", "dt", "label", "h2", "h3", "h4", "h5", "h6"})
 _FADES = re.compile(
@@ -107,18 +64,12 @@ _FADES = re.compile(
 UNREAD = frozenset({"svg", "script", "style", "select", "img", "input", "template", "-comment"})
 _SMALL_NODES = 30  # a wrapper with more is part of the layout
 _PLAIN_TEXT_TAGS = frozenset({"span", "b", "i", "em", "strong", "small", "font", "p", "div"})
-_SHEET_TRAITS = {
-    styles.REMOVED: HIDDEN_BY_SHEET,
-    styles.STRUCK: STRUCK,
-    styles.RAISED: RAISED,
-    styles.LOWERED: LOWERED,
-}
 
 
 @lru_cache(maxsize=4096)
 def class_traits(classes: str) -> int:
     traits = 0
-    for name in _TRAIT_NAMES.intersection(classes.split()):
+    for name in HIDING_CLASSES.intersection(classes.split()):
         traits |= _TRAITS[name]
     if traits & (HIDDEN | NOT_CONTENT) and _SHOWN_ON_WIDE_SCREENS.search(classes):
         traits &= ~(HIDDEN | NOT_CONTENT)
@@ -172,25 +123,27 @@ def _follows_label(node: LexborNode) -> bool:
     return before is not None and any(x.tag in _LABEL_TAGS for x in islice(before.traverse(), 4))
 
 
-def short_text(node: LexborNode) -> str:
+def _is_shown(node: LexborNode) -> bool:
+    attributes = node.attributes
+    classes = attributes.get("class") or ""
+    return not (hides_itself(attributes, classes) or "avatar" in classes or "flair" in classes)
+
+
+def short_text(
+    node: LexborNode, separator: str = "", is_shown: Callable[[LexborNode], bool] = _is_shown
+) -> str:
     """The visible text of a small element, or "" for a large one."""
     parts: list[str] = []
     pending = [node]
     for _ in range(_SMALL_NODES):
         if not pending:
-            return one_line("".join(parts)[:1000])
+            return one_line(separator.join(parts)[:1000])
         part = pending.pop()
         if part.is_text_node:
             parts.append(part.text_content or "")
-        elif part.tag not in UNREAD and (part is node or _is_shown(part)):
+        elif part.tag not in UNREAD and (part is node or is_shown(part)):
             pending += reversed(list(islice(part.iter(include_text=True), _SMALL_NODES)))
     return ""
-
-
-def _is_shown(node: LexborNode) -> bool:
-    attributes = node.attributes
-    classes = attributes.get("class") or ""
-    return not (hides_itself(attributes, classes) or "avatar" in classes or "flair" in classes)
 
 
 def _has_own_text(node: LexborNode) -> bool:
@@ -210,6 +163,21 @@ def element_beside(node: LexborNode, side: str) -> LexborNode | None:
     return other if other is None or other.is_element_node else getattr(other, side)
 
 
+def lineage(node: LexborNode | None, most: int) -> Iterator[LexborNode]:
+    """A node and its ancestors, up to `most` in all."""
+    for _ in range(most):
+        if node is None:
+            return
+        yield node
+        node = node.parent
+
+
+def own_texts(node: LexborNode, skipped: tuple[str, ...]) -> Iterator[str]:
+    """The text that stands directly in each element under `node`, but for those with these tags."""
+    holders = (part for part in node.traverse() if part.tag not in skipped)
+    return filter(None, (part.text(deep=False, strip=True) for part in holders))
+
+
 def _follows_toggle(node: LexborNode) -> bool:
     """Whether it is the answer under a question, or the rest of a text under "Read more"."""
     toggle = element_beside(node, "prev")
@@ -220,9 +188,9 @@ def _follows_toggle(node: LexborNode) -> bool:
         "aria-expanded" in attributes or _TOGGLE.search((attributes.get("class") or "")[:300])
     ):
         return True
-    parts = list(islice(toggle.traverse(include_text=True), _MAX_TOGGLE_NODES))
+    parts = list(islice(toggle.traverse(include_text=True), _SMALL_NODES))
     label = "".join([part.text_content or "" for part in parts]).strip()
-    if len(parts) == _MAX_TOGGLE_NODES or len(label) > 200:
+    if len(parts) == _SMALL_NODES or len(label) > 200:
         return False
     if not label.endswith(("?", "？")):
         return _READ_MORE.search(label) is not None
@@ -245,58 +213,30 @@ def is_icon_label(node: LexborNode) -> bool:
     return text is not None and text.next is None and 0 < len(text.text_content or "") < 40
 
 
-class _TraitsByClass(dict[str, int]):
-    """What each class attribute says on one page, worked out when it is first looked up."""
-
-    def __init__(self, from_sheets: Mapping[str, int]) -> None:
-        self._from_sheets = from_sheets
-        self._known_names = _TRAIT_NAMES.union(from_sheets) if from_sheets else _TRAIT_NAMES
-
-    def __missing__(self, classes: str) -> int:
-        names = classes[:400].split()
-        traits = 0
-        if not self._known_names.isdisjoint(names):
-            traits = class_traits(classes[:400])
-            for name in names:
-                traits |= self._from_sheets.get(name, 0)
-        if ("rice" in classes or "hrough" in classes) and _MAY_BE_FORMER.search(
-            classes[:400].lower()
-        ):
-            traits |= PRICE
-        if "hrough" in classes and _STRUCK_ON_WIDE_SCREENS.search(classes, 0, 400):
-            traits |= STRUCK
-        self[classes] = traits
-        return traits
-
-
 class Visibility:
     """What one page hides, and which of that is still content."""
 
     def __init__(self, tree: LexborHTMLParser) -> None:
         self._tree = tree
-        from_sheets = {name: _SHEET_TRAITS[x] for name, x in sheets.effects_by_name(tree).items()}
-        self.traits_of = _TraitsByClass(from_sheets)
-        self.hidden_ids = {
-            name[1:]
-            for name, trait in from_sheets.items()
-            if name[0] == "#" and trait == HIDDEN_BY_SHEET
-        }
+        self.sheet_effects = sheets.effects_by_name(tree)  # by class or #id
+        self._removed = {name for name, x in self.sheet_effects.items() if x == styles.REMOVED}
+        self.hidden_ids = {name[1:] for name in self._removed if name[0] == "#"}
         self.has_anchor_tabs = False  # they were found, and given their roles
-        self._controlled: set[str] | None = None
         self._scripts = Scripts(tree)
         self.withheld: list[LexborNode] = []  # hidden elements that the walk skipped
         self.revealed: set[int] = set()  # mem_id of those that a script would show
         self.cited: dict[str, int] = {}  # the ids that footnote marks lead to, and their links
 
-    def hides(self, node: LexborNode, attributes: Attributes, traits: int) -> bool:
-        hidden = traits & HIDDEN or "hidden" in attributes
-        if not hidden and (style := attributes.get("style")):
+    def hides(self, node: LexborNode, attributes: Attributes) -> bool:
+        classes, style = (attributes.get("class") or "")[:400], attributes.get("style") or ""
+        hidden = "hidden" in attributes or bool(class_traits(classes) & HIDDEN)
+        if style and not hidden:
             effects = styles.effects_of(style)
-            hidden = effects and style_hides(node, attributes, effects)
+            hidden = style_hides(node, attributes, effects)
             if not hidden and effects & styles.TRANSPARENT:
                 hidden = not self._fades_in(node, attributes)
-        if not hidden and (traits & HIDDEN_BY_SHEET or attributes.get("id") in self.hidden_ids):
-            hidden = "display" not in (attributes.get("style") or "")
+        if self._removed and not hidden and "display" not in style:
+            hidden = not self._removed.isdisjoint([*classes.split(), f"#{attributes.get('id')}"])
         if not hidden or node.mem_id in self.revealed or self._can_be_opened(node, attributes):
             return False
         self.withheld.append(node)
@@ -321,6 +261,10 @@ class Visibility:
     def _is_animated(self) -> bool:
         return len(self._tree.css('[style*="opacity:0"], [style*="opacity: 0"]')) > 3
 
+    @cached_property
+    def _controlled(self) -> set[str | None]:
+        return {node.attributes["aria-controls"] for node in self._tree.css("[aria-controls]")}
+
     def _can_be_opened(self, node: LexborNode, attributes: Attributes) -> bool:
         role = attributes.get("role")
         if role in _OPENED_ROLES or attributes.get("hidden") == "until-found":
@@ -334,17 +278,13 @@ class Visibility:
             return True
         if node.first_child is None:
             return False  # nothing to show, so not worth searching the page
-        if name and self._controlled is None:
-            controls = self._tree.css("[aria-controls]")
-            self._controlled = {node.attributes["aria-controls"] or "" for node in controls}
-        if name and name in (self._controlled or ()):
+        if name and name in self._controlled:
             return True
         return _is_prose(node) and not _NOTICE.search(names) and self._scripts.show(node)
 
 
 def _is_prose(node: LexborNode) -> bool:
     """Whether it starts with text, and so is worth a look at the page's scripts."""
-    for part in islice(node.traverse(), 8):
-        if part.tag in ("p", "pre", "table", "h1", "h2", "h3"):
-            return True
-    return len(node.text(deep=False).strip()) > 40
+    tags = {part.tag for part in islice(node.traverse(), 8)}
+    has_block = not tags.isdisjoint(("p", "pre", "table", "h1", "h2", "h3"))
+    return has_block or len(node.text(deep=False).strip()) > 40

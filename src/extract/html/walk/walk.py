@@ -47,9 +47,10 @@ def _tag_of(node: LexborNode) -> str:
 def cut_into_blocks(tree: LexborHTMLParser, visibility: Visibility) -> Layout:
     out = Builder()
     visibility.cited.clear()
+    visibility.withheld = []
     walk = _Walk(out, visibility)
-    if (body := tree.body) is not None:
-        walk.run(body)
+    if tree.body is not None:
+        walk.run(tree.body)
     layout = out.finish()
     if declare_anchor_tabs(tree, layout, visibility):  # only once, and on few pages
         return cut_into_blocks(tree, visibility)
@@ -84,7 +85,7 @@ class _Walk:
             "ul ol menu dir dl": structure.list,
             "li dd blockquote": structure.framed,
             "table": structure.table,
-            "tr": Rows(self._out, self._visibility, structure).open,
+            "tr": Rows(self._out, self.special.traits_of, structure).open,
             "td th": structure.cell,
             "pre xmp listing plaintext": structure.listing,
             "select": structure.select,
@@ -111,7 +112,7 @@ class _Walk:
     def run(self, body: LexborNode) -> None:
         """Most of a page's time is spent in this loop, so it has short cuts for common cases."""
         out, phrasing, openers = self._out, self._phrasing, self._openers()
-        traits_of, hidden_ids = self._visibility.traits_of, self._visibility.hidden_ids
+        traits_of, hidden_ids = self.special.traits_of, self._visibility.hidden_ids
         other, close_element, tags = self._other, out.close_element, _TAGS_BY_ID
         # A hidden <body> is read anyway: pages hide it until fonts or scripts load.
         pending: list[tuple[LexborNode | None, Closer]] = [
@@ -133,10 +134,11 @@ class _Walk:
                 elif not out.line.gap:
                     out.line.gap = " "
                 phrasing.after_element = False
-            elif tag not in _SKIPPED and (
-                ((child := node.first_child) is not None and tag != "svg")
-                or self._matters_when_empty(node, tag)
-            ):
+            elif tag not in _SKIPPED:
+                child = node.first_child
+                if (child is None or tag == "svg") and not self._matters_when_empty(node, tag):
+                    node = node.next
+                    continue
                 out.node = node
                 attributes = node.attributes
                 classes = attributes.get("class") or ""
@@ -144,11 +146,7 @@ class _Walk:
                 if not traits and tag in _WRAPPERS and READ_ATTRIBUTES.isdisjoint(attributes):
                     out.open_element(tag, classes[:MAX_NAMES])
                     close = close_element
-                elif (
-                    traits
-                    or not SPECIAL_ATTRIBUTES.isdisjoint(attributes)
-                    or (hidden_ids and node.id in hidden_ids)
-                ):
+                elif traits or hidden_ids or not SPECIAL_ATTRIBUTES.isdisjoint(attributes):
                     close = self.special.open(node, tag, attributes, openers.get(tag, other))
                 else:
                     close = openers.get(tag, other)(node, tag, attributes)
@@ -176,11 +174,12 @@ class _Walk:
             return embeds.is_embedding_script(node.attrs.get("src") or "")
         if tag not in _SPACERS or out.line.parts or node.id:
             return True
-        if self._may_be_mark(in_items=tag == "i") and not self._is_hidden(node):
+        if self._may_be_mark(in_items=tag == "i") and not self._visibility.hides(
+            node, node.attributes
+        ):
             self._phrasing.icon(node, tag, node.attributes)
-        return (
-            tag == "div" and bool(self._structure.tables) and "role" in node.attrs
-        )  # it may be a cell
+        # In a table, it may be a cell.
+        return tag == "div" and bool(self._structure.tables) and "role" in node.attrs
 
     def _may_be_mark(self, in_items: bool) -> bool:
         """Whether an icon here would start a cell or a list item, outside a link."""
@@ -216,11 +215,6 @@ class _Walk:
 
     def _leave_frame(self) -> None:
         self._open_frames -= 1
-
-    def _is_hidden(self, node: LexborNode) -> bool:
-        attributes = node.attributes
-        traits = self._visibility.traits_of[attributes.get("class") or ""]
-        return self._visibility.hides(node, attributes, traits)
 
     def _other(self, node: LexborNode, tag: str, attributes: Attributes) -> Closer:
         """A custom element around blocks is a wrapper, named by its tag: <cart-drawer>."""

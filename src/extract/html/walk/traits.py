@@ -1,0 +1,66 @@
+"""What an element's classes say that it is, as bits.
+
+A class that does what a style does has that style's bit, from styles.py. The bits of classes that
+hide are in visibility.py.
+"""
+
+import re
+from collections.abc import Mapping
+
+from odysseus_web_mcp.extract.html.walk import prices, styles, tabs
+from odysseus_web_mcp.extract.html.walk.visibility import HIDING_CLASSES, class_traits
+
+FORMULA = 1 << 16
+MATHJAX = 1 << 17  # a formula as MathJax lays it out
+LISTING = 1 << 18  # code that is laid out without <pre>
+CODE_BOX = 1 << 19  # may be a listing, or only the frame around one
+TAB_STRIP = 1 << 20
+TAB_PANEL = 1 << 21
+FOOTNOTE = 1 << 22
+DROP_CAP = 1 << 23
+PRICE = 1 << 24  # may be a former one
+
+_CLASSES = {
+    FORMULA: "katex mwe-math-element",
+    MATHJAX: "MathJax",
+    LISTING: """js-file-line-container hljs-ln cm-content CodeMirror-code syntaxhighlighter
+        view-lines ace_text-layer""",
+    CODE_BOX: "code-block codeblock code-lines fragment w3-code diff-table",
+    TAB_STRIP: tabs.STRIP_CLASSES,
+    TAB_PANEL: tabs.PANEL_CLASSES,
+    FOOTNOTE: """sidenote marginnote footnote inline-footnote footnote-content footnote-text
+        fn-text footnote-body footnote-inline footnote-ref footnote-marker footnote-button
+        ltx_note_content modern-footnotes-footnote__note""",
+    DROP_CAP: "dropcap drop-cap dropcaps drop_cap initial-letter first-letter",
+    PRICE: prices.DOUBTFUL_CLASSES,
+    styles.STRUCK: f"""line-through text-decoration-line-through strike strikethrough strike-through
+        text-strike a-text-strike struck striked strikeout crossed-out {prices.FORMER_CLASSES}""",
+    styles.RAISED: "sup super superscript supscript align-super",
+    styles.LOWERED: "sub subscript align-sub",
+    styles.OWN_LINE: "block d-block",
+}
+_TRAITS = {name: trait for trait, names in _CLASSES.items() for name in names.split()}
+_STRUCK_ON_WIDE_SCREENS = re.compile(r"(?<!\S)(?:(?:sm|md|lg|\d?xl):)?!?(?:tw-)?line-through\b")
+
+
+class TraitsByClass(dict[str, int]):
+    """What each class attribute says on one page, worked out when it is first looked up."""
+
+    def __init__(self, sheet_effects: Mapping[str, int]) -> None:
+        self._sheet_effects = sheet_effects
+        self._known_names = HIDING_CLASSES.union(_TRAITS, sheet_effects)
+
+    def __missing__(self, attribute: str) -> int:
+        classes = attribute[:400]
+        names = classes.split()
+        traits = 0
+        if not self._known_names.isdisjoint(names):
+            traits = class_traits(classes)
+            for name in names:
+                traits |= _TRAITS.get(name, 0) | self._sheet_effects.get(name, 0)
+        if prices.may_be_former(classes):
+            traits |= PRICE
+        if "line-through" in classes and _STRUCK_ON_WIDE_SCREENS.search(classes):
+            traits |= styles.STRUCK
+        self[attribute] = traits
+        return traits
