@@ -10,6 +10,7 @@ from odysseus_web_mcp.extract.html.content.main_content import choose
 from odysseus_web_mcp.extract.html.content.model import Model, packaged_model
 from odysseus_web_mcp.extract.html.content.stated_text import add_line, missing_blocks
 from odysseus_web_mcp.extract.html.elements import writer as markdown
+from odysseus_web_mcp.extract.html.elements.openers import cut_into_blocks
 from odysseus_web_mcp.extract.html.meta import links
 from odysseus_web_mcp.extract.html.meta.byline import read_byline
 from odysseus_web_mcp.extract.html.meta.metadata import Metadata, read_metadata
@@ -20,7 +21,6 @@ from odysseus_web_mcp.extract.html.walk.blocks import HEADING, Layout
 from odysseus_web_mcp.extract.html.walk.parsing import parse
 from odysseus_web_mcp.extract.html.walk.streaming import awaiting_reveal, swap_in_segments
 from odysseus_web_mcp.extract.html.walk.visibility import Visibility
-from odysseus_web_mcp.extract.html.walk.walk import cut_into_blocks
 from odysseus_web_mcp.markdown.escapes import unescape
 from odysseus_web_mcp.messages.documents import Document, Kind, Quality
 from odysseus_web_mcp.text.characters import weight

@@ -1,11 +1,11 @@
 """Reads a piece of HTML that is all content, such as a post from a site's API."""
 
+from odysseus_web_mcp.extract.html.elements.openers import cut_into_blocks
 from odysseus_web_mcp.extract.html.elements.writer import heading_fragments, write
 from odysseus_web_mcp.extract.html.meta.links import resolve_links
 from odysseus_web_mcp.extract.html.walk.blocks import join_blocks
 from odysseus_web_mcp.extract.html.walk.parsing import parse
 from odysseus_web_mcp.extract.html.walk.visibility import Visibility
-from odysseus_web_mcp.extract.html.walk.walk import cut_into_blocks
 from odysseus_web_mcp.markdown.escapes import unescape
 from odysseus_web_mcp.messages.documents import Document, Kind, Quality
 from odysseus_web_mcp.messages.failures import Failure

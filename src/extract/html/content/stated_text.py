@@ -3,11 +3,11 @@
 import re
 from html import escape
 
+from odysseus_web_mcp.extract.html.elements.openers import cut_into_blocks
 from odysseus_web_mcp.extract.html.meta.json_ld import LinkedData
 from odysseus_web_mcp.extract.html.walk.blocks import Block, Layout
 from odysseus_web_mcp.extract.html.walk.parsing import parse
 from odysseus_web_mcp.extract.html.walk.visibility import Visibility
-from odysseus_web_mcp.extract.html.walk.walk import cut_into_blocks
 from odysseus_web_mcp.messages.documents import Text
 from odysseus_web_mcp.text.characters import decode_entities, weight
 

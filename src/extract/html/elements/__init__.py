@@ -1,1 +1,1 @@
-"""What each kind of element becomes: code, tables, lists, formulas and the rest."""
+"""What each kind of element becomes. `openers` visits them, and `writer` writes the result."""

@@ -1,1 +1,1 @@
-"""One pass over the tree, which cuts the visible page into blocks."""
+"""What a walk over the tree needs and leaves: what is visible, and the blocks that it makes."""

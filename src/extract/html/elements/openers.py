@@ -13,14 +13,18 @@ from odysseus_web_mcp.extract.html.elements import embeds
 from odysseus_web_mcp.extract.html.elements.code import is_listing
 from odysseus_web_mcp.extract.html.elements.maths import is_formula_address
 from odysseus_web_mcp.extract.html.elements.phrasing import STYLERS, Phrasing, both
+from odysseus_web_mcp.extract.html.elements.rows import Rows
+from odysseus_web_mcp.extract.html.elements.special import (
+    READ_ATTRIBUTES,
+    SPECIAL_ATTRIBUTES,
+    Special,
+)
 from odysseus_web_mcp.extract.html.elements.structure import MAX_NAMES, Structure
 from odysseus_web_mcp.extract.html.walk.blocks import Layout
 from odysseus_web_mcp.extract.html.walk.builder import Builder, Closer, Opener
 from odysseus_web_mcp.extract.html.walk.parsing import parse, parse_noscript
 from odysseus_web_mcp.extract.html.walk.parts import mark_notes, mark_tabs
 from odysseus_web_mcp.extract.html.walk.posts import mark_posts
-from odysseus_web_mcp.extract.html.walk.rows import Rows
-from odysseus_web_mcp.extract.html.walk.special import READ_ATTRIBUTES, SPECIAL_ATTRIBUTES, Special
 from odysseus_web_mcp.extract.html.walk.tabs import declare_anchor_tabs
 from odysseus_web_mcp.extract.html.walk.visibility import Attributes, Visibility
 

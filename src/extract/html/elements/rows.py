@@ -3,9 +3,9 @@
 from selectolax.lexbor import LexborNode
 
 from odysseus_web_mcp.extract.html.elements import tables
+from odysseus_web_mcp.extract.html.elements.special import READ_ATTRIBUTES
 from odysseus_web_mcp.extract.html.elements.structure import Structure
 from odysseus_web_mcp.extract.html.walk.builder import Builder, Closer
-from odysseus_web_mcp.extract.html.walk.special import READ_ATTRIBUTES
 from odysseus_web_mcp.extract.html.walk.traits import TraitsByClass
 from odysseus_web_mcp.extract.html.walk.visibility import Attributes
 from odysseus_web_mcp.text.characters import one_line
