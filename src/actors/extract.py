@@ -18,7 +18,7 @@ import trio
 from odysseus_web_mcp.actors.mailbox import ExtractMailbox
 from odysseus_web_mcp.events import log
 from odysseus_web_mcp.extract.kinds import binary_format
-from odysseus_web_mcp.messages.excerpt_jobs import Compare
+from odysseus_web_mcp.messages.excerpt_jobs import Compare, Read
 from odysseus_web_mcp.messages.failures import Code, Failure
 from odysseus_web_mcp.messages.limits import MB
 from odysseus_web_mcp.messages.requests import (
@@ -27,7 +27,6 @@ from odysseus_web_mcp.messages.requests import (
     ReadDocument,
     ReadPdfPages,
     ReadProviderReply,
-    TextJob,
 )
 from odysseus_web_mcp.providers.common.text import may_hold_markup
 from odysseus_web_mcp.workers.child import Child, ChildDied, ChildKilled
@@ -171,8 +170,8 @@ def _may_be_costly(job: Job[Any]) -> bool:
         case Compare():
             lines = job.earlier.text.count("\n") + job.later.text.count("\n")
             return bool(binary_format(job.later.body)) or lines > _ORDINARY_PARTS
-        case TextJob():
-            return job.text.count("\n") > _ORDINARY_PARTS
+        case Read():
+            return job.text.count("\n") + job.stored.body.count(b"\n") > _ORDINARY_PARTS
     return False
 
 

@@ -4,6 +4,8 @@ import re
 from enum import Enum, auto
 from typing import NamedTuple
 
+from odysseus_web_mcp.messages.excerpts import Form
+
 Span = tuple[int, int]
 
 
@@ -36,28 +38,31 @@ _FENCE = re.compile(r"(?:(?:[-*+]|\d{1,9}[.)]) +|> ?){0,4}(`{3,}(?=[^`\n]*$)|~{3
 _CLOSING_FENCE = re.compile(r"\n([ \t>]*(`{3,}|~{3,}))[ \t\r]*$", re.MULTILINE)
 _TABLE_HEADER = re.compile(r".*+\n(?=[^\n|]*+\|)(?=[^\n-]*+-)[ \t|:-]+(?=\r?\n[^\n|]*\|)")
 _TABLE_END = re.compile(r"\n(?![^\n|]*\|)")
-_PROSE_END = re.compile(
-    r"\n[ \t\r]*(?:\n|#{1,6}[ \t]|\||\[Page \d|(?:(?:[-*+]|\d{1,9}[.)]) +|> ?){0,4}(?:```|~~~))"
-)
-_PAGED_PROSE_END = re.compile(r"\n[ \t\r]*(?:\n|\[Page \d)")
+_MARKDOWN_START = r"#{1,6}[ \t]|(?:(?:[-*+]|\d{1,9}[.)]) +|> ?){0,4}(?:```|~~~)"
+_PROSE_ENDS = {
+    Form.PLAIN: re.compile(r"\n[ \t\r]*[\n|]"),
+    Form.MARKDOWN: re.compile(rf"\n[ \t\r]*(?:[\n|]|{_MARKDOWN_START})"),
+    Form.PAGED: re.compile(rf"\n[ \t\r]*(?:[\n|]|{_MARKDOWN_START}|\[Page \d)"),
+}
 
 
-def find_blocks(text: str, underlined_headings: bool = True) -> list[Block]:
-    """Without `underlined_headings`, it cuts as the first release did, for that one's cursors."""
-    is_pdf = PAGE_LINE.match(text) is not None
-    paged = is_pdf and not underlined_headings  # its PDFs were plain text, with no "#" or "|" marks
-    underlined = underlined_headings and not is_pdf and bool(_UNDERLINE.search(text))
-    has_tables = not paged and "|" in text
+def find_blocks(text: str, form: Form = Form.MARKDOWN) -> list[Block]:
+    """A plain text has no "#" headings or fences, but may underline a title or rule a table."""
+    underlined = form is not Form.PAGED and bool(_UNDERLINE.search(text))
+    has_tables = "|" in text
     blocks: list[Block] = []
     titles: tuple[Span, ...] = ()
     levels: list[int] = []
     position = 0
-    while found := NON_SPACE.search(text, position):
-        first = found.start()
+    while True:
+        first = _next(NON_SPACE, text, position)
+        if first == len(text):
+            return blocks
         line = max(position, text.rfind("\n", position, first) + 1)
         if len(blocks) >= MOST_BLOCKS:
             return [*blocks, Block(line, trim_end(text, first, len(text)), Shape.PROSE, ())]
-        if title := _title_at(text, first, paged or first - line > 3, underlined):
+        title = _title_at(text, first, form, underlined) if first - line <= 3 else None
+        if title:
             level, position = title
             levels = [outer for outer in levels if outer < level]
             titles = titles[: len(levels)]
@@ -66,18 +71,19 @@ def find_blocks(text: str, underlined_headings: bool = True) -> list[Block]:
             titles += (span,)
             levels.append(level)
             continue
-        if not paged and (fence := _FENCE.match(text, first)):
+        fence = None if form is Form.PLAIN else _FENCE.match(text, first)
+        header = _TABLE_HEADER.match(text, first) if has_tables else None
+        if fence:
             block, position = _code(text, line, fence, titles)
-        elif has_tables and (header := _TABLE_HEADER.match(text, first)):
+        elif header:
             position = _next(_TABLE_END, text, header.end())
             rows = text.index("\n", header.end()) + 1
             end = trim_end(text, rows, position)
             block = Block(rows, end, Shape.TABLE, titles, (header.span(),))
         else:
-            position = _next(_PAGED_PROSE_END if paged else _PROSE_END, text, first)
+            position = _next(_PROSE_ENDS[form], text, first)
             block = Block(line, trim_end(text, first, position), Shape.PROSE, titles)
         blocks.append(block)
-    return blocks
 
 
 def trim_end(text: str, start: int, end: int) -> int:
@@ -87,13 +93,16 @@ def trim_end(text: str, start: int, end: int) -> int:
     return end
 
 
-def _title_at(text: str, start: int, pages_only: bool, underlined: bool) -> tuple[int, int] | None:
+def _title_at(text: str, start: int, form: Form, underlined: bool) -> tuple[int, int] | None:
     """The level and end of the heading at `start`. A page line has level 0."""
-    if text[start] == "[" and (found := PAGE_LINE.match(text, start)):
+    found = PAGE_LINE.match(text, start) if form is Form.PAGED else None
+    if found:
         return 0, found.end()
-    if text[start] == "#" and not pages_only and (found := _HEADING.match(text, start)):
+    found = None if form is Form.PLAIN else _HEADING.match(text, start)
+    if found:
         return len(found[1]), found.end()
-    if underlined and not pages_only and (found := _UNDERLINED.match(text, start)):
+    found = _UNDERLINED.match(text, start) if underlined else None
+    if found:
         return 1 if found[1] else 2, found.end()
     return None
 

@@ -60,8 +60,9 @@ def is_comma_separated(text: str) -> bool:
 def csv_blocks(text: str) -> list[Block]:
     """Each table under its header, after any title. Empty if the text is not CSV."""
     tables = _several_tables(text)
-    if not tables and (header := csv_header(text)):
-        tables = [_Table(0, header)]
+    if not tables:
+        only_header = csv_header(text)
+        tables = [_Table(0, only_header)] if only_header else []
     blocks = []
     for number, (start, header) in enumerate(tables, 1):
         title_end = trim_end(text, start, header[0])
@@ -80,8 +81,8 @@ def _span(text: str, row: _Row) -> Span:
 
 def _best_header(sample: str) -> tuple[_Row, str] | None:
     """With its separator."""
-    marks = (mark for mark in _SEPARATORS if mark in sample)
-    found = [(row, mark) for mark in marks if (row := _header(sample, mark))]
+    headers = [(_header(sample, mark), mark) for mark in _SEPARATORS if mark in sample]
+    found = [(row, mark) for row, mark in headers if row]
     return max(found, key=lambda each: len(each[0].cells), default=None)
 
 
@@ -94,7 +95,8 @@ def _first_header(text: str) -> tuple[_Row, str] | None:
 
 def _several_tables(text: str) -> list[_Table]:
     """Empty unless there are at least two, and nearly all rows fit their table."""
-    if not (found := _first_header(text)):
+    found = _first_header(text)
+    if not found:
         return []
     header, separator = found
     tables = [_Table(0, _span(text, header))]

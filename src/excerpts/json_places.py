@@ -71,7 +71,8 @@ def pointers_at(text: str, offsets: Sequence[int]) -> list[str]:
                 deeper = [offset for offset in own if offset > child.start]
                 if deeper and path.count("/") < _MAX_DEPTH:
                     pending.append((child, path, deeper))
-            if (first := last) == len(inside):
+            first = last
+            if first == len(inside):
                 break
     return [found[offset] for offset in offsets]
 
@@ -104,7 +105,8 @@ def _outline_lines(text: str, parent: _Value, pointer: str, indent: str) -> Iter
         label = f"{abridge(child.key, 80) or _NO_NAME}: {_describe(text, child)}"
         yield f"{indent}- {escape_outline_label(label)} ({as_fragment(path)})"
         yield from _outline_lines(text, child, path, indent + "  ")
-    if parent.listed and (more := (parent.count or 0) - len(parent.listed)):
+    more = (parent.count or 0) - len(parent.listed)
+    if parent.listed and more:
         yield f"{indent}- … {more:,} more"
 
 
@@ -112,7 +114,8 @@ def _describe(text: str, value: _Value) -> str:
     size = value.end - value.start
     if value.count is not None:
         kind, unit = ("array", "item") if _is_array(text, value) else ("object", "key")
-        return f"{kind}, {value.count:,} {unit}{'s' * (value.count != 1)}, {size:,} chars"
+        units = unit if value.count == 1 else f"{unit}s"
+        return f"{kind}, {value.count:,} {units}, {size:,} chars"
     if value.is_damaged:
         return f"damaged line, {size:,} chars"
     if size <= _PREVIEW_CHARS:
@@ -153,8 +156,9 @@ def _children(text: str, parent: _Value) -> Iterator[_Value]:
             yield _Value(str(index), *line.span(), is_damaged=not is_whole(line[0]))
         return
     is_array = _is_array(text, parent)
-    position, index = parent.start + (not parent.is_lines), 0
-    while (position := _next_token(text, position)) < parent.end and text[position] not in "]}":
+    position = _next_token(text, parent.start if parent.is_lines else parent.start + 1)
+    index = 0
+    while position < parent.end and text[position] not in "]}":
         key = str(index)
         if not is_array:
             try:
@@ -166,7 +170,7 @@ def _children(text: str, parent: _Value) -> Iterator[_Value]:
                 return
         end = _value_end(text, position)
         yield _Value(key, position, end)
-        position, index = end, index + 1
+        position, index = _next_token(text, end), index + 1
 
 
 def _value_end(text: str, start: int) -> int:
@@ -176,7 +180,8 @@ def _value_end(text: str, start: int) -> int:
         return end
     # It has comments, trailing commas or damage, or is nested too deeply.
     if not text.startswith(("[", "{"), start):
-        return word.end() if (word := _WORD.match(text, start)) else len(text)
+        word = _WORD.match(text, start)
+        return word.end() if word else len(text)
     depth = 0
     for token in BRACKET.finditer(text, start):
         depth += bool(token["opens"]) - bool(token["closes"])

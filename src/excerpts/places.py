@@ -42,7 +42,9 @@ def _marked_outside_main(
     end, is_main = -1, True
     for offset, name in zip(offsets, names, strict=True):
         if offset > end:
-            end = found if (found := text.find("\n", offset)) >= 0 else len(text)
+            end = text.find("\n", offset)
+            if end < 0:
+                end = len(text)
             is_main = text[text.rfind("\n", 0, offset) + 1 : end] in main_lines
         marked.append(name if is_main else f"{name} in view full")
     return marked

@@ -1,6 +1,7 @@
-"""Finds where the part of a text that a fragment names comes to an end."""
+"""Finds the start and the end of the section that a fragment names."""
 
 import re
+from urllib.parse import unquote
 
 from odysseus_web_mcp.messages.documents import Text
 
@@ -9,6 +10,13 @@ _ITEM = re.compile(r"( {0,40})(?:[-*+]|\d{1,9}[.)]) ")
 _TERM = re.compile(r"( {0,40})(?:: )?(?:[^\s:].{0,2000}\n\n? {0,40}){1,4}?: ")
 _MOST_ANCHORS = 2000
 _LONGEST_SIGNATURE = 500
+
+
+def anchor_in(text: Text, fragment: str) -> int | None:
+    name = unquote(fragment)
+    # GitHub and GitLab prefix their ids, and undo that with a script.
+    spellings = (fragment, name, name.lower(), f"user-content-{name.lower()}")
+    return next((text.anchors[each] for each in spellings if each in text.anchors), None)
 
 
 def section_end(text: Text, start: int) -> int:
@@ -23,10 +31,12 @@ def section_end(text: Text, start: int) -> int:
     end = next(ends, len(text.content))
     if level is not None:
         return end
-    if entry_end := _entry_end(text, start, end):
+    entry_end = _entry_end(text, start, end)
+    if entry_end:
         return entry_end
     for pattern in (_ITEM, _TERM):
-        if own := pattern.match(text.content, start, end):
+        own = pattern.match(text.content, start, end)
+        if own:
             anchors = sorted(offset for offset in text.anchors.values() if own.end() < offset < end)
             for offset in anchors[:_MOST_ANCHORS]:
                 other = pattern.match(text.content, offset, end)

@@ -103,6 +103,11 @@ class Picture(NamedTuple):
     data: bytes
 
 
+# Values of `Document.warnings` that hold only for the main view. Stores hold these words.
+LEFT_OUT_WARNING = "Text that may be content was left out. view: full has all of the page's text."
+THIN_WARNING = "The main part of the page is very short. view: full has all of its text."
+MAIN_VIEW_WARNINGS = (LEFT_OUT_WARNING, THIN_WARNING)
+
 # Values of `PdfPage.problem` that the tools act on. Stores hold these words.
 DAMAGED_PAGE = "it is damaged or too large to read"
 GARBLED_PAGE = "its fonts don't say which characters they draw"

@@ -19,7 +19,6 @@ from odysseus_web_mcp.messages.evidence import (
     Kept,
     Validators,
 )
-from odysseus_web_mcp.messages.excerpts import Budget, Excerpt, Places
 from odysseus_web_mcp.messages.search import Answer, ProviderConfig, ProviderReply, Query
 
 Reply = TypeVar("Reply", covariant=True)
@@ -163,45 +162,6 @@ class ReadProviderReply(Job[Answer]):
     @property
     def size(self) -> int:
         return len(self.reply.body)
-
-
-@dataclass(frozen=True, slots=True)
-class TextJob(Job[Reply]):
-    text: str = field(repr=False)
-    term: str
-    budget: Budget
-
-    @property
-    def size(self) -> int:
-        return len(self.text)
-
-
-@dataclass(frozen=True, slots=True)
-class Focus(TextJob[Excerpt | None]):
-    """The passages that best answer a question, or None if nothing matches."""
-
-    resume: str
-    unescape: bool = False  # read JSON's `\u` escapes as letters
-    main: tuple[int, int] | None = None  # where the main part is, if `text` has more
-    is_diff: bool = False
-
-
-@dataclass(frozen=True, slots=True)
-class Find(TextJob[Excerpt]):
-    """Each match of a phrase, in context."""
-
-    resume: str
-    unescape: bool = False
-    places: Places | None = None
-    is_diff: bool = False
-
-
-@dataclass(frozen=True, slots=True)
-class TopPassages(TextJob[list[str]]):
-    """The best few passages, for a search's grounding."""
-
-    limit: int
-    main: tuple[int, int] | None = None
 
 
 # EvidenceStoreActor

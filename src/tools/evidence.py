@@ -6,12 +6,12 @@ import trio
 
 from odysseus_web_mcp.actors.system import System
 from odysseus_web_mcp.messages.documents import Kind
+from odysseus_web_mcp.messages.excerpts import Reading
 from odysseus_web_mcp.messages.requests import Fetched, Load
 from odysseus_web_mcp.text.dates import iso_moment
-from odysseus_web_mcp.tools.fetch.cursors import Reading, parse_evidence_id
+from odysseus_web_mcp.tools.fetch.cursors import parse_evidence_id
 from odysseus_web_mcp.tools.fetch.reply import Allowance, PageReply
-from odysseus_web_mcp.tools.fetch.source import EVERYTHING
-from odysseus_web_mcp.tools.fetch.views import open_source
+from odysseus_web_mcp.tools.fetch.source import EVERYTHING, Source
 from odysseus_web_mcp.tools.replies import Reply, timeout_at
 from odysseus_web_mcp.tools.search.reply import fit_bytes
 
@@ -31,6 +31,6 @@ async def read_evidence(system: System, name: str, max_bytes: int | None = None)
             }
             search = head | dict(json.loads(document.main.content))
             return fit_bytes(search, max_bytes) if max_bytes else search
-        source = await open_source(system, Fetched(kept), Reading(), deadline, "", EVERYTHING)
-        page = PageReply(source, "", system.extract, deadline)
-        return await page.build(Allowance(EVERYTHING, max_bytes))
+        source = Source(system, Fetched(kept), Reading(), deadline)
+        await source.open(EVERYTHING)
+        return await PageReply(source, "").build(Allowance(EVERYTHING, max_bytes))

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from enum import StrEnum
 from typing import Any
 
+from odysseus_web_mcp.messages.excerpts import View
 from odysseus_web_mcp.messages.requests import RenderMode
 from odysseus_web_mcp.messages.search import Freshness, Vertical
 
@@ -11,16 +12,6 @@ from odysseus_web_mcp.messages.search import Freshness, Vertical
 class Mode(StrEnum):
     DISCOVERY = "discovery"
     GROUNDING = "grounding"
-
-
-class View(StrEnum):
-    MAIN = "main"
-    FULL = "full"
-    LINKED = "linked"
-    OUTLINE = "outline"
-    LINKS = "links"
-    RAW = "raw"
-    IMAGE = "image"
 
 
 def _typed(kind: str, description: str) -> dict[str, Any]:

@@ -20,9 +20,10 @@ _PICTURE_NAME = re.compile(r"\.(?:png|jpe?g|gif|webp|svg|bmp|tiff?|[ew]mf)\Z", r
 
 def compare(job: Compare) -> str:
     old, new = job.earlier, job.later
-    shown = diff(old.text, new.text, new.kind is Kind.TEXT)
+    shown = diff(old.text, new.text, new.form, new.kind is Kind.TEXT)
     if shown and new.has_inline_links:
-        shown = diff(unshown.with_steady_links(old.text), unshown.with_steady_links(new.text))
+        before, after = unshown.with_steady_links(old.text), unshown.with_steady_links(new.text)
+        shown = diff(before, after, new.form)
     behind = unshown.diff_parts(_parts(old, not shown), _parts(new, not shown))
     return "\n\n".join(filter(None, (shown, behind)))
 

@@ -4,12 +4,14 @@ All but a page's reader are imported on first need, which keeps an idle worker s
 """
 
 import time
+from dataclasses import replace
 from itertools import takewhile
 
 from odysseus_web_mcp.extract.pdf.reader import draw_page, read_pages, skim_pages
 from odysseus_web_mcp.extract.reader import read_document
-from odysseus_web_mcp.messages.documents import PdfPage
-from odysseus_web_mcp.messages.excerpt_jobs import ChoosePages, LookForPhrase
+from odysseus_web_mcp.messages.documents import PdfPage, Text
+from odysseus_web_mcp.messages.excerpt_jobs import ChoosePages, Compare, Read
+from odysseus_web_mcp.messages.excerpts import Shown
 from odysseus_web_mcp.messages.requests import (
     DrawPicture,
     Job,
@@ -34,14 +36,16 @@ def perform(job: Job[object]) -> object:
             return draw_page(job.body, job.page)
         case ReadPdfPages():
             return _read_some_pages(job)
+        case Read():
+            return _read(job)
         case ChoosePages():
-            from odysseus_web_mcp.excerpts.focus.page_choice import best_pages
+            from odysseus_web_mcp.excerpts.focus.page_choice import choose_pages
 
-            return best_pages(job.pages, job.term, job.count, job.chars)
-        case LookForPhrase():
-            from odysseus_web_mcp.excerpts.focus.page_choice import pages_with_phrase
+            return choose_pages(job)
+        case Compare():
+            from odysseus_web_mcp.workers.comparing import compare
 
-            return pages_with_phrase(job.pages, job.term)
+            return compare(job)
         case ReadProviderReply():
             from odysseus_web_mcp.workers.light_jobs import read_provider_reply
 
@@ -50,9 +54,14 @@ def perform(job: Job[object]) -> object:
             from odysseus_web_mcp.workers.site_jobs import read_site
 
             return read_site(job)
-    from odysseus_web_mcp.workers.excerpt_jobs import perform_excerpt_job
+    raise TypeError(f"no such job: {type(job).__name__}")
 
-    return perform_excerpt_job(job)
+
+def _read(job: Read) -> Shown:
+    from odysseus_web_mcp.excerpts.read import read
+
+    shown = read(job.stored, job.reading, job.budget)
+    return replace(shown, text=Text(), links=()) if shown.is_stored else shown
 
 
 def _read_some_pages(job: ReadPdfPages) -> list[PdfPage]:

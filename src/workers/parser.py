@@ -19,7 +19,7 @@ from odysseus_web_mcp.workers.jobs import perform
 from odysseus_web_mcp.workers.wire import READY, WorkerBug, claim_pipes, read_message, write_message
 
 _MAX_GROWTH = 64 * MB  # freed memory seldom returns to the system, so the worker is replaced
-_LATE_IMPORT = "odysseus_web_mcp.workers.excerpt_jobs"
+_LATE_IMPORT = "odysseus_web_mcp.excerpts.read"
 _IDLE_S = 0.5
 
 

@@ -8,11 +8,11 @@ import pytest
 import trio
 
 from odysseus_web_mcp.actors.extract import SLOW_JOBS, WARM_WORKERS
-from odysseus_web_mcp.messages.documents import Kind
-from odysseus_web_mcp.messages.excerpt_jobs import Compare, Copy
-from odysseus_web_mcp.messages.excerpts import Budget
+from odysseus_web_mcp.messages.documents import Document, Kind, Quality, Text
+from odysseus_web_mcp.messages.excerpt_jobs import Compare, Copy, Read
+from odysseus_web_mcp.messages.excerpts import Budget, Form, Reading, Stored
 from odysseus_web_mcp.messages.limits import MB
-from odysseus_web_mcp.messages.requests import Find, ReadDocument
+from odysseus_web_mcp.messages.requests import ReadDocument
 from odysseus_web_mcp.workers.child import ChildDied, ChildKilled, ChildProcess
 from tests.support import world
 from tests.support.pages import article, searxng_reply
@@ -69,8 +69,15 @@ async def test_a_worker_is_always_free_for_an_ordinary_page(sim, body, costly_jo
     [
         ReadDocument(25, b"## a\n\n" * 6000, "text/markdown", "http://a.example/"),
         ReadDocument(25, b"[a](/b) " * 10_001, "text/markdown", "http://a.example/"),
-        Find(25, "a\n" * 10_001, "a", Budget(200), ""),
-        Compare(25, Copy(Kind.TEXT, "a\n" * 6000), Copy(Kind.TEXT, "b\n" * 6000)),
+        Read(
+            25,
+            Stored(Document(Kind.TEXT, Quality.GOOD, Text("a\n" * 10_001))),
+            Reading(find="a"),
+            Budget(200),
+        ),
+        Compare(
+            25, Copy(Kind.TEXT, Form.PLAIN, "a\n" * 6000), Copy(Kind.TEXT, Form.PLAIN, "b\n" * 6000)
+        ),
     ],
     ids=["headings", "links", "find", "since"],
 )

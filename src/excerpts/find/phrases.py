@@ -18,7 +18,7 @@ from odysseus_web_mcp.excerpts.focus.stitching import (
 )
 from odysseus_web_mcp.excerpts.places import name_places
 from odysseus_web_mcp.excerpts.views.windows import SENTENCE_END, cluster_start, fits, json_size
-from odysseus_web_mcp.messages.excerpts import Budget, Excerpt, Places
+from odysseus_web_mcp.messages.excerpts import Budget, Excerpt, Form, Places
 
 NO_MATCH = "[No match. This is the nearest wording in the text.]\n"
 _CONTEXT = 160  # characters on each side, at most
@@ -28,7 +28,12 @@ _LINE_BREAKS = _BREAKS[2:]
 
 
 def find_phrase(
-    text: str, phrase: str, budget: Budget, resume: str = "", places: Places | None = None
+    text: str,
+    phrase: str,
+    budget: Budget,
+    resume: str = "",
+    places: Places | None = None,
+    form: Form = Form.MARKDOWN,
 ) -> Excerpt:
     """The matches not yet shown, each under a line that names its place if `places` is given."""
     if resume and not _RESUME.fullmatch(resume):
@@ -38,17 +43,22 @@ def find_phrase(
     has_fields = by == "pointer" or (by == "line" and is_comma_separated(text))
     found = Occurrences(text, phrase, has_fields)
     if not found.count:
-        return _no_match(text, phrase, found.near_miss(), budget, places)
+        return _no_match(text, phrase, found.near_miss(), budget, places, form)
     if shown >= found.count:
         return Excerpt("", (), matches=found.count)
-    pieces, count = _fitting_pieces(text, found.spans(shown), budget, places)
+    pieces, count = _fitting_pieces(text, found.spans(shown), budget, places, form)
     shown += count
     resume = str(shown) if shown < found.count else ""
     return Excerpt(stitch(text, pieces), spans_of(pieces), resume, found.count)
 
 
 def _no_match(
-    text: str, phrase: str, near_miss: Span | None, budget: Budget, places: Places | None
+    text: str,
+    phrase: str,
+    near_miss: Span | None,
+    budget: Budget,
+    places: Places | None,
+    form: Form,
 ) -> Excerpt:
     room = Budget(
         budget.chars - len(NO_MATCH), budget.json_bytes and budget.json_bytes - json_size(NO_MATCH)
@@ -56,15 +66,15 @@ def _no_match(
     nearest = (near_miss or nearest_wording(text, phrase)) if room.chars >= len(NO_MATCH) else None
     if not nearest:
         return Excerpt("", (), matches=0)
-    pieces, _ = _fitting_pieces(text, [nearest], room, places)
+    pieces, _ = _fitting_pieces(text, [nearest], room, places, form)
     return Excerpt(NO_MATCH + stitch(text, pieces), spans_of(pieces), matches=0)
 
 
 def _fitting_pieces(
-    text: str, matches: Iterable[Span], budget: Budget, places: Places | None
+    text: str, matches: Iterable[Span], budget: Budget, places: Places | None, form: Form
 ) -> tuple[list[Piece], int]:
     """The first matches in their context, and how many of them fit: at least one."""
-    contexts = _Contexts(text, budget, is_file=bool(places and places.by == "line"))
+    contexts = _Contexts(text, budget, form, is_file=bool(places and places.by == "line"))
     spans: list[Span] = []
     pieces: list[Piece] = []  # one for each match; matches that are close share their context
     chars = 0
@@ -107,10 +117,10 @@ def _labelled(text: str, pieces: list[Piece], matches: list[Span], names: list[s
 class _Contexts:
     """Chooses the text to show around each match."""
 
-    def __init__(self, text: str, budget: Budget, is_file: bool) -> None:
+    def __init__(self, text: str, budget: Budget, form: Form, is_file: bool) -> None:
         self._text = text
         self._budget = budget
-        blocks = (is_file and csv_blocks(text)) or find_blocks(text)
+        blocks = (is_file and csv_blocks(text)) or find_blocks(text, form)
         self._blocks = blocks or [Block(0, len(text), Shape.PROSE, ())]
         self._starts = [(block.wrapper or [block])[0][0] for block in self._blocks]
 

@@ -15,6 +15,7 @@ from odysseus_web_mcp.excerpts.blocks import (
     trim_end,
 )
 from odysseus_web_mcp.excerpts.views.windows import SENTENCE_END, natural_end
+from odysseus_web_mcp.messages.excerpts import Form
 
 _LONGEST_CHUNK = 1200
 _LONGEST_SENTENCE = 320
@@ -41,9 +42,9 @@ class Passage(NamedTuple):
     ends_reply: bool = False  # those after it are much weaker, and are left for the cursor
 
 
-def find_chunks(text: str, underlined_headings: bool = True) -> list[Chunk]:
+def find_chunks(text: str, form: Form) -> list[Chunk]:
     """Paragraphs, lists, code and table rows, the long ones in parts."""
-    blocks = find_blocks(text, underlined_headings)
+    blocks = find_blocks(text, form)
     chunks: list[Chunk] = []
     for following, block in enumerate(blocks, 1):
         start, end, shape, titles, _ = block
@@ -89,6 +90,7 @@ def _cut(text: str, start: int, end: int, longest: int) -> Iterator[Span]:
         if end - start > longest:
             parts = math.ceil((end - start) / longest)
             stop = natural_end(text, start, start + min(longest, (end - start) * 6 // 5 // parts))
-        if (last := trim_end(text, start, stop)) > start:
+        last = trim_end(text, start, stop)
+        if last > start:
             yield start, last
         start = stop

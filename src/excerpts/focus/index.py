@@ -8,7 +8,7 @@ from itertools import accumulate, repeat
 from operator import add
 
 from odysseus_web_mcp.excerpts.blocks import PAGE_LINE, Block, Shape, Span
-from odysseus_web_mcp.excerpts.focus.chunks import Chunk, find_chunks, introduces
+from odysseus_web_mcp.excerpts.focus.chunks import Chunk, introduces
 from odysseus_web_mcp.excerpts.focus.terms import Terms
 from odysseus_web_mcp.excerpts.folding import fold_each
 
@@ -35,9 +35,10 @@ class _TermCounter:
         Ask for short terms first: a longer one is sought only where a part of it was found.
         """
         strings, term = self._strings, _narrow(term) if self._narrows else term
-        if parts := [holders for part, holders in self._holders.items() if part in term]:
-            holders = min(parts, key=len)
-            return Counter({n: count for n in holders if (count := strings[n].count(term))})
+        parts = [holders for part, holders in self._holders.items() if part in term]
+        if parts:
+            holders = [number for number in min(parts, key=len) if term in strings[number]]
+            return Counter({number: strings[number].count(term) for number in holders})
         between = self._joined.split(term)[:-1]
         ends = accumulate(map(add, map(len, between), repeat(len(term))))
         counts = Counter(map(bisect_left, repeat(self._ends), ends))
@@ -49,12 +50,12 @@ class _TermCounter:
 class ChunkIndex:
     """The chunks of one text, scored against one question."""
 
-    def __init__(self, text: str, terms: Terms, chunks: list[Chunk] | None = None) -> None:
+    def __init__(self, text: str, terms: Terms, chunks: list[Chunk]) -> None:
         self._text = text
         self._terms = terms
         # Each identifier is counted as one capital letter, which folded text never holds.
         self._tokens = {name: chr(ord("A") + n) for n, name in enumerate(terms.identifiers)}
-        self.chunks = find_chunks(text) if chunks is None else chunks
+        self.chunks = chunks
         self.bodies = self.searchable([(start, end) for start, end, _ in self.chunks])
         under = defaultdict(list)
         for number, chunk in enumerate(self.chunks):

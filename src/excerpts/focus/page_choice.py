@@ -1,32 +1,59 @@
 """Chooses, by their plain text, the pages of a long PDF that are worth laying out for a search."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Sequence
-from itertools import accumulate, pairwise
+from itertools import pairwise
+from typing import NamedTuple
 
 from odysseus_web_mcp.excerpts.find.quotes import Occurrences
 from odysseus_web_mcp.excerpts.focus.question import read_question
 from odysseus_web_mcp.excerpts.focus.ranking import rank
-from odysseus_web_mcp.excerpts.folding import fold_each, fold_words
+from odysseus_web_mcp.excerpts.folding import UNSPACED, fold_each, fold_words
+from odysseus_web_mcp.excerpts.views.pages import page_at, paged_document
 from odysseus_web_mcp.messages.documents import UNMAPPED_GLYPHS, PdfPage
-from odysseus_web_mcp.messages.excerpt_jobs import PagesWithPhrase
-from odysseus_web_mcp.text.scripts import UNSPACED
+from odysseus_web_mcp.messages.excerpt_jobs import ChoosePages
+from odysseus_web_mcp.messages.excerpts import Form
 
 _WORD = re.compile(f"[{UNSPACED}]|[^\\s{UNSPACED}]+")
 _LOOSE_MARKS = re.compile("[ \u02b0-\u02ff]+")  # spaces, and accents that are drawn apart
 # What a glyph with no character most often stands for: a ligature, or a letter beyond ASCII.
 _MAY_BE_UNMAPPED = re.compile("f[fil]*|[^\0-\x7f]+")
+_SCRIPT_MARK = re.compile(r"(?<=\w)(?:\^[({]?|_[({]?(?=\w\b))")  # a skim has 10^6 as 106
+_LIGATURE = re.compile("f[filt]+|t[ti]+|Th")  # a skim lacks one that its font doesn't name
 _MOST_WORDS = 50
+_PAGES_IN_DOUBT = 8
 
 
-def best_pages(pages: Sequence[PdfPage], question: str, count: int, chars: int) -> list[int]:
+class _Holders(NamedTuple):
+    """The numbers of the pages that may hold a phrase, once they are laid out."""
+
+    likely: list[int]  # the plain text has it, or its words side by side or at the ends of lines
+    unlikely: list[int]  # it has its words somewhere
+
+
+def choose_pages(job: ChoosePages) -> list[int]:
+    """It also looks for the words as only a skim would spell them."""
+    pages, question, phrase = job.pages, job.reading.focus, job.reading.find
+    unmapped = [page for page in pages if page.problem == UNMAPPED_GLYPHS]
+    if phrase:
+        chosen, unlikely = _pages_with_phrase(pages, phrase)
+        if _LIGATURE.search(phrase):
+            chosen += _pages_with_phrase(unmapped, _LIGATURE.sub("", phrase)).likely
+        return list(dict.fromkeys(sorted(chosen) + unlikely))
+    chosen = _best_pages(pages, question, job.count, job.chars)
+    for among, lost in ((pages, _SCRIPT_MARK), (unmapped, _LIGATURE)):
+        words = " ".join(lost.sub("", word) for word in question.split() if lost.search(word))
+        if among and words.strip():
+            chosen += _best_pages(among, words.strip(), _PAGES_IN_DOUBT, 0)
+    return list(dict.fromkeys(chosen))
+
+
+def _best_pages(pages: Sequence[PdfPage], question: str, count: int, chars: int) -> list[int]:
     """At least `count` pages and `chars` characters, best first, or all that have a passage."""
-    parts = [f"[Page {page.number}]\n{page.text}\n\n" for page in pages]
-    ends = list(accumulate(map(len, parts)))
+    text = paged_document(pages, goes_on=True).main
     chosen: dict[int, None] = {}
-    for passage in rank("".join(parts), read_question(question)):
-        page = pages[bisect_right(ends, passage.start)]
+    for passage in rank(text.content, read_question(question), None, Form.PAGED):
+        page = pages[page_at(text, passage.start)]
         if page.number not in chosen:
             chosen[page.number] = None
             chars -= len(page.text)
@@ -35,25 +62,22 @@ def best_pages(pages: Sequence[PdfPage], question: str, count: int, chars: int) 
     return list(chosen)
 
 
-def pages_with_phrase(pages: Sequence[PdfPage], phrase: str) -> PagesWithPhrase:
+def _pages_with_phrase(pages: Sequence[PdfPage], phrase: str) -> _Holders:
     """Layout reorders lines and marks raised figures, so it can make a match or undo one."""
-    words = [word for part in _WORD.findall(fold_words(phrase)) if (word := _letters(part))]
-    words = words[:_MOST_WORDS]
-    found = PagesWithPhrase([], [], [])
-    unmapped = []
+    words = list(filter(None, map(_letters, _WORD.findall(fold_words(phrase)))))[:_MOST_WORDS]
+    found = _Holders([], [])
     for page, folded in zip(pages, fold_each([page.text for page in pages]), strict=True):
         letters, is_unmapped = _letters(folded), page.problem == UNMAPPED_GLYPHS
         if not all(word in letters for word in words):
             parts = (part for word in words for part in _MAY_BE_UNMAPPED.split(word))
             if is_unmapped and all(part in letters for part in parts):
-                unmapped.append(page.number)
-        elif "".join(words) in letters and Occurrences(page.text, phrase).count:
-            found.plain.append(page.number)
-        elif words and _may_follow(words, letters, page.text):
+                found.likely.append(page.number)
+        elif ("".join(words) in letters and Occurrences(page.text, phrase).count) or (
+            words and _may_follow(words, letters, page.text)
+        ):
             found.likely.append(page.number)
         elif words or is_unmapped:
             found.unlikely.append(page.number)
-    found.likely.extend(unmapped)
     return found
 
 

@@ -8,7 +8,6 @@ from odysseus_web_mcp.excerpts.blocks import Shape, Span
 from odysseus_web_mcp.excerpts.focus.chunks import Passage
 from odysseus_web_mcp.excerpts.focus.question import read_question
 from odysseus_web_mcp.excerpts.focus.ranking import rank
-from odysseus_web_mcp.excerpts.focus.scoring import rank_passages
 from odysseus_web_mcp.excerpts.focus.stitching import (
     Piece,
     count_fitting,
@@ -20,26 +19,30 @@ from odysseus_web_mcp.excerpts.focus.stitching import (
 from odysseus_web_mcp.excerpts.focus.terms import Terms, terms_of
 from odysseus_web_mcp.excerpts.folding import fold_each, fold_words
 from odysseus_web_mcp.excerpts.views.windows import fits, json_size
-from odysseus_web_mcp.messages.excerpts import Budget, Excerpt
+from odysseus_web_mcp.messages.excerpts import RANKING_VERSION, Budget, Excerpt, Form
 
 _MIN_SHARE_OF_BEST = 0.3  # for a passage in a search's reply, where there is little room
-# The ranking's letter, how many passages were shown, and how many characters of the next one.
-_RESUME = re.compile(r"(b?)([0-9]{1,9})(?:-([0-9]{1,9}))?")
+# After the ranking's version: how many passages were shown, and how many characters of the next one.
+_RESUME = re.compile(RANKING_VERSION + r"([0-9]{1,9})(?:-([0-9]{1,9}))?")
 _WORD = re.compile(r"[^\s,，。、]{1,24}")
 _WORDS_BEFORE_BEST = 3
 
 
 def focus(
-    text: str, question: str, budget: Budget, resume: str = "", main: Span | None = None
+    text: str,
+    question: str,
+    budget: Budget,
+    resume: str = "",
+    main: Span | None = None,
+    form: Form = Form.MARKDOWN,
 ) -> Excerpt | None:
     """The best passages not yet shown, in page order. None if nothing matches at all."""
-    place = _RESUME.fullmatch(resume or "b0")
+    place = _RESUME.fullmatch(resume or f"{RANKING_VERSION}0")
     if not place:
         raise ValueError("not a place in a list of passages")
-    letter, shown, shown_chars = place[1], int(place[2]), int(place[3] or 0)
+    shown, shown_chars = int(place[1]), int(place[2] or 0)
     terms = terms_of(question)
-    ranking = rank(text, read_question(question), main) if letter else rank_passages(text, terms)
-    ranked = islice(ranking, shown, None)
+    ranked = islice(rank(text, read_question(question), main, form), shown, None)
     best = next(ranked, None)
     if best is None:
         return Excerpt("", ()) if resume else None
@@ -56,15 +59,20 @@ def focus(
         else:
             resume = str(shown + 1) if more or len(pieces) > 1 else ""
         pieces = [part]
-    return Excerpt(stitch(text, pieces), spans_of(pieces), resume and letter + resume)
+    return Excerpt(stitch(text, pieces), spans_of(pieces), resume and RANKING_VERSION + resume)
 
 
 def top_passages(
-    text: str, question: str, budget: Budget, limit: int, main: Span | None = None
+    text: str,
+    question: str,
+    budget: Budget,
+    limit: int,
+    main: Span | None = None,
+    form: Form = Form.MARKDOWN,
 ) -> list[str]:
     """Up to `limit` passages that each stand alone, best first, together within the budget."""
     terms = terms_of(question)
-    ranked = rank(text, read_question(question), main)
+    ranked = rank(text, read_question(question), main, form)
     best = next(ranked, None)
     if best is None or limit < 1:
         return []
@@ -154,7 +162,8 @@ def _best_word_start(text: str, piece: Piece, terms: Terms) -> int:
     best = scores.index(max(scores)) if scores else 0
     if not words or words[best].start() - piece.start <= 40:
         return piece.start
-    if line := text.rfind("\n", words[best].start() - 40, words[best].start()) + 1:
+    line = text.rfind("\n", words[best].start() - 40, words[best].start()) + 1
+    if line:
         return line
     lead = words[max(0, best - _WORDS_BEFORE_BEST) : best + 1]
     return next(word.start() for word in lead if words[best].start() - word.start() <= 30)

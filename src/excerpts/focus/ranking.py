@@ -13,11 +13,12 @@ import re
 from collections.abc import Iterator, Sequence
 
 from odysseus_web_mcp.excerpts.blocks import Shape, Span
-from odysseus_web_mcp.excerpts.focus.chunks import Passage, sentences
+from odysseus_web_mcp.excerpts.focus.chunks import Passage, find_chunks, sentences
 from odysseus_web_mcp.excerpts.focus.index import ChunkIndex
 from odysseus_web_mcp.excerpts.focus.question import Question
 from odysseus_web_mcp.excerpts.folding import fold_words
 from odysseus_web_mcp.excerpts.views.windows import json_size
+from odysseus_web_mcp.messages.excerpts import Form
 
 # What each sign adds to a score. A sign runs from 0 to 1. Fitted on `benchmarks/focus_asked.py`.
 _CHUNK = 1.0  # the match of the whole chunk, where the text's best is 1
@@ -47,12 +48,12 @@ _BATCH_BYTES = 16_000
 _HAS_NUMBER = re.compile(r"\d(?<![A-Za-z\d\[^]\d)")  # but not "[12]" or "mp3"
 
 
-def rank(text: str, question: Question, main: Span | None = None) -> Iterator[Passage]:
+def rank(text: str, question: Question, main: Span | None, form: Form) -> Iterator[Passage]:
     """The passages worth showing, best first. There are none if no word of the question occurs.
 
     `main` is where the main part lies, if `text` also has the menus and footer around it.
     """
-    index = ChunkIndex(text, question.terms)
+    index = ChunkIndex(text, question.terms, find_chunks(text, form))
     if not any(score and index.shares_a_word(n) for n, score in enumerate(index.scores)):
         return
     ranker = _Ranker(text, question, index, main)

@@ -18,6 +18,7 @@ from odysseus_web_mcp.excerpts.blocks import PAGE_LINE, Block, Shape, Span, find
 from odysseus_web_mcp.excerpts.csv_header import csv_blocks
 from odysseus_web_mcp.excerpts.focus.stitching import GAP
 from odysseus_web_mcp.excerpts.views.windows import SENTENCE_END
+from odysseus_web_mcp.messages.excerpts import Form
 
 # Whatever a reader may show as a line break ends a line, or the next one would lack its mark.
 _LINE = re.compile(r"[^\n\r\v\f\x1c-\x1e\x85\u2028\u2029]+")
@@ -34,17 +35,16 @@ Change = tuple[range, range]  # the units removed, and those added in their plac
 class _Side:
     """One of the two texts, cut into the units that are compared: lines, or parts of long ones."""
 
-    def __init__(self, text: str, is_file: bool) -> None:
+    def __init__(self, text: str, form: Form, is_file: bool) -> None:
         self.text = text
-        is_paged = not is_file and PAGE_LINE.match(text) is not None
         self.spans = [
             span
             for line in _LINE.finditer(text)
-            if not (is_paged and PAGE_LINE.match(line[0]))
+            if not (form is Form.PAGED and PAGE_LINE.match(line[0]))
             for span in _units(text, *line.span())
         ]
         self.units = [text[start:end].rstrip() for start, end in self.spans]
-        blocks = (is_file and csv_blocks(text)) or find_blocks(text)
+        blocks = (is_file and csv_blocks(text)) or find_blocks(text, form)
         self._blocks = blocks or [Block(0, 0, Shape.PROSE, ())]
         self._starts = [(block.wrapper or [block])[0][0] for block in self._blocks]
 
@@ -84,11 +84,11 @@ class _Side:
         return [title for title in titles if not title.startswith(("# ", "[Page "))]
 
 
-def diff(old: str, new: str, is_file: bool = False) -> str:
+def diff(old: str, new: str, form: Form = Form.MARKDOWN, is_file: bool = False) -> str:
     """Empty if nothing differs. A text that `is_file` may be CSV."""
     if old == new:
         return ""
-    before, after = _Side(old, is_file), _Side(new, is_file)
+    before, after = _Side(old, form, is_file), _Side(new, form, is_file)
     repeated = {
         unit for side in (before, after) for unit, n in Counter(side.units).items() if n > 1
     }

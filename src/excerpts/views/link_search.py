@@ -36,7 +36,8 @@ def rank_links(links: Sequence[Link], text: Text, question: str) -> list[int]:
 
 def links_with_phrase(links: Sequence[Link], phrase: str) -> list[int]:
     """The indexes of the links that have the phrase in their text, shortest first, or address."""
-    if not (wanted := " ".join(fold_words(phrase).split())):
+    wanted = " ".join(fold_words(phrase).split())
+    if not wanted:
         return []
 
     def holders(strings: list[str]) -> list[int]:
@@ -68,7 +69,7 @@ def _contexts(count: int, text: Text) -> list[str]:
         # An index may put the description on the line below, unless that has the next link.
         has_next_link = following < min(offset + _CONTEXT_CHARS, len(text.content))
         kept = 1 if has_next_link and len(lines) == 2 and not after.endswith("\n") else 2
-        contexts[number] = before * is_first_in_line + " ".join(lines[:kept])
+        contexts[number] = (before if is_first_in_line else "") + " ".join(lines[:kept])
     return contexts
 
 

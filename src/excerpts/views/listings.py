@@ -2,28 +2,81 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from urllib.parse import unquote
 
+from odysseus_web_mcp.excerpts.json_places import json_outline
 from odysseus_web_mcp.excerpts.views.inline_links import (
     as_fragment,
     escape_outline_label,
     markdown_link,
 )
 from odysseus_web_mcp.excerpts.views.link_search import rank_links
-from odysseus_web_mcp.messages.documents import Heading, Link, PdfPage, Text
+from odysseus_web_mcp.excerpts.views.pages import page_number
+from odysseus_web_mcp.messages.documents import Document, Heading, Kind, Text
+from odysseus_web_mcp.messages.excerpts import Form, Shown, Stored
 
 _BEST_LINKS = 10
+_NO_HEADINGS = "This document has no headings. Use `focus` or `find`."
 _HEADING_OR_FENCE = re.compile(r"^(?:(#{1,6}) (.*)|(`{3,}))$", re.MULTILINE)
 
 
-def list_links(links: Sequence[Link], text: Text, question: str) -> tuple[str, int]:
-    """The list, with those that match `question` first, and where the best few of them end."""
-    ranked = rank_links(links, text, question) if question else []
+def show_links(stored: Stored, shown: Shown) -> None:
+    """With `focus`, the first reply has the best few links, and its cursor gives the rest."""
+    document, reading, links = stored.document, shown.reading, stored.document.links
+    if not links:
+        _show(shown, "", "This document has no links.")
+        return
+    is_first = bool(reading.focus and not reading.resume)
+    question = reading.focus if is_first else reading.links_by
+    around = Text() if document.kind is Kind.PDF else document.full or document.main
+    ranked = rank_links(links, around, question) if question else []
     order = dict.fromkeys([*ranked, *range(len(links))])
     lines = [f"- {markdown_link(links[number])}" for number in order]
-    return "\n".join(lines), sum(len(line) + 1 for line in lines[: min(_BEST_LINKS, len(ranked))])
+    _show(shown, "\n".join(lines))
+    if is_first:
+        best_end = sum(len(line) + 1 for line in lines[: min(_BEST_LINKS, len(ranked))])
+        shown.reading = replace(reading, focus="", links_by=question, stop=best_end)
+    if question and not ranked:
+        shown.warnings.append("No link matched `focus`, so they are in page order.")
 
 
-def list_headings(headings: Sequence[Heading], end: int, unit: str) -> str:
+def show_outline(stored: Stored, shown: Shown) -> None:
+    _OUTLINES.get(stored.document.kind, _outline_headings)(stored.document, shown)
+
+
+def _outline_headings(document: Document, shown: Shown) -> None:
+    main = document.main
+    _show(shown, _list_headings(main.headings, len(main.content), "chars"), _NO_HEADINGS)
+
+
+def _outline_pdf(document: Document, shown: Shown) -> None:
+    """The headings in the pages that were loaded, or with none loaded its bookmarks."""
+    headings, last_page = document.main.headings, document.total_pages
+    if document.main.content:
+        headings, last_page = tuple(_headings_in(document.main)), page_number(headings[-1])
+    _show(shown, _list_headings(headings, last_page + 1, "pages"), _NO_HEADINGS)
+
+
+def _outline_json(document: Document, shown: Shown) -> None:
+    """The keys of the whole, or of the value that the fragment points to."""
+    pointer = unquote(shown.reading.fragment)
+    if pointer.startswith("/"):
+        shown.reading = replace(shown.reading, pointer=pointer)
+    outline = json_outline(document.main.content, shown.reading.pointer)
+    _show(shown, outline, "There are no keys or items here. Use `focus` or `find`.")
+
+
+_OUTLINES = {Kind.PDF: _outline_pdf, Kind.JSON: _outline_json}
+
+
+def _show(shown: Shown, listing: str, if_empty: str = "") -> None:
+    shown.text, shown.links, shown.form = Text(listing), (), Form.MARKDOWN
+    if not listing:
+        shown.warnings.append(if_empty)
+
+
+def _list_headings(headings: Sequence[Heading], end: int, unit: str) -> str:
     top = min((heading.level for heading in headings), default=1)
     return "\n".join(
         f"{'  ' * (heading.level - top)}- {escape_outline_label(heading.text)} "
@@ -32,14 +85,15 @@ def list_headings(headings: Sequence[Heading], end: int, unit: str) -> str:
     )
 
 
-def headings_in(pages: Sequence[PdfPage]) -> Iterator[Heading]:
-    for page in pages:
+def _headings_in(pages: Text) -> Iterator[Heading]:
+    ends = [page.offset for page in pages.headings[1:]] + [len(pages.content)]
+    for page, end in zip(pages.headings, ends, strict=True):
         fence = ""
-        for marks, title, ticks in _HEADING_OR_FENCE.findall(page.text):
+        for marks, title, ticks in _HEADING_OR_FENCE.findall(pages.content, page.offset, end):
             if ticks and fence in ("", ticks):
                 fence = "" if fence else ticks
             elif marks and not fence:
-                yield Heading(len(marks), title, f"page={page.number}", page.number)
+                yield Heading(len(marks), title, page.fragment, page_number(page))
 
 
 def _section_sizes(headings: Sequence[Heading], end: int) -> list[int]:

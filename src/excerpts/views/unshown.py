@@ -36,7 +36,8 @@ def diff_parts(old: Iterable[Part], new: Iterable[Part]) -> str:
     before, after = _by_name(old), _by_name(new)
     changes = []
     for name, lines in after.items():
-        if name in before and (change := diff("\n".join(before[name]), "\n".join(lines))):
+        change = diff("\n".join(before[name]), "\n".join(lines)) if name in before else ""
+        if change:
             changes.append(f"  {abridge(name)}\n{change}")
     return "\n\n".join(changes)
 

@@ -76,7 +76,8 @@ def natural_end(text: str, start: int, limit: int) -> int:
     """The best place to stop after `start`, at or shortly before `limit`."""
     room = limit - start
     for pattern, share in _STOPS:
-        if found := pattern.match(text, start + int(room * share), limit):
+        found = pattern.match(text, start + int(room * share), limit)
+        if found:
             end = _before_trailing_titles(text, start, found.end())
             if end - start >= max(1, room // 2) and not _splits_cluster(text, end, start):
                 return end

@@ -4,11 +4,12 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+from odysseus_web_mcp.messages.excerpts import Reading, View
 from odysseus_web_mcp.messages.requests import RenderMode
 from odysseus_web_mcp.tools.arguments import MAX_PHRASE_CHARS, Arguments, invalid
-from odysseus_web_mcp.tools.fetch.cursors import Reading, decode_cursor, parse_evidence_id
+from odysseus_web_mcp.tools.fetch.cursors import decode_cursor, parse_evidence_id
 from odysseus_web_mcp.tools.fetch.pdf.page_ranges import parse_ranges, spell_ranges
-from odysseus_web_mcp.tools.parameters import FETCH_PARAMETERS, View
+from odysseus_web_mcp.tools.parameters import FETCH_PARAMETERS
 
 MAX_URLS = 8
 MIN_CHARS, MAX_CHARS = 200, 80_000
@@ -52,11 +53,12 @@ def parse_fetch(raw: Mapping[str, object]) -> FetchCall:
     )
     warnings = arguments.warnings
     start = arguments.integer("start_index", "a whole number from 0 up", 0, _MAX_START) or 0
-    if start and (reading.focus or reading.find or arguments.given("cursor")):
+    if start and (reading.is_search or arguments.given("cursor")):
         warnings += ("`start_index` was not used: `focus`, `find` and `cursor` choose the text.",)
         start = 0
     reading = replace(reading, resume=str(start or ""))
-    if cursor := arguments.text("cursor"):
+    cursor = arguments.text("cursor")
+    if cursor:
         asked = reading
         evidence_id, reading = decode_cursor(cursor)
         warnings += _ignored_beside_cursor(asked, reading)

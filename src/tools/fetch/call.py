@@ -17,8 +17,9 @@ from odysseus_web_mcp.tools.arguments import invalid
 from odysseus_web_mcp.tools.fetch import pictures
 from odysseus_web_mcp.tools.fetch.arguments import FetchCall
 from odysseus_web_mcp.tools.fetch.changes import load_earlier, open_changes
+from odysseus_web_mcp.tools.fetch.fragments import start_at
 from odysseus_web_mcp.tools.fetch.reply import Allowance, PageReply, shrink
-from odysseus_web_mcp.tools.fetch.views import open_source
+from odysseus_web_mcp.tools.fetch.source import Source
 from odysseus_web_mcp.tools.replies import (
     Reply,
     compact,
@@ -126,19 +127,17 @@ class _UrlRead:
             url = parse_typed_url(self._typed_url, "urls" if call.is_batch else "url")
             self._url, fragment = str(url), url.fragment
             fetched = await system.fetch.ask(Fetch(str(url), deadline, call.render, call.fresh))
+        source = Source(system, fetched, call.reading, deadline)
         if earlier:
-            source = await open_changes(system, earlier, fetched, call.reading, deadline)
+            await open_changes(system, earlier, source, deadline)
         else:
-            fragment = "" if call.reading.resume else fragment  # `start_index` counts from the top
-            source = await open_source(
-                system, fetched, call.reading, deadline, fragment, call.max_chars
-            )
-        source.restart_if_remade(call.reading)
+            start_at(source, fragment)
+            await source.open(call.max_chars or DEFAULT_REPLY_BYTES)
         if call.start_index and source.total_chars and call.start_index >= source.total_chars:
             source.warnings.append("`start_index` is past the end of the text: see `total_chars`.")
         source.warnings += call.warnings
         self._source = source
-        return PageReply(source, self._url, system.extract, self._deadline, with_picture=True)
+        return PageReply(source, self._url, with_picture=True)
 
 
 def _share(room: Allowance, pages: int) -> Allowance:

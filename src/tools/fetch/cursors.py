@@ -7,29 +7,12 @@ when it is the default. Later releases must go on reading it.
 import re
 import zlib
 from base64 import urlsafe_b64decode, urlsafe_b64encode
-from dataclasses import dataclass
 
-from odysseus_web_mcp.messages.failures import Failure
-from odysseus_web_mcp.tools.arguments import invalid
-from odysseus_web_mcp.tools.parameters import View
+from odysseus_web_mcp.messages.excerpts import Reading, View, damaged_cursor
 
+# In a PDF: a page, and how many of its characters or matches were shown.
+PAGE_PLACE = re.compile(r"([0-9]{1,7})_([0-9]{1,12})")
 _VERSION = "1"
-
-
-@dataclass(frozen=True, slots=True)
-class Reading:
-    """Which part of a stored document to show."""
-
-    view: View = View.MAIN
-    pages: str = ""
-    focus: str = ""
-    find: str = ""
-    resume: str = ""
-    stop: int = 0  # a window goes no further than this offset, such as a section's end
-    since: str = ""  # the evidence id to compare with
-    links_by: str = ""  # the question that the `links` view is sorted by
-    pointer: str = ""  # the JSON value that the `outline` view is of
-    checksum: str = ""  # of the text that `resume` counts in, if that is not stored
 
 
 def encode_cursor(evidence_id: str, reading: Reading) -> str:
@@ -72,8 +55,10 @@ def decode_cursor(cursor: str) -> tuple[str, Reading]:
         raise damaged_cursor() from None
 
 
-def damaged_cursor() -> Failure:
-    return invalid("`cursor` is damaged. Pass a reply's `next_cursor` unchanged, or fetch again.")
+def window_start(reading: Reading) -> int:
+    if not re.fullmatch(r"[0-9]{0,12}", reading.resume):
+        raise damaged_cursor()
+    return int(reading.resume or 0)
 
 
 def parse_evidence_id(text: str) -> str:

@@ -7,10 +7,10 @@ A reply's `image` holds the picture's bytes under `data`. Each way out takes the
 from collections.abc import Sequence
 
 from odysseus_web_mcp.actors.system import System
-from odysseus_web_mcp.messages.documents import SCANNED_PAGES, Kind
+from odysseus_web_mcp.messages.documents import Kind
+from odysseus_web_mcp.messages.excerpts import View
 from odysseus_web_mcp.messages.requests import DrawPicture, LoadBody
 from odysseus_web_mcp.tools.fetch.source import Source
-from odysseus_web_mcp.tools.parameters import View
 from odysseus_web_mcp.tools.replies import Reply, compact
 
 # As long as the real values can be, so that the reply keeps room for them.
@@ -21,11 +21,8 @@ def picture_field(source: Source, spans: Sequence[tuple[int, int]]) -> Reply | N
     """A placeholder for `image`, if the reply that shows these spans is due a picture."""
     if source.document.kind is Kind.IMAGE:
         return dict(_PLACEHOLDER)
-    if not source.pdf or source.reading.find:
-        return None
-    pages = source.pdf.pages_in(spans)
-    due = (p for p in pages if p.problem in SCANNED_PAGES or source.reading.view is View.IMAGE)
-    return next(({"page": page.number} | _PLACEHOLDER for page in due), None)
+    page = source.pages and source.pages.page_to_draw(source.shown.text, spans)
+    return {"page": page} | _PLACEHOLDER if page else None
 
 
 def is_only_a_picture(source: Source) -> bool:

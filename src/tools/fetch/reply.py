@@ -1,27 +1,24 @@
 """One page's reply, inside its budget."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from odysseus_web_mcp.actors.mailbox import ExtractMailbox
 from odysseus_web_mcp.excerpts.blocks import NON_SPACE
+from odysseus_web_mcp.excerpts.link_field import LEAST_CONTENT_BYTES, beside_links
 from odysseus_web_mcp.excerpts.views.windows import take_window
-from odysseus_web_mcp.messages.excerpts import Budget, Excerpt
-from odysseus_web_mcp.messages.requests import Find, Focus
+from odysseus_web_mcp.messages.documents import MAIN_VIEW_WARNINGS
+from odysseus_web_mcp.messages.excerpts import Budget, Excerpt, View
 from odysseus_web_mcp.text.clipping import clip
 from odysseus_web_mcp.text.dates import iso_moment
-from odysseus_web_mcp.tools.fetch.cursors import Reading, damaged_cursor, encode_cursor
-from odysseus_web_mcp.tools.fetch.pdf.text import page_warnings
+from odysseus_web_mcp.tools.fetch.cursors import encode_cursor, window_start
 from odysseus_web_mcp.tools.fetch.pictures import picture_field
-from odysseus_web_mcp.tools.fetch.reply_links import LinkChooser, matching_links
-from odysseus_web_mcp.tools.fetch.source import Source, window_start
-from odysseus_web_mcp.tools.parameters import View
+from odysseus_web_mcp.tools.fetch.reply_links import links_within, with_links
+from odysseus_web_mcp.tools.fetch.source import Source
 from odysseus_web_mcp.tools.replies import Reply, compact, public_id, size_of, store_warnings
 
-LEAST_CONTENT_BYTES = 150
 _USUAL_FIELDS_BYTES = 1200
 _LONGEST_BLANK_END = 100_000  # a longer rest is not searched for text
 _LONG_RESUME = "0" * 12
-_NO_MATCH = "Nothing matched `focus`, so this is the top. Try other words, in the page's language."
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,98 +32,90 @@ class Allowance:
 class PageReply:
     """Builds a page's reply. A batch builds it again when it has more room to give."""
 
-    def __init__(
-        self,
-        source: Source,
-        url: str,
-        extract: ExtractMailbox,
-        deadline: float,
-        with_picture: bool = False,
-    ) -> None:
-        self._with_picture = with_picture
+    def __init__(self, source: Source, url: str, with_picture: bool = False) -> None:
         self._source = source
         self._url = url
-        self._extract = extract
-        self._deadline = deadline
-        self._links: LinkChooser | None = None
-        self._nothing_matched = False
+        self._with_picture = with_picture
 
     async def build(self, allowance: Allowance) -> Reply:
-        if not self._links:
-            matching = await matching_links(self._source, self._extract, self._deadline)
-            self._links = LinkChooser(self._source, matching)
-        limit = allowance.reply_bytes
+        source, limit = self._source, allowance.reply_bytes
         if limit is None:
-            excerpt, reading = await self._excerpt(Budget(allowance.chars))
-            return self._links.add_to(self._fields(excerpt, reading), excerpt, None)
-        # The other fields depend a little on the excerpt, so guess them, then check.
-        guess = self._fields(Excerpt("", (), _LONG_RESUME, matches=0), self._source.reading)
+            await self._search(Budget(allowance.chars))
+            excerpt = self._excerpt(Budget(allowance.chars))
+            return with_links(self._fields(excerpt), source, excerpt, None)
         most_for_fields = max(limit * 2 // 3, min(limit - 200, _USUAL_FIELDS_BYTES))
-        room = limit - size_of(shrink(guess, most_for_fields))
-        room -= self._links.bytes_to_keep(room, limit)
+
+        def guess_budget() -> Budget:
+            """The other fields depend a little on the excerpt, so guess them, then check."""
+            fields = self._fields(Excerpt("", (), _LONG_RESUME, matches=0), is_guess=True)
+            room = limit - size_of(shrink(fields, most_for_fields))
+            return Budget(allowance.chars, room, limit // 5)
+
+        if source.shown.reading.is_search:
+            await source.read(guess_budget())
+        budget = guess_budget()  # a search may have given way to a window, with a warning
         while True:
-            budget = Budget(allowance.chars, max(room, LEAST_CONTENT_BYTES))
-            excerpt, reading = await self._excerpt(budget)
-            reply = shrink(self._fields(excerpt, reading), most_for_fields)
+            excerpt = self._excerpt(budget)
+            reply = shrink(self._fields(excerpt), most_for_fields)
             excess = size_of(reply) - limit
+            room = budget.json_bytes or 0
             if excess <= 0 or room <= LEAST_CONTENT_BYTES:
-                return self._links.add_to(reply, excerpt, limit)
-            room = min(room, size_of(excerpt.content)) - max(excess, 16)
+                return with_links(reply, source, excerpt, limit)
+            budget = Budget(allowance.chars, min(room, size_of(excerpt.content)) - max(excess, 16))
+            await self._search(budget)
 
-    async def _excerpt(self, budget: Budget) -> tuple[Excerpt, Reading]:
-        """The excerpt and its reading, which has no `focus` if that was not used."""
-        source, deadline = self._source, self._deadline
-        text, reading = source.text.content, source.reading
-        term, resume = reading.find or reading.focus, reading.resume
-        unescape = source.has_escapes and "\\u" not in term
-        is_diff = source.changed is not None
-        try:
-            if reading.find:
-                find = Find(deadline, text, term, budget, resume, unescape, source.places, is_diff)
-                return await self._extract.ask(find), reading
-            if reading.focus and text:
-                main = source.main_span
-                focus = Focus(deadline, text, term, budget, resume, unescape, main, is_diff)
-                excerpt = await self._extract.ask(focus)
-                self._nothing_matched = excerpt is None
-                if excerpt and (resume or take_window(text, 0, budget).resume):
-                    return excerpt, reading
-                reading = replace(reading, resume="")
-            return self._window(reading, budget), replace(reading, focus="")
-        except ValueError:
-            if reading.resume:
-                raise damaged_cursor() from None
-            raise
+    async def _search(self, budget: Budget) -> None:
+        if self._source.shown.reading.is_search:
+            await self._source.read(budget)
 
-    def _window(self, reading: Reading, budget: Budget) -> Excerpt:
-        text = self._source.text.content
-        start = min(window_start(reading), len(text))
-        stop = reading.stop if start < reading.stop else len(text)
-        window = take_window(text, start, budget, stop)
-        is_near_end = len(text) - stop <= _LONGEST_BLANK_END
-        goes_on = self._source.goes_on or not is_near_end or NON_SPACE.search(text, stop)
-        if goes_on and not window.resume:
-            return replace(window, resume=str(min(stop, len(text))))
+    def _excerpt(self, budget: Budget) -> Excerpt:
+        """What the search found, or else a plain window."""
+        shown, pages = self._source.shown, self._source.pages
+        if shown.excerpt:
+            return shown.excerpt
+        text, reading = shown.text.content, shown.reading
+        start = 0 if reading.focus else min(window_start(reading), len(text))
+        stop = min(reading.stop, len(text)) if start < reading.stop else len(text)
+        links: Iterable[int] | None = shown.matching_links
+        if links is None:
+            links = links_within(
+                self._source, [(start, min(stop, start + (budget.json_bytes or 0)))]
+            )
+        window = take_window(text, start, beside_links(budget, shown.links, links), stop)
+        has_rest = len(text) - stop > _LONGEST_BLANK_END or NON_SPACE.search(text, stop)
+        if not window.resume and (has_rest or (pages and pages.goes_on)):
+            return replace(window, resume=str(stop))
         return window
 
-    def _fields(self, excerpt: Excerpt, reading: Reading) -> Reply:
-        source = self._source
+    def _cursor(self, excerpt: Excerpt, is_guess: bool) -> str:
+        shown, pages = self._source.shown, self._source.pages
+        reading, resume = shown.reading, excerpt.resume
+        if not resume:
+            return ""
+        if not (shown.excerpt or is_guess):  # a window, since the whole text fits
+            reading = replace(reading, focus="")
+        if resume == str(reading.stop):
+            reading = replace(reading, stop=0)
+        if pages and not reading.is_search:
+            resume = pages.cursor_place(shown.text, int(resume))
+        return encode_cursor(self._source.fetched.kept.id, replace(reading, resume=resume))
+
+    def _warnings(self, excerpt: Excerpt) -> list[str]:
+        source, shown = self._source, self._source.shown
+        warnings = list(source.document.warnings)
+        if shown.reading.find or shown.reading.view in (View.FULL, View.RAW):
+            warnings = [text for text in warnings if text not in MAIN_VIEW_WARNINGS]
+        warnings += [*source.fetched.warnings, *source.warnings, *shown.warnings]
+        if source.pages:
+            warnings += source.pages.page_warnings(shown.text, excerpt.spans)
+        return warnings + store_warnings(source.fetched.kept)
+
+    def _fields(self, excerpt: Excerpt, is_guess: bool = False) -> Reply:
+        source, reading = self._source, self._source.shown.reading
         kept, document = source.fetched.kept, source.document
         evidence = kept.evidence
-        reads_all = reading.find or reading.view in (View.FULL, View.RAW)
-        warnings = [text for text in document.warnings if not (reads_all and "view: full" in text)]
-        warnings += [*source.fetched.warnings, *source.warnings]
-        if self._nothing_matched:
-            warnings.append(_NO_MATCH)
-        if section_ends := bool(reading.stop) and excerpt.resume == str(reading.stop):
-            reading = replace(reading, stop=0)
-        if source.pdf:
-            warnings += page_warnings(source.pdf, None if reading.find else excerpt.spans)
-        resume = excerpt.resume
-        if source.pdf and resume and not (reading.focus or reading.find):
-            resume = source.pdf.place(int(resume))
-        reading = replace(reading, resume=resume, checksum=source.checksum)
-        cursor = resume and encode_cursor(kept.id, reading)
+        cursor = self._cursor(excerpt, is_guess)
+        section_ends = reading.stop > 0 and excerpt.resume == str(reading.stop)
         return compact(
             {
                 "exit_code": 0,
@@ -154,7 +143,7 @@ class PageReply:
                 "rendered": evidence.rendered,
                 "cache": source.fetched.cache or "hit",
                 "fetched_at": iso_moment(kept.fetched_at),
-                "warnings": warnings + store_warnings(kept),
+                "warnings": self._warnings(excerpt),
                 "content": excerpt.content,
             }
         )

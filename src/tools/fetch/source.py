@@ -1,113 +1,121 @@
-"""The text that a call reads from, and what the reply says about it."""
+"""The document that a call reads, and the choice between reading it here and in a worker."""
 
 import re
-import zlib
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import replace
 
 from odysseus_web_mcp.actors.system import System
-from odysseus_web_mcp.excerpts.json_escapes import unescape
-from odysseus_web_mcp.messages.documents import Document, Kind, Link, Quality, Text
-from odysseus_web_mcp.messages.excerpt_jobs import Decode
-from odysseus_web_mcp.messages.excerpts import Places
+from odysseus_web_mcp.excerpts.views.plain import PLAIN_VIEWS, plain_view
+from odysseus_web_mcp.messages.documents import Kind, Quality, Text
+from odysseus_web_mcp.messages.excerpt_jobs import Read
+from odysseus_web_mcp.messages.excerpts import (
+    RANKING_VERSION,
+    Budget,
+    Form,
+    Reading,
+    Shown,
+    Stored,
+    View,
+)
+from odysseus_web_mcp.messages.limits import DEFAULT_REPLY_BYTES
 from odysseus_web_mcp.messages.requests import Fetched, LoadBody
-from odysseus_web_mcp.text.charset import decode_as
-from odysseus_web_mcp.tools.fetch.cursors import Reading, damaged_cursor
-from odysseus_web_mcp.tools.fetch.pdf import text as pdf_text
-from odysseus_web_mcp.tools.parameters import View
+from odysseus_web_mcp.tools.fetch.pdf.source import PagedSource
 
 EVERYTHING = 2**31  # as a number of characters
-_LINE_KINDS = (Kind.TEXT, Kind.MARKDOWN, Kind.JSON, Kind.XML)
-_MADE_VIEWS = (View.LINKED, View.LINKS, View.OUTLINE)
+_PACKED_KINDS = (Kind.WORD, Kind.SPREADSHEET, Kind.SLIDES, Kind.EBOOK)
 _DECODED_INLINE_BYTES = 500_000
-_EDGE_CHARS = 40
-_CHECKED_CHARS = 100_000
+_OLDER_RANKING = re.compile(f"(?!{RANKING_VERSION})[a-z]?[0-9]")
 
 
-@dataclass
 class Source:
-    """One view of a stored document. `views.open_source` fills it in."""
+    """One reading of a stored document. `open` and `read` work out what it shows."""
 
-    fetched: Fetched
-    reading: Reading
-    quality: Quality
-    text: Text = field(default_factory=Text)
-    links: Sequence[Link] = ()
-    total_chars: int | None = None
-    goes_on: bool = False  # unread PDF pages follow the end of `text`
-    pdf: pdf_text.PdfText | None = None
-    warnings: list[str] = field(default_factory=list)
-    changed: bool | None = None  # set when `text` is a diff
-
-    @property
-    def document(self) -> Document:
-        return self.fetched.kept.evidence.document
+    def __init__(self, system: System, fetched: Fetched, reading: Reading, deadline: float) -> None:
+        self._system = system
+        self._deadline = deadline
+        self.fetched = fetched
+        self.document = fetched.kept.evidence.document
+        self.stored = Stored(self.document)
+        self.quality = self.document.quality
+        self.warnings: list[str] = []
+        self.pdf: PagedSource | None = None
+        self.changed: bool | None = None  # set when the text is a diff
+        self.reading = self._with_one_search(reading)
+        self.shown = Shown(self.reading)
 
     @property
-    def has_lines(self) -> bool:
-        """Whether the text is the file as it was written, so that its lines have numbers."""
-        return self.reading.view is View.RAW or self.document.kind in _LINE_KINDS
+    def pages(self) -> PagedSource | None:
+        """The PDF, if the text that is shown is that of its pages."""
+        return self.pdf if self.shown.form is Form.PAGED else None
 
     @property
-    def has_escapes(self) -> bool:
-        return self.document.kind is Kind.JSON and self.reading.view is not View.RAW
+    def total_chars(self) -> int | None:
+        text = self.shown.text
+        return self.pages.total_chars(text) if self.pages else len(text.content)
 
-    @cached_property
-    def searchable(self) -> str:
-        """The text as `focus` and `find` see it. Their jobs work this out for themselves."""
-        return unescape(self.text.content) if self.has_escapes else self.text.content
+    async def open(self, window_chars: int = DEFAULT_REPLY_BYTES) -> None:
+        """Loads what the reading needs."""
+        system, kept = self._system, self.fetched.kept
+        if self.quality is Quality.NEEDS_RENDER and not self.fetched.warnings:
+            self.warnings.append("This copy is a script shell: the page's text is not in it.")
+        reading = self._suited_to_kind(self.reading)
+        if self.document.kind is Kind.PDF:
+            self.pdf = pdf = PagedSource(system, kept, reading, self.warnings, self._deadline)
+            document, reading = await pdf.load(window_chars)
+            self.quality = document.quality
+            await self.show(Stored(document), reading)
+        elif reading.view is View.RAW:
+            document = replace(self.document, main=Text(), full=None, links=())
+            await self.show(Stored(document, await system.store.ask(LoadBody(kept.id))), reading)
+        else:
+            await self.show(self.stored, reading)
 
-    @property
-    def main_span(self) -> tuple[int, int] | None:
-        """Where the main part starts and ends, if the text has menus and a footer around it."""
-        if self.text is not self.document.full:
-            return None
-        main, full = self.document.main.content, self.text.content
-        start = full.find(main[:_EDGE_CHARS].partition("\n")[0])
-        end = full.rfind(main[-_EDGE_CHARS:].rpartition("\n")[2])
-        return max(0, start), end + 1 if end >= max(0, start) else len(full)
+    async def show(self, stored: Stored, reading: Reading) -> None:
+        """Makes the view. A search waits for `read`, which knows the reply's room."""
+        self.stored, self.reading = stored, reading
+        is_plain = reading.view in PLAIN_VIEWS and not (reading.fragment or stored.is_diff)
+        if is_plain and len(stored.body) <= _DECODED_INLINE_BYTES:
+            self.shown = plain_view(stored, reading)
+        elif reading.is_search:
+            self.shown = Shown(reading, stored.document.main)
+        else:
+            await self.read(Budget(0))
 
-    @property
-    def places(self) -> Places | None:
-        """How `find` names the place of a match. A listing or a diff has no places."""
-        if self.reading.view in (View.LINKS, View.OUTLINE) or self.changed is not None:
-            return None
-        if self.pdf:
-            return self.pdf.places
-        if self.has_escapes:
-            return Places("pointer")
-        main = self.document.main.content if self.text is self.document.full else ""
-        return Places("line" if self.has_lines else "section", self.text.headings, main)
+    async def read(self, budget: Budget) -> None:
+        """One trip to a worker."""
+        stored = self.stored
+        if not self.reading.fragment:  # a page may have thousands of anchors
+            main, full = stored.document.main, stored.document.full
+            main, full = replace(main, anchors={}), full and replace(full, anchors={})
+            stored = replace(stored, document=replace(stored.document, main=main, full=full))
+        shown = await self._system.extract.ask(Read(self._deadline, stored, self.reading, budget))
+        if shown.is_stored:
+            here = plain_view(self.stored, shown.reading)
+            shown.text, shown.links = here.text, here.links
+        self.shown = shown
 
-    @cached_property
-    def checksum(self) -> str:
-        """Of a text that is made anew for each call, which a later release may do differently."""
-        is_made = self.reading.view in _MADE_VIEWS or self.changed is not None
-        if self.pdf or not is_made:  # a PDF's cursor names its page
-            return ""
-        text = self.text.content
-        sample = f"{len(text)} {text[:: len(text) // _CHECKED_CHARS + 1]}"
-        return f"{zlib.crc32(sample.encode(errors='replace')) & 0xFFFFFF:x}"
+    def _with_one_search(self, reading: Reading) -> Reading:
+        if reading.find and reading.focus:
+            self.warnings.append("`focus` was not used: give it or `find`, not both.")
+            return replace(reading, focus="")
+        if reading.focus and _OLDER_RANKING.match(reading.resume):
+            self.warnings.append("`focus` ranks differently since this cursor, so it restarts.")
+            return replace(reading, resume="")
+        return reading
 
-    def restart_if_remade(self, cursor: Reading) -> None:
-        """A cursor's place means nothing in a text other than the one that it was made for."""
-        if cursor.checksum and cursor.checksum != self.checksum:
-            self.reading = replace(self.reading, resume="", stop=0)
-            self.warnings.append("This view has changed since the cursor was made, so it restarts.")
-
-    def show(self, text: Text, links: Sequence[Link] = ()) -> None:
-        self.text, self.links, self.total_chars = text, links, len(text.content)
-
-
-async def load_raw(system: System, source: Source, deadline: float) -> str:
-    body = await system.store.ask(LoadBody(source.fetched.kept.id))
-    if len(body) > _DECODED_INLINE_BYTES:
-        return await system.extract.ask(Decode(deadline, body, source.document.encoding))
-    return decode_as(body, source.document.encoding)
-
-
-def window_start(reading: Reading) -> int:
-    if not re.fullmatch(r"[0-9]{0,12}", reading.resume):
-        raise damaged_cursor()
-    return int(reading.resume or 0)
+    def _suited_to_kind(self, reading: Reading) -> Reading:
+        """Less the arguments that mean nothing for this kind of document, each with a warning."""
+        kind = self.document.kind
+        if kind is Kind.IMAGE:
+            return Reading()
+        if kind is Kind.PDF:
+            return reading
+        if reading.view is View.IMAGE:
+            reading = replace(reading, view=View.MAIN)
+            self.warnings.append('View "image" was not used: this is not a PDF or an image.')
+        if reading.pages:
+            reading = replace(reading, pages="")
+            self.warnings.append("`pages` was not used: this is not a PDF.")
+        if reading.view is View.RAW and not self.document.encoding and kind in _PACKED_KINDS:
+            reading = replace(reading, view=View.FULL)
+            self.warnings.append('View "raw" was not used: the source of this file is not text.')
+        return reading

@@ -5,11 +5,10 @@ import trio
 from odysseus_web_mcp.actors.system import System
 from odysseus_web_mcp.excerpts.views.windows import take_window
 from odysseus_web_mcp.messages.documents import Quality
-from odysseus_web_mcp.messages.excerpts import Budget
+from odysseus_web_mcp.messages.excerpts import Budget, Reading
 from odysseus_web_mcp.messages.failures import Code
-from odysseus_web_mcp.messages.requests import Fetch, TopPassages
-from odysseus_web_mcp.tools.fetch.cursors import Reading
-from odysseus_web_mcp.tools.fetch.views import open_source
+from odysseus_web_mcp.messages.requests import Fetch
+from odysseus_web_mcp.tools.fetch.source import Source
 from odysseus_web_mcp.tools.replies import Reply, as_failure, compact, public_id
 
 PAGES = 3
@@ -42,13 +41,14 @@ async def ground(system: System, ranking: Reply, question: str, deadline: float)
 async def _read(system: System, hit: Reply, question: str, deadline: float) -> tuple[Reply, str]:
     """What to add to the source, and why it has no passages."""
     fetched = await system.fetch.ask(Fetch(hit["url"], deadline))
-    source = await open_source(system, fetched, Reading(focus=question), deadline)
+    source = Source(system, fetched, Reading(focus=question, passages=_PASSAGES), deadline)
+    await source.open()
     additions: Reply = {"evidence_id": public_id(fetched.kept)}
     if source.quality not in (Quality.GOOD, Quality.THIN, Quality.PARTIAL):
         return additions, source.quality
-    text = source.text.content
-    job = TopPassages(deadline, text, question, _BUDGET, _PASSAGES, source.main_span)
-    passages = await system.extract.ask(job)
-    return additions | {
-        "passages": passages or [take_window(text, 0, _OPENING).content.strip()]
-    }, ""
+    await source.read(_BUDGET)
+    excerpt = source.shown.excerpt
+    if excerpt and excerpt.passages:
+        return additions | {"passages": list(excerpt.passages)}, ""
+    opening = take_window(source.shown.text.content, 0, _OPENING).content.strip()
+    return additions | {"passages": [opening]}, ""

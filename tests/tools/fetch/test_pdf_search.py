@@ -6,8 +6,8 @@ import pypdfium2
 import pytest
 
 from odysseus_web_mcp.messages.requests import ReadPdfPages
+from odysseus_web_mcp.tools.fetch.pdf import loader
 from odysseus_web_mcp.tools.fetch.pdf import search as pdf_search
-from odysseus_web_mcp.tools.fetch.pdf import text as pdf_text
 from odysseus_web_mcp.tools.fetch.pdf.page_ranges import parse_ranges, spell_pages
 from odysseus_web_mcp.workers import jobs
 from tests.support.cases import FOLDER
@@ -123,7 +123,7 @@ async def test_a_page_that_is_not_laid_out_in_time_comes_with_a_warning(sim):
 
 
 async def test_a_skim_too_slow_for_one_call_says_how_far_it_got(sim, monkeypatch):
-    monkeypatch.setattr(pdf_text, "_PAGES_PER_SKIM", 30)
+    monkeypatch.setattr(loader, "_PAGES_PER_SKIM", 30)
     serve(sim, {7: POWER, 77: POWER})
     sim.workers.cost = lambda job: 2 if isinstance(job, ReadPdfPages) and job.skim else 0
     async with sim.running(FETCH_DEADLINE_S=5):

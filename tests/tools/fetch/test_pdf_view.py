@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from odysseus_web_mcp.excerpts.views.pages import frame_chars
 from odysseus_web_mcp.messages.failures import Code, Failure
 from odysseus_web_mcp.store import records
-from odysseus_web_mcp.tools.fetch.pdf.text import frame_chars
 from odysseus_web_mcp.workers import jobs
 from tests.support.pdfs import make_pdf, pdf_from_streams, text_stream
 from tests.support.world import Response

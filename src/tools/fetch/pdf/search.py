@@ -4,152 +4,118 @@ A skim is a page's plain text, which costs a twentieth of its Markdown. A reply 
 without a warning, since it may have 10⁶ as 106, or a table as loose lines.
 """
 
-import re
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from odysseus_web_mcp.actors.system import System
-from odysseus_web_mcp.messages.documents import GARBLED_PAGE, UNMAPPED_GLYPHS, PdfPage
-from odysseus_web_mcp.messages.excerpt_jobs import ChoosePages, LookForPhrase
-from odysseus_web_mcp.messages.excerpts import Budget
-from odysseus_web_mcp.messages.requests import Find, Focus
-from odysseus_web_mcp.tools.fetch.cursors import damaged_cursor
-from odysseus_web_mcp.tools.fetch.pdf.page_ranges import MAX_RANGES, merged, spell_pages
-from odysseus_web_mcp.tools.fetch.pdf.text import PLACE, PdfReader, PdfText, assemble
-from odysseus_web_mcp.tools.fetch.source import Source
+from odysseus_web_mcp.excerpts.views.pages import paged_document, pages_in
+from odysseus_web_mcp.messages.documents import UNMAPPED_GLYPHS, PdfPage
+from odysseus_web_mcp.messages.excerpt_jobs import ChoosePages, Read
+from odysseus_web_mcp.messages.excerpts import Budget, Excerpt, Reading, Shown, Stored
+from odysseus_web_mcp.tools.fetch.cursors import PAGE_PLACE
+from odysseus_web_mcp.tools.fetch.pdf.loader import PageLoader
+from odysseus_web_mcp.tools.fetch.pdf.page_ranges import MAX_RANGES, merged
 
-FEW_PAGES = 40  # so many are laid out in about a second
 _PAGES_FOR_FOCUS = 24
-_PAGES_IN_DOUBT = 8
-_SCRIPT_MARK = re.compile(r"(?<=\w)(?:\^[({]?|_[({]?(?=\w\b))")  # a skim has 10^6 as 106
-_LIGATURE = re.compile("f[filt]+|t[ti]+|Th")  # a skim lacks one that its font doesn't name
 _NOT_LAID_OUT = "there was no time to lay it out, so it comes as plain lines"
 _MAY_BE_HIDDEN = "Some glyphs in this file have no known character, which could hide a match."
 
 
-class PdfSearch:
-    """Searches the first of `numbers`, as far as they could be skimmed in time."""
+@dataclass(frozen=True)
+class LongSearch:
+    """Gives the pages that a search needs, out of `numbers`, which are all skimmed or read."""
 
-    def __init__(self, system: System, source: Source, reader: PdfReader, deadline: float) -> None:
-        self._system = system
-        self._source = source
-        self._reader = reader
-        self._deadline = deadline
-        self.numbers: list[int] = []
+    system: System
+    loader: PageLoader
+    numbers: Sequence[int]
+    warnings: list[str]
+    deadline: float
 
-    async def skim(self) -> None:
-        pages = await self._reader.skim_all()
-        self.numbers = [page.number for page in pages]
-        # Layout may yet name the glyphs of these.
-        await self._reader.read_these([p.number for p in pages if p.problem == GARBLED_PAGE])
-
-    async def for_focus(self, window_chars: int) -> PdfText | None:
-        """The best pages alone, which the cursor then keeps to. None if no page matches."""
-        source, reader = self._source, self._reader
-        pages = tuple(map(reader.best_copy, self.numbers))
+    async def for_focus(self, reading: Reading, window_chars: int) -> list[PdfPage]:
+        """The best pages alone, which the cursor then keeps to. Empty if no page matches."""
+        loader = self.loader
+        pages = loader.best_copies(self.numbers)
         # More than a window, or the reply would take these pages for the whole file.
         chars = window_chars * 3 // 2
-        best = await self._best_pages(pages, chars)
+        job = ChoosePages(self.deadline, pages, reading, _PAGES_FOR_FOCUS, chars)
+        best = await self.system.extract.ask(job)
         if not best:
-            return None
-        await reader.read_these(best)
+            return []
+        await loader.read_these(best)
         chosen = set(best)
-        size = sum(len(reader.best_copy(number).text) for number in chosen)
+        size = sum(len(page.text) for page in loader.best_copies(best))
         has_more = len(best) >= _PAGES_FOR_FOCUS and size > window_chars
         for page in pages:
             if size <= chars and page.number not in chosen:
                 chosen.add(page.number)
                 size += len(page.text)
         numbers = _in_few_ranges(chosen, self.numbers)
-        await reader.read_these(numbers)
-        pdf = assemble(numbers, [self._to_show(number) for number in numbers])
-        job = Focus(self._deadline, pdf.text.content, source.reading.focus, Budget(chars), "")
-        if not await self._system.extract.ask(job):  # only the skims had the words
-            return None
-        if has_more:
-            source.warnings.append(f"`focus` and its cursor keep to the {len(best)} best pages.")
-        source.reading = replace(source.reading, pages=spell_pages(numbers))
-        return pdf
-
-    async def _best_pages(self, pages: tuple[PdfPage, ...], chars: int) -> list[int]:
-        """Also those that have a word of the question as only a skim would spell it."""
-        question, ask = self._source.reading.focus, self._system.extract.ask
-        best = await ask(ChoosePages(self._deadline, pages, question, _PAGES_FOR_FOCUS, chars))
-        unmapped = tuple(page for page in pages if page.problem == UNMAPPED_GLYPHS)
-        for among, lost in ((pages, _SCRIPT_MARK), (unmapped, _LIGATURE)):
-            words = (lost.sub("", word) for word in question.split() if lost.search(word))
-            if among and (term := " ".join(words).strip()):
-                best += await ask(ChoosePages(self._deadline, among, term, _PAGES_IN_DOUBT, 0))
-        return list(dict.fromkeys(best))
-
-    async def for_find(self, window_chars: int) -> PdfText:
-        """All the pages. Those that may hold the phrase are laid out, as far as time allows."""
-        source, reader = self._source, self._reader
-        skims = tuple(map(reader.best_copy, reader.unread(self.numbers)))
-        job = LookForPhrase(self._deadline, skims, source.reading.find)
-        plain, likely, unlikely = await self._system.extract.ask(job)
-        possible = sorted({*plain, *likely, *await self._without_ligatures(skims)})
-        possible += sorted(set(unlikely).difference(possible))
-        if not source.reading.resume:
-            source.reading = replace(source.reading, resume=f"{self.numbers[0]}_0")
-        # Any other cursor counts the matches from the top, so none may be added before it.
-        if place := PLACE.fullmatch(source.reading.resume):
-            await reader.read_these(sorted(possible, key=lambda number: number < int(place[1])))
-        pdf = await self._with_matches_laid_out(Budget(window_chars))
-        if left := reader.unread(possible):
-            source.warnings.append(
-                f"There are at least {await self._sure_matches()} matches. Time ran out, so "
-                f"{len(left)} pages were searched only as plain text. Ask again to get further."
-            )
-        return pdf
-
-    async def _sure_matches(self) -> int:
-        """Those on the pages that are laid out."""
-        skimmed = set(self._reader.unread(self.numbers))
-        pages = [
-            PdfPage(n, "…") if n in skimmed else self._reader.best_copy(n) for n in self.numbers
-        ]
-        text = assemble(self.numbers, pages).text.content
-        job = Find(self._deadline, text, self._source.reading.find, Budget(1), "")
-        return (await self._system.extract.ask(job)).matches or 0
-
-    async def _without_ligatures(self, skims: Sequence[PdfPage]) -> list[int]:
-        """The pages that have the phrase less its ligatures, which their fonts may not name."""
-        phrase, count = _LIGATURE.subn("", self._source.reading.find)
-        unmapped = tuple(page for page in skims if page.problem == UNMAPPED_GLYPHS)
-        if not (count and unmapped):
+        await loader.read_these(numbers)
+        to_show = _marked_late(loader.best_copies(numbers), loader.unread(numbers))
+        shown = await self._read(to_show, Reading(focus=reading.focus), chars)
+        if not shown.reading.focus:  # only the skims had the words
             return []
-        found = await self._system.extract.ask(LookForPhrase(self._deadline, unmapped, phrase))
-        return found.plain + found.likely
+        if has_more:
+            self.warnings.append(f"`focus` and its cursor keep to the {len(best)} best pages.")
+        return to_show
 
-    async def _with_matches_laid_out(self, budget: Budget) -> PdfText:
+    async def for_find(self, reading: Reading, window_chars: int) -> list[PdfPage]:
+        """All the pages. Those that may hold the phrase are laid out, as far as time allows."""
+        loader = self.loader
+        skims = loader.best_copies(loader.unread(self.numbers))
+        possible = await self.system.extract.ask(ChoosePages(self.deadline, skims, reading))
+        # Any other cursor counts the matches from the top, so none may be added before it.
+        place = PAGE_PLACE.fullmatch(reading.resume)
+        if place:
+            await loader.read_these(sorted(possible, key=lambda number: number < int(place[1])))
+        pages = await self._with_matches_laid_out(reading, window_chars)
+        left = loader.unread(possible)
+        if left:
+            self.warnings.append(
+                f"There are at least {await self._sure_matches(reading.find)} matches. Time ran "
+                f"out, so {len(left)} pages were searched only as plain text. "
+                "Ask again to get further."
+            )
+        return pages
+
+    async def _sure_matches(self, phrase: str) -> int:
+        """Those on the pages that are laid out."""
+        skimmed = set(self.loader.unread(self.numbers))
+        pages = [
+            PdfPage(page.number, "…") if page.number in skimmed else page
+            for page in self.loader.best_copies(self.numbers)
+        ]
+        return (await self._find(pages, Reading(find=phrase), 1)).matches or 0
+
+    async def _with_matches_laid_out(self, reading: Reading, chars: int) -> list[PdfPage]:
         """Laying a page out may change its matches, and so which pages the reply shows."""
-        reading, reader = self._source.reading, self._reader
+        loader = self.loader
         while True:
-            pages = list(map(reader.best_copy, self.numbers))
-            pdf = assemble(self.numbers, pages)
-            text, resume = pdf.text.content, reading.resume
-            job = Find(self._deadline, text, reading.find, budget, resume, places=pdf.places)
-            try:
-                excerpt = await self._system.extract.ask(job)
-            except ValueError:
-                raise damaged_cursor() from None
-            shown = reader.unread([page.number for page in pdf.pages_in(excerpt.spans)])
-            await reader.read_these(shown)
-            if not shown or reader.unread(shown):  # all is laid out, or the time is up
-                pages = [_late(page) if page.number in shown else page for page in pages]
-                if not excerpt.matches and any(p.problem == UNMAPPED_GLYPHS for p in pages):
-                    self._source.warnings.append(_MAY_BE_HIDDEN)
-                return replace(pdf, pages=tuple(map(_without_doubt, pages)))
+            pages = loader.best_copies(self.numbers)
+            excerpt = await self._find(pages, reading, chars)
+            shown = pages_in(pages, paged_document(pages).main, excerpt.spans)
+            skimmed = loader.unread([page.number for page in shown])
+            await loader.read_these(skimmed)
+            if not skimmed or loader.unread(skimmed):  # all is laid out, or the time is up
+                break
+        marked = _marked_late(pages, skimmed)
+        if not excerpt.matches and any(page.problem == UNMAPPED_GLYPHS for page in marked):
+            self.warnings.append(_MAY_BE_HIDDEN)
+        return list(map(_without_doubt, marked))
 
-    def _to_show(self, number: int) -> PdfPage:
-        page = self._reader.best_copy(number)
-        return _late(page) if self._reader.unread([number]) else page
+    async def _find(self, pages: Sequence[PdfPage], reading: Reading, chars: int) -> Excerpt:
+        excerpt = (await self._read(pages, reading, chars)).excerpt
+        assert excerpt is not None
+        return excerpt
+
+    async def _read(self, pages: Sequence[PdfPage], reading: Reading, chars: int) -> Shown:
+        stored = Stored(replace(paged_document(pages), links=()))
+        return await self.system.extract.ask(Read(self.deadline, stored, reading, Budget(chars)))
 
 
-def _late(page: PdfPage) -> PdfPage:
-    return replace(page, problem=_NOT_LAID_OUT)
+def _marked_late(pages: Sequence[PdfPage], late: Sequence[int]) -> list[PdfPage]:
+    return [replace(page, problem=_NOT_LAID_OUT) if page.number in late else page for page in pages]
 
 
 def _without_doubt(page: PdfPage) -> PdfPage:
