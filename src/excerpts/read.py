@@ -26,7 +26,7 @@ _REMADE = "This view has changed since the cursor was made, so it restarts."
 
 def _show_linked(stored: Stored, shown: Shown) -> None:
     if shown.text.link_spots and stored.document.kind is not Kind.MARKDOWN:  # it has them inline
-        shown.text = inline_links(shown.text, shown.links)
+        shown.text = inline_links(shown.text, shown.links, shown.form is Form.PAGED)
 
 
 # The views whose text is made anew for each call. Each starts from the document's main text.

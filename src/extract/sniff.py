@@ -48,7 +48,9 @@ _HTML_TAG = re.compile(
 _JSON_START = re.compile(r"""\s*(?:\{\s*["}]|\[\s*(?:[-\d"\[\]{]|true|false|null))""")
 _JSON_NAME = re.compile(r"[^?#]*\.(?:json[cl]?|ndjson|geojson)(?:\.gz)?(?:[?#]|$)", re.IGNORECASE)
 _JSON_COMMENTS = re.compile(r"(?:\s|//[^\r\n]*|/\*.*?\*/)*+", re.DOTALL)
-_MARKDOWN_NAME = re.compile(r"[^?#]*\.(?:md|markdown|mdx)(?:\.gz)?(?:[?#]|$)", re.IGNORECASE)
+_MARKDOWN_NAME = re.compile(  # llms.txt is Markdown by its specification
+    r"[^?#]*(?:\.(?:md|markdown|mdx)|/llms(?:-\w+)?\.txt)(?:\.gz)?(?:[?#]|$)", re.IGNORECASE
+)
 _SOURCE_TYPE = re.compile(r"text/(?:x-|css)|.*(?:script|yaml|toml|/x-sh|/sql)")
 # Any file name with an extension, except those of prose and tables.
 _SOURCE_NAME = re.compile(

@@ -103,7 +103,7 @@ class Picture(NamedTuple):
     data: bytes
 
 
-# Values of `Document.warnings` that hold only for the main view. Stores hold these words.
+# How the `Document.warnings` start that hold only for the main view. Stores hold these words.
 LEFT_OUT_WARNING = "Text that may be content was left out. view: full has all of the page's text."
 THIN_WARNING = "The main part of the page is very short. view: full has all of its text."
 MAIN_VIEW_WARNINGS = (LEFT_OUT_WARNING, THIN_WARNING)

@@ -16,7 +16,7 @@ from odysseus_web_mcp.excerpts.json_places import json_outline, pointers_at, val
 from odysseus_web_mcp.excerpts.views.diff import diff
 from odysseus_web_mcp.excerpts.views.inline_links import inline_links, markdown_link
 from odysseus_web_mcp.messages.documents import Heading, Link, Text
-from odysseus_web_mcp.messages.excerpts import Budget, Places
+from odysseus_web_mcp.messages.excerpts import Budget, Form, Places
 from tests.excerpts.texts import budgets, pages, within
 
 ATOMS = [*"-0 \n[](`*_|#>=.\\e", "\u0301", "\u0316", "語", "1. ", "](", "ﷺ", "a b"]
@@ -53,7 +53,7 @@ def test_find_focus_and_diff_on_one_unit_repeated(unit, other, repeats):
     text = unit * (20_000 // len(unit))
     phrase, budget = (unit * repeats + other)[-1000:], Budget(500, 600)
     with quickly():
-        found = find_phrase(text + other, phrase, budget, places=Places("line"))
+        found = find_phrase(text + other, phrase, budget, places=Places("line"), form=Form.PLAIN)
         assert found.matches or Occurrences(text + other, phrase).near_miss()
         assert within(found.content, budget)
         assert within(find_phrase(text, phrase + "q", budget).content, budget)
@@ -100,7 +100,9 @@ def test_places_keep_to_the_budget_and_the_cursor_ends(text, budget, by):
 
 def test_a_text_cannot_forge_a_place():
     text = "[at #L99]\nneedle"
-    content = find_phrase(text, "needle", Budget(500), places=Places("line")).content
+    content = find_phrase(
+        text, "needle", Budget(500), places=Places("line"), form=Form.PLAIN
+    ).content
     assert content == "[at #L2]\n\\[at #L99]\nneedle"
 
 
@@ -119,7 +121,7 @@ def test_links_go_around_their_words_or_at_the_end_of_their_page():
     links = [Link("http://a.example/", "tide table"), Link("http://b.example/", "")]
     content = "[Page 1]\nSee the tide\ntable, or [x](http://evil.example/).\n\n[Page 2]\nEnd."
     text = Text(content, anchors={"2": content.index("[Page 2]")}, link_spots=((0, 0), (0, 1)))
-    linked = inline_links(text, links)
+    linked = inline_links(text, links, is_paged=True)
     assert linked.content == (
         "[Page 1]\nSee the [tide table](http://a.example/), or [x]\\(http://evil.example/). "
         "[link](http://b.example/)\n\n[Page 2]\nEnd."

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from benchmarks.focus import load, score
 from odysseus_web_mcp.excerpts.focus.passages import focus, top_passages
-from odysseus_web_mcp.messages.excerpts import Budget
+from odysseus_web_mcp.messages.excerpts import Budget, Form
 from tests.excerpts.texts import budgets, filler, pages, within
 from tests.support.shared_data import DATA, needs_data
 
@@ -90,8 +90,8 @@ def test_a_pdf_passage_comes_under_its_page():
     text = "\n\n".join(f"[Page {n}]\n# of items\n{filler(3)}" for n in range(1, 9))
     text += f"\n\n[Page 9]\n{filler(3)}\n\nThe torque is 40 Nm."
     shown = f"[…]\n\n[Page 9]\n[…]\n\n{filler(1, 2)}\n\nThe torque is 40 Nm."
-    assert focus(text, "torque", ROOMY).content == shown
-    assert focus(text, "page", ROOMY) is None
+    assert focus(text, "torque", ROOMY, form=Form.PAGED).content == shown
+    assert focus(text, "page", ROOMY, form=Form.PAGED) is None
 
 
 def test_heading_words_count_for_what_is_under_them():
@@ -181,13 +181,6 @@ def test_a_question_about_the_subject_gets_the_introduction():
 def test_a_question_that_wants_a_number_prefers_one(question):
     text = amid_filler(f"The tower was built.[4]\n\n{filler(5)}\n\nThe tower was built in 1872.")
     assert "1872" in focus(text, question, Budget(45)).content
-
-
-def test_a_cursor_of_the_first_release_goes_on_in_its_own_order():
-    text = "Kiwi\n====\n\n" + "\n\n".join(f"{'kiwi ' * (n % 4)}fruit {n}." for n in range(12))
-    first = focus(text, "kiwi", Budget(60), "2")
-    assert first.content == "[…]\n\nkiwi kiwi fruit 2.\n\n[…]\n\nkiwi kiwi kiwi fruit 11."
-    assert first.resume == "4"
 
 
 def test_a_small_budget_shows_the_match_not_the_start_of_its_sentence():

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from odysseus_web_mcp.excerpts.find.phrases import NO_MATCH, find_phrase
 from odysseus_web_mcp.excerpts.find.quotes import Occurrences
-from odysseus_web_mcp.messages.excerpts import Budget, Places
+from odysseus_web_mcp.messages.excerpts import Budget, Form, Places
 from tests.excerpts.texts import budgets, filler, pages, within
 
 ROOMY = Budget(2000)
@@ -109,7 +109,8 @@ def test_no_match_is_a_count_of_zero(phrase):
 )
 def test_a_match_comes_under_its_nearest_title_with_close_ones_merged(title):
     text = f"# Top\n\n{filler(9)}\n\n{title}\n\n{filler(9)}\n\nA needle, a needle.\n\n{filler(9)}"
-    excerpt = find_phrase(text, "needle", ROOMY)
+    form = Form.PAGED if title == "[Page 4]" else Form.MARKDOWN
+    excerpt = find_phrase(text, "needle", ROOMY, form=form)
     assert excerpt.matches == 2
     assert excerpt.content.startswith(f"[…]\n\n{title}\n\n[…]\n\nParagraph")
     assert excerpt.content.count("A needle, a needle.") == 1
@@ -159,7 +160,7 @@ def test_quote_marks_around_a_quote_are_not_required_of_the_page(phrase, text, c
 def test_a_match_in_a_pdf_has_its_page_heading_and_table_header():
     rows = "".join(f"| row {n} | {n * 7} |\n" for n in range(99))
     text = f"[Page 1]\nFirst.\n\n[Page 2]\n# Tides\n\nSee.\n\n| name | height |\n|---|---|\n{rows}"
-    lines = find_phrase(text, "row 80", Budget(2000)).content.splitlines()
+    lines = find_phrase(text, "row 80", Budget(2000), form=Form.PAGED).content.splitlines()
     assert {"[Page 2]", "# Tides", "| name | height |", "| row 80 | 560 |"} <= set(lines)
 
 
@@ -260,6 +261,8 @@ def test_a_comma_between_fields_joins_no_numbers(text, by):
 @pytest.mark.parametrize("separator", ",;\t")
 def test_a_match_in_a_csv_comes_under_its_own_tables_header(between, row, header, separator):
     text = "bird,count\n" + "Tern,12\n" * 70 + between + "".join(map(row.format, range(100, 200)))
-    excerpt = find_phrase(text.replace(",", separator), "170", ROOMY, places=Places("line"))
+    excerpt = find_phrase(
+        text.replace(",", separator), "170", ROOMY, places=Places("line"), form=Form.PLAIN
+    )
     lines = excerpt.content.replace(separator, ",").splitlines()
     assert [line for line in lines if line.startswith(("bird", "port"))] == [header]

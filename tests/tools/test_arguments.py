@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from odysseus_web_mcp.mcp_edge.schemas import FETCH, SEARCH, View
-from odysseus_web_mcp.messages.excerpts import Reading
+from odysseus_web_mcp.mcp_edge.schemas import FETCH, SEARCH
+from odysseus_web_mcp.messages.excerpts import Reading, View
 from odysseus_web_mcp.messages.failures import Code, Failure
 from odysseus_web_mcp.net.urls import parse_typed_url
 from odysseus_web_mcp.tools.fetch.arguments import parse_fetch

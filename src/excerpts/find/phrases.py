@@ -63,7 +63,8 @@ def _no_match(
     room = Budget(
         budget.chars - len(NO_MATCH), budget.json_bytes and budget.json_bytes - json_size(NO_MATCH)
     )
-    nearest = (near_miss or nearest_wording(text, phrase)) if room.chars >= len(NO_MATCH) else None
+    has_room = room.chars >= len(NO_MATCH)
+    nearest = (near_miss or nearest_wording(text, phrase, form)) if has_room else None
     if not nearest:
         return Excerpt("", (), matches=0)
     pieces, _ = _fitting_pieces(text, [nearest], room, places, form)
@@ -120,7 +121,7 @@ class _Contexts:
     def __init__(self, text: str, budget: Budget, form: Form, is_file: bool) -> None:
         self._text = text
         self._budget = budget
-        blocks = (is_file and csv_blocks(text)) or find_blocks(text, form)
+        blocks = (is_file and form is Form.PLAIN and csv_blocks(text)) or find_blocks(text, form)
         self._blocks = blocks or [Block(0, len(text), Shape.PROSE, ())]
         self._starts = [(block.wrapper or [block])[0][0] for block in self._blocks]
 

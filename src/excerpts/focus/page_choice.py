@@ -8,11 +8,12 @@ from typing import NamedTuple
 from odysseus_web_mcp.excerpts.find.quotes import Occurrences
 from odysseus_web_mcp.excerpts.focus.question import read_question
 from odysseus_web_mcp.excerpts.focus.ranking import rank
-from odysseus_web_mcp.excerpts.folding import UNSPACED, fold_each, fold_words
+from odysseus_web_mcp.excerpts.folding import fold_each, fold_words
 from odysseus_web_mcp.excerpts.views.pages import page_at, paged_document
 from odysseus_web_mcp.messages.documents import UNMAPPED_GLYPHS, PdfPage
 from odysseus_web_mcp.messages.excerpt_jobs import ChoosePages
 from odysseus_web_mcp.messages.excerpts import Form
+from odysseus_web_mcp.text.scripts import UNSPACED
 
 _WORD = re.compile(f"[{UNSPACED}]|[^\\s{UNSPACED}]+")
 _LOOSE_MARKS = re.compile("[ \u02b0-\u02ff]+")  # spaces, and accents that are drawn apart
@@ -72,11 +73,12 @@ def _pages_with_phrase(pages: Sequence[PdfPage], phrase: str) -> _Holders:
             parts = (part for word in words for part in _MAY_BE_UNMAPPED.split(word))
             if is_unmapped and all(part in letters for part in parts):
                 found.likely.append(page.number)
-        elif ("".join(words) in letters and Occurrences(page.text, phrase).count) or (
-            words and _may_follow(words, letters, page.text)
-        ):
+        elif "".join(words) in letters and Occurrences(page.text, phrase).count:
             found.likely.append(page.number)
-        elif words or is_unmapped:
+        elif words:
+            holders = found.likely if _may_follow(words, letters, page.text) else found.unlikely
+            holders.append(page.number)
+        elif is_unmapped:
             found.unlikely.append(page.number)
     return found
 

@@ -22,7 +22,7 @@ from odysseus_web_mcp.excerpts.views.windows import fits, json_size
 from odysseus_web_mcp.messages.excerpts import RANKING_VERSION, Budget, Excerpt, Form
 
 _MIN_SHARE_OF_BEST = 0.3  # for a passage in a search's reply, where there is little room
-# After the ranking's version: how many passages were shown, and how many characters of the next one.
+# The ranking's version, how many passages were shown, and how many characters of the next one.
 _RESUME = re.compile(RANKING_VERSION + r"([0-9]{1,9})(?:-([0-9]{1,9}))?")
 _WORD = re.compile(r"[^\s,，。、]{1,24}")
 _WORDS_BEFORE_BEST = 3

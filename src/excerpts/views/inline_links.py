@@ -43,7 +43,7 @@ def markdown_link(link: Link) -> str:
     return marks.link(link.text, link.url)
 
 
-def inline_links(text: Text, links: Sequence[Link]) -> Text:
+def inline_links(text: Text, links: Sequence[Link], is_paged: bool = False) -> Text:
     """The text with each link around its own words. Fenced code stays as it is.
 
     A PDF, and a page that an older release stored, records only where a link starts. Its words
@@ -51,7 +51,6 @@ def inline_links(text: Text, links: Sequence[Link]) -> Text:
     Such a link is left alone if its address is already written there.
     """
     content = text.content
-    is_paged = content.startswith("[Page ")
     fences = [(fence.start, fence.end) for fence in find_fences(content)]
     code, false_marks = _code_and_marks(content)
     edits: list[Edit] = []

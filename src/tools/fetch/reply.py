@@ -51,9 +51,11 @@ class PageReply:
             room = limit - size_of(shrink(fields, most_for_fields))
             return Budget(allowance.chars, room, limit // 5)
 
+        budget = guess_budget()
         if source.shown.reading.is_search:
-            await source.read(guess_budget())
-        budget = guess_budget()  # a search may have given way to a window, with a warning
+            await source.read(budget)
+            if not source.shown.reading.is_search:  # it gave way to a window, with other fields
+                budget = guess_budget()
         while True:
             excerpt = self._excerpt(budget)
             reply = shrink(self._fields(excerpt), most_for_fields)
@@ -104,7 +106,7 @@ class PageReply:
         source, shown = self._source, self._source.shown
         warnings = list(source.document.warnings)
         if shown.reading.find or shown.reading.view in (View.FULL, View.RAW):
-            warnings = [text for text in warnings if text not in MAIN_VIEW_WARNINGS]
+            warnings = [text for text in warnings if not text.startswith(MAIN_VIEW_WARNINGS)]
         warnings += [*source.fetched.warnings, *source.warnings, *shown.warnings]
         if source.pages:
             warnings += source.pages.page_warnings(shown.text, excerpt.spans)

@@ -11,7 +11,7 @@ from odysseus_web_mcp.extract.html.content.paywalls import is_teaser
 from odysseus_web_mcp.extract.html.content.shells import is_shell, lacks_scripted_part
 from odysseus_web_mcp.extract.html.meta.metadata import Metadata, is_marked_paid
 from odysseus_web_mcp.extract.html.walk.blocks import IMAGE, Layout
-from odysseus_web_mcp.messages.documents import Quality
+from odysseus_web_mcp.messages.documents import LEFT_OUT_WARNING, THIN_WARNING, Quality
 from odysseus_web_mcp.text.characters import weight
 
 _THIN_CHARS = 200
@@ -59,10 +59,8 @@ _TEASER_WARNING = (
 )
 _SCRIPT_WARNING = "A part of this page is filled in by a script, and is missing here."
 _NOT_FOUND_WARNING = "The site says that this page doesn't exist. Check the URL, or search for it."
-_LEFT_OUT_WARNING = "Text that may be content was left out. view: full has all of the page's text."
 _EMPTY_WARNING = "The page has no readable text. Try view: raw for its source, or another source."
 _EMBEDS_WARNING = "The text may be in a frame. view: links lists the embedded documents."
-_THIN_WARNING = "The main part of the page is very short. view: full has all of its text."
 
 
 @dataclass(frozen=True, slots=True)
@@ -168,8 +166,8 @@ def judge_amount(main: str, full: str, embeds: bool, left_out: float = 0) -> Ver
     has_more = len(full) > len(main) + _THIN_CHARS
     if weight(main[:_THIN_CHARS]) >= _THIN_CHARS:
         is_much = left_out > _MAX_LEFT_OUT and has_more
-        return Verdict(Quality.GOOD, _LEFT_OUT_WARNING if is_much else "")
-    advice = (_THIN_WARNING if has_more else "", _EMBEDS_WARNING if embeds else "")
+        return Verdict(Quality.GOOD, LEFT_OUT_WARNING if is_much else "")
+    advice = (THIN_WARNING if has_more else "", _EMBEDS_WARNING if embeds else "")
     return Verdict(Quality.THIN, " ".join(advice).strip())
 
 

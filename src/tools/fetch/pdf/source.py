@@ -185,7 +185,7 @@ class PagedSource:
         return pages
 
     def _keep_to(self, pages: list[PdfPage]) -> list[PdfPage]:
-        """If the time ran out, the reading keeps to these pages, so its cursor has the same text."""
+        """Out of time, the reading keeps to these pages, so that its cursor has the same text."""
         if len(pages) < len(self._numbers):
             self._out_of_time(len(pages), has_text=bool(pages))
             if self._reading.find:
