@@ -1,4 +1,8 @@
-"""The RenderActor: pages in a real browser, whose every connection passes the guard."""
+"""The RenderActor: pages in a real browser, whose every connection passes the guard.
+
+Two pages render side by side, and one that has had its turn gives way to one that waits. A browser
+that crashes or falls silent is replaced, and its pages get one more try, one at a time.
+"""
 
 from collections.abc import Awaitable, Callable
 from contextlib import suppress

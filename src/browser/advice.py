@@ -7,8 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from odysseus_web_mcp.messages.failures import Code, Failure
-from odysseus_web_mcp.messages.limits import MAX_REDIRECTS
+from odysseus_web_mcp.messages.failures import Code, Failure, too_many_redirects
 
 _NAMES_ON_PATH = (
     "chromium",
@@ -62,14 +61,6 @@ def installed_browsers(platform: str = sys.platform) -> list[str]:
 
 def unavailable(message: str) -> Failure:
     return Failure(Code.RENDER_UNAVAILABLE, message)
-
-
-def too_many_redirects(last_url: str) -> Failure:
-    return Failure(
-        Code.TOO_MANY_REDIRECTS,
-        f"More than {MAX_REDIRECTS} redirects, the last to {last_url[:200]}. "
-        "The site may loop: use another source.",
-    )
 
 
 def not_a_page(url: str) -> Failure:

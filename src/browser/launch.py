@@ -1,4 +1,8 @@
-"""Finding Chromium, and starting it with no way out but a page's own proxy."""
+"""Finding Chromium, and starting it with no way out but a page's own proxy.
+
+The first that starts in its sandbox is used: WEB_MCP_BROWSER_PATH alone if it is set, else
+Playwright's own, then those on PATH, then those in their usual places.
+"""
 
 import json
 import os

@@ -80,7 +80,8 @@ class BrowserLink:
     async def launched(self) -> Launched:
         """Waits for the launch. Raises Failure, or BrowserLost if `run` was cancelled first."""
         await self._launch_over.wait()
-        if failure := self._launch_failure:
+        failure = self._launch_failure
+        if failure:
             raise Failure(failure.code, failure.message)
         if self._launched is None:
             raise BrowserLost

@@ -1,4 +1,9 @@
-"""One page, from its URL to its settled DOM."""
+"""One page, from its URL to its settled DOM.
+
+A page that looks whole has its clocks moved on to its next timer, so a heartbeat costs little. It
+goes back to real time if a request follows, or if it posts to its own host, since the server's
+clock did not move. A script that never pauses is stopped, and what it had built is read.
+"""
 
 import asyncio
 import json
@@ -195,7 +200,8 @@ class _Visit:
         may_skip = self._may_skip and self._traffic.trail[-1].status == 200
         # After a post, the next timer may be there to give the server time for its job.
         is_busy = activity.requests or activity.has_ignored_open or self._traffic.has_posted
-        if may_skip and not is_busy and (seconds := settling.skip(sample)):
+        seconds = settling.skip(sample) if may_skip and not is_busy else 0
+        if seconds:
             await self._timers("skip", math.ceil(seconds * 1000))
 
     async def _timers(self, action: str, *values: object) -> Any:
@@ -266,7 +272,8 @@ class _Visit:
     def _result(self, html: bytes, shown_url: str, warning: str) -> Rendered:
         *redirects, last = self._traffic.trail
         warnings = [warning] if warning else []
-        if file_url := self._traffic.file_url:
+        file_url = self._traffic.file_url
+        if file_url:
             warnings.append(f"The page tried to open a file: {file_url[:300]}")
         # A script may have changed the address without loading anything.
         usable = shown_url.startswith(("http:", "https:")) and len(shown_url) <= MAX_URL_CHARS

@@ -1,4 +1,8 @@
-"""Follows a page's requests: where its top frame has been, and what it still waits for."""
+"""Follows a page's requests: where its top frame has been, and what it still waits for.
+
+It waits for data, scripts, style sheets, workers, and a WebSocket's first message. On a page that
+looks whole, a long poll or a `fetch` whose result no script takes gets only a moment.
+"""
 
 import math
 import re
@@ -9,9 +13,10 @@ from urllib.parse import urlsplit
 
 from playwright.async_api import Error, Frame, Page, Request, Response, WebSocket, Worker
 
-from odysseus_web_mcp.browser.advice import not_a_page, too_many_redirects
+from odysseus_web_mcp.browser.advice import not_a_page
 from odysseus_web_mcp.browser.messages import NavigationFailed
 from odysseus_web_mcp.messages.evidence import REDIRECT_STATUSES, Hop
+from odysseus_web_mcp.messages.failures import too_many_redirects
 from odysseus_web_mcp.messages.limits import MAX_REDIRECTS
 from odysseus_web_mcp.net.lifetimes import stated_lifetime_s
 

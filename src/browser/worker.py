@@ -25,8 +25,10 @@ def _listen(
 ) -> None:
     """In a thread, so that the server's end is noticed even if the event loop is stuck."""
     try:
-        while not isinstance(message := read_message(incoming), Quit):
+        message = read_message(incoming)
+        while not isinstance(message, Quit):
             loop.call_soon_threadsafe(inbox.put_nowait, message)
+            message = read_message(incoming)
     finally:
         os._exit(0)
 

@@ -41,7 +41,8 @@ async def run_command(settings: Settings, options: Namespace) -> int:
                 reply, as_text = await examine(system, options.offline), terminal.doctor_text
             case _:
                 reply, as_text = await _evidence(system, options), terminal.evidence_text
-    if picture := take_picture(reply):
+    picture = take_picture(reply)
+    if picture:
         _save_picture(*picture, options.output)
     return show(reply, as_text, options.json)
 

@@ -77,7 +77,8 @@ async def _store(system: System) -> Check:
     if inventory.problem:
         return Check("store", "fail", f"{folder}: {inventory.problem}.")
     summary = f"{folder}: {inventory.items} items, {inventory.size / MB:.1f} MB"
-    if aside := sorted(folder.glob("*.corrupt-*")):
+    aside = sorted(folder.glob("*.corrupt-*"))
+    if aside:
         advice = "Delete it if you don't want to recover it."
         return Check("store", "warn", f"{summary}. A corrupt store is at {aside[0].name}. {advice}")
     return Check("store", "ok", summary)
@@ -102,7 +103,8 @@ async def _browser(system: System) -> Check:
         launched = await link.launched()
     except Failure as failure:
         return Check("browser", "fail", failure.message)
-    if reason := launched.unsandboxed_because:
+    reason = launched.unsandboxed_because
+    if reason:
         detail = f"Chromium {launched.version} starts without its sandbox: {reason}."
         return Check("browser", "warn", f"{detail} See docs/INSTALL.md.")
     return Check("browser", "ok", f"Chromium {launched.version}, sandboxed")

@@ -81,13 +81,15 @@ def _codex_table(entry: dict[str, object]) -> str:
 
 
 def own_command() -> list[str]:
-    if launcher := os.environ.get("WEB_MCP_LAUNCHER"):
+    launcher = os.environ.get("WEB_MCP_LAUNCHER")
+    if launcher:
         return [launcher]
     # uvx runs us from a cache that may be cleared: name the source instead.
     uvx, source = shutil.which("uvx"), _installed_from()
     if uvx and source and any(part.startswith("archive-v") for part in Path(sys.prefix).parts):
         return [os.path.abspath(uvx), "--from", source, _PACKAGE]
-    if script := shutil.which(_PACKAGE, path=os.path.dirname(sys.executable)):
+    script = shutil.which(_PACKAGE, path=os.path.dirname(sys.executable))
+    if script:
         return [os.path.abspath(script)]
     return [sys.executable, "-P", "-m", "odysseus_web_mcp"]
 

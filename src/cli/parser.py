@@ -86,7 +86,8 @@ def _add_tool_flags(
 
 def _amount(text: str) -> float:
     with suppress(ValueError):
-        if math.isfinite(value := float(text)) and value >= 0:
+        value = float(text)
+        if math.isfinite(value) and value >= 0:
             return min(value, 1e9)
     raise argparse.ArgumentTypeError(f"takes a number from 0 up, not {text!r}")
 

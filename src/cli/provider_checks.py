@@ -53,7 +53,8 @@ async def _finding(
     system: System, config: ProviderConfig, answer: Answer | None, can_search: bool
 ) -> Finding:
     provider = PROVIDERS[config.name]
-    if setting := missing_setting(config):
+    setting = missing_setting(config)
+    if setting:
         return "skip", f"Optional: set {setting} to use it."
     is_keyless = provider.keyless_with(config) is not None
     keys = provider.key_settings[:1]
@@ -62,7 +63,8 @@ async def _finding(
         return "ok", f"it answered{how}; results: {len(answer.hits)}"
     way_out = f" A key in {keys[0]} has an allowance of its own." if is_keyless and keys else ""
     if answer is None or answer.outcome is Outcome.COOLING_DOWN:
-        if cool_down := await _cool_down(system, config):
+        cool_down = await _cool_down(system, config)
+        if cool_down:
             return "warn" if can_search else "fail", cool_down + way_out
         if answer is None:
             return "skip", f"It is set up{how}, but was not asked (--offline)."
@@ -79,7 +81,8 @@ async def _finding(
 async def _cool_down(system: System, config: ProviderConfig) -> str:
     file = CoolDownFile(system.settings, config)
     found, now = await trio.to_thread.run_sync(file.read), time.time()
-    if not (found and found.is_current(now) and (seconds := found.seconds_left(now))):
+    seconds = found.seconds_left(now) if found and found.is_current(now) else 0
+    if not (found and seconds):
         return ""
     left = f"{seconds:.0f} s" if seconds < 120 else f"{seconds / 60:.0f} min"
     cause = PAST_FAULTS.get(found.cause, "it failed")

@@ -22,18 +22,16 @@ class Sink:
         self._writer = threading.Thread(target=self._write, daemon=True)
         self._writer.start()
 
-    def msg(self, line: str) -> None:
+    def put(self, line: str) -> None:
         if self._lines.qsize() < _BACKLOG_LINES:
             self._lines.put(line)
-
-    debug = info = warning = error = critical = msg
 
     def close(self) -> None:
         self._lines.put(None)
         self._writer.join(_FLUSH_S)
 
     def _write(self) -> None:
-        while (line := self._lines.get()) is not None:
+        for line in iter(self._lines.get, None):
             with suppress(OSError):
                 os.write(2, line.encode() + b"\n")
 
@@ -47,7 +45,7 @@ class _JsonHandler(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         if record.name == LOGGER_NAME:
-            self._sink.msg(record.getMessage())
+            self._sink.put(record.getMessage())
             return
         # Another library's arguments may quote a request or a page, so only ours are filled in.
         is_ours = record.name.startswith(__name__.partition(".")[0])

@@ -47,7 +47,8 @@ class _Source:
         self._values = _given(environment)
         self._folders: dict[str, Path] = {}
         self.known = {"WEB_MCP_ENV_FILE", "WEB_MCP_LAUNCHER"}  # grows as settings are read
-        if env_file := self._values.get("WEB_MCP_ENV_FILE"):
+        env_file = self._values.get("WEB_MCP_ENV_FILE")
+        if env_file:
             try:
                 from_file = _given(read_env_file(Path(env_file)))
             except ValueError as error:
@@ -251,13 +252,15 @@ def _number(text: str) -> float:
 
 
 def _positive(text: str) -> float:
-    if not (value := _number(text)):
+    value = _number(text)
+    if not value:
         raise ValueError("must be more than 0")
     return value
 
 
 def _reply_bytes(text: str) -> int:
-    if (value := _number(text)) < _LEAST_REPLY_BYTES:
+    value = _number(text)
+    if value < _LEAST_REPLY_BYTES:
         raise ValueError(f"must be {_LEAST_REPLY_BYTES} or more, or a reply has no room for text")
     return int(value)
 

@@ -27,13 +27,17 @@ class Stdio:
 
     async def __aiter__(self) -> AsyncIterator[str]:
         partial: list[bytes] = []
-        while data := await self._read():
+        while True:
+            data = await self._read()
+            if not data:
+                break
             *lines, rest = data.split(b"\n")
             for line in lines:
                 yield b"".join([*partial, line]).decode("utf-8-sig", "replace")
                 partial.clear()
             partial.append(rest)
-        if last := b"".join(partial):
+        last = b"".join(partial)
+        if last:
             yield last.decode("utf-8-sig", "replace")
         self.closed.set()
 

@@ -3,6 +3,8 @@
 from enum import StrEnum
 from typing import Any
 
+from odysseus_web_mcp.messages.limits import MAX_REDIRECTS
+
 
 class Code(StrEnum):
     INVALID_ARGUMENT = "invalid_argument"
@@ -55,3 +57,11 @@ class Failure(Exception):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Failure, (self.code, self.message, self.http_status, self.evidence_id)
+
+
+def too_many_redirects(last_url: str) -> Failure:
+    return Failure(
+        Code.TOO_MANY_REDIRECTS,
+        f"More than {MAX_REDIRECTS} redirects, the last to {last_url[:200]}. "
+        "The site may loop: use another source.",
+    )

@@ -39,7 +39,8 @@ class PageProxy:
 
     def failure_for(self, url: Url) -> Failure | None:
         """Why a request for `url` got nowhere, if the cause lay here."""
-        if failure := self._failures.get((url.host, url.port)):
+        failure = self._failures.get((url.host, url.port))
+        if failure:
             return failure
         if self._limit_passed:
             message = f"The page went past the limit of {self._limit_passed}. Use another source."
@@ -149,8 +150,10 @@ class PageProxy:
         async with trio.open_nursery() as nursery:
             nursery.start_soon(send_request)
             with suppress(*_BROKEN):
-                while isinstance(reply := await site.next_event(), h11.InformationalResponse):
+                reply = await site.next_event()
+                while isinstance(reply, h11.InformationalResponse):
                     self._count(MAX_HEAD_BYTES)  # a site could send these for ever
+                    reply = await site.next_event()
                 if isinstance(reply, h11.Response):
                     headers = _end_to_end(reply.headers.raw_items())
                     await browser.send(h11.Response(status_code=reply.status_code, headers=headers))
@@ -158,9 +161,11 @@ class PageProxy:
             nursery.cancel_scope.cancel()
 
     async def _copy_body(self, source: Peer, sink: Peer) -> None:
-        while isinstance(event := await source.next_event(), h11.Data):
+        event = await source.next_event()
+        while isinstance(event, h11.Data):
             self._count(len(event.data))
             await sink.send(event)
+            event = await source.next_event()
         await sink.send(h11.EndOfMessage())
 
 

@@ -34,7 +34,8 @@ def missing_issuer_url(chain: Sequence[bytes]) -> str:
             return ""  # the chain is whole, and its root is not trusted
         for entry in top.extensions.get_extension_for_class(x509.AuthorityInformationAccess).value:
             is_issuer = entry.access_method == AuthorityInformationAccessOID.CA_ISSUERS
-            if is_issuer and (url := str(entry.access_location.value)).lower().startswith("http"):
+            url = str(entry.access_location.value)
+            if is_issuer and url.lower().startswith("http"):
                 return url
     return ""
 

@@ -117,7 +117,8 @@ class _Brotli:
 
     def feed(self, data: bytes) -> Iterator[bytes]:
         while not self.finished:
-            yield (piece := self._stream.process(data, output_buffer_limit=_PIECE))
+            piece = self._stream.process(data, output_buffer_limit=_PIECE)
+            yield piece
             data = b""
             if not piece and self._stream.can_accept_more_data():
                 return
@@ -159,7 +160,9 @@ class Decoder:
         known = [label for label in reversed(labels) if label in _LAYERS]
         if len(known) > _MAX_LAYERS:
             raise BadEncoding(f"it is compressed {len(known)} times over")
-        self._layers = [*(_LAYERS[label]() for label in known), *[_GzipFile()] * unpack_file]
+        self._layers = [_LAYERS[label]() for label in known]
+        if unpack_file:
+            self._layers.append(_GzipFile())
         self._inputs = [0] * len(self._layers)
 
     @property

@@ -74,7 +74,8 @@ class Dialer:
             raise Failure(failure.code, message) from None
 
     async def _checked_addresses(self, host: str) -> list[Address]:
-        if literal := as_address(host):
+        literal = as_address(host)
+        if literal:
             return [literal]
         if is_within(host, ("localhost",)):
             # Loopback by definition (RFC 6761), so allowing either address is enough.
@@ -89,7 +90,8 @@ class Dialer:
 
     async def _resolve(self, host: str) -> list[Address]:
         try:
-            if addresses := await self._network.resolve(host):
+            addresses = await self._network.resolve(host)
+            if addresses:
                 return addresses
             reason = "no address"
         except OSError as error:

@@ -10,7 +10,7 @@ from typing import TypeVar
 import trio
 
 from odysseus_web_mcp.messages.evidence import REDIRECT_STATUSES, Hop, Validators
-from odysseus_web_mcp.messages.failures import Code, Failure
+from odysseus_web_mcp.messages.failures import Code, Failure, too_many_redirects
 from odysseus_web_mcp.messages.http_dates import retry_after_s
 from odysseus_web_mcp.messages.limits import MAX_PDF_BYTES, MAX_REDIRECTS
 from odysseus_web_mcp.messages.settings import Settings
@@ -86,13 +86,13 @@ class Downloader:
             return await _send_with_retry(client, request, deadline)
 
         if len(redirects) > MAX_REDIRECTS:
-            raise _too_many_redirects(url)
+            raise too_many_redirects(url.href)
         got = await follow(url, partial(send, _ACCEPT), MAX_REDIRECTS, redirects)
         if got.response.status == 406 and not service:
             # From the first URL, which may have chosen its redirect by our Accept header.
             got = await follow(url, partial(send, _BROWSER_ACCEPT), MAX_REDIRECTS, redirects)
         if got.response.status in REDIRECT_STATUSES:
-            raise _too_many_redirects(redirect_target(got.url, got.response))
+            raise too_many_redirects(redirect_target(got.url, got.response).href)
         return got
 
     async def check(
@@ -156,14 +156,6 @@ async def _send_with_retry(client: Client, request: HttpRequest, deadline: float
         return response
     await trio.sleep(wait)
     return await client.send(request)
-
-
-def _too_many_redirects(last: Url) -> Failure:
-    return Failure(
-        Code.TOO_MANY_REDIRECTS,
-        f"More than {MAX_REDIRECTS} redirects, the last to {last.href[:200]}. "
-        "The site may loop: use another source.",
-    )
 
 
 def _robots_refusal(url: Url, reason: str) -> Failure:

@@ -27,13 +27,15 @@ class Guard:
         return None
 
     def check_domain(self, host: str) -> None:
-        if refusal := self.domain_refusal(host):
+        refusal = self.domain_refusal(host)
+        if refusal:
             raise _blocked(f"{refusal} Use another source, or ask the user to change that setting.")
 
     def check_host(self, host: str) -> None:
         """All that can be judged without a look-up."""
         self.check_domain(host)
-        if address := as_address(host):
+        address = as_address(host)
+        if address:
             self.check_addresses(host, [address])
         elif is_within(host, _LOCAL_SUFFIXES) and not self._policy.private_networks:
             self.check_unresolved(host)

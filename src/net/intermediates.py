@@ -51,7 +51,8 @@ class ChainCompletingClient(Client):
         await trio.to_thread.run_sync(import_module, "odysseus_web_mcp.net.certificates")
         from odysseus_web_mcp.net.certificates import missing_issuer_url, read_intermediates
 
-        if not (url := await trio.to_thread.run_sync(missing_issuer_url, chain)):
+        url = await trio.to_thread.run_sync(missing_issuer_url, chain)
+        if not url:
             return []
         reason = f"No answer came in {_DOWNLOAD_S:.0f} s."
         try:

@@ -61,10 +61,11 @@ class _Http1Stream(_Stream):
         self._normalizer = HeadNormalizer()
 
     async def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
-        while data := await super().read(max_bytes):
-            if normalized := self._normalizer.feed(data):
+        while True:
+            data = await super().read(max_bytes)
+            normalized = self._normalizer.feed(data) if data else b""
+            if normalized or not data:
                 return normalized
-        return b""
 
     async def write(self, buffer: bytes, timeout: float | None = None) -> None:
         self._normalizer = HeadNormalizer()  # what is read next is a new reply

@@ -32,7 +32,10 @@ class HeadNormalizer:
         searched = max(0, len(self._head) - 2)
         self._head += data
         output, lines = bytearray(), 0
-        while (status := _STATUS.match(self._head)) and not self._done:
+        while not self._done:
+            status = _STATUS.match(self._head)
+            if not status:
+                break
             end = _END.search(self._head, max(searched, status.end()))
             if end is None:
                 break
@@ -55,7 +58,8 @@ def _normalize(status: re.Match[bytes], rest: bytes) -> bytes:
     lines = [b"HTTP/%s %s" % (version, status[3])]
     lengths, is_chunked = [], False
     for line in _FOLD.sub(b" ", rest).splitlines()[1:]:
-        if field := _FIELD.fullmatch(line):
+        field = _FIELD.fullmatch(line)
+        if field:
             name, value = field[1].lower(), field[2].translate(_ODD_SPACES).strip()
             if name == b"transfer-encoding":
                 is_chunked |= b"chunked" in value.lower()

@@ -23,12 +23,15 @@ class Peer:
         self._http = h11.Connection(role, MAX_HEAD_BYTES)
 
     async def next_event(self) -> object:
-        while (event := self._http.next_event()) is h11.NEED_DATA:
+        while True:
+            event = self._http.next_event()
+            if event is not h11.NEED_DATA:
+                return event
             self._http.receive_data(bytes(await self.stream.receive_some()))
-        return event
 
     async def send(self, event: h11.Event) -> None:
-        if data := self._http.send(event):
+        data = self._http.send(event)
+        if data:
             await self.stream.send_all(data)
 
 
@@ -59,9 +62,11 @@ async def _connect(stream: trio.abc.Stream, proxy: Proxy, host: str, port: int) 
     headers = [("Host", authority), *proxy_headers(proxy).items()]
     peer = Peer(stream, h11.CLIENT)
     await peer.send(h11.Request(method="CONNECT", target=authority, headers=headers))
-    while not isinstance(event := await peer.next_event(), h11.Response):
-        if not isinstance(event, h11.InformationalResponse):
-            raise _Refused("it hung up")
+    event = await peer.next_event()
+    while isinstance(event, h11.InformationalResponse):
+        event = await peer.next_event()
+    if not isinstance(event, h11.Response):
+        raise _Refused("it hung up")
     if not 200 <= event.status_code < 300:
         raise _Refused(f"it answered HTTP {event.status_code}")
 
@@ -77,7 +82,8 @@ async def _socks5(stream: trio.abc.Stream, proxy: Proxy, host: str, port: int) -
             raise _Refused("it refused the user name or password")
     elif method != b"\x05\x00":
         raise _Refused("it wants a login, or is not a SOCKS5 proxy")
-    if address := as_address(host):
+    address = as_address(host)
+    if address:
         destination = (b"\x01" if address.version == 4 else b"\x04") + address.packed
     else:
         destination = b"\x03" + _length_prefixed(host)
@@ -98,7 +104,8 @@ def _length_prefixed(text: str) -> bytes:
 async def _receive_exactly(stream: trio.abc.Stream, count: int) -> bytes:
     data = b""
     while len(data) < count:
-        if not (more := await stream.receive_some(count - len(data))):
+        more = await stream.receive_some(count - len(data))
+        if not more:
             raise _Refused("it hung up")
         data += more
     return data

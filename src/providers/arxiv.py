@@ -1,4 +1,7 @@
-"""arXiv's Atom API."""
+"""arXiv's Atom API.
+
+406 and 503 are its rate limit. Its terms allow one request in 3 s, and one at a time.
+"""
 
 import re
 

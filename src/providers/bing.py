@@ -1,4 +1,7 @@
-"""Bing's page of web results."""
+"""Bing's page of web results.
+
+It sometimes answers only the first word, or another query: `ranking.relevance` catches that.
+"""
 
 from typing import TYPE_CHECKING
 
@@ -6,7 +9,13 @@ from odysseus_web_mcp.messages.search import Answer, Hit, ProviderReply, Provide
 from odysseus_web_mcp.providers.common import answers, query_text, requests
 from odysseus_web_mcp.providers.common.dates import DAY_S, result_date
 from odysseus_web_mcp.providers.common.languages import locale_of
-from odysseus_web_mcp.providers.common.result_pages import href_of, html_of, text_in, text_of
+from odysseus_web_mcp.providers.common.result_pages import (
+    href_of,
+    html_of,
+    remove_all,
+    text_in,
+    text_of,
+)
 from odysseus_web_mcp.providers.spec import Call, Pace, Provider
 from odysseus_web_mcp.text.tolerant import UnknownShape
 
@@ -48,23 +57,18 @@ def market_fields(query: Query) -> dict[str, str]:
     }
 
 
-def challenge_in(page: "LexborHTMLParser") -> Answer | None:
+def is_challenge(page: "LexborHTMLParser") -> bool:
     # Elements, not words: ordinary pages mention "turnstile" too.
-    asks = page.css_first("div.captcha, #turnstile-widget, .cf-turnstile, #b_captcha")
-    return answers.blocked("it asked for a CAPTCHA") if asks else None
+    return bool(page.css_first("div.captcha, #turnstile-widget, .cf-turnstile, #b_captcha"))
 
 
 def parse(call: Call, reply: ProviderReply) -> Answer:
     page = html_of(reply.body)
-    while extra := page.css_first(".b_ad, .algoSlug_icon"):
-        extra.decompose()
-    hits = [
-        _hit(result, link, call.now)
-        for result in page.css(".b_algo")
-        if (link := result.css_first("h2 a, a:has(h2)"))
-    ]
-    if not hits and (challenge := challenge_in(page)):
-        return challenge
+    remove_all(page, ".b_ad, .algoSlug_icon")
+    results = ((result, result.css_first("h2 a, a:has(h2)")) for result in page.css(".b_algo"))
+    hits = [_hit(result, link, call.now) for result, link in results if link]
+    if not hits and is_challenge(page):
+        return answers.CAPTCHA
     if reply.status != 200:
         return answers.failed(reply)
     if not hits and not page.css_first(".b_no"):

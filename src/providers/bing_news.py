@@ -32,8 +32,8 @@ def build(call: Call) -> ProviderRequest:
 
 
 def parse(call: Call, reply: ProviderReply) -> Answer:
-    if b"<rss" not in reply.body[:1000] and (challenge := bing.challenge_in(html_of(reply.body))):
-        return challenge
+    if b"<rss" not in reply.body[:1000] and bing.is_challenge(html_of(reply.body)):
+        return answers.CAPTCHA
     if reply.status != 200:
         return answers.failed(reply)
     channel = xml_of(reply.body, "rss").find("channel")

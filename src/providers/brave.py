@@ -1,11 +1,14 @@
-"""The Brave Search API."""
+"""The Brave Search API.
+
+A bad key is a 422. A refused language is dropped, and the search repeated.
+"""
 
 import re
 from dataclasses import replace
 
 from odysseus_web_mcp.messages.search import Answer, Hit, ProviderReply, ProviderRequest, Vertical
 from odysseus_web_mcp.providers.common import answers, query_text, requests
-from odysseus_web_mcp.providers.common.languages import Locale, locale_of
+from odysseus_web_mcp.providers.common.languages import locale_of
 from odysseus_web_mcp.providers.common.text import without_markup
 from odysseus_web_mcp.providers.spec import Call, Pace, Provider
 from odysseus_web_mcp.text.tolerant import Json
@@ -27,7 +30,7 @@ def build(call: Call) -> ProviderRequest:
     query = call.query
     news = query.vertical is Vertical.NEWS
     locale = locale_of("" if call.asks_as(requests.PLAIN) else query.language)
-    language = _language(locale)
+    language = locale.listed_in(_LANGUAGES)
     fields = {
         "q": query_text.for_web_engine(query, max_chars=400, max_words=50),
         "count": requests.result_count(query, 20),
@@ -42,12 +45,6 @@ def build(call: Call) -> ProviderRequest:
     return requests.get(
         url, fields, headers, requests.unapplied(query, Vertical.NEWS, language=language)
     )
-
-
-def _language(locale: Locale) -> str:
-    exceptions = {"ja": "jp", "pt": "pt-pt", "zh": "zh-hant" if locale.traditional else "zh-hans"}
-    spellings = (locale.tag.lower(), exceptions.get(locale.language, locale.language))
-    return next((spelling for spelling in spellings if spelling in _LANGUAGES.split()), "")
 
 
 def parse(call: Call, reply: ProviderReply) -> Answer:

@@ -1,4 +1,7 @@
-"""DuckDuckGo's pages for browsers without scripts: html, and lite when that can't be read."""
+"""DuckDuckGo's pages for browsers without scripts: html, and lite when that can't be read.
+
+A CAPTCHA or a 202 is `blocked`, and is never solved or retried.
+"""
 
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -7,7 +10,7 @@ from urllib.parse import urlencode
 from odysseus_web_mcp.messages.search import Answer, Hit, Outcome, ProviderReply, ProviderRequest
 from odysseus_web_mcp.providers.common import answers, query_text, requests
 from odysseus_web_mcp.providers.common.languages import Locale, locale_of
-from odysseus_web_mcp.providers.common.result_pages import href_of, html_of, text_of
+from odysseus_web_mcp.providers.common.result_pages import href_of, html_of, remove_all, text_of
 from odysseus_web_mcp.providers.spec import Call, Pace, Provider
 
 if TYPE_CHECKING:
@@ -16,6 +19,7 @@ if TYPE_CHECKING:
 NAME = "duckduckgo"
 _LITE = "once:lite"
 _MAX_QUERY_CHARS = 499
+_ADS = ".result--ad, .result-sponsored"
 _REFUSALS = (202, 403, 418, 429)
 # Country first. A language's first entry serves for the countries that have none of their own.
 _REGIONS = (
@@ -66,13 +70,11 @@ def parse(call: Call, reply: ProviderReply) -> Answer:
         return answers.failed(reply)
     page = html_of(reply.body)
     if page.css_first("#challenge-form, [class*=anomaly-modal], form[action*='anomaly.js']"):
-        return answers.blocked("it asked for a CAPTCHA")
+        return answers.CAPTCHA
     if reply.status != 200:
         return answers.failed(reply)
-    had_ads = False
-    while ad := page.css_first(".result--ad, .result-sponsored"):
-        ad.decompose()
-        had_ads = True
+    had_ads = bool(page.css_first(_ADS))
+    remove_all(page, _ADS)
     hits = _hits(page)
     if hits or page.css_first(".no-results, .result--no-result"):
         return answers.found(hits)

@@ -70,7 +70,8 @@ def _clean(hits: Iterable[Hit], call: Call) -> tuple[Hit, ...]:
     by_url: dict[str, Hit] = {}
     room = _MAX_URLS_CHARS
     for hit in islice(hits, _MAX_HITS):
-        if (url := destination(hit.url)) and url not in by_url:
+        url = destination(hit.url)
+        if url and url not in by_url:
             if len(url) > max(room, _ORDINARY_URL_CHARS):
                 continue
             room -= len(url)

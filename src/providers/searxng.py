@@ -61,16 +61,10 @@ def _from_json(data: Json) -> tuple[list[Hit], list[str]]:
 
 def _from_html(body: bytes) -> tuple[list[Hit], list[str]]:
     page = html_of(body)
-    hits = [
-        _hit(result, link)
-        for result in page.css(".result")
-        if (link := result.css_first("h3 a, h4 a"))
-    ]
-    failures = [
-        f"{text_in(row, '.engine-name')}: {reason}"
-        for row in page.css("tr")
-        if (reason := text_in(row, ".response-error"))
-    ]
+    results = ((result, result.css_first("h3 a, h4 a")) for result in page.css(".result"))
+    hits = [_hit(result, link) for result, link in results if link]
+    reasons = ((row, text_in(row, ".response-error")) for row in page.css("tr"))
+    failures = [f"{text_in(row, '.engine-name')}: {reason}" for row, reason in reasons if reason]
     if not (hits or failures or page.css_first("#urls .dialog-error-block, #urls .dialog-error")):
         raise UnknownShape("no results, and no notice that there are none")
     return hits, failures

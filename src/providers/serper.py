@@ -1,4 +1,7 @@
-"""Serper, an API over Google's results."""
+"""Serper, an API over Google's results.
+
+Spent credit is a 400. A search that is refused its operators or quotes is repeated without them.
+"""
 
 from odysseus_web_mcp.messages.search import Answer, ProviderReply, ProviderRequest, Vertical
 from odysseus_web_mcp.providers.common import answers, query_text, requests

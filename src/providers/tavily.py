@@ -1,4 +1,8 @@
-"""The Tavily search API, with a key or in its keyless mode."""
+"""The Tavily search API, with a key or in its keyless mode.
+
+432 and 433 are spent quota. After a 400 the search is repeated without its language and domain
+lists. The pace fits a development key's 100 a minute.
+"""
 
 from dataclasses import replace
 

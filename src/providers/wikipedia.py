@@ -68,7 +68,8 @@ def parse(call: Call, reply: ProviderReply) -> Answer:
     if reply.status != 200:
         return answers.failed(reply)
     data = Json.parse(reply.body)
-    if code := data["error"]["code"].string:
+    code = data["error"]["code"].string
+    if code:
         return _refusal(code, data["error"]["info"].string)
     origin, pages = _origin(call), data["query"].list_at("search")
     return answers.found_on_one_site(call, [_hit(origin, page) for page in pages])

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from odysseus_web_mcp.messages.search import Answer, Hit, ProviderReply, ProviderRequest, Vertical
 from odysseus_web_mcp.providers.common import answers, domains, mcp_call, query_text, requests
-from odysseus_web_mcp.providers.common.languages import Locale, locale_of
+from odysseus_web_mcp.providers.common.languages import locale_of
 from odysseus_web_mcp.providers.common.text import without_markup
 from odysseus_web_mcp.providers.spec import Call, Keyless, Pace, Provider
 from odysseus_web_mcp.text.tolerant import Json
@@ -31,20 +31,15 @@ def build(call: Call) -> ProviderRequest:
         "freshness": query.freshness,
         "exclude_domains": domains.whole_hosts(query.exclude_domains) if can_exclude else (),
     }
-    if (hosts := domains.hosts(query.include_domains)) != query.include_domains:
+    hosts = domains.hosts(query.include_domains)
+    if hosts != query.include_domains:
         arguments["count"] = 50  # the paths are filtered here
-    language = _language(locale_of(query.language))
+    language = locale_of(query.language).listed_in(_LANGUAGES.lower()).upper()
     options = requests.given({"include_domains": hosts, "language": language})
     url = requests.endpoint(call, "https://api.you.com", "/mcp?profile=free")
     lost = requests.unapplied(query, Vertical.NEWS, language=language)
     meta = {"com.you.com/search": options} if options else None
     return mcp_call.request(call, url, "you-search", arguments, lost, meta)
-
-
-def _language(locale: Locale) -> str:
-    exceptions = {"pt": "pt-pt", "zh": "zh-hant" if locale.traditional else "zh-hans"}
-    spellings = (locale.tag.upper(), exceptions.get(locale.language, locale.language).upper())
-    return next((spelling for spelling in spellings if spelling in _LANGUAGES.split()), "")
 
 
 def parse(call: Call, reply: ProviderReply) -> Answer:

@@ -63,13 +63,14 @@ def _read(page: Address, replies: Replies) -> Draft:
         ),
         posts=[_post(item, authors, solution) for item in items],
         next_page=next_page,
-        warnings=[warning] * (len(items) < total),
-        known_short=["posts"] * (len(items) < total),
+        warnings=[warning] if len(items) < total else [],
+        known_short=["posts"] if len(items) < total else [],
     )
 
 
 def _by_id(reply: Json) -> dict[int, Json]:
-    return {key: post for post in reply["post_stream"]["posts"] if (key := post["id"].number)}
+    posts = ((post["id"].number, post) for post in reply["post_stream"]["posts"])
+    return {key: post for key, post in posts if key}
 
 
 def _number(post: Json) -> int:
@@ -77,7 +78,8 @@ def _number(post: Json) -> int:
 
 
 def _linked_post(page: Address) -> int:
-    if paged := re.fullmatch("[1-9][0-9]{0,6}", page.query.get("page", "")):
+    paged = re.fullmatch("[1-9][0-9]{0,6}", page.query.get("page", ""))
+    if paged:
         return (int(paged[0]) - 1) * _CHUNK + 1
     return int(page["post"] or 1)
 

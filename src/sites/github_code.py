@@ -24,6 +24,7 @@ from odysseus_web_mcp.text.urls import web_url
 
 _MARKDOWN_NAMES = (".md", ".markdown", ".mdown", ".mdx")
 _MOST_ENTRIES = 1000  # the API lists no more
+_FOLDER_IS_CUT = f"GitHub lists only a folder's first {_MOST_ENTRIES:,} entries."
 _MOST_REF_PARTS = 4
 
 
@@ -88,7 +89,8 @@ def _folder(page: Address, replies: Replies) -> Draft:
     entries = sorted(listing, key=lambda entry: entry["type"].text != "dir")
     sections = [Section(f"<ul>{''.join(_entry(page, entry) for entry in entries)}</ul>")]
     names = [entry["name"].text for entry in entries if entry["type"].text == "file"]
-    if readmes := [name for name in names if re.fullmatch(r"(?i)readme(\.\w+)?", name)]:
+    readmes = [name for name in names if re.fullmatch(r"(?i)readme(\.\w+)?", name)]
+    if readmes:
         name = max(readmes, key=lambda name: name.lower().endswith(_MARKDOWN_NAMES))
         file = "/".join(filter(None, (contents, path, quote(name))))
         with replies.optional("parts of the README"):
@@ -97,7 +99,7 @@ def _folder(page: Address, replies: Replies) -> Draft:
     return Draft(
         unquote(f"{page['repository']}/{path}".rstrip("/") + f" at {ref}"),
         sections=sections,
-        warnings=[f"GitHub lists only a folder's first {_MOST_ENTRIES:,} entries."] * is_cut,
+        warnings=[_FOLDER_IS_CUT] if is_cut else [],
     )
 
 
@@ -114,7 +116,8 @@ def _entry(page: Address, entry: Json) -> str:
 def _gist(page: Address, replies: Replies) -> Draft:
     root = f"/gists/{page['id']}"
     item = replies.json(root + page["revision"], "files")
-    if not (sections := [_gist_file(file, replies) for file in item["files"]]):
+    sections = [_gist_file(file, replies) for file in item["files"]]
+    if not sections:
         raise Unavailable(NOT_UNDERSTOOD)
     comments = []
     if item["comments"]:
@@ -130,7 +133,7 @@ def _gist(page: Address, replies: Replies) -> Draft:
         markup=Markup.MARKDOWN,
         author=item["owner"]["login"].text or "unknown",
         published=item["created_at"].date,
-        warnings=["GitHub lists only some of this gist's files."] * bool(item["truncated"]),
+        warnings=["GitHub lists only some of this gist's files."] if item["truncated"] else [],
     )
 
 
@@ -138,7 +141,8 @@ def _gist_file(file: Json, replies: Replies) -> Section:
     name, text = file["filename"].text, file["content"].text
     if file["truncated"]:
         with replies.optional("parts of large files"):
-            if not (url := web_url(file["raw_url"].text)):
+            url = web_url(file["raw_url"].text)
+            if not url:
                 raise Unavailable(NOT_UNDERSTOOD)
             text = decode(replies.body(url))
     if not name.lower().endswith(_MARKDOWN_NAMES):

@@ -32,7 +32,8 @@ def _read(page: Address, replies: Replies) -> Draft:
         return found
 
     opening, sections, threads = post(item, "issue-"), [], []
-    if shows_diff := is_pull and bool(page["diff"]):
+    shows_diff = is_pull and bool(page["diff"])
+    if shows_diff:
         files = every(f"pulls/{number}/files", "files", item["changed_files"].number)
         if not files and "files" in replies.missing:
             raise replies.missing["files"]
@@ -58,7 +59,7 @@ def _read(page: Address, replies: Replies) -> Draft:
             "" if shows_diff else counted(item["comments"].number, "comment"),
         ),
         sections=sections,
-        posts=[opening] * (not shows_diff) + [each for thread in threads for each in thread],
+        posts=([] if shows_diff else [opening]) + [each for thread in threads for each in thread],
         markup=Markup.MARKDOWN,
         author=opening.author,
         published=opening.date,
@@ -70,7 +71,8 @@ def _read(page: Address, replies: Replies) -> Draft:
 def _state(item: Json) -> str:
     if item["merged"] or item["merged_at"]:
         return f"merged {item['merged_at'].date[:10]}"
-    if (state := item["state"].text) != "closed":
+    state = item["state"].text
+    if state != "closed":
         return f"{state}, draft" if item["draft"] else state
     reason = item["state_reason"].text.replace("_", " ")
     return f"closed {item['closed_at'].date[:10]}" + (reason and f" as {reason}")
@@ -99,8 +101,8 @@ def _reviews(reviews: Iterable[Json]) -> list[list[Post]]:
     """Without those that only group comments on the code."""
     return [
         [post(review, "pullrequestreview-", note=f"review: {state.lower().replace('_', ' ')}")]
-        for review in reviews
-        if (state := review["state"].text) != "PENDING" and (review["body"] or state != "COMMENTED")
+        for review, state in ((review, review["state"].text) for review in reviews)
+        if state != "PENDING" and (review["body"] or state != "COMMENTED")
     ]
 
 
@@ -110,10 +112,12 @@ def _review_threads(comments: Iterable[Json]) -> list[list[Post]]:
     by_id: dict[int | None, list[Post]] = {}
     for comment in sorted(comments, key=lambda comment: comment["created_at"].date):
         parent = comment["in_reply_to_id"].number
-        if parent and (thread := by_id.get(parent)):
+        thread = by_id.get(parent) if parent else None
+        if thread:
             thread.append(replace(post(comment, "discussion_r", "r"), depth=1))
         else:
-            threads.append(thread := [_comment_on_code(comment)])
+            thread = [_comment_on_code(comment)]
+            threads.append(thread)
         by_id[comment["id"].number] = thread
     return threads
 
@@ -122,7 +126,8 @@ def _comment_on_code(comment: Json) -> Post:
     line = comment["line"].number or comment["original_line"].number
     place = f"on {comment['path'].text}" + (f" line {line}" if line else "")
     first = post(comment, "discussion_r", "r", note=place)
-    if hunk := "\n".join(comment["diff_hunk"].text.splitlines()[-_HUNK_LINES:]):
+    hunk = "\n".join(comment["diff_hunk"].text.splitlines()[-_HUNK_LINES:])
+    if hunk:
         return replace(first, body=Text(f"{fenced(hunk, 'diff')}\n\n{first.body.content}"))
     return first
 

@@ -1,4 +1,7 @@
-"""Hacker News: a story or a comment with all its replies, from one request to Algolia."""
+"""Hacker News: a story or a comment with all its replies, from one request to Algolia.
+
+The replies are not in the site's ranked order.
+"""
 
 import re
 

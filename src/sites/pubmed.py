@@ -28,7 +28,8 @@ def _read(page: Address, replies: Replies) -> Draft:
     def first(*paths: str) -> str:
         return next((text for path in paths for text in texts(path) if text), "")
 
-    if not (title := first("ArticleTitle", "VernacularTitle", "BookTitle")):
+    title = first("ArticleTitle", "VernacularTitle", "BookTitle")
+    if not title:
         raise Unavailable("it has no such article", not_found=True)
     authors = [
         " ".join(filter(None, map(author.findtext, ("ForeName", "LastName", "CollectiveName"))))

@@ -31,11 +31,13 @@ APIS = {route.api.name: route.api for route in ROUTES if route.api.origin}
 
 
 def find_route(url: str) -> tuple[Route, Address] | None:
-    if (parsed := parse_web_url(url)) is None:
+    parsed = parse_web_url(url)
+    if parsed is None:
         return None
     place = parsed.host.removeprefix("www.").rstrip(".") + parsed.pathname.rstrip("/")
     for route in ROUTES:
-        if found := re.fullmatch(route.pattern, place, re.ASCII):
+        found = re.fullmatch(route.pattern, place, re.ASCII)
+        if found:
             query = dict(parse_qsl(parsed.search[1:]))
             address = Address(url, parsed.origin, found.groupdict(""), query, parsed.hash[1:])
             if route.applies(address):

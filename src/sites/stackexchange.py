@@ -1,4 +1,7 @@
-"""Stack Overflow and the other Stack Exchange sites: a question, its answers and their comments."""
+"""Stack Overflow and the other Stack Exchange sites: a question, its answers and their comments.
+
+Answers go by score, after any that the URL links to.
+"""
 
 import itertools
 import re
@@ -91,8 +94,8 @@ def _read(page: Address, replies: Replies) -> Draft:
             for name, post in posts
             for each in (post, *sorted(comments.pop(name, []), key=lambda comment: comment.date))
         ],
-        warnings=[f"This has {len(answers)} of the {total} answers."] * is_short,
-        known_short=["answers"] * is_short,
+        warnings=[f"This has {len(answers)} of the {total} answers."] if is_short else [],
+        known_short=["answers"] if is_short else [],
     )
 
 

@@ -60,7 +60,8 @@ class Disk:
         return []
 
     def close(self) -> None:
-        if tables := self._tables:
+        tables = self._tables
+        if tables:
             self._set_short_wait(True)
             self._tables = None
             if tables.unsaved_uses:
@@ -81,7 +82,8 @@ class Disk:
                 if not self._is_damage(error):
                     raise
             self._disconnect()
-            if aside := files.move_aside(self.path, self._identity):
+            aside = files.move_aside(self.path, self._identity)
+            if aside:
                 log.warning("The evidence store was corrupt, and has been moved to %s", aside)
             return operation(self._open())
         except (sqlite3.Error, OSError, NewerFormat, TooBig, DamagedRecord) as error:

@@ -9,7 +9,6 @@ from collections import OrderedDict
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -25,7 +24,7 @@ from odysseus_web_mcp.messages.evidence import (
 )
 from odysseus_web_mcp.messages.failures import Code, Failure
 from odysseus_web_mcp.messages.limits import MB
-from odysseus_web_mcp.store import files, records, repairs
+from odysseus_web_mcp.store import files, records
 from odysseus_web_mcp.store.disk import Disk, StoreUnavailable
 from odysseus_web_mcp.store.tables import Tables, log_bytes
 
@@ -117,12 +116,14 @@ class EvidenceStore:
         try:
             return self._find(body)
         except Failure:
-            self._repair(repairs.drop_from_cache, evidence_id)
+            self._repair(Tables.drop_from_cache, evidence_id)
             raise
 
     def look_up(self, key: str, quickly: bool = False) -> CacheEntry | None:
         def entry(tables: Tables) -> CacheEntry | None:
-            if (row := tables.cache_row(key)) and (kept := self._load(tables, row.id, quickly)):
+            row = tables.cache_row(key)
+            kept = self._load(tables, row.id, quickly) if row else None
+            if row and kept:
                 age_s = self._now() - row.checked_at
                 # A clock that was set back must not keep a page fresh.
                 return CacheEntry(kept, row.validators, age_s if age_s >= 0 else float("inf"))
@@ -164,7 +165,8 @@ class EvidenceStore:
                 damaged.append(evidence_id)
                 return {}
 
-        if blobs := [(p.number, records.compress(records.encode_pdf_page(p))) for p in pages]:
+        blobs = [(p.number, records.compress(records.encode_pdf_page(p))) for p in pages]
+        if blobs:
             if self._in_memory:
                 self._in_memory.add_pdf_pages(evidence_id, blobs)
             # If this fails the pages can be read again, from the stored file.
@@ -172,7 +174,7 @@ class EvidenceStore:
                 self._disk.write(lambda tables: tables.add_pdf_pages(evidence_id, blobs))
         known = self._find(stored)
         if damaged:
-            self._repair(repairs.drop_pdf_pages, evidence_id)
+            self._repair(Tables.drop_pdf_pages, evidence_id)
         return {page.number: page for page in pages} | known
 
     def inventory(self, limit: int) -> Inventory:
@@ -198,19 +200,22 @@ class EvidenceStore:
         if self._in_memory:
             self._in_memory.db.close()
 
-    def _repair(self, repair: Callable[[str, Tables], None], evidence_id: str) -> None:
+    def _repair(self, repair: Callable[[Tables, str], None], evidence_id: str) -> None:
+        """Drops what leads to a damaged blob, so that it is made anew and the fault ends."""
         with suppress(StoreUnavailable):
-            self._disk.write(partial(repair, evidence_id))
+            self._disk.write(lambda tables: repair(tables, evidence_id))
 
     def _load(self, tables: Tables, evidence_id: str, quickly: bool) -> Kept | None:
         # Always ask the database: another server may have evicted what we hold decoded.
-        if (fetched_at := tables.fetched_at(evidence_id)) is None:
+        fetched_at = tables.fetched_at(evidence_id)
+        if fetched_at is None:
             return None
         if evidence_id in self._decoded:
             self._decoded.move_to_end(evidence_id)
-        elif (blob := tables.record(evidence_id)) is None:
-            return None
         else:
+            blob = tables.record(evidence_id)
+            if blob is None:
+                return None
             record = records.decompress(blob)
             if quickly and len(record) > records.LARGE_BYTES:
                 raise LargeRecord(evidence_id, record)
@@ -222,13 +227,16 @@ class EvidenceStore:
     def _find(self, query: Callable[[Tables], Result | None]) -> Result:
         reason = "it is unknown, or was evicted; fetch the URL again"
         try:
-            if (found := self._disk.read(query)) is not None:
+            found = self._disk.read(query)
+            if found is not None:
                 return found
-            if aside := self._disk.set_aside():
+            aside = self._disk.set_aside()
+            if aside:
                 reason += f" (or it was in the corrupt store that was moved to {aside[-1].name})"
         except StoreUnavailable as unavailable:
             reason = str(unavailable)
-        if self._in_memory and (found := query(self._in_memory)) is not None:
+        found = query(self._in_memory) if self._in_memory else None
+        if found is not None:
             return found
         raise Failure(Code.EVIDENCE_NOT_FOUND, f"That evidence can't be opened: {reason}.")
 

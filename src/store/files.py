@@ -90,7 +90,8 @@ def move_aside(path: Path, corrupt: Identity) -> Path | None:
         stamp = time.strftime("%Y%m%dT%H%M%SZ", time.gmtime())
         aside = path.with_name(f"{path.name}.corrupt-{stamp}-{os.urandom(2).hex()}")
         for suffix in ("-wal", "-shm", ""):
-            if (part := path.with_name(path.name + suffix)).exists():
+            part = path.with_name(path.name + suffix)
+            if part.exists():
                 part.rename(aside.with_name(aside.name + suffix))
         return aside
 

@@ -118,8 +118,17 @@ class Tables:
         if self.cache_row(key) is None:
             return
         with self._writing():
-            if row := self.cache_row(key):
+            row = self.cache_row(key)
+            if row:
                 self._set_cache_row(key, row.id, now, validators)
+
+    def drop_from_cache(self, evidence_id: str) -> None:
+        with transaction(self.db):
+            self.db.execute("DELETE FROM cache WHERE id = ?", (evidence_id,))
+
+    def drop_pdf_pages(self, evidence_id: str) -> None:
+        with transaction(self.db):
+            self.db.execute("DELETE FROM pdf_pages WHERE id = ?", (evidence_id,))
 
     def save_uses(self) -> None:
         if self.unsaved_uses:

@@ -42,7 +42,8 @@ def escape_invisible(text: str, keep: str = "") -> str:
 
 def _replace_invisible(text: str, keep: str, replace: Callable[[str], str]) -> str:
     def replace_run(run: re.Match[str]) -> str:
-        needed = found[0] if (found := _NEEDED.match(text, run.start())) else ""
+        found = _NEEDED.match(text, run.start())
+        needed = found[0] if found else ""
         return needed + "".join(c if c in keep else replace(c) for c in run[0][len(needed) :])
 
     return _invisible_runs(keep).sub(replace_run, text)

@@ -25,7 +25,8 @@ _ZERO_DAYS = ((1601, 1, 1), (1753, 1, 1), (1899, 12, 30), (1904, 1, 1), _UNIX_ZE
 def iso_date(value: str) -> str:
     """The day or moment that `value` is or holds. Empty if there is none, or it is ambiguous."""
     value = value.strip()[:80]
-    if pdf := _PDF_DATE.match(value):
+    pdf = _PDF_DATE.match(value)
+    if pdf:
         year, month, day, clock, zone, minutes = pdf.groups("")
         value = f"{year}-{month}-{day}"
         if clock:
@@ -66,7 +67,8 @@ def _parse_email_date(text: str) -> datetime:
 
 def _calendar_date(text: str, anywhere: bool) -> date | None:
     for pattern in _CALENDAR_DATES:
-        if found := (pattern.search if anywhere else pattern.fullmatch)(text.lower()):
+        found = (pattern.search if anywhere else pattern.fullmatch)(text.lower())
+        if found:
             month = found["month"]
             number = int(month) if month.isdigit() else _MONTHS.index(month) + 1
             with suppress(ValueError):

@@ -10,7 +10,7 @@ _NOT_A_WORD = re.compile(r"[^\w -]")
 def slug(heading: str) -> str:
     """The fragment that GitHub would give it."""
     # Vowel signs are not \w, but Thai and Hindi words need them.
-    kept = _NOT_A_WORD.sub(lambda m: m[0] * (unicodedata.category(m[0])[0] == "M"), heading)
+    kept = _NOT_A_WORD.sub(lambda m: m[0] if unicodedata.category(m[0])[0] == "M" else "", heading)
     return kept.lower().replace(" ", "-") or "section"
 
 

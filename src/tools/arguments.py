@@ -95,7 +95,8 @@ class Arguments:
         if not self.given(name):
             return None
         with suppress(ValueError):
-            if (number := float(str(self._values[name]))).is_integer() and low <= number <= high:
+            number = float(str(self._values[name]))
+            if number.is_integer() and low <= number <= high:
                 return int(number)
         raise self._refusal(name, takes)
 

@@ -84,7 +84,8 @@ class FetchActor:
                 raise with_advice(failure, archive_advice(url)) from None
             raise
         is_gone = fetched.kept.evidence.document.quality is Quality.NOT_FOUND
-        if is_gone and (advice := archive_advice(url)):
+        advice = archive_advice(url) if is_gone else ""
+        if advice:
             return replace(fetched, warnings=(*fetched.warnings, advice))
         return fetched
 
@@ -105,7 +106,8 @@ class FetchActor:
                 raise with_advice(refusal, second) from None
             return second
         document = static.kept.evidence.document
-        if not (reason := _why_render(document, url)):
+        reason = _why_render(document, url)
+        if not reason:
             return static
         second = not_a_page or await self._try_browser(url, request, document.quality)
         if isinstance(second, str):

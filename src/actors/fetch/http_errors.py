@@ -32,7 +32,8 @@ def http_error(url: str, response: HttpResponse, page: Document | None) -> Failu
     message = f"{host_of(url)} answered HTTP {status}{_PHRASES.get(status, '')}. "
     message += _advice(response, is_bot_check or bool(page and page.quality is Quality.BLOCKED))
     text = page and (page.main.content or (page.full or page.main).content or page.title)
-    if text and (words := " ".join(text[: 4 * _EXTRACT_CHARS].split())):
+    words = " ".join(text[: 4 * _EXTRACT_CHARS].split()) if text else ""
+    if words:
         message += _EXTRACT_MARK + words[:_EXTRACT_CHARS]
     return (BotCheck if is_bot_check else Failure)(Code.HTTP_ERROR, message, status)
 
@@ -73,7 +74,8 @@ def _is_bot_check(response: HttpResponse, page: Document | None) -> bool:
 def _advice(response: HttpResponse, is_blocked: bool) -> str:
     status = response.status
     temporary = status in PASSING_STATUSES
-    if temporary and (wait := retry_after_s(response.headers.get("retry-after", ""), time.time())):
+    wait = retry_after_s(response.headers.get("retry-after", ""), time.time())
+    if temporary and wait:
         return f"Try again in {wait:.0f} s."
     if is_blocked:
         return "It is behind a bot check or a login: use another source."

@@ -85,7 +85,10 @@ class PageLoader:
             return Page(evidence, response, lifetime_s)
 
         page = await get(url, (), math.inf)
-        while isinstance(page, Page) and (target := _refresh_target(page.evidence)):
+        while isinstance(page, Page):
+            target = _refresh_target(page.evidence)
+            if not target:
+                break
             last = page
             here = Hop(parse_url(last.evidence.final_url).href, last.response.status)
             lifetime_s = min(last.lifetime_s, stated_lifetime_s(last.response.headers))

@@ -82,7 +82,8 @@ class SiteApis:
                 raise Unavailable(f"{failure.code}, {cause}") from None
             response = got.response
             if got.url.origin == service.origin:
-                if seconds := self._stated_wait(response):
+                seconds = self._stated_wait(response)
+                if seconds:
                     await self.pause(api, page, request, Pause(seconds))
                     if response.status in _REFUSALS:
                         raise self._spent(api, seconds)
@@ -131,8 +132,8 @@ class SiteApis:
 
     def _stated_wait(self, response: HttpResponse) -> float:
         headers, now = response.headers, self._now()
-        is_refusal = response.status in _REFUSALS
-        if is_refusal and (wait := retry_after_s(headers.get("retry-after", ""), now)) is not None:
+        wait = retry_after_s(headers.get("retry-after", ""), now)
+        if response.status in _REFUSALS and wait is not None:
             return wait
         reset = re.fullmatch(r"[0-9]{1,12}(\.[0-9]*)?", headers.get("x-ratelimit-reset", ""))
         is_last = re.fullmatch(r"0(\.0*)?", headers.get("x-ratelimit-remaining", ""))

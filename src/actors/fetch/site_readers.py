@@ -1,4 +1,9 @@
-"""Fetches for the site readers, and falls back on the page itself when one fails."""
+"""Fetches for the site readers, and falls back on the page itself when one fails.
+
+A reader that reaches a limit gives what it has read. One that fails, or has no reply after 60% of
+the time, gives way to the page, which is then not cached. A redirect to a reader's site is read
+too.
+"""
 
 import math
 import re

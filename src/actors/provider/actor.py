@@ -81,9 +81,13 @@ class ProviderActor:
     async def _handle(self, request: Search) -> Answer:
         if self._shared:
             await self._shared.refresh()
-        while (refusal := self._refusal(request)) is None:
+        while True:
+            refusal = self._refusal(request)
+            if refusal:
+                return refusal
             now = trio.current_time()
-            if (turn := self._bucket.next_turn(now)) > now:
+            turn = self._bucket.next_turn(now)
+            if turn > now:
                 await trio.sleep_until(turn)
             elif self._in_flight >= self._max_in_flight or self._awaits_probe():
                 await self._one_finished.wait()
@@ -92,7 +96,6 @@ class ProviderActor:
                     async with self._turn_among_servers():
                         self._bucket.take(trio.current_time())
                         return await self._ask_and_record(request)
-        return refusal
 
     def _turn_among_servers(self) -> AbstractAsyncContextManager[None]:
         """A limit of one request in flight is per address, so it binds all of a user's servers."""
@@ -127,7 +130,8 @@ class ProviderActor:
             return Answer(Outcome.COOLING_DOWN, detail="until its probe has been answered")
         # Wait long for the rate limit only when there is nobody else to ask.
         latest = request.deadline - HEDGE_AFTER_S if request.last_resort else now + HEDGE_AFTER_S
-        if (turn := self._bucket.next_turn(now)) > max(now, latest):
+        turn = self._bucket.next_turn(now)
+        if turn > max(now, latest):
             detail = f"its request limit allows the next search in {math.ceil(turn - now)} s"
             return Answer(Outcome.COOLING_DOWN, detail=detail)
         return None

@@ -94,7 +94,8 @@ def _fitting_pieces(
     names = name_places(text, [start for start, _ in spans], places) if places else []
     if names:
         pieces = _labelled(text, pieces, spans, names)
-    if count := count_fitting(text, pieces, budget):
+    count = count_fitting(text, pieces, budget)
+    if count:
         return pieces[:count], count
     return [contexts.fitting_context(spans[0], tuple(names[:1]))], 1
 
@@ -108,8 +109,9 @@ def _labelled(text: str, pieces: list[Piece], matches: list[Span], names: list[s
         if piece.start >= shown_to:
             starts = [start for start, _ in piece.frame if start >= shown_to]
             label_at = min([piece.start, *starts]) if is_new else label_at
-        elif is_new and (line := text.rfind("\n", previous_end, match[0]) + 1):
-            label_at = line
+        elif is_new:
+            line_start = text.rfind("\n", previous_end, match[0]) + 1
+            label_at = line_start or label_at
         labelled.append(piece._replace(places=(name,), label_at=label_at) if is_new else piece)
         shown_to, previous_end = max(shown_to, piece.end), match[1]
     return labelled
@@ -183,7 +185,8 @@ class _Contexts:
         if start - reach <= floor:
             return floor
         for pattern in _BREAKS if shape is Shape.PROSE else _LINE_BREAKS:
-            if found := pattern.search(self._text, start - reach, start):
+            found = pattern.search(self._text, start - reach, start)
+            if found:
                 return found.end()
         return cluster_start(self._text, start - reach, floor)
 
@@ -191,6 +194,7 @@ class _Contexts:
         if end + reach >= ceiling:
             return ceiling
         for pattern in _BREAKS if shape is Shape.PROSE else _LINE_BREAKS:
-            if stops := list(pattern.finditer(self._text, end, end + reach)):
+            stops = list(pattern.finditer(self._text, end, end + reach))
+            if stops:
                 return trim_end(self._text, end, stops[-1].end())
         return cluster_start(self._text, end + reach, end - 1)

@@ -40,20 +40,22 @@ def blocked(how: str) -> Answer:
     return Answer(Outcome.BLOCKED, detail=f"{how}: {advice}")
 
 
+CAPTCHA = blocked("it asked for a CAPTCHA")
+
+
 def bad_key(settings: tuple[str, ...], said: str) -> Answer:
     return Answer(
         Outcome.UNAUTHORIZED, detail=_quoting(f"the key was refused: check {settings[0]}", said)
     )
 
 
-def spent_quota(said: str = "", wait_s: float | None = None) -> Answer:
-    detail = _quoting("the quota is spent: wait for it to renew, or raise it", said)
+def spent_quota(wait_s: float | None = None) -> Answer:
+    detail = "the quota is spent: wait for it to renew, or raise it"
     return Answer(Outcome.RATE_LIMITED, detail=detail, wait_s=wait_s or SPENT_QUOTA_WAIT_S)
 
 
-def rate_limited(said: str = "", wait_s: float | None = None) -> Answer:
-    detail = _quoting("too many requests: try again later", said)
-    return Answer(Outcome.RATE_LIMITED, detail=detail, wait_s=wait_s)
+def rate_limited(wait_s: float | None = None) -> Answer:
+    return Answer(Outcome.RATE_LIMITED, detail="too many requests: try again later", wait_s=wait_s)
 
 
 def query_failed(detail: str, wait_s: float | None = None) -> Answer:

@@ -31,7 +31,8 @@ def result_date(text: str, now: float) -> str:
     text = " ".join(text.split())
     if re.fullmatch(r"[12]\d{3}(-(0[1-9]|1[0-2]))?", text, re.ASCII):
         return text
-    if age := _AGE.fullmatch(text.lower().replace("yesterday", "1 day ago")):
+    age = _AGE.fullmatch(text.lower().replace("yesterday", "1 day ago"))
+    if age:
         unit_s, known_chars = _AGES[age[2]]
         return iso_moment(now - unit_s * (int(age[1]) if age[1].isdigit() else 1))[:known_chars]
     found = parse_date(text)

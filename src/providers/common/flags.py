@@ -1,4 +1,7 @@
-"""Tells a command's flag (`rm -rf`) from a word to leave out (`jaguar -car`)."""
+"""Tells a command's flag (`rm -rf`) from a word to leave out (`jaguar -car`).
+
+It is a flag if it looks like one, or follows a well-known command.
+"""
 
 import re
 

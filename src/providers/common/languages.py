@@ -23,6 +23,13 @@ class Locale(NamedTuple):
     def tag(self) -> str:
         return f"{self.language}-{self.region}" if self.region else self.language
 
+    def listed_in(self, closed_list: str) -> str:
+        """How a provider's list of lower-case tags spells this locale. Empty if it has no way."""
+        chinese = "zh-hant" if self.traditional else "zh-hans"
+        other = {"ja": "jp", "pt": "pt-pt", "zh": chinese}.get(self.language)
+        spellings = (self.tag.lower(), self.language, other)
+        return next((each for each in spellings if each and each in closed_list.split()), "")
+
 
 def locale_of(tag: str) -> Locale:
     language, *rest = tag.lower().replace("_", "-").split("-")

@@ -52,7 +52,8 @@ def read(
     failed = reply.status != 200 or error or result["isError"]
     if not failed and not flagged:
         document = result["structuredContent"] or Json.parse(text.encode(errors="replace"))
-        if answer := results_in(document, text):
+        answer = results_in(document, text)
+        if answer:
             return answer
         if _NOTHING.match(text):
             return answers.found([])

@@ -26,6 +26,11 @@ def html_of(body: bytes) -> "LexborHTMLParser":
     return page
 
 
+def remove_all(page: "LexborHTMLParser", selector: str) -> None:
+    for node in reversed(page.css(selector)):  # one inside another goes first
+        node.decompose()
+
+
 def text_of(node: "LexborNode") -> str:
     """What a reader sees of the element."""
     return without_markup(node.inner_html or "")

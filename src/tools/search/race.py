@@ -22,7 +22,8 @@ _HURRY_SHARE = 0.3  # of the time for a search, kept for the providers at the en
 def suits(name: str, query: Query) -> bool:
     """Whether this provider can serve the query at all."""
     provider = PROVIDERS[name]
-    if not (domain := provider.narrow):
+    domain = provider.narrow
+    if not domain:
         return provider.specialty in (None, query.vertical)
     wanted = domains.hosts(query.include_domains or site_operators(query.text).include_domains)
     in_scope = not wanted or any(is_within(d, (domain,)) or is_within(domain, (d,)) for d in wanted)

@@ -89,7 +89,8 @@ class RaceState:
             self._waiting = deque(sorted(self._waiting, key=self._is_scarce))
         started = []
         while self._waiting and (self._latest not in self.running or now >= self.wake_at):
-            started.append(name := self._waiting.popleft())
+            name = self._waiting.popleft()
+            started.append(name)
             self.running.append(name)
             if _is_in_chain(name):
                 self._latest, self._latest_at = name, now

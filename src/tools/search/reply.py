@@ -25,7 +25,8 @@ _LATE_FIELDS_BYTES = 300
 def winning_answers(races: Sequence[Race]) -> list[tuple[str, Answer]]:
     """Unrelated results count only when no query has anything better."""
     for outcome in (Outcome.OK, Outcome.IRRELEVANT, Outcome.EMPTY):
-        if answers := [entry for race in races for entry in race.with_outcome(outcome)]:
+        answers = [entry for race in races for entry in race.with_outcome(outcome)]
+        if answers:
             return answers
     return []
 
@@ -74,11 +75,9 @@ def search_failure(error: Exception) -> Reply:
 
 def providers_failed(system: System, races: Sequence[Race]) -> Reply:
     answers = {name: answer for race in races for name, answer in race.answers.items()}
-    lacking = {
-        config.name: setting
-        for config in system.settings.providers
-        if (setting := missing_setting(config)) and suits(config.name, races[0].query)
-    }
+    suited = (config for config in system.settings.providers if suits(config.name, races[0].query))
+    needed = {config.name: missing_setting(config) for config in suited}
+    lacking = {name: setting for name, setting in needed.items() if setting}
     causes = [f"{name}: {a.outcome} ({clip(a.detail, 160)})" for name, a in answers.items()]
     if causes:
         message = f"No provider answered. {'; '.join(causes)}. Try again later"
@@ -102,14 +101,15 @@ def fit_bytes(reply: Reply, limit: int) -> Reply:
     for longest in (None, 600, 450, 300, 220, 160, 100):
         if longest:
             sources = [_clipped(source, longest) for source in sources]
-        if size_of(fitted := _with_sources(reply, sources)) <= limit:
+        fitted = _with_sources(reply, sources)
+        if size_of(fitted) <= limit:
             return fitted
     warning = "Some sources were left out, to keep the reply small."
     others = [clip(text, 200) for text in reply.get("warnings", [])[:5] if text != warning]
     reply = reply | {"warnings": [*others, warning]}
     if "queries" in reply:
         reply["queries"] = [clip(text, 400) for text in reply["queries"]]
-    while sources and size_of(fitted := _with_sources(reply, sources)) > limit:
+    while sources and size_of(_with_sources(reply, sources)) > limit:
         # One huge URL should not push out several ordinary sources.
         longest_url = max(sources, key=lambda source: len(source["url"]))
         dropped = longest_url if len(longest_url["url"]) > 1000 else sources[-1]
@@ -140,16 +140,17 @@ def _warnings(
 ) -> list[str]:
     # A vertical is applied once one of its own sources is in the ranking.
     applied = {"vertical" for name in ranked if PROVIDERS[name].specialty}
-    warnings = [
-        f"{name} could not apply {' or '.join(unapplied)}."
-        for name, answer in answers
-        if answer.hits and (unapplied := [f for f in answer.unapplied if f not in applied])
-    ]
+    warnings = []
+    for name, answer in answers:
+        unapplied = [argument for argument in answer.unapplied if argument not in applied]
+        if answer.hits and unapplied:
+            warnings.append(f"{name} could not apply {' or '.join(unapplied)}.")
     best = answers[0][1].outcome
     if best is Outcome.IRRELEVANT:
         warnings.append("These results seem unrelated to the query. Try other words.")
     if best is Outcome.EMPTY:
-        if outside := [name for name, answer in answers if DOMAINS in answer.unapplied]:
+        outside = [name for name, answer in answers if DOMAINS in answer.unapplied]
+        if outside:
             warnings.append(
                 f"{', '.join(dict.fromkeys(outside))} found only pages outside {DOMAINS}."
             )
