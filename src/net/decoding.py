@@ -160,9 +160,8 @@ class Decoder:
         known = [label for label in reversed(labels) if label in _LAYERS]
         if len(known) > _MAX_LAYERS:
             raise BadEncoding(f"it is compressed {len(known)} times over")
-        self._layers = [_LAYERS[label]() for label in known]
-        if unpack_file:
-            self._layers.append(_GzipFile())
+        outermost_first = [_LAYERS[label]() for label in known]
+        self._layers = [*outermost_first, *([_GzipFile()] if unpack_file else [])]
         self._inputs = [0] * len(self._layers)
 
     @property

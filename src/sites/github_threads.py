@@ -99,9 +99,10 @@ def _file_diff(file: Json) -> Section:
 
 def _reviews(reviews: Iterable[Json]) -> list[list[Post]]:
     """Without those that only group comments on the code."""
+    states = ((review, review["state"].text) for review in reviews)
     return [
         [post(review, "pullrequestreview-", note=f"review: {state.lower().replace('_', ' ')}")]
-        for review, state in ((review, review["state"].text) for review in reviews)
+        for review, state in states
         if state != "PENDING" and (review["body"] or state != "COMMENTED")
     ]
 

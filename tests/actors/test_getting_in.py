@@ -96,7 +96,7 @@ async def test_after_406_the_whole_chain_is_tried_once_as_a_browser(sim):
 async def test_a_dead_page_gives_its_archive_address_without_calling_it(sim):
     sim.hosts["a.example"] = lambda seen: Response("Not here", int(seen.target[1:4]))
     async with sim.running():
-        for url in ("http://a.example/404?a=b", "http://a.example/410", "http://gone.example/x"):
+        for url in ("http://a.example/404?page=2", "http://a.example/410", "http://gone.example/x"):
             reply = await sim.fetch(url + "#part")
             assert ARCHIVE + url in reply["error"]["message"].split()
             assert "evidence_id" not in reply

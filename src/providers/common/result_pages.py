@@ -27,8 +27,11 @@ def html_of(body: bytes) -> "LexborHTMLParser":
 
 
 def remove_all(page: "LexborHTMLParser", selector: str) -> None:
-    for node in reversed(page.css(selector)):  # one inside another goes first
+    """One at a time, since one may lie inside another."""
+    node = page.css_first(selector)
+    while node:
         node.decompose()
+        node = page.css_first(selector)
 
 
 def text_of(node: "LexborNode") -> str:
