@@ -15,6 +15,7 @@ def found(text, phrase):
         ("10^-6 m", "10⁻⁶ m", "10^(−6) m", "10^{-6} m"),
         ("5 km^2 of land", "5 km² of land"),
         ("CO_2", "CO₂"),
+        ("Ca(OH)_2", "Ca(OH)₂"),
         ("C_6H_12O_6", "C₆H₁₂O₆"),
     ],
 )

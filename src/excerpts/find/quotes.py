@@ -274,6 +274,7 @@ def _blank_inline_mark(found: re.Match[str]) -> str:
         (before.isdigit() and after.isdigit())  # 3*5
         or (before == after == " ")  # a * b
         or (marks[0] == "_" and _IS_WORD.match(before) and _IS_WORD.match(after))  # snake_case
+        or (marks == "_" and before == ")" and after.isdigit())  # Ca(OH)_2
         or marks == "~"  # about
     )
     return marks if is_literal else _BLANKED * len(marks)
