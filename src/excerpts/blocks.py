@@ -4,6 +4,7 @@ import re
 from enum import Enum, auto
 from typing import NamedTuple
 
+from odysseus_web_mcp.markdown.fences import OPENING_MARKS, Fence, fence_at
 from odysseus_web_mcp.messages.excerpts import Form
 
 Span = tuple[int, int]
@@ -34,11 +35,9 @@ _UNDERLINED = re.compile(
     r"(?:={3,}\r?\n)?(?![-*+>|] |[-=`~]{3}).{1,300}+\n {0,3}(?:(=)=+|--+)[ \t\r]*$", re.MULTILINE
 )
 _UNDERLINE = re.compile(r"\n {0,3}(?:==|--)")
-_FENCE = re.compile(r"(?:(?:[-*+]|\d{1,9}[.)]) +|> ?){0,4}(`{3,}(?=[^`\n]*$)|~{3,}).*", re.M)
-_CLOSING_FENCE = re.compile(r"\n([ \t>]*(`{3,}|~{3,}))[ \t\r]*$", re.MULTILINE)
 _TABLE_HEADER = re.compile(r".*+\n(?=[^\n|]*+\|)(?=[^\n-]*+-)[ \t|:-]+(?=\r?\n[^\n|]*\|)")
 _TABLE_END = re.compile(r"\n(?![^\n|]*\|)")
-_MARKDOWN_START = r"#{1,6}[ \t]|(?:(?:[-*+]|\d{1,9}[.)]) +|> ?){0,4}(?:```|~~~)"
+_MARKDOWN_START = r"#{1,6}[ \t]|" + OPENING_MARKS
 _PROSE_ENDS = {
     Form.PLAIN: re.compile(r"\n[ \t\r]*[\n|]"),
     Form.MARKDOWN: re.compile(rf"\n[ \t\r]*(?:[\n|]|{_MARKDOWN_START})"),
@@ -71,10 +70,10 @@ def find_blocks(text: str, form: Form = Form.MARKDOWN) -> list[Block]:
             titles += (span,)
             levels.append(level)
             continue
-        fence = None if form is Form.PLAIN else _FENCE.match(text, first)
+        fence = None if form is Form.PLAIN else fence_at(text, line)
         header = _TABLE_HEADER.match(text, first) if has_tables else None
         if fence:
-            block, position = _code(text, line, fence, titles)
+            block, position = _code(text, fence, titles), fence.end
         elif header:
             position = _next(_TABLE_END, text, header.end())
             rows = text.index("\n", header.end()) + 1
@@ -112,19 +111,11 @@ def _next(pattern: re.Pattern[str], text: str, position: int) -> int:
     return found.start() if found else len(text)
 
 
-def _code(
-    text: str, line: int, fence: re.Match[str], titles: tuple[Span, ...]
-) -> tuple[Block, int]:
-    """The fenced block that opens at `line`, and the offset after its closing fence."""
-    wrapper: tuple[Span, ...] = ((line, trim_end(text, line, fence.end())),)
-    stop = after = len(text)
-    for closing in _CLOSING_FENCE.finditer(text, fence.end()):
-        if closing[2].startswith(fence[1]):
-            wrapper += (closing.span(1),)
-            stop, after = closing.span()
-            break
-    start = fence.end() + 1
-    end = trim_end(text, start, stop)
-    if end <= start:
-        return Block(line, wrapper[-1][1], Shape.PROSE, titles), after
-    return Block(start, end, Shape.CODE, titles, wrapper), after
+def _code(text: str, fence: Fence, titles: tuple[Span, ...]) -> Block:
+    wrapper: tuple[Span, ...] = ((fence.start, trim_end(text, fence.start, fence.code_start)),)
+    if fence.code_end < fence.end:
+        wrapper += ((fence.code_end, fence.end),)
+    end = trim_end(text, fence.code_start, fence.code_end)
+    if end == fence.code_start:
+        return Block(fence.start, wrapper[-1][1], Shape.PROSE, titles)
+    return Block(fence.code_start, end, Shape.CODE, titles, wrapper)

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 _LONG_RUN = re.compile("`{3,}")
-# A fence may open after list and quote marks.
-_OPENING = re.compile(
-    r"^([ \t]*+(?:(?:[-*+]|\d{1,9}[.)]) +|> ?){0,4})(`{3,}+(?!.*`)|~{3,}).*", re.MULTILINE
-)
+_BEFORE = r"(?:(?:[-*+]|\d{1,9}[.)]) +|> ?){0,4}"  # a fence may open after list and quote marks
+OPENING_MARKS = _BEFORE + "(?:```|~~~)"
+_OPENING = re.compile(rf"^([ \t]*+{_BEFORE})(`{{3,}}+(?!.*`)|~{{3,}}).*", re.MULTILINE)
 _CLOSING = re.compile(r"^[ \t>]*+(`{3,}+|~{3,}+)(?=[ \t\r]*+$)", re.MULTILINE)
 
 

@@ -14,7 +14,8 @@ from odysseus_web_mcp.excerpts.find.quotes import Occurrences
 from odysseus_web_mcp.excerpts.focus.passages import focus
 from odysseus_web_mcp.excerpts.json_places import json_outline, pointers_at, value_span
 from odysseus_web_mcp.excerpts.views.diff import diff
-from odysseus_web_mcp.excerpts.views.inline_links import inline_links, markdown_link
+from odysseus_web_mcp.excerpts.views.inline_links import inline_links
+from odysseus_web_mcp.markdown import marks
 from odysseus_web_mcp.messages.documents import Heading, Link, Text
 from odysseus_web_mcp.messages.excerpts import Budget, Form, Places
 from tests.excerpts.texts import budgets, pages, within
@@ -112,7 +113,7 @@ def test_a_text_cannot_forge_a_place():
 @example("<a href=//b.example>", "")
 def test_a_link_has_one_target_whatever_its_text_and_address(label, path):
     pyromark = pytest.importorskip("pyromark")
-    html = pyromark.html(markdown_link(Link(f"http://a.example/{path}", f"a{label}")))
+    html = pyromark.html(marks.link(f"a{label}", f"http://a.example/{path}"))
     assert html.count("<a ") == 1
     assert html.startswith('<p><a href="http://a.example/') and html.endswith("</a></p>\n")
 
@@ -131,5 +132,5 @@ def test_links_go_around_their_words_or_at_the_end_of_their_page():
 
 def test_a_link_that_is_written_with_escapes_is_not_added_again():
     link = Link("http://a.example/a)b", "Tides")
-    text = Text(markdown_link(link), link_spots=((0, 0),))
+    text = Text(marks.link(link.text, link.url), link_spots=((0, 0),))
     assert inline_links(text, [link]).content == text.content

@@ -39,10 +39,6 @@ def as_fragment(name: str) -> str:
     return "#" + (name if is_safe else "".join(map(spell, name)))
 
 
-def markdown_link(link: Link) -> str:
-    return marks.link(link.text, link.url)
-
-
 def inline_links(text: Text, links: Sequence[Link], is_paged: bool = False) -> Text:
     """The text with each link around its own words. Fenced code stays as it is.
 

@@ -6,19 +6,17 @@ from dataclasses import replace
 from urllib.parse import unquote
 
 from odysseus_web_mcp.excerpts.json_places import json_outline
-from odysseus_web_mcp.excerpts.views.inline_links import (
-    as_fragment,
-    escape_outline_label,
-    markdown_link,
-)
+from odysseus_web_mcp.excerpts.views.inline_links import as_fragment, escape_outline_label
 from odysseus_web_mcp.excerpts.views.link_search import rank_links
 from odysseus_web_mcp.excerpts.views.pages import page_number
+from odysseus_web_mcp.markdown import marks
+from odysseus_web_mcp.markdown.fences import lines_outside_code
 from odysseus_web_mcp.messages.documents import Document, Heading, Kind, Text
 from odysseus_web_mcp.messages.excerpts import Form, Shown, Stored
 
 _BEST_LINKS = 10
 _NO_HEADINGS = "This document has no headings. Use `focus` or `find`."
-_HEADING_OR_FENCE = re.compile(r"^(?:(#{1,6}) (.*)|(`{3,}))$", re.MULTILINE)
+_HEADING = re.compile(r"(#{1,6}) (.*)")
 
 
 def show_links(stored: Stored, shown: Shown) -> None:
@@ -32,7 +30,7 @@ def show_links(stored: Stored, shown: Shown) -> None:
     around = Text() if document.kind is Kind.PDF else document.full or document.main
     ranked = rank_links(links, around, question) if question else []
     order = dict.fromkeys([*ranked, *range(len(links))])
-    lines = [f"- {markdown_link(links[number])}" for number in order]
+    lines = [f"- {marks.link(links[number].text, links[number].url)}" for number in order]
     _show(shown, "\n".join(lines))
     if is_first:
         best_end = sum(len(line) + 1 for line in lines[: min(_BEST_LINKS, len(ranked))])
@@ -88,12 +86,10 @@ def _list_headings(headings: Sequence[Heading], end: int, unit: str) -> str:
 def _headings_in(pages: Text) -> Iterator[Heading]:
     ends = [page.offset for page in pages.headings[1:]] + [len(pages.content)]
     for page, end in zip(pages.headings, ends, strict=True):
-        fence = ""
-        for marks, title, ticks in _HEADING_OR_FENCE.findall(pages.content, page.offset, end):
-            if ticks and fence in ("", ticks):
-                fence = "" if fence else ticks
-            elif marks and not fence:
-                yield Heading(len(marks), title, page.fragment, page_number(page))
+        for _, line in lines_outside_code(pages.content[page.offset : end]):
+            found = _HEADING.match(line)
+            if found:
+                yield Heading(len(found[1]), found[2], page.fragment, page_number(page))
 
 
 def _section_sizes(headings: Sequence[Heading], end: int) -> list[int]:
