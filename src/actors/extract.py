@@ -6,6 +6,12 @@ the job is stopped, and starts again when one is.
 
 A new worker takes a while to start, so one is always kept for ordinary jobs. Jobs that may be
 costly use the quick slots one at a time, and neither they nor slow jobs take the last worker.
+
+A job may be costly if it is a binary file, is large, or has very many tags, links or lines. Very
+large pages wait for each other. A small page can be costly with none of these signs: two of those
+hold both warm workers until they count as slow.
+
+A job whose worker is killed from outside is tried once more, and then fails as `busy`.
 """
 
 import itertools

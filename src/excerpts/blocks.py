@@ -1,4 +1,7 @@
-"""Cuts a Markdown, plain or PDF text into headings, paragraphs, code blocks and tables."""
+"""Cuts a Markdown, plain or PDF text into headings, paragraphs, code blocks and tables.
+
+After MOST_BLOCKS, the rest of a text counts as plain prose, without its headings.
+"""
 
 import re
 from enum import Enum, auto

@@ -1,4 +1,8 @@
-"""The parser processes: starting them, lending them out, replacing and stopping them."""
+"""The parser processes: starting them, lending them out, replacing and stopping them.
+
+A worker is replaced when it is cancelled mid-job, crashes, hits a bug or has grown too much. On
+Linux, if all workers together pass their memory limit, the largest job fails as `busy`.
+"""
 
 import errno
 from collections.abc import Awaitable, Callable

@@ -9,6 +9,10 @@ Three readings are tried, and the first that finds a match or a near miss counts
 2. with the marks, for `__init__`, `*args` and a phrase cut from the middle of some syntax;
 3. character for character, for a phrase that the others reduce to nothing.
 A phrase of several words that comes wrapped in quote marks is then tried without them.
+
+Ignored: Unicode's normal forms, full-width forms, ligatures, Arabic and Hebrew vowel points, and
+white space around punctuation. Kept: accents, the space between words ("now here" is not
+"nowhere"), other punctuation ("3.5" is not "35"), and marks that mean something (`3*5`).
 """
 
 import re

@@ -5,6 +5,9 @@ beside the words that they used, under a heading that has them, or in the introd
 
 Chunks are scored first. The best are then cut into sentences and scored again, a batch at a time,
 so a long text costs little more than its first batch. The order never depends on a reply's size.
+
+Code gains from a match just before it in the same section. If only a few chunks match well, and
+one has every word, only they and the text beside them are shown.
 """
 
 import heapq

@@ -1,4 +1,9 @@
-"""Joins parts of a text into one excerpt: in page order, with headings, and the gaps marked."""
+"""Joins parts of a text into one excerpt: in page order, with headings, and the gaps marked.
+
+A part comes with its headings, page line, table header or fences. A page's own `[…]` or `[at #…]`
+gets a backslash, so that it can't pass for ours. A line of a difference that is shown from its
+middle keeps its sign.
+"""
 
 import re
 from bisect import bisect_left, bisect_right

@@ -2,6 +2,9 @@
 
 A word is looked for whole and by its runs of four letters, which find its other forms and the
 compounds that hold it. Scripts without spaces are looked for by short runs of characters.
+
+Neighbouring words are also looked for as a pair, and an identifier, such as `fail_after`,
+`--no-cache` or `C++`, exactly as typed.
 """
 
 import re

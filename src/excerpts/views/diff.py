@@ -6,6 +6,9 @@
     + Fixed a crash on empty files.
 
 Blank lines, trailing spaces and a PDF's page lines are not compared.
+
+A very long line is compared by its sentences. Each change comes under its headings and its table's
+header, and a bare value, such as "Down", with the short line before it.
 """
 
 import re

@@ -1,4 +1,8 @@
-"""Cuts a text into consecutive windows that fit a budget and join to exactly the whole."""
+"""Cuts a text into consecutive windows that fit a budget and join to exactly the whole.
+
+A window ends at the last paragraph break in its final 30%, or else at a line, sentence or word.
+It avoids ending on a heading, on a `[Page N]` line or inside a combining sequence.
+"""
 
 import re
 import unicodedata
