@@ -51,7 +51,7 @@ class Hit:
     title: str
     url: str
     snippet: str
-    provider: str
+    provider: str = ""  # `read_reply` fills it in
     published: str = ""  # ISO 8601
 
 

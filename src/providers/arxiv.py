@@ -14,8 +14,6 @@ from odysseus_web_mcp.providers.spec import Call, Pace, Provider
 from odysseus_web_mcp.text.dates import iso_moment
 from odysseus_web_mcp.text.tolerant import xml_of
 
-NAME = "arxiv"
-
 
 def build(call: Call) -> ProviderRequest:
     query = call.query
@@ -55,12 +53,11 @@ def parse(call: Call, reply: ProviderReply) -> Answer:
             return answers.refused_query(summary)
         # Without its version, the URL is the one that web engines list.
         url = re.sub(r"v\d+$", "", link).replace("http://", "https://", 1)
-        hits.append(Hit(title, url, summary, NAME, published))
+        hits.append(Hit(title, url, summary, published=published))
     return answers.found_on_one_site(call, hits)
 
 
 PROVIDER = Provider(
-    name=NAME,
     build=build,
     parse=parse,
     pace=Pace(3.0, 1, in_flight=1),

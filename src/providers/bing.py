@@ -22,7 +22,6 @@ from odysseus_web_mcp.text.tolerant import UnknownShape
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-NAME = "bing"
 ORIGIN = "https://www.bing.com"
 MAX_QUERY_CHARS = 1000
 _PERIODS = {"day": "ez1", "week": "ez2", "month": "ez3"}
@@ -82,7 +81,7 @@ def _hit(result: "LexborNode", link: "LexborNode", now: float) -> Hit:
     published = result_date(lead, now) if dot and not lead.strip().isdigit() else ""
     href = href_of(link)
     url = ORIGIN + href if href.startswith("/ck/") else href
-    return Hit(text_of(link), url, rest if published else caption, NAME, published)
+    return Hit(text_of(link), url, rest if published else caption, published=published)
 
 
-PROVIDER = Provider(name=NAME, build=build, parse=parse, pace=Pace(1.0, 15))
+PROVIDER = Provider(build=build, parse=parse, pace=Pace(1.0, 15))

@@ -10,7 +10,6 @@ from odysseus_web_mcp.providers.spec import Call, Pace, Provider
 from odysseus_web_mcp.text.dates import iso_moment
 from odysseus_web_mcp.text.tolerant import UnknownShape, xml_of
 
-NAME = "bing_news"
 # Sources disagree on whether 7 is a day or a week. Each code here is wide enough either way, and
 # the items' own dates do the rest.
 _INTERVALS = {"day": 7, "week": 8, "month": 9}
@@ -44,7 +43,6 @@ def parse(call: Call, reply: ProviderReply) -> Answer:
             title=without_markup(item.findtext("title", "")),
             url=item.findtext("link", "").strip(),
             snippet=without_markup(item.findtext("description", "")),
-            provider=NAME,
             published=result_date(item.findtext("pubDate", ""), call.now),
         )
         for item in channel.iter("item")
@@ -59,6 +57,4 @@ def _is_stale(hit: Hit, call: Call) -> bool:
     return hit.published < oldest[: len(hit.published)]
 
 
-PROVIDER = Provider(
-    name=NAME, build=build, parse=parse, pace=Pace(1.0, 15), specialty=Vertical.NEWS
-)
+PROVIDER = Provider(build=build, parse=parse, pace=Pace(1.0, 15), specialty=Vertical.NEWS)

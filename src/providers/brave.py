@@ -13,7 +13,6 @@ from odysseus_web_mcp.providers.common.text import without_markup
 from odysseus_web_mcp.providers.spec import Call, Pace, Provider
 from odysseus_web_mcp.text.tolerant import Json
 
-NAME = "brave"
 _KEY_SETTINGS = ("DATA_BRAVE_API_KEY", "BRAVE_API_KEY")
 # Closed lists: any other value is refused.
 _LANGUAGES = (
@@ -64,7 +63,7 @@ def parse(call: Call, reply: ProviderReply) -> Answer:
 def _hit(result: Json) -> Hit:
     title, snippet = (without_markup(result[name].string) for name in ("title", "description"))
     published = result["page_age"].string or result["age"].string
-    return Hit(title, result["url"].string, snippet, NAME, published)
+    return Hit(title, result["url"].string, snippet, published=published)
 
 
 def _refusal(call: Call, reply: ProviderReply, data: Json) -> Answer:
@@ -91,6 +90,4 @@ def _wait_s(reply: ProviderReply, first_window: int) -> float | None:
     return max(spent, default=None)
 
 
-PROVIDER = Provider(
-    name=NAME, build=build, parse=parse, key_settings=_KEY_SETTINGS, pace=Pace(1.0, 1)
-)
+PROVIDER = Provider(build=build, parse=parse, key_settings=_KEY_SETTINGS, pace=Pace(1.0, 1))

@@ -12,7 +12,6 @@ from odysseus_web_mcp.providers.spec import Call, Pace, Provider
 from odysseus_web_mcp.text.characters import one_line
 from odysseus_web_mcp.text.tolerant import Json
 
-NAME = "crossref"
 _ABSTRACT_HEADING = re.compile(r"(?i)<jats:title>\s*(?:abstract|summary)\s*</jats:title>")
 _NOT_PAPERS = ("component", "peer-review", "grant", "journal", "journal-issue", "journal-volume")
 
@@ -54,7 +53,7 @@ def _hit(work: Json) -> Hit:
     parts = work["published"]["date-parts"][0]
     published = "-".join(f"{part.number:02}" for part in parts if part.number)
     title = without_markup(work["title"][0].string)
-    return Hit(title, url, without_markup(abstract or _citation(work)), NAME, published)
+    return Hit(title, url, without_markup(abstract or _citation(work)), published=published)
 
 
 def _citation(work: Json) -> str:
@@ -65,7 +64,6 @@ def _citation(work: Json) -> str:
 
 
 PROVIDER = Provider(
-    name=NAME,
     build=build,
     parse=parse,
     pace=Pace(1.0, 1, in_flight=1),

@@ -16,7 +16,6 @@ from odysseus_web_mcp.providers.spec import Call, Pace, Provider
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborHTMLParser
 
-NAME = "duckduckgo"
 _LITE = "once:lite"
 _MAX_QUERY_CHARS = 499
 _ADS = ".result--ad, .result-sponsored"
@@ -93,7 +92,7 @@ def _hits(page: "LexborHTMLParser") -> list[Hit]:
         if classes & {"result__a", "result-link"}:
             link = href_of(node)
             wrapped = f"https://duckduckgo.com{link}" if link.startswith("/l/") else link
-            hits.append(Hit(text_of(node), wrapped, "", NAME))
+            hits.append(Hit(text_of(node), wrapped, ""))
         elif hits and classes & {"result__snippet", "result-snippet"}:
             hits[-1] = replace(hits[-1], snippet=text_of(node))
         elif hits:
@@ -101,6 +100,4 @@ def _hits(page: "LexborHTMLParser") -> list[Hit]:
     return hits
 
 
-PROVIDER = Provider(
-    name=NAME, build=build, parse=parse, pace=Pace(1.0, 15), refusal_statuses=_REFUSALS
-)
+PROVIDER = Provider(build=build, parse=parse, pace=Pace(1.0, 15), refusal_statuses=_REFUSALS)

@@ -9,7 +9,6 @@ from odysseus_web_mcp.providers.common.text import snippet_of
 from odysseus_web_mcp.providers.spec import Call, Keyless, Pace, Provider
 from odysseus_web_mcp.text.tolerant import Json
 
-NAME = "exa"
 _KEY_SETTINGS = ("EXA_API_KEY",)
 _ADVANCED_TOOL = "web_search_advanced_exa"
 # Page text may hold a `---` line or a `Title:` line. Only all of this starts a result.
@@ -81,18 +80,17 @@ def _hit(result: Json) -> Hit:
     title = result["title"].string
     text = "\n...\n".join(result["highlights"].strings) or result["text"].string
     url, published = result["url"].string, result["publishedDate"].string
-    return Hit(title, url, snippet_of(text, title), NAME, published)
+    return Hit(title, url, snippet_of(text, title), published=published)
 
 
 def _prose_hit(found: re.Match[str]) -> Hit:
     title = "" if found["title"].strip() == "N/A" else found["title"].strip()
     published = found["facts"].partition("\nPublished:")[2].partition("\n")[0]
     snippet = snippet_of(found.string[found.end() :], title)
-    return Hit(title, found["url"].strip(), snippet, NAME, published)
+    return Hit(title, found["url"].strip(), snippet, published=published)
 
 
 PROVIDER = Provider(
-    name=NAME,
     build=build,
     parse=parse,
     key_settings=_KEY_SETTINGS,

@@ -11,7 +11,6 @@ from odysseus_web_mcp.text.characters import one_line
 from odysseus_web_mcp.text.clipping import cut
 from odysseus_web_mcp.text.tolerant import Json
 
-NAME = "github"
 _QUALIFIER = re.compile(
     r"(?i)(?<!\S)-?(?:in|repo|user|org|size|followers|forks?|stars|created|pushed|language|topics?"
     r"|license|is|mirror|template|archived|has|good-first-issues|help-wanted-issues)"
@@ -68,9 +67,7 @@ def _hit(repository: Json) -> Hit:
         pushed and f"last push {pushed}",
     )
     title, url = repository["full_name"].string, repository["html_url"].string
-    return Hit(title, url, " · ".join(filter(None, facts)), NAME)
+    return Hit(title, url, " · ".join(filter(None, facts)))
 
 
-PROVIDER = Provider(
-    name=NAME, build=build, parse=parse, pace=Pace(6.0, 10), specialty=Vertical.CODE
-)
+PROVIDER = Provider(build=build, parse=parse, pace=Pace(6.0, 10), specialty=Vertical.CODE)

@@ -6,7 +6,6 @@ from odysseus_web_mcp.providers.common.dates import oldest_fresh
 from odysseus_web_mcp.providers.spec import Call, Keyless, Pace, Provider
 from odysseus_web_mcp.text.tolerant import Json
 
-NAME = "keenable"
 _MAX_RESULTS = 50
 
 
@@ -38,10 +37,8 @@ def parse(call: Call, reply: ProviderReply) -> Answer:
     if reply.status != 200:
         return answers.failed(reply)
     keys = ("title", "url", "snippet", "published_at")  # `acquired_at` is only the crawl's time
-    return answers.found(answers.hit(result, NAME, *keys) for result in data.list_at("results"))
+    return answers.found(answers.hit(result, *keys) for result in data.list_at("results"))
 
 
 # Ten a second, and 1,000 an hour.
-PROVIDER = Provider(
-    name=NAME, build=build, parse=parse, pace=Pace(0.2, 5), keyless=Keyless(1.5, scarce=False)
-)
+PROVIDER = Provider(build=build, parse=parse, pace=Pace(0.2, 5), keyless=Keyless(1.5, scarce=False))

@@ -8,7 +8,6 @@ from odysseus_web_mcp.providers.common.text import snippet_of
 from odysseus_web_mcp.providers.spec import Call, Keyless, Pace, Provider
 from odysseus_web_mcp.text.tolerant import Json
 
-NAME = "parallel"
 # Its free limit counts by session, so this stays the same for the life of the process.
 _SESSION_ID = os.urandom(16).hex()
 
@@ -42,11 +41,10 @@ def _results_in(document: Json, _text: str) -> Answer | None:
 def _hit(result: Json) -> Hit:
     title = result["title"].string
     snippet = snippet_of("\n...\n".join(result["excerpts"].strings), title)
-    return Hit(title, result["url"].string, snippet, NAME, result["publish_date"].string)
+    return Hit(title, result["url"].string, snippet, published=result["publish_date"].string)
 
 
 PROVIDER = Provider(
-    name=NAME,
     build=build,
     parse=parse,
     pace=Pace(3.0, 8),  # a burst of ten has tripped its limit

@@ -14,7 +14,8 @@ from odysseus_web_mcp.text.characters import one_line
 from odysseus_web_mcp.text.clipping import abridge
 from odysseus_web_mcp.text.tolerant import UnknownShape
 
-# Each is a module of this package, with a `PROVIDER`. The order is the default chain's.
+# Each is a module of this package, with a `PROVIDER`, and this is the only place that names it.
+# The order is the default chain's.
 # A provider that is listed twice has its first place with a key, and its second without one.
 _NAMES = (
     "searxng brave tavily serper exa duckduckgo keenable parallel exa you tavily wikipedia bing "
@@ -78,5 +79,5 @@ def _clean(hits: Iterable[Hit], call: Call) -> tuple[Hit, ...]:
             title = abridge(one_line(hit.title) or url, _MAX_TITLE_CHARS)
             snippet = abridge(hit.snippet, _MAX_SNIPPET_CHARS)
             date = result_date(hit.published, call.now)
-            by_url[url] = Hit(title, url, snippet, hit.provider, date)
+            by_url[url] = Hit(title, url, snippet, call.config.name, date)
     return tuple(by_url.values())

@@ -13,7 +13,6 @@ from odysseus_web_mcp.text.tolerant import Json, UnknownShape
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborNode
 
-NAME = "searxng"
 _HTML = "html"
 _CATEGORIES = {Vertical.NEWS: "news", Vertical.ACADEMIC: "science", Vertical.CODE: "it"}
 _COMMANDS = r"!|:\w|<\d"  # these would pick an engine, a language or a timeout
@@ -55,7 +54,7 @@ def parse(call: Call, reply: ProviderReply) -> Answer:
 
 def _from_json(data: Json) -> tuple[list[Hit], list[str]]:
     keys = ("title", "url", "content", "publishedDate")
-    hits = [answers.hit(item, NAME, *keys) for item in data.list_at("results")]
+    hits = [answers.hit(item, *keys) for item in data.list_at("results")]
     return hits, [each.string or ": ".join(each.strings) for each in data["unresponsive_engines"]]
 
 
@@ -74,9 +73,7 @@ def _hit(result: "LexborNode", link: "LexborNode") -> Hit:
     time = result.css_first("time[datetime]")
     published = time.attributes["datetime"] if time else ""
     snippet = text_in(result, ".content:not(.empty_element)")
-    return Hit(text_of(link), href_of(link), snippet, NAME, published or "")
+    return Hit(text_of(link), href_of(link), snippet, published=published or "")
 
 
-PROVIDER = Provider(
-    name=NAME, build=build, parse=parse, needs_url=True, is_own=True, pace=Pace(0, 1)
-)
+PROVIDER = Provider(build=build, parse=parse, needs_url=True, is_own=True, pace=Pace(0, 1))

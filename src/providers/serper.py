@@ -9,7 +9,6 @@ from odysseus_web_mcp.providers.common.languages import locale_of
 from odysseus_web_mcp.providers.spec import Call, Pace, Provider
 from odysseus_web_mcp.text.tolerant import Json
 
-NAME = "serper"
 _KEY_SETTINGS = ("SERPER_API_KEY",)
 
 
@@ -38,9 +37,7 @@ def parse(call: Call, reply: ProviderReply) -> Answer:
     if reply.status == 200:
         is_news = call.query.vertical is Vertical.NEWS and data["news"].value is not None
         items = data.list_at("news" if is_news else "organic")
-        return answers.found(
-            answers.hit(i, NAME, "title", "link", "snippet", "date") for i in items
-        )
+        return answers.found(answers.hit(i, "title", "link", "snippet", "date") for i in items)
     said = data["message"].string
     if "credits" in said.lower():
         return answers.spent_quota()
@@ -51,6 +48,4 @@ def parse(call: Call, reply: ProviderReply) -> Answer:
     return answers.failed(reply, said)
 
 
-PROVIDER = Provider(
-    name=NAME, build=build, parse=parse, key_settings=_KEY_SETTINGS, pace=Pace(0.2, 20)
-)
+PROVIDER = Provider(build=build, parse=parse, key_settings=_KEY_SETTINGS, pace=Pace(0.2, 20))

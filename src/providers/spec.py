@@ -49,7 +49,6 @@ class Call:
 class Provider:
     """A search backend. Each module in the registry's table defines one, as `PROVIDER`."""
 
-    name: str
     build: Callable[[Call], ProviderRequest]
     parse: Callable[[Call, ProviderReply], Answer]  # may raise: call it through `read_reply`
     key_settings: tuple[str, ...] = ()  # environment names; the first that is set wins

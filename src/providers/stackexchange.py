@@ -13,7 +13,6 @@ from odysseus_web_mcp.text.clipping import cut
 from odysseus_web_mcp.text.dates import iso_moment
 from odysseus_web_mcp.text.tolerant import Json
 
-NAME = "stackexchange"
 _TRANSLATED_SITES = ("es", "ja", "pt", "ru")
 _THROTTLED, _BAD_PARAMETER = 502, 400  # values of `error_id`; the HTTP status is 400 for both
 
@@ -59,9 +58,7 @@ def _hit(question: Json) -> Hit:
     state = "Answered" if question["is_answered"] else "Unanswered"
     snippet = f"{state}{tags and f' [{tags}]'}. {without_markup(question['body'].string)}"
     title = without_markup(question["title"].string)
-    return Hit(title, url, snippet, NAME, iso_moment(asked) if asked else "")
+    return Hit(title, url, snippet, published=iso_moment(asked) if asked else "")
 
 
-PROVIDER = Provider(
-    name=NAME, build=build, parse=parse, pace=Pace(0.5, 15), specialty=Vertical.CODE
-)
+PROVIDER = Provider(build=build, parse=parse, pace=Pace(0.5, 15), specialty=Vertical.CODE)

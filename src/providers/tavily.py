@@ -13,7 +13,6 @@ from odysseus_web_mcp.providers.common.text import snippet_of
 from odysseus_web_mcp.providers.spec import Call, Keyless, Pace, Provider
 from odysseus_web_mcp.text.tolerant import Json
 
-NAME = "tavily"
 _KEY_SETTINGS = ("TAVILY_API_KEY",)
 _MAX_INCLUDED, _MAX_EXCLUDED = 300, 150
 
@@ -64,15 +63,10 @@ def parse(call: Call, reply: ProviderReply) -> Answer:
 
 
 def _hit(result: Json) -> Hit:
-    hit = answers.hit(result, NAME, "title", "url", "content", "published_date")
+    hit = answers.hit(result, "title", "url", "content", "published_date")
     return replace(hit, snippet=snippet_of(hit.snippet))
 
 
 PROVIDER = Provider(
-    name=NAME,
-    build=build,
-    parse=parse,
-    key_settings=_KEY_SETTINGS,
-    pace=Pace(0.75, 20),
-    keyless=Keyless(3.0),
+    build=build, parse=parse, key_settings=_KEY_SETTINGS, pace=Pace(0.75, 20), keyless=Keyless(3.0)
 )

@@ -13,7 +13,6 @@ from odysseus_web_mcp.text.characters import one_line
 from odysseus_web_mcp.text.clipping import cut
 from odysseus_web_mcp.text.tolerant import Json
 
-NAME = "wikipedia"
 _EDITIONS = {"nb": "no", "yue": "zh-yue", "nan": "zh-min-nan", "gsw": "als"}
 # With no language given, a query written mostly in one of these scripts goes to its edition.
 _SCRIPT_EDITIONS = {
@@ -79,7 +78,7 @@ def _hit(origin: str, page: Json) -> Hit:
     # A page's `timestamp` is its last edit, which is no date of publication.
     title = one_line(page["title"].string)
     url = title and f"{origin}/wiki/{quote(title.replace(' ', '_'), safe=':/(),!*@$;')}"
-    return Hit(title, url, without_markup(page["snippet"].string), NAME)
+    return Hit(title, url, without_markup(page["snippet"].string))
 
 
 def _refusal(code: str, said: str) -> Answer:
@@ -91,7 +90,6 @@ def _refusal(code: str, said: str) -> Answer:
 
 
 PROVIDER = Provider(
-    name=NAME,
     build=build,
     parse=parse,
     pace=Pace(6.0, 10, per_minute=10),

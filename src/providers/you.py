@@ -9,7 +9,6 @@ from odysseus_web_mcp.providers.common.text import without_markup
 from odysseus_web_mcp.providers.spec import Call, Keyless, Pace, Provider
 from odysseus_web_mcp.text.tolerant import Json
 
-NAME = "you"
 _SPENT_WAIT_S = 3600.0  # the allowance is daily, but a refusal doesn't say when it renews
 # A closed list: any other value is refused.
 _LANGUAGES = (
@@ -69,8 +68,8 @@ def _hit(item: Json, kind: str) -> Hit:
     snippet = item["description"].string or " … ".join(item["snippets"].strings)
     published = item["page_age"].string if kind == "news" else ""  # else it is a crawl's date
     title, url = without_markup(item["title"].string), item["url"].string
-    return Hit(title, url, without_markup(snippet), NAME, published)
+    return Hit(title, url, without_markup(snippet), published=published)
 
 
 # 100 a day.
-PROVIDER = Provider(name=NAME, build=build, parse=parse, pace=Pace(0.5, 5), keyless=Keyless(3.5))
+PROVIDER = Provider(build=build, parse=parse, pace=Pace(0.5, 5), keyless=Keyless(3.5))

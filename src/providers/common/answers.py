@@ -14,10 +14,10 @@ from odysseus_web_mcp.text.tolerant import Json, UnknownShape
 SPENT_QUOTA_WAIT_S = 6 * 3600.0
 
 
-def hit(item: Json, provider: str, *keys: str) -> Hit:
+def hit(item: Json, *keys: str) -> Hit:
     """`keys` name the item's title, URL, snippet and date."""
     title, url, snippet, published = (item[key].string for key in keys)
-    return Hit(title, url, snippet, provider, published)
+    return Hit(title, url, snippet, published=published)
 
 
 def found(hits: Iterable[Hit]) -> Answer:
