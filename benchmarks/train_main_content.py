@@ -17,7 +17,7 @@ from benchmarks.wcxb_fitting import Examples, fit
 from benchmarks.wcxb_labels import label_blocks
 from odysseus_web_mcp.extract.html.content import model
 from odysseus_web_mcp.extract.html.content.features import describe
-from odysseus_web_mcp.extract.html.content.shape import Shape
+from odysseus_web_mcp.extract.html.content.shape import PageShape
 from odysseus_web_mcp.extract.html.page import survey
 from odysseus_web_mcp.extract.html.walk.blocks import IMAGE
 
@@ -34,7 +34,7 @@ def examples_of(sample: wcxb.Sample) -> tuple[Examples, tuple[str, ...]] | None:
     words = np.array([len(wcxb.words(text)) for text in texts])
     if labels @ words < MIN_TRUTH_FOUND * len(wcxb.words(sample.truth)):
         return None
-    shape = Shape(page.layout, page.metadata.title)
+    shape = PageShape(page.layout, page.metadata.title)
     columns = describe(page.layout, shape, page.metadata)
     features = model.as_matrix(columns, tuple(columns), shape.count).T
 

@@ -110,6 +110,7 @@ CHECKS = {
     "widget": f'{FINNISH}<p>{PARAGRAPHS[0]}</p><div data-sitekey="k"></div>',
     "cookie": f'{FINNISH}<script>document.cookie = "k=" + f(); location.reload()</script>',
     "task_and_address": f'{FINNISH}<div id="puzzle"></div><p>IP: 192.0.2.7</p>',
+    "cloudflare": f"{FINNISH}<script>window._cf_chl_opt = {{}}</script>",
     "russian": "<h1>Подтвердите, что вы не робот</h1>",
     "anubis_challenge": f'{FINNISH}<script id="anubis_challenge" type="application/json"></script>',
     "anubis_at_length": f'{FINNISH * 30}<script id="anubis_challenge"></script>',

@@ -4,14 +4,14 @@ import pytest
 from odysseus_web_mcp.extract.html.content.features import describe
 from odysseus_web_mcp.extract.html.content.forest import Forest
 from odysseus_web_mcp.extract.html.content.model import packaged_model
-from odysseus_web_mcp.extract.html.content.shape import Shape
+from odysseus_web_mcp.extract.html.content.shape import PageShape
 from odysseus_web_mcp.extract.html.page import survey
 from tests.extract.html.pages import PROSE, URL, templated
 
 
 def test_the_packaged_model_was_trained_on_the_features_that_we_compute():
     page = survey(templated(PROSE), URL)
-    columns = describe(page.layout, Shape(page.layout, ""), page.metadata)
+    columns = describe(page.layout, PageShape(page.layout, ""), page.metadata)
     assert tuple(columns) == packaged_model().feature_names
     assert all(np.isfinite(column).all() for column in columns.values())
 

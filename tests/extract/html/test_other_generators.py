@@ -98,6 +98,7 @@ def test_quality(main, quality):
         ('<style>.p .o{text-decoration:line-through}</style><p class="p"><b class="o">9', "~~9~~"),
         ("<style>ol ol{list-style:lower-roman}</style><ol><li>a<ol><li>b", "i. b"),
         ('<p>x <i>1</i><span class="sr-only">/</span><i>2</i>', "1/2"),
+        ('<pre class="linenos">tide --all</pre>', "tide --all"),
         ('<p>So <img class="equation" src="e.gif" alt="y=2x">', "$y=2x$"),
         ('<video controls><track src="a.vtt"><source src="/v.mp4"></video>', "/v.mp4"),
         ('<table><tr><th>A<th>B<tr><td>x<td><svg class="text-red-500"></svg></table>', "| x | ✗ |"),

@@ -3,7 +3,7 @@
 import numpy as np
 
 from odysseus_web_mcp.extract.html.content.main_content import apply_rules
-from odysseus_web_mcp.extract.html.content.shape import Shape
+from odysseus_web_mcp.extract.html.content.shape import PageShape
 from odysseus_web_mcp.extract.html.page import survey
 from tests.extract.html.pages import PARAGRAPHS, PROSE, URL, templated
 
@@ -13,7 +13,7 @@ def kept_text(content, chances):
     page = survey(templated(content), URL)
     texts = [block.text for block in page.layout.blocks]
     chance = [next((c for piece, c in chances.items() if piece in text), 0.001) for text in texts]
-    shape = Shape(page.layout, page.metadata.title)
+    shape = PageShape(page.layout, page.metadata.title)
     kept = apply_rules(page.layout, shape, page.metadata, np.array(chance, np.float32))
     return "\n".join(text for text, is_kept in zip(texts, kept, strict=True) if is_kept)
 

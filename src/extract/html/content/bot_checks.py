@@ -1,4 +1,10 @@
-"""Whether a page with little text is a bot check. Its structure counts for more than its words."""
+"""Whether a page with little text is a bot check. Its structure counts for more than its words.
+
+Enough alone: a vendor's markup, a CAPTCHA widget, a lone form with a picture to read, or a script
+that sets a cookie and reloads. On a page without menus, weaker signs count together: an empty
+puzzle, a button to hold, `noindex`, the visitor's address, words such as "robot".
+Cases: bot-check-de, bot-check-zh.
+"""
 
 import re
 

@@ -5,7 +5,7 @@ from itertools import islice
 import numpy as np
 
 from odysseus_web_mcp.extract.html.content.hints import HINTS
-from odysseus_web_mcp.extract.html.content.shape import Columns, Shape, indices, running
+from odysseus_web_mcp.extract.html.content.shape import Columns, PageShape, indices, running
 from odysseus_web_mcp.extract.html.content.wording import describe_wording
 from odysseus_web_mcp.extract.html.meta.metadata import Metadata
 from odysseus_web_mcp.extract.html.walk.blocks import HEADING, Layout
@@ -21,7 +21,7 @@ _OPENING_CHARS = 500
 _PAGE_HINTS = "post product price card article docs filter <main> <article>"
 
 
-def describe(layout: Layout, shape: Shape, metadata: Metadata) -> Columns:
+def describe(layout: Layout, shape: PageShape, metadata: Metadata) -> Columns:
     return {
         **describe_wording(layout, shape, metadata),
         **_neighbours(shape),
@@ -35,7 +35,7 @@ def describe(layout: Layout, shape: Shape, metadata: Metadata) -> Columns:
     }
 
 
-def _neighbours(shape: Shape) -> Columns:
+def _neighbours(shape: PageShape) -> Columns:
     size, prose = shape.size, shape.prose
     columns: Columns = {
         "position": shape.index / shape.count,
@@ -66,7 +66,7 @@ def _neighbours(shape: Shape) -> Columns:
     }
 
 
-def _hints(shape: Shape) -> Columns:
+def _hints(shape: PageShape) -> Columns:
     nearest = shape.hints
     columns: Columns = {f"in_{hint}": nearest[index] for index, hint in enumerate(HINTS)}
     for hint in _PAGE_HINTS.split():
@@ -74,7 +74,7 @@ def _hints(shape: Shape) -> Columns:
     return columns
 
 
-def _pictures_and_controls(layout: Layout, shape: Shape) -> Columns:
+def _pictures_and_controls(layout: Layout, shape: PageShape) -> Columns:
     """A teaser card has a picture and a button for a few words; an article has far fewer."""
     group = shape.larger[shape.element]
     columns: Columns = {}
@@ -86,7 +86,7 @@ def _pictures_and_controls(layout: Layout, shape: Shape) -> Columns:
     return columns
 
 
-def _ancestors(shape: Shape) -> Columns:
+def _ancestors(shape: PageShape) -> Columns:
     held, size = shape.held, shape.element_size + 1
     prose = shape.totals(shape.prose)
     measures = {
@@ -113,7 +113,7 @@ def _ancestors(shape: Shape) -> Columns:
     return columns
 
 
-def _paths(shape: Shape) -> Columns:
+def _paths(shape: PageShape) -> Columns:
     """Blocks under the same chain of tags and classes are mostly all content, or none."""
     known: dict[tuple[int, str, str], int] = {}
     paths = [0]
@@ -144,7 +144,7 @@ def _paths(shape: Shape) -> Columns:
     return columns
 
 
-def _endings(shape: Shape) -> Columns:
+def _endings(shape: PageShape) -> Columns:
     """How far a block is into the text, and whether what usually follows a text came before it."""
     is_after = shape.index > shape.title
     own = shape.size - shape.linked
@@ -163,7 +163,7 @@ def _endings(shape: Shape) -> Columns:
     return columns
 
 
-def _landmarks(shape: Shape) -> Columns:
+def _landmarks(shape: PageShape) -> Columns:
     """Where a block lies from the title, and from the element with most paragraphs of its own."""
     parent = shape.larger[shape.element]
     own_prose = np.bincount(parent, shape.prose, len(shape.parent)).astype(np.float64)
@@ -191,7 +191,7 @@ def _landmarks(shape: Shape) -> Columns:
     return columns
 
 
-def _page(shape: Shape, metadata: Metadata) -> Columns:
+def _page(shape: PageShape, metadata: Metadata) -> Columns:
     types = metadata.linked_data.types
     total = shape.size.sum()
     is_article = "article" in metadata.og_type or not types.isdisjoint(_PAGE_KINDS["article"])

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from odysseus_web_mcp.extract.html.content.shape import Mask, Shape
+from odysseus_web_mcp.extract.html.content.shape import Mask, PageShape
 from odysseus_web_mcp.extract.html.walk.blocks import PARAGRAPH, Block, Layout
 
 _MAX_PROMOTION_CHARS = 250
@@ -33,7 +33,7 @@ _PHOTO_CREDIT = re.compile(
 )
 
 
-def find_promotions(layout: Layout, shape: Shape, kept: Mask) -> Mask:
+def find_promotions(layout: Layout, shape: PageShape, kept: Mask) -> Mask:
     """In an article: labels of advertisements, pointers to other stories, appeals and credits."""
     found: Mask = kept & (shape.kind == PARAGRAPH) & (shape.length < _MAX_PROMOTION_CHARS)
     is_caption = shape.within("caption", "<figure>", at_most=0.3)

@@ -1,4 +1,8 @@
-"""Which blocks are the page's main content: the model's choice, corrected by rules."""
+"""Which blocks are the page's main content: the model's choice, corrected by rules.
+
+No step knows any one site, and the URL plays no part. A listing or a data table is one block, so
+it is kept or dropped whole. Past 30,000 blocks the model is skipped, and the rules alone choose.
+"""
 
 import numpy as np
 
@@ -6,7 +10,7 @@ from odysseus_web_mcp.extract.html.content.features import describe
 from odysseus_web_mcp.extract.html.content.model import Model
 from odysseus_web_mcp.extract.html.content.rules import RULES
 from odysseus_web_mcp.extract.html.content.selection import Selection, boilerplate
-from odysseus_web_mcp.extract.html.content.shape import Floats, Mask, Shape
+from odysseus_web_mcp.extract.html.content.shape import Floats, Mask, PageShape
 from odysseus_web_mcp.extract.html.meta.metadata import Metadata
 from odysseus_web_mcp.extract.html.walk.blocks import Layout
 
@@ -19,7 +23,7 @@ def choose(layout: Layout, metadata: Metadata, model: Model) -> tuple[list[int],
     """The main content's blocks, and the share of the content that the others may hold."""
     if not layout.blocks:
         return [], 0
-    shape = Shape(layout, metadata.title)
+    shape = PageShape(layout, metadata.title)
     if shape.count <= _MAX_MODELLED_BLOCKS:
         chance = model.probabilities(describe(layout, shape, metadata), shape)
         chance = _smoothed(shape, chance)
@@ -29,7 +33,7 @@ def choose(layout: Layout, metadata: Metadata, model: Model) -> tuple[list[int],
     return np.flatnonzero(kept).tolist(), _left_out(shape, chance, kept)
 
 
-def _smoothed(shape: Shape, chance: Floats) -> Floats:
+def _smoothed(shape: PageShape, chance: Floats) -> Floats:
     """Moves each block's chance toward that of its element: neighbours mostly belong together."""
     mean = shape.totals(shape.size * chance) / (shape.element_size + 1)
     scored = shape.candidates
@@ -37,7 +41,7 @@ def _smoothed(shape: Shape, chance: Floats) -> Floats:
     return chance
 
 
-def _left_out(shape: Shape, chance: Floats, kept: Mask) -> float:
+def _left_out(shape: PageShape, chance: Floats, kept: Mask) -> float:
     """The model may be sure and wrong, so any prose that it drops counts for something."""
     expected = chance * shape.size
     prose = shape.prose @ ~kept
@@ -45,7 +49,7 @@ def _left_out(shape: Shape, chance: Floats, kept: Mask) -> float:
     return float(max(by_model, _DOUBT * prose / (prose + shape.size @ kept + 1)))
 
 
-def apply_rules(layout: Layout, shape: Shape, metadata: Metadata, chance: Floats) -> Mask:
+def apply_rules(layout: Layout, shape: PageShape, metadata: Metadata, chance: Floats) -> Mask:
     page = Selection(layout, shape, metadata, chance)
     for action, rule in RULES:
         blocks = rule(page)

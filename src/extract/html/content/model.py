@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from odysseus_web_mcp.extract.html.content.forest import Forest
-from odysseus_web_mcp.extract.html.content.shape import Columns, Floats, Shape
+from odysseus_web_mcp.extract.html.content.shape import Columns, Floats, PageShape
 
 MODEL_FILE = "main_content.npz"
 _BATCH = 1024  # blocks at a time, which bounds memory
@@ -64,7 +64,7 @@ class Model:
         network = Network(*(arrays[name].astype(np.float32) for name in Network.__match_args__))
         return cls(tuple(arrays["feature_names"].tolist()), Forest.from_arrays(arrays), network)
 
-    def probabilities(self, columns: Columns, shape: Shape) -> Floats:
+    def probabilities(self, columns: Columns, shape: PageShape) -> Floats:
         """For each block, the chance that it is main content."""
         features = as_matrix(columns, self.feature_names, shape.count)
         chance = np.full(shape.count, _CHANCE_OF_MENU, np.float32)

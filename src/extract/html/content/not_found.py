@@ -1,4 +1,4 @@
-"""Whether a page says that there is nothing at its address, whatever its status."""
+"""Whether a page says that nothing is at its address. Cases: soft-404, guard-about-404."""
 
 import re
 

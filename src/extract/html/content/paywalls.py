@@ -1,4 +1,9 @@
-"""Whether the main text is only the teaser of an article that is behind a paywall or a login."""
+"""Whether the main text is only the teaser of an article that is behind a paywall or a login.
+
+A teaser ends at a notice or a paywall's box. Text that is stated to be paid for is also one if it
+is short, trails off, or has far fewer words than stated.
+Cases: paywall-teaser, guard-whole-article.
+"""
 
 import re
 from bisect import bisect_left

@@ -1,4 +1,8 @@
-"""Whether what was read is the page, a part of it, a wall such as a login, or nothing."""
+"""Whether what was read is the page, a part of it, a wall such as a login, or nothing.
+
+Only a page with little text outside its menus can be a wall or a shell. A good page gets a warning
+if over 17% of its content is expected to be left out, or about as much prose as was kept.
+"""
 
 import re
 from dataclasses import dataclass, replace
@@ -149,7 +153,7 @@ def judge_main(
         return Verdict(Quality.NOT_FOUND, _NOT_FOUND_WARNING)
     if obstacle:
         return obstacle
-    if len(kept) < _TEASER_BLOCKS and is_marked_paid(tree):  # in other tags than <meta>, too
+    if len(kept) < _TEASER_BLOCKS and is_marked_paid(tree):
         metadata = replace(metadata, is_paid=True)
     if is_teaser(layout, kept, metadata):
         return Verdict(Quality.PARTIAL, _TEASER_WARNING)
@@ -159,7 +163,7 @@ def judge_main(
     return None
 
 
-def judge_amount(main: str, full: str, embeds: bool, left_out: float = 0) -> Verdict:
+def judge_amount(main: str, full: str, embeds: bool, left_out: float) -> Verdict:
     """`left_out` is the share of the page's content that `main` is expected to lack."""
     if not main:
         return Verdict(Quality.EMPTY, _EMBEDS_WARNING if embeds else _EMPTY_WARNING)

@@ -86,14 +86,14 @@ def reviews_of_product(page: Selection) -> Mask | None:
     return reviews & ((shape.size * (page.kept & ~reviews)).cumsum() > _LITTLE_TEXT / 2)
 
 
-def gaps(page: Selection) -> Mask | None:
-    """Short lines that the model skipped in kept text. In an article they are mostly clutter."""
-    if page.is_article:
-        return None
+def gaps(page: Selection) -> Mask:
+    """What the model skipped in a run of text that it otherwise kept."""
     shape = page.shape
     is_mostly_kept = shape.totals(shape.size * page.kept) > _MOSTLY * shape.element_size
     is_between = page.kept_near(-2, -1) & page.kept_near(1, 2) & (shape.link_density < 0.5)
     lines: Mask = (shape.kind == PARAGRAPH) & (page.chance > _UNLIKELY)
+    if page.is_article:  # there, short lines are mostly clutter
+        lines &= shape.prose > 0
     return lines & is_mostly_kept[shape.group] & (is_between | shape.within("<li>"))
 
 

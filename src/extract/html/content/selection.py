@@ -1,8 +1,12 @@
-"""The blocks chosen so far as a page's main content, and the ways a rule can change them."""
+"""The blocks chosen so far as a page's main content, and the ways a rule can change them.
+
+The threshold is higher on one product's page, and on an article that is mostly prose. A page with
+ten listings, or with one and no date, is a manual and no article.
+"""
 
 import numpy as np
 
-from odysseus_web_mcp.extract.html.content.shape import Floats, Mask, Shape, Sums
+from odysseus_web_mcp.extract.html.content.shape import Floats, Mask, PageShape, Sums
 from odysseus_web_mcp.extract.html.meta.metadata import Metadata
 from odysseus_web_mcp.extract.html.walk.blocks import CODE, IMAGE, Layout
 
@@ -19,7 +23,9 @@ _MIN_ARTICLE_PROSE = 0.65  # shops and indexes call themselves articles too, but
 class Selection:
     """Starts as the model's choice. `eligible` marks the blocks that `add` may still keep."""
 
-    def __init__(self, layout: Layout, shape: Shape, metadata: Metadata, chance: Floats) -> None:
+    def __init__(
+        self, layout: Layout, shape: PageShape, metadata: Metadata, chance: Floats
+    ) -> None:
         self.layout, self.shape, self.metadata, self.chance = layout, shape, metadata, chance
         is_prose = chance @ shape.prose > _MIN_ARTICLE_PROSE * (chance @ shape.size)
         # Manuals call themselves articles too, and their uncertain blocks are mostly content.
@@ -84,7 +90,7 @@ def _best_expected_f1(chance: Floats, size: Sums) -> Mask:
     return best
 
 
-def boilerplate(shape: Shape) -> Mask:
+def boilerplate(shape: PageShape) -> Mask:
     """What the markup itself calls a menu, a footer, a notice and so on."""
     group = shape.larger[shape.element]
     has_links = (shape.totals(shape.linked) > 0.3 * shape.element_size)[group]
@@ -103,14 +109,14 @@ def boilerplate(shape: Shape) -> Mask:
     return found
 
 
-def clutter(shape: Shape) -> Mask:
+def clutter(shape: PageShape) -> Mask:
     """Pop-ups, share bars, teasers and advertisements, going by their names."""
     inside = shape.within(*_CLUTTER, at_most=0.85)
     is_wrapper = shape.title >= 0 and inside[shape.title]
     return shape.within(*_CLUTTER, at_most=0.5) if is_wrapper else inside
 
 
-def _is_plain(shape: Shape) -> bool:
+def _is_plain(shape: PageShape) -> bool:
     """The model learnt from large, templated pages. A small or plain one needs no guessing."""
     if shape.size.sum() < _SMALL_PAGE_CHARS:
         return True

@@ -49,7 +49,7 @@ def running(values: NDArray[Any]) -> Sums:
     return sums
 
 
-class Shape:
+class PageShape:
     """Arrays with a value for each block or for each element, and sums over them."""
 
     def __init__(self, layout: Layout, title: str) -> None:

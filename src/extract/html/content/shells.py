@@ -1,4 +1,9 @@
-"""Whether a page is waiting for its scripts to write all of its text, or the main part of it."""
+"""Whether a page is waiting for its scripts to write all of its text, or the main part of it.
+
+A shell has scripts other than analytics, and an empty mount point, a notice or no text. A gap is a
+table without rows, a loading notice, a spinner, or an empty box that a script names. Gaps in
+comments, forms and advertisements don't count. Case: partly-scripted.
+"""
 
 import re
 
@@ -174,7 +179,7 @@ def _is_in_view(gap: LexborNode) -> bool:
         if node.tag in ("main", "article", "body"):
             break
         names = f"{node.tag} {node.id} {node.attributes.get('class')}"
-        if _SIDE_PART.search(names) or hides_itself(node.attributes, names):
+        if _SIDE_PART.search(names) or hides_itself(node.attributes):
             return False
     return True
 

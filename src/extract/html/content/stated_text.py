@@ -8,8 +8,10 @@ from odysseus_web_mcp.extract.html.meta.json_ld import LinkedData
 from odysseus_web_mcp.extract.html.walk.blocks import Block, Layout
 from odysseus_web_mcp.extract.html.walk.parsing import parse
 from odysseus_web_mcp.extract.html.walk.visibility import Visibility
+from odysseus_web_mcp.markdown.writer import Writer
 from odysseus_web_mcp.messages.documents import Text
 from odysseus_web_mcp.text.characters import decode_entities, weight
+from odysseus_web_mcp.text.edits import edited
 
 _MARKUP = re.compile(r"</(?:p|div|li|h\d|a|b|strong|em|span)>|<br", re.IGNORECASE)
 _WORD = re.compile(r"\w+")
@@ -40,20 +42,13 @@ def missing_blocks(data: LinkedData, layout: Layout, kept: list[int]) -> list[Bl
 
 def add_line(text: Text, line: str) -> Text:
     """Puts a paragraph at the top, under the first heading, where any first window shows it."""
-    is_titled = bool(text.headings) and text.headings[0].offset == 0
-    at = len(text.content.partition("\n")[0]) if is_titled else 0
-    added = f"\n\n{line}" if is_titled else line + "\n\n" * bool(text.content)
-
-    def moved(offset: int) -> int:
-        return offset + len(added) * (offset >= at)
-
-    return Text(
-        text.content[:at] + added + text.content[at:],
-        tuple(heading._replace(offset=moved(heading.offset)) for heading in text.headings),
-        {name: moved(offset) for name, offset in text.anchors.items()},
-        tuple((moved(offset), link) for offset, link in text.link_spots),
-        tuple(end + len(added) if end > at else end for end in text.link_ends),
-    )
+    if text.headings and text.headings[0].offset == 0:
+        at = len(text.content.partition("\n")[0])
+        return edited(text, [(at, at, f"\n\n{line}")])
+    writer = Writer()
+    writer.paragraph(line)
+    writer.add(text)
+    return writer.finish()
 
 
 def _as_html(piece: str) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from odysseus_web_mcp.extract.html.content.cues import CUES, LEADING_CUES, cue_bits
-from odysseus_web_mcp.extract.html.content.shape import Columns, Mask, Shape, indices
+from odysseus_web_mcp.extract.html.content.shape import Columns, Mask, PageShape, indices
 from odysseus_web_mcp.extract.html.meta.metadata import Metadata
 from odysseus_web_mcp.extract.html.walk.blocks import CODE, HEADING, TABLE, Layout
 
@@ -20,7 +20,7 @@ _PUNCTUATION = bytes.maketrans(b"""!"#()*,-./:;?[]|'""", b" " * 17)
 _SAMPLE_CHARS = 140
 
 
-def describe_wording(layout: Layout, shape: Shape, metadata: Metadata) -> Columns:
+def describe_wording(layout: Layout, shape: PageShape, metadata: Metadata) -> Columns:
     blocks = [layout.blocks[index] for index in shape.candidates.tolist()]
     texts = [block.text for block in blocks]
     stated = f"{metadata.description} {metadata.linked_data.first('description')}"
@@ -46,7 +46,7 @@ def find_prices(texts: Sequence[str]) -> list[bool]:
     ]
 
 
-def _characters(texts: Sequence[str], shape: Shape) -> Columns:
+def _characters(texts: Sequence[str], shape: PageShape) -> Columns:
     is_price = shape.spread(find_prices(texts))
     ends_sentence = shape.spread([text[-1] in _SENTENCE_ENDS for text in texts])
     prices, group = shape.totals(is_price), shape.larger[shape.element]
@@ -60,7 +60,7 @@ def _characters(texts: Sequence[str], shape: Shape) -> Columns:
     }
 
 
-def _repeats(texts: Sequence[str], shape: Shape, summary: str, article: str) -> Columns:
+def _repeats(texts: Sequence[str], shape: PageShape, summary: str, article: str) -> Columns:
     """Quoted posts and layouts for two screen sizes repeat text; the summary repeats the lead."""
     starts = [text[:50] for text in texts]
     first: dict[str, int] = {}
@@ -89,7 +89,7 @@ def _split(texts: Sequence[str]) -> list[list[bytes]]:
     return list(map(bytes.split, joined.translate(_PUNCTUATION).split(b"\0")))[: len(texts)]
 
 
-def _words(texts: Sequence[str], shape: Shape, summary: str) -> Columns:
+def _words(texts: Sequence[str], shape: PageShape, summary: str) -> Columns:
     parts = _split([summary[:_SAMPLE_CHARS], summary[_SAMPLE_CHARS:]])
     topic = {word for part in parts for word in part if len(word) > 3}
     words = _split(texts)
@@ -109,7 +109,7 @@ def _words(texts: Sequence[str], shape: Shape, summary: str) -> Columns:
     }
 
 
-def _cues(bits: NDArray[np.uint16], shape: Shape) -> Columns:
+def _cues(bits: NDArray[np.uint16], shape: PageShape) -> Columns:
     """Each kind of cue: in the block, around it, and in the short line that leads its section."""
     has_cue = np.unpackbits(bits.view(np.uint8).reshape(-1, 2), 1, len(CUES), "little")
     is_label = (shape.length < 60) & (shape.link_density < 0.5)
@@ -138,7 +138,9 @@ def _cues(bits: NDArray[np.uint16], shape: Shape) -> Columns:
     }
 
 
-def _sections_passed(says: dict[str, NDArray[np.uint8]], headings: Mask, shape: Shape) -> Columns:
+def _sections_passed(
+    says: dict[str, NDArray[np.uint8]], headings: Mask, shape: PageShape
+) -> Columns:
     """After a heading such as "Related": how much prose lay between the title and that heading."""
     prose = (shape.prose * (shape.index > shape.title)).cumsum()
     columns: Columns = {}

@@ -79,7 +79,7 @@ def cell_icon(cell: LexborNode) -> str:
         node = pending.pop()
         attributes = node.attributes
         classes = attributes.get("class") or ""
-        if node.tag in ("a", "button", "path") or hides_itself(attributes, classes):
+        if node.tag in ("a", "button", "path") or hides_itself(attributes):
             continue
         if node.tag == "input":
             if attributes.get("type") == "checkbox" and "checked" in attributes:

@@ -6,6 +6,7 @@ from itertools import islice
 from ada_url import join_url
 from selectolax.lexbor import LexborHTMLParser
 
+from odysseus_web_mcp.extract.html.elements.embeds import is_pixel
 from odysseus_web_mcp.extract.html.walk.blocks import Layout
 from odysseus_web_mcp.extract.html.walk.visibility import hides_itself
 from odysseus_web_mcp.markdown.escapes import unescape
@@ -45,8 +46,7 @@ def add_embedded(tree: LexborHTMLParser, layout: Layout) -> bool:
     for node in islice(tree.css(_EMBEDDED), _MAX_EMBEDDED):
         attributes = node.attributes
         href = (attributes.get("src") or attributes.get("data") or "").strip()
-        is_pixel = not {"0", "1"}.isdisjoint((attributes.get("width"), attributes.get("height")))
-        is_hidden = is_pixel or hides_itself(attributes, attributes.get("class") or "")
+        is_hidden = is_pixel(attributes) or hides_itself(attributes)
         if href and not is_hidden and not _NO_DOCUMENT.match(href):
             name = attributes.get("title") or attributes.get("name") or ""
             layout.hrefs.append(href)

@@ -1,7 +1,10 @@
-"""What a page states about itself: title, author, date, and hints of what kind of page it is."""
+"""What a page states about itself: title, author, date, and hints of what kind of page it is.
+
+A paper's authors come first (case: citation-authors), then JSON-LD, other <meta> tags, microdata.
+"""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from selectolax.lexbor import LexborHTMLParser
 
@@ -42,8 +45,8 @@ class Metadata:
     og_type: str
     refresh: str  # the content of <meta http-equiv=refresh>
     linked_data: LinkedData
-    offer: Offer = field(default_factory=Offer)
-    is_paid: bool = False  # the page says that only subscribers may read it all
+    offer: Offer
+    is_paid: bool  # the page says that only subscribers may read it all
 
     @property
     def is_article(self) -> bool:
@@ -92,8 +95,6 @@ def read_metadata(tree: LexborHTMLParser) -> Metadata:
     description = meta.get("description") or meta.get("og:description") or ""
     is_article = any(name.endswith(("Article", "Posting")) for name in data.types)
     has_offer = not is_article or "product" in meta.get("og:type", "")
-    is_paid = data.is_paid() or meta.get("article:content_tier") == "locked"
-    says_if_free = "isaccessibleforfree" in meta or "schema:isaccessibleforfree" in meta
     return Metadata(
         title=_title(tree, meta, data)[:_MAX_TITLE],
         author=_author(tree, stated, data),
@@ -103,7 +104,7 @@ def read_metadata(tree: LexborHTMLParser) -> Metadata:
         refresh=meta.get("http-equiv refresh", ""),
         linked_data=data,
         offer=read_offer(data.items, tree.css(_PRODUCT_MARKUP), meta) if has_offer else Offer(),
-        is_paid=is_paid or (says_if_free and is_marked_paid(tree)),
+        is_paid=data.is_paid() or meta.get("article:content_tier") == "locked",
     )
 
 

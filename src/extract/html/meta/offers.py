@@ -1,4 +1,8 @@
-"""A product's price, currency and availability, from JSON-LD, microdata, RDFa or Open Graph."""
+"""A product's price, currency and availability, from JSON-LD, microdata, RDFa or Open Graph.
+
+Variants give a range. Only what the text lacks is given, and never a price that the page strikes
+out beside another. Cases: price-json-ld, price-microdata.
+"""
 
 import re
 from collections.abc import Iterator, Mapping

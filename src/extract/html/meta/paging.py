@@ -1,4 +1,8 @@
-"""The next page of a paged article, thread or list."""
+"""The next page of a paged article, thread or list. Cases: next-page-rel, next-page-link.
+
+It comes from `rel=next`, or the pager's "Next" or next number. An icon counts by its hidden label.
+"Next" from /item/12 to /item/13 counts only beside a numbered pager.
+"""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Where a page leads that does nothing but redirect by script."""
+"""The one written address that a script always goes to, within 5 s. Case: script-redirect."""
 
 import re
 

@@ -23,7 +23,6 @@ _BODY_STARTS = (
 _INNER_BODY = frozenset({"content", "text", "body", "md", "postmsg", "inner"})
 _PLAIN_NAMES = _INNER_BODY | {"message", "thread"}
 _PLAIN_POST = re.compile(r"(?<![\w-])(?:forum-)?(?:post|comment|message|answer|reply)(?![\w-])")
-_AUTHOR_NAME = re.compile(r"author(?!i)|user-?name")
 _WRAPPER_PART = re.compile(r"author|meta|head|buttons|signature|foot|user", re.IGNORECASE)
 PAGE_TAGS = frozenset({"html", "body", "main"})
 _MAX_POSTS = 3000
@@ -156,10 +155,8 @@ def bodies_beside(layout: Layout, times: Sequence[int]) -> list[Found]:
             if parent.start <= earlier or parent.end > limit or parent.tag in PAGE_TAGS:
                 break
             path.append(elements[path[-1]].parent)
-        whole = elements[path[-1]]
-        hrefs = layout.hrefs_in(whole)
-        is_signed = whole.start < whole.end and _AUTHOR_NAME.search(blocks[whole.start].names)
-        if not (is_signed or any(PROFILE_LINK.search(href, 0, 200) for href in islice(hrefs, 8))):
+        hrefs = islice(layout.hrefs_in(elements[path[-1]]), 8)
+        if not any(PROFILE_LINK.search(href, 0, 200) for href in hrefs):
             continue
         sizes = {
             at: sum(len(block.text) - block.link_chars for block in layout.blocks_in(elements[at]))

@@ -2,7 +2,9 @@
 
 A post is a body of text with an author beside it, in markup that the page repeats. Bodies are
 found by their names, or else by the <time> elements next to them. No block is added or moved:
-the blocks are marked, and the writer puts a heading above each post.
+the blocks are marked, and the writer puts a heading above each post. Testimonials are no
+posts, nor are entries with headings of their own.
+Cases: thread-forum, thread-answers, thread-issue.
 """
 
 import re

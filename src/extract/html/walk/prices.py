@@ -1,4 +1,8 @@
-"""Tells a former price from the current one, where only an external style sheet strikes it out."""
+"""Tells a former price from the current one, where only an external style sheet strikes it out.
+
+One named "regular" or "list" is former only beside a lower one that is named as current. In a table
+cell, only `FORMER_CLASSES` count. Tests: test_styled_meaning.py, test_lookalikes.py.
+"""
 
 import re
 from collections.abc import Iterator

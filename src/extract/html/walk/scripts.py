@@ -1,13 +1,14 @@
-"""Finds the hidden elements that a page's own inline scripts show as soon as it loads."""
+"""The hidden elements that a page's inline scripts show on loading. Case: shown-by-script."""
 
 import re
+from bisect import bisect
 from functools import cached_property
-from itertools import islice
+from itertools import accumulate, islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 _MAX_SCRIPT_CHARS = 10_000  # a longer one is a library or data
-_MAX_SCRIPTS = 100
+_MAX_TOTAL_CHARS = 100_000
 _MAX_LOOKUPS = 100
 _SHOWS = (
     r"""\s*\)?(?:\[0\])?\s*[?!]?\.(?:style\.(?:display|visibility)\s*=\s*["'`](?!none|hidden)"""
@@ -42,7 +43,8 @@ class Scripts:
     @cached_property
     def _sources(self) -> list[str]:
         texts = (script.text(deep=False) for script in self._tree.tags("script"))
-        return [text for text in texts if 0 < len(text) <= _MAX_SCRIPT_CHARS][:_MAX_SCRIPTS]
+        short = [text for text in texts if len(text) <= _MAX_SCRIPT_CHARS]
+        return short[: bisect(list(accumulate(map(len, short))), _MAX_TOTAL_CHARS)]
 
 
 def _shows(source: str, name: str) -> bool:

@@ -1,4 +1,7 @@
-"""Reads a post's author, date, score and accepted mark from the markup around its body."""
+"""Reads a post's author, date, score and accepted mark from the markup around its body.
+
+An ambiguous or relative date, such as "03/04/2025" or "2 years ago", stays as the page words it.
+"""
 
 import re
 from collections.abc import Container, Iterator
@@ -25,7 +28,7 @@ _MAX_NAME_CHARS = 50
 _MAX_DATE_CHARS = 40
 
 # What an element's names say about it, as bits.
-_USER_NAME, _AUTHOR, _DATE, _SCORE, _ACCEPTED, _UNRELATED, _USER_FACT = (1 << n for n in range(7))
+_USER_NAME, _AUTHOR, _DATE, _SCORE, _ACCEPTED, _UNRELATED = (1 << n for n in range(6))
 _NAMES = {
     _USER_NAME: r"user[-_]?name|author[-_]*(?:name|link)|(?:comment|hn)[-_]?user\b|\bfn\b|\bnick"
     r"|(?:poster|display|member)[-_]?name",
@@ -98,14 +101,12 @@ def read_stamp(post: LexborNode, skipped: Container[int], depth: int = 0) -> Pos
             author.offer(6, _name(next(filter(None, map(attributes.get, _AUTHOR_KEYS)), "")))
             score.offer(3, _number(attributes.get("data-score") or attributes.get("score") or ""))
         elif author.rank < 5 and (tag == "a" or bits or outer):
-            rank = _author_rank(tag, attributes, bits, outer & ~_USER_FACT)
+            rank = _author_rank(tag, attributes, bits, outer)
             if rank > author.rank:
                 author.offer(rank, _name(short_text(node)))
         if bits & _SCORE and not score.rank:
             score.offer(1, _number(attributes.get("content") or short_text(node)))
-        if outer & _USER_FACT or tag == "dd":  # such as the day of joining, in any language
-            continue
-        if date.rank < 4 or (bits & _DATE and "itemprop" in attributes and date.rank < 5):
+        if date.rank < 4 and tag != "dd":  # a fact about the author, such as the day of joining
             date.offer(*_date(node, attributes, bits, date.rank))
     number = int(score.value) if score.value else None
     return Post(author.value, date.value, score=number, accepted=accepted, depth=depth)
@@ -125,20 +126,15 @@ def _parts(
         if node is post:
             yield node, attributes, bits & _ACCEPTED, 0
             bits = _AUTHOR if node.tag == "dt" else 0
-        elif node.tag == "time" or not (
-            bits & _UNRELATED
-            or (attributes and hides_itself(attributes, attributes.get("class") or ""))
-        ):
+        elif node.tag == "time" or not (bits & _UNRELATED or hides_itself(attributes)):
             yield node, attributes, bits, outer
             if attributes.get("itemprop") == "author":
                 bits |= _USER_NAME
             elif node.tag == "dt":  # the head of a list of facts about the author
                 bits |= _AUTHOR
-            elif node.tag == "dd":
-                bits |= _USER_FACT
         else:
             continue
-        outer = (outer | bits) & (_AUTHOR | _USER_NAME | _USER_FACT)
+        outer = (outer | bits) & (_AUTHOR | _USER_NAME)
         child = node.last_child
         while child is not None:
             if child.is_element_node and child.tag not in UNREAD and child.mem_id not in skipped:
@@ -182,7 +178,7 @@ def _date(node: LexborNode, attributes: Attributes, bits: int, best: int) -> tup
         return _named_date(node, attributes, is_time, best)
     if best >= 2:
         return 0, ""
-    day = _day(attributes.get("title") or "") if node.tag == "a" else ""
+    day = _day(attributes.get("title") or "") if node.tag == "a" else ""  # wcxb-dev 0416
     text = node.text(deep=False).strip()[:200]
     if day or not _DIGITS.search(text) or _OTHER_DATE.search(text):
         return 2, day
@@ -197,7 +193,7 @@ def _named_date(
         return 0, ""
     day = next(filter(None, (_day(attributes.get(key) or "") for key in _DATE_KEYS)), "")
     if day:
-        return 5 if attributes.get("itemprop") in ("dateCreated", "datePublished") else 4, day
+        return 4, day
     text = short_text(node) if best < 3 else ""
     other = _OTHER_DATE.search(text)
     if other:

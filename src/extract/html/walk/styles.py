@@ -1,4 +1,9 @@
-"""What a list of CSS declarations does to an element's text."""
+"""What a list of CSS declarations does to an element's text.
+
+It hides text if it removes or clips it, moves it 999 pixels (9,000 if down the page), makes it 95%
+transparent, gives it its background's colour, or shrinks it under 3 pixels. Comments and escapes
+disguise none of these. `calc()` and `var()` are not worked out. Tests: test_styles.py.
+"""
 
 import re
 from collections.abc import Iterable, Iterator

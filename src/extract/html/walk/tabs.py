@@ -1,4 +1,8 @@
-"""Pairs the labels in a strip of tabs with their panels, so that each label can head its panel."""
+"""Pairs the labels in a strip of tabs with their panels, so that each label can head its panel.
+
+They pair by ids, data attributes or the state that Alpine or Vue sets, or else by order. A panel
+may carry its own label, as in `data-title`. Cases: tabs-labels, tabs-hidden-panel.
+"""
 
 import re
 from itertools import chain, islice
@@ -119,7 +123,7 @@ class Tabs:
         titled = [box for box in boxes if _title(box.attributes)]
         for box in titled if len(titled) > 1 else ():
             title = _title(box.attributes)
-            if box.first_child is not None and not _is_label(box, title):
+            if box.first_child is not None and not _is_label(box):
                 self.panels.setdefault(box.mem_id, (title, len(self._strips)))
                 box.attrs["role"] = "tabpanel"
 
@@ -140,7 +144,7 @@ def declare_anchor_tabs(tree: LexborHTMLParser, layout: Layout, visibility: Visi
     """
     hidden = {f"#{node.id}" for node in visibility.withheld if node.id}
     hrefs = [href for href in hidden.intersection(layout.hrefs) if re.fullmatch(r"#[\w-]+", href)]
-    if "tabs" in layout.anchors or "tab1" in layout.anchors or "tab-1" in layout.anchors:
+    if "tabs" in layout.anchors:  # as jQuery UI names its box
         hrefs += filter(_TAB_ANCHOR.fullmatch, layout.hrefs)
     if not hrefs or visibility.has_anchor_tabs:
         return False
@@ -190,13 +194,13 @@ def _title(attributes: Attributes) -> str:
     return one_line(title) if len(title) <= _MAX_LABEL_CHARS else ""
 
 
-def _is_label(box: LexborNode, title: str) -> bool:
+def _is_label(box: LexborNode) -> bool:
     """Labels have titles too, as tooltips."""
     attributes = box.attributes
     if box.tag in _CONTROLS or box.tag == "li" or attributes.get("role") == "tab":
         return True
     is_tooltip = "title" in attributes and "pane" not in f"{box.tag} {attributes.get('class')}"
-    return _text(box) == title or (is_tooltip and all(x.tag in _IN_LABEL for x in _boxes(box, 3)))
+    return is_tooltip and all(x.tag in _IN_LABEL for x in _boxes(box, 3))
 
 
 def _icon_title(label: LexborNode) -> str:
@@ -285,7 +289,7 @@ def _by_order(
         if len(panels) < count or any(panel.tag != panels[0].tag for panel in panels):
             continue
         attributes = [panel.attributes for panel in panels]
-        hidden = sum(hides_itself(each, each.get("class") or "") for each in attributes)
+        hidden = sum(map(hides_itself, attributes))
         are_named = all(map(_is_named_panel, attributes))
         if are_named and len(group) > count and _is_named_panel(group[count].attributes):
             continue
@@ -315,6 +319,6 @@ def _text(label: LexborNode) -> str:
 def _is_seen(node: LexborNode) -> bool:
     attributes = node.attributes
     classes = attributes.get("class") or ""
-    if hides_itself(attributes, classes) or class_traits(classes[:400]) & NOT_CONTENT:
+    if hides_itself(attributes) or class_traits(classes[:400]) & NOT_CONTENT:
         return False
     return not style_hides(node, attributes, effects_of(attributes.get("style") or ""))

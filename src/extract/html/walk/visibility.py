@@ -1,4 +1,10 @@
-"""Which elements a reader sees, or can open, judged without running styles or scripts."""
+"""Which elements a reader sees, or can open, judged without running styles or scripts.
+
+Other text is left out, since it could instruct the model unseen (case: guard-hidden-text). A hidden
+tab, accordion panel or footnote stays, as does what follows a question or "Read more", what a
+button controls, and what is about to fade in. A wrapper's style hides its children too, unless
+they are many or may undo it. External style sheets are not read.
+"""
 
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -76,8 +82,8 @@ def class_traits(classes: str) -> int:
     return traits
 
 
-def hides_itself(attributes: Attributes, classes: str) -> bool:
-    if "hidden" in attributes or class_traits(classes[:400]) & HIDDEN:
+def hides_itself(attributes: Attributes) -> bool:
+    if "hidden" in attributes or class_traits((attributes.get("class") or "")[:400]) & HIDDEN:
         return True
     style = attributes.get("style")
     return bool(style and styles.effects_of(style) & styles.GONE)
@@ -126,7 +132,7 @@ def _follows_label(node: LexborNode) -> bool:
 def _is_shown(node: LexborNode) -> bool:
     attributes = node.attributes
     classes = attributes.get("class") or ""
-    return not (hides_itself(attributes, classes) or "avatar" in classes or "flair" in classes)
+    return not (hides_itself(attributes) or "avatar" in classes or "flair" in classes)
 
 
 def short_text(
