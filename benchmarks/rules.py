@@ -54,7 +54,6 @@ PDF_REPAIRS = {
     "find_tables": _nothing,
     "add_framed_rows": _nothing,
     "untangle_columns": _unchanged,
-    "continues_table": _nothing,
     "split_ruled_rows": _unchanged,
     "split_merged_rows": _unchanged,
     "spread_group_titles": _nothing,

@@ -101,17 +101,14 @@ def binary_format(body: bytes) -> Format | None:
 
 def recognise(sample: Sample) -> Format:
     """Raises a Failure for a kind that we don't read."""
-    if binary := binary_format(sample.body):
+    binary = binary_format(sample.body)
+    if binary:
         return binary
     if sniff.is_binary(sample):
         raise unsupported(sniff.binary_name(sample.body), sample.media_type)
     certain = (row for row in FORMATS if row.is_certain and row.is_certain(sample))
     likely = (row for row in FORMATS if row.is_likely and row.is_likely(sample))
     return next(certain, None) or next(likely, TEXT)
-
-
-def kind_of(body: bytes, content_type: str, url: str) -> Kind:
-    return recognise(Sample(body, content_type, url)).kind
 
 
 def body_limit(headers: Mapping[str, str], head: bytes) -> int:
@@ -121,7 +118,8 @@ def body_limit(headers: Mapping[str, str], head: bytes) -> int:
     is_archive = sniff.is_zip(head) and len(head) >= 4096 and not sniff.has_office_parts(head)
     if (is_archive and "zip" in media_type) or sniff.binary_name(head) == "a tar archive":
         raise unsupported(sniff.binary_name(head), media_type)
-    if binary := binary_format(head):
+    binary = binary_format(head)
+    if binary:
         return binary.max_bytes
     if media_type.startswith(_MEDIA_TYPES) and b"\0\0" in head:
         raise unsupported(sniff.binary_name(head), media_type)

@@ -29,8 +29,11 @@ def read_image(body: bytes, url: str) -> Document:
         size = width, height = image.size
         description = f"{image.format} image, {width} × {height} pixels."
         is_series = getattr(image, "is_animated", False) and image.format != "MPO"
-    notes = ("Only the first of this image's frames or pages is shown.",) * is_series
-    if max(size) > 3 * min(size) and (scale := fitting_scale(*size)) < 0.5:  # a long screenshot
+    notes: tuple[str, ...] = ()
+    if is_series:
+        notes += ("Only the first of this image's frames or pages is shown.",)
+    scale = fitting_scale(*size)
+    if max(size) > 3 * min(size) and scale < 0.5:  # a long screenshot
         notes += (f"The image is shown at {scale:.0%} of its size, so text may be unreadable.",)
     return Document(Kind.IMAGE, Quality.GOOD, Text(description), warnings=notes)
 
@@ -74,11 +77,14 @@ def encode_picture(image: Image.Image, is_photo: bool = False) -> Picture:
     """As PNG if that is small, else as JPEG. The file's metadata is left behind."""
     image = _scaled_on_background(image)
     image.info.clear()
-    if not is_photo and len(data := _saved(image, "PNG", compress_level=3)) <= _SMALL_PNG_BYTES:
-        return Picture("image/png", *image.size, data)
-    quality = 85
-    while len(data := _saved(image, "JPEG", quality=quality)) > _MOST_BYTES and quality > 10:
-        quality -= 15
+    if not is_photo:
+        data = _saved(image, "PNG", compress_level=3)
+        if len(data) <= _SMALL_PNG_BYTES:
+            return Picture("image/png", *image.size, data)
+    for quality in range(85, 9, -15):
+        data = _saved(image, "JPEG", quality=quality)
+        if len(data) <= _MOST_BYTES:
+            break
     return Picture("image/jpeg", *image.size, data)
 
 
@@ -117,5 +123,6 @@ def _ground_shade(image: Image.Image) -> int:
 
 
 def _saved(image: Image.Image, file_format: str, **options: int) -> bytes:
-    image.save(output := BytesIO(), file_format, **options)
+    output = BytesIO()
+    image.save(output, file_format, **options)
     return output.getvalue()

@@ -2,7 +2,6 @@ import pytest
 
 from odysseus_web_mcp.extract import kinds
 from odysseus_web_mcp.extract.data import plain
-from odysseus_web_mcp.extract.kinds import kind_of
 from odysseus_web_mcp.extract.reader import read_document
 from odysseus_web_mcp.messages.documents import Document, Kind, Quality, Text
 from odysseus_web_mcp.messages.failures import Failure
@@ -50,4 +49,4 @@ def test_one_row_adds_a_kind(monkeypatch):
     ],
 )
 def test_json_that_is_not_one_strict_value_needs_no_label(name, body, kind):
-    assert kind_of(body, "text/plain", f"https://example.com/{name}") is kind
+    assert read_document(body, "text/plain", f"https://example.com/{name}").kind is kind

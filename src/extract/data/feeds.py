@@ -4,15 +4,17 @@ Feeds are often not well-formed, so this reads tags rather than XML. It never re
 so no custom entity is expanded.
 """
 
+import html
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from html import escape, unescape
 
 from odysseus_web_mcp.extract.data.base64_data import without_base64
 from odysseus_web_mcp.extract.data.cuts import CUT_MARK, as_cut, is_cut_xml
 from odysseus_web_mcp.extract.data.hidden import without_hidden_html
-from odysseus_web_mcp.extract.inline_marks import escape_inline
+from odysseus_web_mcp.markdown.escapes import escape, escape_lines
+from odysseus_web_mcp.markdown.marks import link
+from odysseus_web_mcp.markdown.writer import Writer
 from odysseus_web_mcp.messages.documents import Document, Kind, Link, Quality, Text
 from odysseus_web_mcp.text.clipping import abridge
 from odysseus_web_mcp.text.dates import iso_date
@@ -30,8 +32,6 @@ _ENTITY = re.compile(r"&#?\w{1,32};")
 _INLINE_TAG = re.compile(r"</?(?:a|b|i|u|em|strong|span|code|small|abbr)(?:\s[^<>]*)?>", re.I)
 _TAG = re.compile(r"</?[A-Za-z][\w:-]*(?:[\s/][^<>]*)?>")
 _HALF_A_TAG = re.compile(r"<(?:[/!A-Za-z][^<>]*+)?\Z")
-_LABEL_MARK = re.compile(r"[\[\]\\]")
-_BLOCK_MARK = re.compile(r"(?:#{1,6}|[-*+])(?: |$)|[>|]|```|\[Page \d|[-=]+$")
 _TAGS_BY_ROLE = {
     "title": "title",
     "link": "link",
@@ -48,6 +48,7 @@ _ENTRIES = ("item", "entry")
 _SKIPPED = ("image", "source", "textinput", "contributor")  # their titles are not the feed's
 # A product feed may have these only under its own prefix, as in <g:title>.
 _PRODUCT_ROLES = {"title": "title", "link": "link", "description": "summary"}
+_SHORTENED = 'Entries are shown in short: view "full" has their whole text.'
 _MAX_FACTS = 60
 _LONGEST_SUMMARY = 400
 _LONGEST_TEXT = 1_000_000
@@ -84,6 +85,10 @@ class _Entry:
         )
 
     @property
+    def author(self) -> str:
+        return _field_text(self.first("author", "contact"))
+
+    @property
     def date(self) -> str:
         return iso_date(self.first("published")) or iso_date(self.first("updated"))
 
@@ -98,20 +103,21 @@ def read_feed(source: str, url: str) -> Document | None:
         return None
     links: dict[str, Link] = {}
     for entry in entries:
-        if target := entry.url:
+        target = entry.url
+        if target:
             links.setdefault(target, Link(target, _field_text(entry.first("title"))))
     numbers = {target: number for number, target in enumerate(links)}
     main = _listing(feed, entries, numbers, ("summary", "content"), _LONGEST_SUMMARY)
     full = _listing(feed, entries, numbers, ("content", "summary"), _LONGEST_TEXT)
     is_shortened = full.content != main.content
-    warnings = ['Entries are shown in short: view "full" has their whole text.'] * is_shortened
+    warnings = [_SHORTENED] if is_shortened else []
     document = Document(
         Kind.FEED,
         Quality.GOOD if entries else Quality.THIN,
         main,
         full if is_shortened else None,
         title=title,
-        author=_field_text(feed.first("author", "contact")),
+        author=feed.author,
         published=feed.date,
         links=tuple(links.values()),
         warnings=tuple(warnings if entries or is_cut else ["The feed has no entries."]),
@@ -135,31 +141,25 @@ def _listing(
     longest: int,
 ) -> Text:
     title, about = _field_text(feed.first("title")), _field_text(feed.first("summary"))
-    parts = [part for part in (title and f"# {escape_inline(title)}", _as_line(about)) if part]
-    offset = sum(len(part) + 2 for part in parts)
-    spots = []
+    writer = Writer()
+    if title:
+        writer.heading(1, title)
+    writer.paragraph(about)
     for entry in entries:
-        line = _field_text(entry.first("title")) or "Untitled"
-        if url := entry.url:
-            spots.append((offset, numbers[url]))
-            label = escape_inline(_LABEL_MARK.sub(r"\\\g<0>", line))
-            line = f"[{label}]({url.replace('(', '%28').replace(')', '%29')})"
-        else:
-            line = _as_line(line)
-        if details := ", ".join(
-            filter(None, (entry.date, _field_text(entry.first("author", "contact"))))
-        ):
-            line += f" ({escape_inline(details)})"
+        line, url = _field_text(entry.first("title")) or "Untitled", entry.url
+        line = (
+            link(line, url) if url else escape_lines(escape(line))
+        )
+        if url:
+            writer.link(numbers[url])
+        details = ", ".join(filter(None, (entry.date, entry.author)))
+        if details:
+            line += f" ({escape(details)})"
         summary = _field_text(entry.first(*roles), longest)
         facts = _facts(entry, with_links=longest == _LONGEST_TEXT)
-        parts.append("\n  ".join(filter(None, (f"- {line}", _as_line(facts), _as_line(summary)))))
-        offset += len(parts[-1]) + 2
-    return Text("\n\n".join(parts), link_spots=tuple(spots))
-
-
-def _as_line(text: str) -> str:
-    """The feed's own text must not pass for a heading, a table, a link or another entry."""
-    return "\\" * bool(_BLOCK_MARK.match(text)) + escape_inline(text)
+        below = "".join(f"\n  {escape(text)}" for text in (facts, summary) if text)
+        writer.add(Text(f"- {line}{escape_lines(below)}"))
+    return writer.finish()
 
 
 def _facts(entry: _Entry, with_links: bool) -> str:
@@ -178,7 +178,7 @@ def _field_text(markup: str, longest: int = 300) -> str:
 
 
 def _unescape(text: str) -> str:
-    return _ENTITY.sub(lambda entity: unescape(entity[0]), text)
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
 
 
 def _parse(source: str, url: str) -> list[_Entry]:
@@ -205,7 +205,7 @@ def _parse(source: str, url: str) -> list[_Entry]:
         _follow_path(path, current, name, attributes, value)
         role = _ROLES.get(name)
         if role and _is_plain_text(role, values.get("type", ""), value, is_atom):
-            value = escape(value if is_atom else _unescape(value), quote=False)
+            value = html.escape(value if is_atom else _unescape(value), quote=False)
         if name == "enclosure" or values.get("rel") == "enclosure":
             role, value = "enclosure", values.get("url") or values.get("href", "")
         elif name == "link" and "href" in values:

@@ -61,7 +61,8 @@ def _tags(data: bytes, html: list[Span]) -> Iterator[tuple[int, int, bytes, byte
     """Start, end, name and attributes. A comment has no name, and a closing tag no attributes."""
     position = 0
     for start, end in html:
-        while found := _MARKUP.search(data, max(start, position), end):
+        found = _MARKUP.search(data, max(start, position), end)
+        while found:
             position = found.end()
             if found["name"]:
                 rest = None if found["slash"] else found["rest"]
@@ -72,6 +73,7 @@ def _tags(data: bytes, html: list[Span]) -> Iterator[tuple[int, int, bytes, byte
                 close = data.find(b"-->", found.start() + 2)
                 position = close + 3 if close >= 0 else len(data)
                 yield found.start(), position, b"", b""
+            found = _MARKUP.search(data, position, end)
 
 
 def _element_ends(tags: list[tuple[int, int, bytes, bytes | None]]) -> dict[int, int]:

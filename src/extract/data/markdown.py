@@ -1,4 +1,8 @@
-"""Reads Markdown: removes what its rendered page would hide, and finds its headings and links."""
+"""Reads Markdown: removes what its rendered page would hide, and finds its headings and links.
+
+The title, author and date come from front matter, or else the title is the top heading. Headings
+get GitHub's fragments; `{#id}` and HTML anchors count too.
+"""
 
 import re
 from bisect import bisect_right
@@ -48,7 +52,8 @@ class _Parsed:
         self.shown: list[Span] = []  # paragraphs, lists and the other blocks
         self.labels: set[str] = set()  # of the definitions that a link or picture uses
         self._open: dict[str, list[str]] = {}  # the pieces of the current heading and link
-        if front := _FRONT_MATTER.match(source):  # the parser would take it for a heading
+        front = _FRONT_MATTER.match(source)
+        if front:  # the parser would take it for a heading
             source = "\n" * len(front[0].encode()) + source[front.end() :]
         events: Any = pyromark.events_with_range(source, options=_OPTIONS, merge_text=True)
         for event, place in events:
@@ -113,7 +118,8 @@ def read_markdown(source: str, url: str) -> Document:
         source = source.replace("\r", "\n")
     source, left_out = without_base64(source)
     parsed = _Parsed(source)
-    if (visible := _visible_text(source, parsed)) != source:
+    visible = _visible_text(source, parsed)
+    if visible != source:
         parsed = _Parsed(visible)
     front = _FRONT_MATTER.match(visible)
     fields = {k: v.strip().strip("\"'") for k, v in _FIELD.findall(front[1] if front else "")}
@@ -179,7 +185,8 @@ def _outline(parsed: _Parsed) -> tuple[tuple[Heading, ...], dict[str, int]]:
     for start, level, pieces in parsed.headings:
         text = "".join(pieces).rstrip()[:1000]
         custom = _CUSTOM_ID.search(text)
-        if text := abridge(text[: custom.start()] if custom else text):
+        text = abridge(text[: custom.start()] if custom else text)
+        if text:
             name = custom[1] if custom else slug(text)
             fragment = unique_slug(name, anchors.__contains__, repeats)
             anchors[fragment] = offset_of[start]
@@ -201,7 +208,8 @@ def _links(parsed: _Parsed, base: str) -> tuple[tuple[Link, ...], tuple[tuple[in
     numbers: dict[str, int] = {}
     spots = []
     for start, target, label in sorted(found):
-        if not target.startswith("#") and (url := web_url(target, base)):
+        url = "" if target.startswith("#") else web_url(target, base)
+        if url:
             if url not in numbers:
                 numbers[url] = len(links)
                 links.append(Link(url, abridge(label)))

@@ -9,8 +9,8 @@ from typing import Any
 from odysseus_web_mcp.extract.data.markdown import read_markdown
 from odysseus_web_mcp.extract.data.plain import read_json
 from odysseus_web_mcp.extract.html.page import read_html
-from odysseus_web_mcp.extract.inline_marks import escape_inline
-from odysseus_web_mcp.markdown.fences import fenced
+from odysseus_web_mcp.markdown.escapes import escape
+from odysseus_web_mcp.markdown.fences import fenced, find_fences
 from odysseus_web_mcp.messages.documents import Document, Kind
 
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
@@ -24,9 +24,8 @@ def read_notebook(source: str, url: str) -> Document:
         notebook = json.loads(source, strict=False)
         cells = notebook.get("cells") or [c for w in notebook["worksheets"] for c in w["cells"]]
         about = notebook.get("metadata") or {}
-        named = about.get("language_info", {}).get("name") or about.get("kernelspec", {}).get(
-            "language"
-        )
+        named = about.get("language_info", {}).get("name")
+        named = named or about.get("kernelspec", {}).get("language")
         language = re.sub(r"[^\w+#-]", "", named or "")[:30]
         blocks = [block for cell in cells for block in _blocks(cell, language, url) if block]
     except (ValueError, LookupError, TypeError, AttributeError):
@@ -49,19 +48,19 @@ def _blocks(cell: dict[str, Any], language: str, url: str) -> Iterator[str]:
 
 def _output(output: dict[str, Any], url: str) -> str:
     if "ename" in output:
-        return _fenced(
-            _joined("\n".join(output.get("traceback") or ()))
-            or f"{output['ename']}: {output.get('evalue')}"
-        )
+        traceback = _joined("\n".join(output.get("traceback") or ()))
+        return _fenced(traceback or f"{output['ename']}: {output.get('evalue')}")
     data = output.get("data") or {}
     plain = _joined(data.get("text/plain") or output.get("text"))
     html = _joined(data.get("text/html"))
-    if rich := _joined(data.get("text/markdown")) or escape_inline(_joined(data.get("text/latex"))):
+    rich = _joined(data.get("text/markdown")) or escape(_joined(data.get("text/latex")))
+    if rich:
         return _markdown(rich, url)
     has_text = plain and not _OBJECT.fullmatch(plain)
     if html and ("<table" in html or not has_text):
         page = read_html(html, url)
-        if content := (page.full or page.main).content:
+        content = (page.full or page.main).content
+        if content:
             return content
     if not has_text and any(name.startswith("image/") for name in data):
         return "(A picture is left out.)"
@@ -72,10 +71,8 @@ def _markdown(text: str, url: str) -> str:
     """An unclosed comment or fence in one cell must not swallow the cells after it."""
     if "<" in text:
         text = read_markdown(text, url).main.content.strip()
-    fence = ""
-    for mark, rest in re.findall(r"^ {0,3}(`{3,}|~{3,})([^`\n]*)$", text, re.MULTILINE):
-        fence = mark if not fence else "" if mark.startswith(fence) and not rest.strip() else fence
-    return f"{text}\n{fence}" if fence else text
+    unclosed = (fence for fence in find_fences(text) if fence.end == fence.code_end)
+    return "\n".join([text, *(" " * len(fence.indent) + fence.marks for fence in unclosed)])
 
 
 def _fenced(text: str, language: str = "") -> str:

@@ -60,7 +60,8 @@ def _document(kind: Kind, text: str, warnings: tuple[str, ...] = ()) -> Document
 
 
 def hidden_text_warnings(code: str) -> tuple[str, ...]:
-    if code.isascii() or not (found := _HIDES_TEXT.search(code)):
+    found = None if code.isascii() else _HIDES_TEXT.search(code)
+    if not found:
         return ()
     line = code.count("\n", 0, found.start()) + 1
     return (f"The code on line {line} has invisible characters that hide or reorder text.",)

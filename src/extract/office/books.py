@@ -5,7 +5,7 @@ from xml.sax.saxutils import escape
 
 from odysseus_web_mcp.extract.data.hidden import without_hidden_html
 from odysseus_web_mcp.extract.office.package import Package
-from odysseus_web_mcp.extract.office.writing import subscript, superscript
+from odysseus_web_mcp.extract.positions import LOWERED, RAISED, in_position
 from odysseus_web_mcp.text.charset import decode
 
 _XML_DECLARATION = re.compile(r"\A\s*<\?xml\s[^<>]*>")
@@ -25,4 +25,4 @@ def prepare_epub(package: Package) -> None:
 
 
 def _html_script(found: re.Match[str]) -> str:
-    return found[1] + (superscript if found[2] == "sup" else subscript)(found[3])
+    return found[1] + in_position(found[3], RAISED if found[2] == "sup" else LOWERED)

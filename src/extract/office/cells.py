@@ -61,7 +61,8 @@ def prepare_xlsx(package: Package) -> list[str]:
             count = 0
         room -= count
         sheet.edit(with_formats=count > 0)
-        warnings += [_UNCALCULATED] * sheet.lacks_results
+        if sheet.lacks_results:
+            warnings.append(_UNCALCULATED)
     return list(dict.fromkeys(warnings))
 
 
@@ -108,9 +109,9 @@ class _Sheet:
     def _number_as_text(self, cell: re.Match[bytes]) -> bytes:
         place, style, rest, value = cell.groups()
         show = self._formats.get(style)
-        return (
-            self._text_cell(place + rest, escape(show(float(value))).encode()) if show else cell[0]
-        )
+        if not show:
+            return cell[0]
+        return self._text_cell(place + rest, escape(show(float(value))).encode())
 
     def _formula_as_text(self, cell: re.Match[bytes]) -> bytes:
         if cell["empty"] and b' t="str"' in cell["attributes"]:
@@ -130,11 +131,8 @@ def _formats_by_style(package: Package) -> dict[bytes, Formatter]:
         each.get("numFmtId"): each.get("formatCode", "")
         for each in styles.iterfind("{*}numFmts/{*}numFmt")
     }
-    return {
-        b"%d" % number: show
-        for number, style in enumerate(styles.iterfind("{*}cellXfs/{*}xf"))
-        if (show := formatter(codes.get(style.get("numFmtId"), "")))
-    }
+    used = (codes.get(style.get("numFmtId"), "") for style in styles.iterfind("{*}cellXfs/{*}xf"))
+    return {b"%d" % number: show for number, show in enumerate(map(formatter, used)) if show}
 
 
 def prepare_ods(package: Package) -> list[str]:
@@ -168,9 +166,10 @@ def xls_texts(body: bytes) -> dict[str, CellTexts] | None:
             rows = texts[name] = {}
             for number, row in enumerate(book.sheet_by_name(name).get_rows()):
                 for column, cell in enumerate(row):
+                    show = formats[cell.xf_index] if cell.ctype == xlrd.XL_CELL_NUMBER else None
                     if cell.ctype == xlrd.XL_CELL_ERROR:
                         rows.setdefault(number, {})[column] = xlrd.error_text_from_code[cell.value]
-                    elif cell.ctype == xlrd.XL_CELL_NUMBER and (show := formats[cell.xf_index]):
+                    elif show:
                         rows.setdefault(number, {})[column] = show(cell.value)
             book.unload_sheet(name)
     except MemoryError:

@@ -13,7 +13,8 @@ def format_charts(package: Package, part: str) -> None:
         is_1904 = system is not None and system.get("val") not in ("0", "false")
         day_zero = date(1904, 1, 1) if is_1904 else date(1899, 12, 30)
         for numbers in chart.iter("{*}numCache", "{*}numLit"):
-            if (element := numbers.find("{*}formatCode")) is None:
+            element = numbers.find("{*}formatCode")
+            if element is None:
                 continue
             code, element.text = element.text or "", "General"  # so that it is applied once
             show, is_date = formatter(code) or plain_number, is_date_format(code)

@@ -47,7 +47,7 @@ def formatter(code: str) -> Formatter | None:
 
     def show(value: float) -> str:
         number = plain_number(abs(value) * scale).zfill(width)
-        return f"{'-' * (value < 0)}{before}{number}{after}"
+        return f"{'-' if value < 0 else ''}{before}{number}{after}"
 
     return show
 

@@ -10,14 +10,11 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from odysseus_web_mcp.extract.office.failures import locked, too_large
-from odysseus_web_mcp.extract.office.runs import in_drawing_fonts, in_position
-from odysseus_web_mcp.extract.office.writing import (
-    as_paragraph,
-    cell,
-    inline,
-    slide_heading,
-    table,
-)
+from odysseus_web_mcp.extract.office.runs import in_drawing_fonts, position_at
+from odysseus_web_mcp.extract.office.writing import cell_text, inline, slide_heading
+from odysseus_web_mcp.extract.positions import in_position
+from odysseus_web_mcp.markdown.escapes import escape_lines, escape_tags
+from odysseus_web_mcp.markdown.tables import table
 
 _NOTES_ATOM, _SLIDE_ENTRY, _SLIDE_LIST = 0x03F1, 0x03F3, 0x0FF0
 _TEXT_REFERENCE, _TEXT_HEADER, _WIDE_TEXT, _NARROW_TEXT = 0x0F9E, 0x0F9F, 0x0FA0, 0x0FA8
@@ -74,20 +71,21 @@ def read_ppt(stream: bytes, current_user: bytes) -> str:
         title = next((each for each in texts if each.role in _TITLE_ROLES), None)
         blocks.append(f"## {slide_heading(number, inline(title.text) if title else '')}")
         blocks += [_block(each) for each in texts if each is not title]
-        blocks += [f"> {inline(text)}" for text in notes.get(slide_id, ()) if text.strip()]
-    return "\n\n".join(filter(None, blocks))
+        blocks += [
+            f"> {escape_lines(inline(text))}" for text in notes.get(slide_id, ()) if text.strip()
+        ]
+    return escape_tags("\n\n".join(filter(None, blocks))).replace("\\<br>", "<br>")
 
 
 def _block(text: _Text) -> str:
     if text.role == _TABLE_ROLE:
         return text.text
     # "*" stands for a field, such as the slide's number.
-    lines = [
-        as_paragraph(line) for line in map(inline, text.text.split("\r")) if line not in ("", "*")
-    ]
-    return (
-        "\n".join(f"- {line}" for line in lines) if text.role in _LIST_ROLES else "\n\n".join(lines)
-    )
+    lines = map(inline, text.text.split("\r"))
+    shown = [escape_lines(line) for line in lines if line not in ("", "*")]
+    if text.role in _LIST_ROLES:
+        return "\n".join(f"- {line}" for line in shown)
+    return "\n\n".join(shown)
 
 
 def _saved_objects(stream: memoryview, edit_at: int) -> tuple[_Record, dict[int, _Record]]:
@@ -173,8 +171,7 @@ def _as_drawn(text: str, styles: memoryview, fonts: _Fonts) -> str:
         font, symbol_font = (
             fonts.get(values.get(b, -1), "") for b in (_TYPEFACE, _SYMBOL_TYPEFACE)
         )
-        height = values.get(_RAISED, 0)
-        position = "superscript" if height > 0 else "subscript" if height else ""
+        position = position_at(str(values.get(_RAISED, 0)))
         runs.append(in_position(in_drawing_fonts(run, font, symbol_font), position))
     return "".join(runs)
 
@@ -185,10 +182,12 @@ def _shape_texts(parent: _Record, unplaced: dict[int, _Text], fonts: _Fonts) -> 
             yield from _texts(list(_records(record.data)), fonts)
             for reference in _children(record, _TEXT_REFERENCE):
                 yield unplaced.pop(_number(reference), _Text(0xFF, ""))
-        elif record.type == _GROUP and (rows := _table_rows(record, unplaced, fonts)):
-            yield _Text(_TABLE_ROLE, table(rows))
         elif record.is_container:
-            yield from _shape_texts(record, unplaced, fonts)
+            rows = _table_rows(record, unplaced, fonts) if record.type == _GROUP else []
+            if rows:
+                yield _Text(_TABLE_ROLE, table(rows))
+            else:
+                yield from _shape_texts(record, unplaced, fonts)
 
 
 def _table_rows(group: _Record, unplaced: dict[int, _Text], fonts: _Fonts) -> list[list[str]]:
@@ -208,7 +207,7 @@ def _table_rows(group: _Record, unplaced: dict[int, _Text], fonts: _Fonts) -> li
     tops, lefts = sorted({top for top, _ in cells}), sorted({left for _, left in cells})
     if len(tops) * len(lefts) > _MAX_CELLS:
         raise too_large(f"has a table of more than the limit of {_MAX_CELLS:,} cells")
-    return [[cell(cells.get((top, left), "")) for left in lefts] for top in tops]
+    return [[cell_text(cells.get((top, left), "")) for left in lefts] for top in tops]
 
 
 def _record_at(data: memoryview, offset: int) -> _Record:
@@ -219,7 +218,8 @@ def _record_at(data: memoryview, offset: int) -> _Record:
 def _records(data: memoryview) -> Iterator[_Record]:
     offset = 0
     while offset + 8 <= len(data):
-        yield (record := _record_at(data, offset))
+        record = _record_at(data, offset)
+        yield record
         offset += 8 + len(record.data)
 
 

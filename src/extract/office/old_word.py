@@ -58,24 +58,22 @@ def as_shown(stream: bytes, tables: bytes) -> tuple[bytes, list[str]]:
             text, done = stream[low:high], high
             if is_unseen:
                 edited[low:high] = _blanked(text, width)
-            elif (drawn := _drawn(text, width, fonts.get(font, ""), code)) is not None:
-                edited[low:high] = drawn
-            else:
+                continue
+            try:
+                edited[low:high] = _drawn(text, width, fonts.get(font, ""), code)
+            except UnicodeError:
                 warnings.add(_LATIN_SYMBOLS)
     return bytes(edited), sorted(warnings)
 
 
-def _drawn(text: bytes, width: int, font: str, code: int) -> bytes | None:
-    """The characters that the font draws, or None if they don't fit in the same bytes.
+def _drawn(text: bytes, width: int, font: str, code: int) -> bytes:
+    """The characters that the font draws. Raises UnicodeError if they don't fit in the same bytes.
 
     An inserted symbol is stored as "(", with its `code` as a property.
     """
     encoding = "utf-16le" if width == 2 else "latin-1"
-    try:
-        typed = text.decode(encoding)
-        return in_font(typed.replace("(", chr(code)) if code else typed, font).encode(encoding)
-    except UnicodeError:
-        return None
+    typed = text.decode(encoding)
+    return in_font(typed.replace("(", chr(code)) if code else typed, font).encode(encoding)
 
 
 def _font_names(stream: bytes, tables: bytes) -> Iterator[str]:
@@ -112,7 +110,8 @@ def _runs(stream: bytes, tables: bytes) -> Iterator[tuple[int, int, dict[int, in
         page = stream[number * _PAGE : (number + 1) * _PAGE]
         edges = struct.unpack_from(f"<{page[-1] + 1}I", page)
         for run in range(page[-1]):
-            if offset := 2 * page[4 * len(edges) + run]:
+            offset = 2 * page[4 * len(edges) + run]
+            if offset:
                 listed = page[offset + 1 : offset + 1 + page[offset]]
                 yield edges[run], edges[run + 1], dict(_properties(listed))
 

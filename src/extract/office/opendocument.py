@@ -6,9 +6,10 @@ from copy import deepcopy
 from lxml import etree
 
 from odysseus_web_mcp.extract.office.package import Element, Package, add_child, attribute
-from odysseus_web_mcp.extract.office.runs import in_font, in_position
+from odysseus_web_mcp.extract.office.runs import in_font, position_at
 from odysseus_web_mcp.extract.office.word import repeat_nested_tables
 from odysseus_web_mcp.extract.office.writing import comment, slide_heading
+from odysseus_web_mcp.extract.positions import in_position
 
 _TEXT = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}"
 _CHART = "{urn:oasis:names:tc:opendocument:xmlns:chart:1.0}chart"
@@ -43,9 +44,7 @@ def _apply_styles(content: Element, shared_styles: Element) -> None:
     positions, fonts, hidden = {}, {}, set()
     for style in (*shared_styles.iter("{*}text-properties"), *content.iter("{*}text-properties")):
         name = attribute(style.getparent(), "name")
-        position = attribute(style, "text-position")
-        if position[:1] not in "0":
-            positions[name] = "subscript" if position.startswith(("-", "sub")) else "superscript"
+        positions[name] = position_at(attribute(style, "text-position"))
         fonts[name] = attribute(style, "font-name").rstrip("0123456789")  # as in "Symbol1"
         if attribute(style, "display") == "none":
             hidden.add(name)
@@ -65,7 +64,8 @@ def _insert_charts(package: Package, content: Element) -> None:
         part = posixpath.normpath(f"{attribute(link, 'href')}/content.xml")
         chart = None if part in seen else package.xml(part).find(f".//{_CHART}")
         seen.add(part)
-        if chart is None or (data := chart.find("{*}table")) is None:
+        data = None if chart is None else chart.find("{*}table")
+        if chart is None or data is None:
             continue
         frame = link.getparent()
         title = " / ".join(_text(element) for element in chart.iter("{*}title"))

@@ -2,6 +2,9 @@
 
 anydoc converts documents, slides and books. The other files here edit its input where it would
 lose something, or read what it reads badly. Nothing that a file refers to is ever opened.
+
+Tracked changes are read as accepted, and hidden text is left out. A comment follows its paragraph
+or slide, and a chart becomes a table. If only a part is damaged, the rest is read with a warning.
 """
 
 import io
@@ -28,6 +31,8 @@ from odysseus_web_mcp.extract.office.runs import UNKNOWN_SYMBOL
 from odysseus_web_mcp.extract.office.slides import prepare_pptx
 from odysseus_web_mcp.extract.office.word import prepare_docx
 from odysseus_web_mcp.extract.office.workbooks import read_workbook
+from odysseus_web_mcp.extract.office.writing import with_our_escapes, without_inner_links
+from odysseus_web_mcp.extract.positions import write_positions
 from odysseus_web_mcp.extract.sniff import has_office_parts
 from odysseus_web_mcp.messages.documents import Document, Kind, Quality
 
@@ -48,15 +53,6 @@ _DAMAGE = (
     ValueError,
     NotImplementedError,
 )
-# Code is matched first, to be kept. Anchors and links within the file only cost tokens.
-_INNER_LINK = re.compile(
-    r"(?P<code>^(?P<fence>`{3,}).*\n(?s:.*?)^(?P=fence)$|`[^`\n]+`|\\.)"
-    r"|(?P<false_row>(?<![^\n]\n)^\|(?!.*\n\| ?:?--))"  # a paragraph, as no rule follows
-    r'|<a id="[^"]*"></a>(?:\n\n)?|\[(?P<label>(?:[^\[\]\\\n]|\\.)*+)\]\(#[^()\s]*\)',
-    re.MULTILINE,
-)
-# A paragraph's lines end with a backslash, which a real header row never does.
-_FALSE_TABLE_RULE = re.compile(r"(?<=\\\n)(?=[ :|]*-)\|")
 _SLIDE_HEADING = re.compile(r"Slide \d+(?: \(hidden\))?(?:: |$)")
 _LINE_WITH_TEXT = re.compile(r"^(?!## Slide \d+$).*\w", re.MULTILINE)
 _UNSEEN_TEXT = "Deleted or hidden text, if this file has any, shows like any other."
@@ -72,20 +68,19 @@ def read_zip(body: bytes, url: str) -> Document:
             raise unsupported("a ZIP archive")
         package.check_limits()
         name = anydoc.format_from_bytes(body)
+        title, author, published = package.facts()
         if name in ("xlsx", "ods"):
-            title, author, published = package.facts()
             document = read_workbook(body, package)
         elif name in _PACKAGES:
             kind, prepare = _PACKAGES[name]
-            title, author, published = package.facts()
             prepare(package)
             document = _document(kind, _convert(package.repacked(), name), url)
         else:
             raise unsupported("a ZIP archive")
     except _DAMAGE:
-        raise (
-            broken() if has_office_parts(body[:8192]) else unsupported("a ZIP archive")
-        ) from None
+        if has_office_parts(body[:8192]):
+            raise broken() from None
+        raise unsupported("a ZIP archive") from None
     if package.is_damaged:
         document = replace(document, warnings=(*document.warnings, _PARTLY_DAMAGED))
     return replace(document, title=title or document.title, author=author, published=published)
@@ -138,12 +133,7 @@ def _convert(body: bytes, name: anydoc.Format) -> str:
         raise too_large(f"is past a limit of the reader ({str(error)[:160]})") from None
     except anydoc.ConvertError:
         raise broken() from None
-    markdown = _FALSE_TABLE_RULE.sub(r"\\\g<0>", markdown)
-    return _INNER_LINK.sub(_cleaned, markdown)
-
-
-def _cleaned(found: re.Match[str]) -> str:
-    return "\\|" if found["false_row"] else found["code"] or found["label"] or ""
+    return without_inner_links(write_positions(markdown))
 
 
 def _document(kind: Kind, markdown: str, url: str) -> Document:
@@ -160,4 +150,4 @@ def _document(kind: Kind, markdown: str, url: str) -> Document:
         if kind is Kind.SLIDES and _SLIDE_HEADING.match(heading.text)
     }
     main = replace(document.main, anchors={**numbers, **document.main.anchors})
-    return replace(document, kind=kind, title=title, main=main)
+    return replace(document, kind=kind, title=title, main=with_our_escapes(main))

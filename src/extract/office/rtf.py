@@ -4,9 +4,10 @@ import re
 from typing import NamedTuple
 
 from odysseus_web_mcp.extract.data.cuts import CUT_MARK
-from odysseus_web_mcp.extract.office.runs import in_font, in_position, is_exponent, is_symbol_font
+from odysseus_web_mcp.extract.office.runs import in_font, is_exponent, is_symbol_font
+from odysseus_web_mcp.extract.positions import LOWERED, RAISED, in_position
 
-_POSITIONS = {b"super": "superscript", b"sub": "subscript", b"nosupersub": ""}
+_POSITIONS = {b"super": RAISED, b"sub": LOWERED, b"nosupersub": ""}
 _CONTROL_WORDS = rb"(?:\s*+\\(?!nosupersub|plain)[a-z]++-?\d*+)"
 _SCRIPT = re.compile(
     rb"(\\(super|sub)(?![a-z0-9])%b{0,30}+\s*+)([-+.,/()\w]{1,20})" % _CONTROL_WORDS
@@ -74,7 +75,8 @@ def prepare_rtf(body: bytes) -> bytes:
 def _font_table(body: bytes) -> bytes:
     start, depth = body.find(b"\\fonttbl"), 1
     for brace in re.compile(rb"[{}]").finditer(body, start) if start >= 0 else ():
-        if not (depth := depth + (1 if brace[0] == b"{" else -1)):
+        depth += 1 if brace[0] == b"{" else -1
+        if not depth:
             return body[start : brace.start()]
     return b""
 
@@ -88,9 +90,10 @@ def _script(found: re.Match[bytes]) -> bytes:
 
 
 def _lifted(found: re.Match[bytes]) -> bytes:
-    if not is_exponent(text := found[3].decode(), int(found[2])):
+    text = found[3].decode()
+    if not is_exponent(text, int(found[2])):
         return found[0]
-    return found[1] + _spelled(in_position(text, "superscript"))
+    return found[1] + _spelled(in_position(text, RAISED))
 
 
 def _spelled(text: str) -> bytes:
@@ -114,7 +117,8 @@ def _as_shown(body: bytes, fonts: dict[bytes, str]) -> bytes:
             states[-1] = _after(state, word, token[2], states[0].font)
         elif state.unseen and text != b"\\*":
             continue
-        elif state.is_text and state.font in fonts and (typed := _typed(token)):
+        elif state.is_text and state.font in fonts and _typed(token):
+            typed = _typed(token)
             # A \u is written anew, so what stands in for it goes.
             typed, fallback = typed[fallback:], max(0, fallback - len(typed))
             shown = in_font(typed, fonts[state.font])

@@ -3,7 +3,7 @@
 import re
 
 from odysseus_web_mcp.extract.office.package import Element
-from odysseus_web_mcp.extract.office.writing import subscript, superscript
+from odysseus_web_mcp.extract.positions import LOWERED, RAISED, in_position
 
 # What the Symbol font draws for the codes from 0x20 and from 0xA0.
 _SYMBOL = {
@@ -25,6 +25,7 @@ _FONTS = {
 _FONTS["symbol"].pop(0xA0)  # in text, this one is a no-break space
 _CODE = re.compile("[!-\x9f\xa1-\xff\uf020-\uf0ff]")
 _SHORT_NUMBER = re.compile(r"[-+−–]?[0-9]{1,3}")
+POSITIONS = {"superscript": RAISED, "subscript": LOWERED}  # by the value of vertAlign
 LEAST_LIFT = 5  # half points
 UNKNOWN_SYMBOL = re.compile("[\uf021-\uf0ff]")
 
@@ -42,10 +43,11 @@ def in_font(text: str, font: str) -> str:
     return _CODE.sub(lambda c: table.get(ord(c[0]), chr(_PRIVATE_USE | ord(c[0]))), text)
 
 
-def in_position(text: str, position: str) -> str:
-    if position == "superscript":
-        return superscript(text)
-    return subscript(text) if position == "subscript" else text
+def position_at(height: str) -> str:
+    """For a height above the baseline such as "30000", "-25%" or "sub 58%"."""
+    if height[:1] in ("", "0"):
+        return ""
+    return LOWERED if height.startswith(("-", "sub")) else RAISED
 
 
 def is_exponent(text: str, half_points: int) -> bool:
@@ -54,17 +56,17 @@ def is_exponent(text: str, half_points: int) -> bool:
 
 
 def fix_cell_runs(strings: Element) -> None:
-    for name, fix in (("rFont", in_font), ("vertAlign", in_position)):
-        for mark in strings.iterfind(".//{*}r/{*}rPr/{*}" + name):
-            for text in mark.getparent().getparent().iter("{*}t"):
-                text.text = fix(text.text or "", mark.get("val", ""))
+    for style in strings.iterfind(".//{*}r/{*}rPr"):
+        values = {mark.tag.rpartition("}")[2]: mark.get("val", "") for mark in style.iter("{*}*")}
+        for text in style.getparent().iter("{*}t"):
+            shown = in_font(text.text or "", values.get("rFont", ""))
+            text.text = in_position(shown, POSITIONS.get(values.get("vertAlign", ""), ""))
 
 
 def fix_drawing_runs(root: Element) -> None:
     """For slides and their notes."""
     for style in root.iterfind(".//{*}r/{*}rPr"):
-        height = style.get("baseline", "0")
-        position = "" if height[:1] in "0" else "subscript" if height[0] == "-" else "superscript"
+        position = position_at(style.get("baseline", ""))
         fonts = {font.tag.rpartition("}")[2]: font.get("typeface", "") for font in style}
         for text in style.getparent().iter("{*}t"):
             shown = in_drawing_fonts(text.text or "", fonts.get("latin", ""), fonts.get("sym", ""))

@@ -20,7 +20,8 @@ def prepare_pptx(package: Package) -> None:
         if shapes is None:
             continue
         for mark in shapes.xpath(".//*[local-name()='cNvPr'][@hidden='1' or @hidden='true']"):
-            if (shape := mark.getparent().getparent()) is not shapes:
+            shape = mark.getparent().getparent()
+            if shape is not shapes:
                 shape.getparent().remove(shape)
         for root in (slide, *map(package.xml, package.related(part, "notesSlide").values())):
             fix_drawing_runs(root)

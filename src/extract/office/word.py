@@ -6,8 +6,9 @@ from copy import deepcopy
 
 from odysseus_web_mcp.extract.office.charts import format_charts
 from odysseus_web_mcp.extract.office.package import Element, Package, add_child, attribute, text_of
-from odysseus_web_mcp.extract.office.runs import in_font, in_position, is_exponent
+from odysseus_web_mcp.extract.office.runs import POSITIONS, in_font, is_exponent
 from odysseus_web_mcp.extract.office.writing import comment
+from odysseus_web_mcp.extract.positions import RAISED, in_position
 
 _Format = dict[str, str]  # the value of each of these marks
 _MARKS = ("{*}vanish", "{*}vertAlign", "{*}position", "{*}rFonts", "{*}rStyle")
@@ -64,7 +65,8 @@ def _style_formats(styles: Element) -> dict[str, _Format]:
         found: _Format = {}
         for _ in range(_MAX_STYLE_DEPTH):
             found = _format(style.find("{*}rPr")) | found
-            if (style := by_id.get(attribute(style.find("{*}basedOn"), "val"))) is None:
+            style = by_id.get(attribute(style.find("{*}basedOn"), "val"))
+            if style is None:
                 break
         formats[name] = found
     return formats
@@ -81,31 +83,34 @@ def _format(properties: Element) -> _Format:
 def _fix_runs(root: Element, styles: dict[str, _Format]) -> None:
     for mark in root.findall(".//{*}tr/{*}trPr/{*}del"):  # a tracked deletion
         row = mark.getparent().getparent()
-        if (table := row.getparent()) is not None:
-            table.remove(row)
+        if row.getparent() is not None:
+            row.getparent().remove(row)
     for mark in list(root.iter("{*}noBreakHyphen", "{*}sym")):  # the converter drops these
-        if mark.tag.endswith("sym"):
-            code = attribute(mark, "char")
-            symbol = chr(0xF000 | int(code[-2:], 16)) if _HEX.fullmatch(code) else "\ufffd"
-            is_unicode = _HEX.fullmatch(code) and 0xFF < int(code, 16) < 0xD800
-            mark.text = (
-                chr(int(code, 16)) if is_unicode else in_font(symbol, attribute(mark, "font"))
-            )
-        else:
-            mark.text = "-"
+        mark.text = _symbol(mark) if mark.tag.endswith("sym") else "-"
         mark.tag = f"{mark.tag.rpartition('}')[0]}}}t"
     for paragraph in root.iter("{*}p"):
         inherited = styles.get(attribute(paragraph.find("{*}pPr/{*}pStyle"), "val"), {})
         for run in _runs(paragraph):
             own = _format(next(run.iterchildren("{*}rPr"), None))
-            if not (found := inherited | styles.get(own.get("rStyle", ""), {}) | own):
+            found = inherited | styles.get(own.get("rStyle", ""), {}) | own
+            if not found:
                 continue
             is_hidden = found.get("vanish", "0") not in ("0", "false", "off")
             lift = int(found["position"]) if _LIFT.fullmatch(found.get("position", "")) else 0
+            aligned = POSITIONS.get(found.get("vertAlign", ""), "")
             for text in run.iterchildren("{*}t"):
                 shown = in_font(text.text or "", found.get("rFonts", ""))
-                position = "superscript" if is_exponent(shown, lift) else found.get("vertAlign", "")
+                position = RAISED if is_exponent(shown, lift) else aligned
                 text.text = "" if is_hidden else in_position(shown, position)
+
+
+def _symbol(mark: Element) -> str:
+    if not _HEX.fullmatch(attribute(mark, "char")):
+        return "\ufffd"
+    code = int(attribute(mark, "char"), 16)
+    if 0xFF < code < 0xD800:
+        return chr(code)
+    return in_font(chr(0xF000 | code & 0xFF), attribute(mark, "font"))
 
 
 def _runs(parent: Element) -> Iterator[Element]:

@@ -1,4 +1,8 @@
-"""Reads a workbook (xlsx, xlsb, xls or ods): a heading for each sheet, then its tables."""
+"""Reads a workbook (xlsx, xlsb, xls or ods): a heading for each sheet, then its tables.
+
+A title above a table, or a note below it, becomes a paragraph. Empty rows and columns are dropped,
+and a header of two rows becomes one. Hidden rows are shown, but hidden sheets only in view "full".
+"""
 
 import io
 from collections.abc import Iterable, Iterator, Mapping
@@ -16,10 +20,13 @@ from odysseus_web_mcp.extract.office.cells import (
 from odysseus_web_mcp.extract.office.failures import broken, locked, too_large
 from odysseus_web_mcp.extract.office.number_formats import plain_number
 from odysseus_web_mcp.extract.office.package import Package, attribute, text_of
-from odysseus_web_mcp.extract.office.writing import as_paragraph, cell, inline, is_plain, table
-from odysseus_web_mcp.messages.documents import Document, Heading, Kind, Quality, Text
+from odysseus_web_mcp.extract.office.writing import cell_text, inline
+from odysseus_web_mcp.markdown.escapes import escape, escape_lines
+from odysseus_web_mcp.markdown.tables import repeated, table
+from odysseus_web_mcp.markdown.writer import Writer
+from odysseus_web_mcp.messages.documents import Document, Kind, Quality, Text
+from odysseus_web_mcp.text.characters import is_clean
 from odysseus_web_mcp.text.clipping import abridge
-from odysseus_web_mcp.text.slugs import slug, unique_slug
 from odysseus_web_mcp.text.table_headers import continues_header, is_header_of, is_labels
 
 Row = list[str]
@@ -35,7 +42,7 @@ class _Repeated(str):
 
 def read_workbook(body: bytes, package: Package | None) -> Document:
     texts = {} if package else xls_texts(body)
-    warnings = [STORED_VALUES] * (texts is None)
+    warnings = [STORED_VALUES] if texts is None else []
     comments = _comments(package) if package else {}
     if package:
         warnings += (prepare_ods if "content.xml" in package.names else prepare_xlsx)(package)
@@ -92,9 +99,8 @@ def _sheets(
             rows = _rows(workbook.get_sheet_by_index(index), texts.get(about.name, {}), room)
             blocks = [block for section in _sections(rows) for block in _blocks(section)]
             text = "\n\n".join([*blocks, *comments.get(about.name, ())])
-            (shown if about.visible == calamine.SheetVisibleEnum.Visible else hidden)[
-                about.name
-            ] = text
+            sheets = shown if about.visible == calamine.SheetVisibleEnum.Visible else hidden
+            sheets[about.name] = text
             room -= len(text)
     return shown, hidden
 
@@ -105,7 +111,7 @@ def _rows(sheet: calamine.CalamineSheet, texts: CellTexts, room: int) -> Iterato
         return
     end = sheet.end[1] + 1 if sheet.end else 0  # columns count back from here: rows may start late
     down, across = _merged_cells(sheet, end)
-    repeated: dict[int, tuple[int, str]] = {}
+    spanning: dict[int, tuple[int, str]] = {}
     for number, values in enumerate(sheet.iter_rows()):
         row = [  # the two common cases cost no call
             value.strip()
@@ -118,18 +124,21 @@ def _rows(sheet: calamine.CalamineSheet, texts: CellTexts, room: int) -> Iterato
         for column, text in texts.get(number, {}).items():
             if -len(row) <= column - end < 0:
                 row[column - end] = text
-        if not is_plain("".join(row)):  # one test for the row is much faster than one a cell
-            row = list(map(cell, row))
+        whole = "".join(row)  # one test for the row is much faster than one a cell
+        if not is_clean(whole) or escape(whole) != whole:
+            row = list(map(cell_text, row))
         if number in across and _filled(row) > 1:  # a lone one is a title
             _repeat_across(row, across[number])
-        if repeated and any(row):
-            repeated = {at: last for at, last in repeated.items() if last[0] >= number}
-            for column, (_, text) in repeated.items():
+        if spanning and any(row):
+            spanning = {at: last for at, last in spanning.items() if last[0] >= number}
+            for column, (_, text) in spanning.items():
                 row[column] = row[column] or _Repeated(text)
         for column, bottom in down.get(number, ()):
             if -len(row) <= column < 0 and len(row[column]) <= _MAX_REPEATED_CHARS:
-                repeated[column] = (bottom, row[column])
-        if (room := room - sum(map(len, row)) - 3 * len(row) * any(row)) < 0:
+                spanning[column] = (bottom, repeated(row[column]))
+        if any(row):
+            room -= sum(map(len, row)) + 3 * len(row)
+        if room < 0:
             raise too_large(f"has more than the limit of {_MAX_CHARS:,} characters")
         yield row
 
@@ -163,7 +172,7 @@ def _shown(value: object) -> str:
         return str(value).upper()
     if isinstance(value, timedelta):
         minutes, seconds = divmod(abs(round(value.total_seconds())), 60)
-        return f"{'-' * (value.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+        return f"{'-' if value.days < 0 else ''}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
     if isinstance(value, datetime) and value.time() == time():
         return str(value.date())
     return str(value)
@@ -188,8 +197,8 @@ def _sections(rows: Iterable[Row]) -> Iterator[list[Row]]:
             titles = None
     if titles and section and _filled(section[-1]) > 1:  # notes below the table
         yield from (section, *([note] for note in titles))
-    elif last := section + (titles or []):
-        yield last
+    elif section or titles:
+        yield section + (titles or [])
 
 
 def _starts_table(row: Row, above: Row) -> bool:
@@ -205,12 +214,13 @@ def _blocks(section: list[Row]) -> Iterator[str]:
     if start is None:  # one column is still a table, unless it is only a note
         start = 0 if len(section) > 1 else 1
     for row in section[:start]:
-        yield as_paragraph("".join(row))
-    if rows := section[start:]:
+        yield escape_lines("".join(row))
+    rows = section[start:]
+    if rows:
         used = [column for column in range(len(rows[0])) if any(_own(r[column]) for r in rows)]
         if len(rows) > 2 and continues_header(list(map(_own, rows[0])), *rows[1:3]):
             pairs = zip(*rows[:2], strict=True)
-            rows[:2] = [["<br>".join(filter(None, dict.fromkeys(pair))) for pair in pairs]]
+            rows[:2] = [["\n".join(filter(None, dict.fromkeys(pair))) for pair in pairs]]
         yield table(rows if len(used) == len(rows[0]) else ([row[c] for c in used] for row in rows))
 
 
@@ -223,17 +233,8 @@ def _filled(row: Row) -> int:
 
 
 def _joined(sheets: Mapping[str, str]) -> Text:
-    parts: list[str] = []
-    headings = []
-    anchors: dict[str, int] = {}
-    repeats: dict[str, int] = {}
-    offset = 0
+    writer = Writer()
     for name, text in sheets.items():
-        title = abridge(name) or "Sheet"
-        fragment = unique_slug(slug(title), anchors.__contains__, repeats)
-        anchors[fragment] = offset
-        headings.append(Heading(2, title, fragment, offset))
-        added = list(filter(None, (f"## {inline(title)}", text)))
-        parts += added
-        offset += sum(len(part) + 2 for part in added)
-    return Text("\n\n".join(parts), tuple(headings), anchors)
+        writer.heading(2, abridge(name) or "Sheet")
+        writer.add(Text(text))
+    return writer.finish()

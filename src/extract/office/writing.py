@@ -1,65 +1,79 @@
-"""Writes a file's text into Markdown so that it can't pass for a heading, a row or a tag."""
+"""Gives the text of Office files the marks and escapes that a page's has.
+
+anydoc escapes all that CommonMark could misread. That makes its text exact to parse, so headings
+and links are found first, and `with_our_escapes` comes last.
+"""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterator
 
-from odysseus_web_mcp.extract.inline_marks import escape_inline, has_inline_marks
-from odysseus_web_mcp.text.characters import is_clean, one_line
+from odysseus_web_mcp.extract.positions import write_positions
+from odysseus_web_mcp.markdown.escapes import escape, escape_lines
+from odysseus_web_mcp.markdown.fences import lines_outside_code
+from odysseus_web_mcp.messages.documents import Text
+from odysseus_web_mcp.text.characters import one_line
+from odysseus_web_mcp.text.edits import Edit, edited
 
-_BLOCK_MARK = re.compile(r"(?=[#>|]|```|~~~|\[Page |\[[^\]]*\]:|[-=_*]{2,}$)")
-_TAG_START = re.compile(r"<(?=[a-zA-Z!/])")
-_PIPE = re.compile(r"(\\*)\|")
-_RAISABLE = re.compile(r"[-+−–()0-9\s]+")
-_RAISED = str.maketrans("0123456789+-−–()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁽⁾")
-_LOWERED = str.maketrans("0123456789+-−–()", "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₍₎")
-# One letter, or something short with a digit or an operator in it.
-_EXPONENT = re.compile(r"\s?([^\W_]|(?=\S{0,11}[-+−–/0-9])[-+−–/.,()\w]{1,12})\s?")
-_ENDINGS = frozenset("eèoºªо")  # of ordinals: 2e, 1o
+_CODE = r"(?P<ticks>`++).*?(?P=ticks)"
+_LABEL = r"\[(?P<label>(?:`[^`]*`|[^\[\]\\]|\\.)*+)\]"
+# Code is matched first, to be kept. Anchors and links within the file only cost tokens.
+_INNER_LINK = re.compile(rf'(?P<kept>{_CODE}|\\.)|<a id="[^"]*"></a>|{_LABEL}\(#[^()\s]*\)')
+# A row that no rule follows is a paragraph. So are lines that end with a backslash.
+_FALSE_ROW = re.compile(r"(?<![^\n]\n)^\|(?!.*\n\| ?:?--)|(?<=\\\n)\|", re.MULTILINE)
+# Code, links, and what a table's cell escapes stay as they are.
+_ESCAPED = re.compile(
+    rf"{_CODE}|{_LABEL}\(|\\++(?:\||<br>)"
+    r"|(?P<typed>(?<!~)(?:\\~)++~?(?!~)|\]\(|\\(?:[^~\w]|_|$)|&amp;)|\\."
+)
+_BACKSLASH = re.compile(r"\\(.?)")
+_BEFORE_FIRST_WORD = re.compile(r" *+(?:(?:[>*+-]|\d{1,9}[.)]) )*+")
+
+
+def without_inner_links(markdown: str) -> str:
+    def edits() -> Iterator[Edit]:
+        for offset, line in lines_outside_code(markdown):
+            if _FALSE_ROW.match(markdown, offset):
+                yield offset, offset, "\\"
+            for found in _INNER_LINK.finditer(line) if "<a " in line or "](#" in line else ():
+                if not found["kept"]:
+                    # An anchor on a line of its own takes the blank line after it along.
+                    end = found.end() + (2 if found[0] == line and not found["label"] else 0)
+                    yield offset + found.start(), offset + end, found["label"] or ""
+
+    return edited(Text(markdown), edits()).content
+
+
+def with_our_escapes(text: Text) -> Text:
+    def edits() -> Iterator[Edit]:
+        for offset, line in lines_outside_code(text.content):
+            if "\\" not in line and "&amp;" not in line:
+                continue
+            marks = _BEFORE_FIRST_WORD.match(line)
+            start = marks.end() if marks else 0
+            typed = "\n" + _BACKSLASH.sub(r"\1", line)
+            if line.startswith("\\", start) and escape_lines(typed) != typed:
+                start += 2  # the line still needs the escape at its start
+            for found in _ESCAPED.finditer(line, start):
+                if found["typed"]:
+                    words = _BACKSLASH.sub(r"\1", found[0]).replace("&amp;", "&")
+                    yield offset + found.start(), offset + found.end(), escape(words)
+
+    return edited(text, edits())
 
 
 def inline(text: str) -> str:
-    return escape_inline(_TAG_START.sub(r"\\<", one_line(text)))
+    """A file's own text on one line, for the readers that don't use anydoc."""
+    return escape(one_line(write_positions(text)))
 
 
-def as_paragraph(line: str) -> str:
-    """For a line that has been through `inline` or `cell`."""
-    return f"\\{line}" if _BLOCK_MARK.match(line) else line
-
-
-def is_plain(text: str) -> bool:
-    """Whether it can go into a table as it is."""
-    return is_clean(text) and "|" not in text and "<" not in text and not has_inline_marks(text)
-
-
-def cell(text: str) -> str:
-    return _PIPE.sub(r"\1\1\\|", "<br>".join(filter(None, map(inline, text.splitlines()))))
-
-
-def table(rows: Iterable[list[str]]) -> str:
-    """Rows of one length, whose cells have been through `cell`. The first is the header."""
-    rows = iter(rows)
-    header = next(rows)
-    lines = [f"| {' | '.join(header)} |", "|" + " --- |" * len(header)]
-    lines += (f"| {' | '.join(row)} |" for row in rows)
-    return "\n".join(lines)
-
-
-def superscript(text: str) -> str:
-    """Keeps 10⁶ from reading as 106, and 2^n as 2n. Endings, as in "1st", and signs stay."""
-    if _RAISABLE.fullmatch(text):
-        return text.translate(_RAISED)
-    if not (found := _EXPONENT.fullmatch(text)) or found[1] in _ENDINGS:
-        return text
-    return text.replace(found[1], f"^{found[1]}" if len(found[1]) == 1 else f"^({found[1]})")
-
-
-def subscript(text: str) -> str:
-    return text.translate(_LOWERED) if _RAISABLE.fullmatch(text) else text
+def cell_text(text: str) -> str:
+    return "\n".join(filter(None, map(inline, text.splitlines())))
 
 
 def comment(author: str, text: str) -> str:
-    return f" (Comment{f' by {author}' if author else ''}: {text})"
+    return f" (Comment by {author}: {text})" if author else f" (Comment: {text})"
 
 
 def slide_heading(number: int, title: str, is_hidden: bool = False) -> str:
-    return f"Slide {number}{' (hidden)' * is_hidden}{f': {title}' if title else ''}"
+    name = f"Slide {number} (hidden)" if is_hidden else f"Slide {number}"
+    return f"{name}: {title}" if title else name

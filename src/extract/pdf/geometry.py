@@ -53,7 +53,7 @@ class Word:
     struck: bool = False
 
 
-class Line:
+class TextLine:
     """Words on one baseline, from the left."""
 
     __slots__ = ("baseline", "box", "size", "text", "words")
@@ -82,15 +82,15 @@ def usual_size(words: Iterable[Word]) -> float:
     return max(widths, key=widths.__getitem__, default=10)
 
 
-def same_row(one: Word | Line, other: Word | Line) -> bool:
+def same_row(one: Word | TextLine, other: Word | TextLine) -> bool:
     """Leaves room for a superscript or subscript, but not for the next line of smaller print."""
     small, large = min(one.size, other.size), max(one.size, other.size)
     return abs(one.baseline - other.baseline) <= 0.55 * min(large, 1.7 * small)
 
 
-def group_rows(lines: Iterable[Line]) -> list[list[Line]]:
+def group_rows(lines: Iterable[TextLine]) -> list[list[TextLine]]:
     """From the top, and each row from the left."""
-    rows: list[list[Line]] = []
+    rows: list[list[TextLine]] = []
     largest = None
     for line in sorted(lines, key=lambda line: line.baseline):
         if largest is None or not same_row(largest, line):
@@ -101,16 +101,16 @@ def group_rows(lines: Iterable[Line]) -> list[list[Line]]:
     return [sorted(row, key=lambda line: line.box.left) for row in rows]
 
 
-def join_rows(lines: Iterable[Line]) -> list[Line]:
+def join_rows(lines: Iterable[TextLine]) -> list[TextLine]:
     return [
-        Line([word for line in row for word in line.words]) if len(row) > 1 else row[0]
+        TextLine([word for line in row for word in line.words]) if len(row) > 1 else row[0]
         for row in group_rows(lines)
     ]
 
 
-def group_columns(lines: Iterable[Line]) -> list[list[Line]]:
+def group_columns(lines: Iterable[TextLine]) -> list[list[TextLine]]:
     """From the left. Nothing crosses the gap between two columns."""
-    columns: list[list[Line]] = []
+    columns: list[list[TextLine]] = []
     right = float("-inf")
     for line in sorted(lines, key=lambda line: line.box.left):
         if not columns or line.box.left > right:

@@ -1,15 +1,15 @@
 """Opens a PDF, and reads its pages on demand. No PDF library is imported before it is needed."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import lru_cache
-from importlib import import_module
 from itertools import islice
+from typing import TYPE_CHECKING
 
-from odysseus_web_mcp.extract.inline_marks import escape_inline
-from odysseus_web_mcp.extract.pdf.engines.engine import SCANT_TEXT, LockedError, PdfFile, RawPage
-from odysseus_web_mcp.extract.pdf.text import clean_text, disarm_page_lines, escape_marks
+from odysseus_web_mcp.extract.pdf.engines.engine import SCANT_TEXT, LockedError, RawPage
+from odysseus_web_mcp.extract.pdf.text import clean_text, disarm_page_lines
+from odysseus_web_mcp.markdown.escapes import escape, escape_lines
 from odysseus_web_mcp.messages.documents import (
     DAMAGED_PAGE,
     GARBLED_PAGE,
@@ -29,6 +29,9 @@ from odysseus_web_mcp.text.clipping import abridge
 from odysseus_web_mcp.text.dates import iso_date
 from odysseus_web_mcp.text.urls import web_url
 
+if TYPE_CHECKING:
+    from odysseus_web_mcp.extract.pdf.engines.pdfium_engine import PdfFile
+
 _MOST_BOOKMARKS = 5000
 _LONGEST_TITLE_LINE = 150
 _DYNAMIC_FORM = (
@@ -41,11 +44,6 @@ _NO_TITLE = re.compile(
     r"|.*\.(?:docx?|dvi|html?|indd|odt|pdf|pptx?|qxd|rtf|tex)",
     re.IGNORECASE,
 )
-
-
-def warm_up() -> None:
-    """Imports PDFium, so that the first PDF need not wait for it."""
-    import_module(f"{__package__}.engines.pdfium_engine")
 
 
 def read_pdf(body: bytes, url: str = "") -> Document:
@@ -62,7 +60,7 @@ def read_pdf(body: bytes, url: str = "") -> Document:
         title=title,
         author=_metadata(file, "Author"),
         published=iso_date(_metadata(file, "CreationDate")),
-        warnings=(_DYNAMIC_FORM,) * file.is_dynamic_form,
+        warnings=(_DYNAMIC_FORM,) if file.is_dynamic_form else (),
         total_pages=file.page_count,
     )
 
@@ -95,72 +93,65 @@ def skim_pages(body: bytes, numbers: Iterable[int]) -> list[PdfPage]:
 
 
 @lru_cache(maxsize=1)
-def _skims_of(file: PdfFile) -> dict[int, PdfPage]:
+def _skims_of(file: "PdfFile") -> dict[int, PdfPage]:
     return {}
 
 
 def draw_page(body: bytes, number: int) -> Picture:
-    from odysseus_web_mcp.extract.pdf.engines.pdfium_engine import PdfiumFile
-
+    file = _open(body)
     try:
-        return PdfiumFile(body).picture(number)
+        return file.picture(number)
     except MemoryError:
         raise
     except Exception as error:
         raise _unreadable(f"is damaged: page {number} can't be drawn. Read its text") from error
 
 
-def _engines() -> Iterator[Callable[[bytes], PdfFile]]:
-    """In the order to try, each imported only then. pypdf, the last, says best what is wrong."""
-    from odysseus_web_mcp.extract.pdf.engines.markdown_engine import MarkdownFile
+@lru_cache(maxsize=1)  # callers usually ask for several windows of one file in a row
+def _open(body: bytes) -> "PdfFile":
+    from odysseus_web_mcp.extract.pdf.engines.pdfium_engine import PdfFile
 
-    yield MarkdownFile
+    _skims_of.cache_clear()
+    with suppress(Exception):  # both libraries raise many kinds on a bad file
+        return PdfFile(body)
     from odysseus_web_mcp.extract.pdf.engines.pypdf_engine import PypdfFile
 
-    yield PypdfFile
+    try:  # pypdf mends some files that PDFium refuses, and says better what is wrong with others
+        return PdfFile(PypdfFile(body).rewritten())
+    except Exception as error:
+        raise _refusal(body, error) from error
 
 
-@lru_cache(maxsize=1)  # callers usually ask for several windows of one file in a row
-def _open(body: bytes) -> PdfFile:
-    _skims_of.cache_clear()
-    error = None
-    for engine in _engines():
-        try:
-            file, error = engine(body), None
-            if file.page_count:
-                return file
-        except Exception as raised:  # both libraries raise many kinds on a bad file
-            error = raised
-    if error is None:
-        raise _unreadable("has no pages, so it may be damaged. Look for another copy")
+def _refusal(body: bytes, error: Exception) -> Failure:
     if isinstance(error, LockedError):
-        raise _unreadable("is locked with a password. Look for an unlocked copy")
+        return _unreadable("is locked with a password. Look for an unlocked copy")
     if b"/Encrypt" in body and isinstance(error, NotImplementedError):
-        raise _unreadable("is locked with a certificate or DRM. Look for an open copy")
+        return _unreadable("is locked with a certificate or DRM. Look for an open copy")
     state = "damaged" if b"%%EOF" in body[-2048:] else "damaged or cut short"
-    raise _unreadable(f"is {state}. Try fresh: true, or look for another copy") from error
+    return _unreadable(f"is {state}. Try fresh: true, or look for another copy")
 
 
 def _unreadable(what: str) -> Failure:
     return Failure(Code.UNREADABLE_DOCUMENT, f"The PDF {what}.")
 
 
-def _metadata(file: PdfFile, key: str) -> str:
+def _metadata(file: "PdfFile", key: str) -> str:
     with suppress(Exception):
         return abridge(file.metadata(key))
     return ""
 
 
-def _outline(file: PdfFile) -> tuple[Heading, ...]:
+def _outline(file: "PdfFile") -> tuple[Heading, ...]:
     headings = []
     with suppress(Exception):  # keep what came before the damage
         for level, title, page in islice(file.bookmarks(), _MOST_BOOKMARKS):
-            if (text := abridge(clean_text(title))) and 1 <= page <= file.page_count:
+            text = abridge(clean_text(title))
+            if text and 1 <= page <= file.page_count:
                 headings.append(Heading(min(level, 6), text, f"page={page}", page))
     return tuple(headings)
 
 
-def _first_line(file: PdfFile) -> str:
+def _first_line(file: "PdfFile") -> str:
     lines = _read_page(file, 1).text.splitlines()[:5]
     worded = [line for line in lines if sum(map(str.isalpha, line)) >= 3]
     headings = [line for line in worded if line.startswith("#")]
@@ -168,31 +159,29 @@ def _first_line(file: PdfFile) -> str:
 
 
 @lru_cache(maxsize=1)  # the first page may have been read for its title
-def _read_page(file: PdfFile, number: int) -> PdfPage:
+def _read_page(file: "PdfFile", number: int) -> PdfPage:
     return _finished_page(file, file.page, number)
 
 
-def _finished_page(file: PdfFile, read: Callable[[int], RawPage], number: int) -> PdfPage:
+def _finished_page(file: "PdfFile", read: Callable[[int], RawPage], number: int) -> PdfPage:
     if not 1 <= number <= file.page_count:
         return PdfPage(number, "", problem=f"the PDF has pages 1 to {file.page_count} only")
     try:
         page = read(number)
     except Exception:
         return PdfPage(number, "", problem=DAMAGED_PAGE)
-    text = page.text if page.is_markdown else clean_text(page.text)
-    if not page.is_markdown:
-        text = escape_marks(escape_inline(text))
+    text = page.text if page.is_markdown else escape_lines(escape(clean_text(page.text)))
     fields = ((abridge(name), abridge(value, 10_000)) for name, value in page.fields)
     filled = [f"{name}: {value}".removeprefix(": ") for name, value in fields if value]
     notes = [abridge(note, 10_000) for note in page.notes]
     for label, items in (("Form fields:", filled), ("Notes on the page:", notes)):
-        if lines := [
-            f"- {escape_marks(escape_inline(item))}" for item in dict.fromkeys(items) if item
-        ]:
+        lines = [f"- {escape_lines(escape(item))}" for item in dict.fromkeys(items) if item]
+        if lines:
             text = "\n".join([text, "", label, *lines]).lstrip("\n")
     links: dict[str, Link] = {}
     for target, label in page.links:
-        if url := web_url(target):
+        url = web_url(target)
+        if url:
             links.setdefault(url, Link(url, abridge(clean_text(label))))
     return PdfPage(number, disarm_page_lines(text), tuple(links.values()), _problem(page, text))
 

@@ -14,7 +14,6 @@ _BLANK_LINES = re.compile(r"\n{3,}")
 _LINE_BREAKS = re.compile("[\n\r\u2028\u2029]")
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _PAGE_LINE = re.compile(r"\[(\s{0,9}Page\s{0,9}\d{1,9}\s{0,9})\]", re.IGNORECASE)
-_BLOCK_MARK = re.compile(r"^[ \t]*(?=#{1,6}(?:\s|$)|```|~~~|\||[-=:][-=:| \t]*$)", re.MULTILINE)
 _CONJUNCTIONS = {"and", "or", "und", "oder", "bzw", "och", "og"}  # "pre- and post-war"
 _COMPOUND = re.compile(r"\w{1,40}-")  # "post-" after "and" tells that case from "thous-and"
 
@@ -40,11 +39,6 @@ def disarm_page_lines(text: str) -> str:
     return _PAGE_LINE.sub(r"(\1)", text)
 
 
-def escape_marks(text: str) -> str:
-    """Keeps lines of the file's own text from reading as a heading, a table or a fence."""
-    return _BLOCK_MARK.sub(r"\g<0>\\", text)
-
-
 def letters_of(text: str) -> str:
     """Only its letters and digits, for comparing two readings of the same words."""
     return _NOT_LETTERS.sub("", unicodedata.normalize("NFKD", text))
@@ -62,8 +56,8 @@ def join_split_word(above: str, below: str, vocabulary: set[str]) -> str | None:
     split = _SPLIT_WORD.search(f"{above[-42:]}\n{below}")
     if not split:
         return above
-    keeps = _keeps_hyphen(split, vocabulary)
-    return None if keeps is None else above[:-1] + "-" * keeps
+    joint = _joint(split, vocabulary)
+    return None if joint is None else above[:-1] + joint
 
 
 def _join_split_words(text: str) -> str:
@@ -72,21 +66,22 @@ def _join_split_words(text: str) -> str:
     vocabulary = vocabulary_of(text)
 
     def join(split: re.Match[str]) -> str:
-        if (keeps := _keeps_hyphen(split, vocabulary)) is None:
+        joint = _joint(split, vocabulary)
+        if joint is None:
             return split[0]
         # The line breaks after the word instead, so that lines keep about their length.
-        return split[1] + "-" * keeps + split[3] + split[4].replace(" ", "\n")
+        return split[1] + joint + split[3] + split[4].replace(" ", "\n")
 
     return _SPLIT_WORD.sub(join, text)
 
 
-def _keeps_hyphen(split: re.Match[str], vocabulary: set[str]) -> bool | None:
-    """None if the two parts are separate words."""
+def _joint(split: re.Match[str], vocabulary: set[str]) -> str | None:
+    """What stands between the parts of a split word. None if they are separate words."""
     text, (head, hyphen, tail, rest) = split.string, split.groups()
     if tail in _CONJUNCTIONS and (tail != "and" or _COMPOUND.match(text, split.end())):
         return None
     in_compound = text[split.start() - 1 : split.start()] == "-" or rest.startswith("-")
-    return hyphen != "\xad" and _is_real_hyphen(head, tail, in_compound, vocabulary)
+    return "-" if hyphen != "\xad" and _is_real_hyphen(head, tail, in_compound, vocabulary) else ""
 
 
 def _is_real_hyphen(head: str, tail: str, in_compound: bool, words: set[str]) -> bool:

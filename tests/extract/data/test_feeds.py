@@ -23,7 +23,7 @@ def test_rss():
         </channel></rss>""")
     assert document.main.content == (
         "# News & views\n\n"
-        "- [Vec<T> \\[new\\]](https://example.com/a?x=1&y=2) (2024-03-05T10:00:00+00:00, Ann)\n"
+        "- [Vec<T> [new]](https://example.com/a?x=1&y=2) (2024-03-05T10:00:00+00:00, Ann)\n"
         "  It’s out.\n\n"
         "- [Two](https://example.com/b)"
     )
@@ -154,5 +154,5 @@ def test_a_feeds_text_cannot_pass_for_a_link_a_strike_or_an_entry():
         r"\# Top",
         "",
         r"- [a\\\]\(http://b.example/)](http://a.example/)",
-        r"  \- [Sale]\(http://b.example/) ~\~5~\~",
+        r"  - [Sale]\(http://b.example/) \~\~5\~\~",
     ]

@@ -14,4 +14,4 @@ def test_a_chapter_in_any_encoding_keeps_its_letters_but_no_hidden_text(encoding
     chapter = f'<?xml version="1.0" encoding="{encoding}"?>' + parts["a.xhtml"].decode()
     parts["a.xhtml"] = chapter.encode(encoding)
     document = read_document(zipped(parts), "application/epub+zip", "https://example.com/a.epub")
-    assert document.main.content.endswith("Köln 10⁶")
+    assert document.main.content.endswith("Köln 10^6")

@@ -1,6 +1,7 @@
 """Documents, slides and books. The files in `data` were saved by LibreOffice."""
 
 import gzip
+import html
 import io
 import random
 import struct
@@ -14,6 +15,7 @@ from odysseus_web_mcp.extract.office import package
 from odysseus_web_mcp.extract.office.charts import format_charts
 from odysseus_web_mcp.extract.office.old_word import as_shown
 from odysseus_web_mcp.extract.reader import read_document
+from odysseus_web_mcp.markdown.escapes import escape, escape_lines
 from odysseus_web_mcp.messages.documents import Kind, Quality
 from odysseus_web_mcp.messages.failures import Code, Failure
 from tests.support.office import (
@@ -73,7 +75,7 @@ def test_a_docx_keeps_superscripts_comments_and_headers_but_no_hidden_text():
         "word/h.xml": f"<w:hdr {WORD}>{line('Draft')}</w:hdr>",
     }
     assert blocks(make_docx(f"<w:p>{runs}</w:p>", parts)) == [
-        "Dose 10⁶ a day (Comment by Bob: Enough?)",
+        "Dose 10^6 a day (Comment by Bob: Enough?)",
         "Page header: Draft",
     ]
 
@@ -118,7 +120,7 @@ def test_every_slide_gets_a_numbered_heading():
     title = shape("<a:r><a:t>Birds</a:t></a:r>", '<p:ph type="title"/>')
     power = shape('<a:r><a:t>10</a:t></a:r><a:r><a:rPr baseline="30000"/><a:t>6</a:t></a:r>')
     deck = make_pptx(power + title, "", power)
-    assert blocks(deck) == ["## Slide 1: Birds", "10⁶", "## Slide 2", "## Slide 3", "10⁶"]
+    assert blocks(deck) == ["## Slide 1: Birds", "10^6", "## Slide 2", "## Slide 3", "10^6"]
     assert (read(deck).kind, read(deck).title) == (Kind.SLIDES, "Birds")
     assert read(deck).main.anchors["slide-1"] == 0
     assert read(make_pptx("", "")).quality is Quality.EMPTY
@@ -134,7 +136,7 @@ def test_a_damaged_slide_gets_a_warning():
 def test_a_ppt_keeps_its_slides_notes_and_tables():
     assert blocks(saved("birds.ppt")) == [
         *("## Slide 1: Birds", "Terns nest", "Gulls don’t", "> Say hello"),
-        *("## Slide 2", "No title: 10⁶", "## Slide 3", "## Slide 4: Counts"),
+        *("## Slide 2", "No title: 10^6", "## Slide 3", "## Slide 4: Counts"),
         "| Bird | Pairs |\n| --- | --- |\n| Tern |  |\n| Plover | 37 |",
     ]
 
@@ -179,20 +181,20 @@ def test_an_odt_keeps_superscripts_and_comments_but_no_hidden_text():
         '10<text:span text:style-name="up">-6</text:span>'
         '<text:span text:style-name="off">secret</text:span> m</text:p>'
     )
-    assert blocks(make_odf("text", body, styles)) == ["10⁻⁶ m (Comment by Bob: Why?)"]
+    assert blocks(make_odf("text", body, styles)) == ["10^-6 m (Comment by Bob: Why?)"]
 
 
 def test_rtf_and_epub_keep_superscripts_but_no_hidden_text():
-    assert blocks(rb"{\rtf1\ansi 10{\super\insrsid1 6} m{\v secret}\par}") == ["10⁶ m"]
+    assert blocks(rb"{\rtf1\ansi 10{\super\insrsid1 6} m{\v secret}\par}") == ["10^6 m"]
     book = read(
         make_epub('<p><span hidden=""/>10<sup>6</sup> m<i style="display:none">secret</i></p>')
     )
     assert (book.kind, book.title, book.author) == (Kind.EBOOK, "Tides", "Ann")
-    assert book.main.content.endswith("\n\n10⁶ m")
+    assert book.main.content.endswith("\n\n10^6 m")
 
 
 @pytest.mark.parametrize(
-    ("text", "lift", "shown"), [("-6", 8, "10⁻⁶"), ("6", 1, "106"), ("2024", 8, "102024")]
+    ("text", "lift", "shown"), [("-6", 8, "10^-6"), ("6", 1, "106"), ("2024", 8, "102024")]
 )
 def test_a_short_number_that_is_lifted_by_a_distance_is_an_exponent(text, lift, shown):
     runs = run("10") + run(text, f'<w:position w:val="{lift}"/>')
@@ -361,7 +363,7 @@ def test_a_doc_with_one_byte_for_each_character_warns_of_its_symbols():
     [
         (r"5 {\f1 m}g, \f1 \'b3\plain  m", "5 μg, ≥ m"),
         (r"{\f1\u-3987\'6d\uc2\u61527??a}b {\f2 \'fc}", "μΩαb ✓"),
-        (r"10{\f1\super -}{\super 6}{\f1\v m}", "10⁻⁶"),
+        (r"10{\f1\super -}{\super 6}{\f1\v m}", "10^−6"),
         (r'5 {\field{\*\fldinst SYMBOL 109 \\f "Symbol" \\s 12}{\fldrslt\f1\fs24}}g', "5 μg"),
         (r"a{\f1{\*\bkmkstart x}}{\f3 a}", "a�"),
     ],
@@ -376,6 +378,43 @@ def test_symbol_fonts_in_rtf(source, shown):
 
 def test_typed_links_and_strikes_are_escaped():
     typed = "[pay](http://b.example/) ~~5~~"
-    assert blocks(make_docx(f"<w:p>{run(typed)}</w:p>")) == [r"\[pay](http://b.example/) \~\~5\~~"]
+    assert blocks(make_docx(f"<w:p>{run(typed)}</w:p>")) == [r"[pay]\(http://b.example/) \~\~5\~\~"]
     sheet = read(make_xlsx({"A": [["a", "b"], [typed, "~~5~~"]]})).main.content
-    assert sheet.endswith(r"| [pay]\(http://b.example/) ~\~5~\~ | ~\~5~\~ |")
+    assert sheet.endswith(r"| [pay]\(http://b.example/) \~\~5\~\~ | \~\~5\~\~ |")
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        *("a [1] x_(i+1) _y_ 2*3*4 <b> &amp; `c` C:\\dir\\ ![x] ~5", "[t](http://b.example/)"),
+        *("~~12~~", "# no", "- no", "1. no", "> no", "| a | b |", "[Page 3]", "[x]: y", "``` x"),
+    ],
+)
+def test_typed_marks_get_the_escapes_of_every_other_format(typed):
+    assert blocks(make_docx(line(html.escape(typed)))) == [escape_lines(escape(typed))]
+
+
+def test_places_stay_right_after_escapes_are_dropped():
+    text = read(
+        make_epub(
+            "<p>[1] _a_ [2]</p><h2>2*3*4</h2><p>&lt;b> <a href='http://a.example/'>[x]</a></p>"
+        )
+    ).main
+    heading, (spot, _) = text.headings[-1], text.link_spots[0]
+    assert heading.text == "2*3*4" and text.content[heading.offset :].startswith("## 2*3*4")
+    assert text.content[spot:] == r"[\[x\]](http://a.example/)"
+
+
+@pytest.mark.parametrize(
+    ("runs", "shown"),
+    [
+        (["10", "-", "6", "m"], "10^-6 m"),
+        (["$9", "9", "9", " a day"], "$9.99 a day"),
+        (["2", "n", "d", " place"], "2nd place"),
+        (["e", "x+", "1 ", "is"], "e^(x+1) is"),
+    ],
+)
+def test_raised_runs_in_a_row_are_one_mark(runs, shown):
+    up = '<w:vertAlign w:val="superscript"/>'
+    body = "".join(map(run, runs, ["", up, up, ""]))
+    assert blocks(make_docx(f"<w:p>{body}</w:p>")) == [shown]

@@ -64,7 +64,7 @@ def test_a_cell_merged_down_is_in_each_of_its_rows():
 
 def test_a_cell_forges_no_row_and_hides_nothing():
     rows = [["a", "b"], ["x\\|y\n| 1 | 2 |", "<!-- c -->\u200b"]]
-    assert blocks(rows)[0].splitlines()[2] == r"| x\\\|y<br>\| 1 \| 2 \| | \<!-- c --> |"
+    assert blocks(rows)[0].splitlines()[2] == r"| x\\\|y<br>\| 1 \| 2 \| | <!-- c --> |"
 
 
 def test_comments_follow_their_sheet():
@@ -207,3 +207,9 @@ def test_a_header_merged_across_names_each_column():
     assert blocks(rows, after=f"<mergeCells>{merged}</mergeCells>")[0].startswith(
         "| Bay | 2023<br>Q1 | 2023<br>Q2 | 2024<br>Q1 | 2024<br>Q2 |"
     )
+
+
+def test_an_amount_merged_over_rows_is_marked_in_the_later_ones():
+    rows = [["Bay", "Fee"], ["North", 300], ["South", None]]
+    merged = '<mergeCells><mergeCell ref="B2:B3"/></mergeCells>'
+    assert blocks(rows, after=merged)[0].endswith("| North | 300 |\n| South | 300 ↑ |")

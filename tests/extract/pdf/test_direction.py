@@ -1,4 +1,4 @@
-from odysseus_web_mcp.extract.pdf.engines.pypdf_engine import _Drawing
+from odysseus_web_mcp.extract.pdf.engines.pypdf_engine import _Run, _with_end_marks, _with_spaces
 from odysseus_web_mcp.extract.pdf.layout.direction import in_reading_order
 
 
@@ -33,7 +33,6 @@ def test_marks_drawn_on_their_own_stay_with_their_number():
 
 
 def test_a_line_drawn_from_the_right_keeps_the_marks_at_the_left_of_each_run():
-    drawing = _Drawing()
-    for text, x in [(" ", 100), ("בשנת", 100), ("1995", 78), (".", 40), (". טוב מאוד", 40)]:
-        drawing.note_text(text, [1, 0, 0, 1, 0, 0], [1, 0, 0, 1, x, 700], None, 10)
-    assert in_reading_order(drawing.spaced_runs()) == "בשנת 1995. טוב מאוד."
+    drawn = [(" ", 100), ("בשנת", 100), ("1995", 78), (".", 40), (". טוב מאוד", 40)]
+    runs = _with_end_marks([_Run(text, x, 700, 10) for text, x in drawn])
+    assert in_reading_order(_with_spaces(runs)) == "בשנת 1995. טוב מאוד."

@@ -7,14 +7,14 @@ from pathlib import Path
 
 import pytest
 
-from odysseus_web_mcp.extract.pdf.engines import markdown_engine
+from odysseus_web_mcp.extract.pdf.engines import pdfium_engine
 from odysseus_web_mcp.extract.pdf.reader import read_pages
 from odysseus_web_mcp.extract.pdf.tables.right_to_left import put_tables
 from tests.extract.pdf.test_markdown import PROSE, at, page, prose, row
 from tests.support.pdfs import pdf_from_streams
 
 TITLES = ("Item", "Paid in", "Paid out")
-HEADER = "| Item | Paid in | Paid out |\n|---|---|---|\n"
+HEADER = "| Item | Paid in | Paid out |\n| --- | --- | --- |\n"
 
 
 def table(first, titles=None, top=780, rows=12, columns=3):
@@ -54,7 +54,7 @@ def test_a_continued_table_gets_its_titles_whichever_page_is_read_first():
 )
 def test_a_new_table_gets_no_titles_from_another(streams):
     last = read_last(*streams)
-    assert "continued" not in last.text and last.text.count("|---|---|---|") == 1
+    assert "continued" not in last.text and last.text.count("| --- | --- | --- |") == 1
     assert not last.problem
 
 
@@ -113,7 +113,7 @@ def test_a_right_to_left_table(name, rows):
 def test_a_right_to_left_table_that_two_readers_differ_on_stays_lines_with_a_warning(monkeypatch):
     text = "שם גיל\nדן 37"
     assert put_tables(text, [[["שם", "גיל"], ["דן", "38"]]]) == (text, False)
-    monkeypatch.setattr(markdown_engine, "put_tables", lambda text, _: (text, False))
+    monkeypatch.setattr(pdfium_engine, "put_tables", lambda text, _: (text, False))
     assert "right-to-left table" in saved("hebrew-unruled.pdf").problem
 
 

@@ -7,12 +7,13 @@ from itertools import pairwise
 
 import pytest
 
-from odysseus_web_mcp.extract.pdf.engines.markdown_engine import MarkdownFile
-from odysseus_web_mcp.extract.pdf.geometry import Box, Line, Word
+from odysseus_web_mcp.extract.pdf.engines.pdfium_engine import PdfFile
+from odysseus_web_mcp.extract.pdf.geometry import Box, TextLine, Word
 from odysseus_web_mcp.extract.pdf.inline import write_line
 from odysseus_web_mcp.extract.pdf.layout import liteparse_layout as layout
 from odysseus_web_mcp.extract.pdf.layout import page_markdown as markdown
 from odysseus_web_mcp.extract.pdf.reader import read_pages
+from odysseus_web_mcp.markdown.tables import read_tables
 from odysseus_web_mcp.messages.documents import GARBLED_PAGE
 from tests.support.cases import FOLDER, cases, name_of, run_case
 from tests.support.pdfs import pdf_from_streams
@@ -99,7 +100,7 @@ PRICES = (
     + at(303.2, 544, "6", 6)
 )
 TABLE = """| Ware | Menge | Preis | Rabatt |
-|---|---|---|---|
+| --- | --- | --- | --- |
 | Mehl | 12 |  | 5 |
 | Salz |  | 3,20 |  |
 | a\\|b | 7 | 10^6 | 2 |"""
@@ -120,7 +121,9 @@ def test_a_table_keeps_each_figure_under_its_title(turn, entries):
 
 
 def without_liteparse(monkeypatch, *regions):
-    monkeypatch.setattr(markdown, "read_layout", lambda *_: layout.Layout(list(regions), [], []))
+    monkeypatch.setattr(
+        markdown, "read_layout", lambda *_: layout.PageLayout(list(regions), [], [])
+    )
 
 
 def test_a_table_that_liteparse_missed_is_found_by_its_rows(monkeypatch):
@@ -235,7 +238,7 @@ def test_any_arrangement_of_words_keeps_them_all(seed):
                     f"30 {y - chance.randint(-4, 9)} m {chance.randint(30, 590)} {y - 5} l S\n"
                 )
     body = pdf_from_streams([stream.encode("latin-1")])
-    assert MarkdownFile(body).page(1).is_markdown
+    assert PdfFile(body).page(1).is_markdown
     result = page(stream)
     assert not re.search(r"\[Page \d", result.text)
     letters = Counter(result.text.encode("ascii", "ignore").decode())
@@ -259,8 +262,7 @@ def test_real_files(name, number, expected):
 
 
 def rows_of(text):
-    lines = [line for line in text.split("\n") if line.startswith("| ")]
-    return [tuple(cell.strip() for cell in line[1:-1].split("|")) for line in lines]
+    return [tuple(cells) for table in read_tables(text) for cells in table.rows]
 
 
 def liteparse_rows(monkeypatch, *tables):
@@ -295,7 +297,7 @@ SECTIONS = [*LEDGER[:2], ("Mai", "", "", ""), ("frei", "3", "", "4"), LEDGER[4]]
 def test_close_rows_with_no_rules_stay_rows_of_one_table(monkeypatch, rows, tables):
     liteparse_rows(monkeypatch, *tables)
     text = page("".join(row(600 - 14 * n, *cells) for n, cells in enumerate(rows))).text
-    assert (rows_of(text), text.count("\n|---")) == (rows, 1)
+    assert (rows_of(text), text.count("\n| ---")) == (rows, 1)
 
 
 def test_a_nested_item_is_indented_one_level(monkeypatch):
@@ -338,12 +340,12 @@ def test_a_right_to_left_phrase_in_a_line_keeps_its_order():
         Word(text, Box(30 * n, 0, 30 * n + 27, 10), 8, 10, space_before=True)
         for n, text in enumerate(drawn)
     ]
-    assert write_line(Line(words)).split() == [drawn[n] for n in (0, 2, 1, 3)]
+    assert write_line(TextLine(words)).split() == [drawn[n] for n in (0, 2, 1, 3)]
 
 
 def test_typed_links_and_strikes_are_escaped_but_not_in_code():
     typed = "See [pay](http://b.example/) for ~~5~~."
-    escaped = r"See [pay]\(http://b.example/) for ~\~5~\~."
+    escaped = r"See [pay]\(http://b.example/) for \~\~5\~\~."
     note = b"/Annots [<< /Subtype /Text /Rect [0 0 9 9] /Contents (%s) >>]" % typed.encode()
     stream = prose() + at(72, 600, typed) + at(72, 560, "a[0](x)", font=3)
     stream += at(72, 548, "~~y", font=3)
@@ -355,3 +357,28 @@ def test_the_bar_of_a_fraction_strikes_nothing_out():
     stream = prose() + at(72, 600, "Es gilt x =") + at(122, 604.5, "a", 7) + at(122, 596, "c", 7)
     text = page(stream + at(129, 600, "immer.") + "0.4 w 121 602.5 m 127 602.5 l S").text
     assert "immer" in text and "~" not in text
+
+
+def test_vertical_text_is_not_read_across():
+    font = b"""/Resources << /Font << /V << /Type /Font /Subtype /Type0 /BaseFont /HeiseiMin-W3
+        /Encoding /UniJIS-UCS2-V /DescendantFonts [<< /Subtype /CIDFontType0 /BaseFont /HeiseiMin-W3
+        /CIDSystemInfo << /Registry (Adobe) /Ordering (Japan1) /Supplement 2 >> >>] >> >> >>"""
+    columns = ["春の朝に港を出た船は", "昼すぎに島へ着いたが", "夜には雨が降り始めた"]
+    stream = "".join(
+        f"BT /V 12 Tf {500 - 20 * x} {700 - 12 * y} Td <{ord(letter):04x}> Tj ET\n"
+        for x, column in enumerate(columns)
+        for y, letter in enumerate(column)
+    )
+    assert "".join(page(stream, font).text.split()) == "".join(columns)
+
+
+def test_an_amount_that_spans_rows_is_marked_in_the_later_ones():
+    rows = [
+        ("Ort", "A", "B", "C"),
+        ("Nord", "1", "2", "300"),
+        ("Ost", "4", "5", ""),
+        ("West", *"789"),
+    ]
+    stream = "".join(row(600 - 20 * n, *cells) for n, cells in enumerate(rows))
+    stream += "70 594 m 500 594 l 70 574 m 395 574 l 70 554 m 500 554 l S"
+    assert [cells[3] for cells in rows_of(page(stream).text)[-3:]] == ["300", "300 ↑", "9"]

@@ -3,26 +3,18 @@ from io import BytesIO
 
 import pytest
 from pypdf import PdfWriter
+from pypdf.errors import LimitReachedError
 from pypdf.generic import NameObject, TextStringObject
+from pypdfium2 import PdfiumError
 
 from odysseus_web_mcp.extract.pdf import reader as pdf
-from odysseus_web_mcp.extract.pdf.engines.pdfium_engine import PdfiumFile
+from odysseus_web_mcp.extract.pdf.engines.pdfium_engine import PdfFile
 from odysseus_web_mcp.extract.pdf.engines.pypdf_engine import PypdfFile
 from odysseus_web_mcp.extract.reader import read_document
 from odysseus_web_mcp.messages.documents import Heading, Kind, Link, Quality
 from odysseus_web_mcp.messages.failures import Code, Failure
 from tests.support.pdfs import IMAGE_STREAM, make_pdf, pdf_from_streams, text_stream
 from tests.support.shared_data import DATA, needs_data
-
-
-@pytest.fixture(params=["pypdf", "pdfium"], autouse=True)
-def engine(request, monkeypatch):
-    """Plain text, from one engine alone."""
-    chosen = PypdfFile if request.param == "pypdf" else PdfiumFile
-    monkeypatch.setattr(pdf, "_engines", lambda: [chosen, PypdfFile])
-    pdf._open.cache_clear()
-    yield chosen
-    pdf._open.cache_clear()
 
 
 def read(body):
@@ -44,14 +36,14 @@ def sample(name):
     return (DATA / "pdf" / f"{name}.pdf").read_bytes()
 
 
-def test_metadata_and_outline_come_without_reading_a_page(engine, monkeypatch):
+def test_metadata_and_outline_come_without_reading_a_page(monkeypatch):
     def describe(writer):
         writer.add_metadata({"/Author": "Ann", "/CreationDate": "D:20240305"})
         part = writer.add_outline_item(title="Part", page_number=1)
         writer.add_outline_item(title="Detail", page_number=2, parent=part)
 
     asked = []
-    monkeypatch.setattr(engine, "page", lambda _, number: asked.append(number))
+    monkeypatch.setattr(PdfFile, "page", lambda _, number: asked.append(number))
     document = read(rewritten(make_pdf(["a", "b", "c"], "Résumé 日本"), describe))
     assert (document.kind, document.quality, document.total_pages) == (Kind.PDF, Quality.GOOD, 3)
     assert (document.title, document.author) == ("Résumé 日本", "Ann")
@@ -85,8 +77,8 @@ def test_pages_come_in_the_order_asked_until_there_is_enough():
     assert [page.number for page in pdf.read_pages(body, [2, 3, 4], 0)] == [2]
 
 
-def test_split_words_are_joined():
-    assert first_page(make_pdf(["An impor-\ntant word"])).text == "An important\nword"
+def test_a_skim_joins_split_words():
+    assert pdf.skim_pages(make_pdf(["An impor-\ntant word"]), [1])[0].text == "An important\nword"
 
 
 LEFT = [f"left column line number {n} of the running text" for n in range(8)]
@@ -95,7 +87,7 @@ RIGHT = [f"right column line number {n} of the running text" for n in range(8)]
 
 def test_columns_are_read_one_after_the_other():
     body = pdf_from_streams([text_stream("\n".join(LEFT)) + text_stream("\n".join(RIGHT), x=310)])
-    assert [line for line in first_page(body).text.split("\n") if line] == LEFT + RIGHT
+    assert first_page(body).text.split() == " ".join(LEFT + RIGHT).split()
 
 
 def test_a_page_of_images_says_so_and_a_blank_one_does_not():
@@ -107,21 +99,31 @@ def test_a_page_of_images_says_so_and_a_blank_one_does_not():
     assert (scan.text, blank.text, blank.problem, illustrated.problem) == ("", "", "", "")
 
 
-def test_one_bad_page_does_not_fail_the_rest(engine, monkeypatch):
-    read_page = engine.page
-    monkeypatch.setattr(engine, "page", lambda file, n: 1 / 0 if n == 2 else read_page(file, n))
+def test_one_bad_page_does_not_fail_the_rest(monkeypatch):
+    read_page = PdfFile.page
+    monkeypatch.setattr(PdfFile, "page", lambda file, n: 1 / 0 if n == 2 else read_page(file, n))
     pages = pdf.read_pages(make_pdf(["one", "two", "three"]), [1, 2, 3, 4])
     assert [page.text for page in pages] == ["one", "", "three", ""]
     assert "damaged" in pages[1].problem
     assert "1 to 3" in pages[3].problem
 
 
-def test_a_stream_that_expands_too_far_is_not_read(engine):
-    if engine is not PypdfFile:
-        pytest.skip("PDFium is bounded by the worker's memory cap instead")
+@pytest.mark.parametrize(
+    "damage", [lambda body: b"x" * 1050 + body, lambda body: body.replace(b"/Root", b"/Roxt")]
+)
+def test_a_file_that_pdfium_refuses_is_mended_and_read_like_any_other(damage):
+    body = damage(make_pdf(["An impor-\ntant word"], "Title of it"))
+    with pytest.raises(PdfiumError):
+        PdfFile(body)
+    assert (pdf.read_pdf(body).title, first_page(body).text) == ("Title of it", "An important word")
+    assert pdf.draw_page(body, 1).mime_type == "image/png"
+
+
+def test_pypdf_reads_no_stream_that_expands_too_far():
     stream = zlib.compress(text_stream("hi") + b" " * 40_000_000, 1)
     body = pdf_from_streams([stream], stream_entries=b"/Filter /FlateDecode")
-    assert "too large" in first_page(body).problem
+    with pytest.raises(LimitReachedError):
+        PypdfFile(body).page(1)
 
 
 def test_links_and_form_values():

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 from pypdfium2 import raw
 
-from odysseus_web_mcp.extract.pdf.geometry import Box, Line, Word, same_row, union
+from odysseus_web_mcp.extract.pdf.geometry import Box, TextLine, Word, same_row, union
 from odysseus_web_mcp.extract.pdf.layout.direction import RIGHT_TO_LEFT
 
 _WIDE_GAP = 0.9  # of the font size
@@ -61,7 +61,7 @@ class _Glyphs:
 class PageText(NamedTuple):
     """A page's lines, in the order in which they were drawn."""
 
-    lines: list[Line]
+    lines: list[TextLine]
     turn_to: int | None  # the rotation that makes most text upright, if the page has another
     width: float
     height: float
@@ -77,7 +77,7 @@ def read_lines(page: Any, text_page: Any) -> PageText:
         directions[glyph.style.turns] += len(glyph.text)
     turns = max(directions, key=directions.__getitem__, default=0)
     frame = _turn(bounds, turns)
-    lines: list[Line] = []
+    lines: list[TextLine] = []
     for direction in directions:
         group = [glyph for glyph in glyphs if glyph.style.turns == direction]
         own_frame = _turn(bounds, direction)
@@ -103,12 +103,12 @@ def _moved(box: Box, x: float, y: float) -> Box:
     return Box(box.left + x, box.top + y, box.right + x, box.bottom + y)
 
 
-def _sideways(line: Line, own_frame: Box, turns: int, frame: Box) -> Line:
+def _sideways(line: TextLine, own_frame: Box, turns: int, frame: Box) -> TextLine:
     """A line that runs across the rest, such as an axis label, as one word."""
     left, top, right, bottom = _moved(line.box, own_frame.left, own_frame.top)
     box = _moved(_turn((left, -bottom, right, -top), turns % 4), -frame.left, -frame.top)
-    text = "".join(" " * word.space_before + word.text for word in line.words).strip()
-    return Line([Word(text, box, box.y, line.size, space_before=True, space_after=True)])
+    text = "".join(f" {w.text}" if w.space_before else w.text for w in line.words).strip()
+    return TextLine([Word(text, box, box.y, line.size, space_before=True, space_after=True)])
 
 
 def _read_glyphs(text_page: Any, text: str, bounds: tuple[float, ...]) -> Iterator[_Glyphs]:
@@ -130,8 +130,10 @@ def _read_glyphs(text_page: Any, text: str, bounds: tuple[float, ...]) -> Iterat
         is_on_page = bounds[0] <= right and left <= bounds[2] and bottom <= bounds[3]
         if not (is_on_page and bounds[1] <= top and right - left + top - bottom < 1e6):
             continue
-        if (style := styles.get(key := bytes(text_object))) is None:
-            style = styles[key] = _read_style(text_page, start, text_object)
+        key = bytes(text_object)
+        if key not in styles:
+            styles[key] = _read_style(text_page, start, text_object)
+        style = styles[key]
         places = drawn.setdefault((text[start:end], int(bottom) // 8), [])
         # The letters of a ligature share one box.
         if places and not (last and last.style is style and last.rect == rect):
@@ -156,7 +158,8 @@ def _stretches(text_page: Any, text: str) -> Iterator[tuple[int, int, Any]]:
         first = object_at(start)
         if end - start > 1 and bytes(first) != bytes(object_at(end - 1)):
             for index in range(start + 1, end):
-                if bytes(other := object_at(index)) != bytes(first):
+                other = object_at(index)
+                if bytes(other) != bytes(first):
                     yield start, index, first
                     start, first = index, other
         yield start, end, first
@@ -186,7 +189,7 @@ def _read_style(text_page: Any, index: int, text_object: Any) -> _Style:
         _, bottom, _, top = _rect(text_page, index, index)
         size = max(0.1, top - bottom)
         hidden = hidden or size < 0.3
-    angle = math.atan2(matrix.b, matrix.a) + math.pi * (font_size < 0)
+    angle = math.atan2(matrix.b, matrix.a) + (math.pi if font_size < 0 else 0)
     turns = round(angle / (math.pi / 2)) % 4 if math.isfinite(angle) else 0
     bold = bool(_BOLD_FONT.search(name.value)) or mode == raw.FPDF_TEXTRENDERMODE_FILL_STROKE
     monospaced = bool(_MONOSPACED_FONT.search(name.value))
@@ -206,13 +209,14 @@ def _join_accents(glyphs: list[_Glyphs]) -> list[_Glyphs]:
                     sign.text = f"{sign.text[0]}\u0338{sign.text[1:]}"
                     sign.space_before |= accent.space_before
                     joined.add(index)
-        if (mark := _COMBINING.get(accent.text)) is None:
+        if accent.text not in _COMBINING:
             continue
         nearby = glyphs[index + 1 : index + 3] + glyphs[max(0, index - 2) : index]
         if not accent.text.isascii():  # some programs draw a line's accents after its letters
             nearby += glyphs[max(0, index - 200) : index + 200]
-        if letter := next((glyph for glyph in nearby if _is_under(glyph, accent)), None):
-            letter.text = letter.text.replace("ı", "i").replace("ȷ", "j") + mark
+        letter = next((glyph for glyph in nearby if _is_under(glyph, accent)), None)
+        if letter:
+            letter.text = letter.text.replace("ı", "i").replace("ȷ", "j") + _COMBINING[accent.text]
             joined.add(index)
             if letter is nearby[0] and index + 1 < len(glyphs):
                 letter.space_before = accent.space_before
@@ -283,14 +287,14 @@ def _word(group: list[tuple[_Glyphs, Box]], baseline: float, frame: Box) -> Word
     )
 
 
-def _group_lines(words: Iterator[Word]) -> list[Line]:
+def _group_lines(words: Iterator[Word]) -> list[TextLine]:
     lines: list[list[Word]] = []
     for word in words:
         if lines and _continues(lines[-1], word):
             lines[-1].append(word)
         else:
             lines.append([word])
-    return list(map(Line, lines))
+    return list(map(TextLine, lines))
 
 
 def _continues(line: list[Word], word: Word) -> bool:

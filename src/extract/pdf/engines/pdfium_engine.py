@@ -1,70 +1,143 @@
-"""Reads a PDF with PDFium, which is faster than pypdf and knows more fonts."""
+"""Reads a PDF with PDFium, which gives every word, the bookmarks, links, notes and pictures.
+
+A page comes as Markdown. It comes as plain lines, in the order drawn, if it is right-to-left,
+set from top to bottom, very long, or can't be laid out. pypdf loads only when it is needed.
+"""
 
 import ctypes
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import pypdfium2
 from pypdfium2 import raw
 
-from odysseus_web_mcp.extract.pdf.engines import annotations
-from odysseus_web_mcp.extract.pdf.engines.engine import SCANT_TEXT, Bookmark, PdfFile, RawPage
+from odysseus_web_mcp.extract.pdf.engines import annotations, problems
+from odysseus_web_mcp.extract.pdf.engines.engine import SCANT_TEXT, RawPage
+from odysseus_web_mcp.extract.pdf.engines.glyphs import read_lines
+from odysseus_web_mcp.extract.pdf.geometry import Word
 from odysseus_web_mcp.extract.pdf.layout.direction import RIGHT_TO_LEFT
+from odysseus_web_mcp.extract.pdf.layout.liteparse_layout import read_layout
+from odysseus_web_mcp.extract.pdf.layout.page_markdown import page_markdown
+from odysseus_web_mcp.extract.pdf.tables.continued import PageEdges, with_titles
+from odysseus_web_mcp.extract.pdf.tables.right_to_left import put_tables, read_tables
+from odysseus_web_mcp.extract.pdf.text import clean_text
+from odysseus_web_mcp.markdown.escapes import escape, escape_lines
 from odysseus_web_mcp.messages.documents import Picture
+
+if TYPE_CHECKING:
+    from odysseus_web_mcp.extract.pdf.engines.pypdf_engine import PypdfFile
 
 _ENOUGH_DPI = 150
 _ENOUGH_PIXELS = 800  # along a small page
-_SEGMENTS_OF_A_DRAWING = 2000
+_MOST_GLYPHS = 40_000  # laying out more would take seconds
+_MOST_EDGES = 100
+_TABLE_AS_LINES = (
+    "a right-to-left table comes as plain lines, so cells may be out of order and blank ones are "
+    'lost. Check it with view "image"'
+)
 _HYPHEN_AT_LINE_END = re.compile("[\ufffe\x02]")
+# Older TeX draws an accent before its letter. In a skim it would cut the word in two.
+_LOOSE_ACCENT = re.compile(r"[´ˆ˜¯˘˙¨˚˝ˇ¸˛](?=[^\W\d_])")
+_CJK = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
 
 
-class PdfiumFile:
+class PdfFile:
     def __init__(self, body: bytes) -> None:
         self._body = body
         self._document = pypdfium2.PdfDocument(body)
-        self._second_reader: PdfFile | None = None
+        self._edges: dict[int, PageEdges] = {}  # of the pages that were laid out last
         self.page_count = len(self._document)
         self.is_dynamic_form = annotations.is_dynamic_form(self._document)
 
     def metadata(self, key: str) -> str:
         value = str(self._document.get_metadata_value(key))
         if not value and key == "Title" and b"dc:title" in self._body:  # PDFium reads no XMP
-            return self._pypdf().metadata(key)
+            return self._pypdf.xmp_title()
         return value
 
-    def bookmarks(self) -> Iterator[Bookmark]:
+    def bookmarks(self) -> Iterator[tuple[int, str, int]]:
+        """Each one's level, title and page. Levels and pages count from 1."""
         for item in self._document.get_toc():
-            if (target := item.get_dest()) and (index := target.get_index()) is not None:
-                yield Bookmark(item.level + 1, item.get_title(), index + 1)
+            target = item.get_dest()
+            index = target.get_index() if target else None
+            if index is not None:
+                yield item.level + 1, item.get_title(), index + 1
 
     def page(self, number: int) -> RawPage:
-        return self._read(number, self._add_layout)
+        page = self._read(number, self._add_layout)
+        if page.tables:
+            plain = escape_lines(escape(clean_text(page.text)))
+            text, has_all = put_tables(plain, page.tables)
+            problem = page.problem if has_all else _TABLE_AS_LINES
+            return page._replace(text=text, is_markdown=True, problem=problem)
+        if not page.is_markdown:
+            return page
+        text, problem = with_titles(page.text, number, self._edges_of)
+        return page._replace(text=text, problem=page.problem or problem)
+
+    def _edges_of(self, number: int) -> PageEdges:
+        if number not in self._edges:
+            with suppress(Exception):  # a damaged page has no table to go on from
+                self._read(number, self._add_layout)
+        return self._edges.setdefault(number, PageEdges())
 
     def skim(self, number: int) -> RawPage:
-        return self.page(number)
+        """The page without its layout."""
+
+        def add_problem(plain: RawPage, _number: int, _page: Any, text_page: Any) -> RawPage:
+            return plain._replace(problem=problems.skim_problem(plain.text, text_page))
+
+        page = self._read(number, add_problem)
+        return page._replace(text=_LOOSE_ACCENT.sub("", page.text))
 
     def _read(self, number: int, finish: Callable[[RawPage, int, Any, Any], RawPage]) -> RawPage:
         with closing(self._document[number - 1]) as page, closing(page.get_textpage()) as letters:
             text = _HYPHEN_AT_LINE_END.sub("-\n", letters.get_text_range())
             share = 0.0
             if len(text.strip()) < SCANT_TEXT:
-                share = image_share(page)
+                share = problems.image_share(page)
                 text = text if letters.get_text_bounded().strip() else ""  # all off the page
             result = RawPage(text, tuple(self._links(page, letters)), (), share)
             with suppress(ArithmeticError, LookupError, ValueError):  # plain text beats none
+                result = result._replace(notes=tuple(annotations.read_notes(page)))
+                if number == 1 and self.is_dynamic_form:
+                    fields = tuple(annotations.read_dynamic_form(self._document))
+                    result = result._replace(fields=fields)
                 result = finish(result, number, page, letters)
             has_fields = annotations.has_fields(page)
         # PDFium may give right-to-left words backwards, and shows fields only to a form filler.
         backwards = not result.is_markdown and len(RIGHT_TO_LEFT.findall(text)) > 3
-        if (backwards or has_fields) and (second := self._read_with_pypdf(number)):
-            text = second.text if backwards and RIGHT_TO_LEFT.search(second.text) else result.text
-            return result._replace(text=text, fields=result.fields + second.fields)
+        if backwards or has_fields:
+            with suppress(Exception):  # what PDFium read is still better than nothing
+                second = self._pypdf.page(number)
+                if backwards and RIGHT_TO_LEFT.search(second.text):
+                    result = result._replace(text=second.text)
+                result = result._replace(fields=result.fields + second.fields)
         return result
 
     def _add_layout(self, plain: RawPage, number: int, page: Any, text_page: Any) -> RawPage:
-        return plain
+        letters = sum(map(str.isalpha, plain.text))
+        is_right_to_left = len(RIGHT_TO_LEFT.findall(plain.text)) > max(3, letters // 10)
+        if not plain.text.strip() or len(plain.text) > _MOST_GLYPHS:
+            return plain
+        glyphs = read_lines(page, text_page)
+        if is_right_to_left and glyphs.lines:
+            layout = read_layout(self._document, number, glyphs.turn_to, (0, 0), False)
+            tables, has_more = read_tables(glyphs.lines, layout)
+            return plain._replace(tables=tables, problem=_TABLE_AS_LINES if has_more else "")
+        words = [word for line in glyphs.lines for word in line.words]
+        if not words or _is_vertical(words):
+            return plain
+        if len(self._edges) > _MOST_EDGES:
+            del self._edges[next(iter(self._edges))]
+        text, self._edges[number] = page_markdown(self._document, number, glyphs)
+        problem = problems.decoding_problem(words)
+        if not problem and problems.has_invisible_text(page, glyphs):
+            problem = "some of its text is invisible in a viewer"
+        return plain._replace(text=text, is_markdown=True, problem=problem)
 
     def picture(self, number: int) -> Picture:
         from odysseus_web_mcp.extract.picture import encode_picture, fitting_scale
@@ -78,17 +151,11 @@ class PdfiumFile:
             scale = min(enough, 0.998 * fitting_scale(*size))  # PDFium rounds the size up
             return encode_picture(page.render(scale=scale).to_pil())
 
-    def _pypdf(self) -> PdfFile:
+    @cached_property
+    def _pypdf(self) -> "PypdfFile":
         from odysseus_web_mcp.extract.pdf.engines.pypdf_engine import PypdfFile
 
-        self._second_reader = self._second_reader or PypdfFile(self._body)
-        return self._second_reader
-
-    def _read_with_pypdf(self, number: int) -> RawPage | None:
-        try:
-            return self._pypdf().page(number)
-        except Exception:  # what PDFium read is still better than nothing
-            return None
+        return PypdfFile(self._body)
 
     def _links(self, page: Any, letters: Any) -> Iterator[tuple[str, str]]:
         position, link, box = ctypes.c_int(0), raw.FPDF_LINK(), raw.FS_RECTF()
@@ -104,18 +171,7 @@ class PdfiumFile:
             yield target.value.decode("utf-8", "ignore"), label
 
 
-def image_share(page: Any) -> float:
-    """How much of the page its images cover. Many paths count too: they may be drawn letters."""
-    area = 0.0
-    paths = 0
-    for item in page.get_objects(filter=[raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_PATH]):
-        if item.type == raw.FPDF_PAGEOBJ_PATH:
-            paths += raw.FPDFPath_CountSegments(item)
-            if paths > _SEGMENTS_OF_A_DRAWING:
-                return 1.0
-            continue
-        rect, form = item.get_bounds(), item.container
-        while form is not None:  # bounds are in the space of the form that holds the image
-            rect, form = form.get_matrix().on_rect(*rect), form.container
-        area += (rect[2] - rect[0]) * (rect[3] - rect[1])
-    return float(area / max(1.0, page.get_width() * page.get_height()))
+def _is_vertical(words: Sequence[Word]) -> bool:
+    """Chinese or Japanese set from top to bottom. Case: test_vertical_text_is_not_read_across."""
+    narrow = [w for w in words if w.box.width < 1.5 * w.size and _CJK.match(w.text)]
+    return sum(len(word.text) for word in narrow) > 0.5 * sum(len(word.text) for word in words)

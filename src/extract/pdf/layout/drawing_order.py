@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 from statistics import median
 
-from odysseus_web_mcp.extract.pdf.geometry import Line, group_columns, group_rows, same_row
+from odysseus_web_mcp.extract.pdf.geometry import TextLine, group_columns, group_rows, same_row
 from odysseus_web_mcp.extract.pdf.inline import is_contents_entry
 from odysseus_web_mcp.extract.pdf.layout.liteparse_layout import Region
 from odysseus_web_mcp.extract.pdf.tables.grid import Grid
@@ -18,15 +18,16 @@ _SHORTEST_PROSE = 20
 
 
 def find_tables(
-    lines: Sequence[Line], taken: set[Line], row_gap: float = 1.8
-) -> Iterator[tuple[list[Line], Grid]]:
+    lines: Sequence[TextLine], taken: set[TextLine], row_gap: float = 1.8
+) -> Iterator[tuple[list[TextLine], Grid]]:
     """Tables of short cells, drawn row by row. liteparse often reads them column by column.
 
     `row_gap` is the most space between two rows, as a multiple of the font's size.
+    Case: icdar us-023.
     """
     drawn = {line: index for index, line in enumerate(lines)}
 
-    def may_be_cell(line: Line) -> bool:
+    def may_be_cell(line: TextLine) -> bool:
         is_other = line in taken or line.monospaced or is_contents_entry(line)
         return not is_other and weight(line.text) <= _LONGEST_CELL
 
@@ -38,13 +39,14 @@ def find_tables(
                 continue
             rows = rows[rows.index(full[0]) : rows.index(full[-1]) + 1]
             cells = [line for row in rows for line in row]
-            if grid := _as_grid(rows, cells):
+            grid = _as_grid(rows, cells)
+            if grid:
                 yield cells, grid
 
 
-def _runs_of_rows(lines: list[Line], row_gap: float) -> list[list[list[Line]]]:
+def _runs_of_rows(lines: list[TextLine], row_gap: float) -> list[list[list[TextLine]]]:
     """Rows that follow one another closely. Lines that share much of their height are one row."""
-    runs: list[list[list[Line]]] = []
+    runs: list[list[list[TextLine]]] = []
     bottom = float("-inf")
     for line in sorted(lines, key=lambda line: line.box.top):
         gap = line.box.top - bottom
@@ -57,7 +59,7 @@ def _runs_of_rows(lines: list[Line], row_gap: float) -> list[list[list[Line]]]:
     return runs
 
 
-def _as_grid(rows: list[list[Line]], cells: list[Line]) -> Grid:
+def _as_grid(rows: list[list[TextLine]], cells: list[TextLine]) -> Grid:
     """Empty unless the cells stand in clear columns, and are neither a list nor running text."""
     columns = group_columns(cells)
     lengths = [median(weight(line.text) for line in column) for column in columns]
@@ -81,15 +83,15 @@ def _as_grid(rows: list[list[Line]], cells: list[Line]) -> Grid:
     return grid if filled_cells > len(grid) * len(columns) / 2 else []
 
 
-def _are_page_numbers(column: list[Line]) -> bool:
+def _are_page_numbers(column: list[TextLine]) -> bool:
     texts = [line.text for line in sorted(column, key=lambda line: line.baseline)]
     roman = sum(not text.strip("ivx") for text in texts)
     numbers = [int(text) for text in texts if text.isdecimal() and len(text) < 4]
     return len(numbers) + roman >= 0.5 * len(column) and numbers == sorted(numbers)
 
 
-def untangle_columns(regions: list[Region], lines: Sequence[Line]) -> list[Region]:
-    """If liteparse read across columns that were drawn one by one, follows the drawing instead."""
+def untangle_columns(regions: list[Region], lines: Sequence[TextLine]) -> list[Region]:
+    """Follows the drawing where liteparse read across columns. Case: pdf-dev 140."""
     drawn = {line: index for index, line in enumerate(lines)}
     if not any(_crosses_columns(region, drawn) for region in regions if region.kind != "table"):
         return regions
@@ -111,7 +113,7 @@ def untangle_columns(regions: list[Region], lines: Sequence[Line]) -> list[Regio
     return [region for flow in flows for region in flow]
 
 
-def _flows_on(last: Line, line: Line) -> bool:
+def _flows_on(last: TextLine, line: TextLine) -> bool:
     step = line.baseline - last.baseline
     if abs(step) < 0.6 * last.size:
         return line.box.left > last.box.left
@@ -122,7 +124,7 @@ def _flows_on(last: Line, line: Line) -> bool:
     return is_next_column or (0 < step < 2.6 * last.size and line.box.overlap(last.box) > -40)
 
 
-def _crosses_columns(region: Region, drawn: dict[Line, int]) -> bool:
+def _crosses_columns(region: Region, drawn: dict[TextLine, int]) -> bool:
     return any(
         abs(drawn[left] - drawn[right]) > 2
         and min(weight(left.text), weight(right.text)) >= 8

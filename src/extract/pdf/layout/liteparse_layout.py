@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import liteparse
 import pypdfium2
 
-from odysseus_web_mcp.extract.pdf.geometry import Box, Line
+from odysseus_web_mcp.extract.pdf.geometry import Box, TextLine
 
 
 class Cell(NamedTuple):
@@ -27,10 +27,10 @@ class Region:
     text: str = ""
     depth: int = 0  # of a list item
     cells: list[list[Cell]] = field(default_factory=list)
-    lines: list[Line] = field(default_factory=list)
+    lines: list[TextLine] = field(default_factory=list)
 
 
-class Layout(NamedTuple):
+class PageLayout(NamedTuple):
     """Empty if liteparse fails on the page."""
 
     regions: list[Region]  # in reading order
@@ -40,7 +40,7 @@ class Layout(NamedTuple):
 
 def read_layout(
     document: Any, number: int, turn_to: int | None, margins: tuple[float, float], with_words: bool
-) -> Layout:
+) -> PageLayout:
     """`turn_to` replaces the page's rotation.
 
     `margins` are the shares of the page's width to ignore on the left and on the right.
@@ -62,9 +62,9 @@ def read_layout(
     except (KeyboardInterrupt, SystemExit, MemoryError):
         raise
     except BaseException:  # a panic in Rust is no Exception
-        return Layout([], [], [])
+        return PageLayout([], [], [])
     lines = page.vector_graphics.lines if page.vector_graphics else []
-    return Layout(
+    return PageLayout(
         [_region(block) for block in page.blocks or () if block.bbox and block.kind != "rule"],
         [
             Box(min(line.x1, line.x2), line.y1, max(line.x1, line.x2), line.y1)
@@ -81,11 +81,12 @@ def _page_alone(document: Any, number: int, turn_to: int | None) -> bytes:
     liteparse never gets a stranger's own bytes: if it took them for another format, it would run
     LibreOffice or ImageMagick. A page's text also stays the same whatever is read along with it.
     """
+    output = BytesIO()
     with pypdfium2.PdfDocument.new() as copy:
         copy.import_pages(document, [number - 1])
         if turn_to is not None:
             copy[0].set_rotation(turn_to)
-        copy.save(output := BytesIO())
+        copy.save(output)
     return output.getvalue()
 
 

@@ -1,14 +1,18 @@
-"""One page as Markdown. Every word comes from PDFium's glyphs, so none can be lost."""
+"""One page as Markdown. Every word comes from PDFium's glyphs, so none can be lost.
+
+Curly quotes become straight, and a margin's line numbers one last line, such as "(Lines 1-28)".
+A formula comes as its characters, so a fraction loses its bar.
+"""
 
 from collections.abc import Sequence
 from typing import Any
 
 from odysseus_web_mcp.extract.pdf.engines.glyphs import PageText
-from odysseus_web_mcp.extract.pdf.geometry import Box, Line, union, usual_size
+from odysseus_web_mcp.extract.pdf.geometry import Box, TextLine, union, usual_size
 from odysseus_web_mcp.extract.pdf.layout import repairs
-from odysseus_web_mcp.extract.pdf.layout.liteparse_layout import Layout, read_layout
+from odysseus_web_mcp.extract.pdf.layout.liteparse_layout import PageLayout, read_layout
 from odysseus_web_mcp.extract.pdf.layout.paragraphs import (
-    Block,
+    PageBlock,
     join_broken_blocks,
     read_region,
     write_block,
@@ -31,8 +35,8 @@ def page_markdown(document: Any, number: int, page: PageText) -> tuple[str, Page
     lines = [line for line in page.lines if line not in in_margin]
     if has_unmapped:
         repairs.name_unmapped_glyphs(words, layout.words)
-        lines = [Line(line.words) for line in lines]
-    text, edges = write_page(lines, layout, page.height)
+        lines = [TextLine(line.words) for line in lines]
+    text, edges = _write_page(lines, layout, page.height)
     spans = ", ".join(f"{column[0].text}-{column[-1].text}" for column in numbering)
     return f"{text}\n\n(Lines {spans})" if spans else text, edges
 
@@ -43,20 +47,21 @@ def _margins(numbering: Sequence[Box], width: float) -> tuple[float, float]:
     return left / width, 1 - right / width
 
 
-def write_page(lines: list[Line], layout: Layout, height: float) -> tuple[str, PageEdges]:
+def _write_page(lines: list[TextLine], layout: PageLayout, height: float) -> tuple[str, PageEdges]:
     repairs.mark_struck_words(lines, layout.rules)
     lines = repairs.join_drop_caps([*map(repairs.shorten_leaders, lines)])
     body_size = usual_size(word for line in lines for word in line.words)
     vocabulary = vocabulary_of("\n".join(line.text for line in lines))
     regions, grids = arrange(lines, layout)
-    blocks: list[Block] = []
-    written: dict[Block, tables.Grid] = {}
+    blocks: list[PageBlock] = []
+    written: dict[PageBlock, tables.Grid] = {}
     for region in regions:
-        if grid := grids.get(region):
+        if region in grids:
+            grid = grids[region]
             text = tables.write_table(grid, vocabulary).translate(_STRAIGHT_QUOTES)
-            blocks.append(Block("table", [], text=text))
+            blocks.append(PageBlock("table", [], text=text))
             written[blocks[-1]] = grid
-        elif region.lines:
+        else:
             blocks += read_region(region, body_size)
     parts = []
     previous = ""
@@ -66,7 +71,8 @@ def write_page(lines: list[Line], layout: Layout, height: float) -> tuple[str, P
         if block.kind == "list_item":
             depths = [*(depth for depth in depths if depth < block.depth), block.depth]
             block.depth = len(depths) - 1
-        if text := write_block(block, lines, body_size, vocabulary):
+        text = write_block(block, lines, body_size, vocabulary)
+        if text:
             parts += ["\n" if block.kind == previous == "list_item" else "\n\n", text]
             previous = block.kind
     return "".join(parts[1:]).translate(_STRAIGHT_QUOTES), page_edges(blocks, written, height)

@@ -1,4 +1,8 @@
-"""Turns the regions of a page that are not tables into headings, paragraphs, items and code."""
+"""Turns the regions of a page that are not tables into headings, paragraphs, items and code.
+
+A heading's level comes from its number (2.1.3 is level 3), or else from its size. Bold and italics
+are not marked.
+"""
 
 import math
 import re
@@ -6,10 +10,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from odysseus_web_mcp.extract.pdf.geometry import Line, group_columns, join_rows, usual_size
+from odysseus_web_mcp.extract.pdf.geometry import TextLine, group_columns, join_rows, usual_size
 from odysseus_web_mcp.extract.pdf.inline import is_contents_entry, write_line, write_wrapped
 from odysseus_web_mcp.extract.pdf.layout.liteparse_layout import Region
-from odysseus_web_mcp.extract.pdf.text import escape_marks
+from odysseus_web_mcp.markdown.escapes import escape_lines
 from odysseus_web_mcp.markdown.fences import fenced
 from odysseus_web_mcp.text.characters import weight
 
@@ -22,25 +26,25 @@ _TOP_MARGIN = 60
 
 
 @dataclass(eq=False)
-class Block:
+class PageBlock:
     """A piece of the page's Markdown. A table has only `text`; the others are written last."""
 
     kind: str
-    lines: list[Line]
+    lines: list[TextLine]
     depth: int = 0
     text: str = ""
 
 
-def _split_columns(lines: list[Line]) -> list[list[Line]]:
-    """Parts columns of running text that liteparse read as one block."""
+def _split_columns(lines: list[TextLine]) -> list[list[TextLine]]:
+    """Parts columns of running text that liteparse read as one block. Case: multicolumn.pdf."""
     long = [line for line in lines if weight(line.text) >= 20]
     columns = group_columns(lines)
     is_prose = len(long) >= max(3, 0.6 * len(lines))
     return columns if is_prose and all(set(column) & set(long) for column in columns) else [lines]
 
 
-def _split_asides(lines: list[Line]) -> tuple[list[Line], list[Line], list[Line]]:
-    """Takes out a title or a caption that stands beside the text, in another size."""
+def _split_asides(lines: list[TextLine]) -> tuple[list[TextLine], list[TextLine], list[TextLine]]:
+    """Takes out a title or a caption beside the text, in another size. Case: pdf-dev 79."""
     size = usual_size(word for line in lines for word in line.words)
     usual = [line for line in lines if abs(line.size - size) <= 0.12 * size]
     other = [
@@ -57,14 +61,14 @@ def _split_asides(lines: list[Line]) -> tuple[list[Line], list[Line], list[Line]
     return larger, [line for line in lines if line not in larger + smaller], smaller
 
 
-def read_region(region: Region, body_size: float) -> Iterator[Block]:
+def read_region(region: Region, body_size: float) -> Iterator[PageBlock]:
     if region.kind == "code":
         rows = join_rows(region.lines)
         # liteparse also takes in a sentence below that only starts with a word of code.
         end = max((n for n, row in enumerate(rows, 1) if row.monospaced), default=len(rows))
-        yield Block("code", rows[:end])
+        yield PageBlock("code", rows[:end])
         if rows[end:]:
-            yield Block("paragraph", rows[end:])
+            yield PageBlock("paragraph", rows[end:])
         return
     larger, usual, smaller = _split_asides(region.lines)
     for column in filter(None, [larger, *_split_columns(usual), smaller]):
@@ -79,10 +83,10 @@ def read_region(region: Region, body_size: float) -> Iterator[Block]:
         for group in groups:
             own = kind if kind != "list_item" or group[0] is rows[0] else "paragraph"
             depth = region.depth if region.kind == "list_item" else 0
-            yield Block(_kind_of(group, own, body_size), group, depth)
+            yield PageBlock(_kind_of(group, own, body_size), group, depth)
 
 
-def _kind_of(lines: list[Line], suggested: str, body_size: float) -> str:
+def _kind_of(lines: list[TextLine], suggested: str, body_size: float) -> str:
     first = lines[0]
     if _BULLET.match(first.text) and len(first.text) > 2:
         return "list_item"
@@ -93,7 +97,8 @@ def _kind_of(lines: list[Line], suggested: str, body_size: float) -> str:
     return suggested
 
 
-def _looks_like_heading(lines: list[Line], body_size: float) -> bool:
+def _looks_like_heading(lines: list[TextLine], body_size: float) -> bool:
+    """One that liteparse missed. Case: "Abstract" in multicolumn.pdf."""
     first = lines[0]
     if len(lines) > 2 or lines[-1].text.endswith((*_SENTENCE_END, ",")) or weight(first.text) < 4:
         return False
@@ -101,7 +106,7 @@ def _looks_like_heading(lines: list[Line], body_size: float) -> bool:
     return is_large + is_bold + bool(_NUMBERED.match(first.text)) >= 2
 
 
-def _starts_block(above: Line, row: Line, kind: str, usual_step: float) -> bool:
+def _starts_block(above: TextLine, row: TextLine, kind: str, usual_step: float) -> bool:
     size = max(above.size, row.size)
     if above.monospaced or row.monospaced:
         return above.monospaced != row.monospaced
@@ -111,7 +116,7 @@ def _starts_block(above: Line, row: Line, kind: str, usual_step: float) -> bool:
     return bool(_BULLET.match(row.text)) or (kind == "heading" and above.bold != row.bold)
 
 
-def _can_be_heading(lines: list[Line], body_size: float) -> bool:
+def _can_be_heading(lines: list[TextLine], body_size: float) -> bool:
     text = " ".join(line.text for line in lines)
     if len(text) > _LONGEST_HEADING or CAPTION.match(text) or not any(map(str.isalpha, text)):
         return False
@@ -126,9 +131,9 @@ def _can_be_heading(lines: list[Line], body_size: float) -> bool:
     return not is_run_in or lines[0].size > 1.15 * body_size
 
 
-def join_broken_blocks(blocks: Sequence[Block], body_size: float) -> list[Block]:
-    """liteparse also ends a block at a bold word, an indent or a title's second line."""
-    joined: list[Block] = []
+def join_broken_blocks(blocks: Sequence[PageBlock], body_size: float) -> list[PageBlock]:
+    """liteparse also ends a block at a bold word, an indent or a line. Case: pdf-dev 58."""
+    joined: list[PageBlock] = []
     for block in blocks:
         last = joined[-1] if joined else None
         is_more_code = last and last.kind == block.kind == "code"
@@ -142,12 +147,12 @@ def join_broken_blocks(blocks: Sequence[Block], body_size: float) -> list[Block]
     return joined
 
 
-def _is_next_line(above: Line, below: Line, spacing: float = 1.5) -> bool:
+def _is_next_line(above: TextLine, below: TextLine, spacing: float = 1.5) -> bool:
     is_close = 0 < below.baseline - above.baseline < spacing * above.size
     return is_close and abs(above.size - below.size) < 0.05 * above.size
 
 
-def _is_rest_of_heading(first: Block, second: Block, body_size: float) -> bool:
+def _is_rest_of_heading(first: PageBlock, second: PageBlock, body_size: float) -> bool:
     if first.kind != "heading" or second.kind not in ("paragraph", "heading"):
         return False
     end, start = first.lines[-1], second.lines[0]
@@ -161,7 +166,7 @@ def _is_rest_of_heading(first: Block, second: Block, body_size: float) -> bool:
     )
 
 
-def _runs_on(first: Block, second: Block) -> bool:
+def _runs_on(first: PageBlock, second: PageBlock) -> bool:
     """Whether the second starts in the middle of the first one's last sentence."""
     if first.kind in ("table", "code") or second.kind not in ("paragraph", "heading"):
         return False
@@ -178,7 +183,9 @@ def _runs_on(first: Block, second: Block) -> bool:
     return first.kind == second.kind == "paragraph" and is_full and _is_next_line(end, start)
 
 
-def write_block(block: Block, page: Sequence[Line], body_size: float, vocabulary: set[str]) -> str:
+def write_block(
+    block: PageBlock, page: Sequence[TextLine], body_size: float, vocabulary: set[str]
+) -> str:
     if block.kind == "table":
         return block.text
     if block.kind == "code" and len(block.lines) > 1:
@@ -195,20 +202,24 @@ def write_block(block: Block, page: Sequence[Line], body_size: float, vocabulary
     right_edge = math.inf if is_list else max(line.box.right for line in column)
     text = write_wrapped(block.lines, vocabulary, right_edge)
     if block.kind != "list_item":
-        return escape_marks(text)
+        return escape_lines(text)
     bullet = _BULLET.match(first.text)
-    text = escape_marks(text.removeprefix(bullet[0].strip()).lstrip() if bullet else text)
-    return text and "  " * min(block.depth, 4) + "- " * bool(bullet) + text
+    text = escape_lines(text.removeprefix(bullet[0].strip()).lstrip() if bullet else text)
+    indent = "  " * min(block.depth, 4)
+    return text and (f"{indent}- {text}" if bullet else indent + text)
 
 
 def _heading_level(text: str, relative_size: float) -> int:
     """By rules that give the same level on every page, since pages are read one at a time."""
-    if numbered := _NUMBERED.match(text):
+    numbered = _NUMBERED.match(text)
+    if numbered:
         return min(6, numbered[1].count(".") + 1)
-    return 1 if relative_size >= 1.5 else 2 if relative_size >= 1.15 else 3
+    if relative_size >= 1.5:
+        return 1
+    return 2 if relative_size >= 1.15 else 3
 
 
-def _write_code(lines: list[Line]) -> str:
+def _write_code(lines: list[TextLine]) -> str:
     left = min(line.box.left for line in lines)
     first = lines[0].words[0]
     advance = max(1.0, first.box.width / len(first.text))
@@ -216,12 +227,13 @@ def _write_code(lines: list[Line]) -> str:
     pitch = max(lines[0].size, min(steps))
     written = []
     for line, step in zip(lines, [0, *steps], strict=True):
-        written += [""] * (step > 1.7 * pitch)
+        if step > 1.7 * pitch:
+            written.append("")
         written.append(_with_spacing(line, left, advance))
     return fenced("\n".join(written))
 
 
-def _with_spacing(line: Line, left: float, advance: float) -> str:
+def _with_spacing(line: TextLine, left: float, advance: float) -> str:
     """Keeps the indentation and wide gaps, which may be all that shows a figure's column."""
     stretches = [line.words[:1]]
     for last, word in pairwise(line.words):
@@ -229,7 +241,7 @@ def _with_spacing(line: Line, left: float, advance: float) -> str:
             stretches.append([])
         stretches[-1].append(word)
     text = ""
-    for stretch in map(Line, stretches):
+    for stretch in map(TextLine, stretches):
         column = min(200, round((stretch.box.left - left) / advance))
         text = (text and text + " ").ljust(column) + write_line(stretch)
     return text

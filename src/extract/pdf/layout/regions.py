@@ -6,16 +6,18 @@ lies in, or else stands by itself.
 
 from collections.abc import Sequence
 
-from odysseus_web_mcp.extract.pdf.geometry import Box, Line, join_rows, union
+from odysseus_web_mcp.extract.pdf.geometry import Box, TextLine, join_rows, union
 from odysseus_web_mcp.extract.pdf.layout.drawing_order import find_tables, untangle_columns
-from odysseus_web_mcp.extract.pdf.layout.liteparse_layout import Layout, Region
+from odysseus_web_mcp.extract.pdf.layout.liteparse_layout import PageLayout, Region
 from odysseus_web_mcp.extract.pdf.tables import grid as tables
 from odysseus_web_mcp.extract.pdf.tables import rows as table_rows
 from odysseus_web_mcp.extract.pdf.tables.fixed_width import find_spaced_tables
 from odysseus_web_mcp.extract.pdf.text import letters_of
 
 
-def arrange(lines: list[Line], layout: Layout) -> tuple[list[Region], dict[Region, tables.Grid]]:
+def arrange(
+    lines: list[TextLine], layout: PageLayout
+) -> tuple[list[Region], dict[Region, tables.Grid]]:
     """The page's regions in reading order, and the cells of those that are tables."""
     frames = [region.box for region in layout.regions if region.kind == "table"]
     is_typewritten = sum(line.monospaced for line in lines) > 0.8 * len(lines)
@@ -24,19 +26,16 @@ def arrange(lines: list[Line], layout: Layout) -> tuple[list[Region], dict[Regio
     if is_typewritten:  # so the font doesn't mark a listing
         _set_monospaced(lines, False)
     regions = _place_lines(lines, layout.regions)
-    for table in spaced:
-        if table.is_tight:
-            _add_listing(regions, table.lines)
     grids = _read_tables(regions)
     _add_regular_tables(regions, grids, lines)
     for missed in find_tables(lines, {line for table in grids for line in table.lines}):
         _add_table(regions, grids, *missed)
     _add_framed_rows(regions, grids, frames)
-    in_grids = {line for region in grids for line in region.lines}
-    for table in spaced:
-        if not table.is_tight and in_grids.isdisjoint(table.lines):
-            _add_listing(regions, table.lines)
-    regions = _join_tables(untangle_columns(regions, lines), grids)
+    for listing in spaced:
+        if all(set(listing).isdisjoint(table.lines) for table in grids):
+            _set_monospaced(listing, True)
+            _insert(regions, Region("code", union(line.box for line in listing)), listing)
+    regions = [region for region in untangle_columns(regions, lines) if region.lines]
     return regions, {r: _with_true_rows(grids[r], layout.rules) for r in regions if grids.get(r)}
 
 
@@ -48,10 +47,10 @@ def _with_true_rows(grid: tables.Grid, rules: Sequence[Box]) -> tables.Grid:
     return grid
 
 
-def _place_lines(lines: list[Line], found: list[Region]) -> list[Region]:
+def _place_lines(lines: list[TextLine], found: list[Region]) -> list[Region]:
     """Gives each region its lines, and adds regions for the lines that liteparse dropped."""
     letters = {region: letters_of(region.text) for region in found}
-    dropped: dict[Region | None, list[Line]] = {}  # by the nearest region above them
+    dropped: dict[Region | None, list[TextLine]] = {}  # by the nearest region above them
     listing = None  # the region of the line before, if that is in a fixed-width font
     for line in lines:
         x, y, own = line.box.x, line.box.y, letters_of(line.text)
@@ -68,8 +67,10 @@ def _place_lines(lines: list[Line], found: list[Region]) -> list[Region]:
         listing = best if line.monospaced and best.kind != "table" else None
     regions = []
     for region in (None, *found):
-        regions += [region] if region and region.lines else []
-        if extra := dropped.get(region):
+        if region and region.lines:
+            regions.append(region)
+        extra = dropped.get(region)
+        if extra:
             regions.append(Region("paragraph", union(line.box for line in extra), lines=extra))
     return regions
 
@@ -83,7 +84,8 @@ def _read_tables(regions: list[Region]) -> dict[Region, tables.Grid]:
     grids = {}
     for region in regions:
         if region.kind == "table":
-            if tables.is_real_table(grid := tables.fill_grid(region), region.lines):
+            grid = tables.fill_grid(region)
+            if tables.is_real_table(grid, region.lines):
                 grids[region] = grid
             else:
                 region.kind = "paragraph"
@@ -96,9 +98,9 @@ def _read_tables(regions: list[Region]) -> dict[Region, tables.Grid]:
 
 
 def _add_regular_tables(
-    regions: list[Region], grids: dict[Region, tables.Grid], lines: list[Line]
+    regions: list[Region], grids: dict[Region, tables.Grid], lines: list[TextLine]
 ) -> None:
-    """Evenly spaced rows of short cells are surer than liteparse, unless its table holds more."""
+    """Evenly spaced rows of short cells are surer than liteparse's. Case: icdar us-005."""
     for cells, grid in find_tables(lines, set()) if grids else ():
         own = set(cells)
         rivals = [table for table in grids if own.intersection(table.lines)]
@@ -117,32 +119,31 @@ def _add_regular_tables(
 
 
 def _add_table(
-    regions: list[Region], grids: dict[Region, tables.Grid], cells: list[Line], grid: tables.Grid
+    regions: list[Region],
+    grids: dict[Region, tables.Grid],
+    cells: list[TextLine],
+    grid: tables.Grid,
 ) -> None:
     table = Region("table", union(line.box for line in cells))
     _insert(regions, table, cells)
     grids[table] = grid
 
 
-def _add_listing(regions: list[Region], lines: list[Line]) -> None:
-    _set_monospaced(lines, True)
-    _insert(regions, Region("code", union(line.box for line in lines)), lines)
-
-
-def _insert(regions: list[Region], new: Region, lines: list[Line]) -> None:
+def _insert(regions: list[Region], new: Region, lines: list[TextLine]) -> None:
     """The new region takes these lines from the others, and the place of the first of them."""
     own = set(lines)
     first = next(i for i, region in enumerate(regions) if not own.isdisjoint(region.lines))
     _move_lines(lines, regions, new)
     is_after = any(line.box.y < new.box.top for line in regions[first].lines)
     below = [line for line in regions[first].lines if line.box.y > new.box.bottom]
-    regions.insert(first + is_after, new)
+    regions.insert(first + 1 if is_after else first, new)
     if is_after and below and new.kind == "code" and regions[first].kind != "table":
-        regions.insert(first + 2, rest := Region("paragraph", union(line.box for line in below)))
+        rest = Region("paragraph", union(line.box for line in below))
+        regions.insert(first + 2, rest)
         _move_lines(below, regions[first : first + 1], rest)
 
 
-def _set_monospaced(lines: list[Line], value: bool) -> None:
+def _set_monospaced(lines: list[TextLine], value: bool) -> None:
     for word in (word for line in lines for word in line.words):
         word.monospaced = value
 
@@ -158,19 +159,7 @@ def _add_framed_rows(
             _move_lines(tables.add_framed_rows(grid, outside, frame), others, table)
 
 
-def _join_tables(regions: list[Region], grids: dict[Region, tables.Grid]) -> list[Region]:
-    """One table may have been found in pieces, and each piece's first row would pass for titles."""
-    kept: list[Region] = []
-    for region in (region for region in regions if region.lines):
-        above, grid = grids.get(kept[-1]) if kept else None, grids.get(region)
-        if above and grid and table_rows.continues_table(above, grid):
-            above += grid
-        else:
-            kept.append(region)
-    return kept
-
-
-def _move_lines(lines: list[Line], sources: list[Region], table: Region) -> None:
+def _move_lines(lines: list[TextLine], sources: list[Region], table: Region) -> None:
     moved = set(lines)
     for region in sources:
         region.lines = [line for line in region.lines if line not in moved]

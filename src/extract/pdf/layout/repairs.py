@@ -1,4 +1,8 @@
-"""Corrects a page's lines by where their words stand, before they are put in order."""
+"""Corrects a page's lines by where their words stand, before they are put in order.
+
+A case is one in tests/cases/data, a unit test, or a file of the shared data: "pdf-dev 79" is the
+page whose name ends in 79. `benchmarks.rules` shows all that each repair changes.
+"""
 
 import re
 from bisect import bisect_left
@@ -6,15 +10,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise
 
-from odysseus_web_mcp.extract.pdf.geometry import Box, Line, Word, group_columns, union
+from odysseus_web_mcp.extract.pdf.geometry import Box, TextLine, Word, group_columns, union
 from odysseus_web_mcp.text.characters import weight
 
 _LEADER = re.compile(r"(?:[.·…] ?){6,}")
 _PROSE_WEIGHT = 25  # a shorter line is more likely a cell or a label
 
 
-def find_line_numbers(lines: Sequence[Line]) -> list[list[Line]]:
-    """Columns of numbers in a margin that count the lines of running text."""
+def find_line_numbers(lines: Sequence[TextLine]) -> list[list[TextLine]]:
+    """Columns of numbers in a margin that count the lines of running text. Case: line-numbers."""
     numbers = [
         line for line in lines if line.text.isascii() and line.text.isdigit() and len(line.text) < 6
     ]
@@ -24,7 +28,7 @@ def find_line_numbers(lines: Sequence[Line]) -> list[list[Line]]:
     return [column for column in counting if column and _is_beside_prose(column, text)]
 
 
-def _counting(column: list[Line]) -> list[Line]:
+def _counting(column: list[TextLine]) -> list[TextLine]:
     """Its longest stretch that counts in ones or in fives, if that is long enough to tell."""
     for step, least in ((1, 5), (5, 3)):
         stretches = [column[:1]]
@@ -32,12 +36,13 @@ def _counting(column: list[Line]) -> list[Line]:
             if int(below.text) - int(above.text) != step:
                 stretches.append([])
             stretches[-1].append(below)
-        if len(longest := max(stretches, key=len)) >= least:
+        longest = max(stretches, key=len)
+        if len(longest) >= least:
             return longest
     return []
 
 
-def _is_beside_prose(column: list[Line], text: list[Line]) -> bool:
+def _is_beside_prose(column: list[TextLine], text: list[TextLine]) -> bool:
     """The numbers of a list or of a table's rows stand beside short lines or new sentences."""
     box = union(line.box for line in column)
     beside = [line for line in text if box.top <= line.box.y <= box.bottom]
@@ -56,9 +61,9 @@ def _is_beside_prose(column: list[Line], text: list[Line]) -> bool:
     return len(full) >= 0.6 * len(beside)
 
 
-def join_drop_caps(lines: list[Line]) -> list[Line]:
-    """A large first letter joins the top one of the lines that stand beside it."""
-    replaced: dict[Line, Line | None] = {}
+def join_drop_caps(lines: list[TextLine]) -> list[TextLine]:
+    """A large first letter joins the top one of the lines beside it. Case: pdf-drop-cap."""
+    replaced: dict[TextLine, list[TextLine]] = {}
     initials = [line for line in lines if len(line.text) <= 2 and line.text[-1].isupper()]
     for initial in sorted(initials, key=lambda line: -line.size)[:10]:
         beside = [
@@ -72,13 +77,13 @@ def join_drop_caps(lines: list[Line]) -> list[Line]:
         if first and first not in replaced and first.text[0].isalpha():
             word, letter = first.words[0], initial.words[0]
             is_word = letter.space_after and letter.text[-1] in "AIOEYÀÉ"
-            joined = replace(word, text=letter.text + " " * is_word + word.text)
-            replaced |= {initial: None, first: Line([joined, *first.words[1:]])}
-    return [kept for line in lines if (kept := replaced.get(line, line))]
+            joined = replace(word, text=letter.text + (" " if is_word else "") + word.text)
+            replaced |= {initial: [], first: [TextLine([joined, *first.words[1:]])]}
+    return [kept for line in lines for kept in replaced.get(line, [line])]
 
 
-def shorten_leaders(line: Line) -> Line:
-    """A row of dots that leads to a page number or a price becomes three."""
+def shorten_leaders(line: TextLine) -> TextLine:
+    """A row of dots before a page number or a price becomes three. Case: icdar us-034."""
     if not _LEADER.search(line.text):
         return line
     words = []
@@ -88,11 +93,11 @@ def shorten_leaders(line: Line) -> Line:
             box = union(word.box for word in stretch)
             stretch = [replace(stretch[0], text="...", box=box, space_before=True)]
         words += [replace(word, text=_LEADER.sub(" ... ", word.text).strip()) for word in stretch]
-    return Line(words)
+    return TextLine(words)
 
 
 def name_unmapped_glyphs(words: Sequence[Word], known: Sequence[tuple[str, Box]]) -> None:
-    """Takes liteparse's spelling, which also uses glyph names and the font's own tables."""
+    """Takes liteparse's spelling, which also uses the font's glyph names. Case: ligatures."""
     known = sorted(known, key=lambda pair: pair[1].y)
     heights = [box.y for _, box in known]
     for word in words:
@@ -105,8 +110,11 @@ def name_unmapped_glyphs(words: Sequence[Word], known: Sequence[tuple[str, Box]]
                 word.text, word.unmapped = text, 0
 
 
-def mark_struck_words(lines: Sequence[Line], rules: Sequence[Box]) -> None:
-    """A rule strikes words out if it runs through them, and starts and ends where they do."""
+def mark_struck_words(lines: Sequence[TextLine], rules: Sequence[Box]) -> None:
+    """A rule strikes words out if it runs through them, and starts and ends where they do.
+
+    Case: the old prices in test_what_glyphs_mean_by_their_place.
+    """
     rules = sorted(rules, key=lambda rule: rule.top)
     heights = [rule.top for rule in rules]
     for line in lines:

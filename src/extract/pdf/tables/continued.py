@@ -1,12 +1,17 @@
-"""Gives a table that runs on from the page before its column titles."""
+"""Gives a table that runs on from the page before its column titles.
+
+It gets "(Table continued from page 3)" and that page's titles. If they are too far back, or the
+columns differ, it gets a warning. Case: test_hard_tables.py.
+"""
 
 import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from odysseus_web_mcp.extract.pdf.geometry import Box
-from odysseus_web_mcp.extract.pdf.layout.paragraphs import Block
+from odysseus_web_mcp.extract.pdf.layout.paragraphs import PageBlock
 from odysseus_web_mcp.extract.pdf.tables.grid import Grid, is_figure, row_box
+from odysseus_web_mcp.markdown import tables
 
 _MOST_PAGES_BACK = 8  # each must be laid out, if it hasn't been
 _MOST_MARGIN_LINES = 3  # a running head or foot, and the page's number
@@ -33,20 +38,22 @@ class PageEdges(NamedTuple):
     bottom: EdgeTable | None = None  # the same object as `top`, if the table fills the page
 
 
-def page_edges(blocks: Sequence[Block], grids: dict[Block, Grid], height: float) -> PageEdges:
+def page_edges(
+    blocks: Sequence[PageBlock], grids: dict[PageBlock, Grid], height: float
+) -> PageEdges:
     places = [index for index, block in enumerate(blocks) if block in grids]
     if not places:
         return PageEdges()
     first, last = blocks[places[0]], blocks[places[-1]]
-    tables = {block: _describe(block.text, grids[block]) for block in (first, last)}
+    edges = {block: _describe(block.text, grids[block]) for block in (first, last)}
     before, after = blocks[: places[0]], blocks[places[-1] + 1 :]
     is_new = any(b.kind == "heading" or _NEW_TABLE.match(b.lines[0].text) for b in before)
     is_top = _is_margin(before) and row_box(grids[first][0]).top < 0.25 * height and not is_new
     is_bottom = _is_margin(after) and row_box(grids[last][-1]).bottom > 0.7 * height
-    return PageEdges(tables[first] if is_top else None, tables[last] if is_bottom else None)
+    return PageEdges(edges[first] if is_top else None, edges[last] if is_bottom else None)
 
 
-def _is_margin(blocks: Sequence[Block]) -> bool:
+def _is_margin(blocks: Sequence[PageBlock]) -> bool:
     return sum(len(block.lines) for block in blocks) <= _MOST_MARGIN_LINES
 
 
@@ -93,7 +100,7 @@ def with_titles(text: str, number: int, edges_of: Callable[[int], PageEdges]) ->
         return text, ""
     first, rule, *rest = own.text.split("\n")
     is_untitled = not table.has_titles and any(map(str.islower, _INITIAL.findall(table.first_row)))
-    titles = "|  " * len(own.columns) + "|" if is_untitled else table.first_row
+    titles = tables.row([""] * len(own.columns)) if is_untitled else table.first_row
     rows = [f"(Table continued from page {start})", "", titles, rule, first, *rest]
     return text.replace(own.text, "\n".join(rows), 1), ""
 

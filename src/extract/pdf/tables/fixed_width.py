@@ -1,14 +1,14 @@
 """Finds tables that are set with spaces in a fixed-width font.
 
-One space may part two cells or two words, so such a table is safest as a listing, spaces and all.
+One that gave no grid is safest as a listing, spaces and all: one space may part two cells or two
+words. Case: test_a_table_set_with_single_spaces_keeps_its_columns.
 """
 
 import re
 from collections.abc import Iterator, Sequence
 from statistics import median
-from typing import NamedTuple
 
-from odysseus_web_mcp.extract.pdf.geometry import Line, group_rows
+from odysseus_web_mcp.extract.pdf.geometry import TextLine, group_rows
 
 _WIDEST = 400  # characters
 _LEAST_ROWS = 3
@@ -16,12 +16,7 @@ _LEAST_GUTTERS = 2
 _LEAST_SHARE_OF_GAPS = 0.3  # in running text, few of a line's spaces are under those above
 
 
-class SpacedTable(NamedTuple):
-    lines: list[Line]
-    is_tight: bool  # a single space parts two of its columns
-
-
-def find_spaced_tables(lines: Sequence[Line]) -> Iterator[SpacedTable]:
+def find_spaced_tables(lines: Sequence[TextLine]) -> Iterator[list[TextLine]]:
     rows = group_rows(line for line in lines if line.monospaced)
     if len(rows) < _LEAST_ROWS:
         return
@@ -40,13 +35,13 @@ def find_spaced_tables(lines: Sequence[Line]) -> Iterator[SpacedTable]:
         # The lines of a list or of indented code have too few gaps to be rows.
         is_table = sum(count >= _LEAST_GUTTERS for count in gaps) >= _LEAST_ROWS
         if is_table and len(gutters) >= _LEAST_SHARE_OF_GAPS * max(gaps):
-            yield SpacedTable([line for row in rows[start:end] for line in row], "0" in gutters)
+            yield [line for row in rows[start:end] for line in row]
             start = end
         else:
             start += 1
 
 
-def _filled_places(row: list[Line], left: float, advance: float) -> int:
+def _filled_places(row: list[TextLine], left: float, advance: float) -> int:
     """A bit for each character place that holds ink. A line of dashes holds none."""
     if not any(char.isalnum() for line in row for char in line.text):
         return 0
@@ -61,5 +56,5 @@ def _gutters(filled: int) -> list[str]:
     return re.findall("0+", f"{filled:b}".rstrip("0"))
 
 
-def _is_next(above: Line, below: Line) -> bool:
+def _is_next(above: TextLine, below: TextLine) -> bool:
     return below.baseline - above.baseline < 2.6 * above.size

@@ -7,10 +7,9 @@ from itertools import pairwise, product
 from statistics import median
 from typing import NamedTuple
 
-from odysseus_web_mcp.extract.pdf.engines.engine import Table
 from odysseus_web_mcp.extract.pdf.geometry import (
     Box,
-    Line,
+    TextLine,
     Word,
     group_columns,
     group_rows,
@@ -21,6 +20,7 @@ from odysseus_web_mcp.extract.pdf.inline import is_contents_entry, write_wrapped
 from odysseus_web_mcp.extract.pdf.layout.liteparse_layout import Cell, Region
 from odysseus_web_mcp.extract.pdf.layout.paragraphs import CAPTION
 from odysseus_web_mcp.extract.pdf.text import letters_of
+from odysseus_web_mcp.markdown import tables
 
 Row = list[list[Word]]  # the words of each cell
 Grid = list[Row]
@@ -52,9 +52,9 @@ def fill_grid(table: Region) -> Grid:
             own = letters_of(word.text)
             costs = [
                 slot.box.distance(word.box.x, word.box.y)
-                + 2 * word.size * (own not in slot.letters)
-                + word.size * (whole not in slot.letters)
-                + 0.1 * (not slot.letters)
+                + (0 if own in slot.letters else 2 * word.size)
+                + (0 if whole in slot.letters else word.size)
+                + (0 if slot.letters else 0.1)
                 for slot in slots
             ]
             slots[costs.index(min(costs))].words.append(word)
@@ -104,14 +104,14 @@ def _slots(cells: list[Cell], band: Box, columns: list[Box | None]) -> list[_Slo
 
 
 def _column_box(cells: list[list[Cell]], index: int) -> Box | None:
-    boxes = [box for row in cells if index < len(row) and (box := row[index].box)]
+    boxes = [cell.box for row in cells for cell in row[index : index + 1] if cell.box]
     if not boxes:
         return None
     return Box(median(box.left for box in boxes), 0, median(box.right for box in boxes), 0)
 
 
-def is_real_table(grid: Grid, lines: Sequence[Line]) -> bool:
-    """Not if it has one row, lists a book's contents, or is columns of running text."""
+def is_real_table(grid: Grid, lines: Sequence[TextLine]) -> bool:
+    """Not if it has one row, lists a book's contents, or is running text. Case: pdf-dev 38."""
     if len(grid) < 2 or sum(map(is_contents_entry, join_rows(lines))) > 0.4 * len(grid):
         return False
     cells = [cell for row in grid for cell in row if cell]
@@ -121,6 +121,11 @@ def is_real_table(grid: Grid, lines: Sequence[Line]) -> bool:
 
 def row_box(row: Row) -> Box:
     return union(word.box for cell in row for word in cell)
+
+
+def column_boxes(grid: Grid) -> dict[int, Box]:
+    """Of the columns that hold any words, by their index."""
+    return {n: row_box([*cells]) for n, cells in enumerate(zip(*grid, strict=True)) if any(cells)}
 
 
 def is_figure(cell: list[Word]) -> bool:
@@ -133,8 +138,8 @@ def baselines_of(row: Row) -> list[float]:
     return [word.baseline for word in words if word.size > 0.8 * largest]
 
 
-def add_row_labels(grid: Grid, outside: Sequence[Line]) -> list[Line]:
-    """Takes in the labels left of a table that starts with figures. Returns the lines taken."""
+def add_row_labels(grid: Grid, outside: Sequence[TextLine]) -> list[TextLine]:
+    """Takes in, and returns, the labels left of a table of figures. Case: pdf-dev 46."""
     if sum(is_figure(row[0]) for row in grid) < 0.6 * len(grid):
         return []
     box = union(map(row_box, grid))
@@ -157,18 +162,13 @@ def add_row_labels(grid: Grid, outside: Sequence[Line]) -> list[Line]:
     return left
 
 
-def add_header(grid: Grid, outside: Sequence[Line]) -> list[Line]:
-    """Takes in column titles that stand just above a table. Returns the lines taken."""
+def add_header(grid: Grid, outside: Sequence[TextLine]) -> list[TextLine]:
+    """Takes in, and returns, column titles just above a table. Case: icdar eu-018."""
     box = union(map(row_box, grid))
-    body = grid[len(grid) // 3 :]
-    columns = {
-        index: union(word.box for cell in cells for word in cell)
-        for index, cells in enumerate(zip(*body, strict=True))
-        if any(cells)
-    }
+    columns = column_boxes(grid[len(grid) // 3 :])
     above = [line for line in outside if line.box.y < box.top and line.box.overlap(box) > 0]
-    taken: list[Line] = []
-    waiting: list[Line] = []
+    taken: list[TextLine] = []
+    waiting: list[TextLine] = []
     top = box.top
     for row in reversed(group_rows(above)[-6:]):
         too_far = top - max(line.box.bottom for line in row) > 1.2 * row[0].size
@@ -192,14 +192,11 @@ def add_header(grid: Grid, outside: Sequence[Line]) -> list[Line]:
 
 
 def spread_group_titles(grid: Grid) -> None:
-    """A title that is centred over several columns goes into each of them."""
-    if len(grid) < 3 or not all(map(any, list(zip(*grid[1:], strict=True))[1:])):
-        return
+    """A title that is centred over several columns goes into each. Case: sideways-table."""
     top, width = list(grid[0]), len(grid[0])
-    below = {
-        index: union(word.box for row in grid[1:] for word in row[index])
-        for index in range(1, width)
-    }
+    below = {index: box for index, box in column_boxes(grid[1:]).items() if index}
+    if len(grid) < 3 or len(below) < width - 1:
+        return
     for index in (index for index in below if top[index]):
         title, own = union(word.box for word in top[index]), below[index]
         if min(abs(title.left - own.left), abs(title.right - own.right)) < 2:
@@ -217,12 +214,10 @@ def spread_group_titles(grid: Grid) -> None:
         grid[0][left : right + 1] = [top[index]] * (right - left + 1)
 
 
-def add_framed_rows(grid: Grid, outside: Sequence[Line], frame: Box) -> list[Line]:
-    """Takes in first and last rows that lie within the table's frame. Returns the lines taken."""
+def add_framed_rows(grid: Grid, outside: Sequence[TextLine], frame: Box) -> list[TextLine]:
+    """Takes in, and returns, outer rows within the table's frame. Case: icdar eu-015."""
     box = union(map(row_box, grid))
-    columns = {
-        n: row_box([*cells]) for n, cells in enumerate(zip(*grid, strict=True)) if any(cells)
-    }
+    columns = column_boxes(grid)
     rows = group_rows(ln for ln in outside if not frame.distance(ln.box.x, ln.box.y))
     above = [row for row in reversed(rows) if row[0].box.y < box.top]
     below = [row for row in rows if row[0].box.y > box.bottom]
@@ -241,13 +236,11 @@ def add_framed_rows(grid: Grid, outside: Sequence[Line], frame: Box) -> list[Lin
 
 
 def write_table(grid: Grid, vocabulary: set[str]) -> str:
-    def write_cell(words: list[Word]) -> str:
-        return write_wrapped(join_rows(Line([word]) for word in words), vocabulary)
-
-    return pipe_table([list(map(write_cell, row)) for row in grid])
-
-
-def pipe_table(table: Table) -> str:
-    rows = ([re.sub(r"(\\*)\|", r"\1\1\\|", cell) for cell in row] for row in table)
-    header, *body = ("| " + " | ".join(row) + " |" for row in rows)
-    return "\n".join([header, "|" + "---|" * len(table[0]), *body])
+    rows: list[list[str]] = []
+    for number, row in enumerate(grid):
+        rows.append([])
+        for index, words in enumerate(row):
+            text = write_wrapped(join_rows(TextLine([word]) for word in words), vocabulary)
+            is_spread = number > 0 and words is grid[number - 1][index]  # by `spread_tall_cells`
+            rows[-1].append(tables.repeated(text) if is_spread else text)
+    return tables.table(rows)

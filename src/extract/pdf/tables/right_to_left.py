@@ -1,30 +1,32 @@
 """Tables on a right-to-left page, whose other text comes from pypdf as plain lines.
 
 Mirrored, the page is like any other to the code that finds tables. A table replaces pypdf's lines
-only if the two readings have the same words.
+only if the two readings have the same words. Case: test_a_right_to_left_table.
 """
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import groupby, pairwise
+from itertools import groupby
 
-from odysseus_web_mcp.extract.inline_marks import escape_inline
 from odysseus_web_mcp.extract.pdf.engines.engine import Table
-from odysseus_web_mcp.extract.pdf.geometry import Box, Line, Word, group_rows, same_row
+from odysseus_web_mcp.extract.pdf.geometry import Box, TextLine, Word, group_rows, same_row
+from odysseus_web_mcp.extract.pdf.inline import join_by_gaps
 from odysseus_web_mcp.extract.pdf.layout.direction import RIGHT_TO_LEFT, unmirror_brackets
 from odysseus_web_mcp.extract.pdf.layout.drawing_order import find_tables
-from odysseus_web_mcp.extract.pdf.layout.liteparse_layout import Cell, Layout
+from odysseus_web_mcp.extract.pdf.layout.liteparse_layout import Cell, PageLayout
 from odysseus_web_mcp.extract.pdf.layout.regions import arrange
-from odysseus_web_mcp.extract.pdf.tables.grid import is_figure, pipe_table
+from odysseus_web_mcp.extract.pdf.tables.grid import is_figure
 from odysseus_web_mcp.extract.pdf.text import clean_characters, letters_of
+from odysseus_web_mcp.markdown import tables as markdown_tables
+from odysseus_web_mcp.markdown.escapes import escape
 
 _WIDE_ROW_GAP = 3.0
 _WORD = re.compile(f"(?:{RIGHT_TO_LEFT.pattern}[\u0591-\u05c7\u064b-\u065f]*)+")
 
 
-def read_tables(lines: Sequence[Line], layout: Layout) -> tuple[tuple[Table, ...], bool]:
+def read_tables(lines: Sequence[TextLine], layout: PageLayout) -> tuple[tuple[Table, ...], bool]:
     """Each table, with its columns from the right, and whether other lines look like one."""
     regions = [
         replace(region, box=_mirrored(region.box), cells=_mirrored_cells(region.cells))
@@ -32,7 +34,7 @@ def read_tables(lines: Sequence[Line], layout: Layout) -> tuple[tuple[Table, ...
     ]
     rules = [_mirrored(rule) for rule in layout.rules]
     mirrored = _mirrored_lines(lines)
-    _, found = arrange(mirrored, Layout(regions, rules, []))
+    _, found = arrange(mirrored, PageLayout(regions, rules, []))
     grids, taken = list(found.values()), {line for region in found for line in region.lines}
     # liteparse finds few right-to-left tables that have no rules, so look harder for those.
     for cells, grid in list(find_tables(mirrored, taken, _WIDE_ROW_GAP)):
@@ -43,7 +45,7 @@ def read_tables(lines: Sequence[Line], layout: Layout) -> tuple[tuple[Table, ...
     return tables, sum(map(_looks_like_cells, rows)) >= 3
 
 
-def _looks_like_cells(row: list[Line]) -> bool:
+def _looks_like_cells(row: list[TextLine]) -> bool:
     """Columns of running text have neither short lines nor bare figures."""
     is_short = sum(len(line.words) <= 3 for line in row) >= 2
     return is_short or (len(row) > 1 and any(is_figure(line.words) for line in row[1:]))
@@ -55,8 +57,10 @@ def put_tables(text: str, tables: Iterable[Table]) -> tuple[str, bool]:
     letters = [Counter(letters_of(line)) for line in lines]
     for table in tables:
         start, end = _lines_with(Counter(letters_of("".join(map("".join, table)))), letters)
-        if respelled := _respelled(table, "\n".join(lines[start:end])) if end else None:
-            lines[start:end], letters[start:end] = [f"\n{pipe_table(respelled)}\n"], [Counter("|")]
+        respelled = _respelled(table, "\n".join(lines[start:end])) if end else None
+        if respelled:
+            lines[start:end] = [f"\n{markdown_tables.table(respelled)}\n"]
+            letters[start:end] = [Counter("|")]
         else:
             has_all = False
     return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip("\n"), has_all
@@ -104,22 +108,26 @@ def _mirrored_cells(rows: list[list[Cell]]) -> list[list[Cell]]:
     ]
 
 
-def _mirrored_lines(lines: Sequence[Line]) -> list[Line]:
+def _mirrored_lines(lines: Sequence[TextLine]) -> list[TextLine]:
     """Joins again the lines that a number or a Latin word cut in two."""
-    joined: list[Line] = []
+    joined: list[TextLine] = []
     for line in lines:
         words = [replace(word, box=_mirrored(word.box)) for word in line.words]
         last = joined[-1] if joined else None
-        if last and same_row(last, line) and last.box.overlap(Line(words).box) > -0.9 * line.size:
+        if (
+            last
+            and same_row(last, line)
+            and last.box.overlap(TextLine(words).box) > -0.9 * line.size
+        ):
             words += joined.pop().words
-        joined.append(Line(sorted(words, key=lambda word: word.box.left)))
+        joined.append(TextLine(sorted(words, key=lambda word: word.box.left)))
     return joined
 
 
 def _write_cell(words: list[Word]) -> str:
-    rows = group_rows(Line([word]) for word in words)
+    rows = group_rows(TextLine([word]) for word in words)
     text = " ".join(_write_row([line.words[0] for line in row]) for row in rows)
-    return escape_inline(unmirror_brackets(clean_characters(text).replace("\xad", "")))
+    return escape(unmirror_brackets(clean_characters(text).replace("\xad", "")))
 
 
 def _write_row(words: list[Word]) -> str:
@@ -127,8 +135,5 @@ def _write_row(words: list[Word]) -> str:
     runs = groupby(words, lambda word: bool(RIGHT_TO_LEFT.search(word.text)))
     parts = []
     for is_right_to_left, group in runs:
-        run = list(group) if is_right_to_left else list(group)[::-1]
-        gaps = (-a.box.overlap(b.box) > 0.1 * a.size for a, b in pairwise(run))
-        rest = (" " * gap + word.text for gap, word in zip(gaps, run[1:], strict=True))
-        parts.append(run[0].text + "".join(rest))
+        parts.append(join_by_gaps(list(group) if is_right_to_left else list(group)[::-1]))
     return " ".join(parts)

@@ -5,23 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from odysseus_web_mcp.extract.pdf.geometry import Box, Line, Word, group_rows, union
+from odysseus_web_mcp.extract.pdf.geometry import Box, TextLine, Word, group_rows, union
 from odysseus_web_mcp.extract.pdf.tables.grid import Grid, Row, baselines_of, is_figure, row_box
-
-
-def continues_table(above: Grid, below: Grid) -> bool:
-    """Whether `below` is only more rows of `above`: right under it, and in its columns."""
-    if len(above[0]) != len(below[0]):
-        return False
-    last, first = row_box(above[-1]), row_box(below[0])
-    if not -2 < first.top - last.bottom < 0.8 * (first.bottom - first.top):
-        return False
-    columns = zip(zip(*above, strict=True), zip(*below, strict=True), strict=True)
-    return all(
-        row_box([*upper]).overlap(row_box([*lower])) > 0
-        for upper, lower in columns
-        if any(upper) and any(lower)
-    )
 
 
 def is_regular(grid: Grid) -> bool:
@@ -32,7 +17,7 @@ def is_regular(grid: Grid) -> bool:
 
 
 def split_ruled_rows(grid: Grid, rules: Sequence[Box]) -> Grid:
-    """A rule across the whole table always ends a row."""
+    """A rule across the whole table always ends a row. Case: sideways-table."""
     box = union(map(row_box, grid))
     covered: Counter[int] = Counter()
     for height, left, right in {(round(r.top), round(r.left), round(r.right)) for r in rules}:
@@ -50,7 +35,7 @@ def split_ruled_rows(grid: Grid, rules: Sequence[Box]) -> Grid:
 
 
 def split_merged_rows(grid: Grid, rules: Sequence[Box]) -> Grid:
-    """Where no rules part the rows, liteparse may take several for one with wrapped cells."""
+    """liteparse may take unruled rows for one with wrapped cells. Case: icdar us-008."""
     is_open = len(grid) < 3 or not all(_ruled_gaps(grid, rules))
     printed = [_printed_lines(row) for row in grid]
     lines = [line for row in printed for line in row]
@@ -76,7 +61,7 @@ def _starts_row_of_figures(above: Row, line: Row) -> bool:
 
 
 def _printed_lines(row: Row) -> Grid:
-    pieces = {Line([word]): index for index, cell in enumerate(row) for word in cell}
+    pieces = {TextLine([word]): index for index, cell in enumerate(row) for word in cell}
     lines: Grid = []
     for level in group_rows(pieces):
         lines.append([[] for _ in row])
@@ -110,7 +95,7 @@ def _may_wrap(cell: list[Word]) -> bool:
 
 
 def join_wrapped_rows(grid: Grid, rules: Sequence[Box]) -> Grid:
-    """liteparse often makes a row of each line of a cell that wraps."""
+    """liteparse often makes a row of each line of a cell that wraps. Case: pdf-dev 89."""
     gaps, ruled = _gaps(grid), _ruled_gaps(grid, rules)
     widest = sorted(bottom - top for top, bottom in gaps)[len(gaps) * 3 // 4]
     joined = [grid[0]]
@@ -134,7 +119,7 @@ def join_wrapped_rows(grid: Grid, rules: Sequence[Box]) -> Grid:
 
 
 def spread_tall_cells(grid: Grid, rules: Sequence[Box]) -> None:
-    """In a table with a rule under every row, a cell that spans rows goes into each of them."""
+    """With a rule under every row, a cell that spans rows goes into each. Case: icdar eu-021."""
     if len(grid) < 3 or not all(_ruled_gaps(grid, rules)):
         return
     between = [[rule for rule in rules if top < rule.top < bottom] for top, bottom in _gaps(grid)]
@@ -146,6 +131,7 @@ def spread_tall_cells(grid: Grid, rules: Sequence[Box]) -> None:
         if len(ends) < 2:  # the rules may only underline sums in other columns
             continue
         for start, end in pairwise([0, *ends, len(grid)]):
-            if len(filled := [cell for cell in cells[start:end] if cell]) == 1:
+            filled = [cell for cell in cells[start:end] if cell]
+            if len(filled) == 1:
                 for row in grid[start:end]:
                     row[index] = filled[0]
