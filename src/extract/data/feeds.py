@@ -147,9 +147,7 @@ def _listing(
     writer.paragraph(about)
     for entry in entries:
         line, url = _field_text(entry.first("title")) or "Untitled", entry.url
-        line = (
-            link(line, url) if url else escape_lines(escape(line))
-        )
+        line = link(line, url) if url else escape_lines(escape(line))
         if url:
             writer.link(numbers[url])
         details = ", ".join(filter(None, (entry.date, entry.author)))

@@ -3,6 +3,7 @@
 The files in `data` were saved by LibreOffice. Their first page is blank.
 """
 
+import random
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,7 @@ import pytest
 from odysseus_web_mcp.extract.pdf.engines import pdfium_engine
 from odysseus_web_mcp.extract.pdf.reader import read_pages
 from odysseus_web_mcp.extract.pdf.tables.right_to_left import put_tables
+from odysseus_web_mcp.markdown.tables import read_tables
 from tests.extract.pdf.test_markdown import PROSE, at, page, prose, row
 from tests.support.pdfs import pdf_from_streams
 
@@ -129,3 +131,18 @@ def test_a_table_set_with_single_spaces_keeps_its_columns(font):
     stream = "".join(at(72, 700 - 12 * n, line, font=font) for n, line in enumerate(PROSE))
     stream += "".join(at(72, 600 - 12 * n, line, font=3) for n, line in enumerate(lines))
     assert "\n".join(lines) + "\n```" in page(stream).text
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_fixed_width_ledger_is_an_exact_table_or_a_listing(seed):
+    chance = random.Random(seed)
+    rows = [["ITEM", *(f"COL{n}" for n in range(4))]]
+    for _ in range(chance.randint(4, 12)):
+        amounts = [f"{chance.randint(1, 999)}.00" for _ in range(4)]
+        amounts[chance.randrange(3)] = ""
+        rows.append([chance.choice(["Grant", "Paint", "Rent"]), *amounts])
+    lines = [label.ljust(6) + "".join(cell.rjust(7) for cell in cells) for label, *cells in rows]
+    stream = "".join(at(72, 700 - 12 * n, line) for n, line in enumerate(PROSE))
+    stream += "".join(at(72, 600 - 12 * n, line, font=3) for n, line in enumerate(lines))
+    text = page(stream).text
+    assert "\n".join(lines) in text or [table.rows for table in read_tables(text)] == [rows]

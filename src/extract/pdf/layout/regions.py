@@ -11,7 +11,7 @@ from odysseus_web_mcp.extract.pdf.layout.drawing_order import find_tables, untan
 from odysseus_web_mcp.extract.pdf.layout.liteparse_layout import PageLayout, Region
 from odysseus_web_mcp.extract.pdf.tables import grid as tables
 from odysseus_web_mcp.extract.pdf.tables import rows as table_rows
-from odysseus_web_mcp.extract.pdf.tables.fixed_width import find_spaced_tables
+from odysseus_web_mcp.extract.pdf.tables.fixed_width import find_spaced_tables, is_read_well
 from odysseus_web_mcp.extract.pdf.text import letters_of
 
 
@@ -21,20 +21,23 @@ def arrange(
     """The page's regions in reading order, and the cells of those that are tables."""
     frames = [region.box for region in layout.regions if region.kind == "table"]
     is_typewritten = sum(line.monospaced for line in lines) > 0.8 * len(lines)
-    framed = [ln for ln in lines if any(not box.distance(ln.box.x, ln.box.y) for box in frames)]
-    spaced = list(find_spaced_tables(lines if is_typewritten else framed))
+    # Not only those inside: liteparse may leave a table's labels out of its frame.
+    level = [line for line in lines if any(box.top <= line.box.y <= box.bottom for box in frames)]
+    spaced = list(find_spaced_tables(lines if is_typewritten else level))
     if is_typewritten:  # so the font doesn't mark a listing
         _set_monospaced(lines, False)
     regions = _place_lines(lines, layout.regions)
+    for table in spaced:
+        if table.is_tight and not any(is_read_well(table, region) for region in regions):
+            _add_listing(regions, table.lines)
     grids = _read_tables(regions)
     _add_regular_tables(regions, grids, lines)
     for missed in find_tables(lines, {line for table in grids for line in table.lines}):
         _add_table(regions, grids, *missed)
     _add_framed_rows(regions, grids, frames)
-    for listing in spaced:
-        if all(set(listing).isdisjoint(table.lines) for table in grids):
-            _set_monospaced(listing, True)
-            _insert(regions, Region("code", union(line.box for line in listing)), listing)
+    for table in spaced:
+        if not table.is_tight and all(set(table.lines).isdisjoint(r.lines) for r in grids):
+            _add_listing(regions, table.lines)
     regions = [region for region in untangle_columns(regions, lines) if region.lines]
     return regions, {r: _with_true_rows(grids[r], layout.rules) for r in regions if grids.get(r)}
 
@@ -127,6 +130,11 @@ def _add_table(
     table = Region("table", union(line.box for line in cells))
     _insert(regions, table, cells)
     grids[table] = grid
+
+
+def _add_listing(regions: list[Region], lines: list[TextLine]) -> None:
+    _set_monospaced(lines, True)
+    _insert(regions, Region("code", union(line.box for line in lines)), lines)
 
 
 def _insert(regions: list[Region], new: Region, lines: list[TextLine]) -> None:

@@ -1,14 +1,18 @@
 """Finds tables that are set with spaces in a fixed-width font.
 
-One that gave no grid is safest as a listing, spaces and all: one space may part two cells or two
-words. Case: test_a_table_set_with_single_spaces_keeps_its_columns.
+One space may part two cells or two words, so unless liteparse reads such a table well, it is safest
+as a listing, spaces and all. Case: test_a_table_set_with_single_spaces_keeps_its_columns.
 """
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from statistics import median
+from typing import NamedTuple
 
-from odysseus_web_mcp.extract.pdf.geometry import TextLine, group_rows
+from odysseus_web_mcp.extract.pdf.geometry import TextLine, group_rows, same_row
+from odysseus_web_mcp.extract.pdf.layout.liteparse_layout import Region
+from odysseus_web_mcp.extract.pdf.tables.grid import fill_grid, is_figure
 
 _WIDEST = 400  # characters
 _LEAST_ROWS = 3
@@ -16,7 +20,21 @@ _LEAST_GUTTERS = 2
 _LEAST_SHARE_OF_GAPS = 0.3  # in running text, few of a line's spaces are under those above
 
 
-def find_spaced_tables(lines: Sequence[TextLine]) -> Iterator[list[TextLine]]:
+class SpacedTable(NamedTuple):
+    lines: list[TextLine]
+    is_tight: bool  # a single space parts two of its columns
+
+
+def is_read_well(table: SpacedTable, region: Region) -> bool:
+    """Whether liteparse's table has these rows whole, and no cell with two figures side by side."""
+    beside = {line for line in table.lines if region.box.top < line.box.y < region.box.bottom}
+    if region.kind != "table" or not beside or not beside.issubset(region.lines):
+        return False
+    pairs = (pair for row in fill_grid(region) for cell in row for pair in pairwise(cell))
+    return not any(same_row(a, b) and is_figure([a]) and is_figure([b]) for a, b in pairs)
+
+
+def find_spaced_tables(lines: Sequence[TextLine]) -> Iterator[SpacedTable]:
     rows = group_rows(line for line in lines if line.monospaced)
     if len(rows) < _LEAST_ROWS:
         return
@@ -35,7 +53,7 @@ def find_spaced_tables(lines: Sequence[TextLine]) -> Iterator[list[TextLine]]:
         # The lines of a list or of indented code have too few gaps to be rows.
         is_table = sum(count >= _LEAST_GUTTERS for count in gaps) >= _LEAST_ROWS
         if is_table and len(gutters) >= _LEAST_SHARE_OF_GAPS * max(gaps):
-            yield [line for row in rows[start:end] for line in row]
+            yield SpacedTable([line for row in rows[start:end] for line in row], "0" in gutters)
             start = end
         else:
             start += 1
