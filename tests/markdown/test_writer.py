@@ -7,9 +7,10 @@ from hypothesis import strategies as st
 
 from odysseus_web_mcp.markdown.escapes import escape, unescape
 from odysseus_web_mcp.markdown.fences import fenced, find_fences
-from odysseus_web_mcp.markdown.marks import link, lowered, raised, struck
+from odysseus_web_mcp.markdown.marks import figure, link, lowered, raised, struck
 from odysseus_web_mcp.markdown.tables import read_tables, repeated, table
 from odysseus_web_mcp.markdown.writer import Writer
+from odysseus_web_mcp.messages.documents import Text
 
 OPTIONS = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_STRIKETHROUGH
 PIECES = [*"\\|[]()`-:# \nx", "~~", "<br>", "```", "---", "](/a)"]
@@ -84,3 +85,15 @@ def test_the_places_of_headings_and_links_are_recorded():
     text = out.finish()
     assert [text.content[start:end] for start, end, _ in text.link_spans()] == ["the table"]
     assert [text.content[offset:][:3] for offset in text.anchors.values()] == ["# T", "## "]
+
+
+def test_code_is_left_as_typed_and_a_table_or_a_caption_is_escaped():
+    out = Writer()
+    out.code("~~a~~", "sh")
+    out.table([["~~b", "c|d"]])
+    out.add(Text(figure("e](f)")))
+    assert out.finish().content.split("\n\n") == [
+        "```sh\n~~a~~\n```",
+        "| \\~\\~b | c\\|d |\n| --- | --- |",
+        "[Figure: e]\\(f)]",
+    ]
