@@ -175,7 +175,7 @@ def _may_be_costly(job: Job[Any]) -> bool:
             )
         case Compare():
             lines = job.earlier.text.count("\n") + job.later.text.count("\n")
-            return bool(binary_format(job.later.body)) or lines > _ORDINARY_PARTS
+            return bool(binary_format(job.later.stored.body)) or lines > _ORDINARY_PARTS
         case Read():
             return job.text.count("\n") + job.stored.body.count(b"\n") > _ORDINARY_PARTS
     return False

@@ -4,7 +4,7 @@ A reading goes through three steps: its view makes a text, its fragment names a 
 and its search picks an excerpt. With no excerpt, the caller takes a plain window.
 
 A new view is a function that fills in `Shown`, and a row of `_VIEWS`. A new kind's outline is a row
-in `views/listings.py`, and a new kind of fragment one in `fragments.py`.
+of `_OUTLINES` in `views/listings.py`.
 """
 
 import zlib

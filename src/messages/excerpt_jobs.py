@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from odysseus_web_mcp.messages.documents import Kind, Link, PdfPage
-from odysseus_web_mcp.messages.excerpts import Budget, Form, Reading, Shown, Stored
+from odysseus_web_mcp.messages.documents import PdfPage
+from odysseus_web_mcp.messages.excerpts import Budget, Reading, Shown, Stored
 from odysseus_web_mcp.messages.requests import Job
 
 
@@ -13,7 +13,7 @@ class Read(Job[Shown]):
 
     stored: Stored = field(repr=False)
     reading: Reading
-    budget: Budget
+    budget: Budget = field(default=Budget(0))  # only a search uses it
 
     @property
     def text(self) -> str:
@@ -42,30 +42,11 @@ class ChoosePages(Job[list[int]]):
 
 
 @dataclass(frozen=True, slots=True)
-class Copy:
-    """One side of a comparison: the text that is shown, and what lies behind it."""
+class Compare(Job[Shown]):
+    """The diff from one reading to the other. It also opens their bodies, for the pictures."""
 
-    kind: Kind
-    form: Form
-    text: str = field(repr=False)
-    has_inline_links: bool = False  # that a reader wrote, and that are not a file's own text
-    links: tuple[Link, ...] = field(default=(), repr=False)  # those of the text, in its order
-    whole_text: str = field(default="", repr=False)  # of a feed
-    body: bytes = field(default=b"", repr=False)  # of a file that may hold pictures or data
-    encoding: str = ""
-    pages: tuple[int, ...] = field(default=(), repr=False)
-
-    @property
-    def size(self) -> int:
-        return len(self.text) + len(self.whole_text) + len(self.body) + 100 * len(self.links)
-
-
-@dataclass(frozen=True, slots=True)
-class Compare(Job[str]):
-    """The diff from one copy to the other. It opens their files, for the pictures in them."""
-
-    earlier: Copy
-    later: Copy
+    earlier: Read
+    later: Read
 
     @property
     def size(self) -> int:

@@ -9,8 +9,8 @@ import trio
 
 from odysseus_web_mcp.actors.extract import SLOW_JOBS, WARM_WORKERS
 from odysseus_web_mcp.messages.documents import Document, Kind, Quality, Text
-from odysseus_web_mcp.messages.excerpt_jobs import Compare, Copy, Read
-from odysseus_web_mcp.messages.excerpts import Budget, Form, Reading, Stored
+from odysseus_web_mcp.messages.excerpt_jobs import Compare, Read
+from odysseus_web_mcp.messages.excerpts import Reading, Stored
 from odysseus_web_mcp.messages.limits import MB
 from odysseus_web_mcp.messages.requests import ReadDocument
 from odysseus_web_mcp.workers.child import ChildDied, ChildKilled, ChildProcess
@@ -64,20 +64,17 @@ async def test_a_worker_is_always_free_for_an_ordinary_page(sim, body, costly_jo
         nursery.cancel_scope.cancel()
 
 
+def read_of(text):
+    return Read(25, Stored(Document(Kind.TEXT, Quality.GOOD, Text(text))), Reading())
+
+
 @pytest.mark.parametrize(
     "job",
     [
         ReadDocument(25, b"## a\n\n" * 6000, "text/markdown", "http://a.example/"),
         ReadDocument(25, b"[a](/b) " * 10_001, "text/markdown", "http://a.example/"),
-        Read(
-            25,
-            Stored(Document(Kind.TEXT, Quality.GOOD, Text("a\n" * 10_001))),
-            Reading(find="a"),
-            Budget(200),
-        ),
-        Compare(
-            25, Copy(Kind.TEXT, Form.PLAIN, "a\n" * 6000), Copy(Kind.TEXT, Form.PLAIN, "b\n" * 6000)
-        ),
+        read_of("a\n" * 10_001),
+        Compare(25, read_of("a\n" * 6000), read_of("b\n" * 6000)),
     ],
     ids=["headings", "links", "find", "since"],
 )

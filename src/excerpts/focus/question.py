@@ -1,6 +1,6 @@
 """Reads a `focus` question: which words matter, and what kind of answer it wants."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from odysseus_web_mcp.excerpts.focus.terms import (
     FUNCTION_WORDS,
@@ -70,6 +70,5 @@ def read_question(question: str) -> Question:
         forms = stems_of(word)
         # A script without spaces has no words to count, so each run of it counts as one.
         words += [(form,) for form in forms] if is_unspaced(word) else [tuple(forms)]
-    evidence = tuple(dict.fromkeys(form for forms in words for form in forms))
     wants_number = any(phrase in folded for phrase in _ASKS_FOR_NUMBER)
-    return Question(Terms(weights, terms.identifiers, evidence), tuple(words), wants_number)
+    return Question(replace(terms, weights=weights), tuple(words), wants_number)

@@ -3,11 +3,10 @@
 from dataclasses import replace
 
 from odysseus_web_mcp.actors.system import System
-from odysseus_web_mcp.excerpts.views.plain import LISTINGS, has_lines
-from odysseus_web_mcp.messages.documents import Document, Kind, Quality, Text
+from odysseus_web_mcp.messages.documents import Document, Kind, Quality
 from odysseus_web_mcp.messages.evidence import Kept
-from odysseus_web_mcp.messages.excerpt_jobs import Compare, Copy
-from odysseus_web_mcp.messages.excerpts import Reading, Stored, View
+from odysseus_web_mcp.messages.excerpt_jobs import Compare, Read
+from odysseus_web_mcp.messages.excerpts import Reading, Shown, Stored, View
 from odysseus_web_mcp.messages.failures import Code, Failure
 from odysseus_web_mcp.messages.requests import Fetched, Load, LoadBody
 from odysseus_web_mcp.tools.arguments import invalid
@@ -35,44 +34,30 @@ async def open_changes(system: System, earlier: Kept, source: Source, deadline: 
     whole = Reading(reading.view, reading.pages)
     new = Source(system, source.fetched, whole, deadline)
     old = Source(system, Fetched(earlier), whole, deadline)
-    await new.open(EVERYTHING)
-    await old.open(EVERYTHING)
-    if any(side.pages and side.pages.goes_on for side in (old, new)):
+    await new.load(EVERYTHING)
+    await old.load(EVERYTHING)
+    if any(side.pdf and side.pdf.goes_on for side in (old, new)):
         message = "Not all pages were read in time to compare. Ask again, or give fewer `pages`."
         raise Failure(Code.TIMEOUT, message)
     bodies = [await system.store.ask(LoadBody(side.fetched.kept.id)) for side in (old, new)]
-    changes = ""
+    changes = Shown(new.reading)
     # The same bytes are the same page, though an older release may have read them differently.
     # A site reader's text comes from more than the stored body.
-    if new.document.via or not bodies[0] or bodies[0] != bodies[1]:
-        job = Compare(deadline, _copy(old, bodies[0]), _copy(new, bodies[1]))
+    if document.via or not bodies[0] or bodies[0] != bodies[1]:
+        job = Compare(deadline, _side(old, bodies[0], deadline), _side(new, bodies[1], deadline))
         changes = await system.extract.ask(job)
-    source.quality, source.changed = new.quality, bool(changes)
-    source.warnings += new.warnings + new.shown.warnings + _warnings(old, new, bool(changes))
-    stored = Stored(Document(document.kind, new.quality, Text(changes)), is_diff=True)
-    await source.show(stored, replace(reading, pages=new.reading.pages))
+    source.quality, source.changed = new.quality, bool(changes.text.content)
+    source.warnings += new.warnings + changes.warnings + _warnings(old, new, source.changed)
+    source.stored = Stored(Document(document.kind, new.quality, changes.text), is_diff=True)
+    source.reading = replace(reading, pages=new.reading.pages)
+    await source.show()
 
 
-def _copy(source: Source, body: bytes) -> Copy:
-    document, view, text = source.document, source.reading.view, source.shown.text
-    kind, form = document.kind, source.shown.form
-    if view in LISTINGS or (view is View.RAW and not source.pages):
-        return Copy(kind, form, text.content)
-    is_linked = view is View.LINKED and not has_lines(source.stored, source.reading)
-    has_inline_links = kind is Kind.FEED or is_linked
-    spots = () if has_inline_links or kind is Kind.MARKDOWN else text.link_spots
-    is_short_feed = kind is Kind.FEED and text is not document.full
-    return Copy(
-        kind,
-        form,
-        text.content,
-        has_inline_links,
-        tuple(source.shown.links[number] for _, number in spots),
-        (document.full or document.main).content if is_short_feed else "",
-        b"" if kind is Kind.HTML or document.via else body,
-        document.encoding,
-        source.pages.numbers if source.pages else (),
-    )
+def _side(source: Source, body: bytes, deadline: float) -> Read:
+    """A page's own source holds nothing to compare but its text."""
+    is_page = source.document.kind is Kind.HTML or source.document.via
+    stored = source.stored if is_page else replace(source.stored, body=body)
+    return Read(deadline, stored, source.reading)
 
 
 def _warnings(old: Source, new: Source, changed: bool) -> list[str]:
@@ -86,7 +71,9 @@ def _warnings(old: Source, new: Source, changed: bool) -> list[str]:
     if old.quality not in (new.quality, Quality.GOOD, Quality.THIN):
         warnings.append(f"The earlier copy's content_quality was {old.quality}.")
     old_full, new_full = (side.document.full or side.document.main for side in (old, new))
-    is_main = new.reading.view is View.MAIN and old.shown.text.content == new.shown.text.content
+    is_main = (
+        new.reading.view is View.MAIN and old.document.main.content == new.document.main.content
+    )
     if is_main and not changed and old_full.content != new_full.content:
         warnings.append('Only text outside the main part differs. View "full" shows it.')
     return warnings

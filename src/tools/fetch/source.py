@@ -53,25 +53,26 @@ class Source:
         return self.pages.total_chars(text) if self.pages else len(text.content)
 
     async def open(self, window_chars: int = DEFAULT_REPLY_BYTES) -> None:
-        """Loads what the reading needs."""
+        await self.load(window_chars)
+        await self.show()
+
+    async def load(self, window_chars: int) -> None:
+        """Puts into `stored` all that the reading needs."""
         system, kept = self._system, self.fetched.kept
         if self.quality is Quality.NEEDS_RENDER and not self.fetched.warnings:
             self.warnings.append("This copy is a script shell: the page's text is not in it.")
-        reading = self._suited_to_kind(self.reading)
+        self.reading = self._suited_to_kind(self.reading)
         if self.document.kind is Kind.PDF:
-            self.pdf = pdf = PagedSource(system, kept, reading, self.warnings, self._deadline)
-            document, reading = await pdf.load(window_chars)
-            self.quality = document.quality
-            await self.show(Stored(document), reading)
-        elif reading.view is View.RAW:
+            self.pdf = PagedSource(system, kept, self.reading, self.warnings, self._deadline)
+            document, self.reading = await self.pdf.load(window_chars)
+            self.stored, self.quality = Stored(document), document.quality
+        elif self.reading.view is View.RAW:
             document = replace(self.document, main=Text(), full=None, links=())
-            await self.show(Stored(document, await system.store.ask(LoadBody(kept.id))), reading)
-        else:
-            await self.show(self.stored, reading)
+            self.stored = Stored(document, await system.store.ask(LoadBody(kept.id)))
 
-    async def show(self, stored: Stored, reading: Reading) -> None:
+    async def show(self) -> None:
         """Makes the view. A search waits for `read`, which knows the reply's room."""
-        self.stored, self.reading = stored, reading
+        stored, reading = self.stored, self.reading
         is_plain = reading.view in PLAIN_VIEWS and not (reading.fragment or stored.is_diff)
         if is_plain and len(stored.body) <= _DECODED_INLINE_BYTES:
             self.shown = plain_view(stored, reading)

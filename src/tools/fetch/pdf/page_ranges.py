@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from itertools import chain
 
+from odysseus_web_mcp.excerpts.focus.stitching import merged as merged_spans
 from odysseus_web_mcp.tools.arguments import invalid
 
 Ranges = list[tuple[int, int]]
@@ -47,13 +48,8 @@ def page_in_fragment(fragment: str, total: int) -> int:
 
 
 def merged(ranges: Iterable[tuple[int, int]]) -> Ranges:
-    result: Ranges = []
-    for first, last in sorted(ranges):
-        if result and first <= result[-1][1] + 1:
-            result[-1] = (result[-1][0], max(last, result[-1][1]))
-        else:
-            result.append((first, last))
-    return result
+    spans = merged_spans((first, last + 1) for first, last in ranges)
+    return [(start, end - 1) for start, end in spans]
 
 
 def spell_ranges(ranges: Ranges) -> str:

@@ -82,10 +82,6 @@ class PagedSource:
         return replace(paged, quality=self._quality(document.quality)), self._reading
 
     @property
-    def numbers(self) -> tuple[int, ...]:
-        return tuple(page.number for page in self._pages)
-
-    @property
     def goes_on(self) -> bool:
         """Whether wanted pages follow the end of the text."""
         return len(self._pages) < len(self._numbers)
