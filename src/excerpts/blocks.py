@@ -20,7 +20,7 @@ class Shape(Enum):
     TABLE = auto()
 
 
-class Block(NamedTuple):
+class TextBlock(NamedTuple):
     start: int
     end: int
     shape: Shape
@@ -48,11 +48,11 @@ _PROSE_ENDS = {
 }
 
 
-def find_blocks(text: str, form: Form = Form.MARKDOWN) -> list[Block]:
+def find_blocks(text: str, form: Form = Form.MARKDOWN) -> list[TextBlock]:
     """A plain text has no "#" headings or fences, but may underline a title or rule a table."""
     underlined = form is not Form.PAGED and bool(_UNDERLINE.search(text))
     has_tables = "|" in text
-    blocks: list[Block] = []
+    blocks: list[TextBlock] = []
     titles: tuple[Span, ...] = ()
     levels: list[int] = []
     position = 0
@@ -62,14 +62,14 @@ def find_blocks(text: str, form: Form = Form.MARKDOWN) -> list[Block]:
             return blocks
         line = max(position, text.rfind("\n", position, first) + 1)
         if len(blocks) >= MOST_BLOCKS:
-            return [*blocks, Block(line, trim_end(text, first, len(text)), Shape.PROSE, ())]
+            return [*blocks, TextBlock(line, trim_end(text, first, len(text)), Shape.PROSE, ())]
         title = _title_at(text, first, form, underlined) if first - line <= 3 else None
         if title:
             level, position = title
             levels = [outer for outer in levels if outer < level]
             titles = titles[: len(levels)]
             span = (first, trim_end(text, first, position))
-            blocks.append(Block(*span, Shape.TITLE, titles))
+            blocks.append(TextBlock(*span, Shape.TITLE, titles))
             titles += (span,)
             levels.append(level)
             continue
@@ -81,10 +81,10 @@ def find_blocks(text: str, form: Form = Form.MARKDOWN) -> list[Block]:
             position = _next(_TABLE_END, text, header.end())
             rows = text.index("\n", header.end()) + 1
             end = trim_end(text, rows, position)
-            block = Block(rows, end, Shape.TABLE, titles, (header.span(),))
+            block = TextBlock(rows, end, Shape.TABLE, titles, (header.span(),))
         else:
             position = _next(_PROSE_ENDS[form], text, first)
-            block = Block(line, trim_end(text, first, position), Shape.PROSE, titles)
+            block = TextBlock(line, trim_end(text, first, position), Shape.PROSE, titles)
         blocks.append(block)
 
 
@@ -114,11 +114,11 @@ def _next(pattern: re.Pattern[str], text: str, position: int) -> int:
     return found.start() if found else len(text)
 
 
-def _code(text: str, fence: Fence, titles: tuple[Span, ...]) -> Block:
+def _code(text: str, fence: Fence, titles: tuple[Span, ...]) -> TextBlock:
     wrapper: tuple[Span, ...] = ((fence.start, trim_end(text, fence.start, fence.code_start)),)
     if fence.code_end < fence.end:
         wrapper += ((fence.code_end, fence.end),)
     end = trim_end(text, fence.code_start, fence.code_end)
     if end == fence.code_start:
-        return Block(fence.start, wrapper[-1][1], Shape.PROSE, titles)
-    return Block(fence.code_start, end, Shape.CODE, titles, wrapper)
+        return TextBlock(fence.start, wrapper[-1][1], Shape.PROSE, titles)
+    return TextBlock(fence.code_start, end, Shape.CODE, titles, wrapper)

@@ -4,7 +4,14 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable
 
-from odysseus_web_mcp.excerpts.blocks import PAGE_LINE, Block, Shape, Span, find_blocks, trim_end
+from odysseus_web_mcp.excerpts.blocks import (
+    PAGE_LINE,
+    Shape,
+    Span,
+    TextBlock,
+    find_blocks,
+    trim_end,
+)
 from odysseus_web_mcp.excerpts.csv_header import csv_blocks, is_comma_separated
 from odysseus_web_mcp.excerpts.find.nearest import nearest_wording
 from odysseus_web_mcp.excerpts.find.quotes import Occurrences
@@ -124,7 +131,7 @@ class _Contexts:
         self._text = text
         self._budget = budget
         blocks = (is_file and form is Form.PLAIN and csv_blocks(text)) or find_blocks(text, form)
-        self._blocks = blocks or [Block(0, len(text), Shape.PROSE, ())]
+        self._blocks = blocks or [TextBlock(0, len(text), Shape.PROSE, ())]
         self._starts = [(block.wrapper or [block])[0][0] for block in self._blocks]
 
     def fitting_context(self, match: Span, places: tuple[str, ...]) -> Piece:

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from odysseus_web_mcp.excerpts.blocks import (
     MOST_BLOCKS,
     PAGE_LINE,
-    Block,
     Shape,
     Span,
+    TextBlock,
     find_blocks,
     trim_end,
 )
@@ -29,7 +29,7 @@ _SENTENCE_BREAK = re.compile(rf"{SENTENCE_END}|\n(?=[ \t]*(?:[-*+•]|\d+[.)]) )
 class Chunk(NamedTuple):
     start: int
     end: int
-    block: Block
+    block: TextBlock
 
 
 class Passage(NamedTuple):
@@ -38,7 +38,7 @@ class Passage(NamedTuple):
     score: float
     start: int
     end: int
-    block: Block
+    block: TextBlock
     ends_reply: bool = False  # those after it are much weaker, and are left for the cursor
 
 

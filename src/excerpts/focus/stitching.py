@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from odysseus_web_mcp.excerpts.blocks import NON_SPACE, PAGE_LINE, Block, Span, trim_end
+from odysseus_web_mcp.excerpts.blocks import NON_SPACE, PAGE_LINE, Span, TextBlock, trim_end
 from odysseus_web_mcp.excerpts.views.windows import farthest_end, fits, json_size, natural_end
 from odysseus_web_mcp.messages.excerpts import Budget
 
@@ -37,7 +37,7 @@ class Piece(NamedTuple):
     label_at: int = 0  # the offset before which the places are named
 
 
-def frame_of(text: str, block: Block, budget: Budget, depth: int = 6) -> tuple[Span, ...]:
+def frame_of(text: str, block: TextBlock, budget: Budget, depth: int = 6) -> tuple[Span, ...]:
     """The block's wrapper, page line and nearest `depth` headings, in half the budget."""
     half = Budget(budget.chars // 2, budget.json_bytes and budget.json_bytes // 2)
     page = block.titles[:1] if block.titles and PAGE_LINE.match(text, block.titles[0][0]) else ()

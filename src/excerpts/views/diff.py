@@ -17,7 +17,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from odysseus_web_mcp.excerpts.blocks import PAGE_LINE, Block, Shape, Span, find_blocks
+from odysseus_web_mcp.excerpts.blocks import PAGE_LINE, Shape, Span, TextBlock, find_blocks
 from odysseus_web_mcp.excerpts.csv_header import csv_blocks
 from odysseus_web_mcp.excerpts.focus.stitching import GAP
 from odysseus_web_mcp.excerpts.views.windows import SENTENCE_END
@@ -48,7 +48,7 @@ class _Side:
         ]
         self.units = [text[start:end].rstrip() for start, end in self.spans]
         blocks = (is_file and csv_blocks(text)) or find_blocks(text, form)
-        self._blocks = blocks or [Block(0, 0, Shape.PROSE, ())]
+        self._blocks = blocks or [TextBlock(0, 0, Shape.PROSE, ())]
         self._starts = [(block.wrapper or [block])[0][0] for block in self._blocks]
 
     def lines(self, numbers: range) -> Iterator[tuple[int, str]]:
@@ -58,7 +58,7 @@ class _Side:
         for first, after in pairwise([*firsts, numbers.stop]):
             yield first, self.text[spans[first][0] : spans[after - 1][1]].rstrip()
 
-    def block(self, number: int) -> Block:
+    def block(self, number: int) -> TextBlock:
         return self._blocks[max(0, bisect_right(self._starts, self.spans[number][0]) - 1)]
 
     def context(self, number: int) -> list[str]:

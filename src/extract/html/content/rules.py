@@ -269,24 +269,24 @@ Rule = Callable[[Selection], Mask | None]
 RULES: tuple[tuple[Callable[[Selection, Mask], None], Rule], ...] = (
     (Selection.remove, comments_after_article),  # trafilatura-snippets d40b56703345
     (Selection.never_add, comments_outside_thread),  # wcxb-dev 0594
-    (Selection.replace, whole_of_plain_page),  # paywall-teaser; test_a_plain_page_comes_whole
+    (Selection.replace, whole_of_plain_page),  # test_a_short_notice_is_not_padded_with_teasers
     (Selection.add, runners_up),  # test_the_next_likeliest_blocks_join_a_very_short_choice
     (Selection.ban, reviews_of_product),  # test_a_product_is_described_once_and_its_reviews_…
     (Selection.add, gaps),  # thread-issue
-    (Selection.add, listings_and_tables),  # test_an_article_keeps_a_table_whose_cells_are_links
+    (Selection.add, listings_and_tables),  # test_a_product_keeps_its_price_and_specifications
     (Selection.add, prose_within_article),  # trafilatura-snippets 58ecab40ceeb
     (Selection.force, tables_within_text),  # test_a_table_within_the_text_stays_though_its_box_…
     (Selection.add, rest_of_lists),  # wcxb-dev 2842
-    (Selection.add, holes_in_manual),  # test_a_manual_keeps_short_lines_that_are_only_links
+    (Selection.add, holes_in_manual),  # wcxb-dev 0674
     (Selection.force, notes),  # test_content_that_is_named_like_furniture_stays
-    (Selection.add, facts_under_title),  # test_an_event_keeps_its_date_and_place
-    (Selection.add, prices_within_text),  # test_each_plan_keeps_its_price
+    (Selection.add, facts_under_title),  # test_a_job_keeps_its_place_and_pay
+    (Selection.add, prices_within_text),  # wcxb-dev 4112
     (Selection.remove, promotions_in_article),  # fundus-news uk-iNews_2025_01_28
     (Selection.replace, posts_of_thread),  # thread-forum, thread-answers, thread-issue
     (Selection.remove, repeated_paragraphs),  # wcxb-dev 4480
     (Selection.remove, repeated_sections),  # wcxb-dev 0247
     (Selection.force, marked_parts),  # api-method
     (Selection.add, headings_of_kept_text),  # api-method
-    (Selection.force, title_heading),  # test_a_heading_that_the_title_lacks_stays
+    (Selection.force, title_heading),  # wcxb-dev 0338
     (Selection.add, informative_images),  # test_a_described_figure_stays
 )
