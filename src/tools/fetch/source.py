@@ -21,7 +21,6 @@ from odysseus_web_mcp.messages.requests import Fetched, LoadBody
 from odysseus_web_mcp.tools.fetch.pdf.source import PagedSource
 
 EVERYTHING = 2**31  # as a number of characters
-_PACKED_KINDS = (Kind.WORD, Kind.SPREADSHEET, Kind.SLIDES, Kind.EBOOK)
 _DECODED_INLINE_BYTES = 500_000
 _OLDER_RANKING = re.compile(f"(?!{RANKING_VERSION})[a-z]?[0-9]")
 
@@ -116,7 +115,7 @@ class Source:
         if reading.pages:
             reading = replace(reading, pages="")
             self.warnings.append("`pages` was not used: this is not a PDF.")
-        if reading.view is View.RAW and not self.document.encoding and kind in _PACKED_KINDS:
+        if reading.view is View.RAW and not self.document.encoding:
             reading = replace(reading, view=View.FULL)
             self.warnings.append('View "raw" was not used: the source of this file is not text.')
         return reading
