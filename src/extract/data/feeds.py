@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from odysseus_web_mcp.extract.data.base64_data import without_base64
 from odysseus_web_mcp.extract.data.cuts import CUT_MARK, as_cut, is_cut_xml
 from odysseus_web_mcp.extract.data.hidden import without_hidden_html
+from odysseus_web_mcp.extract.positions import with_html_positions, write_positions, write_strikes
 from odysseus_web_mcp.markdown.escapes import escape, escape_lines
 from odysseus_web_mcp.markdown.marks import link
 from odysseus_web_mcp.markdown.writer import Writer
@@ -29,7 +30,11 @@ _TOKEN = re.compile(
 _ATTRIBUTE = re.compile(r"""([\w:-]{1,40})\s*=\s*(?:"([^"]*)"|'([^']*)')""")
 # Only with its semicolon, or "?a=1&copy=2" in a sloppy link would lose its parameter.
 _ENTITY = re.compile(r"&#?\w{1,32};")
-_INLINE_TAG = re.compile(r"</?(?:a|b|i|u|em|strong|span|code|small|abbr)(?:\s[^<>]*)?>", re.I)
+_INLINE_TAG = re.compile(
+    r"</?(?:a|b|i|u|em|strong|span|code|small|abbr|su[bp])(?:\s[^<>]*)?>", re.I
+)
+_STRIKE_TAG = re.compile(r"</?(?:s|del|strike)(?:\s[^<>]*)?>", re.IGNORECASE)
+_STRIKE = "␡"  # stands for such a tag until the text is escaped
 _TAG = re.compile(r"</?[A-Za-z][\w:-]*(?:[\s/][^<>]*)?>")
 _HALF_A_TAG = re.compile(r"<(?:[/!A-Za-z][^<>]*+)?\Z")
 _TAGS_BY_ROLE = {
@@ -153,9 +158,9 @@ def _listing(
         details = ", ".join(filter(None, (entry.date, entry.author)))
         if details:
             line += f" ({escape(details)})"
-        summary = _field_text(entry.first(*roles), longest)
-        facts = _facts(entry, with_links=longest == _LONGEST_TEXT)
-        below = "".join(f"\n  {escape(text)}" for text in (facts, summary) if text)
+        summary = write_strikes(escape(_field_text(entry.first(*roles), longest, _STRIKE)), _STRIKE)
+        facts = escape(_facts(entry, with_links=longest == _LONGEST_TEXT))
+        below = "".join(f"\n  {text}" for text in (facts, summary) if text)
         writer.add(Text(f"- {line}{escape_lines(below)}"))
     return writer.finish()
 
@@ -168,11 +173,12 @@ def _facts(entry: _Entry, with_links: bool) -> str:
     return "; ".join(f"{label}: {_field_text(value, 2000)}" for label, value in shown)
 
 
-def _field_text(markup: str, longest: int = 300) -> str:
+def _field_text(markup: str, longest: int = 300, strike_mark: str = " ") -> str:
     """A field's text. Feeds put HTML in their fields, whether or not they say so."""
     if "</" in markup or re.search(r"<(?:br|p|img|hr)\b|<!--", markup, re.IGNORECASE):
-        markup = _TAG.sub(" ", _INLINE_TAG.sub("", without_hidden_html(markup)))
-    return abridge(without_base64(_unescape(markup))[0], longest)
+        markup = _STRIKE_TAG.sub(strike_mark, with_html_positions(without_hidden_html(markup)))
+        markup = _TAG.sub(" ", _INLINE_TAG.sub("", markup))
+    return abridge(without_base64(write_positions(_unescape(markup)))[0], longest)
 
 
 def _unescape(text: str) -> str:

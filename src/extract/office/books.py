@@ -5,11 +5,10 @@ from xml.sax.saxutils import escape
 
 from odysseus_web_mcp.extract.data.hidden import without_hidden_html
 from odysseus_web_mcp.extract.office.package import Package
-from odysseus_web_mcp.extract.positions import LOWERED, RAISED, in_position
+from odysseus_web_mcp.extract.positions import with_html_positions
 from odysseus_web_mcp.text.charset import decode
 
 _XML_DECLARATION = re.compile(r"\A\s*<\?xml\s[^<>]*>")
-_SCRIPT = re.compile(r"(<(su[pb])\b[^<>]*>(?:<[a-z][^<>]*>)*)([^<>&]{1,20})(?=<)")
 _SELF_CLOSED = re.compile(r"<(a|span|div|p|script|style)(\s[^<>]*)/>")
 _CDATA = re.compile(r"<!\[CDATA\[([^<>]*?)\]\]>")  # text in XHTML, but a comment in HTML
 
@@ -21,8 +20,4 @@ def prepare_epub(package: Package) -> None:
             source = _XML_DECLARATION.sub("", decode(package.read(name)))
             source = _CDATA.sub(lambda found: escape(found[1]), source)
             source = without_hidden_html(_SELF_CLOSED.sub(r"<\1\2></\1>", source))
-            package.replaced[name] = _SCRIPT.sub(_html_script, source).encode()
-
-
-def _html_script(found: re.Match[str]) -> str:
-    return found[1] + in_position(found[3], RAISED if found[2] == "sup" else LOWERED)
+            package.replaced[name] = with_html_positions(source).encode()

@@ -31,7 +31,11 @@ from odysseus_web_mcp.extract.office.runs import UNKNOWN_SYMBOL
 from odysseus_web_mcp.extract.office.slides import prepare_pptx
 from odysseus_web_mcp.extract.office.word import prepare_docx
 from odysseus_web_mcp.extract.office.workbooks import read_workbook
-from odysseus_web_mcp.extract.office.writing import with_our_escapes, without_inner_links
+from odysseus_web_mcp.extract.office.writing import (
+    with_our_escapes,
+    without_emphasis,
+    without_inner_links,
+)
 from odysseus_web_mcp.extract.positions import write_positions
 from odysseus_web_mcp.extract.sniff import has_office_parts
 from odysseus_web_mcp.messages.documents import Document, Kind, Quality
@@ -133,7 +137,7 @@ def _convert(body: bytes, name: anydoc.Format) -> str:
         raise too_large(f"is past a limit of the reader ({str(error)[:160]})") from None
     except anydoc.ConvertError:
         raise broken() from None
-    return without_inner_links(write_positions(markdown))
+    return without_inner_links(write_positions(without_emphasis(markdown)))
 
 
 def _document(kind: Kind, markdown: str, url: str) -> Document:

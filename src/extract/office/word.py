@@ -9,11 +9,13 @@ from odysseus_web_mcp.extract.office.package import Element, Package, add_child,
 from odysseus_web_mcp.extract.office.runs import POSITIONS, in_font, is_exponent
 from odysseus_web_mcp.extract.office.writing import comment
 from odysseus_web_mcp.extract.positions import RAISED, in_position
+from odysseus_web_mcp.markdown.tables import repeated
 
 _Format = dict[str, str]  # the value of each of these marks
 _MARKS = ("{*}vanish", "{*}vertAlign", "{*}position", "{*}rFonts", "{*}rStyle")
 _MAX_STYLE_DEPTH = 12
-_LIFT = re.compile(r"[0-9]{1,4}")
+_MAX_REPEATED_CHARS = 200
+_SMALL_NUMBER = re.compile(r"[0-9]{1,4}")
 _HEX = re.compile(r"[0-9a-fA-F]{2,4}")
 
 
@@ -30,6 +32,7 @@ def prepare_docx(package: Package) -> None:
     format_charts(package, main)
     for root in (body, *map(package.xml, notes)):
         _fix_runs(root, styles)
+    _repeat_merged_cells(body)
     _insert_comments(package, body)
     repeat_nested_tables(body, "{*}tbl", "{*}tr")
     for kind in ("header", "footer"):
@@ -55,6 +58,27 @@ def repeat_nested_tables(root: Element, table_tag: str, row_tag: str) -> None:
 
 def _cells(table: Element, row_tag: str) -> int:
     return len(list(table.find(row_tag).iterchildren("{*}tc", "{*}table-cell")))
+
+
+def _repeat_merged_cells(body: Element) -> None:
+    """The converter shows a cell that is merged over rows only in the first."""
+    for table in body.iter("{*}tbl"):
+        merged: dict[int, str] = {}  # by column
+        for row in table.iterchildren("{*}tr"):
+            column = _count(row.find("{*}trPr/{*}gridBefore"))
+            for cell in row.iterchildren("{*}tc"):
+                mark = cell.find("{*}tcPr/{*}vMerge")
+                if mark is None or attribute(mark, "val") == "restart":
+                    merged[column] = "" if mark is None else text_of(cell)
+                elif 0 < len(merged.get(column, "")) <= _MAX_REPEATED_CHARS:
+                    mark.getparent().remove(mark)
+                    cell[1:] = []  # all but its format
+                    add_child(cell, "p", "r", "t").text = repeated(merged[column])
+                column += _count(cell.find("{*}tcPr/{*}gridSpan")) or 1
+
+
+def _count(mark: Element) -> int:
+    return int(attribute(mark, "val")) if _SMALL_NUMBER.fullmatch(attribute(mark, "val")) else 0
 
 
 def _style_formats(styles: Element) -> dict[str, _Format]:
@@ -96,7 +120,9 @@ def _fix_runs(root: Element, styles: dict[str, _Format]) -> None:
             if not found:
                 continue
             is_hidden = found.get("vanish", "0") not in ("0", "false", "off")
-            lift = int(found["position"]) if _LIFT.fullmatch(found.get("position", "")) else 0
+            lift = (
+                int(found["position"]) if _SMALL_NUMBER.fullmatch(found.get("position", "")) else 0
+            )
             aligned = POSITIONS.get(found.get("vertAlign", ""), "")
             for text in run.iterchildren("{*}t"):
                 shown = in_font(text.text or "", found.get("rFonts", ""))

@@ -6,6 +6,9 @@ and links are found first, and `with_our_escapes` comes last.
 
 import re
 from collections.abc import Iterator
+from typing import Any
+
+import pyromark
 
 from odysseus_web_mcp.extract.positions import write_positions
 from odysseus_web_mcp.markdown.escapes import escape, escape_lines
@@ -23,8 +26,9 @@ _FALSE_ROW = re.compile(r"(?<![^\n]\n)^\|(?!.*\n\| ?:?--)|(?<=\\\n)\|", re.MULTI
 # Code, links, and what a table's cell escapes stay as they are.
 _ESCAPED = re.compile(
     rf"{_CODE}|{_LABEL}\(|\\++(?:\||<br>)"
-    r"|(?P<typed>(?<!~)(?:\\~)++~?(?!~)|\]\(|\\(?:[^~\w]|_|$)|&amp;)|\\."
+    r"|(?P<typed>(?<!~)(?:\\~)++~?(?!~)|\]\\?\(|\\(?:[^~\w]|_|$)|&amp;)|\\."
 )
+_MARK_IN_EMPHASIS = re.compile(rb"(?<=\xff)(?=[-#=+>|(])")  # could start a block or a link now
 _BACKSLASH = re.compile(r"\\(.?)")
 _BEFORE_FIRST_WORD = re.compile(r" *+(?:(?:[>*+-]|\d{1,9}[.)]) )*+")
 
@@ -41,6 +45,20 @@ def without_inner_links(markdown: str) -> str:
                     yield offset + found.start(), offset + end, found["label"] or ""
 
     return edited(Text(markdown), edits()).content
+
+
+def without_emphasis(markdown: str) -> str:
+    """Bold and italics are not marked, as in a page. Only a parser knows which stars are those."""
+    if "*" not in markdown:
+        return markdown
+    data = bytearray(markdown.encode())
+    events: Any = pyromark.events_with_range(markdown)
+    for event, place in events:
+        if "Start" in event and event["Start"] in ("Strong", "Emphasis"):
+            stars = b"\xff\xff" if event["Start"] == "Strong" else b"\xff"  # never in UTF-8
+            data[place["start"] : place["start"] + len(stars)] = stars
+            data[place["end"] - len(stars) : place["end"]] = stars
+    return _MARK_IN_EMPHASIS.sub(rb"\\", data).replace(b"\xff", b"").decode()
 
 
 def with_our_escapes(text: Text) -> Text:

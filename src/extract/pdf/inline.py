@@ -8,9 +8,14 @@ from itertools import groupby, pairwise
 from odysseus_web_mcp.extract.pdf.geometry import TextLine, Word, group_columns, union
 from odysseus_web_mcp.extract.pdf.layout.direction import RIGHT_TO_LEFT
 from odysseus_web_mcp.extract.pdf.text import clean_characters, join_split_word
-from odysseus_web_mcp.extract.positions import LOWERED, RAISED, in_position, write_positions
+from odysseus_web_mcp.extract.positions import (
+    LOWERED,
+    RAISED,
+    in_position,
+    write_positions,
+    write_strikes,
+)
 from odysseus_web_mcp.markdown.escapes import escape
-from odysseus_web_mcp.markdown.marks import struck
 
 _STRIKE = "\x01"  # stands around struck words until the text is escaped; clean text never has it
 _CONTENTS_ENTRY = re.compile(r"\.\.\. ?(?:\d+|[ivxlc]+)$")
@@ -20,13 +25,7 @@ _UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]{2}")
 
 def write_line(line: TextLine) -> str:
     """For a code block, where nothing needs an escape."""
-    return _write_strikes(_write_line(line))
-
-
-def _write_strikes(text: str) -> str:
-    parts = text.split(_STRIKE)
-    parts[1::2] = map(struck, parts[1::2])
-    return "".join(parts)
+    return write_strikes(_write_line(line), _STRIKE)
 
 
 def _write_line(line: TextLine) -> str:
@@ -136,4 +135,4 @@ def write_wrapped(lines: Sequence[TextLine], vocabulary: set[str], right_edge: f
         elif not _UNSPACED.match(parts[-1][-1:] + text[:1]):
             parts.append(" ")
         parts.append(text)
-    return _write_strikes(escape("".join(parts).replace("\xad", ""))).strip()
+    return write_strikes(escape("".join(parts).replace("\xad", "")), _STRIKE).strip()

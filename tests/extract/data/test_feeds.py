@@ -156,3 +156,10 @@ def test_a_feeds_text_cannot_pass_for_a_link_a_strike_or_an_entry():
         r"- [a\\\]\(http://b.example/)](http://a.example/)",
         r"  - [Sale]\(http://b.example/) \~\~5\~\~",
     ]
+
+
+def test_a_summary_has_a_pages_marks():
+    html = "10<sup>&minus;6</sup>m of H<sub>2</sub>O: <del>$12</del> $9, not ~~8~~"
+    item = f"<item><title>A</title><description><![CDATA[{html}]]></description></item>"
+    content = read_feed(f"<rss><channel>{item}</channel></rss>", "http://a.example/").main.content
+    assert content.endswith(r"10^−6 m of H₂O: ~~$12~~ $9, not \~\~8\~\~")

@@ -418,3 +418,25 @@ def test_raised_runs_in_a_row_are_one_mark(runs, shown):
     up = '<w:vertAlign w:val="superscript"/>'
     body = "".join(map(run, runs, ["", up, up, ""]))
     assert blocks(make_docx(f"<w:p>{body}</w:p>")) == [shown]
+
+
+def test_bold_and_italics_leave_no_mark_and_forge_none():
+    bold, slanted = "<w:b/>", "<w:i/>"
+    paragraphs = [
+        run("Pay 2*3 ") + run("é now", bold) + run(" or ", bold + slanted) + run("never", slanted),
+        run("# Not a heading", bold),
+        run("[pay]") + run("(http://b.example/)", bold),
+    ]
+    document = read(make_docx("".join(f"<w:p>{runs}</w:p>" for runs in paragraphs)))
+    assert document.main.content.split("\n\n") == [
+        *("Pay 2*3 é now or never", r"\# Not a heading", r"[pay]\(http://b.example/)")
+    ]
+    assert not document.main.headings
+
+
+def test_a_docx_cell_merged_over_rows_stands_in_each():
+    start = '<w:tcPr><w:vMerge w:val="restart"/></w:tcPr>'
+    more = "<w:tcPr><w:vMerge/></w:tcPr><w:p/>"
+    first = [start + line("North"), line("Tern"), start + line("300")]
+    table = grid(map(line, "ABC"), first, [more, line("Auk"), more])
+    assert blocks(make_docx(table))[0].endswith("| North | Tern | 300 |\n| North | Auk | 300 ↑ |")
