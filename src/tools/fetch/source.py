@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from odysseus_web_mcp.actors.system import System
 from odysseus_web_mcp.excerpts.views.plain import PLAIN_VIEWS, plain_view
-from odysseus_web_mcp.messages.documents import Kind, Quality, Text
+from odysseus_web_mcp.messages.documents import Document, Kind, Quality, Text
 from odysseus_web_mcp.messages.excerpt_jobs import Read
 from odysseus_web_mcp.messages.excerpts import (
     RANKING_VERSION,
@@ -82,11 +82,7 @@ class Source:
 
     async def read(self, budget: Budget) -> None:
         """One trip to a worker."""
-        stored = self.stored
-        if not self.reading.fragment:  # a page may have thousands of anchors
-            main, full = stored.document.main, stored.document.full
-            main, full = replace(main, anchors={}), full and replace(full, anchors={})
-            stored = replace(stored, document=replace(stored.document, main=main, full=full))
+        stored = replace(self.stored, document=_slimmed(self.stored.document, self.reading))
         shown = await self._system.extract.ask(Read(self._deadline, stored, self.reading, budget))
         if shown.is_stored:
             here = plain_view(self.stored, shown.reading)
@@ -119,3 +115,21 @@ class Source:
             reading = replace(reading, view=View.FULL)
             self.warnings.append('View "raw" was not used: the source of this file is not text.')
         return reading
+
+
+def _slimmed(document: Document, reading: Reading) -> Document:
+    """Less the positions that this reading can't use: thousands of them take a while to send."""
+    is_outline = reading.view is View.OUTLINE
+
+    def slim(text: Text) -> Text:
+        if not reading.fragment:
+            text = replace(text, anchors={})
+        if reading.view is View.LINKED:
+            return text
+        headings = text.headings if reading.find or reading.fragment or is_outline else ()
+        spots = text.link_spots if reading.focus or reading.links_by else ()
+        return Text(text.content, headings, text.anchors, spots)
+
+    full = slim(document.full) if document.full and not is_outline else None
+    links = () if is_outline else document.links
+    return replace(document, main=slim(document.main), full=full, links=links)

@@ -110,7 +110,7 @@ class LongSearch:
         return excerpt
 
     async def _read(self, pages: Sequence[PdfPage], reading: Reading, chars: int) -> Shown:
-        stored = Stored(replace(paged_document(pages), links=()))
+        stored = Stored(paged_document([replace(page, links=()) for page in pages]))
         return await self.system.extract.ask(Read(self.deadline, stored, reading, Budget(chars)))
 
 
