@@ -13,7 +13,7 @@ from odysseus_web_mcp.messages.excerpts import Form
 Span = tuple[int, int]
 
 
-class Shape(Enum):
+class BlockKind(Enum):
     PROSE = auto()
     TITLE = auto()  # a heading or a page line
     CODE = auto()
@@ -23,7 +23,7 @@ class Shape(Enum):
 class TextBlock(NamedTuple):
     start: int
     end: int
-    shape: Shape
+    kind: BlockKind
     titles: tuple[Span, ...]  # the headings or page line above it, outermost first
     wrapper: tuple[Span, ...] = ()  # a table's header, or the fences around code
 
@@ -62,14 +62,14 @@ def find_blocks(text: str, form: Form = Form.MARKDOWN) -> list[TextBlock]:
             return blocks
         line = max(position, text.rfind("\n", position, first) + 1)
         if len(blocks) >= MOST_BLOCKS:
-            return [*blocks, TextBlock(line, trim_end(text, first, len(text)), Shape.PROSE, ())]
+            return [*blocks, TextBlock(line, trim_end(text, first, len(text)), BlockKind.PROSE, ())]
         title = _title_at(text, first, form, underlined) if first - line <= 3 else None
         if title:
             level, position = title
             levels = [outer for outer in levels if outer < level]
             titles = titles[: len(levels)]
             span = (first, trim_end(text, first, position))
-            blocks.append(TextBlock(*span, Shape.TITLE, titles))
+            blocks.append(TextBlock(*span, BlockKind.TITLE, titles))
             titles += (span,)
             levels.append(level)
             continue
@@ -81,10 +81,10 @@ def find_blocks(text: str, form: Form = Form.MARKDOWN) -> list[TextBlock]:
             position = _next(_TABLE_END, text, header.end())
             rows = text.index("\n", header.end()) + 1
             end = trim_end(text, rows, position)
-            block = TextBlock(rows, end, Shape.TABLE, titles, (header.span(),))
+            block = TextBlock(rows, end, BlockKind.TABLE, titles, (header.span(),))
         else:
             position = _next(_PROSE_ENDS[form], text, first)
-            block = TextBlock(line, trim_end(text, first, position), Shape.PROSE, titles)
+            block = TextBlock(line, trim_end(text, first, position), BlockKind.PROSE, titles)
         blocks.append(block)
 
 
@@ -104,7 +104,8 @@ def _title_at(text: str, start: int, form: Form, underlined: bool) -> tuple[int,
     if found:
         return len(found[1]), found.end()
     found = _UNDERLINED.match(text, start) if underlined else None
-    if found:
+    # In a plain file, exactly three dashes part YAML's documents, or a mail from its patch.
+    if found and not (form is Form.PLAIN and found[0].rstrip().endswith("\n---")):
         return 1 if found[1] else 2, found.end()
     return None
 
@@ -120,5 +121,5 @@ def _code(text: str, fence: Fence, titles: tuple[Span, ...]) -> TextBlock:
         wrapper += ((fence.code_end, fence.end),)
     end = trim_end(text, fence.code_start, fence.code_end)
     if end == fence.code_start:
-        return TextBlock(fence.start, wrapper[-1][1], Shape.PROSE, titles)
-    return TextBlock(fence.code_start, end, Shape.CODE, titles, wrapper)
+        return TextBlock(fence.start, wrapper[-1][1], BlockKind.PROSE, titles)
+    return TextBlock(fence.code_start, end, BlockKind.CODE, titles, wrapper)

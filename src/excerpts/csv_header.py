@@ -14,7 +14,7 @@ from itertools import chain, dropwhile, islice, pairwise
 from statistics import mode
 from typing import NamedTuple
 
-from odysseus_web_mcp.excerpts.blocks import NON_SPACE, Shape, Span, TextBlock, trim_end
+from odysseus_web_mcp.excerpts.blocks import NON_SPACE, BlockKind, Span, TextBlock, trim_end
 from odysseus_web_mcp.text.table_headers import continues_header, is_labels
 
 _SEPARATORS = "\t;|,"
@@ -67,11 +67,11 @@ def csv_blocks(text: str) -> list[TextBlock]:
     for number, (start, header) in enumerate(tables, 1):
         title_end = trim_end(text, start, header[0])
         if title_end > start:
-            blocks.append(TextBlock(start, title_end, Shape.PROSE, ()))
+            blocks.append(TextBlock(start, title_end, BlockKind.PROSE, ()))
         end = tables[number].start if number < len(tables) else len(text)
         rows = NON_SPACE.search(text, header[1], end)
         first = rows.start() if rows else header[0]
-        blocks.append(TextBlock(first, trim_end(text, start, end), Shape.TABLE, (), (header,)))
+        blocks.append(TextBlock(first, trim_end(text, start, end), BlockKind.TABLE, (), (header,)))
     return blocks
 
 

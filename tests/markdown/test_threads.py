@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from odysseus_web_mcp.excerpts.blocks import Shape, find_blocks
+from odysseus_web_mcp.excerpts.blocks import BlockKind, find_blocks
 from odysseus_web_mcp.extract.data.markdown import read_markdown
 from odysseus_web_mcp.markdown.threads import Post, write_thread
 from odysseus_web_mcp.messages.documents import Text
@@ -17,7 +17,7 @@ def markdown(source):
 def thread_headings(text):
     """The headings of levels 1 to 3, as `focus` and `find` see them."""
     blocks = find_blocks(text.content)
-    titles = [text.content[b.start : b.end] for b in blocks if b.shape is Shape.TITLE]
+    titles = [text.content[b.start : b.end] for b in blocks if b.kind is BlockKind.TITLE]
     return [title for title in titles if re.match("#{1,3} ", title)]
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from odysseus_web_mcp.excerpts.blocks import (
     PAGE_LINE,
-    Shape,
+    BlockKind,
     Span,
     TextBlock,
     find_blocks,
@@ -131,7 +131,7 @@ class _Contexts:
         self._text = text
         self._budget = budget
         blocks = (is_file and form is Form.PLAIN and csv_blocks(text)) or find_blocks(text, form)
-        self._blocks = blocks or [TextBlock(0, len(text), Shape.PROSE, ())]
+        self._blocks = blocks or [TextBlock(0, len(text), BlockKind.PROSE, ())]
         self._starts = [(block.wrapper or [block])[0][0] for block in self._blocks]
 
     def fitting_context(self, match: Span, places: tuple[str, ...]) -> Piece:
@@ -151,14 +151,14 @@ class _Contexts:
         first, last = self._block_at(start), self._block_at(end - 1)
         opening, closing = self._blocks[first], self._blocks[last]
         frame = frame_of(self._text, opening, self._budget, depth=1)
-        if opening.shape is Shape.TITLE:
+        if opening.kind is BlockKind.TITLE:
             frame = tuple(span for span in frame if PAGE_LINE.match(self._text, span[0]))
         if last != first:
             frame += closing.wrapper[1:]  # or the match would leave a fence open
         floor, ceiling = self._earliest(first, start - reach), self._latest(last, end + reach)
         return Piece(
-            self._context_start(start, min(start, floor), reach, opening.shape),
-            self._context_end(end, max(end, ceiling), reach, closing.shape),
+            self._context_start(start, min(start, floor), reach, opening.kind),
+            self._context_end(end, max(end, ceiling), reach, closing.kind),
             frame,
         )
 
@@ -172,7 +172,7 @@ class _Contexts:
         while (
             number
             and blocks[number - 1].start >= wanted
-            and blocks[number].shape is blocks[number - 1].shape is Shape.PROSE
+            and blocks[number].kind is blocks[number - 1].kind is BlockKind.PROSE
         ):
             number -= 1
         return blocks[number].start
@@ -181,26 +181,26 @@ class _Contexts:
         blocks = self._blocks
         while (
             number + 1 < len(blocks)
-            and blocks[number].shape in (Shape.PROSE, Shape.TITLE)
-            and blocks[number + 1].shape is Shape.PROSE
-            and (blocks[number + 1].end <= wanted or blocks[number].shape is Shape.TITLE)
+            and blocks[number].kind in (BlockKind.PROSE, BlockKind.TITLE)
+            and blocks[number + 1].kind is BlockKind.PROSE
+            and (blocks[number + 1].end <= wanted or blocks[number].kind is BlockKind.TITLE)
         ):
             number += 1
         return blocks[number].end
 
-    def _context_start(self, start: int, floor: int, reach: int, shape: Shape) -> int:
+    def _context_start(self, start: int, floor: int, reach: int, kind: BlockKind) -> int:
         if start - reach <= floor:
             return floor
-        for pattern in _BREAKS if shape is Shape.PROSE else _LINE_BREAKS:
+        for pattern in _BREAKS if kind is BlockKind.PROSE else _LINE_BREAKS:
             found = pattern.search(self._text, start - reach, start)
             if found:
                 return found.end()
         return cluster_start(self._text, start - reach, floor)
 
-    def _context_end(self, end: int, ceiling: int, reach: int, shape: Shape) -> int:
+    def _context_end(self, end: int, ceiling: int, reach: int, kind: BlockKind) -> int:
         if end + reach >= ceiling:
             return ceiling
-        for pattern in _BREAKS if shape is Shape.PROSE else _LINE_BREAKS:
+        for pattern in _BREAKS if kind is BlockKind.PROSE else _LINE_BREAKS:
             stops = list(pattern.finditer(self._text, end, end + reach))
             if stops:
                 return trim_end(self._text, end, stops[-1].end())

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from odysseus_web_mcp.excerpts.blocks import (
     MOST_BLOCKS,
     PAGE_LINE,
-    Shape,
+    BlockKind,
     Span,
     TextBlock,
     find_blocks,
@@ -47,13 +47,13 @@ def find_chunks(text: str, form: Form) -> list[Chunk]:
     blocks = find_blocks(text, form)
     chunks: list[Chunk] = []
     for following, block in enumerate(blocks, 1):
-        start, end, shape, titles, _ = block
-        if shape is Shape.TITLE:
+        start, end, kind, titles, _ = block
+        if kind is BlockKind.TITLE:
             # A heading is shown with what is under it, unless there is nothing.
             has_body = following < len(blocks) and len(blocks[following].titles) > len(titles)
             if has_body or PAGE_LINE.match(text, start):
                 continue
-        elif shape is Shape.TABLE:
+        elif kind is BlockKind.TABLE:
             for row in _ROW.finditer(text, start, end):
                 if len(chunks) >= MOST_BLOCKS:
                     break
@@ -68,7 +68,7 @@ def find_chunks(text: str, form: Form) -> list[Chunk]:
 
 def introduces(text: str, chunk: Chunk, following: Chunk) -> bool:
     """Whether `chunk` is only a lead-in: "Run this:", a signature, a FAQ's question."""
-    if chunk.block.shape is not Shape.PROSE or chunk.block.titles != following.block.titles:
+    if chunk.block.kind is not BlockKind.PROSE or chunk.block.titles != following.block.titles:
         return False
     last = text[chunk.end - 1]
     return last in ":：" or (chunk.end - chunk.start <= _LONGEST_LEAD_IN and last not in ".。।!！")

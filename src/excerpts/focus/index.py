@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from itertools import accumulate, repeat
 from operator import add
 
-from odysseus_web_mcp.excerpts.blocks import PAGE_LINE, Shape, Span, TextBlock
+from odysseus_web_mcp.excerpts.blocks import PAGE_LINE, BlockKind, Span, TextBlock
 from odysseus_web_mcp.excerpts.focus.chunks import Chunk, introduces
 from odysseus_web_mcp.excerpts.focus.terms import Terms
 from odysseus_web_mcp.excerpts.folding import fold_each
@@ -145,4 +145,4 @@ def _damping(bodies: Sequence[str]) -> list[float]:
 
 def _labels(block: TextBlock) -> tuple[Span, ...]:
     """The headings and table header whose words count for all that is under them."""
-    return block.titles + block.wrapper if block.shape is Shape.TABLE else block.titles
+    return block.titles + block.wrapper if block.kind is BlockKind.TABLE else block.titles

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from odysseus_web_mcp.excerpts.blocks import Shape, Span
+from odysseus_web_mcp.excerpts.blocks import BlockKind, Span
 from odysseus_web_mcp.excerpts.focus.chunks import Passage
 from odysseus_web_mcp.excerpts.focus.question import read_question
 from odysseus_web_mcp.excerpts.focus.ranking import rank
@@ -81,7 +81,7 @@ def top_passages(
         if passage.score < best.score * _MIN_SHARE_OF_BEST:
             break
         piece = Piece(passage.start, passage.end, frame_of(text, passage.block, budget, depth=1))
-        grown = _grouped(text, groups, piece, passage.block.shape)
+        grown = _grouped(text, groups, piece, passage.block.kind)
         if len(grown) <= limit and fits("".join(_stitch_each(text, grown)), budget):
             groups = grown
         elif not groups:
@@ -95,13 +95,15 @@ def _stitch_each(text: str, groups: list[list[Piece]]) -> list[str]:
     return [stitch(text, group, mark_ends=False).strip() for group in groups]
 
 
-def _grouped(text: str, groups: list[list[Piece]], piece: Piece, shape: Shape) -> list[list[Piece]]:
+def _grouped(
+    text: str, groups: list[list[Piece]], piece: Piece, kind: BlockKind
+) -> list[list[Piece]]:
     """The groups with `piece` added. It joins those that it touches, or its table or code."""
 
     def belongs(other: Piece) -> bool:
         gap = (min(piece.end, other.end), max(piece.start, other.start))
         touches = gap[1] - gap[0] < 20 and not text[gap[0] : gap[1]].strip()
-        wrapped = shape in (Shape.TABLE, Shape.CODE) and bool(piece.frame)
+        wrapped = kind in (BlockKind.TABLE, BlockKind.CODE) and bool(piece.frame)
         return touches or (wrapped and piece.frame == other.frame)
 
     joined = [piece]

@@ -15,7 +15,7 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 
-from odysseus_web_mcp.excerpts.blocks import Shape, Span
+from odysseus_web_mcp.excerpts.blocks import BlockKind, Span
 from odysseus_web_mcp.excerpts.focus.chunks import Passage, find_chunks, sentences
 from odysseus_web_mcp.excerpts.focus.index import ChunkIndex
 from odysseus_web_mcp.excerpts.focus.question import Question
@@ -121,8 +121,9 @@ class _Ranker:
             other
             for number in strong
             for other in range(max(0, number - 1), min(number + 2, len(self._chunks)))
-            if self._are_together(number, other) and self._chunks[other].block.shape is Shape.PROSE
-            if self._chunks[number].block.shape is not Shape.TABLE
+            if self._are_together(number, other)
+            and self._chunks[other].block.kind is BlockKind.PROSE
+            if self._chunks[number].block.kind is not BlockKind.TABLE
         ]
         inherited = [number for number, match in self._inherited.items() if match > _STRONG_MATCH]
         return list({*strong, *beside, *inherited})
@@ -139,7 +140,7 @@ class _Ranker:
             length = max(_SHORT_CHUNK_CHARS, chunk.end - chunk.start) / _SHORT_CHUNK_CHARS
             score = self._scores[number] + _LONG_CHUNK * math.log(length)
             words = _SENTENCE * matches[at]
-            if chunk.block.shape is Shape.PROSE:
+            if chunk.block.kind is BlockKind.PROSE:
                 for other, weight in ((at - 1, _SENTENCE_BEFORE), (at + 1, _SENTENCE_AFTER)):
                     if 0 <= other < len(parts) and self._are_together(number, parts[other][0]):
                         words += weight * matches[other]
@@ -153,7 +154,7 @@ class _Ranker:
 
     def _cut(self, number: int) -> Iterator[Span]:
         start, end, block = self._chunks[number]
-        is_prose = block.shape is Shape.PROSE
+        is_prose = block.kind is BlockKind.PROSE
         return sentences(self._text, start, end) if is_prose else iter([(start, end)])
 
     def _are_together(self, one: int, other: int) -> bool:
@@ -167,14 +168,14 @@ class _Ranker:
         """
         inherited: dict[int, float] = {}
         for number, match in enumerate(self._matches):
-            if match < _STRONG_MATCH or self._chunks[number].block.shape is not Shape.PROSE:
+            if match < _STRONG_MATCH or self._chunks[number].block.kind is not BlockKind.PROSE:
                 continue
             for later in range(
                 number + 1, min(number + 1 + _CHUNKS_BEFORE_CODE, len(self._chunks))
             ):
                 if not self._are_together(later - 1, later):
                     break
-                is_code = self._chunks[later].block.shape is Shape.CODE
+                is_code = self._chunks[later].block.kind is BlockKind.CODE
                 if is_code or (later == number + 1 and self._index.is_introduced(later)):
                     inherited[later] = max(_INHERITED_SHARE * match, inherited.get(later, 0.0))
                 if is_code:
@@ -186,7 +187,7 @@ class _Ranker:
         # A table's row says nothing about the next one, so no match is carried over it.
         steps = [
             (0.0, 0.0)
-            if block.shape is Shape.TABLE
+            if block.kind is BlockKind.TABLE
             else (match, math.exp((start - end) / _NEAR_CHARS))
             for match, (start, end, block) in zip(self._matches, self._chunks, strict=True)
         ]

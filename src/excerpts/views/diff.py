@@ -17,7 +17,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from odysseus_web_mcp.excerpts.blocks import PAGE_LINE, Shape, Span, TextBlock, find_blocks
+from odysseus_web_mcp.excerpts.blocks import PAGE_LINE, BlockKind, Span, TextBlock, find_blocks
 from odysseus_web_mcp.excerpts.csv_header import csv_blocks
 from odysseus_web_mcp.excerpts.focus.stitching import GAP
 from odysseus_web_mcp.excerpts.views.windows import SENTENCE_END
@@ -48,7 +48,7 @@ class _Side:
         ]
         self.units = [text[start:end].rstrip() for start, end in self.spans]
         blocks = (is_file and csv_blocks(text)) or find_blocks(text, form)
-        self._blocks = blocks or [TextBlock(0, 0, Shape.PROSE, ())]
+        self._blocks = blocks or [TextBlock(0, 0, BlockKind.PROSE, ())]
         self._starts = [(block.wrapper or [block])[0][0] for block in self._blocks]
 
     def lines(self, numbers: range) -> Iterator[tuple[int, str]]:
@@ -64,7 +64,7 @@ class _Side:
     def context(self, number: int) -> list[str]:
         """The first line of each heading and table header above a unit."""
         block = self.block(number)
-        header = block.wrapper if block.shape is Shape.TABLE else ()
+        header = block.wrapper if block.kind is BlockKind.TABLE else ()
         return [
             self.first_line(span)
             for span in (*block.titles, *header)
@@ -179,9 +179,9 @@ class _Writer:
             (n for n, line in enumerate(context) if self._above[n : n + 1] != [line]), len(context)
         )
         missing = context[known:]
-        if block.shape is Shape.TITLE:
+        if block.kind is BlockKind.TITLE:
             context.append(side.first_line((block.start, block.end)))
-        elif block.shape is Shape.TABLE and side.spans[number][0] < block.start:
+        elif block.kind is BlockKind.TABLE and side.spans[number][0] < block.start:
             context.append(side.first_line(block.wrapper[0]))
         elif not missing and any(line.startswith("#") for line in self._above[len(context) :]):
             missing = context[-1:]  # this is not part of the subsection that was shown last
@@ -194,7 +194,7 @@ class _Writer:
         """A bare value such as "Down" means little without the short line before it."""
         unit, label = side.units[number], side.units[number - 1] if number else ""
         is_bare = unit in self._repeated or (len(unit) < 20 and unit.isascii() and " " not in unit)
-        is_prose = side.block(number).shape is Shape.PROSE
+        is_prose = side.block(number).kind is BlockKind.PROSE
         if is_bare and is_prose and 0 < len(label) <= _LONGEST_LABEL and label not in self._above:
             self.lines.append(f"  {label}")
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 from urllib.parse import unquote
 
-from odysseus_web_mcp.excerpts.blocks import Shape, TextBlock
+from odysseus_web_mcp.excerpts.blocks import BlockKind, TextBlock
 from odysseus_web_mcp.excerpts.focus.chunks import Chunk
 from odysseus_web_mcp.excerpts.focus.index import ChunkIndex
 from odysseus_web_mcp.excerpts.focus.question import read_question
@@ -16,7 +16,7 @@ _CONTEXT_CHARS = 200
 _CONTEXT_WEIGHT = 0.5
 _LEAST_SHARE_OF_BEST = 0.2
 _LONGEST_ADDRESS = 300
-_NO_BLOCK = TextBlock(0, 0, Shape.PROSE, ())
+_NO_BLOCK = TextBlock(0, 0, BlockKind.PROSE, ())
 
 
 def rank_links(links: Sequence[Link], text: Text, question: str) -> list[int]:

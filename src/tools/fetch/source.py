@@ -122,13 +122,13 @@ def _slimmed(document: Document, reading: Reading) -> Document:
     is_outline = reading.view is View.OUTLINE
 
     def slim(text: Text) -> Text:
-        if not reading.fragment:
-            text = replace(text, anchors={})
+        anchors = text.anchors if reading.fragment else {}
         if reading.view is View.LINKED:
-            return text
-        headings = text.headings if reading.find or reading.fragment or is_outline else ()
+            return replace(text, anchors=anchors)
+        is_searched = reading.find and text is (document.full or document.main)
+        headings = text.headings if is_searched or reading.fragment or is_outline else ()
         spots = text.link_spots if reading.focus or reading.links_by else ()
-        return Text(text.content, headings, text.anchors, spots)
+        return Text(text.content, headings, anchors, spots)
 
     full = slim(document.full) if document.full and not is_outline else None
     links = () if is_outline else document.links

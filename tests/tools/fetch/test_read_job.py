@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from odysseus_web_mcp.messages.documents import THIN_WARNING
 from odysseus_web_mcp.tools.fetch.cursors import decode_cursor, encode_cursor
 from tests.excerpts.texts import filler
 from tests.support.world import Response
@@ -72,6 +73,7 @@ async def test_a_cursor_of_an_older_ranking_starts_again(sim, resume):
         ("a.py", "# TODO", False),
         ("a.txt", "[Page 1]", False),
         ("a.md", "[Page 1]", False),
+        ("a.yaml", "kind: Pod\n---", False),
         ("a.md", "# TODO", True),
         ("llms.txt", "# TODO", True),
         ("a.rst", "TODO\n====", True),
@@ -83,3 +85,13 @@ async def test_only_a_real_title_is_shown_above_a_passage(sim, search, name, mar
     reply = await fetch_file(sim, name, text, max_chars=400, **{search: "walrus"})
     assert "The walrus sleeps." in reply["content"]
     assert (mark in reply["content"]) == is_title
+
+
+@pytest.mark.parametrize("arguments", [{"view": "full"}, {"view": "raw"}, {"find": "Closed"}])
+async def test_advice_to_read_the_full_view_goes_once_all_is_read(sim, arguments):
+    menu = "".join(f'<a href="/{n}">Section number {n}</a> ' for n in range(60))
+    sim.network.hosts["site.example"] = Response(f"<nav>{menu}</nav><main><p>Closed.</p></main>")
+    async with sim.running():
+        main = await sim.fetch(url=URL)
+        whole = await sim.fetch(evidence_id=main["evidence_id"], **arguments)
+    assert main["warnings"] == [THIN_WARNING] and "warnings" not in whole
