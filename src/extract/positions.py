@@ -11,7 +11,7 @@ from odysseus_web_mcp.markdown.marks import lowered, raised, struck
 # Noncharacters, which Unicode keeps for such private use.
 RAISED, LOWERED, _END = "\ufdd0", "\ufdd1", "\ufdd2"
 _ANY = f"[{RAISED}{LOWERED}{_END}]"
-_RUNS = re.compile(f"([{RAISED}{LOWERED}])(?:{_END}\\1|(?!{_ANY}).)*+{_END}")
+_RUNS = re.compile(f"([{RAISED}{LOWERED}])(?:{_END}\\1|(?!{_ANY}).)*+{_END}?")
 _LONGEST_CONTEXT = 20
 _HTML_RUN = re.compile(r"(<(su[pb])\b[^<>]*>(?:<[a-z][^<>]*>)*)([^<>]{1,40})(?=<)")
 

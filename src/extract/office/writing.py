@@ -25,7 +25,7 @@ _INNER_LINK = re.compile(rf'(?P<kept>{_CODE}|\\.)|<a id="[^"]*"></a>|{_LABEL}\(#
 _FALSE_ROW = re.compile(r"(?<![^\n]\n)^\|(?!.*\n\| ?:?--)|(?<=\\\n)\|", re.MULTILINE)
 # Code, links, and what a table's cell escapes stay as they are.
 _ESCAPED = re.compile(
-    rf"{_CODE}|{_LABEL}\(|\\++(?:\||<br>)"
+    rf"{_CODE}|{_LABEL}\(|(?<!\\)\\++(?:\||<br>)"
     r"|(?P<typed>(?<!~)(?:\\~)++~?(?!~)|\]\\?\(|\\(?:[^~\w]|_|$)|&amp;)|\\."
 )
 _MARK_IN_EMPHASIS = re.compile(rb"(?<=\xff)(?=[-#=+>|(])")  # could start a block or a link now
