@@ -175,6 +175,8 @@ def test_a_match_in_a_pdf_has_its_page_heading_and_table_header():
         ("legal to park", "illegal to park"),
         ("legal to park", "legal to parking"),
         ("you can", "you can’t"),
+        ("toxic paint", "a non-toxic paint"),
+        ("Hodgkin lymphoma", "Non‑Hodgkin lymphoma"),
         ("the fine is $12", "the fine is $120"),
         ("the fine is $12.", "the fine is $12.50"),
         ("the fine is $1", "the fine is $1,200"),

@@ -55,6 +55,7 @@ def whole_pattern(phrase: str, is_several_words: bool) -> re.Pattern[str]:
             after.append(r"[\d¼-¾⅐-⅞]")
     if is_several_words and re.match(_LETTER, phrase[0]):
         before.append(rf"{_LETTER}(?<!\\[nrt])")  # in JSON and code, \n is no letter
+        before.append(r"\bnon-")  # "toxic paint" is not in "non-toxic paint"
     if is_several_words and re.match(_LAST_LETTER, phrase[-1]):
         after += [_LAST_LETTER, r"(?<=n)['’]t\b"]  # "can" is not in "can't"
     if is_several_words and re.match(_UNIT, phrase):
