@@ -20,6 +20,7 @@ from odysseus_web_mcp.messages.excerpts import Shown, Stored, View
 from odysseus_web_mcp.text.charset import decode_as
 
 _PICTURE_NAME = re.compile(r"\.(?:png|jpe?g|gif|webp|svg|bmp|tiff?|[ew]mf)\Z", re.IGNORECASE)
+_DESCRIPTION = re.compile(r"(?:!\[|\[Figure: )([^\[\]\n]++)\]")
 
 
 def compare(job: Compare) -> Shown:
@@ -61,11 +62,31 @@ def _parts(stored: Stored, shown: Shown, is_text_same: bool) -> Iterator[Part]:
         for title, short, whole in second_summaries(decode_as(stored.body, document.encoding)):
             # A change in the part that is shown gives another name, so it is not reported twice.
             yield f"In the summary of {title}: {short if is_short else ''}".rstrip(), whole
-    if stored.body:
+    if document.kind is Kind.HTML:
+        yield from _described_pictures(decode_as(stored.body, document.encoding), text.content)
+    elif stored.body:
         name = "Base64 data:" if document.encoding else "Pictures:"
         yield name, ""  # so that a first picture is a change too
         for place, data in _data(document, stored.body):
             yield name, f"{place}: {data}"
+
+
+def _described_pictures(source: str, text: str) -> Iterator[Part]:
+    """The address of each picture that the text describes. Others may be adverts or avatars."""
+    from odysseus_web_mcp.extract.html.elements.images import alt_text
+    from odysseus_web_mcp.extract.html.walk.parsing import parse
+
+    shown = set(_DESCRIPTION.findall(text.replace("\\", "")))
+    if not shown:
+        return
+    for picture in parse(source).css("img[alt]"):
+        attributes = picture.attributes
+        description = alt_text(attributes)
+        if description in shown:
+            address = attributes.get("data-src") or attributes.get("src") or ""
+            if address.startswith("data:"):
+                address = unshown.fingerprint(address.encode())
+            yield f"Picture of {description}:", unshown.steady_url(address)
 
 
 def _data(document: Document, body: bytes) -> Iterator[tuple[str, str]]:

@@ -54,9 +54,8 @@ async def open_changes(system: System, earlier: Kept, source: Source, deadline: 
 
 
 def _side(source: Source, body: bytes, deadline: float) -> Read:
-    """A page's own source holds nothing to compare but its text."""
-    is_page = source.document.kind is Kind.HTML or source.document.via
-    stored = source.stored if is_page else replace(source.stored, body=body)
+    """A site reader's body holds nothing to compare but its text."""
+    stored = source.stored if source.document.via else replace(source.stored, body=body)
     return Read(deadline, stored, source.reading)
 
 

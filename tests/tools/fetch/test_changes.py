@@ -123,7 +123,7 @@ def scan(stream):
         (linking("/v1"), linking("/v2"), "text/html", "+ Nemo <http://site.example/v2>"),
         (linking("/?v=1"), linking("/?v=2").replace("The crew", "Hands"), "text/html", "?v=2>"),
         (feed("Open."), feed("Shut."), "application/rss+xml", "- Open.\n+ Shut."),
-        (feed_with_content("Open."), feed_with_content("Shut."), "", "- Open.\n+ Shut."),
+        (feed_with_content("Open."), feed_with_content("Shut."), "text/xml", "- Open.\n+ Shut."),
         (feed(ESCAPED_LINK % 1), feed(ESCAPED_LINK % 2), "application/rss+xml", "+ </v2>"),
         (blob(1), blob(2), "application/json", '+ after {"logo": ": 1200 bytes'),
         (scan(IMAGE_STREAM), scan(IMAGE_STREAM.replace(b"abcd", b"abzz")), "", "+ page 2: "),
@@ -167,3 +167,18 @@ async def test_find_and_since_reach_every_option_of_a_long_menu(sim):
         serve(sim, LONG.replace("Nemo.", f"Nemo.{menu.replace('56', 'X')}"))
         changed = await sim.fetch(URL, since=found["evidence_id"], view="full")
     assert found["matches"] == 1 and "Berth X" in changed["content"]
+
+
+@pytest.mark.parametrize(
+    ("picture", "said"),
+    [
+        ('<img src="/sales-%d.png" alt="Chart of the sales this year">', "+ /sales-2.png"),
+        ('<img src="data:image/png;base64,AAA%d" alt="Chart of the sales this year">', "SHA-256"),
+        ('<img src="/sales.png?sig=%d" alt="Chart of the sales this year">', ""),
+        ('<img src="/advert-%d.png" alt="">', ""),
+    ],
+)
+async def test_a_picture_that_the_text_describes_is_compared(sim, picture, said):
+    before, after = (LONG.replace("Nemo.", f"Nemo.</p><p>{picture % n}") for n in (1, 2))
+    reply = await compare(sim, before, after, "text/html")
+    assert reply["changed"] == bool(said) and said in reply["content"]
