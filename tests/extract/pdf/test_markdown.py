@@ -4,6 +4,7 @@ import random
 import re
 from collections import Counter
 from itertools import pairwise
+from types import SimpleNamespace
 
 import pytest
 
@@ -210,11 +211,11 @@ def test_no_word_is_lost_when_liteparse_fails(monkeypatch):
 
 def test_liteparse_gets_only_a_file_that_we_wrote_and_does_no_ocr(monkeypatch):
     seen = []
-    monkeypatch.setattr(
-        layout.liteparse.LiteParse,
-        "parse",
-        lambda parser, body: seen.append((parser.get_config().ocr_enabled, body)),
-    )
+
+    def parser(**options):
+        return SimpleNamespace(parse=lambda body: seen.append((options["ocr_enabled"], body)))
+
+    monkeypatch.setattr(layout.liteparse, "LiteParse", parser)
     body = b"PK\x03\x04 junk\n" + pdf_from_streams([prose().encode()])
     read_pages(body, [1])
     [(does_ocr, given)] = seen
