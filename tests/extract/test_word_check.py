@@ -1,0 +1,54 @@
+"""The check of a converter's output against a second reading of the file."""
+
+import pytest
+
+from odysseus_web_mcp.extract.word_check import missing, restored, warning
+
+
+@pytest.mark.parametrize(
+    ("passage", "output"),
+    [
+        ("Take 106 of H2O", "- Take 10^6 of H₂O"),
+        ("See the terms now", "See [the terms](https://example.com/a/b) now"),
+        ("one two", "| one<br>two |"),
+        ("inter national", "Intro\n\nInternational"),
+        ("ﬁnal OFFER", "## Final offer"),
+        ("每日两次，饭后服用", "说明\n\n每日 两次, 饭后服用"),
+        ("The rent is due on the first day", "The rent[1] is due on the first day"),
+        ("* * *", ""),
+    ],
+)
+def test_marks_case_and_spacing_are_no_loss(passage, output):
+    assert missing([passage], output) == []
+
+
+@pytest.mark.parametrize(
+    ("passage", "output"),
+    [
+        ("Not for sale", "This sale is not open for long"),
+        ("42", "Total 420"),
+        ("每日两次", "每次两片，三日"),
+        ("ห้ามจอดรถ", "ยินดีต้อนรับ"),
+        ("a b c d e f g unless you pay before May h i j", "a b c d e f g h i j"),
+    ],
+)
+def test_a_lost_passage_is_found_in_any_script(passage, output):
+    assert missing([passage, passage], output) == [passage]
+
+
+def test_a_passage_goes_back_after_the_one_before_it():
+    passages = ["Lost first", "Intro", "cell one", "# Lost box", "The end", "Lost last"]
+    assert restored(passages, "# Intro\n\n| cell one |\n| --- |\n\nThe end").split("\n\n") == [
+        "Lost first",
+        "# Intro",
+        "| cell one |\n| --- |",
+        "\\# Lost box",
+        "The end",
+        "Lost last",
+    ]
+
+
+def test_the_warning_names_the_first_losses():
+    assert warning(list("abcde"), "page 2") == (
+        'Some text of page 2 is missing here: "a", "b", "c" and 2 more.'
+    )
