@@ -41,6 +41,8 @@ def fetch_text(reply: Reply) -> str:
         facts.append(f"via: {reply['via']}")
     if "matches" in reply:
         facts.append(f"matches: {reply['matches']}")
+    if "rows" in reply:
+        facts.append(f"rows: {reply['rows']}")
     if "changed" in reply:
         facts.append("changed" if reply["changed"] else "not changed")
     if reply.get("section_ends"):

@@ -53,6 +53,7 @@ class Reading:
     since: str = ""  # the evidence id to compare with
     links_by: str = ""  # the question that the `links` view is sorted by
     pointer: str = ""  # the JSON value that the `outline` view is of
+    sql: str = ""  # a query, whose result is the text
     checksum: str = ""  # of the text that `resume` counts in, if that is not stored
     fragment: str = ""  # of the URL, as typed
     is_route: bool = False  # the fragment is an app's route (#/inbox), and need name no place
@@ -88,6 +89,22 @@ class Places:
     main: str = field(default="", repr=False)  # the main part, if the text has more than that
 
 
+@dataclass(frozen=True, slots=True)
+class TableFacts:
+    name: str
+    alias: str  # a sheet's own name, if it has one
+    summary: str  # its size and columns, for the outline and for errors
+    doubts: tuple[tuple[str, str], ...]  # a column, or "" for all, and the warning for its use
+
+
+@dataclass(frozen=True, slots=True)
+class Database:
+    """A document's tables, as a SQLite file."""
+
+    data: bytes = field(repr=False)
+    tables: tuple[TableFacts, ...]
+
+
 @dataclass(slots=True)
 class Shown:
     """One view of a document, and what a search found in it. Each step of `read` adds to it."""
@@ -100,6 +117,8 @@ class Shown:
     excerpt: Excerpt | None = None  # None if the reply is a plain window of `text`
     matching_links: list[int] | None = None  # indexes, best first. None without a search
     warnings: list[str] = field(default_factory=list)
+    database: Database | None = field(default=None, repr=False)  # what `sql` is to run on
+    rows: int | None = None  # in the whole result of `sql`
 
 
 def damaged_cursor() -> Failure:

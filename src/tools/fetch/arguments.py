@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from odysseus_web_mcp.messages.excerpts import Reading, View
+from odysseus_web_mcp.messages.limits import MAX_SQL_CHARS
 from odysseus_web_mcp.messages.requests import RenderMode
 from odysseus_web_mcp.tools.arguments import MAX_PHRASE_CHARS, Arguments, invalid
 from odysseus_web_mcp.tools.fetch.cursors import decode_cursor, parse_evidence_id
@@ -50,8 +51,12 @@ def parse_fetch(raw: Mapping[str, object]) -> FetchCall:
         focus=arguments.text("focus", MAX_PHRASE_CHARS),
         find=arguments.text("find", MAX_PHRASE_CHARS),
         since=parse_evidence_id(arguments.text("since")),
+        sql=arguments.text("sql", MAX_SQL_CHARS),
     )
     warnings = arguments.warnings
+    if reading.sql and not arguments.given("cursor"):
+        reading, unused = _only_sql(reading)
+        warnings += unused
     start = arguments.integer("start_index", "a whole number from 0 up", 0, _MAX_START) or 0
     if start and (reading.is_search or arguments.given("cursor")):
         warnings += ("`start_index` was not used: `focus`, `find` and `cursor` choose the text.",)
@@ -88,6 +93,19 @@ def _urls(arguments: Arguments, name: str) -> list[str]:
     return [url for text in arguments.texts(name) for url in _BETWEEN_URLS.split(text) if url]
 
 
+def _only_sql(reading: Reading) -> tuple[Reading, tuple[str, ...]]:
+    """A query's result is the whole text, so nothing else can choose one."""
+    if reading.since:
+        raise invalid("Give `sql` or `since`, not both. To compare, run the query on each copy.")
+    is_given = {
+        "focus": reading.focus,
+        "find": reading.find,
+        "view": reading.view not in (View.MAIN, View.FULL),
+    }
+    unused = tuple(f"`{name}` was not used: `sql` wins." for name in is_given if is_given[name])
+    return replace(reading, focus="", find="", view=View.MAIN), unused
+
+
 def _ignored_beside_cursor(asked: Reading, cursor: Reading) -> tuple[str, ...]:
     """A warning, so that a new `find` beside an old cursor does not seem to have run."""
     is_new = {
@@ -95,6 +113,7 @@ def _ignored_beside_cursor(asked: Reading, cursor: Reading) -> tuple[str, ...]:
         "focus": asked.focus not in ("", cursor.focus, cursor.links_by),
         "view": asked.view not in (View.MAIN, cursor.view),
         "pages": asked.pages not in ("", cursor.pages),
+        "sql": asked.sql not in ("", cursor.sql),
         "since": asked.since not in ("", cursor.since),
     }
     names = " and ".join(f"`{name}`" for name, differs in is_new.items() if differs)

@@ -9,10 +9,12 @@ import zlib
 from base64 import urlsafe_b64decode, urlsafe_b64encode
 
 from odysseus_web_mcp.messages.excerpts import Reading, View, damaged_cursor
+from odysseus_web_mcp.messages.limits import MAX_SQL_CHARS
 
 # In a PDF: a page, and how many of its characters or matches were shown.
 PAGE_PLACE = re.compile(r"([0-9]{1,7})_([0-9]{1,12})")
 _VERSION = "1"
+_MOST_UNPACKED_BYTES = 4 * MAX_SQL_CHARS
 
 
 def encode_cursor(evidence_id: str, reading: Reading) -> str:
@@ -26,6 +28,7 @@ def encode_cursor(evidence_id: str, reading: Reading) -> str:
         "s": reading.since,
         "l": _pack(reading.links_by),
         "j": _pack(reading.pointer),
+        "t": _pack_long(reading.sql),
         "c": reading.checksum,
     }
     text = ".".join([_VERSION, evidence_id, *(k + value for k, value in fields.items() if value)])
@@ -49,9 +52,10 @@ def decode_cursor(cursor: str) -> tuple[str, Reading]:
             since=fields.get("s", ""),
             links_by=_unpack(fields.get("l", "")),
             pointer=_unpack(fields.get("j", "")),
+            sql=_unpack_long(fields.get("t", "")),
             checksum=fields.get("c", ""),
         )
-    except ValueError:
+    except (ValueError, zlib.error):
         raise damaged_cursor() from None
 
 
@@ -72,6 +76,16 @@ def _check(text: str) -> str:
 
 def _pack(text: str) -> str:
     return urlsafe_b64encode(text.encode()).decode().rstrip("=")
+
+
+def _pack_long(text: str) -> str:
+    packed = zlib.compress(text.encode(), 9, -zlib.MAX_WBITS) if text else b""
+    return urlsafe_b64encode(packed).decode().rstrip("=")
+
+
+def _unpack_long(text: str) -> str:
+    unpacker = zlib.decompressobj(-zlib.MAX_WBITS)
+    return unpacker.decompress(urlsafe_b64decode(text + "=="), _MOST_UNPACKED_BYTES).decode()
 
 
 def _unpack(text: str) -> str:

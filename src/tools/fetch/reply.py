@@ -138,6 +138,7 @@ class PageReply:
                 "total_pages": document.total_pages or None,
                 "image": picture_field(source, excerpt.spans) if self._with_picture else None,
                 "matches": excerpt.matches,
+                "rows": source.shown.rows,
                 "changed": source.changed,
                 "via": document.via,
                 "next_page": document.next_page,

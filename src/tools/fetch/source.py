@@ -73,6 +73,7 @@ class Source:
         """Makes the view. A search waits for `read`, which knows the reply's room."""
         stored, reading = self.stored, self.reading
         is_plain = reading.view in PLAIN_VIEWS and not (reading.fragment or stored.is_diff)
+        is_plain = is_plain and not reading.sql
         if is_plain and len(stored.body) <= _DECODED_INLINE_BYTES:
             self.shown = plain_view(stored, reading)
         elif reading.is_search:
