@@ -1,24 +1,20 @@
-"""Reads a page's glyphs from PDFium, and groups them into words and lines.
-
-A line here ends at any wide gap, so it never spans two columns or two cells of a table.
-"""
+"""Reads a page's glyphs from PDFium."""
 
 import ctypes
 import math
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
 from pypdfium2 import raw
 
-from odysseus_web_mcp.extract.pdf.geometry import Box, TextLine, Word, same_row, union
+from odysseus_web_mcp.extract.pdf.geometry import TextLine
+from odysseus_web_mcp.extract.pdf.layout.angles import Layer, group_by_angle
 from odysseus_web_mcp.extract.pdf.layout.direction import RIGHT_TO_LEFT
+from odysseus_web_mcp.extract.pdf.layout.words import STACKED, Glyphs, Style, turn
 
-_WIDE_GAP = 0.9  # of the font size
 _HYPHEN_AT_LINE_END = {2: "-", 0xFFFE: "-"}  # PDFium's marks for it
 _BOLD_FONT = re.compile(rb"bold|black|heavy|demi|-medi$|(?:cm|sf)\w?bx", re.IGNORECASE)
 _MONOSPACED_FONT = re.compile(rb"(?i:courier|consol|menlo|monaco)|Mono(?!t)|MonL|(?:CM|SF)S?L?TT")
@@ -34,30 +30,6 @@ _COMBINING = dict(
 _SEPARATE_ACCENT = re.compile(r"[´ˆ˜¯ˉ˘˙¨˚˝ˇ¸˛]|[^\W\d][`^~]|[`^~][aeinouAEINOUı]")
 
 
-class _Style(NamedTuple):
-    """What the glyphs of one text object share."""
-
-    size: float
-    bold: bool
-    turns: int  # quarter turns of the page that make the text upright
-    origin: tuple[float, float]
-    hidden: bool
-    monospaced: bool
-    is_pale: bool  # white or clear, so it shows only on a darker ground
-
-
-@dataclass(slots=True)
-class _Glyphs:
-    """One or more glyphs in a row, from one text object."""
-
-    text: str
-    rect: tuple[float, float, float, float]  # left, bottom, right, top, as the file counts
-    style: _Style
-    unmapped: int
-    space_before: bool
-    space_after: bool
-
-
 class PageText(NamedTuple):
     """A page's lines, in the order in which they were drawn."""
 
@@ -67,51 +39,20 @@ class PageText(NamedTuple):
     height: float
     hidden_chars: int  # drawn with no ink, or too small to see
     pale: list[tuple[int, tuple[float, float, float, float]]]  # each white word's length and place
+    apart: list[Layer]  # a sideways table, or a watermark
 
 
 def read_lines(page: Any, text_page: Any) -> PageText:
     bounds = page.get_bbox()
     glyphs = _join_accents(list(_read_glyphs(text_page.raw, text_page.get_text_range(), bounds)))
-    directions: Counter[int] = Counter()
-    for glyph in glyphs:
-        directions[glyph.style.turns] += len(glyph.text)
-    turns = max(directions, key=directions.__getitem__, default=0)
-    frame = _turn(bounds, turns)
-    lines: list[TextLine] = []
-    for direction in directions:
-        group = [glyph for glyph in glyphs if glyph.style.turns == direction]
-        own_frame = _turn(bounds, direction)
-        found = _group_lines(_group_words(group, own_frame))
-        if direction != turns:
-            found = [_sideways(line, own_frame, turns - direction, frame) for line in found]
-        lines += found
+    main, apart = group_by_angle(glyphs, bounds)
     hidden = sum(len(glyph.text) for glyph in glyphs if glyph.style.hidden)
-    turn_to = None if page.get_rotation() == 90 * turns else 90 * turns
+    turn_to = None if page.get_rotation() == main.rotation else main.rotation
     pale = [(len(glyph.text), glyph.rect) for glyph in glyphs if glyph.style.is_pale]
-    return PageText(lines, turn_to, frame.width, frame.bottom - frame.top, hidden, pale)
+    return PageText(main.lines, turn_to, main.width, main.height, hidden, pale, apart)
 
 
-def _turn(rect: tuple[float, float, float, float], turns: int) -> Box:
-    """The rectangle after so many clockwise quarter turns, with y counted downwards."""
-    left, bottom, right, top = rect
-    if turns % 2:
-        return Box(bottom, left, top, right) if turns == 1 else Box(-top, -right, -bottom, -left)
-    return Box(-right, bottom, -left, top) if turns else Box(left, -top, right, -bottom)
-
-
-def _moved(box: Box, x: float, y: float) -> Box:
-    return Box(box.left + x, box.top + y, box.right + x, box.bottom + y)
-
-
-def _sideways(line: TextLine, own_frame: Box, turns: int, frame: Box) -> TextLine:
-    """A line that runs across the rest, such as an axis label, as one word."""
-    left, top, right, bottom = _moved(line.box, own_frame.left, own_frame.top)
-    box = _moved(_turn((left, -bottom, right, -top), turns % 4), -frame.left, -frame.top)
-    text = "".join(f" {w.text}" if w.space_before else w.text for w in line.words).strip()
-    return TextLine([Word(text, box, box.y, line.size, space_before=True, space_after=True)])
-
-
-def _read_glyphs(text_page: Any, text: str, bounds: tuple[float, ...]) -> Iterator[_Glyphs]:
+def _read_glyphs(text_page: Any, text: str, bounds: tuple[float, ...]) -> Iterator[Glyphs]:
     """Leaves out those that are off the page, and those drawn again to look bold."""
     indexes = range(raw.FPDFText_CountChars(text_page))
     if len(text) != len(indexes) or not text.isascii():  # `text` may skip or replace some glyphs
@@ -122,7 +63,7 @@ def _read_glyphs(text_page: Any, text: str, bounds: tuple[float, ...]) -> Iterat
         pairs = zip(text, errors, strict=True)
         text = "".join("\0" if error and char < " " else char for char, error in pairs)
     text = text.translate(_HYPHEN_AT_LINE_END)
-    styles: dict[bytes, _Style] = {}
+    styles: dict[bytes, Style] = {}
     drawn: dict[tuple[str, int], list[tuple[float, float]]] = {}
     last = None
     for start, end, text_object in _stretches(text_page, text):
@@ -144,7 +85,7 @@ def _read_glyphs(text_page: Any, text: str, bounds: tuple[float, ...]) -> Iterat
         before = text[start - 1 : start]
         after = text[end : end + 1].isspace() and not raw.FPDFText_IsGenerated(text_page, end)
         spaced = before.isspace() and before != "\n"
-        last = _Glyphs(text[start:end], rect, style, errors[start:end].count(1), spaced, after)
+        last = Glyphs(text[start:end], rect, style, errors[start:end].count(1), spaced, after)
         yield last
 
 
@@ -152,7 +93,7 @@ def _stretches(text_page: Any, text: str) -> Iterator[tuple[int, int, Any]]:
     """Words, cut where the text object changes. A call into PDFium for each glyph is slow."""
     object_at = partial(raw.FPDFText_GetTextObject, text_page)
     # To place an accent or to order right-to-left letters, every glyph's position is needed.
-    one_by_one = _SEPARATE_ACCENT.search(text) or RIGHT_TO_LEFT.search(text)
+    one_by_one = _SEPARATE_ACCENT.search(text) or RIGHT_TO_LEFT.search(text) or STACKED.search(text)
     for word in re.finditer(r"\S" if one_by_one else r"\S+", text):
         start, end = word.span()
         first = object_at(start)
@@ -175,7 +116,7 @@ def _rect(text_page: Any, first: int, last: int) -> tuple[float, float, float, f
     return left, bottom, max(one.right, other.right), max(one.top, other.top)
 
 
-def _read_style(text_page: Any, index: int, text_object: Any) -> _Style:
+def _read_style(text_page: Any, index: int, text_object: Any) -> Style:
     matrix, x, y = raw.FS_MATRIX(), ctypes.c_double(), ctypes.c_double()
     raw.FPDFText_GetMatrix(text_page, index, matrix)
     raw.FPDFText_GetCharOrigin(text_page, index, x, y)
@@ -190,16 +131,16 @@ def _read_style(text_page: Any, index: int, text_object: Any) -> _Style:
         size = max(0.1, top - bottom)
         hidden = hidden or size < 0.3
     angle = math.atan2(matrix.b, matrix.a) + (math.pi if font_size < 0 else 0)
-    turns = round(angle / (math.pi / 2)) % 4 if math.isfinite(angle) else 0
+    degrees = round(math.degrees(angle)) if math.isfinite(angle) else 0
     bold = bool(_BOLD_FONT.search(name.value)) or mode == raw.FPDF_TEXTRENDERMODE_FILL_STROKE
     monospaced = bool(_MONOSPACED_FONT.search(name.value))
     *colour, opacity = ink = [ctypes.c_uint() for _ in "RGBA"]
     has_ink = raw.FPDFText_GetFillColor(text_page, index, *ink) and not hidden
     is_pale = bool(has_ink) and (min(part.value for part in colour) > 245 or opacity.value < 8)
-    return _Style(round(size, 1), bold, turns, (x.value, y.value), hidden, monospaced, is_pale)
+    return Style(round(size, 1), bold, degrees, (x.value, y.value), hidden, monospaced, is_pale)
 
 
-def _join_accents(glyphs: list[_Glyphs]) -> list[_Glyphs]:
+def _join_accents(glyphs: list[Glyphs]) -> list[Glyphs]:
     """An accent that is drawn over a letter becomes part of it."""
     joined = set()
     for index, accent in enumerate(glyphs):
@@ -225,7 +166,7 @@ def _join_accents(glyphs: list[_Glyphs]) -> list[_Glyphs]:
     return [glyph for index, glyph in enumerate(glyphs) if index not in joined]
 
 
-def _crosses_out(slash: _Glyphs, sign: _Glyphs) -> bool:
+def _crosses_out(slash: Glyphs, sign: Glyphs) -> bool:
     """TeX draws "≠" as a slash over "=", and the slash has the code of a "6"."""
     if unicodedata.category(sign.text[0]) != "Sm":
         return False
@@ -233,78 +174,8 @@ def _crosses_out(slash: _Glyphs, sign: _Glyphs) -> bool:
     return abs(x - slash_x) < 0.25 * slash.style.size and abs(y - slash_y) < slash.style.size
 
 
-def _is_under(letter: _Glyphs, accent: _Glyphs) -> bool:
+def _is_under(letter: Glyphs, accent: Glyphs) -> bool:
     if letter.text in _COMBINING or not letter.text[0].isalpha():
         return False
-    below, above = _turn(letter.rect, letter.style.turns), _turn(accent.rect, letter.style.turns)
+    below, above = turn(letter.rect, letter.style.turns), turn(accent.rect, letter.style.turns)
     return below.left < above.x < below.right and abs(below.y - above.y) < 0.6 * letter.style.size
-
-
-def _group_words(glyphs: list[_Glyphs], frame: Box) -> Iterator[Word]:
-    group: list[tuple[_Glyphs, Box]] = []
-    baseline = 0.0
-    for glyph in glyphs:
-        style = glyph.style
-        box = _turn(glyph.rect, style.turns)
-        own_baseline = baseline
-        if not group or style is not group[-1][0].style:
-            own_baseline = _turn(style.origin * 2, style.turns).top
-        if group:
-            last, last_box = group[-1]
-            if (
-                glyph.space_before
-                or style.size != last.style.size
-                or abs(own_baseline - baseline) > 0.1 * style.size
-                or not -2 * style.size < box.left - last_box.right < 0.5 * style.size
-            ):
-                yield _word(group, baseline, frame)
-                group = []
-        group.append((glyph, box))
-        baseline = own_baseline
-    if group:
-        yield _word(group, baseline, frame)
-
-
-def _word(group: list[tuple[_Glyphs, Box]], baseline: float, frame: Box) -> Word:
-    first, last = group[0][0], group[-1][0]
-    text = "".join([glyph.text for glyph, _ in group])
-    if not text.isascii():
-        if len(RIGHT_TO_LEFT.findall(text)) == len(text):
-            text = "".join(g.text for g, _ in sorted(group, key=lambda pair: -pair[1].left))
-        # PDFium gives a character beyond U+FFFF as two halves.
-        text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    box = union([box for _, box in group]) if len(group) > 1 else group[0][1]
-    return Word(
-        text,
-        _moved(box, -frame.left, -frame.top),
-        baseline - frame.top,
-        first.style.size,
-        first.style.bold,
-        first.space_before,
-        last.space_after,
-        sum([glyph.unmapped for glyph, _ in group]),
-        first.style.monospaced,
-    )
-
-
-def _group_lines(words: Iterator[Word]) -> list[TextLine]:
-    lines: list[list[Word]] = []
-    for word in words:
-        if lines and _continues(lines[-1], word):
-            lines[-1].append(word)
-        else:
-            lines.append([word])
-    return list(map(TextLine, lines))
-
-
-def _continues(line: list[Word], word: Word) -> bool:
-    last = line[-1]
-    if word.baseline == last.baseline and word.size == last.size and word.text.isascii():
-        return -2 * word.size < word.box.left - last.box.right < _WIDE_GAP * word.size
-    largest = max(line[-3:], key=lambda other: other.size)
-    size = min(largest.size, word.size)
-    gap = word.box.left - last.box.right
-    if RIGHT_TO_LEFT.search(last.text + word.text):
-        gap = min(abs(word.box.overlap(other.box)) for other in line[-8:])
-    is_initial = len(line) == 1 and len(last.text) <= 2 and last.size > 1.8 * word.size
-    return same_row(largest, word) and -2 * size < gap < _WIDE_GAP * size and not is_initial

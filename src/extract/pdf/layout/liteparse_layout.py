@@ -55,6 +55,7 @@ def read_layout(
         extract_vector_graphics=True,
         emit_word_boxes=with_words,
         crop_box=(0, margins[1], 0, margins[0]) if any(margins) else None,
+        skip_diagonal_text=True,
         quiet=True,
     )
     try:

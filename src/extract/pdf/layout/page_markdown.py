@@ -9,7 +9,9 @@ from typing import Any
 
 from odysseus_web_mcp.extract.pdf.engines.glyphs import PageText
 from odysseus_web_mcp.extract.pdf.geometry import Box, TextLine, union, usual_size
+from odysseus_web_mcp.extract.pdf.inline import write_wrapped
 from odysseus_web_mcp.extract.pdf.layout import repairs
+from odysseus_web_mcp.extract.pdf.layout.angles import Layer
 from odysseus_web_mcp.extract.pdf.layout.liteparse_layout import PageLayout, read_layout
 from odysseus_web_mcp.extract.pdf.layout.paragraphs import (
     PageBlock,
@@ -21,6 +23,7 @@ from odysseus_web_mcp.extract.pdf.layout.regions import arrange
 from odysseus_web_mcp.extract.pdf.tables import grid as tables
 from odysseus_web_mcp.extract.pdf.tables.continued import PageEdges, page_edges
 from odysseus_web_mcp.extract.pdf.text import vocabulary_of
+from odysseus_web_mcp.markdown.escapes import escape_lines
 
 _STRAIGHT_QUOTES = str.maketrans("‘’“”„", '\'\'"""')
 
@@ -38,7 +41,17 @@ def page_markdown(document: Any, number: int, page: PageText) -> tuple[str, Page
         lines = [TextLine(line.words) for line in lines]
     text, edges = _write_page(lines, layout, page.height)
     spans = ", ".join(f"{column[0].text}-{column[-1].text}" for column in numbering)
-    return f"{text}\n\n(Lines {spans})" if spans else text, edges
+    apart = dict.fromkeys(_write_apart(document, number, layer) for layer in page.apart)
+    parts = [text, *apart, f"(Lines {spans})" if spans else ""]
+    return "\n\n".join(filter(None, parts)), edges
+
+
+def _write_apart(document: Any, number: int, layer: Layer) -> str:
+    if layer.is_slanted:  # a tiled watermark is given once
+        texts = dict.fromkeys(write_wrapped([line], set()) for line in layer.lines)
+        return escape_lines("\n".join(texts))
+    layout = read_layout(document, number, layer.rotation, (0, 0), False)
+    return _write_page(layer.lines, layout, layer.height)[0]
 
 
 def _margins(numbering: Sequence[Box], width: float) -> tuple[float, float]:
