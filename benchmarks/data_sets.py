@@ -96,9 +96,8 @@ def score(item, content):
             truth = item.path.with_suffix(".md").read_text("utf-8")
             return pdf_scores.score(content.removeprefix("[Page 1]\n"), truth)["overall"]
         case "icdar-tables":
-            found = _neighbours(_table_cells(content))
             truths = json.loads(item.path.with_suffix(".json").read_text("utf-8"))
-            return max(_f1(found, _neighbours(truth)) for truth in truths)
+            return pdf_scores.f1(*pdf_scores.precision_and_recall(content, truths))
     return None
 
 
@@ -137,28 +136,3 @@ def count_snippets(item, content):
 
 def snippets_f1(counts):
     return 2 * counts["kept"] / max(1, 2 * counts["kept"] + counts["junk"] + counts["lost"])
-
-
-def _table_cells(content):
-    """Each table as a list of (row, column, text)."""
-    for table in re.findall(r"(?:^\|.*\n?){2,}", content, re.MULTILINE):
-        rows = [line for line in table.splitlines() if not re.fullmatch(r"[-|: ]*-[-|: ]*", line)]
-        yield [
-            (row, column, text)
-            for row, line in enumerate(rows)
-            for column, text in enumerate(re.split(r"(?<!\\)\|", line))
-        ]
-
-
-def _neighbours(tables):
-    """Each filled cell with the next to its right, and with the next below."""
-    pairs = set()
-    for table in tables:
-        cells = [(r, c, "".join(filter(str.isalnum, _folded(text)))) for r, c, text in table]
-        across = sorted(cell for cell in cells if cell[2])
-        down = sorted((column, row, text) for row, column, text in across)
-        for direction, ordered in (("across", across), ("down", down)):
-            for (line, _, text), (next_line, _, next_text) in pairwise(ordered):
-                if line == next_line and text != next_text:
-                    pairs.add((direction, text, next_text))
-    return Counter(pairs)

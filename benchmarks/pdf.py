@@ -1,25 +1,27 @@
-"""Scores PDF pages as Markdown on pdf-dev.
+"""Scores PDF pages as Markdown on pdf-dev, and their tables on icdar-tables.
 
     python -m benchmarks.pdf [--worst N] [--long]
 
-Needs ../shared/data/pdf-dev, and the `dev` extra.
+Needs both sets in ../shared/data, and the `dev` extra.
 """
 
 import argparse
+import json
 import random
 import time
 from statistics import mean
 
 import pypdfium2
 
-from benchmarks.pdf_scores import score, words_lost
+from benchmarks.pdf_scores import f1, precision_and_recall, score, words_lost
 from benchmarks.rig import cpu_s, our_server, row, succeed
-from odysseus_web_mcp.extract.pdf.reader import read_pages
+from odysseus_web_mcp.extract.pdf.reader import read_pages, read_pdf
 from tests.support.pdfs import make_pdf
 from tests.support.shared_data import DATA
 from tests.support.sites import Site
 
-TARGETS = {"overall": 0.890, "order": 0.914, "tables": 0.803, "headings": 0.813}
+TARGETS = {"overall": 0.895, "order": 0.914, "tables": 0.803, "headings": 0.827}
+ICDAR_TARGET = 0.955
 _SENTENCE = "the valve must be closed before service and its pressure checked every week"
 
 
@@ -44,14 +46,7 @@ def search_long_file():
                 row(f"call {number}: {arguments}", f"{wall:.1f} s", f"CPU {cpu:.1f} s")
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--worst", type=int, default=0, help="also list so many pages")
-    parser.add_argument("--long", action="store_true", help="instead, search a file of 1,500 pages")
-    options = parser.parse_args()
-    if options.long:
-        search_long_file()
-        return
+def score_pdf_dev(worst):
     scores, lost, seconds = {}, {}, []
     for path in sorted((DATA / "pdf-dev").glob("*.pdf")):
         body = path.read_bytes()
@@ -66,8 +61,36 @@ def main():
         print(f"{name:9} {mean(values):.3f} on {len(values)} pages (target {target:.3f})")
     print(f"most words lost by a page: {max(lost.values()):.1%} (limit 10%)")
     print(f"CPU time per page: {1000 * mean(seconds):.0f} ms")
-    for name in sorted(scores, key=lambda name: scores[name]["overall"])[: options.worst]:
+    for name in sorted(scores, key=lambda name: scores[name]["overall"])[:worst]:
         print(name, {key: round(value, 2) for key, value in scores[name].items()})
+
+
+def score_icdar(worst):
+    scores, pages, started = {}, 0, time.process_time()
+    for path in sorted((DATA / "icdar-tables").glob("*.pdf")):
+        body = path.read_bytes()
+        read = read_pages(body, range(1, read_pdf(body).total_pages + 1))
+        truths = json.loads(path.with_suffix(".json").read_text("utf-8"))
+        scores[path.stem] = precision_and_recall("\n\n".join(page.text for page in read), truths)
+        pages += len(read)
+    precision, recall = map(mean, zip(*scores.values(), strict=True))
+    print(f"ICDAR     {f1(precision, recall):.3f} on {len(scores)} files (target {ICDAR_TARGET})")
+    print(f"precision {precision:.3f}, recall {recall:.3f}")
+    print(f"CPU time per page: {1000 * (time.process_time() - started) / pages:.0f} ms")
+    for name in sorted(scores, key=lambda name: f1(*scores[name]))[:worst]:
+        print(name, "precision {:.2f}, recall {:.2f}".format(*scores[name]))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--worst", type=int, default=0, help="also list so many pages")
+    parser.add_argument("--long", action="store_true", help="instead, search a file of 1,500 pages")
+    options = parser.parse_args()
+    if options.long:
+        search_long_file()
+        return
+    score_pdf_dev(options.worst)
+    score_icdar(options.worst)
 
 
 if __name__ == "__main__":

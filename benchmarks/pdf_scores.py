@@ -1,10 +1,11 @@
-"""The scores of pdf-dev, as its README defines them: order, tables, headings and words lost."""
+"""The scores of pdf-dev and icdar-tables, as their READMEs define them."""
 
 import html
 import re
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from apted import APTED, Config
 from rapidfuzz.distance import Indel, Levenshtein
@@ -118,3 +119,46 @@ def words_lost(output, plain):
     joined, counts = "".join(words(output)), Counter(words(plain))
     lost = sum(max(0, count - joined.count(word)) for word, count in counts.items())
     return lost / max(1, counts.total())
+
+
+def letters(text):
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold()))
+
+
+def table_cells(content):
+    """Each table as a list of (row, column, text)."""
+    for table in re.findall(r"(?:^\|.*\n?){2,}", content, re.MULTILINE):
+        rows = [line for line in table.splitlines() if not re.fullmatch(r"[-|: ]*-[-|: ]*", line)]
+        yield [
+            (row, column, text)
+            for row, line in enumerate(rows)
+            for column, text in enumerate(re.split(r"(?<!\\)\|", line))
+        ]
+
+
+def neighbours(tables):
+    """Each filled cell with the next to its right, and with the next below."""
+    pairs = set()
+    for table in tables:
+        cells = [(r, c, letters(text)) for r, c, text in table]
+        across = sorted(cell for cell in cells if cell[2])
+        down = sorted((column, row, text) for row, column, text in across)
+        for direction, ordered in (("across", across), ("down", down)):
+            for (line, _, text), (next_line, _, next_text) in pairwise(ordered):
+                if line == next_line and text != next_text:
+                    pairs.add((direction, text, next_text))
+    return pairs
+
+
+def f1(precision, recall):
+    return 2 * precision * recall / (precision + recall) if precision + recall else 0.0
+
+
+def precision_and_recall(content, truths):
+    """Of an ICDAR document, against the truth that suits it best."""
+    found = neighbours(table_cells(content))
+    pairs = [
+        (len(found & wanted) / max(1, len(found)), len(found & wanted) / len(wanted))
+        for wanted in map(neighbours, truths)
+    ]
+    return max(pairs, key=lambda pair: f1(*pair))

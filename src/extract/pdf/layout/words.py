@@ -104,11 +104,12 @@ def _is_same_cluster(group: list[tuple[Glyphs, Box]], glyph: Glyphs, box: Box) -
     So it makes up spaces inside words. We measure from the letter.
     """
     last, last_box = group[-1]
-    if last.space_after or not STACKED.match(last.text):
+    if not STACKED.match(last.text):
         return False
     size = glyph.style.size
     gap = box.left - max(other.right for _, other in group[-4:])
-    return -2.5 * size < gap < 0.12 * size and abs(box.y - last_box.y) < 0.8 * size
+    widest = 0.08 if last.space_after else 0.16  # it may also list a real space out of its turn
+    return -2.5 * size < gap < widest * size and abs(box.y - last_box.y) < 0.8 * size
 
 
 def _word(group: list[tuple[Glyphs, Box]], baseline: float, frame: Box) -> Word:
