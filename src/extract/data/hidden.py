@@ -9,6 +9,7 @@ from functools import cache
 
 from selectolax.lexbor import LexborHTMLParser
 
+from odysseus_web_mcp.extract.html.walk.sheets import StyleSheets
 from odysseus_web_mcp.extract.html.walk.visibility import Visibility
 
 Span = tuple[int, int]
@@ -90,11 +91,15 @@ def _element_ends(tags: list[tuple[int, int, bytes, bytes | None]]) -> dict[int,
 
 def _visibility_test(style_sheets: bytes) -> Callable[[bytes], bool]:
     """Tells from a tag's attributes whether it is hidden, by the rules for HTML pages."""
-    visibility = cache(lambda: Visibility(LexborHTMLParser(style_sheets)))
+    root = LexborHTMLParser(style_sheets).root
+    sheets = StyleSheets(root) if root else None
 
     @cache
     def hides(attributes: bytes) -> bool:
-        node = LexborHTMLParser(b"<div %b>text</div>" % attributes).css_first("div")
-        return node is not None and visibility().hides(node, node.attributes)
+        tree = LexborHTMLParser(b"<div %b>text</div>" % attributes)
+        node = tree.css_first("div")
+        if node is not None and sheets is not None:
+            sheets.apply(node)
+        return node is not None and Visibility(tree).hides(node, node.attributes)
 
     return hides

@@ -19,6 +19,7 @@ from odysseus_web_mcp.extract.html.meta.paging import find_next_page
 from odysseus_web_mcp.extract.html.meta.redirects import script_redirect
 from odysseus_web_mcp.extract.html.walk.blocks import HEADING, Layout
 from odysseus_web_mcp.extract.html.walk.parsing import parse
+from odysseus_web_mcp.extract.html.walk.sheets import apply_sheets
 from odysseus_web_mcp.extract.html.walk.streaming import awaiting_reveal, swap_in_segments
 from odysseus_web_mcp.extract.html.walk.visibility import Visibility
 from odysseus_web_mcp.markdown.escapes import unescape
@@ -50,6 +51,7 @@ def survey(source: str, url: str) -> Survey:
     tree = parse(source)
     metadata = read_metadata(tree)
     swap_in_segments(tree)
+    apply_sheets(tree.root, is_page=True)
     visibility = Visibility(tree)
     layout = cut_into_blocks(tree, visibility)
     own = quality.own_text(layout)

@@ -1,11 +1,9 @@
 """Reads a piece of HTML that is all content, such as a post from a site's API."""
 
-from odysseus_web_mcp.extract.html.elements.openers import cut_into_blocks
+from odysseus_web_mcp.extract.html.elements.openers import cut_snippet
 from odysseus_web_mcp.extract.html.elements.writer import heading_fragments, write
 from odysseus_web_mcp.extract.html.meta.links import resolve_links
 from odysseus_web_mcp.extract.html.walk.blocks import join_blocks
-from odysseus_web_mcp.extract.html.walk.parsing import parse
-from odysseus_web_mcp.extract.html.walk.visibility import Visibility
 from odysseus_web_mcp.markdown.escapes import unescape
 from odysseus_web_mcp.messages.documents import Document, Kind, Quality
 from odysseus_web_mcp.messages.failures import Failure
@@ -13,8 +11,7 @@ from odysseus_web_mcp.messages.failures import Failure
 
 def read_snippet(source: str, url: str) -> Document:
     """All its visible text, and its links. Raises Failure if it is nested too deeply."""
-    tree = parse(f"<!doctype html><body>{source}")
-    layout = cut_into_blocks(tree, Visibility(tree))
+    layout = cut_snippet(source)
     links, link_of = resolve_links(layout, url, url)
     text = write(layout, range(len(layout.blocks)), heading_fragments(layout), link_of)
     return Document(Kind.HTML, Quality.GOOD, text, links=links)
@@ -23,7 +20,6 @@ def read_snippet(source: str, url: str) -> Document:
 def visible_line(source: str) -> str:
     """Its visible text on one line, without the marks of blocks. "" if it is nested too deeply."""
     try:
-        tree = parse(f"<!doctype html><body>{source}")
-        return unescape(join_blocks(cut_into_blocks(tree, Visibility(tree)).blocks)[0])
+        return unescape(join_blocks(cut_snippet(source).blocks)[0])
     except Failure:
         return ""

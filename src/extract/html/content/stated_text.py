@@ -3,11 +3,9 @@
 import re
 from html import escape
 
-from odysseus_web_mcp.extract.html.elements.openers import cut_into_blocks
+from odysseus_web_mcp.extract.html.elements.openers import cut_snippet
 from odysseus_web_mcp.extract.html.meta.json_ld import LinkedData
 from odysseus_web_mcp.extract.html.walk.blocks import Block, Layout
-from odysseus_web_mcp.extract.html.walk.parsing import parse
-from odysseus_web_mcp.extract.html.walk.visibility import Visibility
 from odysseus_web_mcp.markdown.writer import Writer
 from odysseus_web_mcp.messages.documents import Text
 from odysseus_web_mcp.text.characters import decode_entities, weight
@@ -24,8 +22,7 @@ def missing_blocks(data: LinkedData, layout: Layout, kept: list[int]) -> list[Bl
     shown = sum([weight(layout.blocks[index].text) for index in kept])
     if not pieces or (shown > _LITTLE_TEXT and sum(map(weight, pieces)) < 1.5 * shown):
         return []
-    tree = parse("".join(map(_as_html, pieces)))
-    stated = cut_into_blocks(tree, Visibility(tree)).blocks
+    stated = cut_snippet("".join(map(_as_html, pieces))).blocks
     on_page = _trigrams(" ".join([layout.blocks[index].text for index in kept]))
     missing = []
     for block in stated:

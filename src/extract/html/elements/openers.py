@@ -25,6 +25,7 @@ from odysseus_web_mcp.extract.html.walk.builder import Builder, Closer, Opener
 from odysseus_web_mcp.extract.html.walk.parsing import parse, parse_noscript
 from odysseus_web_mcp.extract.html.walk.parts import mark_notes, mark_tabs
 from odysseus_web_mcp.extract.html.walk.posts import mark_posts
+from odysseus_web_mcp.extract.html.walk.sheets import apply_sheets
 from odysseus_web_mcp.extract.html.walk.tabs import declare_anchor_tabs
 from odysseus_web_mcp.extract.html.walk.visibility import Attributes, Visibility
 
@@ -64,6 +65,13 @@ def cut_into_blocks(tree: LexborHTMLParser, visibility: Visibility) -> Layout:
     for element in layout.elements:
         element.node = None
     return layout
+
+
+def cut_snippet(source: str) -> Layout:
+    """For a piece of HTML that is no whole page. Raises Failure if it is nested too deeply."""
+    tree = parse(f"<!doctype html><body>{source}")
+    apply_sheets(tree.root)
+    return cut_into_blocks(tree, Visibility(tree))
 
 
 class _Walk:
@@ -116,7 +124,7 @@ class _Walk:
     def run(self, body: LexborNode) -> None:
         """Most of a page's time is spent in this loop, so it has short cuts for common cases."""
         out, phrasing, openers = self._out, self._phrasing, self._openers()
-        traits_of, hidden_ids = self.special.traits_of, self._visibility.hidden_ids
+        traits_of = self.special.traits_of
         other, close_element, tags = self._other, out.close_element, _TAGS_BY_ID
         # A hidden <body> is read anyway: pages hide it until fonts or scripts load.
         pending: list[tuple[LexborNode | None, Closer]] = [
@@ -150,7 +158,7 @@ class _Walk:
                 if not traits and tag in _WRAPPERS and READ_ATTRIBUTES.isdisjoint(attributes):
                     out.open_element(tag, classes[:MAX_NAMES])
                     close = close_element
-                elif traits or hidden_ids or not SPECIAL_ATTRIBUTES.isdisjoint(attributes):
+                elif traits or not SPECIAL_ATTRIBUTES.isdisjoint(attributes):
                     close = self.special.open(node, tag, attributes, openers.get(tag, other))
                 else:
                     close = openers.get(tag, other)(node, tag, attributes)
@@ -213,6 +221,7 @@ class _Walk:
         body = parse(source).body if self._open_frames < _MAX_FRAME_DEPTH else None
         if body is None or body.first_child is None:
             return None
+        apply_sheets(body.parent)
         self._inside = body.first_child
         self._open_frames += 1
         return partial(both, self._structure.block(node, "div", attributes), self._leave_frame)

@@ -48,7 +48,7 @@ class Special:
     ) -> None:
         self._out, self._visibility = out, visibility
         self._structure, self._phrasing = structure, phrasing
-        self.traits_of = traits.TraitsByClass(visibility.sheet_effects)
+        self.traits_of = traits.TraitsByClass()
         self.tabs = tabs.Tabs()
         self.panels: list[tuple[Element, int]] = []  # each with the number of its set of tabs
 
@@ -61,9 +61,7 @@ class Special:
         bits = self.traits_of[attributes.get("class") or ""] | effects
         if "data-testid" in attributes and prices.may_be_former(attributes["data-testid"] or ""):
             bits |= traits.PRICE
-        may_hide = (
-            bits or "hidden" in attributes or attributes.get("id") in self._visibility.hidden_ids
-        )
+        may_hide = bits or "hidden" in attributes
         if not may_hide and _ALWAYS_SPECIAL.isdisjoint(attributes):
             return opener(node, tag, attributes)
         if may_hide and self._is_left_out(node, tag, attributes, bits, effects):

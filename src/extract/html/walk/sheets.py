@@ -1,70 +1,363 @@
-"""What a page's own small <style> sheets do to its text."""
+"""Writes what a page's own <style> sheets do to its text into each element's inline style.
+
+A rule that hides, strikes, shifts or numbers text is matched, and then meets the cascade: any other
+rule for the same property may outrank it. A rule that would do so in another state counts too,
+since a reader can bring that state about: `:hover`, `:checked`, `[open]`, or a class that a script
+adds. The rules that would hide most of the page are dropped. visibility.py judges the rest as it
+does any inline style, so tabs and folds stay. Tests: test_sheets.py.
+"""
 
 import re
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache, partial
+from itertools import islice
 
-from selectolax.lexbor import LexborHTMLParser, SelectolaxError
+from selectolax.lexbor import LexborNode
 
-from odysseus_web_mcp.extract.html.walk import styles
+from odysseus_web_mcp.extract.html.walk import selectors, styles
+from odysseus_web_mcp.extract.html.walk.css_rules import Rule, read_rules, split_selectors
+from odysseus_web_mcp.extract.html.walk.selectors import Budget, Found, Matcher
+from odysseus_web_mcp.extract.html.walk.visibility import FADES, FOLDED, NOT_CONTENT, class_traits
 
-_SIMPLE_SELECTOR = re.compile(r"[.#][\w-]+")
-_CSS_COMMENT = re.compile(r"/\*.*?(?:\*/|$)", re.DOTALL)
-_CSS_PIECE = re.compile(r"([^{}]*)([{}]|$)")
-_SHEET_WORDS = ("none", "hidden", "-99", "line-through", "list-style", "align:su", "align: su")
-_LETTERED = re.compile(r"list-style[^;]{0,30}(?:lower|upper)-(?:alpha|roman|latin)")
-_SHORT_SELECTOR = re.compile(r"[\w.#-]{1,60}(?:[ >]{1,3}[\w.#-]{1,60}){0,2}")
-_MAX_COPIED_RULES = 20
-_SHEET_RULE = re.compile(r"display|visibility|clip|line-through|-\d{3}|align: ?su")
-_MAX_STYLE_SHEET = 10_000  # a larger one is a framework's, with rules that undo each other
+# A first look, which must be fast: it stops only at colons.
+_MAY_MATTER = re.compile(
+    r":(?:(?<=display:)\s*n|(?<=bility:)\s*[hc]|(?<=opacity:)\s*(?:0?\.0|0(?!\.))|(?<=\s:)"
+    r"|(?:(?<=size:)|(?<=font:))\s*(?:[0-2](?:px|pt|%)|0?\.[01]|0(?!\.))|(?<=clip:)|(?<=path:)"
+    r"|(?<=color:)\s*(?:tr|\w+\([^;)]{0,40}[,/]\s*0?\.?0|#\w{3}0\b|#\w{6}0)|\s*-\d{3}|\s*\d{4}"
+    r"|(?<=overflow:)\s*[hc]|(?<=align:)\s*su|(?<=scale:)|\s*(?:scale|opacity)\(0|\s*translate\w*\(-?\d{4}"
+    r"|[\w ]{0,20}?(?:line-through|er-(?:alpha|roman|latin)|\\))",
+)
+_LETTERED = re.compile(r"(?:lower|upper)-(?:alpha|roman|latin)")
+_WHITE = re.compile(r"white|#f[ef]f|#(?:f[c-f]){3}|rgba?\((?:25[2-5][, ]*){3}1?\)")
+_SAME_PROPERTY = {
+    "font": "font-size",
+    "list-style-type": "list-style",
+    "text-decoration-line": "text-decoration",
+    "-webkit-text-fill-color": "color",
+    "background-color": "background",
+    "max-height": "height",
+    "max-width": "width",
+}
+_HIDES = styles.GONE | styles.TRANSPARENT | styles.TEXT_UNSEEN
+_INHERITED = ("font-size", "color", "visibility")
+# One short spelling for each effect. The first that fits is written.
+_SPELLINGS = (
+    (styles.REMOVED, "display:none"),
+    (styles.UNSEEN, "visibility:hidden"),
+    (styles.TRANSPARENT, "opacity:0"),
+    (styles.CLEAR_TEXT, "color:transparent"),
+    (styles.INHERITED, "font-size:0"),
+    (styles.TEXT_UNSEEN, "margin-left:999px"),
+    (styles.STRUCK, "text-decoration:line-through"),
+    (styles.RAISED, "vertical-align:super"),
+    (styles.LOWERED, "vertical-align:sub"),
+)
+_STATE = (
+    r":(?:hover|focus[\w-]*|active|checked|target|defined|open|popover-open)\b"
+    r"|\[(?:open|aria-(?:exp|sel|cur)|data-[\w-]*(?:state|open|active|show|expand))[^\[\]]*\]"
+    r"|\.(?:[\w-]*[-_])?(?:active|open|opened|shown?|visible|expanded|selected|current|loaded|js)"
+    r"(?![\w\\-])"
+)
+_STATES = re.compile(_STATE)
+# Such a rule holds only until a script has run, or the reader has acted.
+_PASSING = re.compile(
+    rf":not\([^()]*(?:{_STATE})|:(?:hover|focus|active|checked|target)|cloak|no-?js|loading|preload"
+    r"|[._-](?:collapsed|closed)\b|\[aria-expanded"
+)
+_NOT_AN_ELEMENT = re.compile("::|:before|:after|:first-l")
+_CLASS = re.compile(rf"(?=\.){selectors.NAME}|{selectors.BRACKETS}")
+_NOT_PROSE = "script, style, noscript, option, a, a > *, a > * > *, a > * > * > *"
+_SMALL_NODES = 30
+_MAX_WRAPPERS = 5  # hidden ones, each inside the last
+_MIN_PAGE_CHARS = 500  # with less, hidden text is a note and not the page
+
+Rank = tuple[bool, bool, tuple[int, int, int], int]  # !important, layer, specificity, order
 
 
-def _copy_into_style(tree: LexborHTMLParser, selector: str, declaration: str) -> None:
-    """Gives the elements that a rule selects its declaration as an inline style."""
-    if _SHORT_SELECTOR.fullmatch(selector):
-        with suppress(SelectolaxError):
-            for node in tree.css(selector):
-                style = node.attributes.get("style") or ""
-                if "list-style" not in style and "text-decoration" not in style:
-                    node.attrs["style"] = f"{declaration};{style}"
+@dataclass(slots=True, eq=False)
+class _Claim:
+    """One declaration that matters, and the elements on which it has not been outranked."""
+
+    name: str
+    style: str
+    rank: Rank
+    selector: str
+    nodes: Found
+
+    @property
+    def hides(self) -> bool:
+        return bool(styles.effects_of(self.style) & _HIDES)
 
 
-def effects_by_name(tree: LexborHTMLParser) -> dict[str, int]:
-    """Each class and #id that is hidden for good, struck out or shifted, with that one effect."""
-    found: dict[str, int] = {}
-    other_selectors: list[str] = []
-    copied: list[tuple[str, str]] = []
-    for sheet in tree.tags("style"):
-        css = sheet.text(deep=False)
-        if len(css) > _MAX_STYLE_SHEET or sheet.attributes.get("media") not in (None, "all"):
-            continue
-        if not any(word in css for word in _SHEET_WORDS):
-            continue
-        open_rules: list[str] = []
-        for text, brace in _CSS_PIECE.findall(_CSS_COMMENT.sub("", css)):
-            if brace == "{":
-                open_rules.append(text)
-            elif open_rules:
-                selector = open_rules.pop()
-                effects = 0 if open_rules or not _SHEET_RULE.search(text) else styles.keywords(text)
-                lettered = None if open_rules else _LETTERED.search(text)
-                if effects & styles.STRUCK:
-                    copied += [(x, "text-decoration:line-through") for x in selector.split(",")]
-                elif lettered:
-                    copied += [(x, lettered[0]) for x in selector.split(",")]
-                if effects & (styles.GONE | styles.STRUCK):
-                    effect = styles.REMOVED if effects & styles.GONE else styles.STRUCK
-                    found |= dict.fromkeys(map(str.strip, selector.split(",")), effect)
-                elif effects & (styles.RAISED | styles.LOWERED):
-                    effect = styles.RAISED if effects & styles.RAISED else styles.LOWERED
-                    names = (x.strip().removeprefix("span") for x in selector.split(","))
-                    found |= dict.fromkeys(names, effect)
-                elif "display" in text or "visibility" in text:
-                    other_selectors.append(selector)
-    for selector, declaration in copied[:_MAX_COPIED_RULES]:
-        _copy_into_style(tree, selector.strip(), declaration)
-    undone = set(_SIMPLE_SELECTOR.findall(" ".join(other_selectors))) if found else ()
-    return {
-        name.lstrip("."): effect
-        for name, effect in found.items()
-        if _SIMPLE_SELECTOR.fullmatch(name) and (effect != styles.REMOVED or name not in undone)
-    }
+class StyleSheets:
+    """The sheets under one root. `is_page` says that no other sheet surrounds them."""
+
+    def __init__(self, root: LexborNode, is_page: bool = False) -> None:
+        sheets = [(node.text(), node.attrs.get("media") or "") for node in root.css("style")]
+        self._rules = [rule for css, media in sheets for rule in read_rules(css, media)]
+        self._budget = Budget()
+        has_imports = is_page and any("@import" in css for css, _ in sheets)
+        self._is_on_white = is_page and not has_imports and self._has_no_ground(root)
+        self._effects = cache(partial(_what_it_does, is_on_white=self._is_on_white))
+        self._notable = [
+            order
+            for order, (_, body, _) in enumerate(self._rules)
+            if self._is_on_white or _MAY_MATTER.search(body) or _may_match_ground(body)
+        ]
+
+    def apply(self, root: LexborNode) -> None:
+        if self._is_on_white:
+            _clear_white_text(root)
+        matcher = Matcher(root, self._budget)
+        claims = list(self._claims(matcher))
+        if claims:
+            self._drop_outranked(claims, matcher)
+            _spare_the_page(claims, matcher, root)
+        written: set[tuple[int, str]] = set()
+        for claim in sorted(claims, key=lambda claim: claim.rank, reverse=True):
+            for key, node in claim.nodes.items():
+                own = node.attrs.get("style") or ""
+                is_overruled = own and not claim.rank[0] and claim.name in _declarations(own[:2000])
+                if not is_overruled and (key, claim.name) not in written:
+                    written.add((key, claim.name))
+                    node.attrs["style"] = f"{claim.style};{own}"
+
+    def _has_no_ground(self, root: LexborNode) -> bool:
+        """Whether nothing on the page could put white text on another colour."""
+        if root.css_first("link[rel~=stylesheet i], link[as=style], script[src*=tailwind]"):
+            return False
+        if root.css_first("[background], meta[name=color-scheme][content*=dark]"):
+            return False
+        grounds = [(node.attrs["bgcolor"] or "").lower() for node in root.css("[bgcolor]")]
+        inline = [node.attrs["style"] or "" for node in root.css("[style]")]
+        has_pictures = root.css_first("img, video, canvas") is not None
+        for body in {*inline, *(body for _, body, _ in self._rules)}:
+            values = _declarations(body)
+            is_over_picture = has_pictures and "absolute" in values.get("position", "")
+            if is_over_picture or "dark" in values.get("color-scheme", ""):
+                return False
+            grounds += [values.get("background", ""), values.get("background-image", "")]
+        return all(x in ("", "none", "transparent") or _is_white(x) for x in grounds)
+
+    def _claims(self, matcher: Matcher) -> Iterator[_Claim]:
+        for order in self._notable:
+            rule = self._rules[order]
+            if not self._budget.spend(1):
+                return
+            for selector in split_selectors(rule[0]) if rule[2].holds else ():
+                if not all(map(matcher.has, selectors.names_in(selector))):
+                    continue
+                if _NOT_AN_ELEMENT.search(selector) or not self._budget.spend(len(rule[1]) // 4):
+                    continue
+                for name, style in self._effects(rule[1]):
+                    claim = _Claim(name, style, _rank(rule, order, selector, name), selector, {})
+                    if not (claim.hides and _is_passing(selector[: selectors.MAX_CHARS], name)):
+                        found = matcher.select(selector).items()
+                        claim.nodes = {key: node for key, node in found if _may_take(node, claim)}
+                    if claim.nodes:
+                        yield claim
+
+    def _drop_outranked(self, claims: list[_Claim], matcher: Matcher) -> None:
+        # For each property and element, the claims that another rule there would undo.
+        stakes: dict[str, dict[int, list[tuple[_Claim, int]]]] = {}
+        nodes: Found = {}
+        for claim in claims:
+            for key, node in claim.nodes.items():
+                reach = _SMALL_NODES if claim.name in _INHERITED else 1
+                for part in islice(node.traverse(), reach if self._budget.spend(reach) else 1):
+                    nodes[part.mem_id] = part
+                    at_stake = stakes.setdefault(claim.name, {})
+                    at_stake.setdefault(part.mem_id, []).append((claim, key))
+        names = {name for node in nodes.values() for name in selectors.names_of(node)}
+        hiders = {name for claim in claims for name in _subject_names(claim.selector)}
+        notable = set(self._notable)
+        for order, selector in self._rivals(names, stakes):
+            rule = self._rules[order]
+            contested = stakes.keys() & _properties_set(rule[1])
+            if contested and order in notable:  # a rule that does the same undoes nothing
+                contested -= dict(self._effects(rule[1])).keys()
+            found = (
+                matcher.select(_in_any_state(selector, matcher, hiders), nodes) if contested else {}
+            )
+            for name in contested if found else ():
+                rank = _rank(rule, order, selector, name)
+                is_animated = name not in _declarations(rule[1])
+                for key in found.keys() & stakes[name].keys():
+                    for claim, holder in stakes[name][key]:
+                        if holder != key or is_animated or rank > claim.rank:
+                            claim.nodes.pop(holder, None)
+                    self._budget.spend(len(stakes[name][key]))
+        if self._budget.left <= 0:  # unchecked, only a plain rule can be trusted
+            claims[:] = [claim for claim in claims if claim.name == "display"]
+
+    def _rivals(self, names: set[str], properties: Iterable[str]) -> Iterator[tuple[int, str]]:
+        """The selectors that may set these properties on a subject with these names, or none."""
+        words = [name.partition("-")[0] for name in properties]
+        if not {"opacity", "visibility", "transform"}.isdisjoint(words):
+            words.append("animation")
+        if "color" in words:
+            words.append("-clip")
+        sets_one = re.compile("|".join(map(re.escape, words)))
+        for order, (head, body, _) in enumerate(self._rules):
+            if not sets_one.search(body) or not self._budget.spend(1):
+                continue
+            for selector in split_selectors(head):
+                subject = _subject_names(selector)
+                if (not subject or not names.isdisjoint(subject)) and len(selector) < 500:
+                    if not self._budget.spend(5 + len(body) // 8):
+                        return
+                    if not _NOT_AN_ELEMENT.search(selector):
+                        yield order, selector
+
+
+def _spare_the_page(claims: list[_Claim], matcher: Matcher, root: LexborNode) -> None:
+    """Drops the rules that hide most, until half of the text is left."""
+    claims = [claim for claim in claims if claim.hides]
+    for _ in range(_MAX_WRAPPERS):
+        nodes = {key: node for claim in claims for key, node in claim.nodes.items()}
+        chars = {key: _chars(node) for key, node in matcher.outermost(nodes).items()}
+        hidden = sum(chars.values())
+        if hidden <= _MIN_PAGE_CHARS:
+            return
+        most = max(_chars(root.css_first("body") or root) // 2, _MIN_PAGE_CHARS)
+        if hidden <= most:
+            return
+        for claim in sorted(claims, key=lambda x: -sum([chars.get(key, 0) for key in x.nodes])):
+            if hidden > most:
+                hidden -= sum([chars.pop(key, 0) for key in claim.nodes])
+                claim.nodes = {}
+
+
+def _chars(node: LexborNode) -> int:
+    """Without links, or a page's menus and teasers would outweigh its article."""
+    unread = sum([len(x.text(deep=False, strip=True)) for x in node.css(_NOT_PROSE)])
+    return len(node.text(strip=True)) - unread if node.tag != "a" else 0
+
+
+def apply_sheets(root: LexborNode | None, is_page: bool = False) -> None:
+    if root is not None:
+        StyleSheets(root, is_page).apply(root)
+
+
+def _declarations(body: str) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for declaration in body.lower().split(";"):
+        name, _, value = declaration.partition(":")
+        name = _SAME_PROPERTY.get(name.strip(), name.strip())
+        if "important" in value or "important" not in found.get(name, ""):
+            found[name] = value.strip()
+    return found
+
+
+def _properties_set(body: str) -> set[str]:
+    values = _declarations(body)
+    names = {name for name, value in values.items() if not value.startswith("inherit")}
+    if not names.isdisjoint(("animation", "animation-name")):
+        names |= {"opacity", "visibility", "transform"}
+    if not names.isdisjoint(("background-clip", "-webkit-background-clip")):
+        names.add("color")
+    return names
+
+
+def _may_match_ground(body: str) -> bool:
+    if "background" not in body or body.count("color") == body.count("-color"):
+        return False
+    return styles.has_colour_of_ground("".join(f";{body};".split()))
+
+
+def _is_white(value: str) -> bool:
+    return _WHITE.fullmatch(value.partition("!")[0].strip()) is not None
+
+
+def _clear_white_text(root: LexborNode) -> None:
+    for node in root.css("[style*=color i], font[color]"):
+        style = node.attrs.get("style") or ""
+        color = _declarations(style).get("color") or node.attrs.get("color") or ""
+        if _is_white(color.lower()) and node.text(deep=False).strip():
+            node.attrs["style"] = f"color:transparent;{style}"
+        elif _is_white(color.lower()):
+            node.attrs["style"] = f"font-size:0;{style}"
+
+
+def _what_it_does(body: str, is_on_white: bool) -> list[tuple[str, str]]:
+    """Each property that matters here, with its inline style."""
+    values = _declarations(body)
+    whole = styles.effects_of(";".join([f"{name}:{value}" for name, value in values.items()]))
+    if not values.get("transition", "none").startswith("none"):
+        whole &= ~_HIDES  # it is made to open
+    found = []
+    for name, value in values.items():
+        effects = whole and whole & styles.effects_of(f"{name}:{value}")
+        if name == "color" and is_on_white and _is_white(value):
+            effects = styles.CLEAR_TEXT
+        lettered = _LETTERED.search(value) if name == "list-style" else None
+        if lettered:
+            found.append((name, f"list-style:{lettered[0]}"))
+        elif effects:
+            found += [(name, style) for effect, style in _SPELLINGS if effects & effect][:1]
+    if whole & styles.INHERITED and not found:  # two declarations hide it together
+        if "overflow" not in body:
+            return [("color", "color:transparent")]
+        name = "height" if values.get("height", "").startswith(("0", "1px")) else "width"
+        return [(name, "height:0;overflow:hidden")]
+    return found
+
+
+def _rank(rule: Rule, order: int, selector: str, name: str) -> Rank:
+    is_important = "!" in rule[1] and "important" in _declarations(rule[1]).get(name, "")
+    return is_important, rule[2].is_layered == is_important, selectors.specificity(selector), order
+
+
+def _is_passing(selector: str, name: str) -> bool:
+    fades = name in ("opacity", "visibility", "transform") and FADES.search(selector.lower())
+    return bool(fades or FOLDED.search(selector.lower()) or _PASSING.search(selector))
+
+
+def _may_take(node: LexborNode, claim: _Claim) -> bool:
+    """Text for screen readers has its own rules, and a hidden <body> is read anyway."""
+    if node.first_child is None and node.tag not in ("img", "iframe", "input", "td", "th"):
+        return False
+    if (
+        node.tag in ("html", "body")
+        or class_traits((node.attrs.get("class") or "")[:400]) & NOT_CONTENT
+    ):
+        return False
+    if claim.name in ("color", "font-size"):  # in a large part, we could miss what undoes it
+        return next(islice(node.traverse(), _SMALL_NODES, None), None) is None
+    return True
+
+
+def _subject_names(selector: str) -> list[str]:
+    steps = selectors.steps_of(selector[: selectors.MAX_CHARS])
+    return selectors.names_in(steps[-1][1]) if steps else []
+
+
+def _in_any_state(selector: str, matcher: Matcher, hiders: set[str]) -> str:
+    """The selector without the conditions that a reader or a script could still meet."""
+    steps = selectors.steps_of(selector)
+    parts = []
+    for number, (combinator, compound) in enumerate(steps, 1):
+        is_subject = number == len(steps)
+        names = selectors.names_in(compound)
+        if is_subject and not hiders.isdisjoint(names):
+            added = set(names) - hiders
+        else:
+            added = {name for name in names if not matcher.has(name)}
+        rest = _without_classes(compound, added)
+        if not (is_subject and _STATES.fullmatch(rest)):
+            rest = _STATES.sub("", rest).replace(":not()", "")
+        if is_subject and names and not selectors.names_in(rest) and len(steps) == 1:
+            return selector  # `.open` alone could be put on anything
+        if rest or parts:
+            parts.append(f"{combinator if parts else ''} {rest or '*'}")
+    relaxed = " ".join(parts)
+    is_anchored = selectors.names_in(relaxed) or not selectors.names_in(_STATES.sub("", selector))
+    return relaxed if is_anchored and not relaxed.endswith("*") else selector
+
+
+def _without_classes(compound: str, names: set[str]) -> str:
+    def kept(match: re.Match[str]) -> str:
+        return match[0] if names.isdisjoint(selectors.names_in(match[0])) else ""
+
+    return _CLASS.sub(kept, compound) if names else compound

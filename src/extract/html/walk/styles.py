@@ -71,11 +71,6 @@ def effects_of(style: str) -> int:
     return _cached_effects(style) if len(style) < _MAX_CACHED_CHARS else _effects(style)
 
 
-def keywords(style: str) -> int:
-    """Only the effects that need no parsing: fast enough for every rule of a style sheet."""
-    return _plain_effects(_tight(style))
-
-
 def _tight(style: str) -> str:
     return f";{''.join(style.lower().split())};"
 
@@ -120,10 +115,14 @@ def _plain_effects(tight: str) -> int:
         effects |= PREFORMATTED
     if _CLIPS.search(tight) and _NO_SIZE.search(tight) and not _ANIMATED.search(tight):
         effects |= TEXT_UNSEEN if ";padding" in tight else TEXT_UNSEEN | INHERITED
-    ink, paper = _COLOR.search(tight), _BACKGROUND.search(tight)
-    if ink and paper and _color_key(ink[1]) == _color_key(paper[1]) != "":
+    if has_colour_of_ground(tight):
         effects |= TEXT_UNSEEN | INHERITED
     return effects
+
+
+def has_colour_of_ground(tight: str) -> bool:
+    ink, paper = _COLOR.search(tight), _BACKGROUND.search(tight)
+    return bool(ink and paper and _color_key(ink[1]) == _color_key(paper[1]) != "")
 
 
 def _color_key(color: str) -> str:

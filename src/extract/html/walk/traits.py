@@ -5,7 +5,6 @@ hide are in visibility.py.
 """
 
 import re
-from collections.abc import Mapping
 
 from odysseus_web_mcp.extract.html.walk import prices, styles, tabs
 from odysseus_web_mcp.extract.html.walk.visibility import HIDING_CLASSES, class_traits
@@ -40,24 +39,21 @@ _CLASSES = {
     styles.OWN_LINE: "block d-block",
 }
 _TRAITS = {name: trait for trait, names in _CLASSES.items() for name in names.split()}
+_KNOWN_NAMES = HIDING_CLASSES.union(_TRAITS)
 _STRUCK_ON_WIDE_SCREENS = re.compile(r"(?<!\S)(?:(?:sm|md|lg|\d?xl):)?!?(?:tw-)?line-through\b")
 
 
 class TraitsByClass(dict[str, int]):
     """What each class attribute says on one page, worked out when it is first looked up."""
 
-    def __init__(self, sheet_effects: Mapping[str, int]) -> None:
-        self._sheet_effects = sheet_effects
-        self._known_names = HIDING_CLASSES.union(_TRAITS, sheet_effects)
-
     def __missing__(self, attribute: str) -> int:
         classes = attribute[:400]
         names = classes.split()
         traits = 0
-        if not self._known_names.isdisjoint(names):
+        if not _KNOWN_NAMES.isdisjoint(names):
             traits = class_traits(classes)
             for name in names:
-                traits |= _TRAITS.get(name, 0) | self._sheet_effects.get(name, 0)
+                traits |= _TRAITS.get(name, 0)
         if prices.may_be_former(classes):
             traits |= PRICE
         if "line-through" in classes and _STRUCK_ON_WIDE_SCREENS.search(classes):

@@ -3,7 +3,8 @@
 Other text is left out, since it could instruct the model unseen (case: guard-hidden-text). A hidden
 tab, accordion panel or footnote stays, as does what follows a question or "Read more", what a
 button controls, and what is about to fade in. A wrapper's style hides its children too, unless
-they are many or may undo it. External style sheets are not read.
+they are many or may undo it. sheets.py has made inline styles of the page's own
+sheets. Linked sheets are not read.
 """
 
 import re
@@ -13,7 +14,7 @@ from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from odysseus_web_mcp.extract.html.walk import sheets, styles
+from odysseus_web_mcp.extract.html.walk import styles
 from odysseus_web_mcp.extract.html.walk.scripts import Scripts
 from odysseus_web_mcp.text.characters import one_line
 
@@ -28,12 +29,16 @@ INVISIBLE = 1 << 15  # keeps its space. Outside a table, a script or the mouse u
 _TRAITS = {
     name: trait
     for trait, names in {
-        HIDDEN: "hidden d-none is-hidden u-hidden hide display-none",
+        HIDDEN: """hidden d-none is-hidden u-hidden hide display-none w3-hide uk-hidden tw-hidden
+            tw:hidden !hidden hidden! tw-d-none ng-hide slds-hide pure-hidden ion-hide mui--hide
+            govuk-!-display-none nhsuk-u-display-none u-hide u-display-none is-hide pf-m-hidden
+            layui-hide am-hide fr-hidden gl-hidden""",
         NOT_CONTENT | SCREEN_READER: """sr-only visually-hidden visuallyhidden screen-reader-text
             screen-reader-only u-sr-only show-for-sr element-invisible u-visually-hidden
             screenreader-only screen-reader sr-text is-sr-only usa-sr-only tw-sr-only
             visuallyHidden VisuallyHidden hidden-visually u-hidden-visually govuk-visually-hidden
-            assistive-text a11y-hidden""",
+            assistive-text a11y-hidden uk-hidden-visually tw:sr-only slds-assistive-text
+            cdk-visually-hidden fr-sr-only""",
         NOT_CONTENT: """
             lineno linenos linenodiv line-number linenumber line-numbers-rows ln lnt blob-num
             hljs-ln-numbers react-syntax-highlighter-line-number CodeMirror-linenumber cm-gutters
@@ -50,20 +55,23 @@ _TRAITS = {
 HIDING_CLASSES = frozenset(_TRAITS)
 _SHOWN_ON_WIDE_SCREENS = re.compile(
     r"(?:(?:\b(?:sm|md|lg|\d?xl|tablet|laptop|desktop)|\bmin-\[\w+\]):"
-    r"(?:block|flex|grid|inline|table|contents|not-sr)|\bd-(?:sm|md|lg|xl)-[bfgit])"
+    r"!?(?:tw-|gl-)?(?:block|flex|grid|inline|table|contents|not-sr)|\bd-(?:sm|md|lg|xl)-[bfgit]"
+    r"|\bw3-show\b|\bfr-unhidden|\bslds-show)"
 )
-_COLLAPSED = re.compile(
+FOLDED = re.compile(
     r"(?<![a-z])(?:tabs?(?![a-z])|tab-?(?:pane|content|item|body)|tabbed|panel?(?![a-z]))"
     r"|accordion|collaps|faq|answer|spoiler|expand|toggle|read-?more|show-?more|disclosure"
     r"|(?:foot|side|end|rear)note|\bfn-text"
 )
 _TOGGLE = re.compile("accordion|faq|question|collapsible", re.IGNORECASE)
-_READ_MORE = re.compile(r"(?:read|show|see) more\W*$", re.IGNORECASE)
+_READ_MORE = re.compile(
+    r"(?:^more|(?:read|show|see|view) (?:more|(?:\w+ )?details))\W*$", re.IGNORECASE
+)
 _OPENED_ROLES = frozenset({"tabpanel", "region", "doc-footnote", "doc-endnote", "doc-endnotes"})
 _NOTICE = re.compile("modal|dialog|popup|cookie|consent|menu|nav|error|banner")
 _MAY_UNDO = re.compile(r"font|inline|(?<![a-z])(?:text-|bg-|fs-|col|btn|button|item|cell)")
 _LABEL_TAGS = frozenset({"button", "summary", "dt", "label", "h2", "h3", "h4", "h5", "h6"})
-_FADES = re.compile(
+FADES = re.compile(
     r"fade|anim|reveal|appear|motion|transition|scroll|slide|carousel|swiper|lazy|load|gsap"
     r"|\b(?:aos|wow|data-w-id|data-framer)\b"
 )
@@ -187,6 +195,8 @@ def own_texts(node: LexborNode, skipped: tuple[str, ...]) -> Iterator[str]:
 def _follows_toggle(node: LexborNode) -> bool:
     """Whether it is the answer under a question, or the rest of a text under "Read more"."""
     toggle = element_beside(node, "prev")
+    if toggle is not None and toggle.tag == "style":  # CSS-in-JS puts one before each element
+        toggle = element_beside(toggle, "prev")
     if toggle is None or node.tag not in ("div", "dd", "section", "p", "span"):
         return False
     attributes = toggle.attributes
@@ -195,7 +205,8 @@ def _follows_toggle(node: LexborNode) -> bool:
     ):
         return True
     parts = list(islice(toggle.traverse(include_text=True), _SMALL_NODES))
-    label = "".join([part.text_content or "" for part in parts]).strip()
+    texts = [x.text_content or "" for x in parts if x.parent and x.parent.tag != "style"]
+    label = "".join(texts).strip()
     if len(parts) == _SMALL_NODES or len(label) > 200:
         return False
     if not label.endswith(("?", "？")):
@@ -224,9 +235,6 @@ class Visibility:
 
     def __init__(self, tree: LexborHTMLParser) -> None:
         self._tree = tree
-        self.sheet_effects = sheets.effects_by_name(tree)  # by class or #id
-        self._removed = {name for name, x in self.sheet_effects.items() if x == styles.REMOVED}
-        self.hidden_ids = {name[1:] for name in self._removed if name[0] == "#"}
         self.has_anchor_tabs = False  # they were found, and given their roles
         self._scripts = Scripts(tree)
         self.withheld: list[LexborNode] = []  # hidden elements that the walk skipped
@@ -241,8 +249,6 @@ class Visibility:
             hidden = style_hides(node, attributes, effects)
             if not hidden and effects & styles.TRANSPARENT:
                 hidden = not self._fades_in(node, attributes)
-        if self._removed and not hidden and "display" not in style:
-            hidden = not self._removed.isdisjoint([*classes.split(), f"#{attributes.get('id')}"])
         if not hidden or node.mem_id in self.revealed or self._can_be_opened(node, attributes):
             return False
         self.withheld.append(node)
@@ -257,7 +263,7 @@ class Visibility:
 
     def _fades_in(self, node: LexborNode, attributes: Attributes) -> bool:
         """It is named for that, or is a large part, or one of many on its page."""
-        if _FADES.search(" ".join([attributes.get("class") or "", *attributes])[:600].lower()):
+        if FADES.search(" ".join([attributes.get("class") or "", *attributes])[:600].lower()):
             return True
         inside = [part.tag for part in islice(node.traverse(), _SMALL_NODES)]
         is_large = len(inside) == _SMALL_NODES or "h1" in inside or inside.count("p") > 2
@@ -280,7 +286,7 @@ class Visibility:
         name = attributes.get("id") or ""
         names = " ".join([attributes.get("class") or "", name, *_component_names(attributes)])
         names = f"{attributes.get('epub:type')} {names}"[:400].lower()
-        if _COLLAPSED.search(names) or name in self.cited or _follows_toggle(node):
+        if FOLDED.search(names) or name in self.cited or _follows_toggle(node):
             return True
         if node.first_child is None:
             return False  # nothing to show, so not worth searching the page

@@ -1,0 +1,163 @@
+"""Finds the elements that a stranger's selectors name, within a budget of work.
+
+lexbor matches each compound, such as `p.note:not([lang])`. We follow the combinators between them,
+since it would try every chain of ancestors, which takes exponential time on a deep page.
+"""
+
+import re
+from functools import cached_property
+
+from selectolax.lexbor import LexborNode, SelectolaxError
+
+Found = dict[int, LexborNode]  # by mem_id
+
+_ESCAPE = r"\\[0-9a-fA-F]{1,6} ?|\\."
+NAME = rf"[.#](?:[\w-]++|{_ESCAPE})++"
+BRACKETS = r"\[[^\[\]]*+\]|\((?:[^()]++|\([^()]*+\))*+\)"
+_NAMES = re.compile(f"({NAME})|{BRACKETS}")
+_STEP = re.compile(rf"\s*+([>+~]?)\s*+((?:[^\s>+~\[(\\]++|{_ESCAPE}|{BRACKETS})++)")
+_ESCAPED = re.compile(_ESCAPE)
+_SIMPLE = re.compile(rf"{NAME}|\[[^\[\]]*+\]|:where(?:{BRACKETS})|:nth[\w-]++\([^()]*+\)|:?[\w-]++")
+_SEARCHES_INSIDE = re.compile(r":has\(|\([^()]*[\w\]*)](?:\s*[>~]|\s+[\w.#\[*:])|\bof\s")
+_COUNTS_SIBLINGS = re.compile(":nth-|-of-type")
+MAX_CHARS = 500
+_VISITS_PER_STEP = 16  # lexbor visits about so many elements while we take one step
+
+
+class Budget:
+    """Steps of work, each about a microsecond. The busiest real pages use a tenth."""
+
+    def __init__(self) -> None:
+        self.left = 1_500_000
+
+    def spend(self, steps: int) -> bool:
+        self.left -= steps
+        return self.left > 0
+
+
+def steps_of(selector: str) -> list[tuple[str, str]]:
+    """Each compound, after the combinator that leads to it."""
+    return _STEP.findall(selector)
+
+
+def names_in(selector: str) -> list[str]:
+    """The `.classes` and `#ids` that must be on the page for it to match."""
+    names = list(filter(None, _NAMES.findall(selector)))
+    return [_ESCAPED.sub(_unescaped, name) for name in names] if "\\" in selector else names
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    try:
+        return chr(int(escape[0][1:], 16))
+    except ValueError:
+        return escape[0][1:]
+
+
+def names_of(node: LexborNode) -> list[str]:
+    attrs = node.attributes
+    return [f"#{attrs.get('id')}", *[f".{name}" for name in (attrs.get("class") or "").split()]]
+
+
+def specificity(selector: str) -> tuple[int, int, int]:
+    parts = [x for x in _SIMPLE.findall(selector) if not x.startswith((":where", ":not", ":is"))]
+    ids, classes = sum(x[0] == "#" for x in parts), sum(x[0] in ".[:" for x in parts)
+    return ids, classes, len(parts) - ids - classes
+
+
+class Matcher:
+    """Selects in one tree."""
+
+    def __init__(self, root: LexborNode, budget: Budget) -> None:
+        self._root, self._budget = root, budget
+        self._compounds: dict[str, Found] = {}
+
+    @cached_property
+    def _by_class(self) -> dict[str, list[LexborNode]]:
+        """By the whole attribute, of which a page has far fewer than it has elements."""
+        found: dict[str, list[LexborNode]] = {}
+        for node in self._root.css("[class]"):
+            found.setdefault(node.attrs.get("class") or "", []).append(node)
+        return found
+
+    @cached_property
+    def _holders(self) -> dict[str, list[list[LexborNode]]]:
+        found: dict[str, list[list[LexborNode]]] = {}
+        for classes, nodes in self._by_class.items():
+            for name in classes.split():
+                found.setdefault(f".{name}", []).append(nodes)
+        for node in self._root.css("[id]"):
+            found.setdefault(f"#{node.id}", []).append([node])
+        return found
+
+    @cached_property
+    def _size(self) -> int:
+        return len(self._root.css("*"))
+
+    def has(self, name: str) -> bool:
+        return name in self._holders
+
+    def select(self, selector: str, among: Found | None = None) -> Found:
+        """Nothing for a selector that is invalid or too costly."""
+        if len(selector) > MAX_CHARS or not all(map(self.has, names_in(selector))):
+            return {}
+        steps = steps_of(selector)
+        subjects = self._compound(steps[-1][1]) if steps else {}
+        if among is not None and self._budget.spend(min(len(subjects), len(among)) // 8):
+            subjects = {key: subjects[key] for key in subjects.keys() & among.keys()}
+        found: Found = {}
+        for number, (combinator, compound) in enumerate(steps if subjects else ()):
+            nodes = subjects if number == len(steps) - 1 else self._compound(compound)
+            found = self._related(nodes, combinator, found) if number else nodes
+            if not found:
+                break
+        return found if self._budget.spend(len(found)) else {}
+
+    def outermost(self, nodes: Found) -> Found:
+        inner = self._related(nodes, "", nodes)
+        is_known = self._budget.left > 0
+        return {key: node for key, node in nodes.items() if is_known and key not in inner}
+
+    def _compound(self, compound: str) -> Found:
+        if compound not in self._compounds:
+            nodes = self._search(compound)
+            self._budget.spend(len(nodes))
+            self._compounds[compound] = {node.mem_id: node for node in nodes}
+        return self._compounds[compound]
+
+    def _search(self, compound: str) -> list[LexborNode]:
+        if compound in self._holders and compound.count(".") + compound.count("#") == 1:
+            return [node for nodes in self._holders[compound] for node in nodes]
+        visits = self._size * (1 + len(compound) // 20)
+        if _COUNTS_SIBLINGS.search(compound):
+            visits *= 1 + self._size // 1000
+        steps = visits // _VISITS_PER_STEP
+        if steps > self._budget.left or _SEARCHES_INSIDE.search(compound):
+            return []
+        self._budget.spend(steps)
+        try:
+            return self._root.css(compound)
+        except SelectolaxError:
+            return []
+
+    def _related(self, nodes: Found, combinator: str, others: Found) -> Found:
+        """The nodes that have one of `others` as a parent, an ancestor or an earlier sibling."""
+        side = "prev" if combinator in ("+", "~") else "parent"
+        known = dict.fromkeys(others, True)  # whether an element is one of them, or leads to one
+        found = {}
+        self._budget.spend(len(others) // 8)
+        for key, node in nodes.items():
+            path = []
+            other = getattr(node, side)
+            while other is not None and other.mem_id not in known:
+                if combinator in (">", "+") and other.is_element_node:
+                    other = None
+                    break
+                path.append(other.mem_id)
+                other = getattr(other, side)
+            is_related = other is not None and known[other.mem_id]
+            known.update(dict.fromkeys(path, is_related))
+            if not self._budget.spend(1 + len(path)):
+                return {}
+            if is_related:
+                found[key] = node
+        return found

@@ -1,0 +1,142 @@
+"""A page's own style sheets: what they hide, and what the cascade shows again."""
+
+import pytest
+
+from tests.extract.html.pages import PARAGRAPHS, PROSE, markdown
+
+PAGE = (
+    '<article class="post"><p>shown</p><input type="checkbox"><p class="x md:y" id="n" lang="en">'
+    'note</p></article><div class="side"></div>'
+)
+FRAMEWORK = "".join(f".c{n}{{display:none}}.d{n} a{{display:flex}}" for n in range(5000))
+
+
+def styled(css, body=PAGE, attributes=""):
+    return markdown(body, f"<style {attributes}>{css}</style>")
+
+
+@pytest.mark.parametrize(
+    "css",
+    [
+        "p.x{display:none}",
+        "article .x { DISPLAY : none }",
+        ".post > input + p{visibility:hidden}",
+        "p ~ [lang=en]{font-size:0}",
+        "p:nth-child(3){color:transparent}",
+        "p:not(:first-child){opacity:0}",
+        ":is(.x, .z){position:absolute;left:-9999px}",
+        r".md\:y{height:0;overflow:hidden}",
+        "#n{color:#123;background:#123}",
+        ".x{color:white}",
+        ".x{clip-path:inset(50%)}",
+        ".x{dis/**/play:none}",
+        'a::after{content:"}"} b{background:url(a/*b)} .x{display:none}',
+        "@charset 'utf-8'; .x{display:none}",
+        "@media screen and (min-width:48em){.x{display:none}}",
+        "@media not print{@supports (display:grid){.x{display:none}}}",
+        "@layer base{.x{display:none}}",
+        ".post{color:red; & .x{display:none}}",
+        ".x{display:block} .x{display:none}",
+        "#n{display:none} .x{display:block}",
+        ".x{display:none!important} #n{display:block}",
+        ".x{display:none} .side .x{display:block}",
+        ".x{display:none} .absent p, .open, p{display:block}",
+        ".x{display:none} @media print{.x{display:block}}",
+        ".x{display:none} .x::before{display:block}",
+        ".x{display:none} @layer a{#n{display:block}}",
+        "body, .x{display:none}",
+        pytest.param(FRAMEWORK + ".x{display:none}", id="framework"),
+    ],
+)
+def test_a_rule_that_hides(css):
+    assert styled(css) == "shown"
+
+
+@pytest.mark.parametrize(
+    "css",
+    [
+        ".x{display:none} .x{display:block}",
+        ".x{display:none;display:block}",
+        "p.x{display:block} .x{display:none}",
+        "#n{display:none} p{display:block!important}",
+        ".x{display:none} @media (min-width:600px){.x{display:flex}}",
+        ".x{display:none} @container (width > 1px){.x{display:flex}}",
+        "@media (max-width:600px){.x{display:none}}",
+        "@keyframes a{from{opacity:0}} @media print{p{display:none}}",
+        ".x{display:none} .post:hover .x{display:block}",
+        ".x{display:none} input:checked ~ p{display:block}",
+        ".x{display:none} .x:target{display:block}",
+        ".x{display:none} .post.offen .x{display:block}",
+        ".x{display:none} .post[data-state=open] > .x{display:block}",
+        ".x{display:none;max-height:0;transition:max-height 1s}",
+        ".x:not(.active){display:none}",
+        ".x:hover, .x::after, .side .x, .side + p, .x:nonsense{display:none}",
+        ".x{opacity:0} p{animation:in 1s forwards}",
+        ".x{color:transparent} .post .x{background-clip:text}",
+        ".post{font-size:0} p{font-size:16px}",
+        ".post{visibility:hidden} p{visibility:visible}",
+        ".x{color:white} .post{background:navy}",
+        "@import 'dark.css'; .x{color:white}",
+    ],
+)
+def test_a_rule_that_does_not_hold_or_is_undone(css):
+    assert styled(css) == "shown\n\nnote"
+
+
+def test_a_sheet_holds_only_for_its_media():
+    assert styled(".x{display:none}", attributes="media=screen") == "shown"
+    assert "note" in styled(".x{display:none}", attributes="media=print")
+
+
+def test_an_inline_style_yields_only_to_important():
+    body = '<p>shown</p><p class="x" style="display:block">note</p>'
+    assert "note" in styled(".x{display:none}", body)
+    assert "note" not in styled(".x{display:none !important}", body)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        '<div class="x" role="tabpanel">kept</div>',
+        '<button aria-expanded="false"></button><div class="x">kept</div>',
+        '<div class="x" id="a"><p>kept</p></div><script>$("#a").show()</script>',
+        "<div x-cloak>kept</div>",
+    ],
+)
+def test_tabs_folds_and_what_a_script_reveals_stay(body):
+    assert styled(".x, [x-cloak]{display:none}", body) == "kept"
+
+
+@pytest.mark.parametrize("css", ["main{opacity:0}", "main p{display:none}", "main{display:none}"])
+def test_no_style_removes_most_of_a_page(css):
+    text = styled(css + ".x{display:none}", f'<main>{PROSE}</main><div class="x">secret</div>')
+    assert text == "\n\n".join(PARAGRAPHS)
+
+
+@pytest.mark.parametrize(
+    "white", ['<p style="color:#FFF">note</p>', '<font color="white">note</font>']
+)
+def test_white_text_is_hidden_only_where_the_ground_must_be_white(white):
+    assert markdown(f"<p>shown</p>{white}") == "shown"
+    assert "note" in markdown(white, '<link rel="stylesheet" href="a.css">')
+    assert "note" in markdown(f'<table bgcolor="black"><td>{white}</table>')
+
+
+@pytest.mark.parametrize("name", ["w3-hide", "uk-hidden", "tw-hidden"])
+def test_utility_classes_hide_unless_a_wide_screen_shows_them(name):
+    assert markdown(f'<p class="{name}">a</p><p class="tw-hidden md:tw-block">b</p>') == "b"
+
+
+@pytest.mark.parametrize(
+    "css",
+    [
+        "nav " + "div " * 60 + "{display:none}",
+        ":is(nav " + "div " * 60 + "), div:has(div div nav){display:none}",
+        "".join(f"div div:not(.a{n}){{font-size:0}}div{{font-size:{n}px}}" for n in range(3000)),
+        "a{" * 20_000 + "(" * 20_000 + '"' + "[" * 20_000,
+        "(," * 20_000 + "[" * 20_000 + "{display:none}",
+    ],
+    ids=["chain", "inner_chain", "many", "unclosed", "brackets"],
+)
+def test_a_costly_sheet_ends_and_loses_nothing(css):
+    assert "shown" in styled(css, "<p>shown</p><nav></nav>" + "<div>x" * 2000)
