@@ -191,14 +191,6 @@ def test_a_hidden_note_is_left_out():
     assert page(at(72, 700, "Text"), notes).text == "Text\n\nNotes on the page:\n- Check this"
 
 
-def test_invisible_text_is_kept_with_a_warning_unless_it_lies_over_a_scan():
-    hidden = at(72, 500, "Niemand sieht diesen Satz.", before="3 Tr")
-    scan = "q 595 0 0 842 0 0 cm BI /W 2 /H 2 /BPC 8 /CS /G ID abcd\nEI Q\n"
-    assert "Niemand sieht" in page(prose() + hidden).text
-    assert "invisible" in page(prose() + hidden).problem
-    assert page(scan + prose() + hidden).problem == ""
-
-
 def test_text_from_a_font_with_no_character_map_is_called_garbled():
     body = (FOLDER / "no-character-map.pdf").read_bytes()
     assert read_pages(body, [1])[0].problem == GARBLED_PAGE
@@ -231,7 +223,7 @@ def test_any_arrangement_of_words_keeps_them_all(seed):
         for column in range(chance.randint(1, 5)):
             words.append("".join(chance.choices("bdfghkmpqrtvwxz", k=7)))
             x, y = 40 + 110 * column + chance.choice([0, 0, 9]), 780 - 26 * line
-            size, font = chance.choice([10, 10, 10, 6, 14, 0.5]), chance.randint(1, 3)
+            size, font = chance.choice([10, 10, 10, 6, 14, 2.5]), chance.randint(1, 3)
             stream += at(x, y + chance.choice([0, 0, 4]), words[-1], size, font)
             stream += at(x + 70, y, chance.choice(marks), chance.choice([5, 10, 30]))
             if chance.random() < 0.3:
@@ -324,15 +316,6 @@ def test_a_listing_keeps_its_gaps_and_ends_before_a_sentence(monkeypatch):
     stream += at(72, 640, "ls", font=3) + at(87, 640, "zeigt die Dateien.")
     text = page(stream + prose(y=500)).text
     assert text.startswith("\n".join(["```", *lines, "```", "", "ls zeigt die Dateien."]))
-
-
-@pytest.mark.parametrize("entries", [b"", b"/Rotate 90"])
-@pytest.mark.parametrize(
-    ("ground", "is_invisible"), [("", True), ("q 0 0 0.5 rg 60 490 300 30 re f Q ", False)]
-)
-def test_white_text_gets_a_warning_only_on_white(ground, is_invisible, entries):
-    result = page(ground + prose() + at(72, 500, "Niemand sieht das hier.", before="1 g"), entries)
-    assert ("invisible" in result.problem) == is_invisible
 
 
 def test_a_right_to_left_phrase_in_a_line_keeps_its_order():

@@ -10,6 +10,11 @@ from pypdfium2 import raw
 
 _NOT_NOTES = (raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_POPUP, raw.FPDF_ANNOT_WIDGET)
 _NOT_SHOWN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
+_PAINTED = (
+    *(raw.FPDF_ANNOT_SQUARE, raw.FPDF_ANNOT_CIRCLE, raw.FPDF_ANNOT_POLYGON, raw.FPDF_ANNOT_INK),
+    *(raw.FPDF_ANNOT_LINE, raw.FPDF_ANNOT_HIGHLIGHT, raw.FPDF_ANNOT_FREETEXT),
+    *(raw.FPDF_ANNOT_STAMP, raw.FPDF_ANNOT_REDACT),
+)
 
 
 def _annotations(page: Any) -> Iterator[Any]:
@@ -23,6 +28,19 @@ def _annotations(page: Any) -> Iterator[Any]:
 
 def has_fields(page: Any) -> bool:
     return raw.FPDF_ANNOT_WIDGET in map(raw.FPDFAnnot_GetSubtype, _annotations(page))
+
+
+def painted_areas(page: Any) -> Iterator[tuple[float, float, float, float]]:
+    """Where annotations may hide the page's own text."""
+    box = raw.FS_RECTF()
+    for annotation in _annotations(page):
+        is_painted = raw.FPDFAnnot_GetSubtype(annotation) in _PAINTED
+        if is_painted and raw.FPDFAnnot_GetRect(annotation, box):
+            (left, right), (bottom, top) = (
+                sorted((box.left, box.right)),
+                sorted((box.bottom, box.top)),
+            )
+            yield left, bottom, right, top
 
 
 def read_notes(page: Any) -> Iterator[str]:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from pypdfium2 import raw
 
+from odysseus_web_mcp.extract.pdf.engines.letters import Letters
 from odysseus_web_mcp.extract.pdf.geometry import TextLine
 from odysseus_web_mcp.extract.pdf.layout.angles import Layer, group_by_angle
 from odysseus_web_mcp.extract.pdf.layout.direction import RIGHT_TO_LEFT
@@ -37,32 +38,22 @@ class PageText(NamedTuple):
     turn_to: int | None  # the rotation that makes most text upright, if the page has another
     width: float
     height: float
-    hidden_chars: int  # drawn with no ink, or too small to see
-    pale: list[tuple[int, tuple[float, float, float, float]]]  # each white word's length and place
     apart: list[Layer]  # a sideways table, or a watermark
 
 
-def read_lines(page: Any, text_page: Any) -> PageText:
+def read_lines(letters: Letters) -> PageText:
+    page = letters.page
     bounds = page.get_bbox()
-    glyphs = _join_accents(list(_read_glyphs(text_page.raw, text_page.get_text_range(), bounds)))
+    glyphs = _join_accents(list(_read_glyphs(letters, bounds)))
     main, apart = group_by_angle(glyphs, bounds)
-    hidden = sum(len(glyph.text) for glyph in glyphs if glyph.style.hidden)
     turn_to = None if page.get_rotation() == main.rotation else main.rotation
-    pale = [(len(glyph.text), glyph.rect) for glyph in glyphs if glyph.style.is_pale]
-    return PageText(main.lines, turn_to, main.width, main.height, hidden, pale, apart)
+    return PageText(main.lines, turn_to, main.width, main.height, apart)
 
 
-def _read_glyphs(text_page: Any, text: str, bounds: tuple[float, ...]) -> Iterator[Glyphs]:
+def _read_glyphs(letters: Letters, bounds: tuple[float, ...]) -> Iterator[Glyphs]:
     """Leaves out those that are off the page, and those drawn again to look bold."""
-    indexes = range(raw.FPDFText_CountChars(text_page))
-    if len(text) != len(indexes) or not text.isascii():  # `text` may skip or replace some glyphs
-        codes = map(partial(raw.FPDFText_GetUnicode, text_page), indexes)
-        text = "".join([chr(code) if code < 0x110000 else "\ufffd" for code in codes])
-    errors = [*map(partial(raw.FPDFText_HasUnicodeMapError, text_page), indexes)]
-    if 1 in errors:  # the code of such a glyph means nothing, even if it is a tab's
-        pairs = zip(text, errors, strict=True)
-        text = "".join("\0" if error and char < " " else char for char, error in pairs)
-    text = text.translate(_HYPHEN_AT_LINE_END)
+    text_page, errors = letters.text_page.raw, letters.unmapped
+    text = letters.text.translate(_HYPHEN_AT_LINE_END)
     styles: dict[bytes, Style] = {}
     drawn: dict[tuple[str, int], list[tuple[float, float]]] = {}
     last = None
@@ -125,19 +116,14 @@ def _read_style(text_page: Any, index: int, text_object: Any) -> Style:
     font_size = raw.FPDFText_GetFontSize(text_page, index)
     size = abs(font_size) * math.hypot(matrix.c, matrix.d)
     mode = raw.FPDFTextObj_GetTextRenderMode(text_object)
-    hidden = mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE
     if not 1.5 <= size < 1e4:  # a Type 3 font may hold its scale itself, so measure a glyph
         _, bottom, _, top = _rect(text_page, index, index)
         size = max(0.1, top - bottom)
-        hidden = hidden or size < 0.3
     angle = math.atan2(matrix.b, matrix.a) + (math.pi if font_size < 0 else 0)
     degrees = round(math.degrees(angle)) if math.isfinite(angle) else 0
     bold = bool(_BOLD_FONT.search(name.value)) or mode == raw.FPDF_TEXTRENDERMODE_FILL_STROKE
     monospaced = bool(_MONOSPACED_FONT.search(name.value))
-    *colour, opacity = ink = [ctypes.c_uint() for _ in "RGBA"]
-    has_ink = raw.FPDFText_GetFillColor(text_page, index, *ink) and not hidden
-    is_pale = bool(has_ink) and (min(part.value for part in colour) > 245 or opacity.value < 8)
-    return Style(round(size, 1), bold, degrees, (x.value, y.value), hidden, monospaced, is_pale)
+    return Style(round(size, 1), bold, degrees, (x.value, y.value), monospaced)
 
 
 def _join_accents(glyphs: list[Glyphs]) -> list[Glyphs]:

@@ -25,9 +25,7 @@ class Style(NamedTuple):
     bold: bool
     angle: int  # of the baseline, in degrees against the clock
     origin: tuple[float, float]
-    hidden: bool
     monospaced: bool
-    is_pale: bool  # white or clear, so it shows only on a darker ground
 
     @property
     def turns(self) -> int:

@@ -1,0 +1,139 @@
+"""Names the glyphs that a font names wrongly or not at all.
+
+- The Symbol and Wingdings fonts draw other signs than their codes say: "m" is μ.
+- A font whose codes are all shifted by one amount is shifted back, if that gives common words.
+- Any other glyph with no character is UNKNOWN. A private one that starts a line is a bullet.
+"""
+
+import ctypes
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from pypdfium2 import raw
+
+from odysseus_web_mcp.extract.office.runs import in_font
+from odysseus_web_mcp.extract.pdf.engines.page_objects import Drawn, glyphs_by_object
+
+UNKNOWN = "\ufffd"
+_SYMBOL = re.compile(rb"(?:[A-Z]{6}\+)?Symbol(?:MT|PS|Std)?(?:[,-].*)?", re.IGNORECASE)
+_WINGDINGS = re.compile(rb"(?:[A-Z]{6}\+)?Wingdings(?:-Regular)?", re.IGNORECASE)
+_SYMBOL_CODE = re.compile("[A-Za-z\uf020-\uf0ff]")
+# Private codes from U+F8E5 to U+F8FE are the pieces of tall brackets.
+_PRIVATE = "\ue000-\uf8e4\U000f0000-\U0010ffff"
+_NAMELESS = re.compile(f"[\0\1\3-\x08\x0b\x0e-\x1f]|(?<=[^\n])[{_PRIVATE}]|[{_PRIVATE}](?=[a-z])")
+_NOT_LETTERS = bytes(code for code in range(256) if not bytes([code]).isalpha())
+_COMMON_WORDS = frozenset(
+    "the and of to in is for that with are on be by this as or der die und das von mit den "  # noqa: SIM905
+    "de la le les et des un une en el los que del por di il che per het van een do da em".split()
+)
+_FEWEST_LETTERS = 20
+
+
+class Fonts:
+    """A page's text objects, by their font."""
+
+    def __init__(self, objects: Sequence[Drawn]) -> None:
+        self._texts: dict[bytes, list[Drawn]] = {}
+        self._fonts: dict[bytes, Any] = {}
+        for item in objects:
+            if item.kind == raw.FPDF_PAGEOBJ_TEXT:
+                font = raw.FPDFTextObj_GetFont(item.handle)
+                key = bytes(font)
+                self._fonts[key] = font
+                self._texts.setdefault(key, []).append(item)
+
+    def lacking_glyphs(self) -> list[Drawn]:
+        """Text of no width in a font that is not embedded: spaces, or what we have no font for."""
+        return [
+            text
+            for key, font in self._fonts.items()
+            if not raw.FPDFFont_GetIsEmbedded(font)
+            for text in self._texts[key]
+            if text.rect[2] - text.rect[0] < 0.01
+        ]
+
+    def respell(self, text_page: Any, text: str) -> tuple[str, set[int], bool]:
+        """The text, the indexes that were named anew, and whether a font was shifted back."""
+        names = {key: _name(font) for key, font in self._fonts.items()}
+        may_be_shifted = _has_odd_line(text)
+        if not may_be_shifted and not any(map(_sign_font, names.values())):
+            return text, set(), False
+        glyphs = glyphs_by_object(text_page)
+        named: dict[int, str] = {}
+        is_shifted = False
+        for key, texts in self._texts.items():
+            indexes = sorted(i for item in texts for i in glyphs.get(bytes(item.handle), ()))
+            signs = _sign_font(names[key])
+            if signs:
+                coded = (i for i in indexes if _SYMBOL_CODE.match(text[i]))
+                named |= {i: in_font(text[i], signs) for i in coded}
+            elif may_be_shifted:
+                shifted = _shifted_back(text_page, text, indexes)
+                named |= shifted
+                is_shifted |= bool(shifted)
+        return "".join([named.get(i, char) for i, char in enumerate(text)]), set(named), is_shifted
+
+
+def give_width(texts: Sequence[Drawn]) -> None:
+    """PDFium does not read text of no width. It has a width if it is measured with an outline."""
+    for text in texts:
+        mode = raw.FPDFTextObj_GetTextRenderMode(text.handle)
+        raw.FPDFTextObj_SetTextRenderMode(text.handle, raw.FPDF_TEXTRENDERMODE_STROKE)
+        raw.FPDFPageObj_SetStrokeWidth(text.handle, 1)
+        raw.FPDFPageObj_Transform(text.handle, 1, 0, 0, 1, 0, 0)
+        raw.FPDFTextObj_SetTextRenderMode(text.handle, mode)
+
+
+def mark_unknown(text: str) -> str:
+    return _NAMELESS.sub(UNKNOWN, text)
+
+
+def _name(font: Any) -> bytes:
+    name = ctypes.create_string_buffer(128)
+    raw.FPDFFont_GetBaseFontName(font, name, len(name))
+    return name.value
+
+
+def _sign_font(name: bytes) -> str:
+    if _SYMBOL.fullmatch(name):
+        return "symbol"
+    return "wingdings" if _WINGDINGS.fullmatch(name) else ""
+
+
+def _has_odd_line(text: str) -> bool:
+    """Whether a line lacks the letters that make up most of any language in our alphabet."""
+    for line in text.encode("ascii", "ignore").lower().split(b"\r\n"):
+        letters = line.translate(None, _NOT_LETTERS)
+        if len(letters) >= _FEWEST_LETTERS:
+            consonants, rare = (letters.translate(None, usual) for usual in (b"aeiou", b"etaoinsr"))
+            if len(consonants) > 0.76 * len(letters) or len(rare) > 0.58 * len(letters):
+                return True
+    return False
+
+
+def _shifted_back(text_page: Any, text: str, indexes: Sequence[int]) -> dict[int, str]:
+    own = {i: ord(text[i]) for i in indexes if not raw.FPDFText_IsGenerated(text_page, i)}
+    if len(own) < _FEWEST_LETTERS:
+        return {}
+
+    def spelled(shift: int) -> dict[int, str]:
+        has_space = 32 - shift in own.values()  # if not, its spaces were left as they are
+        letters = {i: chr(code + shift) for i, code in own.items() if 32 <= code + shift < 127}
+        return {i: c for i, c in letters.items() if own[i] != 32 or has_space}
+
+    def common_words(letters: dict[int, str]) -> tuple[int, float]:
+        joined = "".join(letters.get(i, " ") + ("" if i + 1 in own else " ") for i in own)
+        words = re.findall(r"[a-z]+", joined.lower())
+        common = [word for word in words if word in _COMMON_WORDS]
+        return len(set(common)), len(common) / max(1, len(words))
+
+    kinds, share = common_words(spelled(0))
+    if share > 0.06:
+        return {}
+    usual = [code for code, _ in Counter(own.values()).most_common(4)]
+    shifts = sorted({ord(char) - code for code in usual for char in " et"} - {0})
+    best = max(map(spelled, shifts), key=common_words)
+    found, share = common_words(best)
+    return best if found >= kinds + 2 and share > 0.12 else {}

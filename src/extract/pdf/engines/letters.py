@@ -1,0 +1,127 @@
+"""A page's glyphs as a reader gets them. Every reading of a page starts here."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property, partial
+from typing import Any
+
+from pypdfium2 import raw
+
+from odysseus_web_mcp.extract.pdf.engines.doubts import find_doubts, off_page
+from odysseus_web_mcp.extract.pdf.engines.fonts import Fonts, give_width, mark_unknown
+from odysseus_web_mcp.extract.pdf.engines.page_objects import Drawn, Rect, holds, page_objects
+from odysseus_web_mcp.extract.pdf.engines.unseen import take_off, unseen_glyphs
+
+_HYPHEN_AT_LINE_END = re.compile("[\ufffe\x02]")  # PDFium's marks for it
+_SPACES = re.compile(" {2,}")
+
+
+class Letters:
+    """`text` has a character for each of PDFium's glyphs, and a space for one that is left out.
+
+    If not `is_exact`, it may misname a glyph that has no character, which saves a call for each.
+    Closing the page frees all that this holds.
+    """
+
+    def __init__(self, page: Any, has_layered_forms: bool, is_exact: bool = True) -> None:
+        self.page = page
+        self.objects = page_objects(page)
+        self.unseen_words: list[str] = []
+        self._take_off(off_page(self.objects, page.get_bbox()))
+        fonts = Fonts(self.objects)
+        self.text_page = page.get_textpage()
+        self._read_without_font(fonts.lacking_glyphs())
+        unseen = self._find_unseen(has_layered_forms)
+        text = self._spelled(is_exact)
+        text, self._named, self.is_shifted = fonts.respell(self.text_page, text)
+        self.text = text
+        self._left_out: set[int] = set()
+        self.leave_out(unseen)
+        if is_exact and 1 in self.unmapped:  # such a glyph's code means nothing, even a tab's
+            pairs = zip(self.text, self.unmapped, strict=True)
+            self.text = "".join("\0" if error and char < " " else char for char, error in pairs)
+        self.text = mark_unknown(self.text)
+
+    @cached_property
+    def unmapped(self) -> list[int]:
+        """1 for each glyph whose font names no character."""
+        ask = partial(raw.FPDFText_HasUnicodeMapError, self.text_page.raw)
+        errors = [*map(ask, range(len(self.text)))]
+        for index in self._named | self._left_out:
+            errors[index] = 0
+        return errors
+
+    @property
+    def plain(self) -> str:
+        """Its lines in the order drawn."""
+        text = _HYPHEN_AT_LINE_END.sub("-\n", self.text)
+        if self._left_out:
+            text = _SPACES.sub(" ", text)
+        # PDFium gives a character beyond U+FFFF as two halves.
+        return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+    def leave_out(self, indexes: Sequence[int]) -> None:
+        if indexes:
+            self._left_out.update(indexes)
+            self.text = "".join(" " if i in self._left_out else c for i, c in enumerate(self.text))
+
+    def within(self, rect: Rect) -> str:
+        """The text in this part of the page."""
+        if not self.unseen_words:
+            return str(self.text_page.get_text_bounded(*rect))
+        inside = (char for char, box in self._boxes if holds(rect, box, slack=3))
+        return "".join(inside)
+
+    @cached_property
+    def _boxes(self) -> list[tuple[str, Rect]]:
+        return [(char, self.text_page.get_charbox(i)) for i, char in enumerate(self.text)]
+
+    def _spelled(self, is_exact: bool) -> str:
+        text = str(self.text_page.get_text_range())
+        indexes = range(self.text_page.count_chars())
+        if len(text) == len(indexes) and (text.isascii() or not is_exact):
+            return text
+        codes = map(partial(raw.FPDFText_GetUnicode, self.text_page.raw), indexes)
+        return "".join([chr(code) if code < 0x110000 else "\ufffd" for code in codes])
+
+    def _read_without_font(self, texts: Sequence[Drawn]) -> None:
+        """Brings back the Chinese, say, that PDFium skips where no font can draw it."""
+        if not texts:
+            return
+        give_width(texts)
+        second = self.page.get_textpage()
+        before, after = ("".join(t.get_text_range().split()) for t in (self.text_page, second))
+        if len(after) > len(before):
+            self.text_page = second
+        else:  # they are spaces, which PDFium places better by itself
+            self._take_off(texts)
+
+    def _find_unseen(self, has_layered_forms: bool) -> list[int]:
+        doubts = find_doubts(self.page, self.objects, has_layered_forms)
+        # PDFium reads only the first of two like texts in one place, and the second may be seen.
+        # So what is wholly unseen is taken off the page, and the rest is read again.
+        for is_last in (False, False, True):
+            if not doubts:
+                break
+            found = list(unseen_glyphs(self.page, self.text_page, self.objects, doubts))
+            whole = [(doubt.text, indexes) for doubt, indexes, is_whole in found if is_whole]
+            if is_last or not whole:
+                unseen = [index for _, indexes, _ in found for index in indexes]
+                self.unseen_words += self._words_at(unseen)
+                return unseen
+            self.unseen_words += self._words_at([i for _, indexes in whole for i in indexes])
+            gone = {id(text) for text, _ in whole}
+            self._take_off([text for text, _ in whole])
+            self.text_page = self.page.get_textpage()
+            doubts = [doubt for doubt in doubts if id(doubt.text) not in gone]
+        return []
+
+    def _take_off(self, texts: Sequence[Drawn]) -> None:
+        take_off(texts)
+        gone = set(map(id, texts))
+        self.objects = [item for item in self.objects if id(item) not in gone]
+
+    def _words_at(self, indexes: Sequence[int]) -> Iterator[str]:
+        if indexes:
+            wanted, text = set(indexes), self._spelled(is_exact=True)
+            yield from "".join(c if i in wanted else " " for i, c in enumerate(text)).split()
