@@ -1,19 +1,35 @@
 """Says where in a text each match is: `#install`, `#page=3`, `#L12` or `#/a/0/b`."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import accumulate, pairwise
+from typing import Literal
 
 from odysseus_web_mcp.excerpts.json_places import pointers_at
 from odysseus_web_mcp.excerpts.line_ranges import line_ending
 from odysseus_web_mcp.excerpts.views.inline_links import as_fragment
-from odysseus_web_mcp.messages.excerpts import Places
+from odysseus_web_mcp.excerpts.views.plain import LISTINGS, has_escapes, has_lines
+from odysseus_web_mcp.messages.excerpts import Places, Shown, Stored
 
 _LONGEST_FRAGMENT = 300
 
 
-def name_places(text: str, offsets: Sequence[int], places: Places) -> list[str]:
-    """A name for each of these rising offsets."""
+def places_of(stored: Stored, shown: Shown) -> Places | None:
+    """How to name a place in the view's text. A listing or a diff has no places."""
+    if shown.reading.view in LISTINGS or stored.is_diff:
+        return None
+    if has_escapes(stored, shown.reading):
+        return Places("pointer")
+    document, text = stored.document, shown.text
+    main = document.main.content if text is document.full else ""
+    by: Literal["line", "section"] = "line" if has_lines(stored, shown.reading) else "section"
+    return Places(by, text.headings, main, text.anchors)
+
+
+def name_places(
+    text: str, offsets: Sequence[int], places: Places, terms: Mapping[int, str] | None = None
+) -> list[str]:
+    """A name for each of these rising offsets. `terms` has the anchor of those in a definition."""
     line_end = line_ending(text)
     counts = (text.count(line_end, start, end) for start, end in pairwise([0, *offsets]))
     names = [f"#L{count + 1}" for count in accumulate(counts)]
@@ -25,6 +41,7 @@ def name_places(text: str, offsets: Sequence[int], places: Places) -> list[str]:
     for number, offset in enumerate(offsets):
         section = bisect_right(starts, offset) - 1
         fragment = _fragment(sections[section].fragment) if section >= 0 else ""
+        fragment = _fragment(terms.get(offset, "") if terms else "") or fragment
         names[number] = fragment or (names[number] if places.by == "line" else "#top")
     return _marked_outside_main(text, offsets, names, places.main) if places.main else names
 

@@ -10,15 +10,25 @@ of `_OUTLINES` in `views/listings.py`.
 import zlib
 from collections.abc import Callable
 from dataclasses import replace
+from urllib.parse import unquote
 
 from odysseus_web_mcp.excerpts.focus.outside import is_answered_outside
-from odysseus_web_mcp.excerpts.fragments import go_to_fragment
+from odysseus_web_mcp.excerpts.fragments import fragment_span, go_to_fragment
 from odysseus_web_mcp.excerpts.searches import search
 from odysseus_web_mcp.excerpts.views.inline_links import inline_links
 from odysseus_web_mcp.excerpts.views.listings import show_links, show_outline
-from odysseus_web_mcp.excerpts.views.plain import plain_view
+from odysseus_web_mcp.excerpts.views.plain import LISTINGS, plain_view
+from odysseus_web_mcp.excerpts.views.skim import skim
 from odysseus_web_mcp.messages.documents import Document, Kind
-from odysseus_web_mcp.messages.excerpts import Budget, Form, Reading, Shown, Stored, View
+from odysseus_web_mcp.messages.excerpts import (
+    Budget,
+    Form,
+    Reading,
+    Shown,
+    Stored,
+    View,
+    nothing_in_part,
+)
 
 _CHECKED_CHARS = 100_000
 _REMADE = "This view has changed since the cursor was made, so it restarts."
@@ -38,8 +48,21 @@ _VIEWS: dict[View, Callable[[Stored, Shown], None]] = {
 
 
 def read(stored: Stored, reading: Reading, budget: Budget) -> Shown:
+    if reading.is_search and reading.fragment and reading.view not in LISTINGS:
+        return _search_part(stored, reading, budget)
     if _needs_full_view(stored.document, reading):
         reading = replace(reading, view=View.FULL)
+    shown = _make_view(stored, reading)
+    if shown.reading.is_search:
+        search(stored, shown, budget)
+    elif reading.view is View.SKIM:
+        skim(stored, shown, budget, fragment_span(stored, shown))
+    elif reading.fragment:
+        go_to_fragment(stored, shown)
+    return shown
+
+
+def _make_view(stored: Stored, reading: Reading) -> Shown:
     shown = plain_view(stored, reading)
     if stored.is_diff:
         _restart_if_remade(shown)
@@ -47,11 +70,20 @@ def read(stored: Stored, reading: Reading, budget: Budget) -> Shown:
         shown.is_stored = False
         _VIEWS[reading.view](stored, shown)
         _restart_if_remade(shown)
-    if shown.reading.is_search:
-        search(stored, shown, budget)
-    elif reading.fragment:
-        go_to_fragment(stored, shown)
     return shown
+
+
+def _search_part(stored: Stored, reading: Reading, budget: Budget) -> Shown:
+    """Searches what the fragment names, and if nothing matches there, the whole."""
+    part = _make_view(stored, reading)
+    span = fragment_span(stored, part)
+    if span:
+        if search(stored, part, budget, span):
+            return part
+        part.warnings = [nothing_in_part(unquote(reading.fragment))]
+    whole = read(stored, replace(reading, fragment=""), budget)
+    whole.warnings = list(dict.fromkeys(part.warnings + whole.warnings))
+    return whole
 
 
 def _needs_full_view(document: Document, reading: Reading) -> bool:

@@ -4,12 +4,20 @@ import re
 from urllib.parse import unquote
 
 from odysseus_web_mcp.messages.documents import Text
+from odysseus_web_mcp.messages.excerpts import Reading
 
+LINES_FRAGMENT = re.compile(r"[Ll][0-9]")
 _ITEM = re.compile(r"( {0,40})(?:[-*+]|\d{1,9}[.)]) ")
 # A term, perhaps with other spellings under it, and then its definition.
 _TERM = re.compile(r"( {0,40})(?:: )?(?:[^\s:].{0,2000}\n\n? {0,40}){1,4}?: ")
 _MOST_ANCHORS = 2000
 _LONGEST_SIGNATURE = 500
+
+
+def names_no_place(reading: Reading) -> bool:
+    """Whether the fragment is one that a page need not have: the top, a highlight or a route."""
+    name = unquote(reading.fragment)
+    return name.lower() == "top" or name.startswith(":~:") or reading.is_route
 
 
 def anchor_in(text: Text, fragment: str) -> int | None:

@@ -1,6 +1,6 @@
 """What goes into `excerpts.read`, and what comes out."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 from typing import Literal
@@ -18,6 +18,7 @@ class View(StrEnum):
     FULL = "full"
     LINKED = "linked"
     OUTLINE = "outline"
+    SKIM = "skim"
     LINKS = "links"
     RAW = "raw"
     IMAGE = "image"
@@ -38,6 +39,7 @@ class Stored:
     document: Document
     body: bytes = field(default=b"", repr=False)  # only for the views that are made from it
     is_diff: bool = False  # the main text is a comparison of two copies, in the reading's view
+    bookmarks: tuple[Heading, ...] = field(default=(), repr=False)  # of a PDF, for a skim
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,13 +57,18 @@ class Reading:
     pointer: str = ""  # the JSON value that the `outline` view is of
     sql: str = ""  # a query, whose result is the text
     checksum: str = ""  # of the text that `resume` counts in, if that is not stored
-    fragment: str = ""  # of the URL, as typed
+    fragment: str = ""  # of the URL, as typed. A cursor holds it too if it `needs_room`
     is_route: bool = False  # the fragment is an app's route (#/inbox), and need name no place
     passages: int = 0  # `focus` gives so many passages that each stand alone, for grounding
 
     @property
     def is_search(self) -> bool:
         return bool(self.focus or self.find)
+
+    @property
+    def needs_room(self) -> bool:
+        """Whether the worker picks what to show, for which it must know the reply's size."""
+        return self.is_search or self.view is View.SKIM
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,6 +94,7 @@ class Places:
     by: Literal["section", "line", "pointer"]
     sections: tuple[Heading, ...] = ()  # the headings, or a PDF's pages, by offset
     main: str = field(default="", repr=False)  # the main part, if the text has more than that
+    anchors: Mapping[str, int] = field(default_factory=dict, repr=False)  # to cite a definition
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,6 +127,10 @@ class Shown:
     warnings: list[str] = field(default_factory=list)
     database: Database | None = field(default=None, repr=False)  # what `sql` is to run on
     rows: int | None = None  # in the whole result of `sql`
+
+
+def nothing_in_part(fragment: str) -> str:
+    return f"Nothing matched in #{fragment[:80]}, so the whole document was searched."
 
 
 def damaged_cursor() -> Failure:

@@ -50,12 +50,16 @@ FETCH_PARAMETERS: dict[str, Any] = {
         "string",
         "A phrase, matched inside words too: counts it, shows each in context with its #place",
     ),
-    "since": _typed("string", "An earlier evidence_id of this url: gives only what changed"),
+    "since": _typed(
+        "string",
+        "An earlier evidence_id, of this url or another: gives only what differs. Works with find",
+    ),
     "cursor": _typed("string", "A reply's next_cursor"),
     "evidence_id": _typed("string", "Reads the stored copy behind an earlier reply"),
     "view": _choice(
         View,
         "main (default); full: all visible text; linked: main with inline links; "
+        "skim: each heading and its opening, to summarise; "
         "outline: headings or JSON keys; links: ranked by focus; raw: source; image: a PDF page",
     ),
     "pages": _typed("string", "PDF pages, such as 3 or 2,7-9"),

@@ -41,6 +41,7 @@ def find_phrase(
     resume: str = "",
     places: Places | None = None,
     form: Form = Form.MARKDOWN,
+    within: Span | None = None,
 ) -> Excerpt:
     """The matches not yet shown, each under a line that names its place if `places` is given."""
     if resume and not _RESUME.fullmatch(resume):
@@ -48,12 +49,16 @@ def find_phrase(
     shown = int(resume or 0)
     by = places.by if places else ""
     has_fields = by == "pointer" or (by == "line" and is_comma_separated(text))
-    found = Occurrences(text, phrase, has_fields)
+    top, bottom = within or (0, len(text))
+    found = Occurrences(text[top:bottom], phrase, has_fields)
     if not found.count:
+        if within:
+            return Excerpt("", (), matches=0)
         return _no_match(text, phrase, found.near_miss(), budget, places, form)
     if shown >= found.count:
         return Excerpt("", (), matches=found.count)
-    pieces, count = _fitting_pieces(text, found.spans(shown), budget, places, form)
+    matches = ((top + start, top + end) for start, end in found.spans(shown))
+    pieces, count = _fitting_pieces(text, matches, budget, places, form, within)
     shown += count
     resume = str(shown) if shown < found.count else ""
     return Excerpt(stitch(text, pieces), spans_of(pieces), resume, found.count)
@@ -79,10 +84,15 @@ def _no_match(
 
 
 def _fitting_pieces(
-    text: str, matches: Iterable[Span], budget: Budget, places: Places | None, form: Form
+    text: str,
+    matches: Iterable[Span],
+    budget: Budget,
+    places: Places | None,
+    form: Form,
+    within: Span | None = None,
 ) -> tuple[list[Piece], int]:
     """The first matches in their context, and how many of them fit: at least one."""
-    contexts = _Contexts(text, budget, form, is_file=bool(places and places.by == "line"))
+    contexts = _Contexts(text, budget, form, bool(places and places.by == "line"), within)
     spans: list[Span] = []
     pieces: list[Piece] = []  # one for each match; matches that are close share their context
     chars = 0
@@ -127,7 +137,10 @@ def _labelled(text: str, pieces: list[Piece], matches: list[Span], names: list[s
 class _Contexts:
     """Chooses the text to show around each match."""
 
-    def __init__(self, text: str, budget: Budget, form: Form, is_file: bool) -> None:
+    def __init__(
+        self, text: str, budget: Budget, form: Form, is_file: bool, within: Span | None
+    ) -> None:
+        self._top, self._bottom = within or (0, len(text))
         self._text = text
         self._budget = budget
         blocks = (is_file and form is Form.PLAIN and csv_blocks(text)) or find_blocks(text, form)
@@ -156,6 +169,7 @@ class _Contexts:
         if last != first:
             frame += closing.wrapper[1:]  # or the match would leave a fence open
         floor, ceiling = self._earliest(first, start - reach), self._latest(last, end + reach)
+        floor, ceiling = max(floor, self._top), min(ceiling, self._bottom)
         return Piece(
             self._context_start(start, min(start, floor), reach, opening.kind),
             self._context_end(end, max(end, ceiling), reach, closing.kind),

@@ -53,7 +53,7 @@ def _best_pages(pages: Sequence[PdfPage], question: str, count: int, chars: int)
     """At least `count` pages and `chars` characters, best first, or all that have a passage."""
     text = paged_document(pages, goes_on=True).main
     chosen: dict[int, None] = {}
-    for passage in rank(text.content, read_question(question), None, Form.PAGED):
+    for passage in rank(text.content, read_question(question), Form.PAGED):
         page = pages[page_at(text, passage.start)]
         if page.number not in chosen:
             chosen[page.number] = None

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain, islice
+from functools import partial
+from itertools import islice
 
 from odysseus_web_mcp.excerpts.blocks import BlockKind, Span
 from odysseus_web_mcp.excerpts.focus.chunks import Passage
+from odysseus_web_mcp.excerpts.focus.citing import cited, places_by_start
 from odysseus_web_mcp.excerpts.focus.question import read_question
 from odysseus_web_mcp.excerpts.focus.ranking import rank
 from odysseus_web_mcp.excerpts.focus.stitching import (
@@ -18,8 +20,9 @@ from odysseus_web_mcp.excerpts.focus.stitching import (
 )
 from odysseus_web_mcp.excerpts.focus.terms import Terms, terms_of
 from odysseus_web_mcp.excerpts.folding import fold_each, fold_words
-from odysseus_web_mcp.excerpts.views.windows import fits, json_size
-from odysseus_web_mcp.messages.excerpts import RANKING_VERSION, Budget, Excerpt, Form
+from odysseus_web_mcp.excerpts.places import name_places
+from odysseus_web_mcp.excerpts.views.windows import fits, json_size, take_window
+from odysseus_web_mcp.messages.excerpts import RANKING_VERSION, Budget, Excerpt, Form, Places
 
 _MIN_SHARE_OF_BEST = 0.3  # for a passage in a search's reply, where there is little room
 # The ranking's version, how many passages were shown, and how many characters of the next one.
@@ -33,27 +36,29 @@ def focus(
     question: str,
     budget: Budget,
     resume: str = "",
-    main: Span | None = None,
     form: Form = Form.MARKDOWN,
+    places: Places | None = None,
+    within: Span | None = None,
 ) -> Excerpt | None:
     """The best passages not yet shown, in page order. None if nothing matches at all."""
     place = _RESUME.fullmatch(resume or f"{RANKING_VERSION}0")
     if not place:
         raise ValueError("not a place in a list of passages")
     shown, shown_chars = int(place[1]), int(place[2] or 0)
-    terms = terms_of(question)
-    ranked = islice(rank(text, read_question(question), main, form), shown, None)
-    best = next(ranked, None)
-    if best is None:
+    ranked = islice(rank(text, read_question(question), form, places, within), shown, None)
+    passages, more = _candidates(text, ranked, budget)
+    if not passages:
         return Excerpt("", ()) if resume else None
 
-    pieces, more = _candidates(text, best, ranked, budget)
-    count = 0 if shown_chars else count_fitting(text, pieces, budget)
+    pieces = [Piece(each.start, each.end, frame_of(text, each.block, budget)) for each in passages]
+    names = places_by_start(text, passages, places)
+    label = partial(cited, text, names=names)
+    count = 0 if shown_chars else count_fitting(text, pieces, budget, label)
     if count:
         more = more or count < len(pieces)
-        pieces, resume = pieces[:count], str(shown + count) if more else ""
+        pieces, resume = label(pieces[:count]), str(shown + count) if more else ""
     else:
-        part, shown_chars = _part_of(text, pieces[0], terms, shown_chars, budget)
+        part, shown_chars = _cited_part(text, pieces[0], names, question, shown_chars, budget)
         if shown_chars:
             resume = f"{shown}-{shown_chars}"
         else:
@@ -67,32 +72,37 @@ def top_passages(
     question: str,
     budget: Budget,
     limit: int,
-    main: Span | None = None,
     form: Form = Form.MARKDOWN,
+    places: Places | None = None,
 ) -> list[str]:
     """Up to `limit` passages that each stand alone, best first, together within the budget."""
-    terms = terms_of(question)
-    ranked = rank(text, read_question(question), main, form)
-    best = next(ranked, None)
-    if best is None or limit < 1:
-        return []
+    passages = list(islice(rank(text, read_question(question), form, places), 10 * limit))
+    names = places_by_start(text, passages, places)
+
+    def stitch_each(groups: list[list[Piece]]) -> list[str]:
+        return [stitch(text, cited(text, each, names), mark_ends=False).strip() for each in groups]
+
     groups: list[list[Piece]] = []
-    for passage in islice(chain([best], ranked), 20 * limit):
-        if passage.score < best.score * _MIN_SHARE_OF_BEST:
+    for passage in passages:
+        if passage.score < passages[0].score * _MIN_SHARE_OF_BEST:
             break
         piece = Piece(passage.start, passage.end, frame_of(text, passage.block, budget, depth=1))
         grown = _grouped(text, groups, piece, passage.block.kind)
-        if len(grown) <= limit and fits("".join(_stitch_each(text, grown)), budget):
+        if len(grown) <= limit and fits("".join(stitch_each(grown)), budget):
             groups = grown
         elif not groups:
-            return _stitch_each(text, [[_part_of(text, piece, terms, 0, budget)[0]]])
+            part, _ = _cited_part(text, piece, names, question, 0, budget)
+            return [stitch(text, [part], mark_ends=False).strip()]
         if passage.ends_reply:
             break
-    return _stitch_each(text, groups)
+    return stitch_each(groups)
 
 
-def _stitch_each(text: str, groups: list[list[Piece]]) -> list[str]:
-    return [stitch(text, group, mark_ends=False).strip() for group in groups]
+def opening(text: str, budget: Budget, places: Places | None) -> str:
+    """The top of a text, as a passage."""
+    end = len(take_window(text, 0, budget).content)
+    names = tuple(name_places(text, [0], places)) if places else ()
+    return stitch(text, [Piece(0, end, places=names)], mark_ends=False).strip()
 
 
 def _grouped(
@@ -118,21 +128,32 @@ def _grouped(
     return result if len(joined) > 1 else [*result, joined]
 
 
-def _candidates(
-    text: str, best: Passage, rest: Iterator[Passage], budget: Budget
-) -> tuple[list[Piece], bool]:
+def _candidates(text: str, ranked: Iterator[Passage], budget: Budget) -> tuple[list[Passage], bool]:
     """The best passages, as many as might fit, and whether others follow."""
-    pieces: list[Piece] = []
+    passages: list[Passage] = []
     chars = size = 0
-    for passage in chain([best], rest):
+    for passage in ranked:
         if chars > budget.chars or size > (budget.json_bytes or size):
-            return pieces, True
-        pieces.append(Piece(passage.start, passage.end, frame_of(text, passage.block, budget)))
+            return passages, True
+        passages.append(passage)
         chars += passage.end - passage.start
         size += json_size(text[passage.start : passage.end])
         if passage.ends_reply:
-            return pieces, next(rest, None) is not None
-    return pieces, False
+            return passages, next(ranked, None) is not None
+    return passages, False
+
+
+def _cited_part(
+    text: str, piece: Piece, names: dict[int, str], question: str, done: int, budget: Budget
+) -> tuple[Piece, int]:
+    """`_part_of`, under its place unless that would take half the room."""
+    name = names.get(piece.start, "")
+    size = json_size(f"\n[at {name}]\n")
+    if not name or 2 * size > min(budget.chars, budget.json_bytes or budget.chars):
+        return _part_of(text, piece, terms_of(question), done, budget)
+    room = Budget(budget.chars - size, budget.json_bytes and budget.json_bytes - size)
+    part, done = _part_of(text, piece, terms_of(question), done, room)
+    return cited(text, [part], {part.start: name})[0], done
 
 
 def _part_of(text: str, piece: Piece, terms: Terms, done: int, budget: Budget) -> tuple[Piece, int]:

@@ -16,12 +16,12 @@ import re
 from collections.abc import Iterator, Sequence
 
 from odysseus_web_mcp.excerpts.blocks import BlockKind, Span
-from odysseus_web_mcp.excerpts.focus.chunks import Passage, find_chunks, sentences
+from odysseus_web_mcp.excerpts.focus.chunks import Chunk, Passage, find_chunks, sentences
 from odysseus_web_mcp.excerpts.focus.index import ChunkIndex
 from odysseus_web_mcp.excerpts.focus.question import Question
 from odysseus_web_mcp.excerpts.folding import fold_words
 from odysseus_web_mcp.excerpts.views.windows import json_size
-from odysseus_web_mcp.messages.excerpts import Form
+from odysseus_web_mcp.messages.excerpts import Form, Places
 
 # What each sign adds to a score. A sign runs from 0 to 1. Fitted on `benchmarks/focus_asked.py`.
 _CHUNK = 1.0  # the match of the whole chunk, where the text's best is 1
@@ -51,12 +51,25 @@ _BATCH_BYTES = 16_000
 _HAS_NUMBER = re.compile(r"\d(?<![A-Za-z\d\[^]\d)")  # but not "[12]" or "mp3"
 
 
-def rank(text: str, question: Question, main: Span | None, form: Form) -> Iterator[Passage]:
+def rank(
+    text: str,
+    question: Question,
+    form: Form,
+    places: Places | None = None,
+    within: Span | None = None,
+) -> Iterator[Passage]:
     """The passages worth showing, best first. There are none if no word of the question occurs.
 
-    `main` is where the main part lies, if `text` also has the menus and footer around it.
+    Only the text `within` counts.
     """
-    index = ChunkIndex(text, question.terms, find_chunks(text, form))
+    main = _main_span(text, places.main) if places and places.main else None
+    top, bottom = within or (0, len(text))
+    chunks = [
+        Chunk(max(start, top), min(end, bottom), block)
+        for start, end, block in find_chunks(text, form)
+        if start < bottom and end > top
+    ]
+    index = ChunkIndex(text, question.terms, chunks)
     if not any(score and index.shares_a_word(n) for n, score in enumerate(index.scores)):
         return
     ranker = _Ranker(text, question, index, main)
@@ -75,6 +88,12 @@ def rank(text: str, question: Question, main: Span | None, form: Form) -> Iterat
             yield from ranker.passages(batch)
             batch, size = [], 0
     yield from ranker.passages(batch)
+
+
+def _main_span(full: str, main: str) -> Span:
+    start = max(0, full.find(main[:40].partition("\n")[0]))
+    end = full.rfind(main[-40:].rpartition("\n")[2])
+    return start, end + 1 if end >= start else len(full)
 
 
 class _Ranker:

@@ -7,7 +7,7 @@ middle keeps its sign.
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -76,11 +76,15 @@ def stitch(text: str, pieces: Iterable[Piece], mark_ends: bool = True) -> str:
             before = "".join(parts[-2:])
             opening = "\n" if before and not before.endswith("\n") else ""
             parts.append(f"{opening}[at {_spell(labels[start])}]\n")
-        parts.append(_FALSE_MARK.sub(r"\\[", text[start:end]))
+        parts.append(escape_marks(text[start:end]))
         position = end
     if mark_ends and NON_SPACE.search(text, position):
         parts.append(_space_after(text, position) + GAP)
     return "".join(parts)
+
+
+def escape_marks(text: str) -> str:
+    return _FALSE_MARK.sub(r"\\[", text)
 
 
 def _stitch_diff(text: str, spans: Iterable[Span]) -> str:
@@ -102,7 +106,7 @@ def _stitch_diff(text: str, spans: Iterable[Span]) -> str:
             lines.append(head)
         # A line that is only a gap mark is the diff's own, since the page's lines have a mark.
         first, *rest = (
-            each if each == GAP and (number or start == line) else _FALSE_MARK.sub(r"\\[", each)
+            each if each == GAP and (number or start == line) else escape_marks(each)
             for number, each in enumerate(text[start:end].split("\n"))
         )
         lines[-1] += first
@@ -147,12 +151,20 @@ def spans_of(pieces: Iterable[Piece]) -> tuple[Span, ...]:
     return tuple(merged((piece.start, piece.end) for piece in pieces))
 
 
-def count_fitting(text: str, pieces: Sequence[Piece], budget: Budget) -> int:
-    """How many of the first pieces fit the budget, once stitched."""
-    if fits(stitch(text, pieces), budget):
+def count_fitting(
+    text: str,
+    pieces: Sequence[Piece],
+    budget: Budget,
+    label: Callable[[Sequence[Piece]], Sequence[Piece]] = list,
+) -> int:
+    """How many of the first pieces fit the budget, once labelled and stitched."""
+
+    def is_over(count: int) -> bool:
+        return not fits(stitch(text, label(pieces[:count])), budget)
+
+    if not is_over(len(pieces)):
         return len(pieces)
-    counts = range(1, len(pieces))
-    return bisect_left(counts, True, key=lambda n: not fits(stitch(text, pieces[:n]), budget))
+    return bisect_left(range(1, len(pieces)), True, key=is_over)
 
 
 def shorten(text: str, piece: Piece, budget: Budget) -> Piece:

@@ -1,5 +1,6 @@
 """The views that are a stored text as it stands. They are cheap, so the server may open them."""
 
+from odysseus_web_mcp.excerpts.json_escapes import unescape
 from odysseus_web_mcp.messages.documents import Kind, Text
 from odysseus_web_mcp.messages.excerpts import Form, Reading, Shown, Stored, View
 from odysseus_web_mcp.text.charset import decode_as
@@ -23,6 +24,18 @@ def has_lines(stored: Stored, reading: Reading) -> bool:
     """Whether the text is the file as it was written, so that its lines have numbers."""
     kind = stored.document.kind
     return kind in _FILE_KINDS or (reading.view is View.RAW and kind is not Kind.PDF)
+
+
+def has_escapes(stored: Stored, reading: Reading) -> bool:
+    return stored.document.kind is Kind.JSON and reading.view is not View.RAW
+
+
+def searched_text(stored: Stored, shown: Shown) -> str:
+    """The view's text. For a search, JSON has its escapes as letters, unless they are sought."""
+    sought = shown.reading.find or shown.reading.focus
+    if sought and "\\u" not in sought and has_escapes(stored, shown.reading):
+        return unescape(shown.text.content)
+    return shown.text.content
 
 
 def _form(stored: Stored, reading: Reading) -> Form:

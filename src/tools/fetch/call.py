@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import reduce
 
 import trio
@@ -31,6 +32,7 @@ from odysseus_web_mcp.tools.replies import (
 
 _SETTING = "WEB_MCP_FETCH_DEADLINE_S"
 _BATCH_FIELDS_BYTES = 250
+_FURTHER_URL_BYTES = 3000
 
 
 def fetch_failure(error: Exception, url: str = "") -> Reply:
@@ -41,21 +43,26 @@ def fetch_failure(error: Exception, url: str = "") -> Reply:
 async def web_fetch(system: System, call: FetchCall, max_bytes: int | None = None) -> Reply:
     """`max_bytes` caps the reply, whatever `max_chars` says."""
     deadline = trio.current_time() + system.settings.fetch_deadline_s
+    default = DEFAULT_REPLY_BYTES
+    if call.is_batch:
+        default += _FURTHER_URL_BYTES * (len(call.urls) - 1)
     if not call.max_chars:
-        max_bytes = min(max_bytes or DEFAULT_REPLY_BYTES, DEFAULT_REPLY_BYTES)
-    chars = call.max_chars or DEFAULT_REPLY_BYTES
+        max_bytes = min(max_bytes or default, default)
+    chars = call.max_chars or default
     if not call.is_batch:
         item = _UrlRead(system, call, next(iter(call.urls), ""), deadline)
         await item.open(Allowance(chars, max_bytes))
         await item.add_picture()
         return item.reply
     items = [_UrlRead(system, call, url, deadline) for url in call.urls]
-    whole = Allowance(chars, max_bytes and max_bytes - _BATCH_FIELDS_BYTES)
+    whole = Allowance(chars, max_bytes and max_bytes - _BATCH_FIELDS_BYTES, links_wait=True)
     async with trio.open_nursery() as nursery:
         for item in items:
             nursery.start_soon(item.open, _share(whole, len(items)))
     with trio.move_on_at(deadline):  # out of time, the smaller replies are still valid
         await _share_unused_room(items, whole)
+    if whole.reply_bytes:
+        _add_links(items, whole.reply_bytes)
     has_picture = False
     for item in items:
         if has_picture and "image" in item.reply:
@@ -114,6 +121,10 @@ class _UrlRead:
         with suppress(Failure):
             self.reply = await self._page.build(allowance)
 
+    def add_links(self, spare_bytes: int) -> None:
+        if self._page and self.reply["success"]:
+            self.reply = self._page.add_links(self.reply, size_of(self.reply) + spare_bytes)
+
     async def _open(self, deadline: float) -> PageReply:
         system, call, fragment = self._system, self._call, ""
         since = call.reading.since
@@ -129,6 +140,8 @@ class _UrlRead:
             fetched = await system.fetch.ask(Fetch(str(url), deadline, call.render, call.fresh))
         source = Source(system, fetched, call.reading, deadline)
         if earlier:
+            if fragment:
+                source.warnings.append(f"#{fragment[:80]} was not used: `since` compares it all.")
             await open_changes(system, earlier, source, deadline)
         else:
             start_at(source, fragment)
@@ -141,12 +154,13 @@ class _UrlRead:
 
 
 def _share(room: Allowance, pages: int) -> Allowance:
-    return Allowance(room.chars // pages, room.reply_bytes and max(1, room.reply_bytes // pages))
+    reply_bytes = room.reply_bytes and max(1, room.reply_bytes // pages)
+    return replace(room, chars=room.chars // pages, reply_bytes=reply_bytes)
 
 
 def _less(room: Allowance, reply: Reply) -> Allowance:
     reply_bytes = room.reply_bytes and max(1, room.reply_bytes - size_of(reply))
-    return Allowance(room.chars - len(reply["content"]), reply_bytes)
+    return replace(room, chars=room.chars - len(reply["content"]), reply_bytes=reply_bytes)
 
 
 async def _share_unused_room(items: Sequence[_UrlRead], whole: Allowance) -> None:
@@ -160,6 +174,15 @@ async def _share_unused_room(items: Sequence[_UrlRead], whole: Allowance) -> Non
         if share.chars > first.chars or (share.reply_bytes or 0) > (first.reply_bytes or 0):
             await item.grow(share)
         left = _less(left, item.reply)
+
+
+def _add_links(items: Sequence[_UrlRead], max_bytes: int) -> None:
+    """Shares out the room that the content left."""
+    spare = max_bytes - sum(size_of(item.reply) for item in items)
+    for position, item in enumerate(items):
+        before = size_of(item.reply)
+        item.add_links(max(0, spare) // (len(items) - position))
+        spare -= size_of(item.reply) - before
 
 
 def _check_same_page(typed_urls: Sequence[str], evidence: Evidence) -> None:

@@ -30,6 +30,7 @@ def encode_cursor(evidence_id: str, reading: Reading) -> str:
         "j": _pack(reading.pointer),
         "t": _pack_long(reading.sql),
         "c": reading.checksum,
+        "a": _pack(reading.fragment) if reading.needs_room else "",
     }
     text = ".".join([_VERSION, evidence_id, *(k + value for k, value in fields.items() if value)])
     return f"{text}.{_check(text)}"
@@ -54,6 +55,7 @@ def decode_cursor(cursor: str) -> tuple[str, Reading]:
             pointer=_unpack(fields.get("j", "")),
             sql=_unpack_long(fields.get("t", "")),
             checksum=fields.get("c", ""),
+            fragment=_unpack(fields.get("a", "")),
         )
     except (ValueError, zlib.error):
         raise damaged_cursor() from None

@@ -4,8 +4,9 @@ from dataclasses import replace
 from urllib.parse import unquote
 
 from odysseus_web_mcp.actors.fetch.actor import is_route
-from odysseus_web_mcp.excerpts.sections import anchor_in
-from odysseus_web_mcp.messages.documents import Kind
+from odysseus_web_mcp.excerpts.sections import LINES_FRAGMENT, anchor_in, names_no_place
+from odysseus_web_mcp.excerpts.views.plain import LISTINGS
+from odysseus_web_mcp.messages.documents import Document, Kind
 from odysseus_web_mcp.messages.excerpts import Reading, View
 from odysseus_web_mcp.messages.requests import Fetched
 from odysseus_web_mcp.tools.fetch.pdf.page_ranges import page_in_fragment
@@ -23,6 +24,18 @@ def start_at(source: Source, typed: str) -> None:
     name, rendered = unquote(fragment), source.fetched.kept.evidence.rendered
     was_routed = is_route(name) and (rendered or name.startswith(("/", "!")))
     source.reading = replace(source.reading, fragment=fragment, is_route=was_routed)
+    if _is_lost(source.document, source.reading):
+        source.warnings.append(f'No section #{name[:80]}. View "outline" lists the sections.')
+
+
+def _is_lost(document: Document, reading: Reading) -> bool:
+    """Whether the fragment names nothing, in a view that would not use it and so not say so."""
+    if reading.view not in (*LISTINGS, View.RAW) or document.kind is Kind.PDF:
+        return False
+    name = unquote(reading.fragment)
+    if not name or name.startswith("/") or LINES_FRAGMENT.match(name) or names_no_place(reading):
+        return False
+    return anchor_in(document.full or document.main, reading.fragment) is None
 
 
 def _from_redirect(fetched: Fetched, reading: Reading) -> str:

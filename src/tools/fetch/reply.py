@@ -27,6 +27,7 @@ class Allowance:
 
     chars: int
     reply_bytes: int | None  # None when only `chars` counts
+    links_wait: bool = False  # the content may take all the room: see `PageReply.add_links`
 
 
 class PageReply:
@@ -36,6 +37,7 @@ class PageReply:
         self._source = source
         self._url = url
         self._with_picture = with_picture
+        self._last = Excerpt("", ())
 
     async def build(self, allowance: Allowance) -> Reply:
         source, limit = self._source, allowance.reply_bytes
@@ -49,12 +51,12 @@ class PageReply:
             """The other fields depend a little on the excerpt, so guess them, then check."""
             fields = self._fields(Excerpt("", (), _LONG_RESUME, matches=0), is_guess=True)
             room = limit - size_of(shrink(fields, most_for_fields))
-            return Budget(allowance.chars, room, limit // 5)
+            return Budget(allowance.chars, room, 0 if allowance.links_wait else limit // 5)
 
         budget = guess_budget()
-        if source.shown.reading.is_search:
+        if source.shown.reading.needs_room:
             await source.read(budget)
-            if not source.shown.reading.is_search:  # it gave way to a window, with other fields
+            if not source.shown.reading.needs_room:  # it gave way to a window, with other fields
                 budget = guess_budget()
         while True:
             excerpt = self._excerpt(budget)
@@ -62,12 +64,17 @@ class PageReply:
             excess = size_of(reply) - limit
             room = budget.json_bytes or 0
             if excess <= 0 or room <= LEAST_CONTENT_BYTES:
-                return with_links(reply, source, excerpt, limit)
+                self._last = excerpt
+                return reply if allowance.links_wait else self.add_links(reply, limit)
             budget = Budget(allowance.chars, min(room, size_of(excerpt.content)) - max(excess, 16))
             await self._search(budget)
 
+    def add_links(self, reply: Reply, limit: int) -> Reply:
+        """The reply that was last built, with the links that fit in `limit` bytes in all."""
+        return with_links(reply, self._source, self._last, limit)
+
     async def _search(self, budget: Budget) -> None:
-        if self._source.shown.reading.is_search:
+        if self._source.shown.reading.needs_room:
             await self._source.read(budget)
 
     def _excerpt(self, budget: Budget) -> Excerpt:
@@ -98,7 +105,7 @@ class PageReply:
             reading = replace(reading, focus="")
         if resume == str(reading.stop):
             reading = replace(reading, stop=0)
-        if pages and not reading.is_search:
+        if pages and not reading.needs_room:
             resume = pages.cursor_place(shown.text, int(resume))
         return encode_cursor(self._source.fetched.kept.id, replace(reading, resume=resume))
 

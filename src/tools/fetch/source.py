@@ -64,7 +64,8 @@ class Source:
         if self.document.kind is Kind.PDF:
             self.pdf = PagedSource(system, kept, self.reading, self.warnings, self._deadline)
             document, self.reading = await self.pdf.load(window_chars)
-            self.stored, self.quality = Stored(document), document.quality
+            self.stored = Stored(document, bookmarks=self.pdf.bookmarks)
+            self.quality = document.quality
         elif self.reading.view is View.RAW:
             document = replace(self.document, main=Text(), full=None, links=())
             self.stored = Stored(document, await system.store.ask(LoadBody(kept.id)))
@@ -76,7 +77,7 @@ class Source:
         is_plain = is_plain and not reading.sql
         if is_plain and len(stored.body) <= _DECODED_INLINE_BYTES:
             self.shown = plain_view(stored, reading)
-        elif reading.is_search:
+        elif reading.needs_room:
             self.shown = Shown(reading, stored.document.main)
         else:
             await self.read(Budget(0))
@@ -91,6 +92,11 @@ class Source:
         self.shown = shown
 
     def _with_one_search(self, reading: Reading) -> Reading:
+        if reading.view is View.SKIM and (reading.is_search or reading.since):
+            self.warnings.append(
+                'View "skim" was not used: give it without `focus`, `find`, `since`.'
+            )
+            reading = replace(reading, view=View.MAIN)
         if reading.find and reading.focus:
             self.warnings.append("`focus` was not used: give it or `find`, not both.")
             return replace(reading, focus="")
@@ -123,11 +129,10 @@ def _slimmed(document: Document, reading: Reading) -> Document:
     is_outline = reading.view is View.OUTLINE
 
     def slim(text: Text) -> Text:
-        anchors = text.anchors if reading.fragment else {}
+        anchors = text.anchors if reading.fragment or reading.focus else {}
         if reading.view is View.LINKED:
             return replace(text, anchors=anchors)
-        is_searched = reading.find and text is (document.full or document.main)
-        headings = text.headings if is_searched or reading.fragment or is_outline else ()
+        headings = text.headings if reading.needs_room or reading.fragment or is_outline else ()
         spots = text.link_spots if reading.focus or reading.links_by else ()
         return Text(text.content, headings, anchors, spots)
 

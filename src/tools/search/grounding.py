@@ -3,7 +3,6 @@
 import trio
 
 from odysseus_web_mcp.actors.system import System
-from odysseus_web_mcp.excerpts.views.windows import take_window
 from odysseus_web_mcp.messages.documents import Quality
 from odysseus_web_mcp.messages.excerpts import Budget, Reading
 from odysseus_web_mcp.messages.failures import Code
@@ -15,7 +14,6 @@ PAGES = 3
 PATIENCE_S = 4.0  # a slower page gives no passages, so that it does not delay the search
 _PASSAGES = 3
 _BUDGET = Budget(chars=1200, json_bytes=1200)
-_OPENING = Budget(chars=500, json_bytes=500)  # shown when a page has no word of the query
 
 
 async def ground(system: System, ranking: Reply, question: str, deadline: float) -> Reply:
@@ -48,7 +46,4 @@ async def _read(system: System, hit: Reply, question: str, deadline: float) -> t
         return additions, source.quality
     await source.read(_BUDGET)
     excerpt = source.shown.excerpt
-    if excerpt and excerpt.passages:
-        return additions | {"passages": list(excerpt.passages)}, ""
-    opening = take_window(source.shown.text.content, 0, _OPENING).content.strip()
-    return additions | {"passages": [opening]}, ""
+    return additions | {"passages": list(excerpt.passages if excerpt else ())}, ""

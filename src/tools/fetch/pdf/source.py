@@ -15,18 +15,29 @@ from odysseus_web_mcp.messages.documents import (
     GARBLED_PAGE,
     SCANNED_PAGES,
     Document,
+    Heading,
     PdfPage,
     Quality,
     Text,
 )
 from odysseus_web_mcp.messages.evidence import Kept
-from odysseus_web_mcp.messages.excerpts import Reading, View, damaged_cursor
+from odysseus_web_mcp.messages.excerpt_jobs import Read
+from odysseus_web_mcp.messages.excerpts import (
+    Budget,
+    Reading,
+    Stored,
+    View,
+    damaged_cursor,
+    nothing_in_part,
+)
 from odysseus_web_mcp.messages.failures import Code, Failure
+from odysseus_web_mcp.messages.limits import DEFAULT_REPLY_BYTES
 from odysseus_web_mcp.messages.requests import MeasurePdf
 from odysseus_web_mcp.tools.fetch.cursors import PAGE_PLACE, window_start
 from odysseus_web_mcp.tools.fetch.pdf.loader import PageLoader
 from odysseus_web_mcp.tools.fetch.pdf.page_ranges import page_in_fragment, spell_pages, wanted_pages
 from odysseus_web_mcp.tools.fetch.pdf.search import LongSearch
+from odysseus_web_mcp.tools.fetch.pdf.skim import pages_to_skim
 from odysseus_web_mcp.tools.replies import wrap_up_by
 
 _FEW_PAGES = 40  # so many are laid out in about a second
@@ -52,6 +63,7 @@ class PagedSource:
         self._loaded_chars = 0
         self._total_chars: int | None = None
         self._is_whole = False
+        self.bookmarks: tuple[Heading, ...] = ()  # those that a skim goes by
 
     async def load(self, window_chars: int) -> tuple[Document, Reading]:
         document, view = self._kept.evidence.document, self._reading.view
@@ -60,7 +72,7 @@ class PagedSource:
             return document, self._reading  # its bookmarks
         if view is View.RAW:
             self._warnings.append("A PDF has no source text, so this is the text of its pages.")
-        self._go_to_fragment(total)
+        await self._go_to_fragment(total)
         wanted, warnings = wanted_pages(self._reading.pages, total)
         self._warnings += warnings
         self._numbers = self._from_cursors_page(wanted)
@@ -115,21 +127,33 @@ class PagedSource:
                 return page.number
         return None
 
-    def _go_to_fragment(self, total: int) -> None:
+    async def _go_to_fragment(self, total: int) -> None:
         fragment = self._reading.fragment
         self._reading = reading = replace(self._reading, fragment="")
-        if not fragment or reading.pages or reading.is_search:
-            return
         page = page_in_fragment(fragment, total)
-        if page:
-            self._reading = replace(reading, pages=f"{page}-")
-        elif fragment.lower() != "top":
+        if fragment and not page and fragment.lower() != "top":
             self._warnings.append(f"No place #{fragment[:80]}: use #page=1 to #page={total}.")
+        if not page or reading.pages:
+            return
+        if not reading.is_search or reading.view in (*LISTINGS, View.IMAGE):
+            self._reading = replace(reading, pages=f"{page}-")
+        elif await self._matches_on(page):
+            self._reading = replace(reading, pages=str(page))
+        else:
+            self._warnings.append(nothing_in_part(f"page={page}"))
+
+    async def _matches_on(self, page: int) -> bool:
+        loader = PageLoader(self._system, self._kept.id, [page], wrap_up_by(self._deadline))
+        await loader.load_stored()
+        stored = Stored(paged_document(await loader.read_all()))
+        job = Read(self._deadline, stored, self._reading, Budget(DEFAULT_REPLY_BYTES))
+        shown = await self._system.extract.ask(job)
+        return bool(shown.reading.focus or (shown.excerpt and shown.excerpt.matches))
 
     def _from_cursors_page(self, wanted: list[int]) -> list[int]:
         """A window's cursor names a page, so that the pages before it need not be loaded."""
         place = PAGE_PLACE.fullmatch(self._reading.resume)
-        if not place or self._reading.is_search:
+        if not place or self._reading.needs_room:
             return wanted
         if int(place[1]) not in wanted:
             raise damaged_cursor()
@@ -146,6 +170,8 @@ class PagedSource:
         return replace(paged_document(self._pages, self.goes_on), quality=quality)
 
     async def _load_pages(self, loader: PageLoader, window_chars: int) -> Sequence[PdfPage]:
+        if self._reading.view is View.SKIM:
+            return await self._load_skim(loader, window_chars)
         if not (self._reading.is_search or self._reading.view in LISTINGS):
             return await self._load_window(loader, window_start(self._reading), window_chars)
         await loader.load_stored()
@@ -163,6 +189,21 @@ class PagedSource:
         self._numbers = [page.number for page in pages]
         self._reading = replace(self._reading, pages=spell_pages(self._numbers))
         return pages
+
+    async def _load_skim(self, loader: PageLoader, window_chars: int) -> list[PdfPage]:
+        bookmarks = self._kept.evidence.document.main.headings
+        chosen, self.bookmarks = pages_to_skim(self._numbers, bookmarks, window_chars)
+        await loader.load_stored()
+        await loader.read_these(chosen)
+        late = loader.unread(chosen)
+        if len(late) == len(chosen):
+            self._out_of_time(0, has_text=False)
+        if late:
+            self._warnings.append(f"{len(late)} pages were not read in time. Ask again for more.")
+        elif not self.bookmarks and len(chosen) < len(self._numbers):
+            self._warnings.append(f"This skims {len(chosen)} evenly spaced pages. See `pages`.")
+        self._numbers = [number for number in chosen if number not in late]
+        return list(loader.best_copies(self._numbers))
 
     def _can_skim(self) -> bool:
         reading = self._reading
