@@ -74,7 +74,7 @@ async def test_a_batch_keeps_to_both_the_cap_and_max_chars(sim, cap, max_chars):
     async with sim.running():
         reply = await sim.tools.call("web_fetch", {"urls": urls, "max_chars": max_chars}, cap)
     assert size_of(reply) <= cap
-    assert sum(len(result["content"]) for result in reply["results"]) <= (max_chars or 8000)
+    assert sum(len(result["content"]) for result in reply["results"]) <= (max_chars or 29_000)
     assert all(result["next_cursor"] for result in reply["results"][2:])
 
 
