@@ -4,8 +4,8 @@ The room is shared equally, and what a short section leaves goes to the others. 
 be too small to say anything, only the higher headings get an opening. If the headings alone don't
 fit, the cursor counts the parts that were shown.
 
-A section that is much of the whole is cut into equal parts, or a PDF's into pages. So a text with
-no headings is skimmed too. A long PDF comes with only some pages: see `tools/fetch/pdf/skim.py`.
+A text with few headings or none has its long sections cut into equal parts, or a PDF's into pages.
+A long PDF comes with only some of its pages: see `tools/fetch/pdf/skim.py`.
 """
 
 import re
@@ -42,10 +42,10 @@ from odysseus_web_mcp.messages.excerpts import Budget, Excerpt, Form, Shown, Sto
 _LEAST_OPENING = 50  # bytes; fewer say nothing
 _OPENING_WHEN_PAGED = 100
 _LONGEST_OPENING = 2000
-_LONG_SECTION = 1 / 6  # of the whole text
+_FEW_HEADINGS = 3
 _EQUAL_PARTS = 20
 _SHORTEST_PART = 1000
-_SHORTEST_PROSE = 60  # a shorter line is often a date, a label or a running header
+_SHORTEST_PROSE = 60  # a shorter line that is no sentence is a date, a label or a running header
 _BLOCKS_TO_PROSE = 6
 _NO_LEVEL = 7  # of a part that has no heading
 _LAST_SENTENCE = re.compile(f"(?s:.*)(?:{SENTENCE_END}|\n)")
@@ -136,7 +136,7 @@ def _parts(stored: Stored, shown: Shown, within: Span) -> list[_Part]:
     first = _named_at(starts[0]) if starts else within[1]
     if NON_SPACE.search(PAGE_LINE.sub("", text[within[0] : first])):
         starts.insert(0, _Start(within[0]))
-    if not stored.bookmarks:
+    if not stored.bookmarks and len(starts) <= _FEW_HEADINGS:
         starts = _with_long_ones_cut(shown.text, starts, within, is_paged)
     places = places_of(stored, shown)
     assert places is not None
@@ -244,8 +244,6 @@ def _with_long_ones_cut(
     for start, following in pairwise([*starts, _Start(within[1])]):
         result.append(start)
         position, end = start.offset, _named_at(following)
-        if end - position <= total * _LONG_SECTION:
-            continue
         if is_paged:
             result += map(_Start, pages[bisect_right(pages, position) : bisect_left(pages, end)])
             continue
@@ -263,7 +261,8 @@ def _opening(text: str, blocks: Sequence[TextBlock], start: int, end: int) -> Sp
     prose = (
         number
         for number, block in enumerate(own[:_BLOCKS_TO_PROSE])
-        if block.kind is BlockKind.PROSE and block.end - block.start >= _SHORTEST_PROSE
+        if block.kind is BlockKind.PROSE
+        if block.end - block.start >= _SHORTEST_PROSE or text[block.end - 1] in ".!?。！？।"
     )
     first = next(prose, 0)
     last = first

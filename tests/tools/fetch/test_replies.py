@@ -51,7 +51,7 @@ def test_windows_join_exactly_and_keep_their_budget(tmp_path_factory, piece, rep
     replies = trio.run(read, clock=trio.testing.MockClock(autojump_threshold=0))
     assert "".join(reply["content"] for reply in replies) == text
     for reply in replies:
-        assert len(reply["content"]) <= max_chars if max_chars else 18_000 < size_of(reply) <= 20_000
+        assert len(reply["content"]) <= max_chars if max_chars else size_of(reply) <= 8000
         assert reply["total_chars"] == len(text)
 
 
@@ -187,7 +187,7 @@ async def test_a_batch_shares_its_budget_and_keeps_its_order(sim, max_chars):
     assert gone["http_status"] == 404
     assert min(len(a["content"]), len(b["content"])) > 2500
     used = sum(len(result["content"]) for result in reply["results"])
-    assert used <= max_chars if max_chars else size_of(reply) <= 8000
+    assert used <= max_chars if max_chars else 18_000 < size_of(reply) <= 20_000
     assert "".join(window["content"] for window in [b, *rest]) == whole["content"]
     assert (failed["exit_code"], len(failed["results"])) == (1, 2)
 

@@ -1,0 +1,94 @@
+"""`view: skim`."""
+
+import re
+
+from odysseus_web_mcp.messages.documents import Heading
+from odysseus_web_mcp.tools.fetch.pdf.skim import pages_to_skim
+from odysseus_web_mcp.tools.replies import size_of
+from odysseus_web_mcp.workers import jobs
+from tests.excerpts.texts import filler
+from tests.support.pdfs import pdf_from_streams, text_stream
+from tests.support.shared_data import DATA, needs_data
+from tests.tools.fetch.test_cited import PADDING, PORTS, URL, places, serve
+
+
+def chapters(count):
+    return "".join(
+        f'<h2 id="c{n}">Chapter {n}</h2><p>Part {n} opens here.</p>{PADDING[: 73 * 40]}</p>'
+        for n in range(count)
+    )
+
+
+async def test_every_heading_has_its_place_and_an_equal_opening(sim):
+    serve(sim, chapters(30) + PADDING * 5)
+    async with sim.running():
+        reply = await sim.fetch(URL, view="skim")
+    assert 6000 < size_of(reply) <= 8000 and not reply["truncated"]
+    parts = reply["content"].split("[at #c")[1:]
+    for number, part in enumerate(parts):
+        assert part.startswith(f"{number}]\n## Chapter {number}\nPart {number} opens here.")
+    assert len(parts) == 30 and max(map(len, parts)) < 1.5 * min(map(len, parts))
+
+
+async def test_headings_that_do_not_fit_go_on_by_cursor(sim):
+    serve(sim, chapters(40))
+    async with sim.running():
+        replies = [await sim.fetch(URL, view="skim", max_chars=500)]
+        while "next_cursor" in replies[-1]:
+            replies.append(await sim.fetch(cursor=replies[-1]["next_cursor"], max_chars=700))
+    assert [place for each in replies for place in places(each)][1:] == [
+        f"#c{n}" for n in range(40)
+    ]
+
+
+async def test_a_fragment_limits_it_and_a_search_wins_over_it(sim):
+    serve(sim, PORTS)
+    async with sim.running():
+        part = await sim.fetch(URL + "#south", view="skim")
+        found = await sim.fetch(URL, view="skim", find="ferry")
+    assert set(places(part)) == {"#south"}
+    assert found["matches"] == 3 and "skim" in found["warnings"][0]
+
+
+async def test_a_text_with_no_headings_goes_by_equal_parts(sim):
+    serve(sim, filler(1000), "text/plain")
+    async with sim.running():
+        reply = await sim.fetch(URL, view="skim")
+    lines = [int(place.removeprefix("#L")) for place in places(reply)]
+    assert len(lines) >= 15 and lines[0] == 1 and lines[-1] > 1800
+    for line, number in re.findall(r"#L(\d+)\]\nParagraph (\d+)", reply["content"]):
+        assert int(line) == 2 * int(number) + 1
+
+
+async def test_a_long_pdf_has_only_the_pages_laid_out_that_are_shown(sim, monkeypatch):
+    streams = [text_stream(f"Step {n} is to close the valve.") for n in range(1, 201)]
+    serve(sim, pdf_from_streams(streams, "Manual"), "application/pdf")
+    laid_out, real = [], jobs.read_pages
+
+    def read_pages(*arguments):
+        pages = real(*arguments)
+        laid_out.extend(page.number for page in pages)
+        return pages
+
+    monkeypatch.setattr(jobs, "read_pages", read_pages)
+    async with sim.running():
+        reply = await sim.fetch(URL, view="skim")
+    assert places(reply) == [f"#page={n}" for n in sorted(laid_out)] and len(laid_out) == 40
+    assert "[at #page=200]\nStep 200 is" in reply["content"] and not reply["truncated"]
+
+
+def test_higher_bookmarks_get_their_pages_first():
+    marks = [Heading(2 if n % 10 else 1, "", f"page={n}", n) for n in range(1, 301)]
+    pages, _ = pages_to_skim(range(1, 301), marks, 8000)
+    assert len(pages) == 40 and set(range(10, 301, 10)) <= set(pages)
+
+
+@needs_data
+async def test_a_book_goes_by_its_bookmarks(sim):
+    serve(sim, (DATA / "pdf" / "GeoTopo-komprimiert.pdf").read_bytes(), "application/pdf")
+    async with sim.running():
+        reply = await sim.fetch(URL, view="skim")
+        outline = await sim.fetch(URL, view="outline")
+    assert places(reply)[1:] == re.findall(r"\((#page=\d+),", outline["content"])
+    assert "## 1.1 Topologische Räume\nEin topologischer Raum ist" in reply["content"]
+    assert not reply["truncated"]
