@@ -1,6 +1,6 @@
 """Text and where it stands. Units are points, from the top left of the page turned upright."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -23,6 +23,30 @@ class Box(NamedTuple):
     def width(self) -> float:
         return self.right - self.left
 
+    @property
+    def height(self) -> float:
+        return self.bottom - self.top
+
+    @property
+    def area(self) -> float:
+        return self.width * self.height
+
+    def grown(self, margin: float) -> "Box":
+        return Box(self.left - margin, self.top - margin, self.right + margin, self.bottom + margin)
+
+    def meets(self, other: "Box") -> bool:
+        left, top, right, bottom = other
+        return self[0] <= right and left <= self[2] and self[1] <= bottom and top <= self[3]
+
+    def holds(self, other: "Box") -> bool:
+        """Whether the other's middle lies inside."""
+        left, top, right, bottom = other
+        return self[1] < (top + bottom) / 2 < self[3] and self[0] < (left + right) / 2 < self[2]
+
+    def shared_area(self, other: "Box") -> float:
+        height = min(self.bottom, other.bottom) - max(self.top, other.top)
+        return max(0, height) * max(0, self.overlap(other))
+
     def distance(self, x: float, y: float) -> float:
         """0 for a point inside."""
         return max(self.left - x, x - self.right, 0) + max(self.top - y, y - self.bottom, 0)
@@ -35,6 +59,14 @@ class Box(NamedTuple):
 def union(boxes: Iterable[Box]) -> Box:
     lefts, tops, rights, bottoms = zip(*boxes, strict=True)
     return Box(min(lefts), min(tops), max(rights), max(bottoms))
+
+
+class Drawing(NamedTuple):
+    """What a page draws beside its text."""
+
+    strokes: Sequence[Box] = ()  # level or upright lines
+    shades: Sequence[tuple[str, Box]] = ()  # filled areas, each with its colour
+    curves: Sequence[Box] = ()  # round or slanted shapes
 
 
 @dataclass(slots=True, eq=False)
@@ -64,6 +96,11 @@ class TextLine:
         self.box = union([word.box for word in words])
         self.size = usual_size(words)
         self.baseline = next(word.baseline for word in words if word.size == self.size)
+
+    @property
+    def middle(self) -> float:
+        """Of its small letters. Its box depends on the font."""
+        return self.baseline - 0.3 * self.size
 
     @property
     def monospaced(self) -> bool:

@@ -3,13 +3,12 @@
 import random
 import re
 from collections import Counter
-from itertools import pairwise
 from types import SimpleNamespace
 
 import pytest
 
 from odysseus_web_mcp.extract.pdf.engines.pdfium_engine import PdfFile
-from odysseus_web_mcp.extract.pdf.geometry import Box, TextLine, Word
+from odysseus_web_mcp.extract.pdf.geometry import Box, Drawing, TextLine, Word
 from odysseus_web_mcp.extract.pdf.inline import write_line
 from odysseus_web_mcp.extract.pdf.layout import liteparse_layout as layout
 from odysseus_web_mcp.extract.pdf.layout import page_markdown as markdown
@@ -123,7 +122,7 @@ def test_a_table_keeps_each_figure_under_its_title(turn, entries):
 
 def without_liteparse(monkeypatch, *regions):
     monkeypatch.setattr(
-        markdown, "read_layout", lambda *_: layout.PageLayout(list(regions), [], [])
+        markdown, "read_layout", lambda *_: layout.PageLayout(list(regions), Drawing(), [])
     )
 
 
@@ -150,7 +149,8 @@ def test_a_title_centred_over_two_columns_goes_into_both():
     stream = row(612, "Modell") + at(228, 612, "Treffer") + row(600, "", "dev", "test")
     stream += row(580, "Alpha", "91", "90") + row(560, "Beta", "87", "88")
     stream += row(540, "Gamma", "81", "80")
-    assert "| Modell | Treffer dev | Treffer test |" in page(prose() + stream).text
+    titles = [("Modell", "Treffer", "Treffer"), ("Modell", "dev", "test")]
+    assert rows_of(page(prose() + stream).text)[:2] == titles
 
 
 @pytest.mark.parametrize("x", [40, 420])
@@ -258,18 +258,6 @@ def rows_of(text):
     return [tuple(cells) for table in read_tables(text) for cells in table.rows]
 
 
-def liteparse_rows(monkeypatch, *tables):
-    """Each table is the heights at which liteparse ends its rows. It has four columns."""
-    regions = []
-    for heights in tables:
-        cells = [
-            [layout.Cell("", Box(70 + 110 * n, top, 170 + 110 * n, end)) for n in range(4)]
-            for top, end in pairwise(heights)
-        ]
-        regions.append(layout.Region("table", Box(70, heights[0], 500, heights[-1]), cells=cells))
-    without_liteparse(monkeypatch, *regions)
-
-
 LEDGER = [
     ("Tag", "Soll", "Haben", "Stand"),
     ("Mo", "", "", "100"),
@@ -282,13 +270,7 @@ SECTIONS = [*LEDGER[:2], ("Mai", "", "", ""), ("frei", "3", "", "4"), LEDGER[4]]
 
 
 @pytest.mark.parametrize("rows", [LEDGER, PLANS, SECTIONS])
-@pytest.mark.parametrize(
-    "tables",
-    [[(231, 259, 301)], [(231, 245, 259), (259, 273, 287, 301)], [(231, 245, 259, 273)]],
-    ids=["merged", "in pieces", "cut short"],
-)
-def test_close_rows_with_no_rules_stay_rows_of_one_table(monkeypatch, rows, tables):
-    liteparse_rows(monkeypatch, *tables)
+def test_close_rows_with_no_rules_stay_rows_of_one_table(rows):
     text = page("".join(row(600 - 14 * n, *cells) for n, cells in enumerate(rows))).text
     assert (rows_of(text), text.count("\n| ---")) == (rows, 1)
 

@@ -3,19 +3,19 @@
 Its text is used only to place ours. It drops some words, and reads 10⁶ as 106.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from io import BytesIO
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import liteparse
 import pypdfium2
 
-from odysseus_web_mcp.extract.pdf.geometry import Box, TextLine
+from odysseus_web_mcp.extract.pdf.geometry import Box, Drawing, TextLine, union
 
-
-class Cell(NamedTuple):
-    text: str
-    box: Box | None
+_THICKEST_RULE = 3.0
+_WHITE = "ffffffff"
 
 
 @dataclass(eq=False)
@@ -26,7 +26,6 @@ class Region:
     box: Box
     text: str = ""
     depth: int = 0  # of a list item
-    cells: list[list[Cell]] = field(default_factory=list)
     lines: list[TextLine] = field(default_factory=list)
 
 
@@ -34,7 +33,7 @@ class PageLayout(NamedTuple):
     """Empty if liteparse fails on the page."""
 
     regions: list[Region]  # in reading order
-    rules: list[Box]  # horizontal lines
+    drawing: Drawing
     words: list[tuple[str, Box]]  # only if asked for
 
 
@@ -63,15 +62,10 @@ def read_layout(
     except (KeyboardInterrupt, SystemExit, MemoryError):
         raise
     except BaseException:  # a panic in Rust is no Exception
-        return PageLayout([], [], [])
-    lines = page.vector_graphics.lines if page.vector_graphics else []
+        return PageLayout([], Drawing(), [])
     return PageLayout(
         [_region(block) for block in page.blocks or () if block.bbox and block.kind != "rule"],
-        [
-            Box(min(line.x1, line.x2), line.y1, max(line.x1, line.x2), line.y1)
-            for line in lines
-            if abs(line.y1 - line.y2) < 1
-        ],
+        _drawing(page.vector_graphics) if page.vector_graphics else Drawing(),
         [(word.text, _box(word)) for item in page.text_items if with_words for word in item.words],
     )
 
@@ -97,7 +91,43 @@ def _box(rect: Any) -> Box:
 
 def _region(block: liteparse.LayoutBlock) -> Region:
     rows = [*filter(None, [block.header, *(block.rows or ())])]
-    cells = [[Cell(cell.text, _box(cell.bbox) if cell.bbox else None) for cell in r] for r in rows]
-    parts = [block.marker, block.text, *(block.lines or ()), *(c.text for r in cells for c in r)]
+    parts = [block.marker, block.text, *(block.lines or ()), *(c.text for r in rows for c in r)]
     kind = block.kind if block.kind in ("heading", "list_item", "code", "table") else "paragraph"
-    return Region(kind, _box(block.bbox), " ".join(filter(None, parts)), block.level or 0, cells)
+    return Region(kind, _box(block.bbox), " ".join(filter(None, parts)), block.level or 0)
+
+
+def _drawing(graphics: Any) -> Drawing:
+    """liteparse's lines include the edges of filled shapes, which show only if the fill does."""
+    strokes, shades, curves = [], [], []
+    edges = set()
+    for line in graphics.lines:
+        box = Box(*map(min, _ends(line)), *map(max, _ends(line)))
+        if line.stroke:
+            strokes.append(box)
+        elif line.fill_color != _WHITE:
+            edges.add(box)
+    heights = {round(line.y1) for line in graphics.lines if abs(line.y1 - line.y2) < 1}
+    for shape in graphics.shapes:
+        x, y, width, height = shape.bbox
+        box = Box(x, y, x + width, y + height)
+        if min(width, height) <= _THICKEST_RULE:
+            if shape.fill and not shape.stroke:
+                strokes.append(box)
+        elif shape.has_curve or heights.isdisjoint(range(round(y) - 1, round(y) + 4)):
+            curves.append(box)
+        elif shape.fill and shape.fill_color != _WHITE:
+            shades.append((shape.fill_color, box))
+    return Drawing([*strokes, *_thin_bars(edges)], shades, curves)
+
+
+def _ends(line: Any) -> tuple[tuple[float, float], tuple[float, float]]:
+    return (line.x1, line.x2), (line.y1, line.y2)
+
+
+def _thin_bars(edges: set[Box]) -> Iterator[Box]:
+    """Two like edges side by side. One shape may hold all of a table's rules, filled as bars."""
+    across = sorted((round(b.left), round(b.right), b.top, b) for b in edges if b.height < 1)
+    down = sorted((round(b.top), round(b.bottom), b.left, b) for b in edges if b.width < 1)
+    for one, other in (*pairwise(across), *pairwise(down)):
+        if one[:2] == other[:2] and 0.05 < other[2] - one[2] <= _THICKEST_RULE:
+            yield union([one[3], other[3]])

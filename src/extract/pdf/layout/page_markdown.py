@@ -61,7 +61,7 @@ def _margins(numbering: Sequence[Box], width: float) -> tuple[float, float]:
 
 
 def _write_page(lines: list[TextLine], layout: PageLayout, height: float) -> tuple[str, PageEdges]:
-    repairs.mark_struck_words(lines, layout.rules)
+    repairs.mark_struck_words(lines, layout.drawing.strokes)
     lines = repairs.join_drop_caps([*map(repairs.shorten_leaders, lines)])
     body_size = usual_size(word for line in lines for word in line.words)
     vocabulary = vocabulary_of("\n".join(line.text for line in lines))

@@ -17,9 +17,12 @@ from odysseus_web_mcp.markdown.escapes import escape_lines
 from odysseus_web_mcp.markdown.fences import fenced
 from odysseus_web_mcp.text.characters import weight
 
-_BULLET = re.compile(r"[•◦▪▫●○■□‣⁃∙·⮚➢►▶\uf000-\uf0ff] ?")
+BULLET = re.compile(r"[•◦▪▫●○■□‣⁃∙·⮚➢►▶\uf000-\uf0ff] ?")
 _NUMBERED = re.compile(r"(\d{1,2}(?:\.\d{1,2})+)\.? ")
-CAPTION = re.compile(r"(?:table|fig(?:ure|\.)?) ?[\d:]", re.IGNORECASE)
+CAPTION = re.compile(
+    r"(?i:tab(?:le|leau|elle|la|ella|el|\.)|fig(?:ure|ura|\.)?|exhibit|chart|abb(?:ildung|\.))"
+    r" ?(?:[A-Z]{0,3}[-.–]? ?\d|:|[IVX]+\b|[A-Z][.:])"
+)
 _SENTENCE_END = tuple('.!?:;。”"')
 _LONGEST_HEADING = 200
 _TOP_MARGIN = 60
@@ -88,7 +91,7 @@ def read_region(region: Region, body_size: float) -> Iterator[PageBlock]:
 
 def _kind_of(lines: list[TextLine], suggested: str, body_size: float) -> str:
     first = lines[0]
-    if _BULLET.match(first.text) and len(first.text) > 2:
+    if BULLET.match(first.text) and len(first.text) > 2:
         return "list_item"
     if first.monospaced and first.size < 1.15 * body_size:
         return "code"
@@ -113,7 +116,7 @@ def _starts_block(above: TextLine, row: TextLine, kind: str, usual_step: float) 
     is_apart = row.baseline - above.baseline > min(2.6 * size, 1.35 * max(size, usual_step))
     if is_apart or abs(above.size - row.size) > 0.12 * size:
         return True
-    return bool(_BULLET.match(row.text)) or (kind == "heading" and above.bold != row.bold)
+    return bool(BULLET.match(row.text)) or (kind == "heading" and above.bold != row.bold)
 
 
 def _can_be_heading(lines: list[TextLine], body_size: float) -> bool:
@@ -203,7 +206,7 @@ def write_block(
     text = write_wrapped(block.lines, vocabulary, right_edge)
     if block.kind != "list_item":
         return escape_lines(text)
-    bullet = _BULLET.match(first.text)
+    bullet = BULLET.match(first.text)
     text = escape_lines(text.removeprefix(bullet[0].strip()).lstrip() if bullet else text)
     indent = "  " * min(block.depth, 4)
     return text and (f"{indent}- {text}" if bullet else indent + text)

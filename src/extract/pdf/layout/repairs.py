@@ -115,14 +115,14 @@ def mark_struck_words(lines: Sequence[TextLine], rules: Sequence[Box]) -> None:
 
     Case: the old prices in test_what_glyphs_mean_by_their_place.
     """
-    rules = sorted(rules, key=lambda rule: rule.top)
-    heights = [rule.top for rule in rules]
+    rules = sorted((rule for rule in rules if rule.width > rule.height), key=lambda rule: rule.y)
+    heights = [rule.y for rule in rules]
     for line in lines:
         top, bottom = line.baseline - 0.45 * line.size, line.baseline - 0.15 * line.size
         for rule in rules[bisect_left(heights, top) : bisect_left(heights, bottom)][:50]:
             crossed = [word for word in line.words if rule.left < word.box.x < rule.right]
             # The bar of a fraction runs between words, and through none.
-            if not any(0 < word.baseline - rule.top < 0.6 * word.size for word in crossed):
+            if not any(0 < word.baseline - rule.y < 0.6 * word.size for word in crossed):
                 continue
             # The rule may leave out a currency sign before the words, or a comma after them.
             marks = (not crossed[0].text[0].isalnum()) + (not crossed[-1].text[-1].isalnum())

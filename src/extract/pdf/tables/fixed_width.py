@@ -1,18 +1,17 @@
 """Finds tables that are set with spaces in a fixed-width font.
 
-One space may part two cells or two words, so unless liteparse reads such a table well, it is safest
+One space may part two cells or two words, so unless such a table reads well, it is safest
 as a listing, spaces and all. Case: test_a_table_set_with_single_spaces_keeps_its_columns.
 """
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
 
-from odysseus_web_mcp.extract.pdf.geometry import TextLine, group_rows, same_row
-from odysseus_web_mcp.extract.pdf.layout.liteparse_layout import Region
-from odysseus_web_mcp.extract.pdf.tables.grid import fill_grid, is_figure
+from odysseus_web_mcp.extract.pdf.geometry import TextLine, group_rows, union
+from odysseus_web_mcp.extract.pdf.tables.areas import Table
+from odysseus_web_mcp.extract.pdf.tables.grid import is_figure
 
 _WIDEST = 400  # characters
 _LEAST_ROWS = 3
@@ -25,13 +24,16 @@ class SpacedTable(NamedTuple):
     is_tight: bool  # a single space parts two of its columns
 
 
-def is_read_well(table: SpacedTable, region: Region) -> bool:
-    """Whether liteparse's table has these rows whole, and no cell with two figures side by side."""
-    beside = {line for line in table.lines if region.box.top < line.box.y < region.box.bottom}
-    if region.kind != "table" or not beside or not beside.issubset(region.lines):
+def is_read_well(spaced: SpacedTable, table: Table) -> bool:
+    """Whether rules or wide gaps part the columns, or no cell ends in a figure after a space."""
+    if table.is_ruled or not spaced.is_tight:
+        return True
+    box = union(line.box for line in table.lines)
+    if not {ln for ln in spaced.lines if box.top < ln.box.y < box.bottom}.issubset(table.lines):
         return False
-    pairs = (pair for row in fill_grid(region) for cell in row for pair in pairwise(cell))
-    return not any(same_row(a, b) and is_figure([a]) and is_figure([b]) for a, b in pairs)
+    own = {word for line in spaced.lines for word in line.words}
+    cells = (cell for row in table.grid[1:] for cell in row if len(cell) > 1 and cell[0] in own)
+    return not any(is_figure(cell[-1:]) for cell in cells)
 
 
 def find_spaced_tables(lines: Sequence[TextLine]) -> Iterator[SpacedTable]:

@@ -11,35 +11,31 @@ from dataclasses import replace
 from itertools import groupby
 
 from odysseus_web_mcp.extract.pdf.engines.engine import Table
-from odysseus_web_mcp.extract.pdf.geometry import Box, TextLine, Word, group_rows, same_row
+from odysseus_web_mcp.extract.pdf.geometry import Box, Drawing, TextLine, Word, group_rows, same_row
 from odysseus_web_mcp.extract.pdf.inline import join_by_gaps
 from odysseus_web_mcp.extract.pdf.layout.direction import RIGHT_TO_LEFT, unmirror_brackets
-from odysseus_web_mcp.extract.pdf.layout.drawing_order import find_tables
-from odysseus_web_mcp.extract.pdf.layout.liteparse_layout import Cell, PageLayout
-from odysseus_web_mcp.extract.pdf.layout.regions import arrange
+from odysseus_web_mcp.extract.pdf.layout.liteparse_layout import PageLayout
+from odysseus_web_mcp.extract.pdf.tables.areas import find_tables
 from odysseus_web_mcp.extract.pdf.tables.grid import is_figure
 from odysseus_web_mcp.extract.pdf.text import clean_characters, letters_of
 from odysseus_web_mcp.markdown import tables as markdown_tables
 from odysseus_web_mcp.markdown.escapes import escape
 
-_WIDE_ROW_GAP = 3.0
 _WORD = re.compile(f"(?:{RIGHT_TO_LEFT.pattern}[\u0591-\u05c7\u064b-\u065f]*)+")
 
 
 def read_tables(lines: Sequence[TextLine], layout: PageLayout) -> tuple[tuple[Table, ...], bool]:
     """Each table, with its columns from the right, and whether other lines look like one."""
-    regions = [
-        replace(region, box=_mirrored(region.box), cells=_mirrored_cells(region.cells))
-        for region in layout.regions
-    ]
-    rules = [_mirrored(rule) for rule in layout.rules]
+    frames = [_mirrored(region.box) for region in layout.regions if region.kind == "table"]
+    strokes, shades, curves = layout.drawing
+    drawing = Drawing(
+        [*map(_mirrored, strokes)],
+        [(colour, _mirrored(box)) for colour, box in shades],
+        [*map(_mirrored, curves)],
+    )
     mirrored = _mirrored_lines(lines)
-    _, found = arrange(mirrored, PageLayout(regions, rules, []))
-    grids, taken = list(found.values()), {line for region in found for line in region.lines}
-    # liteparse finds few right-to-left tables that have no rules, so look harder for those.
-    for cells, grid in list(find_tables(mirrored, taken, _WIDE_ROW_GAP)):
-        grids.append(grid)
-        taken.update(cells)
+    found = find_tables(mirrored, drawing, frames)
+    grids, taken = [table.grid for table in found], {ln for table in found for ln in table.lines}
     rows = group_rows(line for line in mirrored if line not in taken)
     tables = tuple([list(map(_write_cell, row)) for row in grid] for grid in grids)
     return tables, sum(map(_looks_like_cells, rows)) >= 3
@@ -97,15 +93,6 @@ def _respelled(table: Table, lines: str) -> Table | None:
 
 def _mirrored(box: Box) -> Box:
     return box._replace(left=-box.right, right=-box.left)
-
-
-def _mirrored_cells(rows: list[list[Cell]]) -> list[list[Cell]]:
-    width = max(map(len, rows), default=0)
-    return [
-        [Cell("", None)] * (width - len(row))
-        + [Cell(cell.text, cell.box and _mirrored(cell.box)) for cell in reversed(row)]
-        for row in rows
-    ]
 
 
 def _mirrored_lines(lines: Sequence[TextLine]) -> list[TextLine]:

@@ -1,137 +1,240 @@
-"""Decides where a table's rows end. liteparse both merges rows and splits them."""
+"""Decides which printed lines make one row of a table, and which cells span several.
 
-from bisect import bisect
-from collections import Counter
+A horizontal rule always ends a row. Between two rules lies one row, unless its lines read as rows
+of their own. Then a line joins the one above only if its words wrap from there.
+"""
+
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
-from odysseus_web_mcp.extract.pdf.geometry import Box, TextLine, Word, group_rows, union
-from odysseus_web_mcp.extract.pdf.tables.grid import Grid, Row, baselines_of, is_figure, row_box
+from odysseus_web_mcp.extract.pdf.geometry import Box, TextLine, Word
+from odysseus_web_mcp.extract.pdf.tables.columns import (
+    columns_under,
+    nearest_column,
+    walled_columns,
+)
+from odysseus_web_mcp.extract.pdf.tables.grid import Grid, Row, is_figure
+from odysseus_web_mcp.extract.pdf.tables.rules import Rules
 
-
-def is_regular(grid: Grid) -> bool:
-    """Whether the rows under the first are evenly spaced, and each starts in the first column."""
-    tops = [min(baselines_of(row)) for row in grid[1:]]
-    steps = [below - above for above, below in pairwise(tops)]
-    return len(steps) > 1 and max(steps) < 1.1 * min(steps) and all(row[0] for row in grid[1:])
-
-
-def split_ruled_rows(grid: Grid, rules: Sequence[Box]) -> Grid:
-    """A rule across the whole table always ends a row. Case: sideways-table."""
-    box = union(map(row_box, grid))
-    covered: Counter[int] = Counter()
-    for height, left, right in {(round(r.top), round(r.left), round(r.right)) for r in rules}:
-        covered[height] += max(0, int(box.overlap(Box(left, 0, right, 0))))
-    heights = sorted(height for height, width in covered.items() if width > 0.95 * box.width)
-    split: Grid = []
-    for row in grid:
-        parts: dict[int, Row] = {}
-        for index, cell in enumerate(row):
-            for word in cell:
-                part = bisect(heights, word.baseline - 0.3 * word.size)
-                parts.setdefault(part, [[] for _ in row])[index].append(word)
-        split += [parts[key] for key in sorted(parts)]
-    return split
+_OPEN_ENDS = ("-", "\xad", ",", "/", "&", "–")
 
 
-def split_merged_rows(grid: Grid, rules: Sequence[Box]) -> Grid:
-    """liteparse may take unruled rows for one with wrapped cells. Case: icdar us-008."""
-    is_open = len(grid) < 3 or not all(_ruled_gaps(grid, rules))
-    printed = [_printed_lines(row) for row in grid]
-    lines = [line for row in printed for line in row]
-    if is_open and is_regular(lines) and all(any(line[1:]) for line in lines):
-        return lines
-    pairs = (pair for row in printed for pair in pairwise(row))
-    has_merged = is_open and any(below[0] and _stacked_figures(top, below) for top, below in pairs)
-    split: Grid = []
-    for row in printed:
-        split.append(row[0])
-        for above, line in pairwise(row):
-            is_labelled = has_merged and line[0] and split[-1][0] and any(map(is_figure, line[1:]))
-            if is_labelled or _starts_row_of_figures(above, line):
-                split.append(line)
-            else:
-                split[-1] = _joined(split[-1], line)
-    return split if len(split) > len(grid) else grid
+class _Line(NamedTuple):
+    """A printed line of the table."""
+
+    cells: Row
+    baseline: float
+    size: float
+
+    @property
+    def y(self) -> float:
+        return self.baseline - 0.3 * self.size
 
 
-def _starts_row_of_figures(above: Row, line: Row) -> bool:
-    """A margin of error, such as "(0.3)", belongs to the figure above it."""
-    return sum(cell[0].text[0] not in "([±" for cell in _stacked_figures(above, line)) > 1
-
-
-def _printed_lines(row: Row) -> Grid:
-    pieces = {TextLine([word]): index for index, cell in enumerate(row) for word in cell}
-    lines: Grid = []
-    for level in group_rows(pieces):
-        lines.append([[] for _ in row])
-        for piece in level:
-            lines[-1][pieces[piece]] += piece.words
-    return lines
-
-
-def _stacked_figures(above: Row, below: Row) -> Row:
-    """The figures that stand under another."""
-    return [low for top, low in zip(above, below, strict=True) if is_figure(top) and is_figure(low)]
-
-
-def _joined(above: Row, below: Row) -> Row:
-    return [upper + lower for upper, lower in zip(above, below, strict=True)]
-
-
-def _gaps(grid: Grid) -> list[tuple[float, float]]:
-    """From each row's last baseline to the next row's first."""
-    return [(max(baselines_of(above)), min(baselines_of(below))) for above, below in pairwise(grid)]
-
-
-def _ruled_gaps(grid: Grid, rules: Sequence[Box]) -> list[bool]:
-    box = union(map(row_box, grid))
-    heights = [rule.top for rule in rules if rule.overlap(box) > 0.1 * box.width]
-    return [any(top < height < bottom for height in heights) for top, bottom in _gaps(grid)]
-
-
-def _may_wrap(cell: list[Word]) -> bool:
-    return len(cell) > 2 or cell[-1].text.endswith(("-", "\xad", ",", "/"))
-
-
-def join_wrapped_rows(grid: Grid, rules: Sequence[Box]) -> Grid:
-    """liteparse often makes a row of each line of a cell that wraps. Case: pdf-dev 89."""
-    gaps, ruled = _gaps(grid), _ruled_gaps(grid, rules)
-    widest = sorted(bottom - top for top, bottom in gaps)[len(gaps) * 3 // 4]
-    joined = [grid[0]]
-    for row, (top, bottom), has_rule in zip(grid[1:], gaps, ruled, strict=True):
-        above = joined[-1]
-        size = max(word.size for cell in row for word in cell)
-        stacked = [
-            (upper, lower) for upper, lower in zip(above, row, strict=True) if upper and lower
-        ]
-        is_partial = not all(row) and not any(map(is_figure, row))
-        runs_on = all(lower[0].text[0].islower() for _, lower in stacked)
-        if row[0]:  # lower case alone proves nothing: "sso | yes" is a row
-            runs_on = runs_on and any(_may_wrap(upper) for upper, _ in stacked)
-        is_set_apart = bottom - top < 0.85 * widest or sum(ruled) >= max(2, 0.3 * len(ruled))
-        is_close = bottom - top < 1.5 * size and not has_rule and not _stacked_figures(above, row)
-        if is_close and ((is_set_apart and not (row[0] and all(row))) or (is_partial and runs_on)):
-            joined[-1] = _joined(above, row)
+def read_rows(printed: Sequence[list[TextLine]], columns: Sequence[Box], rules: Rules) -> Grid:
+    lines = [_in_columns(row, columns) for row in printed]
+    bands = _bands(lines, columns, rules)
+    is_ruled = len(bands) > 2 or (len(bands) > 1 and bool(rules.down))
+    rows: list[list[_Line]] = []
+    for band in bands:
+        if _holds_rows(band) or not is_ruled:
+            rows += _split(band, columns)
         else:
-            joined.append(row)
-    return joined
+            rows.append(band)
+    grid = [_joined(row) for row in rows]
+    _spread_down(grid, rows, columns, rules)
+    for cells in grid:
+        _spread_across(cells, columns, rules)
+    return grid
 
 
-def spread_tall_cells(grid: Grid, rules: Sequence[Box]) -> None:
-    """With a rule under every row, a cell that spans rows goes into each. Case: icdar eu-021."""
-    if len(grid) < 3 or not all(_ruled_gaps(grid, rules)):
-        return
-    between = [[rule for rule in rules if top < rule.top < bottom] for top, bottom in _gaps(grid)]
-    for index, cells in enumerate(zip(*grid, strict=True)):
-        if not any(cells):
+def _bands(lines: list[_Line], columns: Sequence[Box], rules: Rules) -> list[list[_Line]]:
+    """The lines from one rule to the next. A rule with no text under it parts nothing."""
+    gaps = [_ruled_columns(above, line, columns, rules) for above, line in pairwise(lines)]
+    starts = [number for number, gap in enumerate(gaps, 1) if any(gap)]
+    bands = [lines[: min(starts, default=len(lines))]]
+    for start, end in pairwise([*starts, len(lines)]):
+        under = zip(gaps[start - 1], _joined(lines[start:end]), strict=True)
+        if any(is_ruled and cell for is_ruled, cell in under):
+            bands.append([])
+        bands[-1] += lines[start:end]
+    return bands
+
+
+def _in_columns(row: list[TextLine], columns: Sequence[Box]) -> _Line:
+    cells: Row = [[] for _ in columns]
+    for piece in row:
+        is_label = piece.box.left < columns[0].right - 0.5
+        cells[0 if is_label else nearest_column(piece.box, columns)] += piece.words
+    largest = max(row, key=lambda piece: piece.size)
+    return _Line(cells, largest.baseline, largest.size)
+
+
+def _joined(lines: Sequence[_Line]) -> Row:
+    stacks = zip(*(line.cells for line in lines), strict=True)
+    return [[word for cell in stack for word in cell] for stack in stacks]
+
+
+def _ruled_columns(above: _Line, line: _Line, columns: Sequence[Box], rules: Rules) -> list[bool]:
+    between = rules.between(above.y, line.y)
+    return [any(rule.left < column.x < rule.right for rule in between) for column in columns]
+
+
+def _stacked_figures(above: Row, below: Row) -> list[list[Word]]:
+    """The figures that stand under another."""
+    pairs = zip(above, below, strict=True)
+    return [low for top, low in pairs if top and low and is_figure(top) and is_figure(low)]
+
+
+def _holds_rows(band: Sequence[_Line]) -> bool:
+    """Whether the lines between two rules are several rows."""
+    if len(band) < 2:
+        return False
+    valued = [line for line in band if any(line.cells[1:])]
+    for above, line in pairwise(valued):
+        # A margin of error, such as "(0.3)", belongs to the figure above it.
+        stacked = _stacked_figures(above.cells[1:], line.cells[1:])
+        count = sum(cell[0].text[0] not in "([±" for cell in stacked)
+        if count > 1 or (count and line.cells[0] and not line.cells[0][0].text[0].islower()):
+            return True
+    labelled = [index for index, line in enumerate(band) if line.cells[0]]
+    for index in range(labelled[0] + 1, labelled[-1] + 1) if labelled else ():
+        # Space across all the columns, with a label above it and another below.
+        is_apart = band[index].baseline - band[index - 1].baseline > 1.7 * band[index].size
+        if is_apart and valued and valued[-1].baseline >= band[index].baseline:
+            return True
+    starts = [line for line in band if all(c and not c[0].text[0].islower() for c in line.cells)]
+    return len(starts) > max(2, 0.7 * len(band))
+
+
+def _split(band: Sequence[_Line], columns: Sequence[Box]) -> list[list[_Line]]:
+    row_step = _row_step(band)
+    rows = [[band[0]]]
+    for line in band[1:]:
+        if not _continues(rows[-1], line, columns, row_step):
+            rows.append([])
+        rows[-1].append(line)
+    return rows
+
+
+def _row_step(band: Sequence[_Line]) -> float:
+    """The least step between rows, if they stand further apart than the lines of a cell. Or 0."""
+    pairs = [(below.baseline - above.baseline, above, below) for above, below in pairwise(band)]
+    pairs = [pair for pair in pairs if pair[0] > 0.8 * pair[2].size]
+    least = min((step for step, _, _ in pairs), default=0)
+    tight = [(above, below) for step, above, below in pairs if step < 1.18 * least]
+    wide = [step for step, _, _ in pairs if step >= 1.18 * least]
+    if not wide or any(_stacked_figures(above.cells, below.cells) for above, below in tight):
+        return 0
+    valued = max(
+        sum(map(is_figure, cells)) for cells in zip(*(ln.cells for ln in band), strict=True)
+    )
+    if len(wide) + 1 < 0.8 * valued:  # the space parts groups of rows
+        return 0
+    fresh = sum(
+        bool(below.cells[0] and any(below.cells[1:]) and any(above.cells[1:]))
+        and not any(
+            _runs_on(upper, lower)
+            for upper, lower in zip(above.cells, below.cells, strict=True)
+            if upper and lower
+        )
+        for above, below in tight
+    )
+    return 0 if fresh > len(tight) / 2 else min(wide)
+
+
+def _continues(row: list[_Line], line: _Line, columns: Sequence[Box], row_step: float) -> bool:
+    step = line.baseline - row[-1].baseline
+    # The last printed line of each cell so far.
+    above = [
+        next((each.cells[n] for each in reversed(row) if each.cells[n]), [])
+        for n in range(len(columns))
+    ]
+    if _stacked_figures(above, line.cells) or step > 1.7 * line.size:
+        return False
+    if step < 0.8 * line.size:
+        return True
+    stacked = [
+        (upper, lower, column)
+        for upper, lower, column in zip(above, line.cells, columns, strict=True)
+        if upper and lower
+    ]
+    if step < row_step - 0.1 and (any(above[1:]) or not stacked or _is_full(*stacked[0])):
+        return True
+    if not stacked:
+        return not line.cells[0] and not any(above[1:])
+    if any(upper[-1].bold != lower[0].bold for upper, lower, _ in stacked[:1]):
+        return False
+    if any(is_figure(upper) != is_figure(lower) for upper, lower, _ in stacked[1:]):
+        return False
+    is_section = not any(above[1:]) and len(above[0]) == 1 and any(line.cells[1:])
+    if is_section or not all(_is_full(*each) for each in stacked):
+        return False
+    if any(_runs_on(upper, lower) for upper, lower, _ in stacked):
+        return True
+    if not line.cells[0]:
+        return len(stacked) == 1 or all(len(upper) > 1 for upper, _, _ in stacked)
+    if len(stacked) > 1 or len(above[0]) < 2 or above[0][-1].text.endswith(":"):
+        return False
+    is_hanging = line.cells[0][0].box.left > above[0][0].box.left + 1
+    return is_hanging and (any(above[1:]) or len(above[0]) > 3)
+
+
+def _is_full(upper: list[Word], lower: list[Word], column: Box) -> bool:
+    """Whether the next word would not have fitted on the upper line."""
+    used = upper[-1].box.right - upper[0].box.left
+    indent = min(upper[0].box.left - column.left, 2 * upper[0].size)
+    return indent + used + lower[0].box.width + lower[0].size > column.width
+
+
+def _runs_on(upper: list[Word], lower: list[Word]) -> bool:
+    """Lower case alone proves nothing: "sso | yes" is a row."""
+    if len(upper[-1].text) > 1 and upper[-1].text.endswith(_OPEN_ENDS):
+        return True
+    is_lower = lower[0].text[0].islower() or lower[0].text[0] == "("
+    return is_lower and (len(upper) > 2 or not upper[0].text[0].islower())
+
+
+def _spread_down(grid: Grid, rows: list[list[_Line]], columns: Sequence[Box], rules: Rules) -> None:
+    """A cell that rules pass by, as they part the rows beside it, goes into each of those rows."""
+    ruled = [_ruled_columns(above[-1], row[0], columns, rules) for above, row in pairwise(rows)]
+    for index, column in enumerate(columns):
+        # The rules may only underline sums in other columns.
+        if sum(rule.left < column.x < rule.right for rule in rules.across) < 2:
             continue
-        x = row_box([*cells]).x
-        ends = [n for n, gap in enumerate(between, 1) if any(r.left < x < r.right for r in gap)]
-        if len(ends) < 2:  # the rules may only underline sums in other columns
-            continue
+        ends = [number for number, gap in enumerate(ruled, 1) if gap[index]]
         for start, end in pairwise([0, *ends, len(grid)]):
-            filled = [cell for cell in cells[start:end] if cell]
-            if len(filled) == 1:
+            if end - start < 2 or not all(map(any, ruled[start : end - 1])):
+                continue
+            filled = [row[index] for row in grid[start:end] if row[index]]
+            if len(filled) == 1 or (filled and _is_one_text(filled)):
+                cell = [word for part in filled for word in part]
                 for row in grid[start:end]:
-                    row[index] = filled[0]
+                    row[index] = cell
+
+
+def _is_one_text(parts: list[list[Word]]) -> bool:
+    return not any(map(is_figure, parts)) and all(
+        lower[0].baseline - upper[-1].baseline < 1.5 * lower[0].size
+        for upper, lower in pairwise(parts)
+    )
+
+
+def _spread_across(cells: Row, columns: Sequence[Box], rules: Rules) -> None:
+    """A cell that lies over several columns goes into each. A row's label stays in the first."""
+    for index, cell in enumerate(list(cells)):
+        if not cell or not index:
+            continue
+        box = TextLine(cell).box
+        span = columns_under(box, columns)
+        if rules.down and (len(span) != 1 or not is_figure(cell)):
+            walled = walled_columns(box, columns, rules)
+            has_wall_elsewhere = all(
+                any(columns[a].x < rule.left < columns[b].x for rule in rules.down)
+                for a, b in pairwise(walled)
+            )
+            if has_wall_elsewhere and sum(bool(cells[n]) for n in walled) == 1:
+                span = walled
+        for other in span:
+            cells[other] = cells[other] or cell
