@@ -1,0 +1,39 @@
+"""Keeps the databases that `sql` has built lately, for the ExtractActor.
+
+They are kept here as bytes, and not in a worker: the next query may go to another worker, and one
+that has built a large database or met an endless query is replaced.
+"""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from typing import Any, cast
+
+from odysseus_web_mcp.messages.excerpt_jobs import Query, Read
+from odysseus_web_mcp.messages.excerpts import Reading, Shown
+from odysseus_web_mcp.messages.limits import MB
+from odysseus_web_mcp.messages.requests import Job
+
+MOST_BYTES = 64 * MB
+_MOST_KEPT = 16
+
+
+class Databases:
+    def __init__(self, run: Callable[[Job[Any]], Awaitable[object]]) -> None:
+        self._run = run
+        self._built: dict[tuple[str, Reading], Shown] = {}  # the least recently used first
+
+    async def answer(self, job: Read) -> Shown:
+        asked = job.reading
+        key = job.evidence_id, replace(asked, sql="", resume="", checksum="")
+        built = self._built.pop(key, None) or cast(Shown, await self._run(job))
+        self._built[key] = built
+        while len(self._built) > _MOST_KEPT or self._bytes() > MOST_BYTES:
+            del self._built[next(iter(self._built))]
+        assert built.database is not None
+        reading = replace(built.reading, sql=asked.sql, resume=asked.resume, checksum=asked.checksum)
+        shown = cast(Shown, await self._run(Query(job.deadline, built.database, reading)))
+        shown.warnings[:0] = built.warnings
+        return shown
+
+    def _bytes(self) -> int:
+        return sum(len(each.database.data) for each in self._built.values() if each.database)

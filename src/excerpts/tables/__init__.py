@@ -1,0 +1,1 @@
+"""A document's tables as typed columns, for `sql` and the outline."""

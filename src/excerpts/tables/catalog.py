@@ -1,0 +1,109 @@
+"""Names a document's tables and their columns, and gives each column its type."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from odysseus_web_mcp.excerpts.tables.columns import Column, as_text, marks_shown, read_column
+from odysseus_web_mcp.excerpts.tables.from_csv import csv_grids
+from odysseus_web_mcp.excerpts.tables.from_json import MAX_COLUMNS, json_grids
+from odysseus_web_mcp.excerpts.tables.from_markdown import markdown_grids
+from odysseus_web_mcp.excerpts.tables.grids import Grid
+from odysseus_web_mcp.excerpts.tables.totals import totals_doubt
+from odysseus_web_mcp.messages.documents import Document, Kind
+from odysseus_web_mcp.messages.excerpts import Reading, TableFacts
+
+
+class TypedTable(NamedTuple):
+    facts: TableFacts
+    columns: list[Column]
+
+
+def with_pointer(document: Document, reading: Reading) -> Reading:
+    """A cursor keeps no fragment, so the JSON value that one picks becomes the `pointer`."""
+    pointer = unquote(reading.fragment)
+    if document.kind is Kind.JSON and pointer.startswith("/"):
+        return replace(reading, pointer=pointer, fragment="")
+    return reading
+
+
+def typed_tables(document: Document, pointer: str) -> Iterator[TypedTable]:
+    grids = _grids(document, pointer)
+    names = [f"t{number}" for number in range(1, len(grids) + 1)]
+    taken = set(names)
+    owners = {grid.alias.lower(): name for name, grid in zip(names, grids, strict=True)}
+    for name, grid in zip(names, grids, strict=True):
+        alias = grid.alias
+        if alias.lower() in taken or alias.lower().startswith("sqlite_"):
+            alias = ""
+        taken.add(alias.lower())
+        # A sheet may itself be called T2.
+        if owners.get(name, name) != name:
+            grid.doubts.append(f"is not the sheet of that name, which is {owners[name]}.")
+        yield _typed(name, alias, grid)
+
+
+def _grids(document: Document, pointer: str) -> list[Grid]:
+    if document.kind is Kind.JSON:
+        return json_grids(document.main.content, pointer)
+    if document.kind is Kind.XML:
+        return []
+    grids = markdown_grids(document)
+    if document.kind is Kind.TEXT and not grids:
+        return csv_grids(document.main.content)
+    return grids
+
+
+def _typed(name: str, alias: str, grid: Grid) -> TypedTable:
+    used = [n for n, cells in enumerate(grid.columns) if grid.header[n] or any(cells)] or [0]
+    if len(used) > MAX_COLUMNS:
+        grid.doubts.append(f"has only the first {MAX_COLUMNS:,} of {len(used):,} columns.")
+        del used[MAX_COLUMNS:]
+    cells = [grid.columns[number] for number in used]
+    names = _distinct([grid.header[number] for number in used])
+    shown = set().union(*map(marks_shown, cells))
+    if len(shown) > 1:
+        mark = ""
+    else:
+        mark = shown.pop() if shown else grid.decimal_mark
+    columns = [read_column(*each, mark) for each in zip(names, cells, strict=True)]
+    totals = totals_doubt(name, cells, columns)
+    doubts = [("", f"{name} {doubt}") for doubt in [*grid.doubts, totals] if doubt]
+    for column, own in list(zip(columns, cells, strict=True)):
+        doubts += [(column.name, f'"{column.name}" in {name} {text}') for text in column.doubts]
+        if column.has_strays and f"{column.name} (as typed)" not in names:
+            columns.append(as_text(f"{column.name} (as typed)", own))
+    summary = _summary(name, alias, grid, columns)
+    return TypedTable(TableFacts(name, alias, summary, tuple(doubts)), columns)
+
+
+def _distinct(header: Sequence[str]) -> list[str]:
+    """A missing name is `column3`, and a repeated one `Name_2`. SQLite ignores their case."""
+    names = [" ".join(text.replace("\0", "").split()) for text in header]
+    own = {name.lower() for name in names}
+    taken: set[str] = set()
+    for number, name in enumerate(names):
+        base = candidate = name or f"column{number + 1}"
+        repeat = 1
+        while candidate.lower() in taken or (candidate != name and candidate.lower() in own):
+            repeat += 1
+            candidate = f"{base}_{repeat}"
+        names[number] = candidate
+        taken.add(candidate.lower())
+    return names
+
+
+def quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def _summary(name: str, alias: str, grid: Grid, columns: Sequence[Column]) -> str:
+    size = f"{grid.height:,} {'row' if grid.height == 1 else 'rows'}"
+    about = ", ".join(filter(None, [grid.place, size]))
+    listed = ", ".join(
+        f"{column.name if column.name.isidentifier() else quoted(column.name)} {column.type}"
+        + (f" ({column.note})" if column.note else "")
+        for column in columns
+    )
+    return f"{name}{f' or {quoted(alias)}' if alias else ''} ({about}): {listed}"

@@ -1,0 +1,154 @@
+"""The tables of a CSV or TSV file, less its titles, empty rows, repeated headers and notes."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice, pairwise, zip_longest
+from statistics import mode
+
+from odysseus_web_mcp.excerpts.csv_header import separator_of, table_starts
+from odysseus_web_mcp.excerpts.tables.columns import kind_of
+from odysseus_web_mcp.excerpts.tables.grids import Grid, is_data
+from odysseus_web_mcp.excerpts.tables.numbers import POINT
+from odysseus_web_mcp.text.clipping import abridge
+from odysseus_web_mcp.text.table_headers import continues_header
+
+Row = list[str]
+
+_HEAD_ROWS = 60
+_NOTE = re.compile(r"[#*©†]|(?:sources?|notes?|quelle|generated|exported|end of)\b", re.IGNORECASE)
+_EXCEL_TEXT = re.compile(r'(?<![^\n,;\t])=(?="[^"\n]*"(?![^\r\n,;\t]))')  # ="00501"
+
+
+def csv_grids(text: str) -> list[Grid]:
+    csv.field_size_limit(2**30)
+    text = text.replace("\0", "")
+    if '="' in text:
+        text = _EXCEL_TEXT.sub("", text)
+    separator = "\0" if _is_one_column(text) else separator_of(text)
+    if not separator:
+        return []
+    starts = [*table_starts(text, separator), len(text)]
+    grids = [_grid(text[start:end], separator) for start, end in pairwise(starts)]
+    return [grid for grid in grids if grid]
+
+
+def _is_one_column(text: str) -> bool:
+    """Under a name, numbers or dates alone. Their commas separate nothing."""
+    lines = [line.strip('" ') for line in text[:4000].splitlines()[:_HEAD_ROWS] if line.strip()]
+    if len(lines) < 2 or re.search("[,;\t|]", lines[0]):
+        return False
+    return sum(kind_of(line) != "text" for line in lines[1:]) > 0.7 * len(lines[1:])
+
+
+def _grid(text: str, separator: str) -> Grid | None:
+    rows = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    head = [list(map(str.strip, row)) for row in islice(rows, _HEAD_ROWS)]
+    filled = [row for row in head if any(row)]
+    if not filled:
+        return None
+    top = _top_row(filled)
+    header, *body = filled[top:]
+    grid = Grid(list(header), decimal_mark=POINT if separator == "," else "")
+    start = next(number for number, row in enumerate(head) if row is header) + 1
+    if is_data(header, body):
+        grid.header, start = [""] * len(header), start - 1
+        header = []
+        grid.doubts.append("seems to have no header, so its first row counts as data.")
+    elif len(body) > 1 and continues_header(header, body[0], body[1]):
+        grid.header = _joined_header(header, body[0])
+        start = next(number for number, row in enumerate(head) if row is body[0]) + 1
+    if header and header[0].startswith("# ") and not header[0].startswith("# of"):
+        grid.header[0] = header[0][2:]
+    width = len(grid.header)
+    grid.add_rows(_data_rows(chain(head[start:], rows), header, grid))
+    _check_shape(grid, width, separator)
+    return grid
+
+
+def _filled(row: Row) -> int:
+    return len(row) - row.count("")
+
+
+def _top_row(rows: Sequence[Row]) -> int:
+    """The header, or the first row of data if there is none. Titles and settings stand above."""
+    width = mode([_filled(row) for row in rows if _filled(row) > 1] or [1])
+    top = 0
+    for number, (row, below) in enumerate(pairwise(rows)):
+        is_comment = row[0].startswith("#") and (below[0].startswith("#") or len(row) < len(below))
+        is_lone = _filled(row) == 1 and width > 1 and not (width == 2 and not row[0])
+        is_narrow = _filled(row) < width and (len(row) < width - 1 or _has_header(rows[number:]))
+        is_group_row = number + 2 < len(rows) and continues_header(row, below, rows[number + 2])
+        if is_group_row and not is_lone and any(row[2:]):
+            break
+        if not (is_comment or is_lone or is_narrow):
+            break
+        top = number + 1
+    return top
+
+
+def _has_header(rows: Sequence[Row]) -> bool:
+    """Whether the first row that is wider than this one heads columns of numbers or dates."""
+    wider = next((n for n, row in enumerate(rows) if _filled(row) > _filled(rows[0])), None)
+    if wider is None or is_data(rows[wider], rows[wider + 1 :]):
+        return False
+    has_values = any(kind_of(cell) in ("number", "date") for cell in chain(*rows[wider + 1 :][:3]))
+    return has_values or rows[0][0].endswith(":")
+
+
+def _joined_header(groups: Row, names: Row) -> Row:
+    """A group's name stands over its first column only."""
+    header, group = [], ""
+    for above, name in zip_longest(groups, names, fillvalue=""):
+        group = above or group
+        header.append(f"{group} {name}".strip() if name else above)
+    return header
+
+
+def _data_rows(rows: Iterator[Row], header: Row, grid: Grid) -> Iterator[Row]:
+    """A lone first cell is a note if it is a comment, or if it is last and set apart or worded so."""
+    width = len(grid.header)
+    waiting: list[Row] = []
+    is_apart = False
+    for row in rows:
+        if len(row) > 1 and row[1].strip() and not waiting:  # nearly every row
+            is_apart = False
+            if row != header:
+                yield row
+        elif not "".join(row).strip():
+            is_apart = True
+        elif width == 1 or "".join(row[1:]).strip():
+            yield from waiting
+            waiting, is_apart = [], False
+            if row != header:
+                yield row
+        elif row[0].startswith("# "):
+            continue
+        elif waiting or is_apart or len(row) == 1 or _NOTE.match(row[0]):
+            waiting.append(row)
+        else:
+            yield row
+    if waiting:
+        grid.doubts.append(f"leaves out the notes at its end, from '{abridge(waiting[0][0], 40)}'.")
+
+
+def _check_shape(grid: Grid, width: int, separator: str) -> None:
+    """Warns of a separator or a quote that was typed as it is, and has moved cells."""
+    past = zip(*grid.columns[width:], strict=True)
+    long_rows = [number for number, cells in enumerate(past, 1) if any(cells)]
+    if long_rows:
+        grid.doubts.append(
+            f"has more cells than its header in {len(long_rows):,} of its rows, first at rowid "
+            f"{long_rows[0]}. Their values may be in the wrong columns."
+        )
+    for column in grid.columns:
+        if "\n" in "".join(column):
+            for number, cell in enumerate(column, 1):
+                lines = cell.split("\n")[1:]
+                if lines and width > 1 and all(
+                    line.count(separator) == width - 1 for line in lines[:-1] or lines
+                ):
+                    doubt = f"may have lost rows to an unclosed quote, at rowid {number}."
+                    grid.doubts.append(doubt)
+                    return
