@@ -70,6 +70,7 @@ async def test_reply_fields(sim):
         "/old": Response(status=301, headers={"Location": "/new"}),
         "/new": Response(article(paragraphs=99).replace("</head>", f"{meta}\n</head>")),
         "/short": Response(article()),
+        "/csv": Response("ship,crew\nArgo,50\n", content_type="text/csv"),
         "/pdf": Response(make_pdf(["Land ho."])),
         "/scan": Response(pdf_from_streams([IMAGE_STREAM])),
     }
@@ -82,6 +83,7 @@ async def test_reply_fields(sim):
         fetches.append(await sim.fetch("http://site.example/new", find="ship"))
         fetches.append(await sim.fetch("http://site.example/new#L1", view="raw"))
         fetches.append(await sim.fetch("http://site.example/new", since=fetches[0]["evidence_id"]))
+        fetches.append(await sim.fetch("http://site.example/csv", sql="SELECT * FROM t1"))
         fetches.append(await sim.fetch("http://forum.example/t/export/7"))
         fetches.append(await sim.fetch(urls=["http://site.example/new"]))
     assert search.keys() == table("Search fields").keys()

@@ -30,7 +30,9 @@ class Databases:
         while len(self._built) > _MOST_KEPT or self._bytes() > MOST_BYTES:
             del self._built[next(iter(self._built))]
         assert built.database is not None
-        reading = replace(built.reading, sql=asked.sql, resume=asked.resume, checksum=asked.checksum)
+        reading = replace(
+            built.reading, sql=asked.sql, resume=asked.resume, checksum=asked.checksum
+        )
         shown = cast(Shown, await self._run(Query(job.deadline, built.database, reading)))
         shown.warnings[:0] = built.warnings
         return shown

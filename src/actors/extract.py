@@ -21,10 +21,11 @@ from typing import Any, cast
 
 import trio
 
+from odysseus_web_mcp.actors.databases import Databases
 from odysseus_web_mcp.actors.mailbox import ExtractMailbox
 from odysseus_web_mcp.events import log
 from odysseus_web_mcp.extract.kinds import binary_format
-from odysseus_web_mcp.messages.excerpt_jobs import Compare, Read
+from odysseus_web_mcp.messages.excerpt_jobs import Compare, Query, Read
 from odysseus_web_mcp.messages.failures import Code, Failure
 from odysseus_web_mcp.messages.limits import MB
 from odysseus_web_mcp.messages.requests import (
@@ -68,6 +69,7 @@ class ExtractActor:
         self._page_queue = trio.Lock()
         # Two large pages at once would pass the pool's memory limit, and one would fail.
         self._one_large_page = trio.Lock()
+        self._databases = Databases(self._in_worker)
 
     async def run(self) -> None:
         async with trio.open_nursery() as nursery:
@@ -77,6 +79,11 @@ class ExtractActor:
     async def _handle(self, job: Job[Any]) -> object:
         if isinstance(job, ReadProviderReply) and _is_light(job):
             return read_provider_reply(job)
+        if isinstance(job, Read) and job.reading.sql:
+            return await self._databases.answer(job)
+        return await self._in_worker(job)
+
+    async def _in_worker(self, job: Job[Any]) -> object:
         async with self._one_large_page if _is_large_page(job) else nullcontext():
             for _ in range(2):
                 with suppress(ChildKilled):  # no fault of the job, so try it once more
@@ -165,7 +172,7 @@ class ExtractActor:
 
 def _may_be_costly(job: Job[Any]) -> bool:
     """The cost of text and markup follows from their size. A binary file can cost anything."""
-    if job.size > _ORDINARY_BYTES or isinstance(job, ReadPdfPages | DrawPicture):
+    if job.size > _ORDINARY_BYTES or isinstance(job, ReadPdfPages | DrawPicture | Query):
         return True
     match job:
         case ReadDocument():

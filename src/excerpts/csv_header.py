@@ -57,6 +57,29 @@ def is_comma_separated(text: str) -> bool:
     return found is not None and found[1] == ","
 
 
+def separator_of(text: str) -> str:
+    """The one that makes most rows as wide as the row above. Empty if the text is no table."""
+    sample = text[:_SAMPLE_CHARS]
+
+    def regular_share(separator: str) -> float:
+        rows = list(islice(_rows(sample, separator), _SAMPLE_ROWS))
+        widths = [len(row.cells) for row in rows]
+        regular = sum(above == below > 1 for above, below in pairwise(widths))
+        has_cells = sum(width > 1 for width in widths)
+        return (regular + has_cells / 100) / len(rows) if regular else 0
+
+    shares = {mark: regular_share(mark) for mark in _SEPARATORS if mark in sample}
+    best = max(shares, key=shares.__getitem__, default="")
+    return best if best and (shares[best] >= 0.5 or _header(sample, best)) else ""
+
+
+def table_starts(text: str, separator: str) -> list[int]:
+    """Where each table starts, with its title. A later one must stand after an empty row."""
+    found = _first_header(text) if _EMPTY_ROW.search(text.rstrip()) else None
+    tables = _several_tables(text) if found and found[1] == separator else []
+    return [table.start for table in tables] or [0]
+
+
 def csv_blocks(text: str) -> list[TextBlock]:
     """Each table under its header, after any title. Empty if the text is not CSV."""
     tables = _several_tables(text)

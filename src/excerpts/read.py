@@ -15,6 +15,8 @@ from urllib.parse import unquote
 from odysseus_web_mcp.excerpts.focus.outside import is_answered_outside
 from odysseus_web_mcp.excerpts.fragments import fragment_span, go_to_fragment
 from odysseus_web_mcp.excerpts.searches import search
+from odysseus_web_mcp.excerpts.tables.database import build_database
+from odysseus_web_mcp.excerpts.tables.query import run_query
 from odysseus_web_mcp.excerpts.views.inline_links import inline_links
 from odysseus_web_mcp.excerpts.views.listings import show_links, show_outline
 from odysseus_web_mcp.excerpts.views.plain import LISTINGS, plain_view
@@ -22,6 +24,7 @@ from odysseus_web_mcp.excerpts.views.skim import skim
 from odysseus_web_mcp.messages.documents import Document, Kind
 from odysseus_web_mcp.messages.excerpts import (
     Budget,
+    Database,
     Form,
     Reading,
     Shown,
@@ -50,6 +53,8 @@ _VIEWS: dict[View, Callable[[Stored, Shown], None]] = {
 def read(stored: Stored, reading: Reading, budget: Budget) -> Shown:
     if reading.is_search and reading.fragment and reading.view not in LISTINGS:
         return _search_part(stored, reading, budget)
+    if reading.sql:
+        return build_database(stored, reading)
     if _needs_full_view(stored.document, reading):
         reading = replace(reading, view=View.FULL)
     shown = _make_view(stored, reading)
@@ -84,6 +89,13 @@ def _search_part(stored: Stored, reading: Reading, budget: Budget) -> Shown:
     whole = read(stored, replace(reading, fragment=""), budget)
     whole.warnings = list(dict.fromkeys(part.warnings + whole.warnings))
     return whole
+
+
+def read_query(database: Database, reading: Reading) -> Shown:
+    """The second half of a reading with `sql`, once `read` has built its database."""
+    shown = run_query(database, reading)
+    _restart_if_remade(shown)
+    return shown
 
 
 def _needs_full_view(document: Document, reading: Reading) -> bool:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from odysseus_web_mcp.messages.documents import PdfPage
-from odysseus_web_mcp.messages.excerpts import Budget, Reading, Shown, Stored
+from odysseus_web_mcp.messages.excerpts import Budget, Database, Reading, Shown, Stored
 from odysseus_web_mcp.messages.requests import Job
 
 
@@ -14,6 +14,7 @@ class Read(Job[Shown]):
     stored: Stored = field(repr=False)
     reading: Reading
     budget: Budget = field(default=Budget(0))  # only a search uses it
+    evidence_id: str = ""  # only `sql` uses it, to find a database that is already built
 
     @property
     def text(self) -> str:
@@ -25,6 +26,18 @@ class Read(Job[Shown]):
         document = self.stored.document
         parts = len(document.links) + len(document.main.headings) + len(document.main.anchors)
         return len(self.text) + len(self.stored.body) + 100 * parts
+
+
+@dataclass(frozen=True, slots=True)
+class Query(Job[Shown]):
+    """Runs the reading's `sql`. A `Read` with `sql` only builds the database for this."""
+
+    database: Database
+    reading: Reading
+
+    @property
+    def size(self) -> int:
+        return len(self.database.data)
 
 
 @dataclass(frozen=True, slots=True)

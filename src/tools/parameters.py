@@ -50,6 +50,10 @@ FETCH_PARAMETERS: dict[str, Any] = {
         "string",
         "A phrase, matched inside words too: counts it, shows each in context with its #place",
     ),
+    "sql": _typed(
+        "string",
+        "One SQLite SELECT over the document's tables t1, t2… (view=outline lists their columns)",
+    ),
     "since": _typed(
         "string",
         "An earlier evidence_id, of this url or another: gives only what differs. Works with find",
@@ -60,7 +64,7 @@ FETCH_PARAMETERS: dict[str, Any] = {
         View,
         "main (default); full: all visible text; linked: main with inline links; "
         "skim: each heading and its opening, to summarise; "
-        "outline: headings or JSON keys; links: ranked by focus; raw: source; image: a PDF page",
+        "outline: headings, keys, tables; links: ranked by focus; raw: source; image: a PDF page",
     ),
     "pages": _typed("string", "PDF pages, such as 3 or 2,7-9"),
     "render": _choice(RenderMode, "Run JavaScript; auto (default) does so if needed"),

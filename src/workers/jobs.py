@@ -10,7 +10,7 @@ from itertools import takewhile
 from odysseus_web_mcp.extract.pdf.reader import draw_page, read_pages, skim_pages
 from odysseus_web_mcp.extract.reader import read_document
 from odysseus_web_mcp.messages.documents import PdfPage, Text
-from odysseus_web_mcp.messages.excerpt_jobs import ChoosePages, Compare, Read
+from odysseus_web_mcp.messages.excerpt_jobs import ChoosePages, Compare, Query, Read
 from odysseus_web_mcp.messages.excerpts import Shown
 from odysseus_web_mcp.messages.requests import (
     DrawPicture,
@@ -38,6 +38,10 @@ def perform(job: Job[object]) -> object:
             return _read_some_pages(job)
         case Read():
             return _read(job)
+        case Query():
+            from odysseus_web_mcp.excerpts.read import read_query
+
+            return read_query(job.database, job.reading)
         case ChoosePages():
             from odysseus_web_mcp.excerpts.focus.page_choice import choose_pages
 

@@ -63,10 +63,7 @@ def _typed(name: str, alias: str, grid: Grid) -> TypedTable:
     cells = [grid.columns[number] for number in used]
     names = _distinct([grid.header[number] for number in used])
     shown = set().union(*map(marks_shown, cells))
-    if len(shown) > 1:
-        mark = ""
-    else:
-        mark = shown.pop() if shown else grid.decimal_mark
+    mark = "".join(shown) or grid.decimal_mark  # both together settle nothing
     columns = [read_column(*each, mark) for each in zip(names, cells, strict=True)]
     totals = totals_doubt(name, cells, columns)
     doubts = [("", f"{name} {doubt}") for doubt in [*grid.doubts, totals] if doubt]

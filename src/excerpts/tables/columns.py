@@ -102,7 +102,9 @@ def read_column(name: str, cells: Sequence[str], usual_mark: str) -> Column:
     else:
         column = _numbers(name, cells, by_kind[kind], strays, usual_mark)
     if column.type != "text" and merged:
-        column.doubts.append("has amounts merged over rows: each is in the first, NULL in the rest.")
+        column.doubts.append(
+            "has amounts merged over rows: each is in the first, NULL in the rest."
+        )
     if column.type != "text" and strays:
         column.has_strays = True
         column.doubts.append(

@@ -38,7 +38,9 @@ def build_database(stored: Stored, reading: Reading) -> Shown:
                 zip(*(column.values for column in columns), strict=True),
             )
             if facts.alias:
-                connection.execute(f"CREATE VIEW {quoted(facts.alias)} AS SELECT * FROM {facts.name}")
+                connection.execute(
+                    f"CREATE VIEW {quoted(facts.alias)} AS SELECT * FROM {facts.name}"
+                )
             tables.append(facts)
         connection.execute("COMMIT")
         if not tables:

@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterable
 from datetime import date
 
-_MONTH_NAMES = "january february march april may june july august september october november december"
+_MONTH_NAMES = (
+    "january february march april may june july august september october november december"
+)
 _MONTHS = {
     spelling: number
     for number, name in enumerate(_MONTH_NAMES.split(), 1)

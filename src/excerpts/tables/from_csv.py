@@ -17,6 +17,7 @@ from odysseus_web_mcp.text.table_headers import continues_header
 Row = list[str]
 
 _HEAD_ROWS = 60
+_COMMENT = re.compile(r"#+ (?!of )|##")
 _NOTE = re.compile(r"[#*©†]|(?:sources?|notes?|quelle|generated|exported|end of)\b", re.IGNORECASE)
 _EXCEL_TEXT = re.compile(r'(?<![^\n,;\t])=(?="[^"\n]*"(?![^\r\n,;\t]))')  # ="00501"
 
@@ -76,7 +77,7 @@ def _top_row(rows: Sequence[Row]) -> int:
     width = mode([_filled(row) for row in rows if _filled(row) > 1] or [1])
     top = 0
     for number, (row, below) in enumerate(pairwise(rows)):
-        is_comment = row[0].startswith("#") and (below[0].startswith("#") or len(row) < len(below))
+        is_comment = _COMMENT.match(row[0]) and (len(row) != len(below) or not _has_values([below]))
         is_lone = _filled(row) == 1 and width > 1 and not (width == 2 and not row[0])
         is_narrow = _filled(row) < width and (len(row) < width - 1 or _has_header(rows[number:]))
         is_group_row = number + 2 < len(rows) and continues_header(row, below, rows[number + 2])
@@ -93,8 +94,11 @@ def _has_header(rows: Sequence[Row]) -> bool:
     wider = next((n for n, row in enumerate(rows) if _filled(row) > _filled(rows[0])), None)
     if wider is None or is_data(rows[wider], rows[wider + 1 :]):
         return False
-    has_values = any(kind_of(cell) in ("number", "date") for cell in chain(*rows[wider + 1 :][:3]))
-    return has_values or rows[0][0].endswith(":")
+    return _has_values(rows[wider + 1 :][:3]) or rows[0][0].endswith(":")
+
+
+def _has_values(rows: Sequence[Row]) -> bool:
+    return any(kind_of(cell) in ("number", "date") for cell in chain(*rows))
 
 
 def _joined_header(groups: Row, names: Row) -> Row:
@@ -107,7 +111,7 @@ def _joined_header(groups: Row, names: Row) -> Row:
 
 
 def _data_rows(rows: Iterator[Row], header: Row, grid: Grid) -> Iterator[Row]:
-    """A lone first cell is a note if it is a comment, or if it is last and set apart or worded so."""
+    """A lone first cell is a note if it is a comment, or is last and set apart or worded so."""
     width = len(grid.header)
     waiting: list[Row] = []
     is_apart = False
@@ -118,7 +122,7 @@ def _data_rows(rows: Iterator[Row], header: Row, grid: Grid) -> Iterator[Row]:
                 yield row
         elif not "".join(row).strip():
             is_apart = True
-        elif width == 1 or "".join(row[1:]).strip():
+        elif width == 1 or "".join(row[1:]).strip() or "\n" in row[0]:
             yield from waiting
             waiting, is_apart = [], False
             if row != header:
@@ -146,8 +150,10 @@ def _check_shape(grid: Grid, width: int, separator: str) -> None:
         if "\n" in "".join(column):
             for number, cell in enumerate(column, 1):
                 lines = cell.split("\n")[1:]
-                if lines and width > 1 and all(
-                    line.count(separator) == width - 1 for line in lines[:-1] or lines
+                if (
+                    lines
+                    and width > 1
+                    and all(line.count(separator) == width - 1 for line in lines[:-1] or lines)
                 ):
                     doubt = f"may have lost rows to an unclosed quote, at rowid {number}."
                     grid.doubts.append(doubt)

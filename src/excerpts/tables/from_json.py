@@ -46,7 +46,9 @@ def _parsed(text: str) -> Any:
     try:
         return _values(text)
     except ValueError:
-        message = "This JSON is cut or damaged, so its rows can't be counted. Use `find` or `focus`."
+        message = (
+            "This JSON is cut or damaged, so its rows can't be counted. Use `find` or `focus`."
+        )
         raise Failure(Code.UNREADABLE_DOCUMENT, message) from None
 
 
@@ -93,7 +95,9 @@ def _grid(items: list[Any]) -> Grid | None:
             del keys[MAX_COLUMNS:]
         grid.add_rows([_cell(record.get(key)) for key in keys] for record in records)
         if len(records) < len(items):
-            grid.doubts.append(f"leaves out items that are no objects: {len(items) - len(records)}.")
+            grid.doubts.append(
+                f"leaves out items that are no objects: {len(items) - len(records)}."
+            )
         return grid if keys else None
     if len(items) < 2 or not all(isinstance(item, list) for item in items):
         return None

@@ -38,7 +38,9 @@ def markdown_grids(document: Document) -> list[Grid]:
     grids = list(_grids(main, tables, document.kind))
     if full:
         known = {main.content[table.start : table.end] for table in tables}
-        tables = [t for t in read_tables(full.content) if full.content[t.start : t.end] not in known]
+        tables = [
+            t for t in read_tables(full.content) if full.content[t.start : t.end] not in known
+        ]
         for grid in _grids(full, tables, document.kind):
             grid.place = f"{grid.place} in view full".strip()
             grids.append(grid)

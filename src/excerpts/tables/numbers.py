@@ -30,7 +30,9 @@ _NUMBER = re.compile(
 
 
 def _digits_pattern(decimal: str, group: str) -> re.Pattern[str]:
-    grouped = rf"(?!0)\d{{1,3}}(?:[{group}'’ ]\d{{3}})+|(?!0)\d\d?(?:[{group}]\d\d)+[{group}]\d{{3}}"
+    grouped = (
+        rf"(?!0)\d{{1,3}}(?:[{group}'’ ]\d{{3}})+|(?!0)\d\d?(?:[{group}]\d\d)+[{group}]\d{{3}}"
+    )
     return re.compile(rf"(?:{grouped}|\d*)(?:[{decimal}]\d+)?")
 
 

@@ -60,7 +60,9 @@ def _cut_table(text: str, excerpt: Excerpt) -> str | None:
         end = len(text) if end < 0 else end
         rule = text.find(_RULE, top, end)
         seen = sum(max(0, min(stop, end) - max(start, rule)) for start, stop in excerpt.spans)
-        is_large = rule >= 0 and text.count("\n", rule, min(end, rule + _SAMPLE_CHARS)) > _LARGE_ROWS
+        is_large = (
+            rule >= 0 and text.count("\n", rule, min(end, rule + _SAMPLE_CHARS)) > _LARGE_ROWS
+        )
         if is_large and seen < end - text.find("\n", rule + 1) - 1:
             return text[text.rfind("\n", 0, rule) + 1 : rule]
     return None

@@ -131,7 +131,11 @@ def _explained(error: Exception, sql: str) -> str:
     name = str(error).removeprefix("no such column: ")
     if f'"{name}"' in sql:
         return f"{cause} Double quotes are for names, and single quotes for text."
-    return f"{cause} Put a name with spaces, or a keyword, in double quotes." if "syntax" in cause else cause
+    return (
+        f"{cause} Put a name with spaces, or a keyword, in double quotes."
+        if "syntax" in cause
+        else cause
+    )
 
 
 def _refusal(cause: str, database: Database, sql: str) -> Failure:

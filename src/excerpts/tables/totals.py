@@ -51,7 +51,9 @@ def _labelled_rows(cells: Sequence[Sequence[str]], columns: Sequence[Column]) ->
     ]
     for number, own in enumerate(worded[:_LABEL_COLUMNS]):
         pattern = _LABEL if number else _LONGER_LABEL
-        found = {cell for cell in set(own) if len(cell) < _LONGEST_LABEL and pattern.fullmatch(cell)}
+        found = {
+            cell for cell in set(own) if len(cell) < _LONGEST_LABEL and pattern.fullmatch(cell)
+        }
         if found:
             labels |= {row: cell for row, cell in enumerate(own) if cell in found}
     return labels

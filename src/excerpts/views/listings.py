@@ -6,6 +6,7 @@ from dataclasses import replace
 from urllib.parse import unquote
 
 from odysseus_web_mcp.excerpts.json_places import json_outline
+from odysseus_web_mcp.excerpts.tables.outline import table_outline
 from odysseus_web_mcp.excerpts.views.inline_links import as_fragment, escape_outline_label
 from odysseus_web_mcp.excerpts.views.link_search import rank_links
 from odysseus_web_mcp.excerpts.views.pages import page_number
@@ -41,6 +42,10 @@ def show_links(stored: Stored, shown: Shown) -> None:
 
 def show_outline(stored: Stored, shown: Shown) -> None:
     _OUTLINES.get(stored.document.kind, _outline_headings)(stored.document, shown)
+    tables = table_outline(stored.document, shown.reading.pointer)
+    if tables:
+        shown.text = Text(f"{shown.text.content}\n\n{tables}".lstrip("\n"))
+        shown.warnings = [text for text in shown.warnings if text != _NO_HEADINGS]
 
 
 def _outline_headings(document: Document, shown: Shown) -> None:

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 
 from odysseus_web_mcp.excerpts.blocks import NON_SPACE
 from odysseus_web_mcp.excerpts.link_field import LEAST_CONTENT_BYTES, beside_links
+from odysseus_web_mcp.excerpts.tables.parts import part_warnings
 from odysseus_web_mcp.excerpts.views.windows import take_window
-from odysseus_web_mcp.messages.documents import MAIN_VIEW_WARNINGS
+from odysseus_web_mcp.messages.documents import HIDDEN_ROWS_WARNING, MAIN_VIEW_WARNINGS
 from odysseus_web_mcp.messages.excerpts import Budget, Excerpt, View
 from odysseus_web_mcp.text.clipping import clip
 from odysseus_web_mcp.text.dates import iso_moment
@@ -18,6 +19,7 @@ from odysseus_web_mcp.tools.replies import Reply, compact, public_id, size_of, s
 
 _USUAL_FIELDS_BYTES = 1200
 _LONGEST_BLANK_END = 100_000  # a longer rest is not searched for text
+_HIDDEN_ROWS_COUNT = "Hidden rows count, as in a spreadsheet's own sums:"
 _LONG_RESUME = "0" * 12
 
 
@@ -115,6 +117,9 @@ class PageReply:
         if shown.reading.find or shown.reading.view in (View.FULL, View.RAW):
             warnings = [text for text in warnings if not text.startswith(MAIN_VIEW_WARNINGS)]
         warnings += [*source.fetched.warnings, *source.warnings, *shown.warnings]
+        if shown.reading.sql:
+            warnings = [text.replace(HIDDEN_ROWS_WARNING, _HIDDEN_ROWS_COUNT) for text in warnings]
+        warnings += part_warnings(source.stored.document.kind, shown, excerpt)
         if source.pages:
             warnings += source.pages.page_warnings(shown.text, excerpt.spans)
         return warnings + store_warnings(source.fetched.kept)

@@ -3,6 +3,8 @@
 import re
 from dataclasses import replace
 
+import trio
+
 from odysseus_web_mcp.actors.system import System
 from odysseus_web_mcp.excerpts.views.plain import PLAIN_VIEWS, plain_view
 from odysseus_web_mcp.messages.documents import Document, Kind, Quality, Text
@@ -16,12 +18,18 @@ from odysseus_web_mcp.messages.excerpts import (
     Stored,
     View,
 )
+from odysseus_web_mcp.messages.failures import Code, Failure
 from odysseus_web_mcp.messages.limits import DEFAULT_REPLY_BYTES
 from odysseus_web_mcp.messages.requests import Fetched, LoadBody
 from odysseus_web_mcp.tools.fetch.pdf.source import PagedSource
+from odysseus_web_mcp.tools.replies import wrap_up_by
 
 EVERYTHING = 2**31  # as a number of characters
 _DECODED_INLINE_BYTES = 500_000
+_SLOW_QUERY = (
+    "`sql` was not done within the deadline (WEB_MCP_FETCH_DEADLINE_S). Look for a join with no "
+    "condition, or a recursion with no end."
+)
 _OLDER_RANKING = re.compile(f"(?!{RANKING_VERSION})[a-z]?[0-9]")
 
 
@@ -77,6 +85,8 @@ class Source:
         is_plain = is_plain and not reading.sql
         if is_plain and len(stored.body) <= _DECODED_INLINE_BYTES:
             self.shown = plain_view(stored, reading)
+        elif reading.sql:
+            await self._query()
         elif reading.needs_room:
             self.shown = Shown(reading, stored.document.main)
         else:
@@ -85,11 +95,19 @@ class Source:
     async def read(self, budget: Budget) -> None:
         """One trip to a worker."""
         stored = replace(self.stored, document=_slimmed(self.stored.document, self.reading))
-        shown = await self._system.extract.ask(Read(self._deadline, stored, self.reading, budget))
+        job = Read(self._deadline, stored, self.reading, budget, self.fetched.kept.id)
+        shown = await self._system.extract.ask(job)
         if shown.is_stored:
             here = plain_view(self.stored, shown.reading)
             shown.text, shown.links = here.text, here.links
         self.shown = shown
+
+    async def _query(self) -> None:
+        with trio.move_on_at(wrap_up_by(self._deadline)):
+            await self.read(Budget(0))
+            self.shown.warnings += self.pdf.problems() if self.pdf else []
+            return
+        raise Failure(Code.TIMEOUT, _SLOW_QUERY)
 
     def _with_one_search(self, reading: Reading) -> Reading:
         if reading.view is View.SKIM and (reading.is_search or reading.since):
@@ -132,10 +150,11 @@ def _slimmed(document: Document, reading: Reading) -> Document:
         anchors = text.anchors if reading.fragment or reading.focus else {}
         if reading.view is View.LINKED:
             return replace(text, anchors=anchors)
-        headings = text.headings if reading.needs_room or reading.fragment or is_outline else ()
+        names_places = reading.needs_room or reading.fragment or reading.sql or is_outline
+        headings = text.headings if names_places else ()
         spots = text.link_spots if reading.focus or reading.links_by else ()
         return Text(text.content, headings, anchors, spots)
 
-    full = slim(document.full) if document.full and not is_outline else None
+    full = slim(document.full) if document.full else None
     links = () if is_outline else document.links
     return replace(document, main=slim(document.main), full=full, links=links)

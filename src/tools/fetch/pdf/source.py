@@ -113,8 +113,12 @@ class PagedSource:
 
     def page_warnings(self, text: Text, spans: Spans) -> list[str]:
         """What is wrong with the pages that are shown, or with any that `find` searched."""
+        return self.problems(None if self._reading.find else pages_in(self._pages, text, spans))
+
+    def problems(self, among: Sequence[PdfPage] | None = None) -> list[str]:
+        """What is wrong with these pages, or with all that were loaded."""
         by_problem = defaultdict(list)
-        for page in self._pages if self._reading.find else pages_in(self._pages, text, spans):
+        for page in self._pages if among is None else among:
             if page.problem:
                 by_problem[page.problem].append(page.number)
         return [f"Page {spell_pages(pages)}: {problem}." for problem, pages in by_problem.items()]
@@ -170,6 +174,8 @@ class PagedSource:
         return replace(paged_document(self._pages, self.goes_on), quality=quality)
 
     async def _load_pages(self, loader: PageLoader, window_chars: int) -> Sequence[PdfPage]:
+        if self._reading.sql:
+            return await self._load_every_page(loader)
         if self._reading.view is View.SKIM:
             return await self._load_skim(loader, window_chars)
         if not (self._reading.is_search or self._reading.view in LISTINGS):
@@ -188,6 +194,14 @@ class PagedSource:
             return await self._load_window(loader, 0, window_chars)
         self._numbers = [page.number for page in pages]
         self._reading = replace(self._reading, pages=spell_pages(self._numbers))
+        return pages
+
+    async def _load_every_page(self, loader: PageLoader) -> list[PdfPage]:
+        """Or fails: a sum over some of a table's pages would be wrong."""
+        await loader.load_stored()
+        pages = await loader.read_all()
+        if len(pages) < len(self._numbers):
+            self._out_of_time(len(pages), has_text=False)
         return pages
 
     async def _load_skim(self, loader: PageLoader, window_chars: int) -> list[PdfPage]:

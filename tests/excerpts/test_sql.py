@@ -1,0 +1,204 @@
+"""`sql` on files as people save them. A wrong sum is the worst fault."""
+
+import json
+
+import pytest
+
+from odysseus_web_mcp.excerpts.read import read, read_query
+from odysseus_web_mcp.markdown.tables import read_tables
+from odysseus_web_mcp.messages.documents import Document, Heading, Kind, Quality, Text
+from odysseus_web_mcp.messages.excerpts import Budget, Reading, Stored, View
+from odysseus_web_mcp.messages.failures import Code, Failure
+
+SALES = "Region,Sales\nWest,1200.5\nEast,30\nWest,-4\n"
+
+
+def ask(text, sql="SELECT * FROM t1", kind=Kind.TEXT, fragment="", full=None):
+    main = text if isinstance(text, Text) else Text(text)
+    stored = Stored(Document(kind, Quality.GOOD, main, full))
+    built = read(stored, Reading(sql=sql, fragment=fragment), Budget(0))
+    shown = read_query(built.database, built.reading)
+    [table] = read_tables(shown.text.content)
+    return table.rows, " ".join(shown.warnings)
+
+
+def column(*cells, separator=";"):
+    text = "".join(f"r{n}{separator}{cell}\n" for n, cell in enumerate(cells))
+    rows, warnings = ask(f"Name{separator}X\n{text}", "SELECT quote(X) FROM t1")
+    return [row[0].removesuffix(".0") for row in rows[1:]], warnings
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["-$1,234.50", "$-2", "($3.25)", "4"], ["-1234.5", "-2", "-3.25", "4"]),
+        (["1.234,5 €", "2.000 €", "7,- €"], ["1234.5", "2000", "7"]),
+        (["1\xa0234,5", "−2", "12-"], ["1234.5", "-2", "-12"]),
+        (["1'234.5", "12,34,567", "1.5E+3"], ["1234.5", "1234567", "1500"]),
+        (["15%", "8.2 %", "0"], ["0.15", "0.082", "0"]),
+        (["(12)", "n/a", "-", "", "3"], ["-12", "NULL", "NULL", "NULL", "3"]),
+        (["$1.2M", "$300k", "$2 billion"], ["1200000", "300000", "2000000000"]),
+        (["3 kg", "4.5kg", "6 kg[1]"], ["3", "4.5", "6"]),
+        (["00501", "10001"], ["'00501'", "'10001'"]),
+        (["536365", "536366", "C536379"], ["'536365'", "'536366'", "'C536379'"]),
+        (["12345678901234567890", "1"], ["'12345678901234567890'", "'1'"]),
+        (["28.03.2025", "1.4.2025"], ["'2025-03-28'", "'2025-04-01'"]),
+        (["03/04/2025", "03/28/2025 1:05 PM"], ["'2025-03-04'", "'2025-03-28 13:05:00'"]),
+        (["03/04/2025", "28/03/2025"], ["'2025-04-03'", "'2025-03-28'"]),
+        (["Mar 28, 2025", "1 April 2025"], ["'2025-03-28'", "'2025-04-01'"]),
+    ],
+)
+def test_values(cells, values):
+    assert column(*cells) == (values, "")
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["03/04/2025", "05/06/2025"],
+        ["13/04/2025", "04/13/2025"],
+        ["1.234", "2.500"],
+        ["1,5", "2.5"],
+        ["$5", "€6"],
+        ["15%", "0.2"],
+        ["3 kg", "400 g"],
+    ],
+)
+def test_a_column_that_reads_two_ways_stays_as_typed(cells):
+    values, warnings = column(*cells)
+    assert values == [f"'{cell}'" for cell in cells]
+    assert '"X" in t1' in warnings and "as typed" in warnings
+
+
+def test_a_word_among_numbers_is_null_and_is_kept():
+    rows, warnings = ask("a,b\nx,1\ny,about 9\nz,3\n", 'SELECT avg(b), max("b (as typed)") FROM t1')
+    assert rows[1] == ["2", "about 9"] and "'about 9'" in warnings
+
+
+def test_a_sum_never_reads_the_start_of_a_text():
+    rows, warnings = ask("a;b\nx;1,234\ny;2,500\n", "SELECT sum(b) FROM t1")
+    assert rows[1] == [""] and "left out text" in warnings
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        SALES,
+        SALES.replace("\n", "\r\n\r\n"),
+        SALES.replace(",", "\t"),
+        SALES.replace(",", ";").replace(".", ","),
+        "sep=;\n" + SALES.replace(",", ";"),
+        "Sales report,\n,\n" + SALES + ",\nSource: our books,\n",
+        "# exported today\n# by us, for you\n" + SALES,
+        SALES.replace("\n", ",,\n"),
+        SALES.replace("East", "Region,Sales\nEast"),
+        SALES.replace("1200.5", '"1,200.50"'),
+    ],
+)
+def test_a_saved_file_reads_as_a_clean_one(text):
+    assert ask(text)[0] == [["Region", "Sales"], ["West", "1200.5"], ["East", "30"], ["West", "-4"]]
+
+
+def test_settings_above_the_header():
+    rows, _ = ask(
+        "Account,123,\nFrom,2025-01-01,\n\nDay,Who,Paid\n2025-01-02,A,5\n2025-01-03,B,6\n"
+    )
+    assert rows[0] == ["Day", "Who", "Paid"] and len(rows) == 3
+
+
+def test_headers_that_repeat_or_are_missing():
+    assert ask(",a,A,a_2\n1,2,3,4\n5,6,7,8\n")[0][0] == ["column1", "a", "A_3", "a_2"]
+    rows, warnings = ask("x,1\ny,2\nz,4\n", "SELECT sum(column2) FROM t1")
+    assert rows[1] == ["7"] and "no header" in warnings
+    assert ask("Land,2023,2024\nA,5,6\nB,7,8\n", 'SELECT sum("2024") FROM t1')[0][1] == ["14"]
+    assert ask("Amount\n1,5\n2,25\n", "SELECT sum(Amount) FROM t1")[0][1] == ["3.75"]
+
+
+@pytest.mark.parametrize("label", ["Total", "Grand total:", "Summe", ""])
+def test_a_row_of_totals_is_named(label):
+    _, warnings = ask(f"{SALES}{label},1226.5\n", "SELECT sum(Sales) FROM t1")
+    assert "rowid NOT IN (4)" in warnings
+
+
+@pytest.mark.parametrize(
+    ("row", "warning"), [("North,1,200\n", "more cells"), ('"North,1\n', "unclosed quote")]
+)
+def test_a_broken_row_is_named(row, warning):
+    assert warning in ask(SALES + row + "South,2\nSouth,3\n", "SELECT count(*) FROM t1")[1]
+
+
+def test_json():
+    rows = [{"id": 1, "ok": True, "user": {"name": "A"}}, {"id": 2, "price": "1.500"}]
+    text = json.dumps({"meta": [{"v": 1}], "data": {"items": rows}})
+    sql = "SELECT sum(id), sum(ok), max(json_extract(user, '$.name')), sum(price) FROM "
+    assert ask(text, sql + "t2", Kind.JSON)[0][1] == ["3", "1", "A", "1.5"]
+    assert ask(text, sql + "t1", Kind.JSON, "/data/items")[0][1][0] == "3"
+    assert ask("\n".join(map(json.dumps, rows)), sql + "t1", Kind.JSON)[0][1][0] == "3"
+    tags = "SELECT sum(value) FROM t1, json_each(a)"
+    assert ask('[{"a": [1, 2]}, // more\n {"a": [4]},]', tags, Kind.JSON)[0][1] == ["7"]
+    with pytest.raises(Failure, match="cut or damaged"):
+        ask(text[:-9], kind=Kind.JSON)
+
+
+def test_a_sheet_by_its_name_with_a_merged_amount():
+    table = "| Order | Fee |\n| --- | --- |\n| a | $5 |\n| b | $5 ↑ |\n| c | $1.234 |"
+    text = Text(f"## Q1 fees\n\n{table}", (Heading(2, "Q1 fees", "q1-fees", 0),))
+    rows, warnings = ask(text, 'SELECT sum(Fee), count(Fee) FROM "Q1 fees"', Kind.SPREADSHEET)
+    assert rows[1] == ["6.234", "2"] and '"Fee" in t1 has amounts merged' in warnings
+
+
+def test_a_table_over_two_pages_is_one():
+    head = "| Port | Ships |\n| --- | --- |\n"
+    pages = [f"{head}| A | 1 |", f"(Table continued from page 1)\n\n{head}| B | 2 |"]
+    pages.append(f"Table 2: Losses\n\n{head}| C | 8 |")
+    text = "\n\n".join(f"[Page {number}]\n{page}" for number, page in enumerate(pages, 1))
+    assert ask(text, "SELECT sum(Ships) FROM t1", Kind.PDF)[0][1] == ["3"]
+    assert ask(text, "SELECT sum(Ships) FROM t2", Kind.PDF)[0][1] == ["8"]
+
+
+def test_headers_and_cells_stay_text():
+    rows, _ = ask('"a""); DROP TABLE t1; --",b|c\n"x\n| y",\');--\nz,w\n')
+    assert rows == [['a"); DROP TABLE t1; --', "b|c"], ["x\n| y", "');--"], ["z", "w"]]
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "ATTACH '{file}' AS x",
+        "VACUUM INTO '{file}'",
+        "PRAGMA table_info(t1)",
+        "SELECT * FROM pragma_table_info('t1')",
+        "DELETE FROM t1",
+        "WITH x AS (SELECT 1) INSERT INTO t1 SELECT 1, 2 RETURNING *",
+        "SELECT 1; SELECT 2",
+        "SELECT load_extension('{file}')",
+        "REINDEX",
+        "-- nothing",
+        "SELECT '\0'",
+        'SELECT sum("Sale") FROM t1',
+        'SELECT * FROM t1 WHERE Region = "West"',
+        "SELECT * FROM sales",
+    ],
+)
+def test_all_else_is_refused_with_the_right_names(sql, tmp_path):
+    with pytest.raises(Failure) as refusal:
+        ask(SALES, sql.format(file=tmp_path / "x.db"))
+    assert refusal.value.code is Code.INVALID_ARGUMENT
+    assert "t1 (3 rows): Region text, Sales number" in refusal.value.message
+    assert not list(tmp_path.iterdir())
+
+
+def test_windows_and_recursion_work_and_an_endless_result_is_refused(monkeypatch):
+    assert ask(SALES, "SELECT sum(Sales) OVER (ORDER BY rowid) FROM t1")[0][2] == ["1230.5"]
+    monkeypatch.setattr("odysseus_web_mcp.excerpts.tables.query.MAX_ROWS", 100)
+    with pytest.raises(Failure, match="limit of 100 rows"):
+        ask(
+            SALES, "WITH RECURSIVE n(x) AS (SELECT 1 UNION ALL SELECT x + 1 FROM n) SELECT x FROM n"
+        )
+
+
+def test_the_outline_lists_columns_and_types():
+    stored = Stored(Document(Kind.TEXT, Quality.GOOD, Text("Day,Tax rate\n28.03.2025,15%\n")))
+    shown = read(stored, Reading(View.OUTLINE), Budget(0))
+    assert shown.text.content.endswith('- t1 (1 row): Day date, "Tax rate" number (15% is 0.15)')
+    assert not shown.warnings

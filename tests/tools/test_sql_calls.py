@@ -1,0 +1,60 @@
+"""`sql` through the tool: its cursor, its kept database, and the warning on a part of a table."""
+
+import json
+
+import pytest
+
+from odysseus_web_mcp.excerpts import read
+from tests.support.world import Response
+
+URL = "http://site.example/data"
+ROWS = [(f"ship{number}", number) for number in range(2000)]
+CSV = Response("Ship,Crew\n" + "".join(f"{a},{b}\n" for a, b in ROWS), content_type="text/csv")
+CELLS = "".join(f"<tr><td>{a}<td>{b}" for a, b in ROWS)
+PAGE = Response(f"<html><main><h1>Fleet</h1><table><tr><th>Ship<th>Crew{CELLS}</table></main>")
+JSON = Response(
+    json.dumps([{"Ship": a, "Crew": b} for a, b in ROWS]), content_type="application/json"
+)
+
+
+@pytest.mark.parametrize("response", [CSV, PAGE, JSON], ids=["csv", "page", "json"])
+async def test_a_part_of_a_table_points_to_sql_which_sees_all(sim, response):
+    sim.hosts["site.example"] = response
+    async with sim.running():
+        top = await sim.fetch(URL)
+        parts = [top, await sim.fetch(cursor=top["next_cursor"])]
+        parts.append(await sim.fetch(URL, focus="crew of ship77"))
+        total = await sim.fetch(evidence_id=top["evidence_id"], sql="SELECT sum(Crew) n FROM t1")
+    for part in parts:
+        [warning] = part["warnings"]
+        assert "use `sql`" in warning and "Crew" in warning + part["content"]
+    assert (total["content"], total["rows"]) == ("| n |\n| --- |\n| 1999000 |", 1)
+    assert "warnings" not in total
+
+
+async def test_the_cursor_gives_the_rest_from_one_build(sim, monkeypatch):
+    builds, build = [], read.build_database
+    monkeypatch.setattr(read, "build_database", lambda *given: builds.append(1) or build(*given))
+    sim.hosts["site.example"] = CSV
+    async with sim.running():
+        wrong = await sim.fetch(URL, sql='SELECT sum("Men") FROM t1')
+        replies = [await sim.fetch(URL, sql="SELECT * FROM t1")]
+        while "next_cursor" in replies[-1]:
+            replies.append(await sim.fetch(cursor=replies[-1]["next_cursor"]))
+    assert "Ship text, Crew integer" in wrong["error"]["message"]
+    lines = "".join(reply["content"] for reply in replies).split("\n")
+    assert lines[2:] == [f"| {a} | {b} |" for a, b in ROWS]
+    assert {reply["rows"] for reply in replies} == {2000} and len(builds) == 1
+    assert "| Ship | Crew |" in replies[1]["warnings"][0]
+
+
+async def test_arguments_beside_sql(sim):
+    sim.hosts["site.example"] = CSV
+    async with sim.running():
+        reply = await sim.fetch(URL, sql="SELECT count(*) FROM t1", focus="ships")
+        refused = [
+            await sim.fetch(URL, sql="SELECT 1", since=reply["evidence_id"]),
+            await sim.fetch(URL, sql="SELECT 1" + " + 1" * 1000),
+        ]
+    assert reply["warnings"] == ["`focus` was not used: `sql` wins."]
+    assert [each["error"]["code"] for each in refused] == ["invalid_argument"] * 2
