@@ -7,8 +7,8 @@ import weakref
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Future
 from contextlib import asynccontextmanager, suppress
-from functools import partial
-from typing import Any, Self
+from functools import partial, update_wrapper
+from typing import Any, Concatenate, Literal, ParamSpec, Self
 
 import trio
 
@@ -16,9 +16,12 @@ from odysseus_web_mcp.actors.system import open_system
 from odysseus_web_mcp.config.settings import load_settings
 from odysseus_web_mcp.tools.dispatch import Tools
 from odysseus_web_mcp.tools.fetch.pictures import take_picture
+from odysseus_web_mcp.tools.parameters import FETCH_PARAMETERS, SEARCH_PARAMETERS
 from odysseus_web_mcp.tools.replies import Reply, to_json
 
 Environment = Mapping[str, object]
+Parameters = ParamSpec("Parameters")
+ViewName = Literal["main", "full", "linked", "outline", "skim", "site", "links", "raw", "image"]
 
 _CLOSED = "This Web is closed. Open a new one."
 
@@ -37,26 +40,64 @@ class AsyncWeb:
         self._closed = False
         self._pid = os.getpid()
 
-    async def search(self, queries: str | Sequence[str] | None = None, **arguments: Any) -> Reply:
-        """Takes the arguments of `web_search`, and returns its reply."""
-        return await self._call("web_search", {"queries": queries, **arguments})
+    async def search(
+        self,
+        queries: str | Sequence[str] | None = None,
+        *,
+        mode: Literal["discovery", "grounding"] | None = None,
+        vertical: Literal["general", "news", "academic", "code"] | None = None,
+        freshness: Literal["day", "week", "month", "year"] | None = None,
+        count: int | None = None,
+        include_domains: Iterable[str] | None = None,
+        exclude_domains: Iterable[str] | None = None,
+        language: str | None = None,
+        **loose: object,
+    ) -> Reply:
+        """Returns the reply of `web_search`. `loose` takes other tools' names for its arguments."""
+        return await self._call("web_search", _named(locals(), SEARCH_PARAMETERS) | loose)
 
-    async def fetch(self, url: str | None = None, **arguments: Any) -> Reply:
-        """Takes the arguments of `web_fetch`. A picture's bytes are `reply["image"]["data"]`."""
-        return await self._call("web_fetch", {"url": url, **arguments})
+    async def fetch(
+        self,
+        url: str | None = None,
+        *,
+        urls: Iterable[str] | None = None,
+        focus: str | None = None,
+        find: str | None = None,
+        sql: str | None = None,
+        since: str | None = None,
+        cursor: str | None = None,
+        evidence_id: str | None = None,
+        view: ViewName | None = None,
+        pages: str | int | None = None,
+        render: Literal["auto", "never", "always"] | None = None,
+        max_chars: int | None = None,
+        fresh: bool = False,
+        all: bool = False,
+        **loose: object,
+    ) -> Reply:
+        """Returns the reply of `web_fetch`, or with `all` the whole text, however long.
 
-    async def _call(self, tool: str, arguments: dict[str, Any]) -> Reply:
+        A picture's bytes are `reply["image"]["data"]`.
+        """
+        return await self._call("web_fetch", _named(locals(), FETCH_PARAMETERS) | loose, all)
+
+    async def _call(self, tool: str, arguments: dict[str, Any], is_whole: bool = False) -> Reply:
         _refuse_if_forked(self._pid)
         if self._closed:
             raise RuntimeError(_CLOSED)
         # Both ways through JSON, so that a program sends and gets exactly what a host would.
-        reply = await self._tools.call(tool, json.loads(json.dumps(arguments, default=_as_json)))
+        arguments = json.loads(json.dumps(arguments, default=_as_json))
+        reply = await self._tools.call(tool, arguments, is_whole=is_whole)
         picture = take_picture(reply)
         reply = dict(json.loads(to_json(reply)))
         for result in reply.get("results", [reply]):
             if picture and "image" in result:
                 result["image"]["data"] = picture[1]
         return reply
+
+
+def _named(values: Mapping[str, object], names: Iterable[str]) -> dict[str, object]:
+    return {name: values[name] for name in names}
 
 
 def _as_json(value: object) -> object:
@@ -93,6 +134,18 @@ async def open_web(env: Environment | None = None) -> AsyncIterator[AsyncWeb]:
         raise error
 
 
+def _blocking(
+    method: Callable[Concatenate[AsyncWeb, Parameters], Awaitable[Reply]],
+) -> Callable[Concatenate["Web", Parameters], Reply]:
+    """The same method for `Web`, with the same parameters."""
+
+    def call(self: "Web", /, *args: Parameters.args, **kwargs: Parameters.kwargs) -> Reply:
+        return self._loop.wait_for(partial(method, self._loop.web, *args, **kwargs))
+
+    update_wrapper(call, method)
+    return call
+
+
 class Web:
     """The two tools, as blocking methods that any thread may call.
 
@@ -105,13 +158,8 @@ class Web:
         weakref.finalize(self, self._loop.stop).atexit = False  # at exit, workers end anyway
         self._loop.started.result()
 
-    def search(self, queries: str | Sequence[str] | None = None, **arguments: Any) -> Reply:
-        """Takes the arguments of `web_search`, and returns its reply."""
-        return self._loop.wait_for(partial(self._loop.web.search, queries, **arguments))
-
-    def fetch(self, url: str | None = None, **arguments: Any) -> Reply:
-        """Takes the arguments of `web_fetch`. A picture's bytes are `reply["image"]["data"]`."""
-        return self._loop.wait_for(partial(self._loop.web.fetch, url, **arguments))
+    search = _blocking(AsyncWeb.search)
+    fetch = _blocking(AsyncWeb.fetch)
 
     def close(self) -> None:
         """Stops the workers. A call that is still waiting raises RuntimeError."""

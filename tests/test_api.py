@@ -1,6 +1,7 @@
 """`Web` and `open_web`, as a program uses them."""
 
 import asyncio
+import inspect
 import os
 import subprocess
 import sys
@@ -12,6 +13,7 @@ import pytest
 
 import odysseus_web_mcp
 from odysseus_web_mcp import Web, open_web
+from odysseus_web_mcp.mcp_edge.schemas import FETCH, SEARCH
 from tests.support.launch import PATIENCE_S, environment, survivors
 from tests.support.pages import article, searxng_reply
 
@@ -135,3 +137,24 @@ def test_ordinary_python_values_are_understood(env, site):
 def test_open_web_under_asyncio_names_the_way_out(env):
     with pytest.raises(RuntimeError, match="call Web"):
         asyncio.run(open_web(env).__aenter__())
+
+
+@pytest.mark.parametrize(("method", "tool"), [(Web.search, SEARCH), (Web.fetch, FETCH)])
+def test_every_argument_is_a_typed_parameter(method, tool):
+    parameters = inspect.signature(method).parameters
+    for name, schema in tool["inputSchema"]["properties"].items():
+        assert all(
+            repr(each) in str(parameters[name].annotation) for each in schema.get("enum", [])
+        )
+        assert parameters[name].annotation is not inspect.Parameter.empty
+
+
+def test_all_sql_and_loose_names(env, site):
+    text = "Ship,Crew\n" + "".join(f"ship{number},2\n" for number in range(2000))
+    url = site.page("/fleet.csv", text, "text/csv")
+    with Web(env=env) as web:
+        assert web.fetch(url, all=True)["content"] == text
+        assert web.fetch(url, sql="SELECT sum(Crew) FROM t1")["content"].endswith("| 4000 |")
+        assert len(web.fetch(url, max_length="300")["content"]) <= 300
+        assert len(web.search(query="trio nursery", max_results=1)["sources"]) == 1
+        assert web.fetch(url, fcous="x")["error"]["code"] == "invalid_argument"

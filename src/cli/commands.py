@@ -18,7 +18,6 @@ from odysseus_web_mcp.text.dates import iso_moment
 from odysseus_web_mcp.tools.dispatch import Tools
 from odysseus_web_mcp.tools.evidence import read_evidence
 from odysseus_web_mcp.tools.fetch.pictures import take_picture
-from odysseus_web_mcp.tools.fetch.whole import fetch_whole
 from odysseus_web_mcp.tools.parameters import FETCH_PARAMETERS, SEARCH_PARAMETERS
 from odysseus_web_mcp.tools.replies import Reply, compact, error_fields
 
@@ -31,11 +30,9 @@ async def run_command(settings: Settings, options: Namespace) -> int:
             case "search":
                 reply = await Tools(system).call("web_search", _search_arguments(options))
                 as_text = terminal.search_text
-            case "fetch" if options.all and str(options.view).lower() != "image":
-                reply = await fetch_whole(system, _fetch_arguments(options))
-                as_text = terminal.fetch_text
             case "fetch":
-                reply = await Tools(system).call("web_fetch", _fetch_arguments(options))
+                arguments = _fetch_arguments(options)
+                reply = await Tools(system).call("web_fetch", arguments, is_whole=options.all)
                 as_text = terminal.fetch_text
             case "doctor":
                 reply, as_text = await examine(system, options.offline), terminal.doctor_text
@@ -44,6 +41,8 @@ async def run_command(settings: Settings, options: Namespace) -> int:
     picture = take_picture(reply)
     if picture:
         _save_picture(*picture, options.output)
+    elif options.command == "fetch" and options.output and not reply["exit_code"]:
+        _save_text(reply, options.output)
     return show(reply, as_text, options.json)
 
 
@@ -54,6 +53,16 @@ def _save_picture(image: Reply, data: bytes, name: str | None) -> None:
         os.close(descriptor)
     Path(name).write_bytes(data)
     image["file"] = os.path.abspath(name)
+
+
+def _save_text(reply: Reply, name: str) -> None:
+    results = [each for each in reply.get("results", [reply]) if each["success"]]
+    Path(name).write_bytes(
+        "\n\n".join(each["content"] for each in results).encode(errors="replace")
+    )
+    is_part = any("next_cursor" in each and not each.get("section_ends") for each in results)
+    note = " This is only a part: --all gives the whole." if is_part else ""
+    print(terminal.safe(f"Saved the text to {os.path.abspath(name)}.{note}"), file=sys.stderr)
 
 
 def show(reply: Reply, as_text: Callable[[Reply], str], as_json: bool) -> int:

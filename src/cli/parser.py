@@ -32,7 +32,7 @@ def build_parser() -> argparse.ArgumentParser:
     fetch.add_argument("targets", nargs="*", metavar="URL", help="1 to 8 public URLs")
     _add_tool_flags(fetch, FETCH_PARAMETERS, skip=("url", "urls"))
     fetch.add_argument("--all", action="store_true", help="the whole text, however long")
-    fetch.add_argument("--output", metavar="FILE", help="where to save a picture")
+    fetch.add_argument("--output", metavar="FILE", help="save the picture, or else the text")
 
     evidence = commands.add_parser("evidence", help="list, show or prune stored evidence")
     actions = evidence.add_subparsers(dest="action", required=True)

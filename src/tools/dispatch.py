@@ -15,6 +15,7 @@ from odysseus_web_mcp.tools.fetch.arguments import parse_fetch
 from odysseus_web_mcp.tools.fetch.call import fetch_failure, web_fetch
 from odysseus_web_mcp.tools.fetch.pictures import take_picture
 from odysseus_web_mcp.tools.fetch.reply import shrink
+from odysseus_web_mcp.tools.fetch.whole import fetch_whole
 from odysseus_web_mcp.tools.replies import Reply, size_of
 from odysseus_web_mcp.tools.search.arguments import parse_search
 from odysseus_web_mcp.tools.search.call import WebSearch
@@ -32,7 +33,11 @@ class Tools:
         self._waiting = 0
 
     async def call(
-        self, name: str, arguments: Mapping[str, object], max_bytes: int | None = None
+        self,
+        name: str,
+        arguments: Mapping[str, object],
+        max_bytes: int | None = None,
+        is_whole: bool = False,
     ) -> Reply:
         """Every failure, our own bugs too, comes back as a reply of at most `max_bytes`."""
         started = trio.current_time()
@@ -41,7 +46,7 @@ class Tools:
             outcome = "cancelled"
             reply: Reply = {}
             try:
-                reply = await self._answer(name, arguments, max_bytes)
+                reply = await self._answer(name, arguments, max_bytes, is_whole)
                 self._mention_unused_proxy(reply)
                 outcome = reply["error"]["code"] if reply["exit_code"] else "ok"
                 return reply
@@ -66,7 +71,7 @@ class Tools:
             )
 
     async def _answer(
-        self, name: str, arguments: Mapping[str, object], max_bytes: int | None
+        self, name: str, arguments: Mapping[str, object], max_bytes: int | None, is_whole: bool
     ) -> Reply:
         try:
             if self._waiting > MAX_WAITING_CALLS:
@@ -74,6 +79,8 @@ class Tools:
                 raise Failure(Code.BUSY, message)
             if name == "web_search":
                 reply = await self._web_search(parse_search(arguments))
+            elif name == "web_fetch" and is_whole:
+                reply = await fetch_whole(self._system, parse_fetch(arguments))
             elif name == "web_fetch":
                 reply = await web_fetch(self._system, parse_fetch(arguments), max_bytes)
             else:

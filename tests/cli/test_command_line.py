@@ -115,3 +115,12 @@ def test_hosts_that_withhold_variables_are_told_every_name_and_no_value(run):
     assert names <= set(tomllib.loads(codex)["mcp_servers"]["odysseus-web"]["env_vars"])
     assert names == json.loads(gemini)["mcpServers"]["odysseus-web"]["env"].keys()
     assert "hush" not in codex + gemini
+
+
+def test_sql_and_saving_text(run, site, tmp_path):
+    url = site.page("/fleet.csv", "Ship;Crew\nÄrgo;1,5\nBeagle;2\n", "text/csv; charset=utf-8")
+    saved = tmp_path / "result.md"
+    done = run("fetch", url, "--sql", "SELECT max(Ship) s, sum(Crew) n FROM t1", "--output", saved)
+    assert "rows: 1" in done.stdout and str(saved) in done.stderr
+    assert run("fetch", url, "--sql", "DROP TABLE t1", "--output", saved).returncode == 2
+    assert saved.read_text("utf-8") == "| s | n |\n| --- | --- |\n| Ärgo | 3.5 |"

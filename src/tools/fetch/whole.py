@@ -1,19 +1,18 @@
-"""The command line's `--all`: a reply with no limit on its size."""
+"""`--all`, and Python's `all=True`: a reply with no limit on its size."""
 
 from dataclasses import replace
 
 from odysseus_web_mcp.actors.system import System
+from odysseus_web_mcp.messages.excerpts import View
 from odysseus_web_mcp.tools.fetch.arguments import FetchCall, parse_fetch
-from odysseus_web_mcp.tools.fetch.call import fetch_failure, web_fetch
+from odysseus_web_mcp.tools.fetch.call import web_fetch
 from odysseus_web_mcp.tools.fetch.source import EVERYTHING
 from odysseus_web_mcp.tools.replies import Reply, compact
 
 
-async def fetch_whole(system: System, arguments: dict[str, object]) -> Reply:
-    try:
-        call = parse_fetch(arguments)
-    except Exception as error:
-        return fetch_failure(error)
+async def fetch_whole(system: System, call: FetchCall) -> Reply:
+    if call.reading.view is View.IMAGE:  # a reply holds one picture
+        return await web_fetch(system, call)
     reply = await _unlimited(system, call)
     if "results" in reply:
         return reply | {"results": [await _finished(system, each) for each in reply["results"]]}

@@ -5,7 +5,6 @@ import re
 
 import pytest
 
-from odysseus_web_mcp.tools.fetch.whole import fetch_whole
 from tests.support.cases import cases, name_of, run_case
 from tests.support.pages import article, paragraph
 from tests.support.pdfs import make_pdf
@@ -30,7 +29,7 @@ async def test_a_long_section_ends_a_window_and_the_cursor_goes_on(sim):
     async with sim.running():
         whole = (await sim.fetch(URL, max_chars=80_000))["content"]
         *section, rest = await windows(sim, url=URL + "#crew")
-        at_once = await fetch_whole(sim.system, {"url": URL + "#crew"})
+        at_once = await sim.tools.call("web_fetch", {"url": URL + "#crew"}, is_whole=True)
     assert [reply.get("section_ends") for reply in section] == [None] * (len(section) - 1) + [True]
     assert rest["content"] == "## Last\n\nThe very end of it."
     assert at_once["content"] == "".join(reply["content"] for reply in section)
