@@ -68,6 +68,13 @@ FORMATS = (
             ("RTF", "read_rtf", sniff.is_rtf),
         )
     ),
+    Format(Kind.SPREADSHEET, "Office files", "sheets.xls:read_bare_xls", sniff.is_bare_xls),
+    Format(
+        Kind.SPREADSHEET,
+        "Office files",
+        "sheets.one_file:read_xml_workbook",
+        is_certain=sniff.is_xml_workbook,
+    ),
     Format(
         Kind.NOTEBOOK, "notebooks", "data.notebooks:read_notebook", is_certain=sniff.is_notebook
     ),

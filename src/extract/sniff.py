@@ -122,6 +122,19 @@ def is_ole(head: bytes) -> bool:
     return head.startswith(b"\xd0\xcf\x11\xe0")
 
 
+def is_bare_xls(head: bytes) -> bool:
+    """Excel's first record, with no container around it."""
+    return bool(
+        re.match(rb"\x09[\0\x02\x04\x08][\x04-\x14]\0..[\x05\x10\0][\0\x01]", head, re.DOTALL)
+    )
+
+
+def is_xml_workbook(sample: Sample) -> bool:
+    if sample.root == "workbook":
+        return "urn:schemas-microsoft-com:office:spreadsheet" in sample.head
+    return sample.root == "document" and "vnd.oasis.opendocument.spreadsheet" in sample.head
+
+
 def is_rtf(head: bytes) -> bool:
     return bool(_RTF_START.match(head))
 

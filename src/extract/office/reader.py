@@ -30,13 +30,15 @@ from odysseus_web_mcp.extract.office.rtf import mend_cut_rtf, prepare_rtf
 from odysseus_web_mcp.extract.office.runs import UNKNOWN_SYMBOL
 from odysseus_web_mcp.extract.office.slides import prepare_pptx
 from odysseus_web_mcp.extract.office.word import prepare_docx
-from odysseus_web_mcp.extract.office.workbooks import read_workbook
 from odysseus_web_mcp.extract.office.writing import (
     with_our_escapes,
     without_emphasis,
     without_inner_links,
 )
 from odysseus_web_mcp.extract.positions import write_positions
+from odysseus_web_mcp.extract.sheets.packages import is_workbook, read_packed_workbook
+from odysseus_web_mcp.extract.sheets.protection import unlocked_package
+from odysseus_web_mcp.extract.sheets.xls import read_xls
 from odysseus_web_mcp.extract.sniff import has_office_parts
 from odysseus_web_mcp.messages.documents import Document, Kind, Quality
 
@@ -73,8 +75,8 @@ def read_zip(body: bytes, url: str) -> Document:
         package.check_limits()
         name = anydoc.format_from_bytes(body)
         title, author, published = package.facts()
-        if name in ("xlsx", "ods"):
-            document = read_workbook(body, package)
+        if name in ("xlsx", "ods") or is_workbook(package):
+            document = read_packed_workbook(package)
         elif name in _PACKAGES:
             kind, prepare = _PACKAGES[name]
             prepare(package)
@@ -95,14 +97,14 @@ def read_ole(body: bytes, url: str) -> Document:
     try:
         file = olefile.OleFileIO(io.BytesIO(body))
         if file.exists("EncryptedPackage"):
-            raise locked()
+            return read_zip(unlocked_package(body), url)
         if file.exists("WordDocument"):
             return _read_doc(file, url)
         if file.exists("PowerPoint Document"):
             streams = (file.openstream(n).read() for n in ("PowerPoint Document", "Current User"))
             return _document(Kind.SLIDES, read_ppt(*streams), url)
-        if file.exists("Workbook") or file.exists("Book"):
-            return read_workbook(body, None)
+        for name in filter(file.exists, ("Workbook", "Book")):
+            return read_xls(body, file.openstream(name).read())
     except _DAMAGE:
         raise broken() from None
     raise unsupported("an Office file that is not from Word, Excel or PowerPoint")

@@ -4,9 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from odysseus_web_mcp.extract.office import cells, package, workbooks
+from odysseus_web_mcp.extract.office import package
 from odysseus_web_mcp.extract.office.number_formats import formatter
 from odysseus_web_mcp.extract.reader import read_document
+from odysseus_web_mcp.extract.sheets import layout
 from odysseus_web_mcp.messages.documents import Kind, Quality
 from odysseus_web_mcp.messages.failures import Failure
 from tests.support.office import SHEET, make_odf, make_xlsx, relations
@@ -77,9 +78,11 @@ def test_comments_follow_their_sheet():
 
 
 def test_xls_values():
-    body = gzip.decompress((Path(__file__).parent / "data" / "birds.xls.gz").read_bytes())
+    body = gzip.decompress(
+        (Path(__file__).parents[1] / "office" / "data" / "birds.xls.gz").read_bytes()
+    )
     content = read(body).main.content
-    assert "| Tern | 15% | 2024-01-02 | TRUE |" in content
+    assert "| [Tern](https://example.com/t) | 15% | 2024-01-02 | TRUE |" in content
     assert "| 0.3 | 2024-01-02 03:04:00 | #DIV/0! |" in content
     assert "| sum | 0.45 | 30:00:00 |" in content
 
@@ -99,7 +102,7 @@ def test_ods():
 
 def test_an_empty_workbook_and_one_past_the_limit(monkeypatch):
     assert read(make_xlsx({"Birds": []})).quality is Quality.EMPTY
-    monkeypatch.setattr(workbooks, "_MAX_CHARS", 20)
+    monkeypatch.setattr(layout, "MAX_CHARS", 20)
     with pytest.raises(Failure, match="limit of 20 characters"):
         blocks(ROWS)
 
@@ -136,7 +139,11 @@ async def test_a_match_comes_with_its_header_and_raw_is_no_zip(sim):
         ('General" kg"', 3, "3 kg"),
         ("00000", 501, "00501"),
         ("00000\\-0000", 5011234, "00501-1234"),
-        ('#,##0,"k"', 1234567, None),
+        ('#,##0,"k"', 1234567, "1234.567k"),
+        ("▲0%;▼0%", -0.05, "-5%"),
+        ('0%;"n/a"', 0.05, "5%"),
+        ("[<0]0%;0%", 0.05, "5%"),
+        ('[>999]0,"k";0', 5000, None),
         ('0 "Dr";0 "Cr"', -5, None),
         ('[>999]0"k";0', 5, None),
         ("0.00E+00", 5, None),
@@ -181,26 +188,6 @@ def test_a_cell_is_formatted_wherever_the_sheet_is_cut_into_pieces(monkeypatch):
     assert "| 15% " * 9 in styled('<c s="1"><v>0.15</v></c>' * 9).main.content
 
 
-def test_a_sheet_too_large_to_format_says_so(monkeypatch):
-    monkeypatch.setattr(cells, "_MAX_FORMATTED_CELLS", 1)
-    document = styled('<c s="1"><v>0.15</v></c>' * 2)
-    assert "| 0.15 | 0.15 |" in document.main.content and "15% reads 0.15" in document.warnings[0]
-
-
-def test_an_ods_shows_percentages_and_units():
-    row = "".join(
-        f'<table:table-cell office:value-type="{kind}" office:value="{value}">'
-        f"<text:p>{text}</text:p></table:table-cell>"
-        for kind, value, text in [
-            ("percentage", 0.15, "15%"),
-            ("float", 3, "3 kg"),
-            ("float", 3.14159, "3,14"),
-        ]
-    )
-    sheet = f'<table:table table:name="A"><table:table-row>{row}</table:table-row></table:table>'
-    assert "| 15% | 3 kg | 3.14159 |" in read(make_odf("spreadsheet", sheet)).main.content
-
-
 def test_a_header_merged_across_names_each_column():
     rows = [["Bay", 2023, None, 2024], [None, "Q1", "Q2", "Q1", "Q2"], ["North", 1, 2, 3, 4]]
     merged = "".join(f'<mergeCell ref="{ref}"/>' for ref in ("A1:A2", "B1:C1", "D1:E1"))
@@ -213,3 +200,18 @@ def test_an_amount_merged_over_rows_is_marked_in_the_later_ones():
     rows = [["Bay", "Fee"], ["North", 300], ["South", None]]
     merged = '<mergeCells><mergeCell ref="B2:B3"/></mergeCells>'
     assert blocks(rows, after=merged)[0].endswith("| North | 300 |\n| South | 300 ↑ |")
+
+
+def test_an_ods_with_no_styles_shows_percentages_and_units():
+    row = "".join(
+        f'<table:table-cell office:value-type="{kind}" office:value="{value}">'
+        f"<text:p>{text}</text:p></table:table-cell>"
+        for kind, value, text in [
+            ("percentage", 0.15, "15%"),
+            ("float", 3, "3 kg"),
+            ("float", 3.14159, "3,14"),
+            ("currency", -5, "$5"),
+        ]
+    )
+    sheet = f'<table:table table:name="A"><table:table-row>{row}</table:table-row></table:table>'
+    assert "| 15% | 3 kg | 3.14159 | -$5 |" in read(make_odf("spreadsheet", sheet)).main.content

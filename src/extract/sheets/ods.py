@@ -1,0 +1,289 @@
+"""Reads an ods, or its flat form in one XML file, a row at a time."""
+
+import io
+import re
+from collections.abc import Iterator
+
+from lxml import etree
+
+from odysseus_web_mcp.extract.office.failures import too_large
+from odysseus_web_mcp.extract.office.package import Element, Package
+from odysseus_web_mcp.extract.office.writing import inline
+from odysseus_web_mcp.extract.sheets.layout import MAX_CHARS
+from odysseus_web_mcp.extract.sheets.ods_styles import Styles, local, tag_of
+from odysseus_web_mcp.extract.sheets.sheet import (
+    MAX_COLUMNS,
+    MAX_ROWS,
+    UNCALCULATED,
+    Area,
+    Font,
+    Run,
+    Sheet,
+    Style,
+    areas,
+    iso_moment,
+    marked,
+    number_in,
+)
+from odysseus_web_mcp.extract.word_check import missing
+from odysseus_web_mcp.markdown.marks import figure
+from odysseus_web_mcp.text.characters import one_line
+
+_OFFICE, _TABLE, _TEXT, _DRAW = (
+    f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}"
+    for name in ("office", "table", "text", "drawing")
+)
+_TYPE, _VALUE, _STYLE = f"{_OFFICE}value-type", f"{_OFFICE}value", f"{_TABLE}style-name"
+_COLUMNS, _ROWS = f"{_TABLE}number-columns-repeated", f"{_TABLE}number-rows-repeated"
+_ACROSS, _DOWN = f"{_TABLE}number-columns-spanned", f"{_TABLE}number-rows-spanned"
+_DEFAULT_STYLE, _FORMULA = f"{_TABLE}default-cell-style-name", f"{_TABLE}formula"
+_CELL, _COVERED, _PARAGRAPH = f"{_TABLE}table-cell", f"{_TABLE}covered-table-cell", f"{_TEXT}p"
+_WATCHED = (
+    *(f"{_OFFICE}{name}" for name in ("styles", "automatic-styles", "master-styles")),
+    *(f"{_TABLE}{name}" for name in ("table", "table-row", "table-column")),
+)
+_DURATION = re.compile(r"(-?)P(?:(\d+)D)?T?(?:(\d+)H)?(?:(\d+)M)?(?:(\d+(?:\.\d+)?)S)?")
+_LINK_FORMULA = re.compile(r'HYPERLINK\("([^"]+)"[;)]')
+_HAS_UNIT = re.compile(r"\d.*[^\d\s.,E+-]$|^-?[$€£¥]")
+_FIELDS = {"page-number", "page-count", "sheet-name", "date", "time", "title", "file-name"}
+
+
+def ods_sheets(content: bytes, package: Package | None = None) -> Iterator[Sheet]:
+    """Raises ValueError if the XML is damaged."""
+    reader = _Reader(package)
+    if package:
+        for styles in package.xml("styles.xml").iterchildren(*_WATCHED):
+            reader.add_styles(styles)
+    try:
+        for _, element in etree.iterparse(
+            io.BytesIO(content), tag=_WATCHED, resolve_entities=False, huge_tree=True
+        ):
+            if element.tag.startswith(_OFFICE):
+                if not _is_in_drawing(element):
+                    reader.add_styles(element)
+            elif not _is_in_drawing(element):
+                yield from reader.read(element)
+                element.clear()
+    except etree.XMLSyntaxError as error:
+        raise ValueError(error) from None
+
+
+def _is_in_drawing(element: Element) -> bool:
+    return next(element.iterancestors(f"{_DRAW}frame"), None) is not None
+
+
+def _count(element: Element, name: str) -> int:
+    given = element.get(name)
+    return max(int(number_in(given, 1)), 1) if given else 1
+
+
+def _is_hidden(element: Element) -> bool:
+    """A filtered row's visibility is "filter", and a folded one is in a group."""
+    if element.get(f"{_TABLE}visibility") != "collapse":
+        return False
+    return not any(tag_of(above).endswith("-group") for above in element.iterancestors())
+
+
+class _Reader:
+    def __init__(self, package: Package | None) -> None:
+        self._package = package
+        self._styles = Styles()
+        self._pages: dict[str, Element] = {}
+        self._controls: dict[str, dict[str, str]] = {}
+        self._sheet = Sheet("")
+        self._row = 0
+        self._column_styles: list[str] = []
+        self._room = MAX_CHARS // 4  # in cells: a few bytes can repeat one without end
+
+    def add_styles(self, styles: Element) -> None:
+        if styles.tag == f"{_OFFICE}master-styles":
+            self._pages = {
+                local(page).get("name", ""): page for page in styles.iterchildren("{*}*")
+            }
+        else:
+            self._styles.add(styles)
+
+    def read(self, element: Element) -> Iterator[Sheet]:
+        if element.tag == f"{_TABLE}table-row":
+            self._read_row(element)
+        elif element.tag == f"{_TABLE}table-column":
+            first = len(self._column_styles)
+            columns = range(first, min(first + _count(element, _COLUMNS), MAX_COLUMNS))
+            self._column_styles += [element.get(_DEFAULT_STYLE, "Default")] * len(columns)
+            if _is_hidden(element):
+                self._sheet.hidden_columns.update(columns)
+        else:
+            yield self._finished(element)
+            self._sheet, self._row, self._column_styles = Sheet(""), 0, []
+
+    def _finished(self, table: Element) -> Sheet:
+        sheet, style = self._sheet, self._styles.properties(table.get(_STYLE, ""))
+        sheet.name, sheet.is_hidden = (
+            table.get(f"{_TABLE}name", ""),
+            style.get("display") == "false",
+        )
+        for shape in table.iterfind(f"{_TABLE}shapes/*"):
+            self._read_shape(shape, None)
+        for rule in table.iter("{*}conditional-format"):
+            ranges = local(rule).get("target-range-address", "")
+            sheet.restyled += areas(re.sub(r"(?:'[^']*'|[^\s:'.]*)\.", "", ranges))
+        for margin in self._pages.get(style.get("master-page-name", ""), ()):
+            if (
+                tag_of(margin)[:6] in ("header", "footer")
+                and local(margin).get("display") != "false"
+            ):
+                lines = (self._runs(line, Font()) for line in margin.iter(_PARAGRAPH))
+                text = "\n".join(
+                    "".join(run[0].replace("&", "&&") for run in line) for line in lines
+                )
+                sheet.add_margin(tag_of(margin)[:6], text.replace("\0", "&"))
+        return sheet
+
+    def _read_row(self, element: Element) -> None:
+        sheet, row, column = self._sheet, self._row, 0
+        default = element.get(_DEFAULT_STYLE)
+        for cell in element.iterchildren(_CELL, _COVERED):
+            count = _count(cell, _COLUMNS)
+            if column < MAX_COLUMNS and (len(cell) or cell.get(_TYPE) or cell.get(_FORMULA)):
+                name = cell.get(_STYLE) or default
+                for at in range(column, min(column + count, MAX_COLUMNS)):
+                    by_column = self._column_styles[at] if at < len(self._column_styles) else ""
+                    self._read_cell(cell, row, at, name or by_column)
+            column += count
+        rows = range(row, min(row + _count(element, _ROWS), MAX_ROWS))
+        cells = sheet.rows.get(row)
+        if cells:
+            self._room -= len(cells) * len(rows)
+            if self._room < 0:
+                raise too_large(f"has more than the limit of {MAX_CHARS:,} characters")
+            unseen = [at for at in cells if (row, at) in sheet.as_seen] if len(rows) > 1 else []
+            for again in rows[1:]:
+                sheet.rows[again] = dict(cells)
+                sheet.as_seen.update(((again, at), sheet.as_seen[row, at]) for at in unseen)
+        if _is_hidden(element):
+            sheet.hidden_rows.update(rows)
+        self._row += _count(element, _ROWS)
+
+    def _read_cell(self, cell: Element, row: int, column: int, style_name: str) -> None:
+        sheet, kind = self._sheet, cell.get(_TYPE, "")
+        style = self._styles.cell(style_name, kind)
+        if cell.get(_ACROSS) or cell.get(_DOWN):
+            bottom, right = row + _count(cell, _DOWN) - 1, column + _count(cell, _ACROSS) - 1
+            sheet.merged.append(Area(row, column, bottom, right))
+        value: float | str | list[Run] | None = _value(cell, kind)
+        if isinstance(value, float) and not self._styles.has_format(style_name):
+            shown = cell.findtext(_PARAGRAPH) or ""  # a script may write only that
+            if kind in ("float", "currency") and _HAS_UNIT.search(shown):
+                value = shown if value >= 0 or re.search("[-−]", shown) else f"-{shown}"
+        if value is None:
+            value = self._text(cell, style, Area(row, column, row, column))
+        formula = cell.get(_FORMULA)
+        if formula:
+            for url in _LINK_FORMULA.findall(formula)[:1]:
+                sheet.add_link(Area(row, column, row, column), url)
+            if not kind and not value and cell.find(_PARAGRAPH) is None:
+                value = "=" + re.sub(r"\[\.|(?<=:)\.|\]", "", formula.partition("=")[2])
+                sheet.warnings = [UNCALCULATED]
+        sheet.put(row, column, value, style)
+        if cell.tag == _COVERED and column in sheet.rows.get(row, ()):  # a merged cell hides it
+            sheet.as_seen[row, column] = ""
+        for child in cell:
+            if child.tag == _PARAGRAPH:
+                continue
+            if child.tag == f"{_OFFICE}annotation":
+                sheet.add_comment(row, column, " ".join(self._lines(child)))
+            elif tag_of(child) != "h":
+                self._read_shape(child, (row, column))
+
+    def _text(self, cell: Element, style: Style, place: Area) -> str | list[Run]:
+        if len(cell) == 1 and cell[0].tag == _PARAGRAPH and not len(cell[0]):
+            return cell[0].text or ""
+        runs: list[Run] = []
+        for paragraph in cell.iterchildren(_PARAGRAPH, f"{_TEXT}h"):
+            runs += [*self._runs(paragraph, style.font, in_cell=True), ("\n", style.font)]
+            for link in paragraph.iter(f"{_TEXT}a"):
+                self._sheet.add_link(place, local(link).get("href", ""))
+        return runs or cell.get(f"{_OFFICE}string-value", "")
+
+    def _runs(self, element: Element, around: Font, in_cell: bool = False) -> list[Run]:
+        tag = tag_of(element)
+        if tag in ("s", "tab", "line-break"):
+            return [("\n" if tag == "line-break" else " ", around)]
+        if tag in _FIELDS and not in_cell:  # in a margin, as Excel's codes
+            return [({"page-number": "\0P", "page-count": "\0N"}.get(tag, ""), around)]
+        font = (
+            self._styles.font(local(element).get("style-name", ""), around)
+            if tag == "span"
+            else around
+        )
+        runs = [(element.text or "", font)]
+        for child in element:
+            runs += self._runs(child, font, in_cell) if tag_of(child) else []
+            runs.append((child.tail or "", font))
+        return runs
+
+    def _lines(self, element: Element) -> list[str]:
+        paragraphs = element.iter(_PARAGRAPH, f"{_TEXT}h")
+        return [marked(self._runs(paragraph, Font(), in_cell=True)) for paragraph in paragraphs]
+
+    def _read_shape(self, shape: Element, corner: tuple[int, int] | None) -> None:
+        sheet = self._sheet
+        if shape.tag == f"{_DRAW}control":
+            self._read_control(shape, corner)
+            return
+        inner = [shape] if shape.find(f".//{_OFFICE}document") is not None else []
+        for drawn in shape.iter(f"{_DRAW}object") if self._package else ():
+            folder = local(drawn).get("href", "").removeprefix("./").rstrip("/")
+            inner.append(self._package.xml(f"{folder}/content.xml") if self._package else shape)
+        if not inner:
+            sheet.add_note("Text box", " ".join(self._lines(shape)))
+        captions = [about.text or "" for about in shape.iterfind("{*}desc")]
+        for root in inner:  # a chart, whose numbers are in the cells
+            for title in root.iter("{*}title", "{*}subtitle"):
+                captions += self._lines(title)
+        caption = "; ".join(filter(None, map(one_line, captions)))
+        if caption:
+            sheet.notes.append(figure(caption))
+        for root in inner:  # any other object, such as a piece of a text document
+            if root.find(".//{*}chart") is None:
+                sheet.notes += map(inline, missing(self._lines(root), caption))
+
+    def _read_control(self, shape: Element, corner: tuple[int, int] | None) -> None:
+        key = shape.get(f"{_DRAW}control")
+        if key not in self._controls:
+            forms = next(shape.iterancestors(f"{_TABLE}table"), shape).iterfind(
+                f"{_OFFICE}forms//*"
+            )
+            self._controls |= {local(c).get("id", ""): local(c) | {"": tag_of(c)} for c in forms}
+        given = self._controls.setdefault(key, {})
+        if given.get("") in ("checkbox", "radio"):
+            is_ticked = (
+                given.get("current-state") == "checked" or given.get("current-selected") == "true"
+            )
+            self._sheet.add_tick(corner, is_ticked, given.get("label", ""))
+        else:
+            self._sheet.add_note("Text box", given.get("current-value") or given.get("label", ""))
+
+
+def _value(cell: Element, kind: str) -> float | str | None:
+    """None if the cell's text is its value."""
+    if kind in ("float", "percentage", "currency"):
+        try:
+            number = float(cell.get(_VALUE, ""))
+        except ValueError:
+            return None
+        if cell.get(_FORMULA) in ("of:=TRUE()", "of:=FALSE()"):
+            return "TRUE" if number else "FALSE"
+        is_error = cell.get(_FORMULA) and (cell.findtext(_PARAGRAPH) or "").startswith(
+            ("#", "Err:")
+        )
+        return None if is_error and not number else number
+    if kind == "date":
+        return iso_moment(cell.get(f"{_OFFICE}date-value", "")) or None
+    if kind == "boolean":
+        return cell.get(f"{_OFFICE}boolean-value", "").upper() or None
+    found = _DURATION.fullmatch(cell.get(f"{_OFFICE}time-value", "")) if kind == "time" else None
+    if not found:
+        return None
+    days, hours, minutes, seconds = (float(part or 0) for part in found.groups()[1:])
+    return (days + hours / 24 + minutes / 1440 + seconds / 86_400) * (-1 if found[1] else 1)

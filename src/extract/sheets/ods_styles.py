@@ -1,0 +1,133 @@
+"""The styles of an ods, in Excel's terms."""
+
+import re
+
+from odysseus_web_mcp.extract.office.package import Element
+from odysseus_web_mcp.extract.office.runs import position_at
+from odysseus_web_mcp.extract.sheets.sheet import WHITE, Font, Style, colour_of, number_in
+
+_MAX_ANCESTORS = 20
+_CODES = {"percentage": "0%", "time": "[h]:mm:ss.0"}  # for a cell whose style has no format
+
+
+def local(element: Element) -> dict[str, str]:
+    """Its attributes, without their namespaces."""
+    return {key.rpartition("}")[2]: value for key, value in element.items()}
+
+
+def tag_of(element: Element) -> str:
+    return element.tag.rpartition("}")[2] if isinstance(element.tag, str) else ""
+
+
+class Styles:
+    def __init__(self) -> None:
+        self._own: dict[str, dict[str, str]] = {}  # each style's attributes and properties
+        self._formats: dict[str, Element] = {}
+        self._made: dict[tuple[str, str], Style] = {}
+
+    def add(self, styles: Element) -> None:
+        for style in styles.iterchildren("{*}*"):
+            about = local(style)
+            if tag_of(style) == "style":
+                for properties in style.iterchildren("{*}*"):
+                    about |= local(properties)
+                if "font-name" in about:  # such as Symbol1
+                    about.setdefault("font-family", re.sub(r"\d+$", "", about["font-name"]))
+                self._own[about.get("name", "")] = about
+            else:
+                self._formats[about.get("name", "")] = style
+
+    def properties(self, name: str) -> dict[str, str]:
+        found: dict[str, str] = {}
+        for _ in range(_MAX_ANCESTORS):
+            own = self._own.get(name)
+            if own is None:
+                break
+            found, name = own | found, own.get("parent-style-name", "")
+        return found
+
+    def font(self, name: str, around: Font) -> Font:
+        given = self.properties(name)
+        font = around
+        family = given.get("font-family")
+        if family:
+            font = font._replace(name=family)
+        if "text-position" in given:
+            font = font._replace(position=position_at(given["text-position"]))
+        line = given.get("text-line-through-style") or given.get("text-line-through-type")
+        if line:
+            font = font._replace(is_struck=line != "none")
+        if given.get("font-size", "").endswith("pt"):
+            font = font._replace(points=number_in(given["font-size"][:-2], 10))
+        if given.get("use-window-font-color") == "true":
+            return font._replace(colour=None)
+        return font._replace(colour=colour_of(given["color"])) if "color" in given else font
+
+    def cell(self, name: str, kind: str) -> Style:
+        """`kind` is the value's type."""
+        if (name, kind) not in self._made:
+            given = self.properties(name)
+            background = given.get("background-color", "transparent")
+            fill = WHITE if background == "transparent" else colour_of(background)
+            code = self._code(given.get("data-style-name", ""))
+            if kind == "time" and not self._is_clock(given.get("data-style-name", "")):
+                code = _CODES[kind]
+            elif kind == "time":
+                code = "h:mm:ss.0" if "." in code else "h:mm:ss"
+            elif kind == "percentage" and "%" not in code:
+                code = _CODES[kind]
+            has_conditions = "condition" in given
+            self._made[name, kind] = Style(
+                self.font(name, Font()), None if has_conditions else fill, code
+            )
+        return self._made[name, kind]
+
+    def has_format(self, name: str) -> bool:
+        return name not in ("", "Default") and "data-style-name" in self.properties(name)
+
+    def _is_clock(self, name: str) -> bool:
+        style = self._formats.get(name)
+        return style is not None and local(style).get("truncate-on-overflow") != "false"
+
+    def _code(self, name: str) -> str:
+        """A format lists the ones for other signs first, and ends with its own."""
+        style = self._formats.get(name)
+        if style is None:
+            return ""
+        sections = []
+        for other in map(local, style.iterfind("{*}map")):
+            condition = other.get("condition", "").removeprefix("value()").strip()
+            applied = self._formats.get(other.get("apply-style-name", ""))
+            if applied is not None:
+                is_sign = condition.lstrip("<>=") == "0"
+                sections.append(
+                    _section(applied) if is_sign else f"[={condition}]{_section(applied)}"
+                )
+        return ";".join([*sections, _section(style)])
+
+
+def _section(style: Element) -> str:
+    code = ""
+    for part in style:
+        tag, given = tag_of(part), local(part)
+        if tag in ("text", "currency-symbol") and part.text:
+            text = '"' + part.text.replace('"', '"\\""') + '"' if part.text.strip() else " "
+            code += text.replace("%", '"%"') if tag_of(style) == "percentage-style" else text
+        elif tag == "number":
+            digits = "0" * min(max(int(number_in(given.get("min-integer-digits"))), 1), 30)
+            for inner in part.iterfind("{*}embedded-text"):  # such as the dash of a ZIP code
+                at = max(len(digits) - int(number_in(local(inner).get("position"))), 0)
+                digits = f'{digits[:at]}"{inner.text or ""}"{digits[at:]}'
+            thousands = (len(str(int(number_in(given.get("display-factor"), 1)))) - 1) // 3
+            code += (
+                digits + (".0" if number_in(given.get("decimal-places")) else "") + "," * thousands
+            )
+        elif tag in ("scientific-number", "fraction"):
+            code += "0"
+        elif tag == "seconds" and number_in(given.get("decimal-places")):
+            code += "s.0"
+        elif tag == "boolean":
+            code += '"TRUE";"TRUE";"FALSE"'
+        elif tag == "text-content":
+            code += "@"
+    return code

@@ -1,0 +1,31 @@
+"""Picks the reader for a workbook that is a ZIP."""
+
+import struct
+
+from odysseus_web_mcp.extract.office.package import Package
+from odysseus_web_mcp.extract.sheets.bare_values import bare_sheets
+from odysseus_web_mcp.extract.sheets.ods import ods_sheets
+from odysseus_web_mcp.extract.sheets.workbook import read_workbook
+from odysseus_web_mcp.extract.sheets.xlsb import xlsb_sheets
+from odysseus_web_mcp.extract.sheets.xlsx import xlsx_sheets
+from odysseus_web_mcp.messages.documents import Document
+
+_USUAL_PARTS = ("xl/workbook.xml", "xl/workbook.bin")
+
+
+def is_workbook(package: Package) -> bool:
+    return any(name.lower() in _USUAL_PARTS for name in package.names)
+
+
+def read_packed_workbook(package: Package) -> Document:
+    if "content.xml" in package.names:
+        return read_workbook(ods_sheets(package.read("content.xml"), package))
+    main = package.main_part
+    if main not in package.names:
+        main = next((name for name in package.names if name.lower() in _USUAL_PARTS), "")
+    if not main.endswith(".bin"):
+        return read_workbook(xlsx_sheets(package, main))
+    try:
+        return read_workbook(xlsb_sheets(package, main))
+    except (struct.error, LookupError, ValueError):
+        return read_workbook(bare_sheets(package.repacked()))
