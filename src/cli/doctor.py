@@ -15,6 +15,7 @@ from odysseus_web_mcp.browser.link import BrowserLink
 from odysseus_web_mcp.browser.messages import Launch
 from odysseus_web_mcp.cli.provider_checks import check_contact, check_providers
 from odysseus_web_mcp.config.settings import setting_names
+from odysseus_web_mcp.messages import ocr
 from odysseus_web_mcp.messages.failures import Failure
 from odysseus_web_mcp.messages.limits import MB
 from odysseus_web_mcp.messages.requests import ReadDocument, TakeInventory
@@ -46,6 +47,7 @@ async def examine(system: System, offline: bool) -> Reply:
         await _store(system),
         await _workers(system),
         await _browser(system),
+        _ocr(system),
     ]
     findings = await check_providers(system, offline) | {"contact": check_contact(system)}
     return report(checks + [Check(name, *finding) for name, finding in findings.items()])
@@ -91,6 +93,16 @@ async def _workers(system: System) -> Check:
             return Check("workers", "ok", "a page was read in a worker process")
     fix = "Install again: in a checkout, delete .venv and run ./run-web-mcp.sh --install."
     return Check("workers", "fail", f"A worker process could not read a page. {fix}")
+
+
+def _ocr(system: System) -> Check:
+    given = system.settings.ocr_data
+    folder = ocr.find_data(given)
+    if folder:
+        return Check("ocr", "ok", f"{'+'.join(ocr.languages_in(folder))}, from {folder}")
+    where = f"{given} has no *.traineddata" if given else "No language data is installed"
+    fix = f"Run `{ocr.INSTALL_COMMAND}`, or set WEB_MCP_OCR_DATA to a folder that has some."
+    return Check("ocr", "skip", f"{where}, so scans can't be searched. {fix}")
 
 
 async def _browser(system: System) -> Check:

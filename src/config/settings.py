@@ -138,6 +138,8 @@ def _read(source: _Source) -> Settings:
         render_enabled=source.get("WEB_MCP_RENDER_ENABLED", _boolean, False),
         browser_path=source.path("WEB_MCP_BROWSER_PATH", lambda _path: None),
         browser_sandbox=source.get("WEB_MCP_BROWSER_SANDBOX", _boolean, True),
+        ocr_data=source.path("WEB_MCP_OCR_DATA", _not_a_file)
+        or source.path("TESSDATA_PREFIX", lambda _path: None),
         search_deadline_s=source.get(
             "WEB_MCP_SEARCH_DEADLINE_S", _positive, defaults.search_deadline_s
         ),

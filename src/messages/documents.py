@@ -116,4 +116,9 @@ GARBLED_PAGE = "its fonts don't say which characters they draw"
 IMAGES_ONLY_PAGE = "it holds only images, with no text layer"
 MOSTLY_IMAGES_PAGE = "it is nearly all images, and any text in them can't be read"
 UNMAPPED_GLYPHS = "some of its glyphs have no known character"  # only of a skim
-SCANNED_PAGES = (IMAGES_ONLY_PAGE, MOSTLY_IMAGES_PAGE)
+OCR_PAGE = "its text was read by OCR, which may misread figures and words"
+NO_OCR_TEXT_PAGE = "it is nearly all images, in which OCR found no text that it could read"
+OCR_FAILED_PAGE = "OCR failed on it. Check the language data that `doctor` names"
+PAGES_FOR_OCR = (IMAGES_ONLY_PAGE, MOSTLY_IMAGES_PAGE, GARBLED_PAGE)
+# A reply has the picture of such a page.
+SCANNED_PAGES = (IMAGES_ONLY_PAGE, MOSTLY_IMAGES_PAGE, OCR_PAGE, NO_OCR_TEXT_PAGE, OCR_FAILED_PAGE)

@@ -56,6 +56,7 @@ class Reading:
     links_by: str = ""  # the question that the `links` view is sorted by
     pointer: str = ""  # the JSON value that the `outline` view is of
     sql: str = ""  # a query, whose result is the text
+    with_ocr: bool = False  # a PDF's scanned pages have the text that OCR read
     checksum: str = ""  # of the text that `resume` counts in, if that is not stored
     fragment: str = ""  # of the URL, as typed. A cursor holds it too if it `needs_room`
     is_route: bool = False  # the fragment is an app's route (#/inbox), and need name no place

@@ -8,6 +8,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from pathlib import Path
 from typing import Generic, TypeVar
 
 from odysseus_web_mcp.messages.documents import Document, PdfPage, Picture
@@ -132,6 +133,7 @@ class ReadPdfPages(Job[list[PdfPage]]):
     numbers: tuple[int, ...]
     enough_chars: int | None = None
     skim: bool = False  # only their plain text, to choose the pages that are worth laying out
+    ocr_data: Path | None = None  # Tesseract's languages, for the pages that have no text
 
     @property
     def size(self) -> int:

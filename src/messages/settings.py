@@ -68,6 +68,7 @@ class Settings:
     contact: str = ""  # only for services that give a higher rate for one
     sites: SiteSettings = field(default_factory=SiteSettings)
     browser_sandbox: bool = True  # if false, the browser may run where its sandbox can't
+    ocr_data: Path | None = None  # if None, the usual folders are tried
 
     @property
     def cache_scope(self) -> str:

@@ -74,4 +74,4 @@ def _read_some_pages(job: ReadPdfPages) -> list[PdfPage]:
     numbers = takewhile(lambda n: n == job.numbers[0] or time.monotonic() < stop_at, job.numbers)
     if job.skim:
         return skim_pages(job.body, numbers)
-    return read_pages(job.body, numbers, job.enough_chars)
+    return read_pages(job.body, numbers, job.enough_chars, job.ocr_data)

@@ -13,22 +13,24 @@ from selectolax.lexbor import SelectolaxError
 from odysseus_web_mcp.extract.html import page
 from odysseus_web_mcp.messages.failures import Code, Failure
 from odysseus_web_mcp.messages.limits import MB
-from odysseus_web_mcp.messages.requests import Job
+from odysseus_web_mcp.messages.requests import Job, ReadPdfPages
 from odysseus_web_mcp.workers import bytecode, confinement, sandbox
 from odysseus_web_mcp.workers.jobs import perform
 from odysseus_web_mcp.workers.wire import READY, WorkerBug, claim_pipes, read_message, write_message
 
 _MAX_GROWTH = 64 * MB  # freed memory seldom returns to the system, so the worker is replaced
+_MOST_MEMORY = 560 * MB
 _LATE_IMPORT = "odysseus_web_mcp.excerpts.read"
 _IDLE_S = 0.5
 
 
 def memory_allowance(job_size: int) -> int:
-    return min(128 * MB + 100 * job_size, 560 * MB)
+    return min(128 * MB + 100 * job_size, _MOST_MEMORY)
 
 
 def answer(job: Job[Any], seconds: float) -> object:
-    allowance = memory_allowance(job.size)
+    needs_ocr = isinstance(job, ReadPdfPages) and job.ocr_data
+    allowance = _MOST_MEMORY if needs_ocr else memory_allowance(job.size)
     try:
         with confinement.limited(allowance, seconds):
             return perform(job)

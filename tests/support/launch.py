@@ -37,6 +37,7 @@ def environment(data_dir, **settings):
     settings = {
         "DATA_DIR": data_dir,
         "ENV_FILE": os.devnull,
+        "OCR_DATA": data_dir,  # none, whatever this machine has
         "SEARCH_PROVIDER_CHAIN": "searxng",
         "SITE_READERS": "false",
         "BROWSER_SANDBOX": "false",  # the pages are ours, and we may be root

@@ -187,6 +187,7 @@ class Simulation:
         """Each provider in `chain` is the fake host NAME.example."""
         values = {f"{name.upper()}_URL": f"http://{name}.example" for name in chain.split(",")}
         values |= {"DATA_DIR": self.data_dir, "SEARCH_PROVIDER_CHAIN": chain, **settings}
+        values.setdefault("OCR_DATA", self.data_dir)  # none, whatever this machine has
         environment = {f"WEB_MCP_{name}": str(value) for name, value in values.items()}
         environment |= dict.fromkeys(["BRAVE_API_KEY", "TAVILY_API_KEY", "SERPER_API_KEY"], "k3y")
         environment |= {name: key for name, key in settings.items() if name.endswith("_API_KEY")}

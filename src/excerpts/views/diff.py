@@ -25,6 +25,7 @@ from odysseus_web_mcp.messages.excerpts import Form
 
 # Whatever a reader may show as a line break ends a line, or the next one would lack its mark.
 _LINE = re.compile(r"[^\n\r\v\f\x1c-\x1e\x85\u2028\u2029]+")
+_PRINTED = re.compile(r"\(printed .{1,30}\)")  # a page's own number, under its page line
 _LONGEST_UNIT = 600
 # A long line is cut where its own content says, so an edit doesn't move the later cuts.
 _CUTS = tuple(map(re.compile, (rf"{SENTENCE_END}|[}}\]],", r"[,>，、]", r"\s")))
@@ -43,7 +44,9 @@ class _Side:
         self.spans = [
             span
             for line in _LINE.finditer(text)
-            if not (form is Form.PAGED and PAGE_LINE.match(line[0]))
+            if not (
+                form is Form.PAGED and (PAGE_LINE.match(line[0]) or _PRINTED.fullmatch(line[0]))
+            )
             for span in _units(text, *line.span())
         ]
         self.units = [text[start:end].rstrip() for start, end in self.spans]

@@ -3,11 +3,18 @@
 import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
 
-from odysseus_web_mcp.extract.pdf.engines.engine import SCANT_TEXT, LockedError, RawPage
+from odysseus_web_mcp.extract.pdf.engines.engine import (
+    SCANT_TEXT,
+    LockedError,
+    NoPagesError,
+    RawPage,
+)
 from odysseus_web_mcp.extract.pdf.text import clean_text, disarm_page_lines
 from odysseus_web_mcp.markdown.escapes import escape, escape_lines
 from odysseus_web_mcp.messages.documents import (
@@ -15,6 +22,10 @@ from odysseus_web_mcp.messages.documents import (
     GARBLED_PAGE,
     IMAGES_ONLY_PAGE,
     MOSTLY_IMAGES_PAGE,
+    NO_OCR_TEXT_PAGE,
+    OCR_FAILED_PAGE,
+    OCR_PAGE,
+    PAGES_FOR_OCR,
     Document,
     Heading,
     Kind,
@@ -31,13 +42,13 @@ from odysseus_web_mcp.text.urls import web_url
 
 if TYPE_CHECKING:
     from odysseus_web_mcp.extract.pdf.engines.pdfium_engine import PdfFile
+    from odysseus_web_mcp.extract.pdf.engines.portfolio import Portfolio
+
+_File: TypeAlias = "PdfFile | Portfolio"
 
 _MOST_BOOKMARKS = 5000
 _LONGEST_TITLE_LINE = 150
-_DYNAMIC_FORM = (
-    "This is a dynamic XFA form, and its page is only a placeholder. The captions and values that "
-    "it holds are listed without their layout. Look for a flat or HTML version."
-)
+_OUR_NOTES = _PRINTED, _RUNNING = "(printed ", "(Running head: "
 # What programs write when the author gave no title.
 _NO_TITLE = re.compile(
     r"untitled(?: document)?|unknown|title|none"
@@ -55,29 +66,52 @@ def read_pdf(body: bytes, url: str = "") -> Document:
         title = _first_line(file) or title
     return Document(
         Kind.PDF,
-        Quality.PARTIAL if file.is_dynamic_form else Quality.GOOD,
+        Quality.GOOD if file.is_whole else Quality.PARTIAL,
         Text("", headings, {heading.fragment: heading.offset for heading in headings}),
         title=title,
         author=_metadata(file, "Author"),
         published=iso_date(_metadata(file, "CreationDate")),
-        warnings=(_DYNAMIC_FORM,) if file.is_dynamic_form else (),
+        warnings=tuple(file.warnings),
         total_pages=file.page_count,
     )
 
 
 def read_pages(
-    body: bytes, numbers: Iterable[int], enough_chars: int | None = None
+    body: bytes,
+    numbers: Iterable[int],
+    enough_chars: int | None = None,
+    ocr_data: Path | None = None,
 ) -> list[PdfPage]:
     """Those pages in order, or the first of them whose text reaches `enough_chars`."""
     file = _open(body)
     pages = []
     chars = 0
     for number in numbers:
-        pages.append(_read_page(file, number))
+        page = _read_page(file, number)
+        if ocr_data and page.problem in PAGES_FOR_OCR:
+            page = _with_ocr(file, page, ocr_data)
+        pages.append(page)
         chars += len(pages[-1].text)
         if enough_chars is not None and chars >= enough_chars:
             break
     return pages
+
+
+def _with_ocr(file: _File, page: PdfPage, folder: Path) -> PdfPage:
+    try:
+        text = file.ocr(page.number, folder)
+    except (KeyboardInterrupt, SystemExit, MemoryError):
+        raise
+    except BaseException:  # a panic in Rust is no Exception
+        return replace(page, problem=OCR_FAILED_PAGE)
+    if not text:
+        return page if page.problem == GARBLED_PAGE else replace(page, problem=NO_OCR_TEXT_PAGE)
+
+    def read(number: int) -> RawPage:
+        own = file.page(number)  # for its links, fields and notes
+        return RawPage(text, own.links, own.fields, 0, own.notes, True, OCR_PAGE, (), own.printed)
+
+    return _finished_page(file, read, page.number)
 
 
 def skim_pages(body: bytes, numbers: Iterable[int]) -> list[PdfPage]:
@@ -93,7 +127,7 @@ def skim_pages(body: bytes, numbers: Iterable[int]) -> list[PdfPage]:
 
 
 @lru_cache(maxsize=1)
-def _skims_of(file: "PdfFile") -> dict[int, PdfPage]:
+def _skims_of(file: _File) -> dict[int, PdfPage]:
     return {}
 
 
@@ -108,24 +142,42 @@ def draw_page(body: bytes, number: int) -> Picture:
 
 
 @lru_cache(maxsize=1)  # callers usually ask for several windows of one file in a row
-def _open(body: bytes) -> "PdfFile":
-    from odysseus_web_mcp.extract.pdf.engines.pdfium_engine import PdfFile
+def _open(body: bytes) -> _File:
+    from odysseus_web_mcp.extract.pdf.engines.portfolio import Portfolio
 
     _skims_of.cache_clear()
-    with suppress(Exception):  # both libraries raise many kinds on a bad file
+    file = _open_alone(body)
+    return Portfolio(file) if file.is_portfolio() else file
+
+
+def _open_alone(body: bytes) -> "PdfFile":
+    from odysseus_web_mcp.extract.pdf.engines.pdfium_engine import PdfFile
+
+    try:
         return PdfFile(body)
+    except MemoryError:
+        raise
+    except Exception as error:  # both libraries raise many kinds on a bad file
+        code = getattr(error, "err_code", None)
     from odysseus_web_mcp.extract.pdf.engines.pypdf_engine import PypdfFile
 
     try:  # pypdf mends some files that PDFium refuses, and says better what is wrong with others
         return PdfFile(PypdfFile(body).rewritten())
+    except MemoryError:
+        raise
     except Exception as error:
-        raise _refusal(body, error) from error
+        raise _refusal(body, error, code) from error
 
 
-def _refusal(body: bytes, error: Exception) -> Failure:
+def _refusal(body: bytes, error: Exception, pdfium_code: int | None) -> Failure:
+    from pypdfium2 import raw
+
+    if isinstance(error, NoPagesError):
+        return _unreadable("has no pages. Look for another copy")
     if isinstance(error, LockedError):
         return _unreadable("is locked with a password. Look for an unlocked copy")
-    if b"/Encrypt" in body and isinstance(error, NotImplementedError):
+    is_refused = pdfium_code in (raw.FPDF_ERR_SECURITY, raw.FPDF_ERR_PASSWORD)
+    if b"/Encrypt" in body and (is_refused or isinstance(error, NotImplementedError)):
         return _unreadable("is locked with a certificate or DRM. Look for an open copy")
     state = "damaged" if b"%%EOF" in body[-2048:] else "damaged or cut short"
     return _unreadable(f"is {state}. Try fresh: true, or look for another copy")
@@ -135,13 +187,13 @@ def _unreadable(what: str) -> Failure:
     return Failure(Code.UNREADABLE_DOCUMENT, f"The PDF {what}.")
 
 
-def _metadata(file: "PdfFile", key: str) -> str:
+def _metadata(file: _File, key: str) -> str:
     with suppress(Exception):
         return abridge(file.metadata(key))
     return ""
 
 
-def _outline(file: "PdfFile") -> tuple[Heading, ...]:
+def _outline(file: _File) -> tuple[Heading, ...]:
     headings = []
     with suppress(Exception):  # keep what came before the damage
         for level, title, page in islice(file.bookmarks(), _MOST_BOOKMARKS):
@@ -151,19 +203,20 @@ def _outline(file: "PdfFile") -> tuple[Heading, ...]:
     return tuple(headings)
 
 
-def _first_line(file: "PdfFile") -> str:
-    lines = _read_page(file, 1).text.splitlines()[:5]
+def _first_line(file: _File) -> str:
+    lines = _read_page(file, 1).text.splitlines()[:7]
+    lines = [line for line in lines if not line.startswith(_OUR_NOTES)]
     worded = [line for line in lines if sum(map(str.isalpha, line)) >= 3]
     headings = [line for line in worded if line.startswith("#")]
     return abridge(next(iter(headings + worded), "").strip("#|\\ "), _LONGEST_TITLE_LINE)
 
 
 @lru_cache(maxsize=1)  # the first page may have been read for its title
-def _read_page(file: "PdfFile", number: int) -> PdfPage:
+def _read_page(file: _File, number: int) -> PdfPage:
     return _finished_page(file, file.page, number)
 
 
-def _finished_page(file: "PdfFile", read: Callable[[int], RawPage], number: int) -> PdfPage:
+def _finished_page(file: _File, read: Callable[[int], RawPage], number: int) -> PdfPage:
     if not 1 <= number <= file.page_count:
         return PdfPage(number, "", problem=f"the PDF has pages 1 to {file.page_count} only")
     try:
@@ -183,7 +236,17 @@ def _finished_page(file: "PdfFile", read: Callable[[int], RawPage], number: int)
         url = web_url(target)
         if url:
             links.setdefault(url, Link(url, abridge(clean_text(label))))
-    return PdfPage(number, disarm_page_lines(text), tuple(links.values()), _problem(page, text))
+    marked = disarm_page_lines(_with_margins(text, page, number))
+    return PdfPage(number, marked, tuple(links.values()), _problem(page, text))
+
+
+def _with_margins(text: str, page: RawPage, number: int) -> str:
+    """What the margins say stands first, where it cuts no sentence of the page."""
+    printed = escape(abridge(clean_text(page.printed), 30))
+    heads = escape("; ".join(clean_text(head) for head in dict.fromkeys(page.heads)))
+    notes = [f"{_PRINTED}{printed})"] if text and printed not in ("", str(number)) else []
+    notes += [f"{_RUNNING}{heads})"] if heads else []
+    return "\n\n".join(filter(None, ["\n".join(notes), text]))
 
 
 def _problem(page: RawPage, text: str) -> str:

@@ -29,6 +29,7 @@ def encode_cursor(evidence_id: str, reading: Reading) -> str:
         "l": _pack(reading.links_by),
         "j": _pack(reading.pointer),
         "t": _pack_long(reading.sql),
+        "o": "1" if reading.with_ocr else "",
         "c": reading.checksum,
         "a": _pack(reading.fragment) if reading.needs_room else "",
     }
@@ -54,6 +55,7 @@ def decode_cursor(cursor: str) -> tuple[str, Reading]:
             links_by=_unpack(fields.get("l", "")),
             pointer=_unpack(fields.get("j", "")),
             sql=_unpack_long(fields.get("t", "")),
+            with_ocr="o" in fields,
             checksum=fields.get("c", ""),
             fragment=_unpack(fields.get("a", "")),
         )

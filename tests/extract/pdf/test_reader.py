@@ -149,7 +149,7 @@ def test_an_empty_password_opens_and_another_locks(algorithm):
     assert caught.value.code is Code.UNREADABLE_DOCUMENT
 
 
-@pytest.mark.parametrize("body", [b"%PDF-1.4\nnonsense", make_pdf(["a"])[:60], make_pdf([])])
+@pytest.mark.parametrize("body", [b"%PDF-1.4\nnonsense", make_pdf(["a"])[:60]])
 def test_a_broken_file_says_so_and_logs_nothing(body, caplog):
     with pytest.raises(Failure, match="damaged") as caught:
         read(body)

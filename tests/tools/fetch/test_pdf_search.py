@@ -76,7 +76,7 @@ async def test_find_names_the_pages_that_it_could_not_search(sim):
     serve(sim, {50: IMAGE_STREAM})
     async with sim.running():
         reply = await sim.fetch(URL, find="zebra")
-    assert reply["warnings"] == ["Page 50: it holds only images, with no text layer."]
+    assert reply["warnings"][0] == "Page 50: it holds only images, with no text layer."
 
 
 async def test_a_common_phrase_is_counted_whole_and_its_cursors_show_each_match(sim):

@@ -16,6 +16,12 @@ class RawPage(NamedTuple):
     is_markdown: bool = False  # if so, `text` is clean already
     problem: str = ""
     tables: tuple[Table, ...] = ()  # that `text` holds as plain lines
+    printed: str = ""  # the number that the page shows
+    heads: tuple[str, ...] = ()  # running heads and feet that start here; `text` has none
+
+
+class NoPagesError(Exception):
+    """The file is sound, but empty."""
 
 
 class LockedError(Exception):

@@ -27,6 +27,8 @@ class Letters:
         self.page = page
         self.objects = page_objects(page)
         self.unseen_words: list[str] = []
+        self.has_hidden_words = False  # within the page, where a reader might expect them
+        self.running_words: list[str] = []
         self._take_off(off_page(self.objects, page.get_bbox()))
         fonts = Fonts(self.objects)
         self.text_page = page.get_textpage()
@@ -36,7 +38,7 @@ class Letters:
         text, self._named, self.is_shifted = fonts.respell(self.text_page, text)
         self.text = text
         self._left_out: set[int] = set()
-        self.leave_out(unseen)
+        self._leave_out(unseen)
         if is_exact and 1 in self.unmapped:  # such a glyph's code means nothing, even a tab's
             pairs = zip(self.text, self.unmapped, strict=True)
             self.text = "".join("\0" if error and char < " " else char for char, error in pairs)
@@ -60,7 +62,11 @@ class Letters:
         # PDFium gives a character beyond U+FFFF as two halves.
         return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
-    def leave_out(self, indexes: Sequence[int]) -> None:
+    def leave_out_running(self, indexes: Sequence[int]) -> None:
+        self.running_words += self._words_at(indexes)
+        self._leave_out(indexes)
+
+    def _leave_out(self, indexes: Sequence[int]) -> None:
         if indexes:
             self._left_out.update(indexes)
             self.text = "".join(" " if i in self._left_out else c for i, c in enumerate(self.text))
@@ -104,6 +110,9 @@ class Letters:
             if not doubts:
                 break
             found = list(unseen_glyphs(self.page, self.text_page, self.objects, doubts))
+            bounds = self.page.get_bbox()
+            within = (len(indexes) for doubt, indexes, _ in found if holds(bounds, doubt.text.rect))
+            self.has_hidden_words |= sum(within) > 1
             whole = [(doubt.text, indexes) for doubt, indexes, is_whole in found if is_whole]
             if is_last or not whole:
                 unseen = [index for _, indexes, _ in found for index in indexes]

@@ -10,7 +10,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
 from functools import cached_property
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import pypdfium2
 from pypdfium2 import raw
@@ -19,6 +20,14 @@ from odysseus_web_mcp.extract.pdf.engines import annotations, problems
 from odysseus_web_mcp.extract.pdf.engines.engine import SCANT_TEXT, RawPage
 from odysseus_web_mcp.extract.pdf.engines.glyphs import read_lines
 from odysseus_web_mcp.extract.pdf.engines.letters import Letters
+from odysseus_web_mcp.extract.pdf.engines.margins import (
+    NEAR,
+    MarginLine,
+    Running,
+    find_running,
+    read_margins,
+)
+from odysseus_web_mcp.extract.pdf.engines.ocr import read_picture
 from odysseus_web_mcp.extract.pdf.geometry import Word
 from odysseus_web_mcp.extract.pdf.layout.direction import RIGHT_TO_LEFT
 from odysseus_web_mcp.extract.pdf.layout.liteparse_layout import read_layout
@@ -32,13 +41,19 @@ from odysseus_web_mcp.messages.documents import Picture
 if TYPE_CHECKING:
     from odysseus_web_mcp.extract.pdf.engines.pypdf_engine import PypdfFile
 
+_Value = TypeVar("_Value")
+
 _ENOUGH_DPI = 150
 _ENOUGH_PIXELS = 800  # along a small page
 _MOST_GLYPHS = 40_000  # laying out more would take seconds
-_MOST_EDGES = 100
+_PAGES_REMEMBERED = 100
 _TABLE_AS_LINES = (
     "a right-to-left table comes as plain lines, so cells may be out of order and blank ones are "
     'lost. Check it with view "image"'
+)
+_DYNAMIC_FORM = (
+    "This is a dynamic XFA form, and its page is only a placeholder. The captions and values that "
+    "it holds are listed without their layout. Look for a flat or HTML version."
 )
 _UNSEEN = "text that a viewer doesn't show was left out"
 _SHIFTED = "a font's codes were shifted, and its text was recovered by guessing the shift"
@@ -54,15 +69,27 @@ class PdfFile:
         self._body = body
         self._document = pypdfium2.PdfDocument(body)
         self._edges: dict[int, PageEdges] = {}  # of the pages that were laid out last
+        self._plain_pages: dict[int, RawPage] = {}
+        self._margins: dict[int, list[MarginLine]] = {}
         self._has_layered_forms = bool(_LAYERED_FORM.search(body))
         self.page_count = len(self._document)
         self.is_dynamic_form = annotations.is_dynamic_form(self._document)
+        self.is_whole = not self.is_dynamic_form
+        self.warnings = [_DYNAMIC_FORM] if self.is_dynamic_form else []
 
     def metadata(self, key: str) -> str:
         value = str(self._document.get_metadata_value(key))
         if not value and key == "Title" and b"dc:title" in self._body:  # PDFium reads no XMP
             return self._pypdf.xmp_title()
         return value
+
+    def is_portfolio(self) -> bool:
+        with suppress(Exception):  # if pypdf can't tell, the pages are still worth reading
+            return self._document.count_attachments() > 0 and self._pypdf.is_portfolio()
+        return False
+
+    def attachments(self) -> Iterator[Any]:
+        return map(self._document.get_attachment, range(self._document.count_attachments()))
 
     def bookmarks(self) -> Iterator[tuple[int, str, int]]:
         """Each one's level, title and page. Levels and pages count from 1."""
@@ -90,24 +117,61 @@ class PdfFile:
                 self._read(number, self._add_layout)
         return self._edges.setdefault(number, PageEdges())
 
+    def _running(self, number: int) -> Running:
+        """Heads often start after the title page. Given there, they cut no sentence."""
+        running = self._own_running(number)
+        opening = range(1, min(1 + NEAR, self.page_count) + 1)
+        if number not in opening:
+            return running
+        heads = (head for page in opening if number == 1 for head in self._own_running(page).heads)
+        return running._replace(heads=list(heads))
+
+    def _own_running(self, number: int) -> Running:
+        own = self._margins_of(number) if self.page_count > 1 else []
+        distances = [d for d in range(-NEAR, NEAR + 1) if d and 1 <= number + d <= self.page_count]
+        return find_running(own, {d: self._margins_of(number + d) for d in distances if own})
+
+    def _margins_of(self, number: int) -> list[MarginLine]:
+        if number not in self._margins:
+            with suppress(Exception), closing(self._document[number - 1]) as page:  # it is damaged
+                letters = Letters(page, self._has_layered_forms, is_exact=False)
+                _remember(self._margins, number, read_margins(letters))
+        return self._margins.get(number, [])
+
     def skim(self, number: int) -> RawPage:
         """The page without its layout."""
+        for later in range(number + 1, min(number + NEAR, self.page_count) + 1):
+            with suppress(Exception):  # for its margins, so that each page is opened only once
+                self._plain(later)
+        page, running = self._plain(number), self._running(number)
+        left_out = {line.text for line in running.lines}
+        lines = (line for line in page.text.split("\r\n") if " ".join(line.split()) not in left_out)
+        text = _LOOSE_ACCENT.sub("", "\n".join(lines))
+        return page._replace(text=text, heads=tuple(running.heads))
 
-        def add_problem(plain: RawPage, _number: int, letters: Letters) -> RawPage:
+    def _plain(self, number: int) -> RawPage:
+        def finish(plain: RawPage, _number: int, letters: Letters) -> RawPage:
+            _remember(self._margins, number, read_margins(letters))
             return plain._replace(problem=problems.skim_problem(plain.text, letters.text_page))
 
-        page = self._read(number, add_problem, is_exact=False)
-        return page._replace(text=_LOOSE_ACCENT.sub("", page.text))
+        if number not in self._plain_pages:
+            _remember(self._plain_pages, number, self._read(number, finish, is_exact=False))
+        return self._plain_pages[number]
 
     def _read(
         self, number: int, finish: Callable[[RawPage, int, Letters], RawPage], is_exact: bool = True
     ) -> RawPage:
+        running = self._running(number) if is_exact else Running([], [], "")
         with closing(self._document[number - 1]) as page:
             letters = Letters(page, self._has_layered_forms, is_exact)
+            letters.leave_out_running([index for line in running.lines for index in line.glyphs])
             text = letters.plain
             is_scant = len(text.strip()) < SCANT_TEXT
             share = problems.image_share(page, letters.objects) if is_scant else 0.0
             result = RawPage(text, tuple(self._links(letters)), (), share)
+            if is_exact:
+                printed = running.printed or self._label(number)
+                result = result._replace(printed=printed, heads=tuple(running.heads))
             with suppress(ArithmeticError, LookupError, ValueError):  # plain text beats none
                 result = result._replace(notes=tuple(annotations.read_notes(page)))
                 if number == 1 and self.is_dynamic_form:
@@ -121,11 +185,12 @@ class PdfFile:
             with suppress(Exception):  # what PDFium read is still better than nothing
                 second = self._pypdf.page(number)
                 if backwards and RIGHT_TO_LEFT.search(second.text):
-                    result = result._replace(text=_without(second.text, letters.unseen_words))
+                    left_out = letters.unseen_words + letters.running_words
+                    result = result._replace(text=_without(second.text, left_out))
                 result = result._replace(fields=result.fields + second.fields)
         if not result.problem and letters.is_shifted:
             return result._replace(problem=_SHIFTED)
-        if not result.problem and is_exact and len(letters_of("".join(letters.unseen_words))) > 1:
+        if not result.problem and is_exact and letters.has_hidden_words:
             return result._replace(problem=_UNSEEN)
         return result
 
@@ -142,11 +207,19 @@ class PdfFile:
         words = [word for line in glyphs.lines for word in line.words]
         if not words or _is_vertical(words):
             return plain
-        if len(self._edges) > _MOST_EDGES:
-            del self._edges[next(iter(self._edges))]
-        text, self._edges[number] = page_markdown(self._document, number, glyphs)
+        text, edges = page_markdown(self._document, number, glyphs)
+        _remember(self._edges, number, edges)
         problem = problems.decoding_problem(words)
         return plain._replace(text=text, is_markdown=True, problem=problem)
+
+    def _label(self, number: int) -> str:
+        with suppress(ValueError):  # it is no UTF-16
+            return str(self._document.get_page_label(number - 1))
+        return ""
+
+    def ocr(self, number: int, folder: Path) -> str:
+        with closing(self._document[number - 1]) as page:
+            return read_picture(page, folder)
 
     def picture(self, number: int) -> Picture:
         from odysseus_web_mcp.extract.picture import encode_picture, fitting_scale
@@ -180,9 +253,15 @@ class PdfFile:
             yield target.value.decode("utf-8", "ignore"), label
 
 
-def _without(text: str, unseen_words: Sequence[str]) -> str:
-    """pypdf reads unseen words too. It may spell them in another order than PDFium."""
-    unseen = Counter("".join(sorted(letters_of(word))) for word in unseen_words)
+def _remember(by_page: dict[int, _Value], number: int, value: _Value) -> None:
+    if number not in by_page and len(by_page) > _PAGES_REMEMBERED:
+        del by_page[next(iter(by_page))]
+    by_page[number] = value
+
+
+def _without(text: str, left_out: Sequence[str]) -> str:
+    """pypdf reads the words that we left out too, perhaps with their letters in another order."""
+    unseen = Counter("".join(sorted(letters_of(word))) for word in left_out)
 
     def shown(word: re.Match[str]) -> str:
         key = "".join(sorted(letters_of(word[0])))

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import pypdf
 
-from odysseus_web_mcp.extract.pdf.engines.engine import LockedError, RawPage
+from odysseus_web_mcp.extract.pdf.engines.engine import LockedError, NoPagesError, RawPage
 from odysseus_web_mcp.extract.pdf.layout.direction import RIGHT_TO_LEFT, in_reading_order
 
 # pypdf logs every flaw that it meets, and quotes the file when it does.
@@ -37,10 +37,16 @@ class PypdfFile:
         """A sound copy, for PDFium to read in place of a file that it refuses."""
         copy = BytesIO()
         with _stream_limits():
+            if _entry(_entry(self._reader.root_object, "/Pages"), "/Kids") == []:
+                raise NoPagesError
             writer = pypdf.PdfWriter(clone_from=self._reader)
             writer.pdf_header = "%PDF-1.7"
             writer.write(copy)
         return copy.getvalue()
+
+    def is_portfolio(self) -> bool:
+        with _stream_limits():
+            return "/Collection" in self._reader.root_object
 
     def xmp_title(self) -> str:
         with _stream_limits():

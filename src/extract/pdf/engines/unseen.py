@@ -185,7 +185,8 @@ def _off_print(
     words: Sequence[dict[int, Rect]], unseen: list[int], canvas: _Canvas, ground: Any
 ) -> list[int]:
     """Those of the unseen glyphs in whose place the page shows no print."""
-    hidden, left_out = set(unseen), []
+    hidden = set(unseen)
+    left_out: list[int] = []
     for word in words:
         boxes = {index: box for index, box in word.items() if index in hidden}
         if boxes:

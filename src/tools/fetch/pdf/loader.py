@@ -1,15 +1,27 @@
-"""Reads a PDF's pages from the stored file, and keeps them in the store."""
+"""Reads a PDF's pages from the stored file, and keeps them in the store.
+
+A stored page never changes, since cursors count its characters. So what OCR reads on page N is
+stored beside it, as page -N. Only a reading `with_ocr` sees it, and its cursors say so.
+"""
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import filterfalse, islice, takewhile
+from pathlib import Path
 
 import trio
 
 from odysseus_web_mcp.actors.extract import WARM_WORKERS
 from odysseus_web_mcp.actors.system import System
 from odysseus_web_mcp.excerpts.views.pages import with_page_line
-from odysseus_web_mcp.messages.documents import DAMAGED_PAGE, GARBLED_PAGE, PdfPage
+from odysseus_web_mcp.messages.documents import (
+    DAMAGED_PAGE,
+    GARBLED_PAGE,
+    OCR_FAILED_PAGE,
+    PAGES_FOR_OCR,
+    PdfPage,
+)
 from odysseus_web_mcp.messages.failures import Code, Failure
 from odysseus_web_mcp.messages.requests import LoadBody, MergePdfPages, ReadPdfPages
 
@@ -19,6 +31,8 @@ _PAGES_PER_LOAD = 16
 _SHARE_FOR_SKIMMING = 0.6
 _SHARE_FOR_READING = 0.75  # of the time that is left
 _STUCK_AFTER_S = 3.0  # a worker normally returns its pages within a second
+_PAGE_FAULTS = (Code.UNREADABLE_DOCUMENT, Code.TOO_LARGE)
+_NOT_YET_OCR = "there was no time to read it by OCR. Ask again to get further"
 _PAGE_LINE_CHARS = len("[Page 1]\n")
 
 
@@ -26,13 +40,22 @@ class PageLoader:
     """Reads until `stop_at` at the latest. What was read is kept, so the next call gets further."""
 
     def __init__(
-        self, system: System, evidence_id: str, numbers: Sequence[int], stop_at: float
+        self,
+        system: System,
+        evidence_id: str,
+        numbers: Sequence[int],
+        stop_at: float,
+        with_ocr: bool,
+        ocr_data: Path | None,
     ) -> None:
         self._system = system
         self._id = evidence_id
         self._numbers = numbers
         self._stop_at = stop_at
+        self._with_ocr = with_ocr
+        self._ocr_data = ocr_data if with_ocr else None
         self._known: dict[int, PdfPage] = {}
+        self._awaiting_ocr: dict[int, PdfPage] = {}
         self._skims: dict[int, PdfPage] = {}
         self._body = b""
         self._most_pages = _PAGES_PER_SKIM
@@ -78,9 +101,12 @@ class PageLoader:
                     break
                 await self._read(batch, skim=True)
         seen = list(takewhile(lambda n: n in self._known or n in self._skims, self._numbers))
-        # Layout may yet name the glyphs of these.
-        garbled = [page.number for page in self.best_copies(seen) if page.problem == GARBLED_PAGE]
-        await self.read_these(garbled)
+        # Layout may yet name the glyphs of these, or OCR read them.
+        hopeful = PAGES_FOR_OCR if self._ocr_data else (GARBLED_PAGE,)
+        unknown = [page.number for page in self.best_copies(seen) if page.problem in hopeful]
+        await self.read_these(unknown)
+        for number in self.unread(unknown) if self._ocr_data else ():
+            self._skims[number] = replace(self._skims[number], problem=_NOT_YET_OCR)
         return list(self.best_copies(seen))
 
     def best_copies(self, numbers: Sequence[int]) -> tuple[PdfPage, ...]:
@@ -122,6 +148,9 @@ class PageLoader:
     ) -> None:
         """Reads some of these pages. If the job gets stuck, later jobs take fewer."""
         self._body = self._body or await self._system.store.ask(LoadBody(self._id))
+        if not skim and numbers[0] in self._awaiting_ocr:
+            await self._read_by_ocr(self._awaiting_ocr[numbers[0]])
+            return
         numbers = numbers[: self._most_pages]
         pages: list[PdfPage] = []
         # One slow or costly page must not cost us the other pages of its job.
@@ -130,7 +159,7 @@ class PageLoader:
             try:
                 pages = await self._system.extract.ask(job)
             except Failure as failure:
-                if failure.code not in (Code.UNREADABLE_DOCUMENT, Code.TOO_LARGE):
+                if failure.code not in _PAGE_FAULTS:
                     raise
                 if len(numbers) == 1:  # not stored, since the worker may have died of another cause
                     damaged = PdfPage(numbers[0], "", problem=DAMAGED_PAGE)
@@ -143,7 +172,33 @@ class PageLoader:
         else:
             await self._merge(pages, sorted(page.number for page in pages))
 
+    async def _read_by_ocr(self, scan: PdfPage) -> None:
+        """One page a job, since it takes about a second."""
+        page = failed = replace(scan, problem=OCR_FAILED_PAGE)
+        job = ReadPdfPages(self._stop_at, self._body, (scan.number,), ocr_data=self._ocr_data)
+        try:
+            page = (await self._system.extract.ask(job))[0]
+        except Failure as failure:
+            if failure.code not in _PAGE_FAULTS:
+                raise
+        if page.problem == OCR_FAILED_PAGE:  # not stored, since the data may be mended
+            self._known[scan.number] = failed
+        else:
+            await self._merge_ocr([replace(page, number=-scan.number)], [scan.number])
+
     async def _merge(self, pages: Sequence[PdfPage], numbers: Sequence[int]) -> None:
         """Stores `pages`, and loads the stored pages from the first of `numbers` to the last."""
         request = MergePdfPages(self._id, tuple(pages), numbers[0], numbers[-1])
-        self._known.update(await self._system.store.ask(request))
+        stored = await self._system.store.ask(request)
+        new = [page for number, page in stored.items() if number not in self._known]
+        scans = {p.number: p for p in new if self._with_ocr and p.problem in PAGES_FOR_OCR}
+        self._known.update((page.number, page) for page in new if page.number not in scans)
+        if scans:
+            await self._merge_ocr((), sorted(scans))
+        for number, page in scans.items():
+            (self._awaiting_ocr if self._ocr_data else self._known).setdefault(number, page)
+
+    async def _merge_ocr(self, pages: Sequence[PdfPage], numbers: Sequence[int]) -> None:
+        request = MergePdfPages(self._id, tuple(pages), -numbers[-1], -numbers[0])
+        for number, page in (await self._system.store.ask(request)).items():
+            self._known[-number] = replace(page, number=-number)

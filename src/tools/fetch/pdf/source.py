@@ -10,9 +10,12 @@ from dataclasses import replace
 from odysseus_web_mcp.actors.system import System
 from odysseus_web_mcp.excerpts.views.pages import frame_chars, page_at, paged_document, pages_in
 from odysseus_web_mcp.excerpts.views.plain import LISTINGS
+from odysseus_web_mcp.messages import ocr
 from odysseus_web_mcp.messages.documents import (
     DAMAGED_PAGE,
     GARBLED_PAGE,
+    OCR_PAGE,
+    PAGES_FOR_OCR,
     SCANNED_PAGES,
     Document,
     Heading,
@@ -55,7 +58,10 @@ class PagedSource:
     ) -> None:
         self._system = system
         self._kept = kept
-        self._reading = reading
+        self._ocr_data = ocr.find_data(system.settings.ocr_data)
+        # A cursor goes on in the text that it was made for.
+        is_new = self._ocr_data and not reading.resume
+        self._reading = replace(reading, with_ocr=True) if is_new else reading
         self._warnings = warnings
         self._deadline = deadline
         self._numbers: list[int] = []  # the pages to show, from the cursor's on
@@ -78,14 +84,16 @@ class PagedSource:
         self._numbers = self._from_cursors_page(wanted)
         if view is View.IMAGE:
             return self._blank_page(), self._reading
-        loader = PageLoader(self._system, self._kept.id, self._numbers, wrap_up_by(self._deadline))
+        loader = self._loader(self._numbers)
         self._pages = pages = await self._load_pages(loader, window_chars)
         if len(pages) == len(wanted) and {page.problem for page in pages} == {DAMAGED_PAGE}:
             cause = "The pages of this PDF are damaged or too large to read."
             raise Failure(Code.UNREADABLE_DOCUMENT, f"{cause} Look for another copy.")
         # A skim has another length than its page will have.
         self._is_whole = len(pages) == total and not loader.unread(self._numbers)
-        if len(wanted) == total and not self._is_whole:
+        # The store measures pages without what OCR read on them.
+        has_ocr = any(page.problem == OCR_PAGE for page in pages)
+        if len(wanted) == total and not self._is_whole and not has_ocr:
             chars = await self._system.store.ask(MeasurePdf(self._kept.id, total))
             self._total_chars = None if chars is None else chars + frame_chars(total)
         own_words = view is View.LINKED and not self._reading.is_search
@@ -121,7 +129,10 @@ class PagedSource:
         for page in self._pages if among is None else among:
             if page.problem:
                 by_problem[page.problem].append(page.number)
-        return [f"Page {spell_pages(pages)}: {problem}." for problem, pages in by_problem.items()]
+        warnings = [f"Page {spell_pages(pages)}: {cause}." for cause, pages in by_problem.items()]
+        if not self._ocr_data and not by_problem.keys().isdisjoint(PAGES_FOR_OCR):
+            warnings.append(f"To have such pages read by OCR, run `{ocr.INSTALL_COMMAND}`.")
+        return warnings
 
     def page_to_draw(self, text: Text, spans: Spans) -> int | None:
         if self._reading.find:
@@ -130,6 +141,10 @@ class PagedSource:
             if page.problem in SCANNED_PAGES or self._reading.view is View.IMAGE:
                 return page.number
         return None
+
+    def _loader(self, numbers: Sequence[int]) -> PageLoader:
+        stop_at, with_ocr = wrap_up_by(self._deadline), self._reading.with_ocr
+        return PageLoader(self._system, self._kept.id, numbers, stop_at, with_ocr, self._ocr_data)
 
     async def _go_to_fragment(self, total: int) -> None:
         fragment = self._reading.fragment
@@ -147,7 +162,7 @@ class PagedSource:
             self._warnings.append(nothing_in_part(f"page={page}"))
 
     async def _matches_on(self, page: int) -> bool:
-        loader = PageLoader(self._system, self._kept.id, [page], wrap_up_by(self._deadline))
+        loader = self._loader([page])
         await loader.load_stored()
         stored = Stored(paged_document(await loader.read_all()))
         job = Read(self._deadline, stored, self._reading, Budget(DEFAULT_REPLY_BYTES))
