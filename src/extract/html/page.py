@@ -1,22 +1,28 @@
 """Reads one HTML page."""
 
 import gc
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from selectolax.lexbor import LexborHTMLParser
 
 from odysseus_web_mcp.extract.html.content import quality
 from odysseus_web_mcp.extract.html.content.main_content import choose
 from odysseus_web_mcp.extract.html.content.model import Model, packaged_model
-from odysseus_web_mcp.extract.html.content.stated_text import add_line, missing_blocks
+from odysseus_web_mcp.extract.html.content.stated_text import (
+    add_line,
+    carried_blocks,
+    missing_blocks,
+)
+from odysseus_web_mcp.extract.html.elements import figures
 from odysseus_web_mcp.extract.html.elements import writer as markdown
 from odysseus_web_mcp.extract.html.elements.openers import cut_into_blocks
 from odysseus_web_mcp.extract.html.meta import links
 from odysseus_web_mcp.extract.html.meta.byline import read_byline
 from odysseus_web_mcp.extract.html.meta.metadata import Metadata, read_metadata
-from odysseus_web_mcp.extract.html.meta.offers import describe_offer
+from odysseus_web_mcp.extract.html.meta.offers import describe_offer, describe_rating
 from odysseus_web_mcp.extract.html.meta.paging import find_next_page
 from odysseus_web_mcp.extract.html.meta.redirects import script_redirect
+from odysseus_web_mcp.extract.html.meta.sources import named_sources
 from odysseus_web_mcp.extract.html.walk.blocks import HEADING, Layout
 from odysseus_web_mcp.extract.html.walk.parsing import parse
 from odysseus_web_mcp.extract.html.walk.sheets import apply_sheets
@@ -29,6 +35,8 @@ from odysseus_web_mcp.text.urls import web_url
 
 _SKELETON_CHARS = 1000  # a page that shows less may be waiting to reveal its content
 _REDIRECT_CHARS = 300  # a page that says more does more than redirect
+_MAX_SOURCES = 3
+_MAX_SOURCE_CHARS = 300
 _LONG_PAGE_BLOCKS = 5000
 _WHOLE_TEXT_CHARS = 500  # with this much in JSON-LD, a shell needs no browser
 
@@ -89,14 +97,22 @@ def read_html(source: str, url: str, model: Model | None = None) -> Document:
 def _document(page: Survey, url: str, model: Model) -> Document:
     layout, metadata, obstacle = page.layout, page.metadata, page.obstacle
     kept, left_out = choose(layout, metadata, model)
-    stated = missing_blocks(metadata.linked_data, layout, kept)
+    stated = missing_blocks(metadata.linked_data.body(), layout, kept)
+    is_whole = sum(weight(block.text) for block in stated) > _WHOLE_TEXT_CHARS
+    is_wall = obstacle is not None and obstacle.quality is not Quality.NEEDS_RENDER
+    if page.tree is not None and not (is_whole or is_wall or metadata.is_paid):
+        carried = carried_blocks(page.tree, metadata, layout, kept, is_shell=bool(obstacle))
+        stated, is_whole = carried or stated, bool(carried)
     kept += range(len(layout.blocks), len(layout.blocks) + len(stated))
     layout.blocks += stated
     kept = kept or list(range(len(layout.blocks)))  # even a menu is better than nothing
-    if sum(weight(block.text) for block in stated) > _WHOLE_TEXT_CHARS:
+    if is_whole:
         obstacle = None
     elif page.tree is not None:
         obstacle = quality.judge_main(page.tree, layout, kept, metadata, obstacle)
+    figures.write_marks(layout)
+    if obstacle and obstacle.needs_script and not is_wall and page.tree is not None:
+        obstacle = _with_source(obstacle, page.tree, page)
     page_links, link_of = links.resolve_links(layout, page.base, url)
     fragments = markdown.heading_fragments(layout)
     main = markdown.write(layout, kept, fragments, link_of)
@@ -109,6 +125,7 @@ def _document(page: Survey, url: str, model: Model) -> Document:
             layout, range(len(layout.blocks)), fragments, link_of, with_link_ends=False
         )
     offer = describe_offer(metadata.offer, main.content) if metadata.is_for_sale else ""
+    offer = f"{offer} {describe_rating(metadata.linked_data, main.content)}".strip()
     if offer:
         main, full = add_line(main, offer), full and add_line(full, offer)
     whole = (full or main).content
@@ -129,6 +146,18 @@ def _document(page: Survey, url: str, model: Model) -> Document:
         next_page=page.next_page,
         needs_script=verdict.needs_script,
     )
+
+
+def _with_source(shell: quality.Verdict, tree: LexborHTMLParser, page: Survey) -> quality.Verdict:
+    """Names the file that holds a shell's text, and adds it to the page's links."""
+    addresses = filter(None, (web_url(href, page.base) for href in named_sources(tree)))
+    sources = [x for x in dict.fromkeys(addresses) if len(x) < _MAX_SOURCE_CHARS][:_MAX_SOURCES]
+    if not sources:
+        return shell
+    page.layout.hrefs += sources
+    page.layout.link_texts += ["source"] * len(sources)
+    advice = f"Its text is in a file that needs no browser. Fetch {' or '.join(sources)}"
+    return replace(shell, warning=f"{shell.warning} {advice}".lstrip())
 
 
 def warm_up() -> None:

@@ -57,7 +57,7 @@ def test_structure(html, expected):
     footnote=('<p>In 1999<sup><a href="#n1">1</a></sup>.</p>', "In 1999[1]."),
     footnote_inside_out=('<p>So<a href="#n1"><sup>2</sup></a></p>', "So[2]"),
     footnote_back_link=('<ol><li>Ibid. <a href="#r1">↩</a></ol>', "1. Ibid."),
-    image=('<img src="a.png" alt="Sales doubled in May">', "![Sales doubled in May]"),
+    image=('<img src="a.png" alt="Sales doubled in May">', "[Figure: Sales doubled in May]"),
     idle_images=('<p>a<img alt="IMG_2041.jpg"><img alt="Company logo"><img alt=""></p>', "a"),
     emoji_image=('<p>Done <img alt="🎉"></p>', "Done 🎉"),
 )

@@ -1,10 +1,14 @@
-"""The text that a page states in structured data but doesn't show."""
+"""The text that a page states in structured data or a framework's, but doesn't show."""
 
 import re
+from dataclasses import replace
 from html import escape
 
+from selectolax.lexbor import LexborHTMLParser
+
 from odysseus_web_mcp.extract.html.elements.openers import cut_snippet
-from odysseus_web_mcp.extract.html.meta.json_ld import LinkedData
+from odysseus_web_mcp.extract.html.meta.metadata import Metadata
+from odysseus_web_mcp.extract.html.meta.payloads import MIN_ARTICLE_CHARS, carried_article
 from odysseus_web_mcp.extract.html.walk.blocks import Block, Layout
 from odysseus_web_mcp.markdown.writer import Writer
 from odysseus_web_mcp.messages.documents import Text
@@ -16,25 +20,43 @@ _WORD = re.compile(r"\w+")
 _LITTLE_TEXT = 400
 
 
-def missing_blocks(data: LinkedData, layout: Layout, kept: list[int]) -> list[Block]:
+def carried_blocks(
+    tree: LexborHTMLParser, metadata: Metadata, layout: Layout, kept: list[int], is_shell: bool
+) -> list[Block]:
+    """The article in a framework's data, for a page that shows next to none of it."""
+    if sum([weight(layout.blocks[index].text) for index in kept]) > _LITTLE_TEXT:
+        return []
+    article = carried_article(tree, metadata.title, is_shell)
+    blocks = missing_blocks([f"<div>{article}</div>"], layout, kept) if article else []
+    return blocks if sum(weight(block.text) for block in blocks) >= MIN_ARTICLE_CHARS else []
+
+
+def missing_blocks(pieces: list[str], layout: Layout, kept: list[int]) -> list[Block]:
     """Blocks to add to the main content, if it has little or far less than the page states."""
-    pieces = data.body()
     shown = sum([weight(layout.blocks[index].text) for index in kept])
     if not pieces or (shown > _LITTLE_TEXT and sum(map(weight, pieces)) < 1.5 * shown):
         return []
-    stated = cut_snippet("".join(map(_as_html, pieces))).blocks
+    stated = cut_snippet("".join(map(_as_html, pieces)))
     on_page = _trigrams(" ".join([layout.blocks[index].text for index in kept]))
     missing = []
-    for block in stated:
+    for block in stated.blocks:
         own = _trigrams(block.text)
         if own:
             is_shown = len(own & on_page) >= 0.7 * len(own)
         else:
             is_shown = any(block.text in layout.blocks[index].text for index in kept[:50])
         if not is_shown:
-            missing.append(Block(block.kind, block.text, 0, block.frames, level=block.level))
+            missing.append(block)
     is_needed = shown <= _LITTLE_TEXT or sum(weight(block.text) for block in missing) > shown / 2
-    return missing if is_needed else []
+    if not is_needed:
+        return []
+    first_link = len(layout.hrefs)
+    layout.hrefs += stated.hrefs
+    layout.link_texts += stated.link_texts
+    return [
+        replace(x, element=0, post=-1, spots=[(at, first_link + link) for at, link in x.spots])
+        for x in missing
+    ]
 
 
 def add_line(text: Text, line: str) -> Text:
@@ -49,7 +71,7 @@ def add_line(text: Text, line: str) -> Text:
 
 
 def _as_html(piece: str) -> str:
-    if "&lt;/" in piece:
+    if "&lt;/" in piece and not _MARKUP.search(piece):
         piece = decode_entities(piece)
     if _MARKUP.search(piece):
         return f"<div>{piece}</div>"

@@ -11,8 +11,10 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from odysseus_web_mcp.extract.html.elements import embeds
 from odysseus_web_mcp.extract.html.elements.code import is_listing
+from odysseus_web_mcp.extract.html.elements.figures import Figures, is_drawing
 from odysseus_web_mcp.extract.html.elements.maths import is_formula_address
 from odysseus_web_mcp.extract.html.elements.phrasing import STYLERS, Phrasing, both
+from odysseus_web_mcp.extract.html.elements.ratings import rating_of
 from odysseus_web_mcp.extract.html.elements.rows import Rows
 from odysseus_web_mcp.extract.html.elements.special import (
     READ_ATTRIBUTES,
@@ -25,6 +27,7 @@ from odysseus_web_mcp.extract.html.walk.builder import Builder, Closer, Opener
 from odysseus_web_mcp.extract.html.walk.parsing import parse, parse_noscript
 from odysseus_web_mcp.extract.html.walk.parts import mark_notes, mark_tabs
 from odysseus_web_mcp.extract.html.walk.posts import mark_posts
+from odysseus_web_mcp.extract.html.walk.shadows import compose
 from odysseus_web_mcp.extract.html.walk.sheets import apply_sheets
 from odysseus_web_mcp.extract.html.walk.tabs import declare_anchor_tabs
 from odysseus_web_mcp.extract.html.walk.visibility import Attributes, Visibility
@@ -62,6 +65,7 @@ def cut_into_blocks(tree: LexborHTMLParser, visibility: Visibility) -> Layout:
     mark_tabs(layout, walk.special.panels)
     mark_notes(layout, visibility.cited)
     mark_posts(layout, walk.times)
+    walk.figures.mark_captions()
     for element in layout.elements:
         element.node = None
     return layout
@@ -83,6 +87,7 @@ class _Walk:
         self._structure = Structure(out)
         self._phrasing = Phrasing(out, visibility.cited, visibility.has_anchor)
         self.special = Special(out, visibility, self._structure, self._phrasing)
+        self.figures = Figures(out, visibility)
         self._inside: LexborNode | None = None  # set by an opener: where its children really are
         self._open_noscripts = 0
         self._open_frames = 0
@@ -113,8 +118,8 @@ class _Walk:
             "script": self._script,
             "d-footnote": self.special.note,
             embeds.TAGS: self._embed,
-            "img": phrasing.image,
-            "svg": phrasing.icon,
+            "img": self._image,
+            "svg": self._svg,
             "code": self._code,
             "noscript": self._noscript,
             "template": self._template,
@@ -160,6 +165,7 @@ class _Walk:
                     close = close_element
                 elif traits or not SPECIAL_ATTRIBUTES.isdisjoint(attributes):
                     close = self.special.open(node, tag, attributes, openers.get(tag, other))
+                    child = node.first_child  # a grid's cells are in rows now
                 else:
                     close = openers.get(tag, other)(node, tag, attributes)
                 if close is not None:
@@ -176,22 +182,29 @@ class _Walk:
         if tag == "img":
             out.layout.pictures.append(len(out.layout.blocks))
             attrs = node.attrs
-            if attrs.get("alt"):
+            if attrs.get("alt") or self.figures.may_start():
                 return True
             in_text = out.line.parts or out.layout.elements[out.element].tag == "p"
             return bool(in_text) and is_formula_address(attrs.get("src") or "")
         if tag == "svg":
-            return self._may_be_mark(in_items=True)
+            if self._may_be_mark(in_items=True) or "aria-label" in node.attrs:
+                return True
+            return self.figures.may_start() and is_drawing(node)
         if tag == "script":
             return embeds.is_embedding_script(node.attrs.get("src") or "")
         if tag not in _SPACERS or out.line.parts or node.id:
+            return True
+        attrs = node.attrs
+        if ("aria-label" in attrs or "title" in attrs or "data-rating" in attrs) and rating_of(
+            node, node.attributes
+        ):
             return True
         if self._may_be_mark(in_items=tag == "i") and not self._visibility.hides(
             node, node.attributes
         ):
             self._phrasing.icon(node, tag, node.attributes)
         # In a table, it may be a cell.
-        return tag == "div" and bool(self._structure.tables) and "role" in node.attrs
+        return bool(self._structure.tables) and "role" in attrs
 
     def _may_be_mark(self, in_items: bool) -> bool:
         """Whether an icon here would start a cell or a list item, outside a link."""
@@ -201,6 +214,17 @@ class _Walk:
         if self._structure.tables and out.is_at_start_of_cell():
             return True
         return in_items and bool(out.frames) and out.is_at_start_of_cell("li")
+
+    def _image(self, node: LexborNode, tag: str, attributes: Attributes) -> None:
+        first_block = len(self._out.layout.blocks)
+        self._phrasing.image(node, tag, attributes)
+        self.figures.image(node, attributes, first_block)
+
+    def _svg(self, node: LexborNode, tag: str, attributes: Attributes) -> None:
+        if self._may_be_mark(in_items=True):
+            self._phrasing.icon(node, tag, attributes)
+        if is_drawing(node):
+            self.figures.drawing(node, attributes)
 
     def _time(self, node: LexborNode, tag: str, attributes: Attributes) -> Closer:
         self.times.append(self._out.element)
@@ -265,5 +289,5 @@ class _Walk:
         """A <template> shows only if it declares a shadow root."""
         if "shadowrootmode" not in attributes and "shadowroot" not in attributes:
             return None
-        self._inside = next((part.first_child for part in node.template_fragments()), None)
-        return self._structure.block(node, "div", attributes)
+        self._inside = compose(node)
+        return self._phrasing.plain(node, tag, attributes)

@@ -7,7 +7,7 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from odysseus_web_mcp.extract.html.elements import icons, images, maths, notes
+from odysseus_web_mcp.extract.html.elements import icons, images, maths, notes, ratings
 from odysseus_web_mcp.extract.html.walk.blocks import IMAGE, PARAGRAPH
 from odysseus_web_mcp.extract.html.walk.builder import Builder, Closer
 from odysseus_web_mcp.extract.html.walk.line import Styler
@@ -39,6 +39,7 @@ STYLERS: dict[str, Styler] = {
 _MARK_STYLES = frozenset({marks.raised, notes.footnote_mark, _unless_permalink})
 _COPY_LABEL = re.compile(r"\s*(?:copy(?: code)?(?: to clipboard)?|copied!?)\s*", re.IGNORECASE)
 _COPY_CLASS = re.compile(r"copy(?!right)|clipboard")
+_TEXT_FIELDS = frozenset({"text", "url", "email", "tel", "number", "date", "time"})
 _MAX_SHIFTED_CHARS = 12
 _SUBTITLE = re.compile(r"[A-Z][a-z]{3}|\w{3} \w{3}")
 _WORD = re.compile(r"[^\W\d_]{4}|[A-Z]{3}")
@@ -258,6 +259,9 @@ class Phrasing:
         is_task = attributes.get("type") == "checkbox" and "disabled" in attributes
         if is_task and self._out.frames:
             self._out.add_text("[x]" if "checked" in attributes else "[ ]")
+        is_shown = "readonly" in attributes or "disabled" in attributes
+        if is_shown and (attributes.get("type") or "text").lower() in _TEXT_FIELDS:
+            self._out.add_text(f" {attributes.get('value') or ''}")
         self._out.add_text(" ")
 
     def line_break(self, node: LexborNode, tag: str, attributes: Attributes) -> None:
@@ -298,7 +302,9 @@ class Phrasing:
             self._add_formula(formula)
             return
         alt = images.alt_text(attributes)
-        if images.is_symbol(alt) or (len(alt) == 1 and alt.isupper() and holder == "p"):
+        if ratings.rating_in(alt) and out.link < 0:
+            out.add_text(f" {alt} ")
+        elif images.is_symbol(alt) or (len(alt) == 1 and alt.isupper() and holder == "p"):
             out.add_text(alt)  # a letter is a drop cap
         elif out.link >= 0 and holder != "h1" and not images.is_picture(out.layout.hrefs[out.link]):
             self._link_label = alt

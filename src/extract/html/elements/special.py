@@ -4,12 +4,13 @@ from functools import partial
 
 from selectolax.lexbor import LexborNode
 
+from odysseus_web_mcp.extract.html.elements import ratings
 from odysseus_web_mcp.extract.html.elements.code import holds_lines
 from odysseus_web_mcp.extract.html.elements.maths import SOURCE_ATTRIBUTES, has_source
 from odysseus_web_mcp.extract.html.elements.notes import NOTE_ATTRIBUTES, inline_note
 from odysseus_web_mcp.extract.html.elements.phrasing import Phrasing, both
 from odysseus_web_mcp.extract.html.elements.structure import NAMING_ATTRIBUTES, Structure
-from odysseus_web_mcp.extract.html.walk import prices, styles, tabs, traits
+from odysseus_web_mcp.extract.html.walk import grids, prices, styles, tabs, traits
 from odysseus_web_mcp.extract.html.walk.blocks import Element
 from odysseus_web_mcp.extract.html.walk.builder import Builder, Closer, Opener
 from odysseus_web_mcp.extract.html.walk.visibility import (
@@ -35,6 +36,7 @@ _TEX_ATTRIBUTES = frozenset(SOURCE_ATTRIBUTES)
 _NOTE_ATTRIBUTES = frozenset(NOTE_ATTRIBUTES)
 _SHIFTED_TAGS = frozenset({"span", "small", "font", "i", "em", "b"})
 _NOTE_TAGS = frozenset({"span", "small", "cite"})
+_TABLE_TAGS = frozenset({"table", "tr", "td", "th", "a", "button", "svg", "img", "input"})
 _HEADINGS = frozenset({"h2", "h3", "h4", "h5", "h6"})
 READ_ATTRIBUTES = SPECIAL_ATTRIBUTES | NAMING_ATTRIBUTES
 _UNLOADED = " [Empty until a script loads it]"  # or the text after it would pass for its own
@@ -76,7 +78,15 @@ class Special:
             node, attributes
         ):
             return self._panel(node, tag, attributes, opener)
-        part = self._structure.table_part(attributes) if role and tag in ("div", "span") else None
+        if (bits & traits.RATING or role == "img") and tag in ratings.TAGS:
+            rating = ratings.rating_of(node, attributes)
+            if rating and role != "cell":
+                self._rating(node, tag, attributes, rating)
+                return None
+        may_be_table = bits & styles.GRID and not role and tag in grids.TAGS
+        if may_be_table and grids.declare_table(node, attributes):
+            role = "table"
+        part = self._structure.table_part(role) if role and tag not in _TABLE_TAGS else None
         tag, opener = part or (tag, self._special_opener(node, tag, attributes, bits) or opener)
         close = opener(node, tag, attributes)
         if close and (bits & traits.FOOTNOTE or not _NOTE_ATTRIBUTES.isdisjoint(attributes)):
@@ -87,6 +97,14 @@ class Special:
         ):
             return self._phrasing.within(struck, close)
         return close
+
+    def _rating(self, node: LexborNode, tag: str, attributes: Attributes, rating: str) -> None:
+        is_block = tag in ("div", "p", "ul")
+        close = self._structure.block(node, "div", attributes) if is_block else None
+        self._out.add_text(f" {rating}")
+        self._phrasing.after_element = True
+        if close:
+            close()
 
     def _is_left_out(
         self, node: LexborNode, tag: str, attributes: Attributes, bits: int, effects: int

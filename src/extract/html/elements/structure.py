@@ -86,7 +86,7 @@ class Structure:
         wrapper = out.layout.elements[out.element]
         element = self._begin(tag, attributes)
         fragment = attributes.get("id") or ""
-        if not fragment and wrapper.start == element.start and node.parent:
+        if not fragment and node.parent and out.layout.leads_in(wrapper.start, element.start):
             is_section = wrapper.tag == "section" or "section" in wrapper.names.split()
             fragment = (node.parent.id or "") if is_section else ""
         if out.layout.anchors.get(fragment) not in (element, wrapper):
@@ -128,10 +128,9 @@ class Structure:
         self._out.close_element()
         self._out.frames = outer
 
-    def table_part(self, attributes: Attributes) -> tuple[str, Opener] | None:
+    def table_part(self, role: str) -> tuple[str, Opener] | None:
         """The tag and opener that a role stands for, in a table that is built of <div>s."""
-        role = attributes.get("role")
-        if role in ("table", "grid"):
+        if role in ("table", "grid", "treegrid"):
             return "table", self.table
         if not self.tables or not self.tables[-1].is_by_role:
             return None
@@ -172,8 +171,11 @@ class Structure:
         is_header = tag == "th" or elements[elements[self._out.element].parent].tag == "thead"
         element = self._begin(tag, attributes)
         if self.tables and self.tables[-1].rows:
-            columns = _integer(attributes.get("colspan"), 1) or 1
-            rows = _integer(attributes.get("rowspan"), 1) or tables.TO_THE_END
+            columns = _integer(attributes.get("colspan") or attributes.get("aria-colspan"), 1) or 1
+            rows = (
+                _integer(attributes.get("rowspan") or attributes.get("aria-rowspan"), 1)
+                or tables.TO_THE_END
+            )
             self.tables[-1].add_cell(tables.Cell(element, is_header, columns, rows))
         return partial(self._close_cell, node, element)
 

@@ -22,7 +22,8 @@ from odysseus_web_mcp.markdown.marks import code_span
 TO_THE_END = 65_534  # what rowspan="0" means
 _ROWS_AT_ONCE = 1000  # a cell takes far more memory as a block than as text
 _MAX_NAME_CHARS = 60
-_MAX_REPEATED_CHARS = 120  # a longer spanning cell is given once
+_MAX_REPEATED_CHARS = 120  # a longer cell is repeated only downward, and within an allowance
+_REPEATS_ALLOWED_CHARS = 20_000  # for a table. Past it, each repeat is cut short
 
 
 class Cell(NamedTuple):
@@ -216,6 +217,7 @@ def _grid(rows: list[list[Cell]], blocks: list[Block]) -> list[list[_Slot]]:
     if all(cell.rows == cell.columns == 1 for row in rows for cell in row):
         return [[_slot(cell, blocks) for cell in row] for row in rows]
     budget = 2000 + 4 * sum(map(len, rows))
+    allowance = _REPEATS_ALLOWED_CHARS + 200 * len(rows)
     widest = max(24, 4 * max(map(len, rows)))  # colspan="100" only means "all the way"
     placed: list[dict[int, _Slot]] = [{} for _ in rows]
     for top, row in enumerate(rows):
@@ -227,9 +229,13 @@ def _grid(rows: list[list[Cell]], blocks: list[Block]) -> list[list[_Slot]]:
             height, width = min(cell.rows, len(rows) - top), min(cell.columns, widest)
             if 1 < height * width <= budget:
                 budget -= height * width
-                text = slot.text if len(slot.text) <= _MAX_REPEATED_CHARS else ""
+                text, is_long = slot.text, len(slot.text) > _MAX_REPEATED_CHARS
+                if is_long and len(text) * (height - 1) > allowance:
+                    text = text[:_MAX_REPEATED_CHARS].rsplit(" ", 1)[0] + " …"
+                elif is_long:
+                    allowance -= len(text) * (height - 1)
                 copy = _Slot(text, (), slot.is_header, slot.blocks, is_copy=True)
-                beside = copy._replace(text="") if len(row) == 1 else copy
+                beside = copy._replace(text="") if len(row) == 1 or is_long else copy
                 for line in placed[top : top + height]:
                     line.update(dict.fromkeys(range(left + 1, left + width), beside))
                     line[left] = copy

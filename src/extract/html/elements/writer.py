@@ -93,7 +93,9 @@ def write(
         for at, href in block.spots:
             if link_of[href] < 0:
                 continue
-            if block.part == EMBED:
+            if block.picture and at == 0:
+                start, end = 1, len("[Figure")
+            elif block.part == EMBED and not block.picture:
                 start, end = 0, len(text)
             elif with_link_ends and block.kind != CODE:
                 label = layout.link_texts[href]
@@ -183,10 +185,11 @@ def _marked(block: Block, text: str, indents: dict[Frame, str]) -> tuple[str, st
 
 
 def _anchors(layout: Layout, kept: Sequence[int], offsets: Sequence[int]) -> dict[str, int]:
-    """Each id that holds a kept block leads to the first; an empty marker to the next."""
+    """An id leads to its heading, or else its first kept block; an empty marker to the next."""
     anchors = {}
     for name, element in layout.anchors.items():
-        place = bisect_left(kept, element.start)
+        heading = layout.heading_in(element) if element.end - element.start > 1 else None
+        place = bisect_left(kept, heading or element.start)
         if place < len(kept):
             if kept[place] < element.end or element.start == element.end:
                 anchors[name] = offsets[place]

@@ -55,6 +55,16 @@ class LinkedData:
         counts = (str(item.get("wordCount"))[:9] for item in self.items)
         return int(next(filter(str.isdecimal, counts), 0))
 
+    def rating(self) -> tuple[str, str, str]:
+        """The subject's mean rating, the best there is, and the count. Only digits, or ""."""
+        rated = [item["aggregateRating"] for item in self.items if "aggregateRating" in item]
+        if not rated or not isinstance(rated[0], dict) or any(x != rated[0] for x in rated):
+            return "", "", ""
+        rating = self._by_id.get(text_of(rated[0].get("@id")), {}) | rated[0]
+        count = rating.get("ratingCount") or rating.get("reviewCount")
+        value, best = _figure(rating.get("ratingValue")), _figure(rating.get("bestRating", 5))
+        return value, best, _figure(count)
+
     def is_paid(self) -> bool:
         parts = [part for item in self.items for part in (item, *listed(item.get("hasPart")))]
         marks = (part.get("isAccessibleForFree") for part in parts if isinstance(part, dict))
@@ -155,6 +165,14 @@ def text_of(value: Any) -> str:
     if isinstance(value, list) and value:
         value = value[0]
     return one_line(decode_entities(value[:2000])) if isinstance(value, str) else ""
+
+
+def _figure(value: Any) -> str:
+    text = str(value)[:30].strip() if isinstance(value, str | int | float) else ""
+    text = text.replace(",", "" if re.fullmatch(r"\d+(?:,\d{3})+", text) else ".")
+    if not re.fullmatch(r"\d{1,9}(?:\.\d+)?", text, re.ASCII) or not float(text):
+        return ""
+    return f"{float(text):.2f}".rstrip("0").rstrip(".")
 
 
 def _person_name(person: Item) -> str:

@@ -12,7 +12,7 @@ from typing import Any
 
 from selectolax.lexbor import LexborNode
 
-from odysseus_web_mcp.extract.html.meta.json_ld import Item, listed, text_of
+from odysseus_web_mcp.extract.html.meta.json_ld import Item, LinkedData, listed, text_of
 from odysseus_web_mcp.extract.html.walk.visibility import lineage
 
 _MAX_OFFERS = 200
@@ -83,6 +83,19 @@ def describe_offer(offer: Offer, shown: str) -> str:
         varies = ", by variant" if len(offer.availability) > 1 else ""
         facts.append(f"Availability: {' or '.join(offer.availability)}{varies}.")
     return " ".join(facts)
+
+
+def describe_rating(data: LinkedData, shown: str) -> str:
+    """A line with the page's rating, unless the text that is `shown` has it."""
+    value, best, count = data.rating()
+    if not value or not best or float(value) > float(best):
+        return ""
+    forms = {value, f"{float(value):.1f}", f"{float(value):.2f}"}
+    figures = "|".join([x.replace(".", "[.,]") for x in forms if "." in x])
+    whole = rf"|{value} ?(?:/|out of|stars)" if "." not in value else ""
+    if re.search(rf"(?:{figures}{whole})(?![\d%])", shown):
+        return ""
+    return f"Rating: {value}/{best} ({count} ratings)." if count else f"Rating: {value}/{best}."
 
 
 def _is_stated(words: str, shown: str) -> bool:

@@ -20,7 +20,10 @@ POST_DETAILS: Final = 2  # the rest of a post: profile, buttons, signature
 TAB: Final = 3  # a panel or its label; the block's group is its set of tabs
 NOTE: Final = 4  # a footnote; the block's group is the block that cites it
 ENDPOINT: Final = 5  # an HTTP method, or the path after it
-EMBED: Final = 6  # a pointer to a frame or a player
+EMBED: Final = 6  # a pointer to a frame, a player or a drawing
+
+_MAX_LEAD_IN_BLOCKS = 3
+_MAX_LEAD_IN_CHARS = 80
 
 Spot = tuple[int, int]  # a link's place: (offset in a block's text, index in Layout.hrefs)
 
@@ -63,6 +66,7 @@ class Block:
     group: int = -1
     is_tab_label: bool = False
     post: int = -1  # index in Layout.posts
+    picture: str = ""  # the address of the figure that it describes
     whole_text: str = ""  # for the full view, if `text` is cut short
 
 
@@ -99,6 +103,24 @@ class Layout:
         while len(found) < most:
             found.append(self.elements[found[-1]].parent)
         return found
+
+    def leads_in(self, start: int, end: int) -> bool:
+        """Whether these blocks are at most a badge or a date above a heading."""
+        return end - start <= _MAX_LEAD_IN_BLOCKS and all(
+            block.kind in (PARAGRAPH, IMAGE)
+            and len(block.text) <= _MAX_LEAD_IN_CHARS
+            and not block.text.endswith((".", "。", "!", "?"))
+            for block in self.blocks[start:end]
+        )
+
+    def heading_in(self, element: Element) -> int | None:
+        """The block of the heading that an element wraps or opens with."""
+        for index in range(
+            element.start, min(element.end, element.start + _MAX_LEAD_IN_BLOCKS + 1)
+        ):
+            if self.blocks[index].kind == HEADING:
+                return index if self.leads_in(element.start, index) else None
+        return None
 
     def merge_blocks(self, element: int, block: Block) -> None:
         """Put one block in place of all those of an element that has just ended."""

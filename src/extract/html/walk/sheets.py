@@ -15,14 +15,14 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from odysseus_web_mcp.extract.html.walk import selectors, styles
+from odysseus_web_mcp.extract.html.walk import grids, selectors, styles
 from odysseus_web_mcp.extract.html.walk.css_rules import Rule, read_rules, split_selectors
 from odysseus_web_mcp.extract.html.walk.selectors import Budget, Found, Matcher
 from odysseus_web_mcp.extract.html.walk.visibility import FADES, FOLDED, NOT_CONTENT, class_traits
 
 # A first look, which must be fast: it stops only at colons.
 _MAY_MATTER = re.compile(
-    r":(?:(?<=display:)\s*n|(?<=bility:)\s*[hc]|(?<=opacity:)\s*(?:0?\.0|0(?!\.))|(?<=\s:)"
+    r":(?:(?<=display:)\s*(?:n|table)|(?<=columns:)|(?<=bility:)\s*[hc]|(?<=opacity:)\s*(?:0?\.0|0(?!\.))|(?<=\s:)"
     r"|(?:(?<=size:)|(?<=font:))\s*(?:[0-2](?:px|pt|%)|0?\.[01]|0(?!\.))|(?<=clip:)|(?<=path:)"
     r"|(?<=color:)\s*(?:tr|\w+\([^;)]{0,40}[,/]\s*0?\.?0|#\w{3}0\b|#\w{6}0)|\s*-\d{3}|\s*\d{4}"
     r"|(?<=overflow:)\s*[hc]|(?<=align:)\s*su|(?<=scale:)|\s*(?:scale|opacity)\(0|\s*translate\w*\(-?\d{4}"
@@ -292,7 +292,9 @@ def _what_it_does(body: str, is_on_white: bool) -> list[tuple[str, str]]:
         if name == "color" and is_on_white and _is_white(value):
             effects = styles.CLEAR_TEXT
         lettered = _LETTERED.search(value) if name == "list-style" else None
-        if lettered:
+        if effects & styles.GRID:
+            found.append((name, f"{name}:{value[:200]}"))
+        elif lettered:
             found.append((name, f"list-style:{lettered[0]}"))
         elif effects:
             found += [(name, style) for effect, style in _SPELLINGS if effects & effect][:1]
@@ -323,6 +325,8 @@ def _may_take(node: LexborNode, claim: _Claim) -> bool:
         or class_traits((node.attrs.get("class") or "")[:400]) & NOT_CONTENT
     ):
         return False
+    if styles.effects_of(claim.style) & styles.GRID:
+        return grids.may_be_table(node)
     if claim.name in ("color", "font-size"):  # in a large part, we could miss what undoes it
         return next(islice(node.traverse(), _SMALL_NODES, None), None) is None
     return True

@@ -23,6 +23,7 @@ CLEAR_TEXT = 256  # a transparent colour, which children inherit
 INHERITED = 512  # the text of children is unseen too, unless their classes undo it
 RAISED = 1024  # as a superscript is
 LOWERED = 2048
+GRID = 1 << 25  # may lay out a table. The bits between are those of classes
 GONE = REMOVED | UNSEEN
 
 _MAX_CACHED_CHARS = 600
@@ -42,6 +43,7 @@ _PLAIN_EFFECTS = {
     r"|polygon\([0,px]+\))|transform:matrix\(0,0,0,0|zoom:0?\.0)",
     STRUCK: r";text-decoration(?:-line)?:[^;]{0,60}line-through",
     OWN_LINE: ";display:(?:block|flex|grid|list-item)",
+    GRID: ";(?:grid-template-columns:|display:table(?:-row)?[;!])",
     UNSELECTABLE: ";(?:-webkit-)?user-select:none",
     RAISED: ";(?:vertical-align|font-variant-position):super",
     LOWERED: ";(?:vertical-align|font-variant-position):sub",

@@ -6,7 +6,7 @@ hide are in visibility.py.
 
 import re
 
-from odysseus_web_mcp.extract.html.walk import prices, styles, tabs
+from odysseus_web_mcp.extract.html.walk import grids, prices, styles, tabs
 from odysseus_web_mcp.extract.html.walk.visibility import HIDING_CLASSES, class_traits
 
 FORMULA = 1 << 16
@@ -18,6 +18,7 @@ TAB_PANEL = 1 << 21
 FOOTNOTE = 1 << 22
 DROP_CAP = 1 << 23
 PRICE = 1 << 24  # may be a former one
+RATING = 1 << 26  # may be a row of stars
 
 _CLASSES = {
     FORMULA: "katex mwe-math-element",
@@ -39,6 +40,7 @@ _CLASSES = {
     styles.OWN_LINE: "block d-block",
 }
 _TRAITS = {name: trait for trait, names in _CLASSES.items() for name in names.split()}
+_STARS = re.compile(r"(?<![a-z])(?:stars?|rating)(?![a-z])|Stars?(?![a-z])|Rating")
 _KNOWN_NAMES = HIDING_CLASSES.union(_TRAITS)
 _STRUCK_ON_WIDE_SCREENS = re.compile(r"(?<!\S)(?:(?:sm|md|lg|\d?xl):)?!?(?:tw-)?line-through\b")
 
@@ -58,5 +60,9 @@ class TraitsByClass(dict[str, int]):
             traits |= PRICE
         if "line-through" in classes and _STRUCK_ON_WIDE_SCREENS.search(classes):
             traits |= styles.STRUCK
+        if grids.HINT.search(classes):
+            traits |= styles.GRID
+        if ("tar" in classes or "ating" in classes) and _STARS.search(classes):
+            traits |= RATING
         self[attribute] = traits
         return traits
