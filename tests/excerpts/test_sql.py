@@ -202,3 +202,36 @@ def test_the_outline_lists_columns_and_types():
     shown = read(stored, Reading(View.OUTLINE), Budget(0))
     assert shown.text.content.endswith('- t1 (1 row): Day date, "Tax rate" number (15% is 0.15)')
     assert not shown.warnings
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("Land,Sales,\n,2023,2024\nA,5,6\nB,7,8\n", Kind.TEXT),
+        ("Land,Sales,Sales\nLand,2023,2024\nA,5,6\nB,7,8\n", Kind.TEXT),
+        ("Land|Sales|Sales\n-|-|-\nLand|2023|2024\nA|5|6\nB|7|8", Kind.HTML),
+    ],
+)
+def test_a_second_header_row_of_years_is_not_added_up(text, kind):
+    assert ask(text, 'SELECT sum("Sales 2024") FROM t1', kind) == (
+        [['sum("Sales 2024")'], ["14"]],
+        "",
+    )
+
+
+def test_units_under_the_header_and_full_width_digits():
+    rows, warnings = ask(
+        "Ship,Load\n-,(t)\nA,１２．５\nB,2\n", "SELECT count(*), sum(Load) FROM t1"
+    )
+    assert rows[1] == ["2", "14.5"] and "row of units" in warnings
+
+
+def test_a_division_that_drops_the_fraction_is_named():
+    assert "7 / 2 is 3" in ask("a,b\n7,2\n9,4\n", "SELECT sum(a) / sum(b) FROM t1")[1]
+    assert not ask("a,b\n7,2\n9,4\n", "SELECT 1.0 * sum(a) / sum(b) FROM t1")[1]
+    assert not ask(SALES, "SELECT sum(Sales) / count(*) FROM t1")[1]
+
+
+def test_each_table_of_a_file_says_that_there_are_others():
+    rows, warnings = ask(f"{SALES}\nStaff\nName,Age,Desk\nAnn,30,4\nBo,40,5\n", "SELECT * FROM t2")
+    assert rows[0] == ["Name", "Age", "Desk"] and len(rows) == 3 and "one of 2" in warnings

@@ -122,7 +122,7 @@ def _dates(name: str, cells: Sequence[str], by_shape: Mapping[str, list[str]]) -
         return as_text(name, cells, f"stays as typed, since {cause}: {_examples(texts)}.")
     column = Column(name, list(map(ways[0].get, cells)), "date")
     if not all(re.search(r"\d{4}", shape) for shape in by_shape):
-        column.doubts.append("has years of two digits, read as last and as 1969 to 2068.")
+        column.doubts.append("has two-digit years, taken to stand last and mean 1969 to 2068.")
     return column
 
 
@@ -137,8 +137,11 @@ def _numbers(
     numbers = [(number, texts) for number, texts in groups if number]
     shapes = [number for number, _ in numbers]
     is_bare = all(number.is_bare for number in shapes)
-    if any(number.is_code for number in shapes) or (is_bare and any(map(_CODE.fullmatch, strays))):
-        return as_text(name, cells)
+    codes = [texts[0] for number, texts in numbers if number.is_code]
+    codes += filter(_CODE.fullmatch, strays) if is_bare else []
+    if codes:  # of one length, they sort as numbers would
+        doubt = f"has codes such as {_examples(codes[:1])}, so it is text, and sorts as text."
+        return as_text(name, cells, doubt if len(set(map(len, by_shape))) > 1 else "")
     if _VERSIONS.search(name) and not is_bare:  # 3.10 is not 3.1
         return as_text(name, cells)
     units = _units(numbers)

@@ -4,15 +4,14 @@ import csv
 import io
 import re
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice, pairwise, zip_longest
+from itertools import chain, islice, pairwise
 from statistics import mode
 
 from odysseus_web_mcp.excerpts.csv_header import separator_of, table_starts
 from odysseus_web_mcp.excerpts.tables.columns import kind_of
-from odysseus_web_mcp.excerpts.tables.grids import Grid, is_data
+from odysseus_web_mcp.excerpts.tables.grids import Grid, is_data, two_row_header
 from odysseus_web_mcp.excerpts.tables.numbers import POINT
 from odysseus_web_mcp.text.clipping import abridge
-from odysseus_web_mcp.text.table_headers import continues_header
 
 Row = list[str]
 
@@ -32,7 +31,10 @@ def csv_grids(text: str) -> list[Grid]:
         return []
     starts = [*table_starts(text, separator), len(text)]
     grids = [_grid(text[start:end], separator) for start, end in pairwise(starts)]
-    return [grid for grid in grids if grid]
+    tables = [grid for grid in grids if grid]
+    for grid in tables if len(tables) > 1 else ():
+        grid.doubts.append(f'is one of {len(tables)} tables in this file: see view "outline".')
+    return tables
 
 
 def _is_one_column(text: str) -> bool:
@@ -53,17 +55,24 @@ def _grid(text: str, separator: str) -> Grid | None:
     header, *body = filled[top:]
     grid = Grid(list(header), decimal_mark=POINT if separator == "," else "")
     start = next(number for number, row in enumerate(head) if row is header) + 1
+    joined = two_row_header([header, *body])
     if is_data(header, body):
         grid.header, start = [""] * len(header), start - 1
         header = []
         grid.doubts.append("seems to have no header, so its first row counts as data.")
-    elif len(body) > 1 and continues_header(header, body[0], body[1]):
-        grid.header = _joined_header(header, body[0])
+    elif joined:
+        grid.header = joined
         start = next(number for number, row in enumerate(head) if row is body[0]) + 1
+    elif body and _is_units(body[0], body[1:]):
+        start = next(number for number, row in enumerate(head) if row is body[0]) + 1
+        grid.doubts.append(f"leaves out a row of units: '{abridge(', '.join(body[0]), 60)}'.")
     if header and header[0].startswith("# ") and not header[0].startswith("# of"):
         grid.header[0] = header[0][2:]
     width = len(grid.header)
     grid.add_rows(_data_rows(chain(head[start:], rows), header, grid))
+    past_first = zip(*grid.columns[1:], strict=True)
+    if width > 1 and 2 * sum(map(any, past_first)) < grid.height and not _has_values(body[:3]):
+        return None  # prose or code, with commas in its first lines
     _check_shape(grid, width, separator)
     return grid
 
@@ -80,8 +89,7 @@ def _top_row(rows: Sequence[Row]) -> int:
         is_comment = _COMMENT.match(row[0]) and (len(row) != len(below) or not _has_values([below]))
         is_lone = _filled(row) == 1 and width > 1 and not (width == 2 and not row[0])
         is_narrow = _filled(row) < width and (len(row) < width - 1 or _has_header(rows[number:]))
-        is_group_row = number + 2 < len(rows) and continues_header(row, below, rows[number + 2])
-        if is_group_row and not is_lone and any(row[2:]):
+        if not is_lone and any(row[2:]) and two_row_header(rows[number:]) and not is_comment:
             break
         if not (is_comment or is_lone or is_narrow):
             break
@@ -101,13 +109,10 @@ def _has_values(rows: Sequence[Row]) -> bool:
     return any(kind_of(cell) in ("number", "date") for cell in chain(*rows))
 
 
-def _joined_header(groups: Row, names: Row) -> Row:
-    """A group's name stands over its first column only."""
-    header, group = [], ""
-    for above, name in zip_longest(groups, names, fillvalue=""):
-        group = above or group
-        header.append(f"{group} {name}".strip() if name else above)
-    return header
+def _is_units(row: Row, below: Sequence[Row]) -> bool:
+    """Such as `-, (kg), EUR` under the header."""
+    has_no_name = not kind_of(row[0]) or row[0].startswith(("(", "["))
+    return has_no_name and not _has_values([row]) and _has_values(below[:3])
 
 
 def _data_rows(rows: Iterator[Row], header: Row, grid: Grid) -> Iterator[Row]:
@@ -127,7 +132,7 @@ def _data_rows(rows: Iterator[Row], header: Row, grid: Grid) -> Iterator[Row]:
             waiting, is_apart = [], False
             if row != header:
                 yield row
-        elif row[0].startswith("# "):
+        elif row[0].startswith(("# ", "```")):
             continue
         elif waiting or is_apart or len(row) == 1 or _NOTE.match(row[0]):
             waiting.append(row)

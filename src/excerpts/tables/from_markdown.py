@@ -9,7 +9,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import groupby
 
-from odysseus_web_mcp.excerpts.tables.grids import Grid, is_data
+from odysseus_web_mcp.excerpts.tables.grids import Grid, is_data, two_row_header
 from odysseus_web_mcp.excerpts.tables.numbers import COMMA, POINT
 from odysseus_web_mcp.excerpts.views.inline_links import as_fragment
 from odysseus_web_mcp.markdown.escapes import unescape
@@ -76,18 +76,19 @@ def _sheets(text: Text) -> list[Grid]:
 
 
 def _grids(text: Text, tables: list[Table], kind: Kind) -> Iterator[Grid]:
-    grid, above = None, None
+    grid, above, titles = None, None, None
     for table in tables:
         first = _plain_row(table.rows[0], kind)
         if grid and above and kind is Kind.PDF and _is_next_page(text, above, table):
             rows = [_plain_row(row, kind) for row in table.rows]
-            repeats_titles = first == grid.header or not any(first)
+            repeats_titles = first in (grid.header, titles) or not any(first)
             if len(first) == len(grid.header) and (repeats_titles or is_data(first, rows[1:])):
-                grid.add_rows(rows[1:] if repeats_titles else rows)
+                skipped = 2 if two_row_header(rows[:22]) == grid.header else int(repeats_titles)
+                grid.add_rows(rows[skipped:])
                 above = table
                 continue
             grid.doubts.append("ends a page, and may go on as the next table.")
-        grid, above = _grid(table, kind), table
+        grid, above, titles = _grid(table, kind), table, first
         grid.place = _place(_heading_above(text, table))
         yield grid
 
@@ -106,7 +107,10 @@ def _grid(table: Table, kind: Kind) -> Grid:
     header = _plain_row(table.rows[0], kind)
     first_rows = [_plain_row(row, kind) for row in table.rows[1:21]]
     grid, start = Grid(list(header)), 1
-    if is_data(header, first_rows):
+    joined = two_row_header([header, *first_rows])
+    if joined:
+        grid.header, start = joined, 2
+    elif is_data(header, first_rows):
         grid.header, start = [""] * len(header), 0
         grid.doubts.append("seems to have no header, so its first row counts as data.")
     rows = (_plain_row(row, kind) for row in table.rows[start:] if any(row))

@@ -45,13 +45,44 @@ class Grid:
         self.header += [""] * (width - len(self.header))
 
 
-def is_data(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
-    """Whether a table's first row has numbers and dates just where the next rows have them."""
-    alike = []
+def _typed_columns(row: Sequence[str], below: Sequence[Sequence[str]]) -> list[tuple[str, str]]:
+    """Each cell that stands over numbers or dates, with their kind. "year" is a kind too."""
+    found = []
     for cell, *others in zip_longest(row, *below[:20], fillvalue=""):
         kinds = [kind for kind in map(kind_of, others) if kind]
         usual = max(kinds, key=kinds.count, default="text")
-        if usual != "text" and kind_of(cell):
-            heads_a_year = _YEAR.fullmatch(cell) and not all(map(_YEAR.fullmatch, others))
-            alike.append(None if heads_a_year else kind_of(cell) == usual)
-    return True in alike and False not in alike and alike.count(None) < 2
+        if usual != "text":
+            is_years = all(_YEAR.fullmatch(other) for other in others if kind_of(other))
+            found.append((cell, "year" if is_years else usual))
+    return found
+
+
+def _fits(cell: str, kind: str) -> bool:
+    return bool(_YEAR.fullmatch(cell)) if kind == "year" else kind_of(cell) == kind
+
+
+def is_data(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
+    """Whether a table's first row has numbers and dates just where the next rows have them."""
+    typed = [(cell, kind) for cell, kind in _typed_columns(row, below) if kind_of(cell)]
+    years = sum(kind == "number" and bool(_YEAR.fullmatch(cell)) for cell, kind in typed)
+    return years < min(2, len(typed)) and all(_fits(cell, kind) for cell, kind in typed)
+
+
+def two_row_header(rows: Sequence[Sequence[str]]) -> list[str] | None:
+    """The names, if the first row is a title or names groups, and the second names the columns."""
+    if len(rows) < 3:
+        return None
+    groups, names, *below = rows
+    has_groups = "" in groups[1:] or len(set(groups)) < len(names)
+    cells = [cell for cell, _ in _typed_columns(names, below) if kind_of(cell)]
+    years = sum(bool(_YEAR.fullmatch(cell)) for cell in cells)
+    is_words = all(kind_of(cell) == "text" or _YEAR.fullmatch(cell) for cell in cells)
+    if not (has_groups and cells and is_words) or years == 1 or is_data(names, below):
+        return None
+    if set(groups) <= {groups[0], ""} and all(names[1:]):
+        return list(names)
+    header, group = [], ""
+    for above, name in zip_longest(groups, names, fillvalue=""):
+        group = above or group  # a group's name may stand over its first column only
+        header.append(f"{group} {name}".strip() if name not in ("", above) else above)
+    return header

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 POINT, COMMA = ".", ","  # the decimal marks
 
-_TO_SHAPE = str.maketrans("23456789", "1" * 8)
+_TO_SHAPE = str.maketrans("23456789１２３４５６７８９０．，％（）＋", "1" * 17 + "0.,%()+")
 _LONGEST = 60
 _MOST_DIGITS = 18  # of a whole number: SQLite would round a longer one
 _CURRENCY = (
@@ -23,7 +23,7 @@ _NUMBER = re.compile(
     rf"(?P<before>[{_MINUS}+( ]{{0,3}}(?P<prefix>{_CURRENCY}|%)?[{_MINUS}+( ]{{0,3}})"
     r"(?P<digits>[.,]?\d(?:[\d.,'’ ]*\d)?)(?P<exponent>[eE][-+]?\d{1,3})?(?:[.,][-–]|\.)?"
     r"(?: ?(?P<power>(?i:thousand|[mb]illion|trillion|bn|mn|[kmbt]))\b(?!/))?"
-    rf"(?P<after>\)? ?(?P<suffix>{_CURRENCY}|[%％‰]|°[CF]?|[kmc]?[gm]|ms|[KMGT]i?B"
+    rf"(?P<after>\)? ?(?P<suffix>{_CURRENCY}|[%‰]|°[CF]?|[kmc]?[gm]|ms|[KMGT]i?B"
     rf"|(?<= )[^\W\d_]{{1,10}}(?:/\w{{1,3}})?)?(?: ?[{_MINUS})])?)"
     r"(?: ?(?:\[\w{1,8}(?: \d+)?\]|[*†‡]{1,3}|\^[a-z]))*"  # marks of footnotes
 )
@@ -38,8 +38,8 @@ def _digits_pattern(decimal: str, group: str) -> re.Pattern[str]:
 
 _DIGITS = {POINT: _digits_pattern(POINT, COMMA), COMMA: _digits_pattern(COMMA, POINT)}
 _TO_PLAIN = {
-    POINT: str.maketrans("", "", ",'’ "),
-    COMMA: str.maketrans(",", ".", ".'’ "),
+    POINT: str.maketrans("．", ".", ",，'’ "),
+    COMMA: str.maketrans(",，", "..", ".．'’ "),
 }
 
 
@@ -77,7 +77,7 @@ def number_shape(shape: str) -> NumberShape | None:
     digits, signs = found["digits"], found["before"] + found["after"]
     marks = "".join(mark for mark, pattern in _DIGITS.items() if pattern.fullmatch(digits))
     prefix, suffix = found["prefix"] or "", found["suffix"] or ""
-    unit, power = (prefix + suffix).replace("％", "%"), {"%": -2, "％": -2, "‰": -3}.get(suffix, 0)
+    unit, power = prefix + suffix, {"%": -2, "‰": -3}.get(suffix, 0)
     is_money = any(re.fullmatch(_CURRENCY, each) for each in (prefix, suffix))
     if prefix == "%":
         power = -2

@@ -48,9 +48,10 @@ class _Guard:
 
 def run_query(database: Database, reading: Reading) -> Shown:
     sql, guard = reading.sql, _Guard()
+    code = _QUOTED.sub(" ", sql)
     with closing(_opened(database)) as connection:
         # Ours can't run over a window: Python crashes on an empty frame.
-        has_window = re.search(r"\bover\b", _QUOTED.sub(" ", sql), re.IGNORECASE)
+        has_window = re.search(r"\bover\b", code, re.IGNORECASE)
         skipped = [] if has_window else replace_sums(connection)
         connection.set_authorizer(guard)
         try:
@@ -65,6 +66,8 @@ def run_query(database: Database, reading: Reading) -> Shown:
         except MemoryError:
             message = "The query needs too much memory. Narrow it with WHERE or LIMIT."
             raise Failure(Code.TOO_LARGE, message) from None
+        connection.set_authorizer(None)
+        may_truncate = _divides_integers(code, connection, guard)
     warnings = [
         doubt
         for table in database.tables
@@ -73,6 +76,10 @@ def run_query(database: Database, reading: Reading) -> Shown:
     ]
     if len(warnings) > _MOST_WARNINGS:
         warnings[_MOST_WARNINGS:] = ["More columns have warnings. Select fewer to see them."]
+    if may_truncate:
+        warnings.append(
+            "SQLite divides whole numbers with no fraction: 7 / 2 is 3, 7.0 / 2 is 3.5."
+        )
     if skipped:
         warnings.insert(0, f"A sum or average left out text, such as '{abridge(skipped[0], 40)}'.")
     text = strip_invisible("\n".join(lines))  # JSON's escapes can spell any character
@@ -99,6 +106,14 @@ def _with_strict_names(sql: str) -> str:
         return " `" + token["name"].replace('""', '"').replace("`", "``") + "` "
 
     return _QUOTED.sub(in_backticks, sql)
+
+
+def _divides_integers(code: str, connection: sqlite3.Connection, guard: _Guard) -> bool:
+    """Whether the query divides, and nothing in it or in its columns has a fraction."""
+    if "/" not in code or re.search(r"\b\d+\.|\b(?:real|float|double|avg)\b", code, re.IGNORECASE):
+        return False
+    is_real = "SELECT 1 FROM pragma_table_info(?) WHERE name = ? AND type = 'REAL'"
+    return not any(connection.execute(is_real, column).fetchone() for column in guard.read)
 
 
 def _lines(cursor: sqlite3.Cursor) -> Iterator[str]:
