@@ -12,7 +12,7 @@ from odysseus_web_mcp.messages.excerpts import Excerpt, Shown, View
 from odysseus_web_mcp.text.clipping import abridge
 
 _LARGE_ROWS = 30
-_RULE = "\n| --- |"
+_RULE = re.compile(r"\n\|[-:| ]++(?=\r?\n)")
 _RECORDS = re.compile(r'(?:\A|\[)\s*+\{\s*+("[^"]{1,80}")')
 _NEAR_CHARS = 2000
 _SAMPLE_CHARS = 65_536
@@ -53,16 +53,17 @@ def _cut_table(text: str, excerpt: Excerpt) -> str | None:
     """The header of a large pipe table in which one of the longest spans starts or ends."""
     spans = sorted(excerpt.spans, key=lambda span: span[0] - span[1])[:_MOST_SPANS]
     for offset in (offset for start, end in spans for offset in (start, end - 1)):
-        if not text.startswith("| ", text.rfind("\n", 0, max(offset, 0)) + 1):
+        if not text.startswith("|", text.rfind("\n", 0, max(offset, 0)) + 1):
             continue
         top = text.rfind("\n\n", 0, offset) + 1
         end = text.find("\n\n", offset)
         end = len(text) if end < 0 else end
-        rule = text.find(_RULE, top, end)
+        found = _RULE.search(text, top, min(end, top + _SAMPLE_CHARS))
+        if not found:
+            continue
+        rule = found.start()
         seen = sum(max(0, min(stop, end) - max(start, rule)) for start, stop in excerpt.spans)
-        is_large = (
-            rule >= 0 and text.count("\n", rule, min(end, rule + _SAMPLE_CHARS)) > _LARGE_ROWS
-        )
-        if is_large and seen < end - text.find("\n", rule + 1) - 1:
+        is_large = text.count("\n", rule, min(end, rule + _SAMPLE_CHARS)) > _LARGE_ROWS
+        if is_large and seen < end - found.end() - 1:
             return text[text.rfind("\n", 0, rule) + 1 : rule]
     return None

@@ -41,7 +41,11 @@ def show_links(stored: Stored, shown: Shown) -> None:
 
 
 def show_outline(stored: Stored, shown: Shown) -> None:
-    _OUTLINES.get(stored.document.kind, _outline_headings)(stored.document, shown)
+    document = stored.document
+    if stored.bookmarks:
+        last_page = page_number(document.main.headings[-1])
+        document = replace(document, main=Text("", stored.bookmarks), total_pages=last_page)
+    _OUTLINES.get(document.kind, _outline_headings)(document, shown)
     tables = table_outline(stored.document, shown.reading.pointer)
     if tables:
         shown.text = Text(f"{shown.text.content}\n\n{tables}".lstrip("\n"))

@@ -69,13 +69,15 @@ class PagedSource:
         self._loaded_chars = 0
         self._total_chars: int | None = None
         self._is_whole = False
-        self.bookmarks: tuple[Heading, ...] = ()  # those that a skim goes by
+        self.bookmarks: tuple[Heading, ...] = ()  # those that a skim or an outline goes by
 
     async def load(self, window_chars: int) -> tuple[Document, Reading]:
         document, view = self._kept.evidence.document, self._reading.view
         total = document.total_pages
         if view is View.OUTLINE and document.main.headings and not self._reading.pages:
-            return document, self._reading  # its bookmarks
+            if total > _FEW_PAGES:
+                return document, self._reading  # its bookmarks alone
+            self.bookmarks = document.main.headings  # the pages are read for their tables
         if view is View.RAW:
             self._warnings.append("A PDF has no source text, so this is the text of its pages.")
         await self._go_to_fragment(total)
