@@ -42,6 +42,7 @@ class AsyncWeb:
 
     async def search(
         self,
+        /,
         queries: str | Sequence[str] | None = None,
         *,
         mode: Literal["discovery", "grounding"] | None = None,
@@ -58,6 +59,7 @@ class AsyncWeb:
 
     async def fetch(
         self,
+        /,
         url: str | None = None,
         *,
         urls: Iterable[str] | None = None,

@@ -66,6 +66,10 @@ def separator_of(text: str) -> str:
         widths = [len(row.cells) for row in rows]
         regular = sum(above == below > 1 for above, below in pairwise(widths))
         has_cells = sum(width > 1 for width in widths)
+        if has_cells == len(rows) > 1 and all(
+            any(map(_NUMBER.fullmatch, r.cells)) for r in rows[1:]
+        ):
+            regular = len(rows) - 1  # some programs leave out a row's last empty cells
         return (regular + has_cells / 100) / len(rows) if regular else 0
 
     shares = {mark: regular_share(mark) for mark in _SEPARATORS if mark in sample}
@@ -77,7 +81,12 @@ def table_starts(text: str, separator: str) -> list[int]:
     """Where each table starts, with its title. A later one must stand after an empty row."""
     found = _first_header(text) if _EMPTY_ROW.search(text.rstrip()) else None
     tables = _several_tables(text) if found and found[1] == separator else []
-    return [table.start for table in tables] or [0]
+    # Files that were joined repeat their header, with no title.
+    return [0] + [
+        table.start
+        for above, table in pairwise(tables)
+        if text[table.start : table.header[1]] != text[above.header[0] : above.header[1]]
+    ]
 
 
 def csv_blocks(text: str) -> list[TextBlock]:

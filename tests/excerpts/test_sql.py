@@ -93,10 +93,18 @@ def test_a_sum_never_reads_the_start_of_a_text():
         SALES.replace("\n", ",,\n"),
         SALES.replace("East", "Region,Sales\nEast"),
         SALES.replace("1200.5", '"1,200.50"'),
+        SALES.replace("1200.5", "'1200.5"),
+        SALES.replace("West,-4", "\nRegion,Sales\nWest,-4"),
+        "Generated,2025-01-01\n" + SALES,
     ],
 )
 def test_a_saved_file_reads_as_a_clean_one(text):
     assert ask(text)[0] == [["Region", "Sales"], ["West", "1200.5"], ["East", "30"], ["West", "-4"]]
+
+
+def test_short_rows_and_a_first_row_that_may_be_data():
+    assert ask("Item,Qty,Note\nA,1\nB,2,ok\nC,3\n", "SELECT sum(Qty) FROM t1")[0][1] == ["6"]
+    assert "takes 2000 for a column's name" in ask("A,2000\nB,1500\nC,5\n")[1]
 
 
 def test_settings_above_the_header():

@@ -1,5 +1,6 @@
 """Names a document's tables and their columns, and gives each column its type."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -66,13 +67,26 @@ def _typed(name: str, alias: str, grid: Grid) -> TypedTable:
     mark = "".join(shown) or grid.decimal_mark  # both together settle nothing
     columns = [read_column(*each, mark) for each in zip(names, cells, strict=True)]
     totals = totals_doubt(name, cells, columns)
-    doubts = [("", f"{name} {doubt}") for doubt in [*grid.doubts, totals] if doubt]
+    doubts = [
+        ("", f"{name} {doubt}") for doubt in [*grid.doubts, totals, _header_doubt(columns)] if doubt
+    ]
     for column, own in list(zip(columns, cells, strict=True)):
         doubts += [(column.name, f'"{column.name}" in {name} {text}') for text in column.doubts]
         if column.has_strays and f"{column.name} (as typed)" not in names:
             columns.append(as_text(f"{column.name} (as typed)", own))
     summary = _summary(name, alias, grid, columns)
     return TypedTable(TableFacts(name, alias, summary, tuple(doubts)), columns)
+
+
+def _header_doubt(columns: Sequence[Column]) -> str:
+    """A lone year over amounts of its own size may be an amount too."""
+    typed = [column for column in columns if column.type != "text"]
+    if len(typed) != 1 or typed[0].type != "integer" or not re.fullmatch(r"\d{4}", typed[0].name):
+        return ""
+    year = int(typed[0].name)
+    if any(isinstance(value, int) and year / 10 < value < year * 10 for value in typed[0].values):
+        return f"takes {year} for a column's name. If it has no header, that row is missing."
+    return ""
 
 
 def _distinct(header: Sequence[str]) -> list[str]:

@@ -91,7 +91,9 @@ def _top_row(rows: Sequence[Row]) -> int:
         is_narrow = _filled(row) < width and (len(row) < width - 1 or _has_header(rows[number:]))
         if not is_lone and any(row[2:]) and two_row_header(rows[number:]) and not is_comment:
             break
-        if not (is_comment or is_lone or is_narrow):
+        is_setting = row[0].endswith(":") or "date" in map(kind_of, row)
+        is_setting = is_setting and _has_values([row]) and _heads_values(rows[number + 1 :])
+        if not (is_comment or is_lone or is_narrow or is_setting):
             break
         top = number + 1
     return top
@@ -103,6 +105,10 @@ def _has_header(rows: Sequence[Row]) -> bool:
     if wider is None or is_data(rows[wider], rows[wider + 1 :]):
         return False
     return _has_values(rows[wider + 1 :][:3]) or rows[0][0].endswith(":")
+
+
+def _heads_values(rows: Sequence[Row]) -> bool:
+    return all(kind_of(cell) == "text" for cell in rows[0]) and _has_values(rows[1:4])
 
 
 def _has_values(rows: Sequence[Row]) -> bool:

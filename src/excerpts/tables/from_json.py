@@ -79,9 +79,9 @@ def _grids_in(value: Any, pointer: str, depth: int) -> Iterator[Grid]:
         grid.alias = key if key.isidentifier() else ""
         yield grid
     elif isinstance(value, dict | list) and depth < _MAX_DEPTH:
-        for key, child in value.items() if isinstance(value, dict) else enumerate(value):
+        for step, child in value.items() if isinstance(value, dict) else enumerate(value):
             if isinstance(child, dict | list):
-                token = str(key).replace("~", "~0").replace("/", "~1")
+                token = str(step).replace("~", "~0").replace("/", "~1")
                 yield from _grids_in(child, f"{pointer}/{token}", depth + 1)
 
 

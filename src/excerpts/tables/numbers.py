@@ -20,7 +20,7 @@ _POWERS = {"thousand": 3, "million": 6, "billion": 9, "bn": 9, "trillion": 12}
 _POWERS_OF_MONEY = {"k": 3, "m": 6, "mn": 6, "b": 9, "t": 12}  # elsewhere, "m" may be metres
 _MINUS = "-−–‒－"
 _NUMBER = re.compile(
-    rf"(?P<before>[{_MINUS}+( ]{{0,3}}(?P<prefix>{_CURRENCY}|%)?[{_MINUS}+( ]{{0,3}})"
+    rf"'?(?P<before>[{_MINUS}+( ]{{0,3}}(?P<prefix>{_CURRENCY}|%)?[{_MINUS}+( ]{{0,3}})"
     r"(?P<digits>[.,]?\d(?:[\d.,'’ ]*\d)?)(?P<exponent>[eE][-+]?\d{1,3})?(?:[.,][-–]|\.)?"
     r"(?: ?(?P<power>(?i:thousand|[mb]illion|trillion|bn|mn|[kmbt]))\b(?!/))?"
     rf"(?P<after>\)? ?(?P<suffix>{_CURRENCY}|[%‰]|°[CF]?|[kmc]?[gm]|ms|[KMGT]i?B"
