@@ -17,6 +17,7 @@ from odysseus_web_mcp.messages.excerpts import Budget, Excerpt, Form, Shown, Sto
 from odysseus_web_mcp.text.languages import other_language
 
 _LINKS_FOR_FOCUS = 5
+_SHORT_PAGE_CHARS = 2000  # it comes whole, even if the question names a part
 _OPENING = Budget(chars=500, json_bytes=500)  # grounding's passage, if no word of the query occurs
 
 
@@ -64,7 +65,8 @@ def _focus(stored: Stored, shown: Shown, text: str, budget: Budget, within: Span
         shown.reading = replace(reading, focus="")
         shown.warnings.append(f"Nothing matched `focus`, so this is the top. {way_out}")
         return False
-    if reading.resume or within or take_window(shown.text.content, 0, budget).resume:
+    is_asked = reading.resume or within or (excerpt.is_entry and len(text) > _SHORT_PAGE_CHARS)
+    if is_asked or take_window(shown.text.content, 0, budget).resume:
         shown.excerpt = excerpt
     return True
 

@@ -10,7 +10,7 @@ from odysseus_web_mcp.messages.failures import Code, Failure
 
 # A `focus` cursor starts with this letter, and counts passages in the ranking's order. Take the
 # next letter when a release changes that order, so that older cursors start again.
-RANKING_VERSION = "c"
+RANKING_VERSION = "d"
 
 
 class View(StrEnum):
@@ -86,6 +86,7 @@ class Excerpt:
     resume: str = ""  # short ASCII, for the cursor: where to go on. Empty at the end
     matches: int | None = None  # of a phrase, in the whole text
     passages: tuple[str, ...] = ()
+    is_entry: bool = False  # it is the section or definition that the question names
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,7 +2,7 @@
 
 import heapq
 
-from odysseus_web_mcp.excerpts.blocks import Span
+from odysseus_web_mcp.excerpts.blocks import Span, find_blocks
 from odysseus_web_mcp.excerpts.focus.chunks import find_chunks
 from odysseus_web_mcp.excerpts.focus.index import ChunkIndex
 from odysseus_web_mcp.excerpts.focus.terms import LONGEST_QUESTION, terms_of
@@ -18,7 +18,7 @@ def nearest_wording(text: str, phrase: str, form: Form) -> Span | None:
     """Aligns the phrase only with the few chunks that share most with it, to bound the time."""
     from rapidfuzz import fuzz  # `focus` should not wait for it to load
 
-    index = ChunkIndex(text, terms_of(phrase), find_chunks(text, form))
+    index = ChunkIndex(text, terms_of(phrase), find_chunks(text, find_blocks(text, form)))
     wanted = " ".join(phrase[:LONGEST_QUESTION].translate(_SAME_LENGTH_FOLD).split())
     best, best_likeness = None, float(_LEAST_LIKENESS)
     for number in heapq.nlargest(_CANDIDATES, range(len(index.scores)), index.scores.__getitem__):

@@ -1,9 +1,11 @@
 """Scores the chunks of a text against a question's terms, with BM25."""
 
+import heapq
 import math
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import accumulate, repeat
 from operator import add
 
@@ -56,7 +58,7 @@ class ChunkIndex:
         # Each identifier is counted as one capital letter, which folded text never holds.
         self._tokens = {name: chr(ord("A") + n) for n, name in enumerate(terms.identifiers)}
         self.chunks = chunks
-        self.bodies = self.searchable([(start, end) for start, end, _ in self.chunks])
+        self.bodies = self.searchable([(chunk.start, chunk.end) for chunk in chunks])
         under = defaultdict(list)
         for number, chunk in enumerate(self.chunks):
             for span in _labels(chunk.block):
@@ -95,19 +97,27 @@ class ChunkIndex:
                     scores[number] += value * count / (count + damping[number])
         return scores
 
-    def score_spans(self, spans: Sequence[Span]) -> list[float]:
-        """Scores other parts of the text, such as sentences, with each term's rarity in chunks."""
-        return self._score_bodies(self.searchable(spans))
-
     def heading_scores(self) -> list[float]:
         """For each chunk, the score of its headings alone. The title of the whole is left out."""
         scores = [0.0] * len(self.chunks)
-        label_scores = self._score_bodies(list(self._labels.values()))
-        for score, under in zip(label_scores, self._under_label, strict=True):
+        for score, under in zip(self._label_scores, self._under_label, strict=True):
             if score and len(under) < len(scores) * _MOST_OF_TEXT:
                 for number in under:
                     scores[number] = max(score, scores[number])
         return scores
+
+    def matching_titles(self, most: int) -> list[tuple[Span, list[int]]]:
+        """The headings and terms that match, best first, each with the chunks under it."""
+        labels = zip(self._label_scores, self._labels, self._under_label, strict=True)
+        return [
+            (span, under)
+            for score, span, under in heapq.nlargest(most, labels, key=lambda label: label[0])
+            if score and span in self.chunks[under[0]].block.titles
+        ]
+
+    @cached_property
+    def _label_scores(self) -> list[float]:
+        return self._score_bodies(list(self._labels.values()))
 
     def _score_bodies(self, bodies: Sequence[str]) -> list[float]:
         counter, damping = _TermCounter(bodies), _damping(bodies)

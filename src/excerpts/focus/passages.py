@@ -6,7 +6,7 @@ from functools import partial
 from itertools import islice
 
 from odysseus_web_mcp.excerpts.blocks import BlockKind, Span
-from odysseus_web_mcp.excerpts.focus.chunks import Passage
+from odysseus_web_mcp.excerpts.focus.chunks import Passage, Stop
 from odysseus_web_mcp.excerpts.focus.citing import cited, places_by_start
 from odysseus_web_mcp.excerpts.focus.question import read_question
 from odysseus_web_mcp.excerpts.focus.ranking import rank
@@ -64,7 +64,9 @@ def focus(
         else:
             resume = str(shown + 1) if more or len(pieces) > 1 else ""
         pieces = [part]
-    return Excerpt(stitch(text, pieces), spans_of(pieces), resume and RANKING_VERSION + resume)
+    resume = resume and RANKING_VERSION + resume
+    is_entry = passages[-1].stop is Stop.ENTRY
+    return Excerpt(stitch(text, pieces), spans_of(pieces), resume, is_entry=is_entry)
 
 
 def top_passages(
@@ -83,8 +85,9 @@ def top_passages(
         return [stitch(text, cited(text, each, names), mark_ends=False).strip() for each in groups]
 
     groups: list[list[Piece]] = []
+    is_entry = any(passage.stop is Stop.ENTRY for passage in passages)
     for passage in passages:
-        if passage.score < passages[0].score * _MIN_SHARE_OF_BEST:
+        if not is_entry and passage.score < passages[0].score * _MIN_SHARE_OF_BEST:
             break
         piece = Piece(passage.start, passage.end, frame_of(text, passage.block, budget, depth=1))
         grown = _grouped(text, groups, piece, passage.block.kind)
@@ -93,7 +96,7 @@ def top_passages(
         elif not groups:
             part, _ = _cited_part(text, piece, names, question, 0, budget)
             return [stitch(text, [part], mark_ends=False).strip()]
-        if passage.ends_reply:
+        if passage.stop:
             break
     return stitch_each(groups)
 
@@ -138,7 +141,7 @@ def _candidates(text: str, ranked: Iterator[Passage], budget: Budget) -> tuple[l
         passages.append(passage)
         chars += passage.end - passage.start
         size += json_size(text[passage.start : passage.end])
-        if passage.ends_reply:
+        if passage.stop:
             return passages, next(ranked, None) is not None
     return passages, False
 

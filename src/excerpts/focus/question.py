@@ -40,13 +40,22 @@ _ASKS_FOR_NUMBER = (
     *(f" {fold_words(phrase).strip()} " for phrase in _NUMBER_QUESTIONS.split(",")),
     *fold_words(_UNSPACED_NUMBER_QUESTIONS).split(),
 )
+_PRICE_WORDS = """
+    price pricing cost preis kostet prix coûte precio cuesta preço prezzo prijs цена стоит fiyat
+    価格 値段 价格 多少钱 가격
+"""
+_ASKS_FOR_PRICE = tuple(
+    word if is_unspaced(word) else f" {word}" for word in fold_words(_PRICE_WORDS).split()
+)
 
 
 @dataclass(frozen=True, slots=True)
 class Question:
+    text: str
     terms: Terms
     words: tuple[tuple[str, ...], ...]  # for each word that matters, the strings that show it
     wants_number: bool
+    wants_price: bool
 
     def words_in(self, folded: str) -> set[int]:
         """The indexes of the words that occur, in any form, in a folded text."""
@@ -71,4 +80,10 @@ def read_question(question: str) -> Question:
         # A script without spaces has no words to count, so each run of it counts as one.
         words += [(form,) for form in forms] if is_unspaced(word) else [tuple(forms)]
     wants_number = any(phrase in folded for phrase in _ASKS_FOR_NUMBER)
-    return Question(replace(terms, weights=weights), tuple(words), wants_number)
+    wants_price = any(word in folded for word in _ASKS_FOR_PRICE)
+    terms = replace(terms, weights=weights)
+    return Question(question[:LONGEST_QUESTION], terms, tuple(words), wants_number, wants_price)
+
+
+def subject_words(text: str) -> frozenset[str]:
+    return frozenset(fold_words(text).split()) - _FILLER_WORDS
