@@ -44,7 +44,7 @@ def is_date_format(code: str) -> bool:
     return _time_kind(code) == "date"
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=64)
 def cell_formatter(code: str, is_1904: bool = False) -> Formatter:
     """For any format. Old Macs count days from 1904."""
     kind = _time_kind(code)
@@ -52,7 +52,7 @@ def cell_formatter(code: str, is_1904: bool = False) -> Formatter:
         return formatter(code) or plain_number
     # Sheets store a third of a day as 0.333333, so finer parts than these would show noise.
     places = 3 if re.search(r"s\]?[.,]0", code, re.IGNORECASE) else 0 if kind == "date" else 2
-    return partial(_time, kind, places, is_1904)
+    return lru_cache(maxsize=4096)(partial(_time, kind, places, is_1904))  # dates recur
 
 
 def _time_kind(code: str) -> str:

@@ -46,7 +46,10 @@ def _rows(sheet: Sheet, room: int) -> Iterator[Row]:
         if number > above + 1 and not sheet.hidden_rows.issuperset(range(above + 1, number)):
             yield []
         above = number
-        row = [cells.get(column, "") for column in columns]
+        if [*cells] == columns:  # the usual row, much faster
+            row = [*cells.values()]
+        else:
+            row = [cells.get(column, "") for column in columns]
         if number in across and len(cells) > 1:  # a lone one is a title
             _repeat_across(row, across[number])
         if spanning:

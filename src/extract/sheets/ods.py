@@ -92,7 +92,7 @@ class _Reader:
         self._controls: dict[str, dict[str, str]] = {}
         self._sheet = Sheet("")
         self._row = 0
-        self._column_styles: list[str] = []
+        self._column_styles: dict[int, str] = {}
         self._room = MAX_CHARS // 4  # in cells: a few bytes can repeat one without end
 
     def add_styles(self, styles: Element) -> None:
@@ -109,12 +109,12 @@ class _Reader:
         elif element.tag == f"{_TABLE}table-column":
             first = len(self._column_styles)
             columns = range(first, min(first + _count(element, _COLUMNS), MAX_COLUMNS))
-            self._column_styles += [element.get(_DEFAULT_STYLE, "Default")] * len(columns)
+            self._column_styles |= dict.fromkeys(columns, element.get(_DEFAULT_STYLE, "Default"))
             if _is_hidden(element):
                 self._sheet.hidden_columns.update(columns)
         else:
             yield self._finished(element)
-            self._sheet, self._row, self._column_styles = Sheet(""), 0, []
+            self._sheet, self._row, self._column_styles = Sheet(""), 0, {}
 
     def _finished(self, table: Element) -> Sheet:
         sheet, style = self._sheet, self._styles.properties(table.get(_STYLE, ""))
@@ -143,12 +143,12 @@ class _Reader:
         sheet, row, column = self._sheet, self._row, 0
         default = element.get(_DEFAULT_STYLE)
         for cell in element.iterchildren(_CELL, _COVERED):
-            count = _count(cell, _COLUMNS)
-            if column < MAX_COLUMNS and (len(cell) or cell.get(_TYPE) or cell.get(_FORMULA)):
-                name = cell.get(_STYLE) or default
+            given = dict(cell.items())  # much faster than asking the element for each
+            count = _count(cell, _COLUMNS) if _COLUMNS in given else 1
+            if _TYPE in given or _FORMULA in given or len(cell):
+                name = given.get(_STYLE) or default
                 for at in range(column, min(column + count, MAX_COLUMNS)):
-                    by_column = self._column_styles[at] if at < len(self._column_styles) else ""
-                    self._read_cell(cell, row, at, name or by_column)
+                    self._read_cell(cell, given, row, at, name or self._column_styles.get(at, ""))
             column += count
         rows = range(row, min(row + _count(element, _ROWS), MAX_ROWS))
         cells = sheet.rows.get(row)
@@ -164,20 +164,27 @@ class _Reader:
             sheet.hidden_rows.update(rows)
         self._row += _count(element, _ROWS)
 
-    def _read_cell(self, cell: Element, row: int, column: int, style_name: str) -> None:
-        sheet, kind = self._sheet, cell.get(_TYPE, "")
+    def _read_cell(
+        self, cell: Element, given: dict[str, str], row: int, column: int, style_name: str
+    ) -> None:
+        sheet, kind = self._sheet, given.get(_TYPE, "")
         style = self._styles.cell(style_name, kind)
-        if cell.get(_ACROSS) or cell.get(_DOWN):
+        if _ACROSS in given or _DOWN in given:
             bottom, right = row + _count(cell, _DOWN) - 1, column + _count(cell, _ACROSS) - 1
             sheet.merged.append(Area(row, column, bottom, right))
-        value: float | str | list[Run] | None = _value(cell, kind)
-        if isinstance(value, float) and not self._styles.has_format(style_name):
-            shown = cell.findtext(_PARAGRAPH) or ""  # a script may write only that
-            if kind in ("float", "currency") and _HAS_UNIT.search(shown):
+        value: float | str | list[Run] | None = _value(cell, given, kind)
+        children = cell[:]
+        is_simple = len(children) == 1 and children[0].tag == _PARAGRAPH and not len(children[0])
+        shown = children[0].text or "" if is_simple else ""
+        if value is None and is_simple:
+            value = shown
+        elif isinstance(value, float) and shown != given.get(_VALUE):
+            has_format = kind in ("percentage", "time") or self._styles.has_format(style_name)
+            if not has_format and _HAS_UNIT.search(shown[:100]):  # a script wrote only the text
                 value = shown if value >= 0 or re.search("[-−]", shown) else f"-{shown}"
         if value is None:
             value = self._text(cell, style, Area(row, column, row, column))
-        formula = cell.get(_FORMULA)
+        formula = given.get(_FORMULA)
         if formula:
             for url in _LINK_FORMULA.findall(formula)[:1]:
                 sheet.add_link(Area(row, column, row, column), url)
@@ -187,7 +194,7 @@ class _Reader:
         sheet.put(row, column, value, style)
         if cell.tag == _COVERED and column in sheet.rows.get(row, ()):  # a merged cell hides it
             sheet.as_seen[row, column] = ""
-        for child in cell:
+        for child in () if is_simple else children:
             if child.tag == _PARAGRAPH:
                 continue
             if child.tag == f"{_OFFICE}annotation":
@@ -196,8 +203,6 @@ class _Reader:
                 self._read_shape(child, (row, column))
 
     def _text(self, cell: Element, style: Style, place: Area) -> str | list[Run]:
-        if len(cell) == 1 and cell[0].tag == _PARAGRAPH and not len(cell[0]):
-            return cell[0].text or ""
         runs: list[Run] = []
         for paragraph in cell.iterchildren(_PARAGRAPH, f"{_TEXT}h"):
             runs += [*self._runs(paragraph, style.font, in_cell=True), ("\n", style.font)]
@@ -265,24 +270,24 @@ class _Reader:
             self._sheet.add_note("Text box", given.get("current-value") or given.get("label", ""))
 
 
-def _value(cell: Element, kind: str) -> float | str | None:
+def _value(cell: Element, given: dict[str, str], kind: str) -> float | str | None:
     """None if the cell's text is its value."""
     if kind in ("float", "percentage", "currency"):
         try:
-            number = float(cell.get(_VALUE, ""))
+            number = float(given.get(_VALUE, ""))
         except ValueError:
             return None
-        if cell.get(_FORMULA) in ("of:=TRUE()", "of:=FALSE()"):
+        if given.get(_FORMULA) in ("of:=TRUE()", "of:=FALSE()"):
             return "TRUE" if number else "FALSE"
-        is_error = cell.get(_FORMULA) and (cell.findtext(_PARAGRAPH) or "").startswith(
+        is_error = given.get(_FORMULA) and (cell.findtext(_PARAGRAPH) or "").startswith(
             ("#", "Err:")
         )
         return None if is_error and not number else number
     if kind == "date":
-        return iso_moment(cell.get(f"{_OFFICE}date-value", "")) or None
+        return iso_moment(given.get(f"{_OFFICE}date-value", "")) or None
     if kind == "boolean":
-        return cell.get(f"{_OFFICE}boolean-value", "").upper() or None
-    found = _DURATION.fullmatch(cell.get(f"{_OFFICE}time-value", "")) if kind == "time" else None
+        return given.get(f"{_OFFICE}boolean-value", "").upper() or None
+    found = _DURATION.fullmatch(given.get(f"{_OFFICE}time-value", "")) if kind == "time" else None
     if not found:
         return None
     days, hours, minutes, seconds = (float(part or 0) for part in found.groups()[1:])

@@ -22,6 +22,7 @@ def tag_of(element: Element) -> str:
 class Styles:
     def __init__(self) -> None:
         self._own: dict[str, dict[str, str]] = {}  # each style's attributes and properties
+        self._inherited: dict[str, dict[str, str]] = {}
         self._formats: dict[str, Element] = {}
         self._made: dict[tuple[str, str], Style] = {}
 
@@ -38,13 +39,14 @@ class Styles:
                 self._formats[about.get("name", "")] = style
 
     def properties(self, name: str) -> dict[str, str]:
-        found: dict[str, str] = {}
-        for _ in range(_MAX_ANCESTORS):
-            own = self._own.get(name)
-            if own is None:
-                break
-            found, name = own | found, own.get("parent-style-name", "")
-        return found
+        if name not in self._inherited:
+            found: dict[str, str] = {}
+            ancestor = name
+            for _ in range(_MAX_ANCESTORS):
+                own = self._own.get(ancestor, {})
+                found, ancestor = own | found, own.get("parent-style-name", "")
+            self._inherited[name] = found
+        return self._inherited[name]
 
     def font(self, name: str, around: Font) -> Font:
         given = self.properties(name)
@@ -83,7 +85,7 @@ class Styles:
         return self._made[name, kind]
 
     def has_format(self, name: str) -> bool:
-        return name not in ("", "Default") and "data-style-name" in self.properties(name)
+        return "data-style-name" in self.properties(name)
 
     def _is_clock(self, name: str) -> bool:
         style = self._formats.get(name)

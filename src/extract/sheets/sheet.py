@@ -96,7 +96,7 @@ class Sheet:
     warnings: list[str] = field(default_factory=list)
 
     def put(self, row: int, column: int, value: float | str | Sequence[Run], style: Style) -> None:
-        if isinstance(value, int | float):
+        if isinstance(value, (float, int)):
             value = style.show(value)
             if not style.is_plain:  # digits are the same in the Symbol font
                 value = [(value, style.font._replace(name=""))]
@@ -140,6 +140,8 @@ class Sheet:
 
 
 def plain_text(text: str) -> str:
+    if text.isascii() and text.isprintable() and "~" not in text and "]" not in text:
+        return text.strip()  # nearly every cell, with no further call
     return escape(text.strip()) if is_clean(text) else cell_text(text)
 
 
@@ -162,6 +164,8 @@ def marked(runs: Sequence[Run]) -> str:
 
 def iso_moment(text: str) -> str:
     """A date that a file stores as text, written like those that it stores as numbers."""
+    if len(text) == len("2024-01-02"):
+        return text
     moment = re.sub(r"(?:(\.\d{0,2}[1-9])\d*|\.\d+)?Z?$", r"\1", text.strip()[:40], count=1)
     return moment.replace("T", " ").removesuffix(" 00:00:00").strip()
 

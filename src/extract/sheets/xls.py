@@ -44,7 +44,9 @@ def _sheets(outline: Outline) -> Iterator[Sheet]:
     fonts = {number: _font(book, font) for number, font in enumerate(book.font_list)}
     styles = {number: _style(book, style, fonts) for number, style in enumerate(book.xf_list)}
     number = 0
-    for sheet, has_cells in outline.sheets or [(Sheet(""), True) for _ in range(book.nsheets)]:
+    for sheet, has_cells in outline.sheets or [
+        (Sheet("", notes=outline.loose_notes), True) for _ in range(book.nsheets)
+    ]:
         if has_cells:
             source = book.sheet_by_index(number)
             sheet.name = source.name

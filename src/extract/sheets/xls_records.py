@@ -1,6 +1,6 @@
 """Reads from an xls's records what xlrd skips or stumbles on: links, comments, shapes and margins.
 
-The records are those of Microsoft's [MS-XLS]. Text is read from Excel 97 on.
+The records are those of Microsoft's [MS-XLS].
 """
 
 import re
@@ -19,7 +19,7 @@ FILEPASS, SHEET, UNUSED = 0x2F, 0x85, b"\xff\x7f"
 _EOF, _CONTINUE, _FORMULA, _CODE_PAGE = 0xA, 0x3C, 0x6, 0x42
 _HEADER, _FOOTER, _NOTE, _OBJECT, _DRAWING, _TEXT = 0x14, 0x15, 0x1C, 0x5D, 0xEC, 0x1B6
 _LINK, _FILTERED, _CONDITIONAL, _CHART_TEXT = 0x1B8, 0x9B, 0x1B0, 0x100D
-_CHECKBOX, _RADIO, _COMMENT = 11, 12, 25  # kinds of object
+_TEXT_BOX, _BUTTON, _CHECKBOX, _RADIO, _COMMENT = 6, 7, 11, 12, 25  # kinds of object
 # xlrd refuses a whole file over a flaw in one of these, and no cell needs them. The rest are names,
 # other books, named styles, the author, the country, page breaks, windows, tips and tables.
 _NOT_FOR_XLRD = {
@@ -31,6 +31,7 @@ _URL_MONIKER = bytes.fromhex("e0c9ea79f9bace118c8200aa004ba90b")
 _ANCHOR = b"\x00\x00\x10\xf0\x12\x00\x00\x00"
 _LINK_FORMULA = re.compile(rb"\x17(.\x00https?://.*)[\x22\x42\x62][\x01\x02]\x67\x01", re.DOTALL)
 _EMPTY_RESULT = b"\x03\x00\x00\x00\x00\x00\xff\xff"
+_NO_END = "The last sheet stops before its end, so some rows may be missing."
 _NO_RESULTS = "Formulas have no saved result, so their cells are empty."
 
 
@@ -74,8 +75,11 @@ class Outline:
                     self._read(kind, data, stream, start)
             if kind in _NOT_FOR_XLRD or (kind == _CODE_PAGE and self._is_97):
                 cleaned[start : start + 2] = UNUSED
-        self.for_xlrd = bytes(cleaned)
+        self.loose_notes = [] if self.sheets else self._sheet.notes  # before Excel 5
+        self.for_xlrd = bytes(cleaned) + _RECORD.pack(_EOF, 0)  # some writers leave out the last
         self.warnings = [_NO_RESULTS] if self._results == {False} else []
+        if depth > 0:
+            self.warnings.append(_NO_END)
 
     def _read(self, kind: int, data: bytes, stream: bytes, start: int) -> None:
         sheet = self._sheet
@@ -93,13 +97,7 @@ class Outline:
         elif kind == _FILTERED:
             sheet.filtered = [EVERYWHERE]
         elif not self._is_97:
-            if kind == _NOTE:  # a long one goes on in a record whose row is -1
-                row, column = _RECORD.unpack_from(data)
-                text = data[6:].decode("cp1252", "replace")
-                if row == 0xFFFF:
-                    sheet.notes[-1] += inline(text)
-                else:
-                    sheet.add_comment(row, column, text)
+            _read_old(sheet, kind, data)
         elif kind in (_HEADER, _FOOTER):
             text = _string(data, 2, int.from_bytes(data[:2], "little"))
             sheet.add_margin("header" if kind == _HEADER else "footer", text)
@@ -133,6 +131,24 @@ class Outline:
             self._sheet.add_tick(self._corner, self._is_ticked, text)
         else:
             self._sheet.add_note("Text box", text)
+
+
+def _read_old(sheet: Sheet, kind: int, data: bytes) -> None:
+    """Before Excel 97, a character is one byte."""
+    text = data.decode("cp1252", "replace")
+    if kind in (_HEADER, _FOOTER):
+        sheet.add_margin("header" if kind == _HEADER else "footer", text[1:])
+    elif kind == _NOTE:  # a long one goes on in a record whose row is -1
+        row, column = _RECORD.unpack_from(data)
+        if row == 0xFFFF:
+            sheet.notes[-1] += inline(text[6:])
+        else:
+            sheet.add_comment(row, column, text[6:])
+    elif kind == _OBJECT and data[4] in (_TEXT_BOX, _BUTTON):
+        length, _, run_bytes = struct.unpack_from("<3H", data, 44)  # the text, then its fonts
+        end = len(data) - run_bytes - length % 2
+        if end - length >= 70:
+            sheet.add_note("Text box", text[end - length : end])
 
 
 _READ = {

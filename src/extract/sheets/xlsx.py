@@ -36,7 +36,7 @@ from odysseus_web_mcp.text.charset import choose_encoding
 
 _PARSER = etree.XMLParser(resolve_entities=False, no_network=True, recover=True)
 _ROW_OR_CELL = re.compile(
-    r'<(?:c(?=[\s/>])(?: r="([A-Z]{1,3})[0-9]++")?+([^<>/]*+)(?:/>|>(?:'
+    r'<(?:c(?=[\s/>])(?: r="([A-Z]{1,3})[0-9]++")?+([^<>]*+)(?:(?<=/)>|>(?:'
     r"(<f\b[^<>]*+(?:(?<=/)>|>[^<]*+</f>))?+(?:<v>([^<]++)</v>|<is><t>([^<]++)</t></is>)</c>"
     r"|((?:[^<]++|<(?!/?c[\s>]))*+)</c\s*+>))|(row\b[^<>]*+)>)"
 )
@@ -44,11 +44,13 @@ _STRING = re.compile(
     r'<si><t(?: xml:space="preserve")?>([^<]*+)</t></si>'
     r"|<si\b[^<>]*+(?:(?<=/)>|>((?:[^<]++|<(?!/?si\b))*+)</si\s*+>)"
 )
+_PREFIX = re.compile(r"(?:(?<=<)|(?<=</))[\w.-]++:")
 _ATTRIBUTE = re.compile(r"""([\w:]++)\s*+=\s*+["']([^"']*+)""")
 _ROW_NUMBER = re.compile(r"""\sr\s*+=\s*+["']([0-9]{1,9})""")
 _CODED_CHARACTER = re.compile(r"_x(?![Dd][89A-Fa-f])([0-9A-Fa-f]{4})_")
 _LINK_FORMULA = re.compile(r'HYPERLINK\(\s*"([^"]+)"\s*[,;)]', re.IGNORECASE)
 _IS_TIDY = re.compile(r"-?[1-9][0-9]*+(?:\.[0-9]*[1-9])?").fullmatch  # as `plain_number` writes it
+_PLAIN = Style(Font())
 _XLSXWRITER = "124519"  # the calcId of its files
 
 
@@ -72,12 +74,12 @@ class _Items:
                 self.surroundings, waiting = waiting[: start.end()], waiting[start.end() :]
             if f"</{prefix}{self._parent}" not in waiting:
                 whole, mark, waiting = waiting.rpartition(f"</{prefix}{self._item}>")
-                yield _without(prefix, whole + mark)
+                yield _without_prefixes(whole + mark)
         if start is not None:
             last, mark, rest = waiting.partition(f"</{prefix}{self._parent}")
             self._package.is_damaged |= not mark
             waiting = mark + rest
-            yield _without(prefix, last)
+            yield _without_prefixes(last)
         self.surroundings += waiting
 
 
@@ -88,8 +90,10 @@ def _encoding(start: bytes) -> str:
     return choose_encoding(start, "application/xml") if is_wide or declared else "utf-8"
 
 
-def _without(prefix: str, xml: str) -> str:
-    return xml.replace(f"<{prefix}", "<").replace(f"</{prefix}", "</") if prefix else xml
+def _without_prefixes(xml: str) -> str:
+    """A file that two programs wrote may have one on only some elements."""
+    has_any = ":" in xml and any(f":{name}>" in xml for name in ("row", "c", "si"))
+    return _PREFIX.sub("", xml) if has_any else xml
 
 
 def _parsed(xml: str) -> Element:
@@ -135,6 +139,11 @@ class _Book:
             for piece in _Items(package, strings, "sst", "si")
             for plain, rich in _STRING.findall(piece)
         ]
+        self._usual = {  # the strings that are Markdown as they stand
+            str(number): string
+            for number, string in enumerate(self._strings)
+            if isinstance(string, str) and string and plain_text(string) == string
+        }
         self._calculation = dict(next(root.iterfind("{*}calcPr"), etree.Element("none")).attrib)
         self._zeros: dict[Place, str] = {}  # the sheet's formulas whose result is 0
         self._has_results = False
@@ -153,7 +162,6 @@ class _Book:
 
     def _read_cells(self, sheet: Sheet, items: _Items) -> None:
         looks: dict[str, tuple[str, Style]] = {}  # a cell's type and style, by its attributes
-        plain = Style(Font())
         row = column = -1
         cells: dict[int, str] = {}
         for piece in items:
@@ -168,15 +176,7 @@ class _Book:
                 column = column_number(name) if name else column + 1
                 look = looks.get(attributes)
                 if look is None:
-                    given = _attributes(attributes)
-                    look = (
-                        given.get("t", "n"),
-                        self._styles.by_number.get(given.get("s", "0"), plain),
-                    )
-                    for area in areas(given.get("r", "")):
-                        column = area.left
-                    if "r" not in given:
-                        looks[attributes] = look
+                    look, column = self._look(attributes, column, looks)
                 kind, style = look
                 if other:
                     self._put_other(sheet, (row, column), look, _parsed(other))
@@ -184,14 +184,26 @@ class _Book:
                     written = html.unescape(formula.partition(">")[2].removesuffix("</f>"))
                     self._put(sheet, (row, column), look, html.unescape(value or text), written)
                 elif text and style.is_plain and "&" not in text and "_x" not in text:
-                    text = plain_text(text)  # this case and the next save calls
+                    text = plain_text(text)  # this case and the next two save calls
                     if text:
                         cells[column] = text
                 elif kind == "n" and style.is_number_plain and len(value) < 16 and _IS_TIDY(value):
                     cells[column] = value
+                elif kind == "s" and style.is_plain and value in self._usual:
+                    cells[column] = self._usual[value]
                 elif value or text:
                     self._put(sheet, (row, column), look, html.unescape(value or text), None)
         sheet.rows = {number: cells for number, cells in sheet.rows.items() if cells}
+
+    def _look(
+        self, attributes: str, column: int, looks: dict[str, tuple[str, Style]]
+    ) -> tuple[tuple[str, Style], int]:
+        """Also the cell's column, which some writers give after its other attributes."""
+        given = _attributes(attributes)
+        look = given.get("t", "n"), self._styles.by_number.get(given.get("s", "0"), _PLAIN)
+        if "r" not in given:
+            looks[attributes] = look
+        return look, next((area.left for area in areas(given.get("r", ""))), column)
 
     def _put_other(
         self, sheet: Sheet, place: Place, look: tuple[str, Style], cell: Element
@@ -293,6 +305,8 @@ def _read_surroundings(sheet: Sheet, root: Element, package: Package, part: str)
             sheet.add_link(area, url, place)
     for rule in root.iter("{*}conditionalFormatting"):
         sheet.restyled += areas(rule.get("sqref") or rule.findtext("{*}sqref") or "")
+    if root.find("*/{*}picture") is not None:  # a background
+        sheet.restyled.append(EVERYWHERE)
     tables = [package.xml(name) for name in package.related(part, "table").values()]
     for table in tables:
         sheet.restyled += areas(table.get("ref", ""))

@@ -76,7 +76,8 @@ def test_cells_as_other_writers_spell_them(encoding):
     sheet = (
         f"<x:worksheet {SHEET.replace('xmlns=', 'xmlns:x=')}>{' ' * 300}<x:sheetData>\n<x:row>\n"
         "<x:c t='inlineStr' r='B1'> <x:is><x:t><![CDATA[ü&]]></x:t></x:is> </x:c><x:c/>"
-        "<x:c ><x:v>12345678901234567890</x:v></x:c></x:row ></x:sheetData></x:worksheet>"
+        "<x:c xmlns='http://a/b'><x:v>12345678901234567890</x:v></x:c>"
+        "</x:row ></x:sheetData></x:worksheet>"
     )
     parts = {
         "xl/_rels/workbook.xml.rels": relations(("worksheet", "S.xml")),
@@ -101,6 +102,34 @@ def test_excel_2_has_no_container():
     records = [(9, b"\2\0\x10\0"), (4, bytes(7) + b"\4Tern"), (2, b"\0\0\1\0\0\0\0%\0"), (10, b"")]
     body = b"".join(struct.pack("<HH", kind, len(data)) + data for kind, data in records)
     assert "| Tern | 37 |" in read(body).main.content
+
+
+def test_an_xls_with_no_end_keeps_its_cells_and_notes_and_says_so():
+    records = [(9, b"\2\0\x10\0"), (4, bytes(7) + b"\4Tern"), (0x1C, bytes(4) + b"\4\0Rare")]
+    document = read(b"".join(struct.pack("<HH", kind, len(data)) + data for kind, data in records))
+    assert document.main.content.endswith("Tern\n\nComment on A1: Rare")
+    assert "stops before its end" in document.warnings[0]
+
+
+def test_white_text_stays_where_a_rule_may_fill_its_cell():
+    styles = (
+        f'<styleSheet {SHEET}><fonts><font><color theme="0"/></font></fonts>'
+        '<cellXfs><xf fontId="0"/></cellXfs></styleSheet>'
+    )
+    rule = '<conditionalFormatting sqref="A1"/>'
+    document = read(
+        make_xlsx({"A": [["kept", "white"]]}, after=rule, parts={"xl/styles.xml": styles})
+    )
+    assert document.main.content == "## A\n\nkept" and "white" in document.full.content
+
+
+def test_a_tick_box_stands_in_its_row():
+    parts = {
+        "xl/worksheets/_rels/0.xml.rels": relations(("vmlDrawing", "../d.vml")),
+        "xl/d.vml": '<xml><shape><textbox>Yes<br></textbox><ClientData ObjectType="Checkbox">'
+        "<Anchor>1, 0, 0, 0</Anchor><Checked>1</Checked></ClientData></shape></xml>",
+    }
+    assert "| Paid | ☑ Yes |" in read(make_xlsx({"A": [["Paid"]]}, parts=parts)).main.content
 
 
 def binary(*records):
