@@ -53,9 +53,10 @@ def cell(text: str) -> str:
     return _CELL_MARK.sub(written, text)
 
 
-def repeated(text: str) -> str:
+def repeated(text: str, among_amounts: bool = False) -> str:
     """What stands in the later rows of a merged cell. Years, dates and codes are no amounts."""
-    is_amount = len(text) < 40 and _AMOUNT.fullmatch(text) and not _YEAR.fullmatch(text)
+    is_year = _YEAR.fullmatch(text) and not among_amounts  # 2000 may be either
+    is_amount = len(text) < 40 and _AMOUNT.fullmatch(text) and not is_year
     return text + REPEATED if is_amount else text
 
 

@@ -107,8 +107,9 @@ class Picture(NamedTuple):
 LEFT_OUT_WARNING = "Text that may be content was left out. view: full has all of the page's text."
 THIN_WARNING = "The main part of the page is very short. view: full has all of its text."
 MAIN_VIEW_WARNINGS = (LEFT_OUT_WARNING, THIN_WARNING)
-# How the warning starts that names a workbook's hidden rows. Stores hold these words.
+# How the warnings start that name a workbook's hidden parts. Stores hold these words.
 HIDDEN_ROWS_WARNING = 'Hidden rows are only in view "full":'
+HIDDEN_SHEETS_WARNING = "Hidden sheets are left out:"
 
 # Values of `PdfPage.problem` that the tools act on. Stores hold these words.
 DAMAGED_PAGE = "it is damaged or too large to read"

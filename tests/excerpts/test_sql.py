@@ -243,3 +243,9 @@ def test_a_division_that_drops_the_fraction_is_named():
 def test_each_table_of_a_file_says_that_there_are_others():
     rows, warnings = ask(f"{SALES}\nStaff\nName,Age,Desk\nAnn,30,4\nBo,40,5\n", "SELECT * FROM t2")
     assert rows[0] == ["Name", "Age", "Desk"] and len(rows) == 3 and "one of 2" in warnings
+
+
+def test_a_repeated_amount_that_could_be_a_year_is_named():
+    table = "| Who | Fee | Year |\n| --- | --- | --- |\n| a | 2000 | 2024 |\n| b | 2000 | 2024 |"
+    _, warnings = ask(f"{table}\n| c | 50 | 2025 |", kind=Kind.HTML)
+    assert 'repeats 2000 in "Fee"' in warnings and "Year" not in warnings

@@ -1,6 +1,8 @@
 """`sql` through the tool: its cursor, its kept database, and the warning on a part of a table."""
 
+import io
 import json
+import zipfile
 
 import pytest
 
@@ -58,3 +60,38 @@ async def test_arguments_beside_sql(sim):
         ]
     assert reply["warnings"] == ["`focus` was not used: `sql` wins."]
     assert [each["error"]["code"] for each in refused] == ["invalid_argument"] * 2
+
+
+def cell(value, shown="", more=""):
+    kind = f'"float" office:value="{value}"' if shown else '"string"'
+    text = f"<text:p>{shown or value}</text:p>"
+    return f"<table:table-cell office:value-type={kind} {more}>{text}</table:table-cell>"
+
+
+async def test_a_sheet_adds_up_stored_values_hidden_rows_and_a_merged_amount_once(sim):
+    merged = cell(2000, "2000", 'table:number-rows-spanned="2"')
+    rows = [
+        ("", cell("Ship") + cell("Load") + cell("Fee")),
+        ("", cell("Argo") + cell(2.55, "3 kg") + merged),
+        ("", cell("Beagle") + cell(1234.4, "1.234 kg") + "<table:covered-table-cell/>"),
+        ('table:visibility="collapse"', cell("Cutty") + cell(1, "1 kg") + cell(50, "50")),
+    ]
+    spaces = " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for name in ("office", "table", "text")
+    )
+    table = "".join(f"<table:table-row {more}>{cells}</table:table-row>" for more, cells in rows)
+    body = io.BytesIO()
+    with zipfile.ZipFile(body, "w") as package:
+        package.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        package.writestr(
+            "content.xml",
+            f"<office:document-content {spaces}><office:body><office:spreadsheet>"
+            f'<table:table table:name="Fleet">{table}</table:table>'
+            "</office:spreadsheet></office:body></office:document-content>",
+        )
+    sim.hosts["site.example"] = Response(body.getvalue(), content_type="application/octet-stream")
+    async with sim.running():
+        reply = await sim.fetch(URL, sql="SELECT sum(Load), sum(Fee) FROM Fleet")
+    assert reply["content"].endswith("| 1237.95 | 2050 |")
+    assert reply["warnings"][0].startswith("Hidden rows count") and "merged" in reply["warnings"][1]

@@ -6,6 +6,7 @@ and a header of two rows becomes one.
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from odysseus_web_mcp.extract.office.failures import too_large
 from odysseus_web_mcp.extract.sheets.sheet import Sheet
@@ -17,6 +18,7 @@ Row = list[str]
 
 MAX_CHARS = 40_000_000
 _MAX_REPEATED_CHARS = 200
+_SAMPLE_ROWS = 1000
 
 
 class _Repeated(str):
@@ -40,6 +42,8 @@ def _rows(sheet: Sheet, room: int) -> Iterator[Row]:
                 down.setdefault(top, []).append((start, bottom))
             if right > left:
                 across.setdefault(top, []).append((start, bisect_right(columns, right)))
+    merged_down = {at for spans in down.values() for at, _ in spans}
+    amounts = {at for at in merged_down if _has_amounts(sheet, columns[at])}
     spanning: dict[int, tuple[int, str]] = {}
     above = -1
     for number, cells in sorted(sheet.rows.items()):
@@ -58,11 +62,16 @@ def _rows(sheet: Sheet, room: int) -> Iterator[Row]:
                 row[column] = row[column] or _Repeated(text)
         for column, bottom in down.get(number, ()):
             if len(row[column]) <= _MAX_REPEATED_CHARS:
-                spanning[column] = (bottom, repeated(row[column]))
+                spanning[column] = (bottom, repeated(row[column], column in amounts))
         room -= sum(map(len, row)) + 3 * len(row)
         if room < 0:
             raise too_large(f"has more than the limit of {MAX_CHARS:,} characters")
         yield row
+
+
+def _has_amounts(sheet: Sheet, column: int) -> bool:
+    texts = (cells.get(column, "") for cells in islice(sheet.rows.values(), _SAMPLE_ROWS))
+    return any(repeated(text) != text for text in texts)
 
 
 def _repeat_across(row: Row, spans: list[tuple[int, int]]) -> None:

@@ -48,6 +48,16 @@ _HAS_UNIT = re.compile(r"\d.*[^\d\s.,E+-]$|^-?[$€£¥]")
 _FIELDS = {"page-number", "page-count", "sheet-name", "date", "time", "title", "file-name"}
 
 
+def _with_unit(value: float, shown: str) -> str | float:
+    """The shown text is rounded, so only its unit is taken. One in thousands is not used."""
+    digits = re.search(r"\d(?:[\d.,\s]{0,30}\d)?", shown)
+    rounded = int(re.sub(r"\D", "", digits[0])) if digits else 0
+    if not digits or all(abs(abs(value) * 10**places - rounded) > 1 for places in range(16)):
+        return value
+    text = f"{shown[: digits.start()]}{abs(value):.15g}{shown[digits.end() :]}"
+    return text if value >= 0 or re.search("[-−]", shown) else f"-{text}"
+
+
 def ods_sheets(content: bytes, package: Package | None = None) -> Iterator[Sheet]:
     """Raises ValueError if the XML is damaged."""
     reader = _Reader(package)
@@ -181,7 +191,7 @@ class _Reader:
         elif isinstance(value, float) and shown != given.get(_VALUE):
             has_format = kind in ("percentage", "time") or self._styles.has_format(style_name)
             if not has_format and _HAS_UNIT.search(shown[:100]):  # a script wrote only the text
-                value = shown if value >= 0 or re.search("[-−]", shown) else f"-{shown}"
+                value = _with_unit(value, shown)
         if value is None:
             value = self._text(cell, style, Area(row, column, row, column))
         formula = given.get(_FORMULA)

@@ -17,6 +17,7 @@ from odysseus_web_mcp.markdown.marks import escape_url, link
 from odysseus_web_mcp.markdown.writer import Writer
 from odysseus_web_mcp.messages.documents import (
     HIDDEN_ROWS_WARNING,
+    HIDDEN_SHEETS_WARNING,
     Document,
     Kind,
     Link,
@@ -65,7 +66,7 @@ def read_workbook(sheets: Iterable[Sheet]) -> Document:
     if hidden:
         names = abridge(", ".join(name for name, _ in hidden), 120)
         full += [(f"{name} (hidden)", text) for name, text in hidden]
-        warnings.append(f'Hidden sheets are left out: {names}. View "full" has them.')
+        warnings.append(f'{HIDDEN_SHEETS_WARNING} {names}. View "full" has them.')
     if any("\ufffd" in text for _, text in full):
         warnings.append(_UNKNOWN_SIGNS)
     has_cells = any(text for _, text in main)

@@ -7,7 +7,11 @@ from odysseus_web_mcp.excerpts.blocks import NON_SPACE
 from odysseus_web_mcp.excerpts.link_field import LEAST_CONTENT_BYTES, beside_links
 from odysseus_web_mcp.excerpts.tables.parts import part_warnings
 from odysseus_web_mcp.excerpts.views.windows import take_window
-from odysseus_web_mcp.messages.documents import HIDDEN_ROWS_WARNING, MAIN_VIEW_WARNINGS
+from odysseus_web_mcp.messages.documents import (
+    HIDDEN_ROWS_WARNING,
+    HIDDEN_SHEETS_WARNING,
+    MAIN_VIEW_WARNINGS,
+)
 from odysseus_web_mcp.messages.excerpts import Budget, Excerpt, View
 from odysseus_web_mcp.text.clipping import clip
 from odysseus_web_mcp.text.dates import iso_moment
@@ -117,7 +121,9 @@ class PageReply:
         if shown.reading.find or shown.reading.view in (View.FULL, View.RAW):
             warnings = [text for text in warnings if not text.startswith(MAIN_VIEW_WARNINGS)]
         warnings += [*source.fetched.warnings, *source.warnings, *shown.warnings]
-        if shown.reading.sql:
+        if shown.reading.sql:  # it sees the full view
+            unsaid = (HIDDEN_SHEETS_WARNING, *MAIN_VIEW_WARNINGS)
+            warnings = [text for text in warnings if not text.startswith(unsaid)]
             warnings = [text.replace(HIDDEN_ROWS_WARNING, _HIDDEN_ROWS_COUNT) for text in warnings]
         warnings += part_warnings(source.stored.document.kind, shown, excerpt)
         if source.pages:
