@@ -118,16 +118,19 @@ def _folded(text):
     return unicodedata.normalize("NFKC", text).replace("\xad", "").casefold()
 
 
+def tokens(text):
+    return _TOKEN.findall(_folded(text))
+
+
 def _token_pairs(text):
-    return Counter(pairwise(_TOKEN.findall(_folded(text))))
+    return Counter(pairwise(tokens(text)))
+
+
+def plain(text):
+    return " ".join(re.sub(r"[*_`\\\xad\u200b]", "", unicodedata.normalize("NFC", text)).split())
 
 
 def count_snippets(item, content):
-    def plain(text):
-        return " ".join(
-            re.sub(r"[*_`\\\xad\u200b]", "", unicodedata.normalize("NFC", text)).split()
-        )
-
     content = plain(content)
     kept = sum(plain(snippet) in content for snippet in item.labels["with"])
     junk = sum(plain(snippet) in content for snippet in item.labels["without"])

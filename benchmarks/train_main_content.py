@@ -1,63 +1,98 @@
-"""Trains the main-content model on WCXB's development pages, or cross-validates it.
+"""Trains the main-content model on the four labelled sets, or cross-validates it.
 
     python -m benchmarks.train_main_content                     writes the packaged model
     python -m benchmarks.train_main_content --folds DIRECTORY   writes a model for each fold
 
 `benchmarks.extraction --folds DIRECTORY` then reads each page with the model that never saw its
-site. Needs the `train` extra.
+site, nor a page made from it. Needs the `train` extra.
 """
 
 import argparse
+import gc
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks import wcxb
-from benchmarks.wcxb_fitting import Examples, fit
-from benchmarks.wcxb_labels import label_blocks
+from benchmarks import data_sets, wcxb
+from benchmarks.fitting import Examples, fit
+from benchmarks.labelled_pages import Page, label
+from benchmarks.made_pages import vary
 from odysseus_web_mcp.extract.html.content import model
 from odysseus_web_mcp.extract.html.content.features import describe
 from odysseus_web_mcp.extract.html.content.shape import PageShape
 from odysseus_web_mcp.extract.html.page import survey
 from odysseus_web_mcp.extract.html.walk.blocks import IMAGE
+from odysseus_web_mcp.text.charset import decode
 
+# The small sets hold most of the languages. Snippets label only a part of each page.
+SET_WEIGHTS = {"wcxb-dev": 1, "magic-html": 1.5, "fundus-news": 1.5, "trafilatura-snippets": 0.7}
+MADE_WEIGHT = 0.35
+CHARS_PER_WORD = 6
 MAX_BLOCK_WORDS = 150  # one huge block is still only one decision
-MIN_TRUTH_FOUND = 0.3  # below this, the truth was not taken from this HTML
+SNIPPET_WORDS = 20  # a snippet counts about the same in a block of any length
 
 
-def examples_of(sample: wcxb.Sample) -> tuple[Examples, tuple[str, ...]] | None:
-    page = survey(sample.source(), sample.url)
-    texts = [block.text for block in page.layout.blocks]
-    if not texts or not sample.truth:
-        return None
-    labels = label_blocks(texts, sample.truth)
-    words = np.array([len(wcxb.words(text)) for text in texts])
-    if labels @ words < MIN_TRUTH_FOUND * len(wcxb.words(sample.truth)):
-        return None
-    shape = PageShape(page.layout, page.metadata.title)
+@dataclass(frozen=True, slots=True)
+class Source:
+    page: Page
+    data_set: str
+    page_type: str
+    fold: int
+
+
+def read_sources(sets: Sequence[str]) -> Iterator[Source]:
+    for item in (item for name in sets for item in data_sets.load(name)):
+        surveyed = survey(decode(item.body(), item.content_type), item.url)
+        page = label(item, surveyed.layout, surveyed.metadata)
+        if page:
+            page_type = item.labels.get("page_type", "article")
+            yield Source(page, item.data_set, page_type, wcxb.fold_of(item.url))
+
+
+def with_made_pages(sources: Sequence[Source]) -> Iterator[tuple[Source, Page, float]]:
+    """Each page and those made from it, with their weights. Surroundings come from its fold."""
+    random = np.random.default_rng(0)
+    for source in sources:
+        weight = SET_WEIGHTS[source.data_set]
+        yield source, source.page, weight
+        hosts, copies = [], 2 if source.page_type == "forum" else 0
+        if source.page_type == "article":
+            hosts = [x.page for x in sources if (x.fold, x.page_type) == (source.fold, "article")]
+            copies = 3 if weight > 1 else 1
+        for _ in range(copies):
+            yield source, vary(source.page, hosts, random), MADE_WEIGHT * min(weight, 1)
+
+
+def examples_of(page: Page, weight: float) -> tuple[Examples, tuple[str, ...]]:
+    shape = PageShape(page.layout, page.metadata)
     columns = describe(page.layout, shape, page.metadata)
     features = model.as_matrix(columns, tuple(columns), shape.count).T
-
+    words = np.minimum(shape.length / CHARS_PER_WORD, MAX_BLOCK_WORDS) + 1
+    if page.is_from_snippets:
+        words = np.where(page.trust == 1, np.sqrt(words * SNIPPET_WORDS), words)
     # As in the score, a word counts for less the longer its page's content is.
-    weights = (np.minimum(words, MAX_BLOCK_WORDS) + 1.0) * (shape.kind != IMAGE)
-    wanted = weights @ labels + 20
-    weights *= min(1, 4 * wanted / (weights.sum() + 1)) ** 0.5 / wanted
-    rows = shape.candidates
-    return Examples(features[rows], labels[rows], weights[rows]), tuple(columns)
+    weights = words * page.trust * (shape.kind != IMAGE)
+    wanted = weights @ page.labels + 20
+    weights *= weight * min(1, 4 * wanted / (weights.sum() + 1)) ** 0.5 / wanted
+    rows = shape.candidates[weights[shape.candidates] > 0]
+    return Examples(features[rows], page.labels[rows], weights[rows]), tuple(columns)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--data", type=Path, default=wcxb.DEFAULT_FOLDER)
     parser.add_argument("--folds", type=Path, help="write a model for each fold here")
+    sets = data_sets.HTML_SETS
+    parser.add_argument("--sets", nargs="+", choices=sets, default=sets, metavar="SET")
     options = parser.parse_args()
 
+    gc.disable()  # millions of blocks stay alive, and none is in a cycle
     pages: list[tuple[int, Examples]] = []
     names: tuple[str, ...] = ()
-    for sample in wcxb.load(options.data):
-        if found := examples_of(sample):
-            pages.append((sample.fold, found[0]))
-            names = found[1]
+    for source, page, weight in with_made_pages(list(read_sources(options.sets))):
+        examples, names = examples_of(page, weight)
+        pages.append((source.fold, examples))
     targets = {-1: Path(model.__file__).with_name(model.MODEL_FILE)}
     if options.folds:
         options.folds.mkdir(parents=True, exist_ok=True)

@@ -16,6 +16,8 @@ DEFAULT_FOLDER = Path(__file__).resolve().parents[2] / "shared" / "data" / "wcxb
 FOLDS = 5
 
 _WORD = re.compile(r"\w+")
+_ARCHIVE = re.compile(r"^https?://web\.archive\.org/web/\w+/(?:https?:/+)?")
+_SAVED_NAME = re.compile(r"::((?:[a-z0-9]+\.)+?[a-z]{2,3}(?:\.[a-z]{2})?)[.-]")
 _SECOND_LEVELS = {"co", "com", "org", "net", "ac", "gov", "edu"}
 
 
@@ -39,7 +41,7 @@ class Sample:
 
 def fold_of(url: str) -> int:
     """All the pages of a site are in one fold, whichever data set they come from."""
-    labels = URL(url).hostname.split(".")
+    labels = URL(_ARCHIVE.sub("https://", url)).hostname.split(".")
     site = labels[-3:] if labels[-2:-1] and labels[-2] in _SECOND_LEVELS else labels[-2:]
     return zlib.crc32(".".join(site).encode()) % FOLDS
 
@@ -50,8 +52,12 @@ def read_truth(folder: Path) -> list[dict]:
 
 
 def url_of(row: dict) -> str:
-    is_whole = (row["url"] or "").startswith(("http://", "https://"))
-    return row["url"] if is_whole else f"https://page-{row['id']}.example/"
+    """Some pages have only the name that they were saved under, which starts with their site."""
+    stated = row["url"] or ""
+    if stated.startswith(("http://", "https://")):
+        return stated
+    site = _SAVED_NAME.search(stated)
+    return f"https://{site[1]}/" if site else f"https://page-{row['id']}.example/"
 
 
 def load(folder: Path = DEFAULT_FOLDER) -> list[Sample]:

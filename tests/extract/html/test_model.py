@@ -11,7 +11,7 @@ from tests.extract.html.pages import PROSE, URL, templated
 
 def test_the_packaged_model_was_trained_on_the_features_that_we_compute():
     page = survey(templated(PROSE), URL)
-    columns = describe(page.layout, PageShape(page.layout, ""), page.metadata)
+    columns = describe(page.layout, PageShape(page.layout, page.metadata), page.metadata)
     assert tuple(columns) == packaged_model().feature_names
     assert all(np.isfinite(column).all() for column in columns.values())
 
@@ -19,7 +19,7 @@ def test_the_packaged_model_was_trained_on_the_features_that_we_compute():
 @pytest.mark.parametrize("blocks", [1, 64, 333])
 def test_the_forest_agrees_with_lightgbm(blocks):
     pytest.importorskip("lightgbm")
-    from benchmarks.wcxb_fitting import Examples, fit_trees, pack_trees
+    from benchmarks.fitting import Examples, fit_trees, pack_trees
 
     random = np.random.default_rng(0)
     features = random.normal(size=(4000, 6)).astype(np.float32)

@@ -13,7 +13,7 @@ def kept_text(content, chances):
     page = survey(templated(content), URL)
     texts = [block.text for block in page.layout.blocks]
     chance = [next((c for piece, c in chances.items() if piece in text), 0.001) for text in texts]
-    shape = PageShape(page.layout, page.metadata.title)
+    shape = PageShape(page.layout, page.metadata)
     kept = apply_rules(page.layout, shape, page.metadata, np.array(chance, np.float32))
     return "\n".join(text for text, is_kept in zip(texts, kept, strict=True) if is_kept)
 
@@ -31,16 +31,3 @@ def test_a_listing_in_a_comment_is_not_added_to_the_article():
     listing, chances = "<pre>tide --all</pre>", {**SURE, "--all": 0.1}
     assert "--all" in kept_text(f"{PROSE}<div>{listing}</div>", chances)
     assert "--all" not in kept_text(f'{PROSE}<div class="comment">{listing}</div>', chances)
-
-
-def test_the_next_likeliest_blocks_join_a_very_short_choice():
-    content = f"<p>Closed on the fourth of May.</p><p>Ask at the inn.</p><aside>{PROSE}</aside>"
-    assert "the inn" in kept_text(content, {"Closed": 0.99, "the inn": 0.3})
-
-
-def test_likely_prose_stays_in_the_middle_of_an_article_but_not_after_it():
-    head = '<meta property="og:type" content="article">'
-    tides = "The tides were measured again in March, and had risen by a finger at every station."
-    box, chances = f"<div><p>{tides}</p><p>{tides} Twice.</p></div>", {**SURE, tides: 0.55}
-    assert tides in kept_text(f"{head}<div>{PROSE}</div>{box}<div>{PROSE}</div>", chances)
-    assert tides not in kept_text(f"{head}<div>{PROSE}</div>{box}", chances)

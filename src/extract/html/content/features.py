@@ -1,14 +1,12 @@
 """Numbers that describe each block for the model. Changing any of them means training again."""
 
-from itertools import islice
-
 import numpy as np
 
 from odysseus_web_mcp.extract.html.content.hints import HINTS
 from odysseus_web_mcp.extract.html.content.shape import Columns, PageShape, indices, running
 from odysseus_web_mcp.extract.html.content.wording import describe_wording
 from odysseus_web_mcp.extract.html.meta.metadata import Metadata
-from odysseus_web_mcp.extract.html.walk.blocks import HEADING, Layout
+from odysseus_web_mcp.extract.html.walk.blocks import HEADING, POST, POST_DETAILS, TAB, Layout
 
 _PAGE_KINDS = {
     "article": {"Article", "NewsArticle", "BlogPosting", "TechArticle", "Recipe"},
@@ -27,6 +25,7 @@ def describe(layout: Layout, shape: PageShape, metadata: Metadata) -> Columns:
         **_neighbours(shape),
         **_hints(shape),
         **_pictures_and_controls(layout, shape),
+        **_posts(layout, shape),
         **_ancestors(shape),
         **_paths(shape),
         **_landmarks(shape),
@@ -86,6 +85,25 @@ def _pictures_and_controls(layout: Layout, shape: PageShape) -> Columns:
     return columns
 
 
+def _posts(layout: Layout, shape: PageShape) -> Columns:
+    """Posts are the content of a thread, but only comments where a text comes before them."""
+    part = indices([block.part for block in layout.blocks])
+    is_post = part == POST
+    is_opinion = is_post | shape.within("comment", "review", at_most=0.95)
+    own = np.where(is_opinion | (shape.index <= shape.title), 0, shape.prose)
+    return {
+        "is_post": is_post,
+        "is_post_details": part == POST_DETAILS,
+        "is_in_tab": part == TAB,
+        "page_posts": float(len(layout.posts)),
+        "page_in_posts": shape.size @ is_post / shape.size.sum(),
+        "is_opinion": is_opinion,
+        "opinion_after_prose": is_opinion * own.cumsum(),
+        "opinions_before": (is_opinion * shape.prose).cumsum() * ~is_opinion,
+        "lead_is_opinion": float(is_opinion[shape.lead]),
+    }
+
+
 def _ancestors(shape: PageShape) -> Columns:
     held, size = shape.held, shape.element_size + 1
     prose = shape.totals(shape.prose)
@@ -115,13 +133,7 @@ def _ancestors(shape: PageShape) -> Columns:
 
 def _paths(shape: PageShape) -> Columns:
     """Blocks under the same chain of tags and classes are mostly all content, or none."""
-    known: dict[tuple[int, str, str], int] = {}
-    paths = [0]
-    last = {names: names.rpartition(" ")[2].rstrip("0123456789") for names in set(shape.names)}
-    steps = zip(shape.parent.tolist(), shape.tags, shape.names, strict=True)
-    for index, (parent, tag, names) in enumerate(islice(steps, 1, None), 1):
-        paths.append(known.setdefault((paths[parent], tag, last[names]), index))
-    path_of = indices(paths)
+    path_of = shape.path
     columns: Columns = {}
     for name, element in (("path", shape.element), ("parent_path", shape.parent[shape.element])):
         path = path_of[element]
@@ -164,22 +176,28 @@ def _endings(shape: PageShape) -> Columns:
 
 
 def _landmarks(shape: PageShape) -> Columns:
-    """Where a block lies from the title, and from the element with most paragraphs of its own."""
+    """Where a block lies from the title, the lead, and the element with most prose of its own."""
     parent = shape.larger[shape.element]
     own_prose = np.bincount(parent, shape.prose, len(shape.parent)).astype(np.float64)
     own_prose += np.bincount(shape.larger, own_prose, len(shape.parent)) / 2
     core = int(own_prose.argmax())
-    sizes, prose = running(shape.size), running(shape.prose)
+    sizes, prose, linked = running(shape.size), running(shape.prose), running(shape.linked)
     columns: Columns = {
         "core_share": float(shape.share[core]),
         "core_prose": (prose[shape.end[core]] - prose[shape.start[core]]) / (prose[-1] + 1),
         "parent_to_core": own_prose[parent] / (own_prose[core] + 1),
         "has_title": float(shape.title >= 0),
+        "title_match": float(shape.of_title[shape.title] * (shape.title >= 0)),
+        "lead_match": float(max(shape.in_summary[shape.lead], shape.of_summary[shape.lead])),
+        "lead_in_core": float(shape.start[core] <= shape.lead < shape.end[core]),
+        "on_path_of_lead": shape.path[shape.element] == shape.path[shape.element[shape.lead]],
+        "links_from_lead": np.abs(linked[shape.index] - linked[shape.lead]),
     }
     title = shape.title if shape.title >= 0 else int(shape.start[core])
     spans = {"title": (title, title + 1), "core": (shape.start[core], shape.end[core])}
+    spans["lead"] = (shape.lead, shape.lead + 1)
     for name, (start, end) in spans.items():
-        common = shape.innermost((shape.start <= start) & (shape.end >= end))[shape.element]
+        common = shape.common(start, end)
         nearest = np.minimum(np.maximum(shape.index, start), end - 1)
         columns |= {
             f"blocks_from_{name}": shape.index - nearest,
@@ -196,11 +214,7 @@ def _page(shape: PageShape, metadata: Metadata) -> Columns:
     total = shape.size.sum()
     is_article = "article" in metadata.og_type or not types.isdisjoint(_PAGE_KINDS["article"])
     into = np.where(shape.index < shape.title, 0, shape.size).cumsum()
-    # Comments are the content of a thread, but only follow that of an article.
-    is_opinion = shape.within("comment", "review")
-    prose_before = np.where(is_opinion | (shape.index < shape.title), 0, shape.prose).cumsum()
     return {
-        "opinion_after_prose": is_opinion * prose_before,
         "page_is_article": float(is_article),
         "page_is_one_product": float(metadata.is_one_product),
         "page_has_offer": float(metadata.is_for_sale),

@@ -8,18 +8,20 @@ _WORDS = {
     "navigation": "nav navbar navigation menu menus submenu megamenu dropdown menubar topbar "
     "toolbar",
     "header": "header masthead banner",
-    "footer": "footer contentinfo copyright colophon legal disclaimer disclosure",
+    "footer": "footer contentinfo copyright foot stopka colophon legal disclaimer disclosure",
     "sidebar": "sidebar aside side rail complementary widget widgets secondary",
     "breadcrumb": "breadcrumb breadcrumbs crumbs pagination pager paging prev previous next skip",
     "contents": "toc contents jump",
-    "comment": "comment comments disqus respond replies discussion",
+    "comment": "comment comments disqus respond replies discussion kommentar kommentare "
+    "komentarz komentarze comentarios pinglun cmt",
     "review": "review reviews rating ratings stars feedback",
     "testimonial": "testimonial testimonials",
     "related": "related recommended recommendations recommendation similar upsell upsells popular "
-    "trending latest recent recently more also recirc cross",
+    "trending latest recent recently more also recirc cross recommend relate rank ranking hot "
+    "tuijian outbrain taboola",
     "share": "share sharing social follow socials",
-    "promotion": "ad ads advert advertisement promo sponsor sponsored cta newsletter subscribe "
-    "subscription signup announcement",
+    "promotion": "ad ads adv reklama werbung advert advertisement promo sponsor sponsored cta "
+    "newsletter subscribe subscription signup announcement",
     "overlay": "modal popup dialog overlay drawer tooltip popover flyout offcanvas cookie cookies "
     "consent gdpr",
     "form": "form search login account field input gform select option options cart "
@@ -31,15 +33,16 @@ _WORDS = {
     "caption": "caption credit credits",
     "media": "figure gallery image media video photo",
     "main": "main primary maincontent",
-    "article": "article entry story blog articlebody",
-    "content": "content body",
-    "prose": "prose richtext rich rte wysiwyg markdown editor text paragraph copy",
+    "article": "article entry story blog articlebody artikel artykul articulo",
+    "content": "content body cont inhalt tresc",
+    "prose": "prose richtext rich rte wysiwyg markdown editor txt text paragraph copy",
     "post": "post message thread topic answer question reply cooked",
     "signature": "signature reactions actions controls stats profile",
     "quote": "quote blockquote quoted",
     "product": "product pdp products",
     "description": "description desc details detail overview features feature summary intro about "
-    "spec specs specification specifications attributes ingredients",
+    "spec specs specification specifications attributes ingredients ingredient "
+    "instructions instruction directions preparation steps step",
     "price": "price prices pricing money amount",
     "card": "card cards tile teaser excerpt item",
     "grid": "grid list listing results collection",

@@ -23,7 +23,7 @@ def choose(layout: Layout, metadata: Metadata, model: Model) -> tuple[list[int],
     """The main content's blocks, and the share of the content that the others may hold."""
     if not layout.blocks:
         return [], 0
-    shape = PageShape(layout, metadata.title)
+    shape = PageShape(layout, metadata)
     if shape.count <= _MAX_MODELLED_BLOCKS:
         chance = model.probabilities(describe(layout, shape, metadata), shape)
         chance = _smoothed(shape, chance)

@@ -19,6 +19,7 @@ _TAB_SHARE = 0.1  # of a set's text; the model often keeps only the first panel
 _MAX_SMALL_PRINT = 500  # outside an article, a longer note in the footer is legal terms
 _MAX_OPENING_CHARS = 800  # with more, it is an article that has comments
 _THREAD_SHARE = 0.4  # of the kept text
+_SURE = 0.8
 _MAX_DETAIL_CHARS = 200  # a longer block beside a post's body is left to the model
 
 
@@ -29,7 +30,8 @@ def posts_of_thread(page: Selection) -> Mask | None:
     blocks, shape = page.layout.blocks, page.shape
     in_post = np.array([block.post >= 0 for block in blocks])
     details = np.array([block.part == POST_DETAILS for block in blocks])
-    is_stamp = details & (shape.length < _MAX_DETAIL_CHARS)
+    is_text = (shape.prose > 0) & (page.chance > _SURE)  # a body that was not found whole
+    is_stamp = details & (shape.length < _MAX_DETAIL_CHARS) & ~is_text
     kept: Mask = page.kept & ~is_stamp
     bodies = in_post & ~details
     if _is_thread(page, kept, bodies):

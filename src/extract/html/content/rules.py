@@ -18,6 +18,7 @@ from odysseus_web_mcp.extract.html.walk.blocks import CODE, HEADING, IMAGE, PARA
 _NOTE = re.compile(r"note(?!book)|warning|caution|callout|admonition|\btip\b")
 _ARTICLE_CHARS = 800
 _LITTLE_TEXT = 250
+_FEW_LINKS = 20
 _MIN_SECTION_CHARS = 100
 _MIN_REPEAT_CHARS = 60
 _MAX_HOLE_CHARS = 80
@@ -65,16 +66,15 @@ def whole_of_plain_page(page: Selection) -> Mask | None:
         is_menu = (shape.totals(shape.linked) > 0.6 * shape.element_size)[group] & (group > 1)
         links = indices([len(block.spots) for block in page.layout.blocks])
         own = ~(is_menu & (shape.link_density > 0.5)) & ~((shape.link_density > 0.6) & (links > 2))
+        if not (own & (shape.kind != HEADING)).any():  # an index, whose links are all that it has
+            own[:] = True
+    if len(page.layout.hrefs) > _FEW_LINKS and shape.prose @ kept > _LITTLE_TEXT:
+        # An old site has menus and footers too, and only the model can tell them.
+        is_within = (kept.cumsum() > 0) & (kept[::-1].cumsum()[::-1] > 0)
+        own &= is_within | (page.chance > _UNLIKELY) | (shape.index == shape.title)
     is_sure = (page.strict_chance > 0.6) & ~shape.within("<nav>", "<footer>") & ~clutter(shape)
     whole: Mask = (own & eligible) | (kept & (eligible | is_sure))
     return whole if whole.any() or not eligible.any() else eligible.copy()
-
-
-def runners_up(page: Selection) -> Mask | None:
-    """The next likeliest blocks, when the model keeps almost nothing."""
-    if page.is_plain or page.shape.size @ page.kept >= _LITTLE_TEXT:
-        return None
-    return page.is_text & (page.strict_chance > float(page.strict_chance.max()) / 4)
 
 
 def reviews_of_product(page: Selection) -> Mask | None:
@@ -106,16 +106,6 @@ def listings_and_tables(page: Selection) -> Mask:
     # A table that is much of the page is what the page is for, however many links it has.
     units |= (shape.kind == TABLE) & (shape.size > _LARGE_SHARE * shape.size.sum())
     return units
-
-
-def prose_within_article(page: Selection) -> Mask | None:
-    """An article's higher threshold is meant for what surrounds it, not for its middle."""
-    if not page.is_article or page.metadata.is_for_sale:
-        return None
-    shape, run = page.shape, page.kept.cumsum()
-    is_likely = (shape.prose > 0) & (shape.link_density < 0.4) & (page.chance > 0.5)
-    inside: Mask = is_likely & (run > 0) & (run < run[-1]) & page.is_text
-    return inside
 
 
 def tables_within_text(page: Selection) -> Mask:
@@ -270,11 +260,9 @@ RULES: tuple[tuple[Callable[[Selection, Mask], None], Rule], ...] = (
     (Selection.remove, comments_after_article),  # trafilatura-snippets d40b56703345
     (Selection.never_add, comments_outside_thread),  # wcxb-dev 0594
     (Selection.replace, whole_of_plain_page),  # test_a_short_notice_is_not_padded_with_teasers
-    (Selection.add, runners_up),  # test_the_next_likeliest_blocks_join_a_very_short_choice
     (Selection.ban, reviews_of_product),  # test_a_product_is_described_once_and_its_reviews_…
     (Selection.add, gaps),  # thread-issue
     (Selection.add, listings_and_tables),  # test_a_product_keeps_its_price_and_specifications
-    (Selection.add, prose_within_article),  # trafilatura-snippets 58ecab40ceeb
     (Selection.force, tables_within_text),  # test_a_table_within_the_text_stays_though_its_box_…
     (Selection.add, rest_of_lists),  # wcxb-dev 2842
     (Selection.add, holes_in_manual),  # wcxb-dev 0674

@@ -1,10 +1,9 @@
 """A layout as numpy arrays. An element's blocks are consecutive, so running sums total them."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import reduce
-from itertools import repeat
+from itertools import islice, repeat
 from operator import or_
 from typing import Any
 
@@ -12,8 +11,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from odysseus_web_mcp.extract.html.content.hints import BIT, HINTS, TAG_BITS, name_bits
-from odysseus_web_mcp.extract.html.walk.blocks import HEADING, IMAGE, Block, Layout
-from odysseus_web_mcp.text.characters import weight
+from odysseus_web_mcp.extract.html.content.letters import Letters
+from odysseus_web_mcp.extract.html.meta.metadata import Metadata
+from odysseus_web_mcp.extract.html.walk.blocks import HEADING, IMAGE, PARAGRAPH, Layout
 
 Floats = NDArray[np.float32]
 Indices = NDArray[np.intp]
@@ -22,7 +22,6 @@ Sums = NDArray[np.float64]
 Columns = dict[str, NDArray[Any] | float]  # by name: a value for each block, or one for all
 
 _PROSE_CHARS = 70
-_WORD = re.compile(r"\w+")
 _HINT_INDEX = {hint: index for index, hint in enumerate(HINTS)}
 _ASIDES = (
     *("footer", "<footer>", "<nav>", "<aside>", "overlay", "related"),
@@ -34,6 +33,7 @@ _BOILERPLATE = """navigation header footer sidebar breadcrumb contents related s
 _BOILERPLATE_BITS = np.uint64(sum(BIT[hint] for hint in _BOILERPLATE.split()))
 _NEVER_BODY_BITS = np.uint64(BIT["<footer>"] | BIT["<aside>"] | BIT["comment"] | BIT["review"])
 _ZEROED_DIGITS = bytes.maketrans(b"123456789", b"000000000")
+_SUMMARY_CHARS = 240
 _MIN_BODY_CHARS = 400
 _MAX_LEAD_CHARS = 400  # between the title and the body
 
@@ -52,7 +52,7 @@ def running(values: NDArray[Any]) -> Sums:
 class PageShape:
     """Arrays with a value for each block or for each element, and sums over them."""
 
-    def __init__(self, layout: Layout, title: str) -> None:
+    def __init__(self, layout: Layout, metadata: Metadata) -> None:
         blocks, elements = layout.blocks, layout.elements
         # For each block.
         self.count = len(blocks)
@@ -60,17 +60,16 @@ class PageShape:
         self.element = indices([block.element for block in blocks])
         self.kind = indices([block.kind for block in blocks])
         self.level = indices([block.level for block in blocks])
-        texts = [block.text for block in blocks]
-        chars = indices(list(map(len, texts)))
-        self.length = chars.astype(np.float64)
-        wide = [index for index, text in enumerate(texts) if not text.isascii()]
-        if wide:
-            self.length[wide] = [weight(texts[index]) for index in wide]
+        self.letters = Letters([block.text for block in blocks])
+        chars, self.length = self.letters.chars, self.letters.length
         self.link_density = np.minimum(indices([block.link_chars for block in blocks]) / chars, 1)
         self.size = np.where(self.kind == IMAGE, 1, self.length)
         self.linked = self.size * self.link_density
         self.heading = np.maximum.accumulate(np.where(self.kind == HEADING, self.index, 0))
-        self.title = _title_block(blocks, np.flatnonzero(self.level).tolist(), title)
+        self.in_title, self.of_title = self.letters.overlap(metadata.title)
+        self.title = self._title()
+        summary = metadata.description or metadata.linked_data.first("description")
+        self.in_summary, self.of_summary = self.letters.overlap(summary[:_SUMMARY_CHARS])
 
         # For each element.
         self.tags = [element.tag for element in elements]
@@ -89,10 +88,12 @@ class PageShape:
         # For each block, the nearest element that holds others too.
         self.group = np.where(held[self.element] > 1, self.element, self.larger[self.element])
 
+        self.path = self._paths()
         self.hints = self._hints()
         # A long notice or comment must not be taken for the main text.
         prose = np.where(self.size >= _PROSE_CHARS, self.size - self.linked, 0)
         self.prose = np.where(self.within(*_ASIDES, at_most=0.9), prose / 5, prose)
+        self.lead = self._lead()
         # Many blocks are links in menus, which the model needn't see. Rules judge the images.
         is_menu = self.within(*_MENUS, at_most=0.5) & ~self.within("<main>", "<article>")
         is_menu &= (self.link_density > 0.9) & (self.length < 60)
@@ -136,6 +137,42 @@ class PageShape:
             nearest = nearest.take(nearest)
         return nearest
 
+    def common(self, start: int, end: int) -> Indices:
+        """For each block, the nearest element that holds both it and these blocks."""
+        return self.innermost((self.start <= start) & (self.end >= end))[self.element]
+
+    def _title(self) -> int:
+        """The block that best matches the page's title, or -1. Old pages set it in no heading."""
+        match = 2 * self.in_title * self.of_title / (self.in_title + self.of_title + 1e-6)
+        is_heading = self.kind == HEADING
+        score = match + 0.3 * (self.in_title > 0.75) - 0.2 * (self.link_density > 0)
+        score += np.where(is_heading, 0.5 * (self.level == 1), -0.35)
+        is_line = (self.kind == PARAGRAPH) & (self.link_density < 0.5) & (self.in_title > 0.6)
+        score *= is_line | (is_heading & ((self.level < 3) | (self.in_title > 0.6)))
+        return int(score.argmax()) if score.max() > 0.45 else -1
+
+    def _lead(self) -> int:
+        """Where the text seems to begin: the prose that the description repeats, or the first."""
+        since_title = np.maximum(
+            (self.prose > 0).cumsum() - (self.prose > 0)[: self.title + 1].sum(), 1
+        )
+        score = np.maximum(self.in_summary, self.of_summary) ** 2 + 0.25 / since_title
+        score *= np.minimum(self.prose / _PROSE_CHARS, 1) * np.where(
+            self.index > self.title, 1, 0.3
+        )
+        score[self.title] *= self.title < 0
+        return int(score.argmax()) if score.any() else max(self.title, 0)
+
+    def _paths(self) -> Indices:
+        """For each element, the first that has the same chain of tags and classes above it."""
+        known: dict[tuple[int, str, str], int] = {}
+        paths = [0]
+        last = {names: names.rpartition(" ")[2].rstrip("0123456789") for names in set(self.names)}
+        steps = zip(self.parent.tolist(), self.tags, self.names, strict=True)
+        for index, (parent, tag, names) in enumerate(islice(steps, 1, None), 1):
+            paths.append(known.setdefault((paths[parent], tag, last[names]), index))
+        return indices(paths)
+
     def _hints(self) -> NDArray[np.uint8]:
         """For each hint and block, how small the nearest element with it is, from 1 to 255.
 
@@ -173,20 +210,3 @@ class PageShape:
             is_first = end > self.title and prose[start] - prose[self.title + 1] < _MAX_LEAD_CHARS
             if has_title or (is_first and not bits[members[0]] & _NEVER_BODY_BITS):
                 bits[members] &= ~_BOILERPLATE_BITS
-
-
-def _title_block(blocks: Sequence[Block], headings: Sequence[int], title: str) -> int:
-    """The heading that best matches the page's title, or -1."""
-    title = title.lower()
-    title_words = set(_WORD.findall(title))
-    best, best_score = -1, 0.45
-    for index in headings:
-        block = blocks[index]
-        if block.level < 3 or block.text.lower() in title:
-            words = set(_WORD.findall(block.text.lower()))
-            score = 2 * len(words & title_words) / (len(words) + len(title_words) + 1)
-            score += 0.5 * (block.level == 1) + 0.3 * (block.text.lower() in title)
-            score -= 0.2 * (block.link_chars > 0)
-            if score > best_score:
-                best, best_score = index, score
-    return best

@@ -7,35 +7,35 @@ from itertools import repeat
 import numpy as np
 from numpy.typing import NDArray
 
-from odysseus_web_mcp.extract.html.content.cues import CUES, LEADING_CUES, cue_bits
+from odysseus_web_mcp.extract.html.content import letters
+from odysseus_web_mcp.extract.html.content.cues import CUES, LEADING_CUES, find_cues
 from odysseus_web_mcp.extract.html.content.shape import Columns, Mask, PageShape, indices
 from odysseus_web_mcp.extract.html.meta.metadata import Metadata
 from odysseus_web_mcp.extract.html.walk.blocks import CODE, HEADING, TABLE, Layout
+from odysseus_web_mcp.text.characters import decode_entities
 
 _OWN_TAGS = ("p", "li", "select", "div", "figcaption")
 _TAG_CODES = {tag: code for code, tag in enumerate(_OWN_TAGS)}
-_SENTENCE_ENDS = frozenset('.!?。！？؟।"”)')
+_CUT_MARKS = ("…", "...", "…]", "...]", "»", "→", ">")  # how a teaser ends
 _PRICE = re.compile(r"[$€£¥₹]\s?\d|\d\s?[€円元]")
-_PUNCTUATION = bytes.maketrans(b"""!"#()*,-./:;?[]|'""", b" " * 17)
-_SAMPLE_CHARS = 140
+_MAX_STATED_CHARS = 30_000
 
 
 def describe_wording(layout: Layout, shape: PageShape, metadata: Metadata) -> Columns:
     blocks = [layout.blocks[index] for index in shape.candidates.tolist()]
     texts = [block.text for block in blocks]
-    stated = f"{metadata.description} {metadata.linked_data.first('description')}"
     tags = indices(list(map(_TAG_CODES.get, shape.tags, repeat(-1))))[shape.element]
     return {
         **{f"is_kind_{kind}": shape.kind == kind for kind in (HEADING, CODE, TABLE)},
         **{f"is_{tag}": tags == code for tag, code in _TAG_CODES.items()},
-        "inline_button": shape.spread(["btn" in b.names or "button" in b.names for b in blocks]),
         "level": shape.level,
         "length": shape.length,
         "link_density": shape.link_density,
         "links": shape.spread([len(block.spots) for block in blocks]),
         **_characters(texts, shape),
-        **_repeats(texts, shape, stated, metadata.linked_data.article_text()),
-        **_words(texts, shape, f"{metadata.title} {stated[:300]}"),
+        **_repeats(texts, shape, metadata),
+        **_topic(shape),
+        **_cues(texts, shape),
     }
 
 
@@ -48,11 +48,23 @@ def find_prices(texts: Sequence[str]) -> list[bool]:
 
 def _characters(texts: Sequence[str], shape: PageShape) -> Columns:
     is_price = shape.spread(find_prices(texts))
-    ends_sentence = shape.spread([text[-1] in _SENTENCE_ENDS for text in texts])
+    counts, last = shape.letters.counts, shape.letters.last
+    ends_sentence = (last == letters.STOP) | (last == letters.CLOSER)
+    is_cut = shape.spread([text.endswith(_CUT_MARKS) for text in texts])
+    sampled = shape.letters.sample_length
+    marks = counts[letters.COMMA] + counts[letters.STOP]
     prices, group = shape.totals(is_price), shape.larger[shape.element]
     sentences = shape.totals(ends_sentence * shape.size) / (shape.element_size + 1)
     return {
         "ends_sentence": ends_sentence,
+        "ends_in_colon": last == letters.COLON,
+        "is_cut": is_cut,
+        "cut_2": (shape.totals(is_cut) / (shape.held + 1))[shape.larger[group]],
+        "marks": marks,
+        "marks_1": (100 * shape.totals(marks) / (shape.totals(sampled) + 1))[shape.group],
+        "digits": counts[letters.DIGIT] / sampled,
+        "capitals": counts[letters.CAPITAL] / sampled,
+        "dividers": (counts[letters.DIVIDER] + counts[letters.COLON]) / sampled,
         "sentences_1": sentences[group],
         "prices_2": prices[shape.larger[group]],
         "prices_before": np.where(shape.index > shape.title, is_price, 0).cumsum(),
@@ -60,57 +72,49 @@ def _characters(texts: Sequence[str], shape: PageShape) -> Columns:
     }
 
 
-def _repeats(texts: Sequence[str], shape: PageShape, summary: str, article: str) -> Columns:
-    """Quoted posts and layouts for two screen sizes repeat text; the summary repeats the lead."""
+def _repeats(texts: Sequence[str], shape: PageShape, metadata: Metadata) -> Columns:
+    """Quoted posts and layouts for two screen sizes repeat text, as does structured data."""
     starts = [text[:50] for text in texts]
     first: dict[str, int] = {}
     first_copy = shape.index.copy()
     first_copy[shape.candidates] = list(map(first.setdefault, starts, shape.candidates.tolist()))
     is_copy = first_copy != shape.index
     copied = shape.totals(is_copy * shape.size) / (shape.element_size + 1)
-    in_summary = shape.spread([len(start) > 25 and start in summary for start in starts])
-    holds_summary = np.where(shape.totals(in_summary) > 0, shape.share, 2)
+    # A recipe's steps are stated there too.
+    data = metadata.linked_data
+    is_stated = bool(data.article_text()) or not data.types.isdisjoint(("Recipe", "HowTo"))
+    article = decode_entities(" ".join(data.body())[:_MAX_STATED_CHARS]) if is_stated else ""
     return {
-        "in_summary": in_summary,
         "copies": np.bincount(first_copy)[first_copy],
         "since_first_copy": shape.index - first_copy,
         "copied_near": shape.around(is_copy, -3, 3),
         "copied_1": copied[shape.larger[shape.element]],
-        "share_with_summary": shape.inherited(holds_summary, np.minimum)[shape.element],
         "in_stated_article": shape.spread([2 * (start[:30] in article) - 1 for start in starts])
         if article
         else 0.0,
     }
 
 
-def _split(texts: Sequence[str]) -> list[list[bytes]]:
-    """The first words of each, lower-cased. Done for all at once, which is far cheaper."""
-    joined = "\0".join([text[:_SAMPLE_CHARS] for text in texts]).lower().encode()
-    return list(map(bytes.split, joined.translate(_PUNCTUATION).split(b"\0")))[: len(texts)]
-
-
-def _words(texts: Sequence[str], shape: PageShape, summary: str) -> Columns:
-    parts = _split([summary[:_SAMPLE_CHARS], summary[_SAMPLE_CHARS:]])
-    topic = {word for part in parts for word in part if len(word) > 3}
-    words = _split(texts)
-    on_topic = shape.spread(list(map(len, map(topic.intersection, words))))
-    sampled = np.minimum(shape.size, _SAMPLE_CHARS)
-    density = shape.totals(on_topic) / (shape.totals(sampled) + 50)
+def _topic(shape: PageShape) -> Columns:
+    """How much a block, and what is around it, shares with the page's title and description."""
+    on_topic = shape.of_title + shape.of_summary
+    density = shape.totals(on_topic) / (shape.totals(shape.letters.sample_length) + 50)
     group = shape.larger[shape.element]
-    bits = np.zeros(shape.count, "<u2")
-    bits[shape.candidates] = list(map(cue_bits, words))
     return {
-        "word_length": sampled / (shape.spread(list(map(len, words))) + 1),
-        "on_topic": on_topic,
-        "on_topic_1": density[group] / (density[0] + 1e-3),
-        "on_topic_2": density[shape.larger[group]] / (density[0] + 1e-3),
-        "heading_on_topic": on_topic[shape.heading],
-        **_cues(bits, shape),
+        "in_title": shape.in_title,
+        "of_title": shape.of_title,
+        "in_summary": shape.in_summary,
+        "of_summary": shape.of_summary,
+        "on_topic_1": density[group] / (density[0] + 1e-5),
+        "on_topic_2": density[shape.larger[group]] / (density[0] + 1e-5),
+        "heading_on_topic": shape.in_title[shape.heading],
     }
 
 
-def _cues(bits: NDArray[np.uint16], shape: PageShape) -> Columns:
+def _cues(texts: Sequence[str], shape: PageShape) -> Columns:
     """Each kind of cue: in the block, around it, and in the short line that leads its section."""
+    bits = np.zeros(shape.count, "<u2")
+    bits[shape.candidates] = find_cues(texts)
     has_cue = np.unpackbits(bits.view(np.uint8).reshape(-1, 2), 1, len(CUES), "little")
     is_label = (shape.length < 60) & (shape.link_density < 0.5)
     can_lead = has_cue[:, : len(LEADING_CUES)] * is_label[:, None]

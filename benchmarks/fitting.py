@@ -20,7 +20,7 @@ BOOSTING = {
     "num_leaves": LEAVES,
     "max_depth": 10,
     "min_data_in_leaf": 100,
-    "feature_fraction": 0.35,
+    "feature_fraction": 0.2,
     "lambda_l2": 10,
     "max_bin": 31,
     "use_missing": False,
@@ -29,14 +29,14 @@ BOOSTING = {
     "deterministic": True,
     "verbose": -1,
 }
-ROWS_PER_UNIT_OF_WEIGHT = 220  # light blocks are sampled, which trains several times faster
+ROWS_PER_UNIT_OF_WEIGHT = 150  # light blocks are sampled, which trains several times faster
 
 HIDDEN_UNITS = 128
 STEPS = 10_000
 BATCH = 256
 LEARNING_RATE = 0.004
 WEIGHT_DECAY = 0.35
-DROPOUT = 0.3
+DROPOUT = 0.35
 
 
 @dataclass(frozen=True, slots=True)
