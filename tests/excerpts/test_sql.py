@@ -249,3 +249,9 @@ def test_a_repeated_amount_that_could_be_a_year_is_named():
     table = "| Who | Fee | Year |\n| --- | --- | --- |\n| a | 2000 | 2024 |\n| b | 2000 | 2024 |"
     _, warnings = ask(f"{table}\n| c | 50 | 2025 |", kind=Kind.HTML)
     assert 'repeats 2000 in "Fee"' in warnings and "Year" not in warnings
+
+
+def test_json_lines_that_are_damaged():
+    text = '{"n": 1}\n{"n": 2}\n{"n": 4,}\n{"n": 8\n{"n": 16}\n'
+    rows, warnings = ask(text, "SELECT sum(n) FROM t1", Kind.JSON)
+    assert rows[1] == ["23"] and "leaves out items" in warnings

@@ -37,14 +37,9 @@ def json_grids(text: str, pointer: str) -> list[Grid]:
 
 def _parsed(text: str) -> Any:
     if is_json_lines(text):
-        return list(_sound_lines(text))
-    text = text[after_prefix(text) :]
+        return [_line_value(line[0]) for line in data_lines(text)]
     try:
-        return _values(text)
-    except ValueError:
-        text = _LAST_COMMA.sub(r"\1", _COMMENT.sub(r"\1", text))
-    try:
-        return _values(text)
+        return _lenient_values(text[after_prefix(text) :])
     except ValueError:
         message = (
             "This JSON is cut or damaged, so its rows can't be counted. Use `find` or `focus`."
@@ -63,12 +58,19 @@ def _values(text: str) -> Any:
     return values if len(values) > 1 else values[0]
 
 
-def _sound_lines(text: str) -> Iterator[Any]:
-    for line in data_lines(text):
-        try:
-            yield _DECODER.decode(line[0])
-        except ValueError:
-            continue  # the document's own warning names it
+def _lenient_values(text: str) -> Any:
+    try:
+        return _values(text)
+    except ValueError:
+        return _values(_LAST_COMMA.sub(r"\1", _COMMENT.sub(r"\1", text)))
+
+
+def _line_value(line: str) -> Any:
+    """None if it is damaged, so that its table warns of an item that is left out."""
+    try:
+        return _lenient_values(line)
+    except ValueError:
+        return None
 
 
 def _grids_in(value: Any, pointer: str, depth: int) -> Iterator[Grid]:
@@ -96,7 +98,7 @@ def _grid(items: list[Any]) -> Grid | None:
         grid.add_rows([_cell(record.get(key)) for key in keys] for record in records)
         if len(records) < len(items):
             grid.doubts.append(
-                f"leaves out items that are no objects: {len(items) - len(records)}."
+                f"leaves out items that are no whole objects: {len(items) - len(records)}."
             )
         return grid if keys else None
     if len(items) < 2 or not all(isinstance(item, list) for item in items):
