@@ -4,7 +4,7 @@ import re
 import unicodedata
 from urllib.parse import unquote, unquote_plus
 
-from selectolax.lexbor import LexborNode
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from odysseus_web_mcp.extract.html.elements import katex
 from odysseus_web_mcp.extract.html.walk.visibility import Attributes
@@ -50,6 +50,7 @@ _SERVICE_OPTIONS = re.compile(r"\\(?:inline|dpi\{\d+\}|bg[_{]\w+\}?|large|LARGE|
 _TEX_COMMAND = re.compile(
     r"(?<![\w:])\\[a-zA-Z]{2,}|\\(?:frac|sqrt|pi|cdot|times)\b|[_^]\{|^\$.+\$$"
 )
+_MAX_MATHML_CHARS = 20_000
 _PLAIN = ("", (), "")
 _INVISIBLE = frozenset({"annotation", "annotation-xml", "mphantom", "script", "style", "-comment"})
 _INVISIBLE |= {"defs", "title", "mjx-surd"}
@@ -59,11 +60,16 @@ def formula(node: LexborNode) -> str:
     """Markdown for <math>, a MathJax <script>, an image, or a wrapper around one."""
     attributes = node.attributes
     if node.tag == "script":
-        return _delimited(node.text(), "mode=display" in (attributes.get("type") or ""))
+        kind = attributes.get("type") or ""
+        math = _parsed_math(node.text()) if "mml" in kind else None
+        return formula(math) if math else _delimited(node.text(), "mode=display" in kind)
     parent = node.parent
     classes = f"{attributes.get('class')} {parent.attributes.get('class') if parent else ''}"
     display = attributes.get("display") == "true" or "-display" in classes or "-block" in classes
     math = node if node.tag == "math" else node.css_first("math")
+    if math is None and "MathJax" in classes:
+        holder = node.css_first("[data-mathml]")
+        math = _parsed_math(holder.attributes["data-mathml"] or "") if holder else None
     if math is not None:
         annotation = math.css_first('annotation[encoding*="tex" i]')
         source = annotation.text() if annotation else math.attributes.get("alttext")
@@ -80,6 +86,23 @@ def formula(node: LexborNode) -> str:
         drawn = node.css_first(".katex-html")
         source = katex.tex_of(drawn) if drawn else ""
     return _delimited(source or _from_mathml(node), display)
+
+
+def _parsed_math(source: str) -> LexborNode | None:
+    return LexborHTMLParser(source[:_MAX_MATHML_CHARS]).css_first("math")
+
+
+def has_better_copy(node: LexborNode) -> bool:
+    """MathJax 2 writes a preview, a rendering and the source in a row. Any may be missing."""
+    after = node.next
+    if after is not None and after.is_empty_text_node:
+        after = after.next
+    if after is None or not after.is_element_node:
+        return False
+    if after.tag == "script":
+        return (after.attrs.get("type") or "").startswith("math/")
+    is_preview = "Preview" in (node.attrs.get("class") or "")
+    return is_preview and any(x in (after.attrs.get("class") or "") for x in ("MathJax", "MJX"))
 
 
 def has_source(node: LexborNode, attributes: Attributes) -> bool:

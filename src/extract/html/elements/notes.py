@@ -17,6 +17,7 @@ _NOTE_LINK = re.compile(r"#(?:user-content-)?(?:fn|footnote|_ftn|endnote)[-_:]?\
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 _ONLY_LABEL = re.compile(r"(?:\w+ ){0,3}(?:(?:foot|end)?note|reference|fußnote)\W*\d*\W*", re.I)
 _MARK = re.compile(r"[\[(]?(?:note ?)?(?:\d+|[a-z]|[ivx]+|[^\w®™©]*)[\])]?", re.IGNORECASE)
+_SIGN = re.compile(r"\[\d{1,3}\]|[*†‡]{1,3}|[¹²³⁰⁴-⁹]{1,3}")
 _MIN_NOTE_CHARS = 9
 _MAX_NOTE_CHARS = 3000
 
@@ -25,6 +26,12 @@ def is_link(href: str, attributes: Attributes) -> bool:
     """Whether a link within the page leads to a note."""
     kind = attributes.get("role") or attributes.get("epub:type")
     return kind in ("doc-noteref", "noteref") or _NOTE_LINK.match(href) is not None
+
+
+def is_sign(link: LexborNode) -> bool:
+    """Whether a link's text is that of a note's mark, though it isn't raised."""
+    text = link.first_child
+    return text is not None and _SIGN.fullmatch(text.text_content or "") is not None
 
 
 def footnote_mark(text: str, _before: str) -> str:

@@ -128,7 +128,7 @@ class Phrasing:
             if self._styles == [marks.raised]:
                 self._styles[0] = notes.footnote_mark
             is_mark = self._styles == [notes.footnote_mark] or notes.is_link(href, attributes)
-            if len(href) > 1 and is_mark:
+            if len(href) > 1 and (is_mark or notes.is_sign(node)):
                 self._cited.setdefault(href[1:], len(out.layout.hrefs))
             if is_mark and len(attributes) > 1:
                 close = self.with_note(node, attributes, close)
@@ -271,7 +271,7 @@ class Phrasing:
             self._out.line.gap = "\n"
 
     def formula(self, node: LexborNode, tag: str, attributes: Attributes) -> None:
-        if tag != "script" or (attributes.get("type") or "").startswith("math/tex"):
+        if tag != "script" or (attributes.get("type") or "").startswith("math/"):
             self._add_formula(maths.formula(node))
 
     def _add_formula(self, tex: str) -> None:

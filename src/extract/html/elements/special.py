@@ -6,10 +6,18 @@ from selectolax.lexbor import LexborNode
 
 from odysseus_web_mcp.extract.html.elements import ratings
 from odysseus_web_mcp.extract.html.elements.code import holds_lines
-from odysseus_web_mcp.extract.html.elements.maths import SOURCE_ATTRIBUTES, has_source
+from odysseus_web_mcp.extract.html.elements.maths import (
+    SOURCE_ATTRIBUTES,
+    has_better_copy,
+    has_source,
+)
 from odysseus_web_mcp.extract.html.elements.notes import NOTE_ATTRIBUTES, inline_note
 from odysseus_web_mcp.extract.html.elements.phrasing import Phrasing, both
-from odysseus_web_mcp.extract.html.elements.structure import NAMING_ATTRIBUTES, Structure
+from odysseus_web_mcp.extract.html.elements.structure import (
+    CELL_ROLES,
+    NAMING_ATTRIBUTES,
+    Structure,
+)
 from odysseus_web_mcp.extract.html.walk import grids, prices, styles, tabs, traits
 from odysseus_web_mcp.extract.html.walk.blocks import Element
 from odysseus_web_mcp.extract.html.walk.builder import Builder, Closer, Opener
@@ -109,23 +117,26 @@ class Special:
     def _is_left_out(
         self, node: LexborNode, tag: str, attributes: Attributes, bits: int, effects: int
     ) -> bool:
-        is_cell = tag in ("td", "th") or attributes.get("role") in ("cell", "gridcell")
+        is_cell = tag in ("td", "th") or attributes.get("role") in CELL_ROLES
         is_clutter = bits & NOT_CONTENT and not self._is_needed(node, tag, bits)
         if is_clutter or (is_cell and bits & INVISIBLE):
             keeps_place = True
         elif self._visibility.hides(node, attributes):
             keeps_place = effects > 0 and not effects & styles.REMOVED
         else:
-            return bool(bits & traits.MATHJAX) and tag == "span"  # the next <script> has its source
+            return bool(bits & traits.MATHJAX) and has_better_copy(node)
         if is_cell and keeps_place:
             self._structure.hidden_cell(attributes.get("colspan"))
+        elif is_cell and self._structure.tables and self._structure.tables[-1].rows == [[]]:
+            self._structure.tables[-1].lost_corner = True
         return True
 
     def _special_opener(
         self, node: LexborNode, tag: str, attributes: Attributes, bits: int
     ) -> Opener | None:
         has_tex = not _TEX_ATTRIBUTES.isdisjoint(attributes) and has_source(node, attributes)
-        if bits & traits.FORMULA or has_tex:
+        is_rendering = tag == "span" or "isplay" in (attributes.get("class") or "")
+        if bits & traits.FORMULA or has_tex or (bits & traits.MATHJAX and is_rendering):
             return self._phrasing.formula
         if bits & traits.LISTING or (tag == "div" and bits & styles.PREFORMATTED):
             return self._structure.listing

@@ -14,6 +14,7 @@ from odysseus_web_mcp.markdown.fences import fenced
 from odysseus_web_mcp.text.characters import one_line
 
 _MAX_FRAMES = 8  # deeper lists and quotes are indented no further
+_MAX_NUMBERED_COLUMNS = 30
 _MAX_OPTIONS = 40
 MAX_NAMES = 200
 _TITLE_TAGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "dt"})
@@ -23,7 +24,7 @@ _ROLE_ATTRIBUTES = frozenset(
 )
 NAMING_ATTRIBUTES = _ROLE_ATTRIBUTES | {"id"}
 _POST_ID = re.compile(r"post[-_]?\d")  # older forums lay each post out as a table
-_CELL_ROLES = {"columnheader": "th", "rowheader": "th", "cell": "td", "gridcell": "td"}
+CELL_ROLES = {"columnheader": "th", "rowheader": "th", "cell": "td", "gridcell": "td"}
 _ROLE_IDS = frozenset({"comments", "footer", "sidebar", "related", "reviews", "newsletter"})
 
 
@@ -136,7 +137,7 @@ class Structure:
             return None
         if role == "row":
             return "tr", self.row
-        return (_CELL_ROLES[role], self.cell) if role in _CELL_ROLES else None
+        return (CELL_ROLES[role], self.cell) if role in CELL_ROLES else None
 
     def table(self, node: LexborNode, tag: str, attributes: Attributes) -> Closer:
         out = self._out
@@ -171,6 +172,8 @@ class Structure:
         is_header = tag == "th" or elements[elements[self._out.element].parent].tag == "thead"
         element = self._begin(tag, attributes)
         if self.tables and self.tables[-1].rows:
+            if "aria-colindex" in attributes and not self.tables[-1].spanned_rows:
+                self._skip_to_column(_integer(attributes["aria-colindex"], 1))
             columns = _integer(attributes.get("colspan") or attributes.get("aria-colspan"), 1) or 1
             rows = (
                 _integer(attributes.get("rowspan") or attributes.get("aria-rowspan"), 1)
@@ -178,6 +181,13 @@ class Structure:
             )
             self.tables[-1].add_cell(tables.Cell(element, is_header, columns, rows))
         return partial(self._close_cell, node, element)
+
+    def _skip_to_column(self, number: int) -> None:
+        """A grid may leave out its empty cells, and number the rest."""
+        row = self.tables[-1].rows[-1]
+        if len(row) < number <= _MAX_NUMBERED_COLUMNS:
+            for _ in range(number - 1 - sum(cell.columns for cell in row)):
+                self.hidden_cell()
 
     def _close_cell(self, node: LexborNode, element: Element) -> None:
         out = self._out
@@ -189,7 +199,7 @@ class Structure:
     def hidden_cell(self, colspan: str | None = None) -> None:
         """Keeps the place of a cell whose text doesn't show, or its column would shift."""
         if self.tables and self.tables[-1].rows:
-            cell = tables.Cell(Element("th", "", 0, 0), False, _integer(colspan, 1) or 1, 1)
+            cell = tables.blank_cell(_integer(colspan, 1) or 1)
             self.tables[-1].add_cell(cell)
 
     def embed(self, node: LexborNode, tag: str, attributes: Attributes) -> None:

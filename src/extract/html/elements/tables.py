@@ -35,6 +35,10 @@ class Cell(NamedTuple):
     rows: int
 
 
+def blank_cell(columns: int) -> Cell:
+    return Cell(Element("th", "", 0, 0), False, columns, 1)
+
+
 @dataclass(slots=True)
 class Table:
     """A table that the walk is inside."""
@@ -42,6 +46,7 @@ class Table:
     element: int
     for_layout: bool
     is_by_role: bool = False  # its rows and cells are marked by roles rather than by tags
+    lost_corner: bool = False  # its first cell is hidden, and takes no space
     rows: list[list[Cell]] = field(default_factory=list)  # those not yet written
     spanned_rows: int = 0  # how many of them, and of those to come, a cell reaches
     written: list[Block] = field(default_factory=list)
@@ -112,6 +117,10 @@ def _write_rows(table: Table, layout: Layout, is_whole: bool) -> Block | None:
     rows = [row for row in table.rows if row]
     if not rows or table.for_layout or not (table.written or _holds_data(rows, layout.blocks)):
         return None
+    if table.lost_corner and not table.written and len(rows) > 1:
+        first, second = (sum(cell.columns for cell in row) for row in rows[:2])
+        if first == second - 1:
+            rows[0] = [blank_cell(1), *rows[0]]
     grid = _without_blanks(_grid(rows, layout.blocks), is_whole)
     if not grid or (not table.written and max(map(len, grid)) < 2):
         return None

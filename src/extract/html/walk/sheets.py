@@ -340,7 +340,7 @@ def _subject_names(selector: str) -> list[str]:
 def _in_any_state(selector: str, matcher: Matcher, hiders: set[str]) -> str:
     """The selector without the conditions that a reader or a script could still meet."""
     steps = selectors.steps_of(selector)
-    parts = []
+    parts: list[str] = []
     for number, (combinator, compound) in enumerate(steps, 1):
         is_subject = number == len(steps)
         names = selectors.names_in(compound)

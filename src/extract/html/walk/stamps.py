@@ -41,12 +41,19 @@ _NAMES = {
     _ACCEPTED: r"(?<![a-z])(?<!not[-_])(?<!has[-_])accepted(?:[-_]?answer)?(?![a-z])"
     r"|best[-_]?answer"
     r"|(?:is-|--|answer[-_])solution\b"
-    r"|issolution|is-solved",
+    r"|issolution|is-solved|(?:correct|verified|chosen)[-_]answer|a-list-item-selected",
     # These have dates, names and numbers too, but not the post's.
     _UNRELATED: r"join|regist|(?<![a-z])edit|modified|signature\b(?<!post-signature)|reputation"
     r"|reactions|dislikes|score likes|userextras|stats|quote|tooltip|dropdown-menu|replyto|parent",
 }
 _PATTERNS = [(bit, re.compile(pattern)) for bit, pattern in _NAMES.items()]
+_ACCEPTED_LABEL = re.compile(
+    r"\W{0,3}(?:(?:accepted|best|correct|verified|chosen) (?:answer|solution)|accepted|solution"
+    r"|(?:marked|accepted|selected) as (?:the )?(?:best )?(?:answer|solution)"
+    r"|(?:akzeptierte )?lösung|beste antwort|meilleure réponse|mejor respuesta|solución"
+    r"|лучший ответ|решение|已采纳|最佳答案|ベストアンサー)\W{0,2}",
+    re.IGNORECASE,
+)
 _AUTHOR_KEYS = ("data-author", "author", "data-username", "data-author-name")
 _DATE_KEYS = ("datetime", "ts", "content", "title", "data-date")
 _NUMBER = re.compile(
@@ -96,7 +103,7 @@ def read_stamp(post: LexborNode, skipped: Container[int], depth: int = 0) -> Pos
     accepted = False
     for node, attributes, bits, outer in _parts(post, skipped):
         tag = node.tag or ""
-        accepted = accepted or bool(bits & _ACCEPTED and tag not in ("a", "button"))
+        accepted = accepted or _says_accepted(node, attributes, bits)
         if node is post or tag == "article":
             author.offer(6, _name(next(filter(None, map(attributes.get, _AUTHOR_KEYS)), "")))
             score.offer(3, _number(attributes.get("data-score") or attributes.get("score") or ""))
@@ -140,6 +147,22 @@ def _parts(
             if child.is_element_node and child.tag not in UNREAD and child.mem_id not in skipped:
                 pending.append((child, outer))
             child = child.prev
+
+
+def _says_accepted(node: LexborNode, attributes: Attributes, bits: int) -> bool:
+    """By its name, its words or an icon's label. A link or a button only offers to accept."""
+    if node.tag in ("a", "button") or (node.parent and node.parent.tag in ("a", "button")):
+        return bool(bits & _ACCEPTED) and node.tag not in ("a", "button")
+    if bits & _ACCEPTED or attributes.get("data-accepted") in ("true", "1"):
+        return True
+    labels = [node.text(deep=False), attributes.get("title"), attributes.get("aria-label")]
+    icon = node.last_child
+    for _ in range(3):
+        if icon is not None:
+            if icon.tag in ("svg", "img") and not hides_itself(icon.attributes):
+                labels += [icon.attrs.get("aria-label"), icon.attrs.get("alt")]
+            icon = icon.prev
+    return any(_ACCEPTED_LABEL.fullmatch(x.strip()) for x in labels if x and len(x) < 200)
 
 
 def _author_rank(tag: str, attributes: Attributes, bits: int, outer: int) -> int:

@@ -22,7 +22,8 @@ RATING = 1 << 26  # may be a row of stars
 
 _CLASSES = {
     FORMULA: "katex mwe-math-element",
-    MATHJAX: "MathJax",
+    MATHJAX: """MathJax MathJax_Preview MathJax_Display MathJax_SVG MathJax_SVG_Display
+        MathJax_CHTML MJXc-display MathJax_PHTML MathJax_MathML MathJax_PlainSource""",
     LISTING: """js-file-line-container hljs-ln cm-content CodeMirror-code syntaxhighlighter
         view-lines ace_text-layer""",
     CODE_BOX: "code-block codeblock code-lines fragment w3-code diff-table",

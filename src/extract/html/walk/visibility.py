@@ -47,8 +47,8 @@ _TRAITS = {
             headerlink viewcode-link mw-editsection mw-cite-backlink
             material-icons material-icons-outlined material-symbols-outlined
             twoslash-popup-container twoslash-completion-list ltx_note_type footnote_tooltip
-            material-symbols-rounded MathJax_Preview MathJax_Display MathJax_SVG MathJax_CHTML""",
-        INVISIBLE: "invisible",
+            material-symbols-rounded""",
+        INVISIBLE: "invisible is-invisible uk-invisible tw-invisible opacity-0",
     }.items()
     for name in names.split()
 }
@@ -69,6 +69,8 @@ _READ_MORE = re.compile(
 )
 _OPENED_ROLES = frozenset({"tabpanel", "region", "doc-footnote", "doc-endnote", "doc-endnotes"})
 _NOTICE = re.compile("modal|dialog|popup|cookie|consent|menu|nav|error|banner")
+_POINTERS = ("onclick", "data-target", "data-note", "aria-describedby", "aria-details")
+_POINTED_AT = re.compile(r"""(?:^|['"])#?([\w:.-]+)(?=['"]|$)""")
 _MAY_UNDO = re.compile(r"font|inline|(?<![a-z])(?:text-|bg-|fs-|col|btn|button|item|cell)")
 _LABEL_TAGS = frozenset({"button", "summary", "dt", "label", "h2", "h3", "h4", "h5", "h6"})
 FADES = re.compile(
@@ -277,22 +279,38 @@ class Visibility:
     def _controlled(self) -> set[str | None]:
         return {node.attributes["aria-controls"] for node in self._tree.css("[aria-controls]")}
 
+    @cached_property
+    def _pointed_at(self) -> set[str]:
+        """The ids that a link, a button or a note's mark names, to show them when it is pressed."""
+        controls = self._tree.css(f":is(a, button, sup):is([{'], ['.join(_POINTERS)}])")
+        values = (node.attrs.get(key) or "" for node in controls for key in _POINTERS)
+        return {name for value in values for name in _POINTED_AT.findall(value[:300])}
+
+    def _holds_cited(self, node: LexborNode) -> bool:
+        return bool(self.cited) and any(
+            part.is_element_node and part.id in self.cited for part in islice(node.traverse(), 6)
+        )
+
     def _can_be_opened(self, node: LexborNode, attributes: Attributes) -> bool:
         role = attributes.get("role")
         if role in _OPENED_ROLES or attributes.get("hidden") == "until-found":
+            return True
+        if self._holds_cited(node):
             return True
         if role in ("dialog", "alertdialog", "menu", "listbox", "tooltip", "alert"):
             return False
         name = attributes.get("id") or ""
         names = " ".join([attributes.get("class") or "", name, *_component_names(attributes)])
         names = f"{attributes.get('epub:type')} {names}"[:400].lower()
-        if FOLDED.search(names) or name in self.cited or _follows_toggle(node):
+        if FOLDED.search(names) or _follows_toggle(node):
             return True
         if node.first_child is None:
             return False  # nothing to show, so not worth searching the page
         if name and name in self._controlled:
             return True
-        return _is_prose(node) and not _NOTICE.search(names) and self._scripts.show(node)
+        if _NOTICE.search(names) or not (node.tag == "aside" or _is_prose(node)):
+            return False
+        return bool(name and name in self._pointed_at) or self._scripts.show(node)
 
 
 def _is_prose(node: LexborNode) -> bool:
