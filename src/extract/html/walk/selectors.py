@@ -25,10 +25,10 @@ _VISITS_PER_STEP = 16  # lexbor visits about so many elements while we take one 
 
 
 class Budget:
-    """Steps of work, each about a microsecond. The busiest real pages use a tenth."""
+    """Steps of work, each about a microsecond."""
 
-    def __init__(self) -> None:
-        self.left = 1_500_000
+    def __init__(self, steps: int) -> None:
+        self.left = steps
 
     def spend(self, steps: int) -> bool:
         self.left -= steps

@@ -68,6 +68,7 @@ _PASSING = re.compile(
 _NOT_AN_ELEMENT = re.compile("::|:before|:after|:first-l")
 _CLASS = re.compile(rf"(?=\.){selectors.NAME}|{selectors.BRACKETS}")
 _NOT_PROSE = "script, style, noscript, option, a, a > *, a > * > *, a > * > * > *"
+_PAGE_STEPS = 1_500_000  # the busiest real pages take a tenth of this
 _SMALL_NODES = 30
 _MAX_WRAPPERS = 5  # hidden ones, each inside the last
 _MIN_PAGE_CHARS = 500  # with less, hidden text is a note and not the page
@@ -93,10 +94,10 @@ class _Claim:
 class StyleSheets:
     """The sheets under one root. `is_page` says that no other sheet surrounds them."""
 
-    def __init__(self, root: LexborNode, is_page: bool = False) -> None:
+    def __init__(self, root: LexborNode, is_page: bool = False, steps: int = _PAGE_STEPS) -> None:
         sheets = [(node.text(), node.attrs.get("media") or "") for node in root.css("style")]
         self._rules = [rule for css, media in sheets for rule in read_rules(css, media)]
-        self._budget = Budget()
+        self._budget = Budget(steps)
         has_imports = is_page and any("@import" in css for css, _ in sheets)
         self._is_on_white = is_page and not has_imports and self._has_no_ground(root)
         self._effects = cache(partial(_what_it_does, is_on_white=self._is_on_white))
@@ -236,8 +237,12 @@ def _chars(node: LexborNode) -> int:
 
 
 def apply_sheets(root: LexborNode | None, is_page: bool = False) -> None:
-    if root is not None:
+    """A page may have thousands of frames and shadow roots, so each gets a budget by its size."""
+    if root is not None and is_page:
         StyleSheets(root, is_page).apply(root)
+    elif root is not None:
+        chars = sum([len(node.text()) for node in root.css("style")])
+        StyleSheets(root, steps=min(200 + 10 * chars, _PAGE_STEPS)).apply(root)
 
 
 def _declarations(body: str) -> dict[str, str]:
