@@ -66,7 +66,21 @@ FORMATS = (
             ("OpenDocument, EPUB", "read_zip", sniff.is_zip),
             ("Office files", "read_ole", sniff.is_ole),
             ("RTF", "read_rtf", sniff.is_rtf),
+            ("Office files", "read_word_2", sniff.is_word_2),
         )
+    ),
+    Format(
+        Kind.HTML,
+        "HTML",
+        "office.web_archive:read_web_archive",
+        sniff.is_web_archive,
+        max_bytes=MAX_OFFICE_BYTES,
+    ),
+    Format(
+        Kind.WORD,
+        "Office files",
+        "office.reader:read_flat_file",
+        is_certain=sniff.is_flat_opendocument,
     ),
     Format(Kind.SPREADSHEET, "Office files", "sheets.xls:read_bare_xls", sniff.is_bare_xls),
     Format(

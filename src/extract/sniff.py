@@ -29,10 +29,18 @@ _SIGNATURES = tuple(
     )
 )
 _OFFICE_PART = re.compile(
-    rb"\[Content_Types\]\.xml|_rels/|docProps/|(?:word|xl|ppt)/\w+|mimetype|content\.xml"
+    rb"\[Content_Types\]\.xml|(?:_rels|docProps)[/\\]|(?:word|xl|ppt)[/\\]\w+|mimetype|content\.xml"
     rb"|META-INF/(?:container|manifest)\.xml"
 )
 _RTF_START = re.compile(rb"(?:\xef\xbb\xbf)?[ \r\n]*\{\\rtf")
+_FLAT_OPENDOCUMENT = re.compile(
+    r"mimetype=.application/vnd\.oasis\.opendocument\.(?:text|pres|graph)"
+)
+_WEB_ARCHIVE = re.compile(
+    rb"^content-type:\s*multipart/related|^content-transfer-encoding:\s*quoted-printable"
+    rb"\s+content-type:\s*text/html",
+    re.IGNORECASE | re.MULTILINE,
+)
 _TABLE_NAME = re.compile(r"[^?#]*\.[ct]sv(?:[?#]|$)", re.IGNORECASE)
 _BINARY_CHARACTER = re.compile(r"[\x00-\x06\x0e-\x19\x1c-\x1f]")
 # What may stand before the root element: declarations, comments and a doctype.
@@ -133,6 +141,21 @@ def is_xml_workbook(sample: Sample) -> bool:
     if sample.root == "workbook":
         return "urn:schemas-microsoft-com:office:spreadsheet" in sample.head
     return sample.root == "document" and "vnd.oasis.opendocument.spreadsheet" in sample.head
+
+
+def is_word_2(head: bytes) -> bool:
+    """Word 1 and 2 for Windows had no container."""
+    return head.startswith((b"\xdb\xa5\x2d\0", b"\x9b\xa5\x21\0"))
+
+
+def is_flat_opendocument(sample: Sample) -> bool:
+    return sample.root == "document" and bool(_FLAT_OPENDOCUMENT.search(sample.head))
+
+
+def is_web_archive(head: bytes) -> bool:
+    """MHTML. A mail with attachments is "multipart/mixed", and stays text."""
+    headers = re.split(rb"\r?\n\r?\n", head.lstrip(b"\xef\xbb\xbf \r\n"), maxsplit=1)[0]
+    return bool(re.match(rb"[\w-]+:", headers) and _WEB_ARCHIVE.search(headers))
 
 
 def is_rtf(head: bytes) -> bool:

@@ -21,10 +21,9 @@ from itertools import accumulate, pairwise
 from odysseus_web_mcp.markdown.escapes import escape, escape_lines
 from odysseus_web_mcp.text.characters import one_line
 from odysseus_web_mcp.text.clipping import abridge
+from odysseus_web_mcp.text.scripts import UNSPACED
 
-# Thai, Lao, Tibetan, Burmese, Khmer, kana and Han.
-_UNSPACED = "\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff"
-_WORD = re.compile(rf"[^\W\d_{_UNSPACED}]+|\d+|[^\W_]")
+_WORD = re.compile(rf"[^\W\d_{UNSPACED}]+|\d+|[^\W_]")
 _NOT_WORDS = re.compile(r"<br>|\]\([^()\s]*+\)")  # a cell's line break, and a link's address
 _LONGEST_GAP = 5
 _MAX_SEARCHES = 200  # each may pass over the whole output

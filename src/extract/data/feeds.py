@@ -44,6 +44,8 @@ _TAGS_BY_ROLE = {
     "published": "pubdate published issued dc:date",
     "updated": "updated lastbuilddate",
     "summary": "description summary subtitle media:description",
+    "episode": "itunes:summary",
+    "teaser": "itunes:subtitle",
     "content": "content content:encoded",
     "author": "dc:creator name",
     "contact": "author",  # an address in RSS; in Atom, what holds the name
@@ -90,6 +92,12 @@ class _Entry:
         )
 
     @property
+    def attachment(self) -> str:
+        """The address of its sound, video or other file, unless that is the entry's own."""
+        target = web_url(self.first("enclosure"), self.base)
+        return "" if target == self.url else target
+
+    @property
     def author(self) -> str:
         return _field_text(self.first("author", "contact"))
 
@@ -111,9 +119,15 @@ def read_feed(source: str, url: str) -> Document | None:
         target = entry.url
         if target:
             links.setdefault(target, Link(target, _field_text(entry.first("title"))))
+        if entry.attachment:
+            links.setdefault(entry.attachment, Link(entry.attachment, "Attached file"))
     numbers = {target: number for number, target in enumerate(links)}
-    main = _listing(feed, entries, numbers, ("summary", "content"), _LONGEST_SUMMARY)
-    full = _listing(feed, entries, numbers, ("content", "summary"), _LONGEST_TEXT)
+    main = _listing(
+        feed, entries, numbers, ("summary", "content", "episode", "teaser"), _LONGEST_SUMMARY
+    )
+    full = _listing(
+        feed, entries, numbers, ("content", "summary", "episode", "teaser"), _LONGEST_TEXT
+    )
     is_shortened = full.content != main.content
     warnings = [_SHORTENED] if is_shortened else []
     document = Document(
@@ -160,7 +174,11 @@ def _listing(
             line += f" ({escape(details)})"
         summary = write_strikes(escape(_field_text(entry.first(*roles), longest, _STRIKE)), _STRIKE)
         facts = escape(_facts(entry, with_links=longest == _LONGEST_TEXT))
-        below = "".join(f"\n  {text}" for text in (facts, summary) if text)
+        attached = link("Attached file", entry.attachment) if entry.attachment else ""
+        if attached:
+            writer.link(numbers[entry.attachment], len(line))
+        texts = (facts, summary, attached if longest == _LONGEST_TEXT else "")
+        below = "".join(f"\n  {text}" for text in texts if text)
         writer.add(Text(f"- {line}{escape_lines(below)}"))
     return writer.finish()
 
@@ -256,7 +274,7 @@ def _elements(source: str) -> Iterator[tuple[str, str, str]]:
         attributes = token["attributes"] or ""
         if field_name:
             # A field that was never closed ends where the next one, or its entry, does.
-            holds_html = _ROLES[field_name] in ("summary", "content")
+            holds_html = _ROLES[field_name] in ("summary", "content", "episode")
             if not (name == field_name or name in _ENTRIES or (name in _ROLES and not holds_html)):
                 content.append(
                     token[0] if name else token["cdata"] or _unescape(token["text"] or "")

@@ -10,10 +10,16 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from odysseus_web_mcp.extract.office.failures import locked, too_large
-from odysseus_web_mcp.extract.office.runs import in_drawing_fonts, position_at
-from odysseus_web_mcp.extract.office.writing import cell_text, inline, slide_heading
-from odysseus_web_mcp.extract.positions import in_position
-from odysseus_web_mcp.markdown.escapes import escape_lines, escape_tags
+from odysseus_web_mcp.extract.office.pieces import Piece, Reading, plain_line, plain_piece
+from odysseus_web_mcp.extract.office.runs import (
+    LARGEST_UNSEEN_SIZE,
+    Look,
+    in_drawing_fonts,
+    position_at,
+)
+from odysseus_web_mcp.extract.office.slide_order import Box, in_reading_order
+from odysseus_web_mcp.extract.office.writing import comment, in_later_row, slide_heading
+from odysseus_web_mcp.markdown.escapes import escape_lines
 from odysseus_web_mcp.markdown.tables import table
 
 _NOTES_ATOM, _SLIDE_ENTRY, _SLIDE_LIST = 0x03F1, 0x03F3, 0x0FF0
@@ -33,6 +39,12 @@ _CHARACTER_FIELDS = {  # in the order in which they are stored
     _RAISED: 2,
 }
 _IS_TABLE = 0x039F  # an option of a group of shapes
+_OPTIONS, _PLACE, _CLIENT_DATA, _OBJECT_REFERENCE = 0xF00B, 0xF010, 0xF011, 0x0BC1
+_SHAPE_FLAGS, _HIDDEN, _WORD_ART, _SIZE = 0x03BF, 0x20002, 0xC0C0, 0x20000
+_DOCUMENT_ATOM, _SHOW_SETTINGS = 0x03E9, 0x03F9
+_TAGS, _TAG_DATA, _COMMENT, _STRING = 0x1388, 0x138B, 0x2EE0, 0x0FBA
+_EDIT_HEADER = b"\0\0\xf5\x0f\x1c\0\0\0"
+_OTHER_ROLE = 4
 _ENCRYPTED = 0xF3D1C4DF
 _TITLE_ROLES, _NOTES_ROLE, _LIST_ROLES = (0, 6), 2, (1, 7, 8)
 _TABLE_ROLE = -1  # ours: the text is a Markdown table
@@ -40,6 +52,12 @@ _MAX_CELLS = 100_000
 
 
 _Fonts = dict[int, str]
+
+
+class _Deck(NamedTuple):
+    fonts: _Fonts
+    page: Box | None  # the slide's edges
+    reading: Reading
 
 
 class _Record(NamedTuple):
@@ -54,38 +72,54 @@ class _Text(NamedTuple):
     text: str
 
 
-def read_ppt(stream: bytes, current_user: bytes) -> str:
-    """Markdown from the file's two streams. Raises LookupError or struct.error if damaged."""
-    token, last_edit = struct.unpack_from("<II", current_user, 12)
+def read_ppt(stream: bytes, current_user: bytes) -> tuple[list[Piece], Reading]:
+    """From the file's two streams. Raises LookupError or struct.error if damaged."""
+    if len(current_user) >= 20:
+        token, last_edit = struct.unpack_from("<II", current_user, 12)
+    else:
+        token, last_edit = 0, stream.rindex(_EDIT_HEADER)
     if token == _ENCRYPTED:
         raise locked()
     document, objects = _saved_objects(memoryview(stream), last_edit)
     lists = {each.instance: each for each in _records(document.data) if each.type == _SLIDE_LIST}
-    fonts = _font_names(document)
+    size = struct.unpack_from("<2i", _children(document, _DOCUMENT_ATOM)[0].data)
+    deck = _Deck(_font_names(document), Box(0, 0, *size), Reading())
     notes = {}
-    for _, page, texts in _pages(lists.get(2), objects, fonts):
+    for _, page, texts in _pages(lists.get(2), objects, deck._replace(page=None)):
         for atom in _children(page, _NOTES_ATOM):
             notes[_number(atom)] = [each.text for each in texts if each.role == _NOTES_ROLE]
-    blocks = []
-    for number, (slide_id, _, texts) in enumerate(_pages(lists.get(0), objects, fonts), 1):
+    pieces = []
+    for number, (slide_id, page, texts) in enumerate(_pages(lists.get(0), objects, deck), 1):
         title = next((each for each in texts if each.role in _TITLE_ROLES), None)
-        blocks.append(f"## {slide_heading(number, inline(title.text) if title else '')}")
-        blocks += [_block(each) for each in texts if each is not title]
-        blocks += [
-            f"> {escape_lines(inline(text))}" for text in notes.get(slide_id, ()) if text.strip()
-        ]
-    return escape_tags("\n\n".join(filter(None, blocks))).replace("\\<br>", "<br>")
+        is_hidden = any(each.data[10] & 4 for each in _children(page, _SHOW_SETTINGS))
+        heading = slide_heading(number, plain_line(title.text) if title else "", is_hidden)
+        pieces.append(Piece(heading, level=2))
+        pieces += [Piece(_block(each)) for each in texts if each is not title]
+        pieces += map(plain_piece, _comments(page))
+        said = filter(None, map(plain_line, notes.get(slide_id, ())))
+        pieces += [Piece(f"> {escape_lines(text)}") for text in said]
+    return pieces, deck.reading
 
 
 def _block(text: _Text) -> str:
     if text.role == _TABLE_ROLE:
         return text.text
     # "*" stands for a field, such as the slide's number.
-    lines = map(inline, text.text.split("\r"))
+    lines = map(plain_line, text.text.split("\r"))
     shown = [escape_lines(line) for line in lines if line not in ("", "*")]
     if text.role in _LIST_ROLES:
         return "\n".join(f"- {line}" for line in shown)
     return "\n\n".join(shown)
+
+
+def _comments(page: _Record) -> Iterator[str]:
+    tags = (tag for each in _children(page, _TAGS) for tag in _records(each.data))
+    for data in (data for tag in tags for data in _children(tag, _TAG_DATA)):
+        for said in _children(data, _COMMENT):
+            texts = {
+                x.instance: str(x.data, "utf-16le", "replace") for x in _children(said, _STRING)
+            }
+            yield comment(texts.get(0, ""), texts.get(1, ""))
 
 
 def _saved_objects(stream: memoryview, edit_at: int) -> tuple[_Record, dict[int, _Record]]:
@@ -115,7 +149,7 @@ def _font_names(document: _Record) -> _Fonts:
 
 
 def _pages(
-    listing: _Record | None, objects: dict[int, _Record], fonts: _Fonts
+    listing: _Record | None, objects: dict[int, _Record], deck: _Deck
 ) -> Iterator[tuple[int, _Record, list[_Text]]]:
     """Each page's id, record and texts. The list holds the text of placeholders."""
     entries: list[tuple[_Record, list[_Record]]] = []
@@ -126,12 +160,12 @@ def _pages(
             entries[-1][1].append(record)
     for entry, records in entries:
         page = objects.pop(_number(entry))
-        unplaced = dict(enumerate(_texts(records, fonts)))
-        texts = list(_shape_texts(page, unplaced, fonts))
+        unplaced = dict(enumerate(_texts(records, deck)))
+        texts = _shape_texts(page, unplaced, deck)
         yield _number(entry, 12), page, [*texts, *unplaced.values()]
 
 
-def _texts(records: list[_Record], fonts: _Fonts) -> list[_Text]:
+def _texts(records: list[_Record], deck: _Deck) -> list[_Text]:
     texts = []
     for record in records:
         if record.type == _TEXT_HEADER:
@@ -141,11 +175,11 @@ def _texts(records: list[_Record], fonts: _Fonts) -> list[_Text]:
             texts[-1] = _Text(texts[-1].role, str(record.data, encoding, "replace"))
         elif texts and record.type == _TEXT_STYLES:
             with suppress(struct.error):  # the text is still good without its styles
-                texts[-1] = _Text(texts[-1].role, _as_drawn(texts[-1].text, record.data, fonts))
+                texts[-1] = _Text(texts[-1].role, _as_drawn(texts[-1].text, record.data, deck))
     return texts
 
 
-def _as_drawn(text: str, styles: memoryview, fonts: _Fonts) -> str:
+def _as_drawn(text: str, styles: memoryview, deck: _Deck) -> str:
     """The styles are runs over the text: those of its paragraphs, then of its characters."""
 
     def size(mask: int, fields: dict[int, int]) -> int:
@@ -169,45 +203,100 @@ def _as_drawn(text: str, styles: memoryview, fonts: _Fonts) -> str:
                 offset += length
         run, start = text[start : start + count], start + count
         font, symbol_font = (
-            fonts.get(values.get(b, -1), "") for b in (_TYPEFACE, _SYMBOL_TYPEFACE)
+            deck.fonts.get(values.get(b, -1), "") for b in (_TYPEFACE, _SYMBOL_TYPEFACE)
         )
         position = position_at(str(values.get(_RAISED, 0)))
-        runs.append(in_position(in_drawing_fonts(run, font, symbol_font), position))
+        look = Look(position=position, is_tiny=0 < values.get(_SIZE, 0) <= LARGEST_UNSEEN_SIZE)
+        lines = in_drawing_fonts(run, font, symbol_font).split("\r")
+        runs.append("\r".join(deck.reading.shown(line, look) for line in lines))
     return "".join(runs)
 
 
-def _shape_texts(parent: _Record, unplaced: dict[int, _Text], fonts: _Fonts) -> Iterator[_Text]:
+def _shape_texts(parent: _Record, unplaced: dict[int, _Text], deck: _Deck) -> list[_Text]:
+    """In reading order."""
+    placed: list[tuple[Box | None, list[_Text]]] = []
     for record in _records(parent.data):
         if record.type == _TEXT_BOX:
-            yield from _texts(list(_records(record.data)), fonts)
-            for reference in _children(record, _TEXT_REFERENCE):
-                yield unplaced.pop(_number(reference), _Text(0xFF, ""))
+            texts = _texts(list(_records(record.data)), deck)
+            references = _children(record, _TEXT_REFERENCE)
+            texts += [unplaced.pop(_number(each), _Text(_OTHER_ROLE, "")) for each in references]
+            placed.append((None, texts))
+        elif record.type == _OPTIONS:
+            placed.append((None, [_Text(_OTHER_ROLE, text) for text in _word_art(record)]))
+        elif record.type == _CLIENT_DATA:
+            deck.reading.has_embedded_objects |= bool(_children(record, _OBJECT_REFERENCE))
         elif record.is_container:
-            rows = _table_rows(record, unplaced, fonts) if record.type == _GROUP else []
-            if rows:
-                yield _Text(_TABLE_ROLE, table(rows))
-            else:
-                yield from _shape_texts(record, unplaced, fonts)
+            rows = _table_rows(record, unplaced, deck) if record.type == _GROUP else []
+            texts = (
+                [_Text(_TABLE_ROLE, table(rows))] if rows else _shape_texts(record, unplaced, deck)
+            )
+            # A group's first shape stands for the group.
+            shape = (
+                next(iter(_children(record, _SHAPE)), record) if record.type == _GROUP else record
+            )
+            box = _box(shape)
+            is_outside = (
+                box and deck.page and _children(shape, _PLACE) and not box.overlaps(deck.page)
+            )
+            if is_outside or _options(shape, _OPTIONS).get(_SHAPE_FLAGS, 0) & _HIDDEN == _HIDDEN:
+                deck.reading.leave_out("".join(each.text for each in texts))
+            elif any(each.text for each in texts):
+                placed.append((box, texts))
+    return [text for texts in in_reading_order(placed) for text in texts]
 
 
-def _table_rows(group: _Record, unplaced: dict[int, _Text], fonts: _Fonts) -> list[list[str]]:
+def _box(shape: _Record) -> Box | None:
+    for anchor in _children(shape, _ANCHOR):  # within its group
+        return Box(*struct.unpack_from("<4i", anchor.data))
+    for anchor in _children(shape, _PLACE):
+        form = "<4h" if len(anchor.data) < 16 else "<4i"
+        top, left, right, bottom = struct.unpack_from(form, anchor.data)
+        return Box(left, top, right, bottom)
+    return None
+
+
+def _options(shape: _Record, kind: int) -> dict[int, int]:
+    listed = (x.data[: 6 * min(x.instance, len(x.data) // 6)] for x in _children(shape, kind))
+    return {key & 0x3FFF: value for x in listed for key, value in struct.iter_unpack("<HI", x)}
+
+
+def _word_art(options: _Record) -> Iterator[str]:
+    """An option's long value follows the list of options."""
+    count = min(options.instance, len(options.data) // 6)
+    at = 6 * count
+    for key, size in struct.iter_unpack("<HI", options.data[:at]):
+        if key | 0x4000 == _WORD_ART:
+            yield str(options.data[at : at + size], "utf-16le", "replace").rstrip("\0")
+        at += size if key & 0x8000 else 0
+
+
+def _table_rows(group: _Record, unplaced: dict[int, _Text], deck: _Deck) -> list[list[str]]:
     """A table is a marked group of rectangles. Their corners give the rows and columns."""
     shapes = _children(group, _SHAPE)
-    options = _children(shapes[0], _MORE_OPTIONS) if shapes else []
-    ids = (_number(o, 6 * n) & 0x3FFF for o in options for n in range(o.instance))
-    if _IS_TABLE not in ids:
+    if not shapes or _IS_TABLE not in _options(shapes[0], _MORE_OPTIONS):
         return []
-    cells: dict[tuple[int, int], str] = {}
+    cells: dict[tuple[float, float], str] = {}
+    bottoms = {}
     for shape in shapes[1:]:
-        for anchor in _children(shape, _ANCHOR):
-            left, top, right, bottom = struct.unpack_from("<4i", anchor.data)
-            text = "\n".join(each.text for each in _shape_texts(shape, unplaced, fonts))
-            if text or (left != right and top != bottom):  # the others are borders
-                cells[top, left] = f"{cells.get((top, left), '')}\n{text}"
+        box = _box(shape)
+        text = "\n".join(each.text for each in _shape_texts(shape, unplaced, deck))
+        if box and (text or (box.left != box.right and box.top != box.bottom)):  # not a border
+            cells[box.top, box.left] = f"{cells.get((box.top, box.left), '')}\n{text}"
+            bottoms[box.top, box.left] = box.bottom
     tops, lefts = sorted({top for top, _ in cells}), sorted({left for _, left in cells})
     if len(tops) * len(lefts) > _MAX_CELLS:
         raise too_large(f"has a table of more than the limit of {_MAX_CELLS:,} cells")
-    return [[cell_text(cells.get((top, left), "")) for left in lefts] for top in tops]
+    rows: list[list[str]] = [[] for _ in tops]
+    for left in lefts:
+        text, bottom = "", 0.0
+        for row, top in zip(rows, tops, strict=True):
+            if (top, left) in cells:
+                text = "\n".join(filter(None, map(plain_line, cells[top, left].splitlines())))
+                bottom = bottoms[top, left]
+                row.append(text)
+            else:
+                row.append(in_later_row(text) if top + 1 < bottom else "")
+    return rows
 
 
 def _record_at(data: memoryview, offset: int) -> _Record:

@@ -1,125 +1,320 @@
-"""Edits the text of a binary Word file (.doc) to be what Word shows, as [MS-DOC] describes it.
+"""Reads the text of a binary Word file (.doc) as Word shows it, and edits it for the converter.
 
-The converter keeps deleted and hidden text, so a tracked change from 100 to 200 would read as
-100200. It also ignores fonts, so 5 μg would read as 5 mg.
+The converter finds headings, lists and tables. But it keeps deleted and hidden text, ignores fonts,
+and skips text boxes, comments and forms. The file's text can't change its length. So what must read
+differently becomes one `_HOLE`, and `Reading.fill` puts the right text into each hole in turn.
+
+Our own paragraphs serve for the check, and in place of the converter's where it can't read a file.
 """
 
 import re
 import struct
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections import deque
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import NamedTuple
 
-from odysseus_web_mcp.extract.office.runs import LEAST_LIFT, in_font, is_symbol_font
+from odysseus_web_mcp.extract.office import doc_file as parts
+from odysseus_web_mcp.extract.office.doc_file import DocFile, Properties, Span
+from odysseus_web_mcp.extract.office.fields import shown_by
+from odysseus_web_mcp.extract.office.pieces import Piece, Reading, plain_line, plain_piece
+from odysseus_web_mcp.extract.office.runs import LARGEST_UNSEEN_SIZE, Look, is_symbol_font
+from odysseus_web_mcp.extract.office.writing import CARRIED_INSERT, comment, insert, tick
+from odysseus_web_mcp.extract.positions import LOWERED, RAISED
+from odysseus_web_mcp.markdown.tables import table
 
-# Each byte of blanked text becomes 0x1F: a soft hyphen, or in UTF-16 this unassigned character.
-BLANK = "\u1f1f"
-_DELETED, _HIDDEN, _POSITION, _FONT, _SYMBOL = 0x0800, 0x083C, 0x2A48, 0x4A4F, 0x6A09
-_LIFT, _EXPONENT_BYTES = 0x4845, 8  # a lift is signed, in half points
-_OPERAND_BYTES = (1, 1, 2, 4, 2, 2, 0, 3)  # by a property's top three bits; 0 if it says itself
-_PAGE = 512
-# In the header: an offset and size in the table stream.
-_FORMATS_AT, _FONTS_AT, _PIECES_AT = 0xFA, 0x112, 0x1A2
-_NAME_IN_FONT = 40
-_NARROW = 1 << 30
-# Control characters stay: they end paragraphs, cells and fields.
-_TEXT = {1: re.compile(rb"[^\0-\x1f]"), 2: re.compile(rb"([\0-\x1f]\0)|..", re.DOTALL)}
-_FLAT_SUPERSCRIPTS = "Superscripts in this file read as ordinary text: 10⁶ shows as 106."
-_LATIN_SYMBOLS = 'Characters of a symbol font show wrongly in this file: μ as m or "(", ≥ as ³.'
+_HOLE, _BLANK = "`", "\x1f"  # the converter drops the second, a soft hyphen
+_TOKEN = re.compile(r"[^\0-\x1f]+|.", re.DOTALL)
+_FIELD_START, _FIELD_RESULT, _FIELD_END, _COMMENT, _SHAPE, _CELL_END = "\x13\x14\x15\x05\x08\x07"
+_CHARACTERS = {"\t": " ", "\x0b": " ", "\x1e": "-"}
+_CONVERTED = ("main", "footnotes", "endnotes")
+# Paragraph properties, in Word 97 and in Word 6.
+_ROW_END = re.compile(rb"\x17\x24\x01|\x18\x01\x19\x01|\x46\x66")
+_IN_TABLE = re.compile(rb"\x16\x24\x01|\A..\x18\x01", re.DOTALL)
+_SHADED = re.compile(rb"\x2d\x44|\x4d\xc6")
+_RUN_SHADING = (0x2A0C, 0x4866, 0xCA71)
+_WHITE, _BEHIND_TEXT, _NO_CHOICE = 8, 0x40, 25
 
 
-def table_stream_name(stream: bytes) -> str:
-    return "1Table" if stream[11] & 2 else "0Table"
+class _Paragraph(NamedTuple):
+    place: int
+    text: str
+    is_cell_end: bool
+    properties: bytes
 
 
-def as_shown(stream: bytes, tables: bytes) -> tuple[bytes, list[str]]:
-    """The stream at the same length, and warnings of what could not be put right.
+@dataclass
+class _Field:
+    instruction: list[str] = field(default_factory=list)
+    has_result: bool = False
+    is_empty: bool = True
+    data_at: int | None = None
 
-    Raises LookupError or struct.error if damaged.
-    """
-    pieces = sorted(_pieces(stream, tables))
-    fonts = {n: name for n, name in enumerate(_font_names(stream, tables)) if is_symbol_font(name)}
-    edited = bytearray(stream)
-    warnings, done = set(), 0
-    for start, end, properties in sorted(_runs(stream, tables), key=lambda run: run[0]):
-        is_lifted = LEAST_LIFT <= properties.get(_LIFT, 0) < 0x8000
-        if properties.get(_POSITION) == 1 or (is_lifted and end - start <= _EXPONENT_BYTES):
-            warnings.add(_FLAT_SUPERSCRIPTS)
-        is_unseen = (properties.get(_DELETED, 0) | properties.get(_HIDDEN, 0)) & 1
-        code, font = divmod(properties.get(_SYMBOL, properties.get(_FONT, 0xFFFF)), 0x10000)
-        if not (is_unseen or code or font in fonts):
+
+class DocText:
+    """Raises LookupError or struct.error if the file is damaged."""
+
+    def __init__(self, file: DocFile, data: bytes) -> None:
+        self._file, self._data = file, data
+        self.reading = Reading(fill=self._fill)
+        self.edited = bytearray(file.stream)
+        self._holes: deque[str] = deque()
+        self._has_spare_hole = False
+        self._paragraphs: dict[str, list[_Paragraph]] = {}
+        self._fields: list[_Field] = []
+        self._parts: list[str] = []
+        self._story = ""
+        places, shapes = file.listed(parts.SHAPES_AT, 26)
+        self._shapes = {place: shape[:4] for place, shape in zip(places, shapes, strict=False)}
+        self._has_backdrop = any(shape[21] & _BEHIND_TEXT for shape in shapes)
+        self._comments: dict[int, str] = {}  # by the place of their marks
+        self._boxes: dict[bytes, list[Piece]] = {}  # by their shapes
+        self._inserts: dict[int, list[Piece]] = {}
+        self._last_start = 0  # of the character before the current token
+        self.rest: list[Piece] = []
+        self._read_stories(file.spans_by_story())
+
+    def _read_stories(self, stories: dict[str, list[Span]]) -> None:
+        for name in ("comments", "boxes", "margins", "margin boxes"):
+            self._read(name, stories[name])
+        self._find_comments()
+        places, entries = self._file.listed(parts.BOXES_AT, 22)
+        for number, paragraphs in self._divided("boxes", places or (0,)).items():
+            shape = entries[number][14:18] if number < len(entries) else b""
+            self._boxes.setdefault(shape, []).extend(_pieces(paragraphs))
+        self._find_margins()
+        for name in _CONVERTED:
+            self._read(name, stories[name])
+        # Boxes in a group of shapes have no mark of their own.
+        self.rest = [piece for pieces in self._boxes.values() for piece in pieces]
+        self.reading.passages = [x.text for name in _CONVERTED for x in self._paragraphs[name]]
+
+    @property
+    def is_filled(self) -> bool:
+        """Whether the converter gave back just the holes that were made."""
+        return not self._holes and not self._has_spare_hole
+
+    def _fill(self, text: str) -> str:
+        if _HOLE not in text:
+            return text
+        first, *others = text.split(_HOLE)
+        self._has_spare_hole |= len(others) > len(self._holes)
+        return first + "".join((self._holes.popleft() if self._holes else "") + x for x in others)
+
+    def pieces(self) -> list[Piece]:
+        """Without the converter: paragraphs and tables, but no headings or list numbers."""
+        pieces = []
+        for piece in _pieces([x for name in _CONVERTED for x in self._paragraphs[name]]):
+            pieces.append(piece)
+            for number in map(int, CARRIED_INSERT.findall("".join(piece.passages))):
+                pieces += self._inserts.pop(number, ())
+        return pieces
+
+    def _divided(self, story: str, places: tuple[int, ...]) -> dict[int, list[_Paragraph]]:
+        start = self._file.stories[story].start
+        divided: dict[int, list[_Paragraph]] = {}
+        for paragraph in self._paragraphs[story]:
+            number = max(0, bisect_right(places, paragraph.place - start) - 1)
+            divided.setdefault(number, []).append(paragraph)
+        return divided
+
+    def _find_comments(self) -> None:
+        file = self._file
+        places, marks = file.listed(parts.COMMENT_MARKS_AT, 20 if file.is_old else 30)
+        names, authors = file.table(parts.AUTHORS_AT), []
+        while names and len(authors) < 1000:
+            end = 2 + 2 * int.from_bytes(names[:2], "little")
+            authors.append(names[2:end].decode("utf-16le", "replace"))
+            names = names[end:]
+        texts = self._divided("comments", file.listed(parts.COMMENTS_AT, 0)[0])
+        for number, mark in enumerate(marks):
+            author = "".join(authors[int.from_bytes(mark[20:22], "little") :][:1])
+            self._comments[places[number]] = comment(author, _joined(texts.get(number, [])))
+
+    def _find_margins(self) -> None:
+        """After six separators, each section has two headers, two footers, a header, a footer."""
+        places = self._file.listed(parts.MARGINS_AT, 0)[0]
+        for number, paragraphs in self._divided("margins", places).items():
+            side = "header" if number % 6 in (0, 1, 4) else "footer"
+            side = "header or footer" if self._file.is_old else side
+            self.reading.margins.append((side, _joined(paragraphs)))
+        self.reading.margins.append(("header or footer", _joined(self._paragraphs["margin boxes"])))
+
+    def _read(self, story: str, spans: list[Span]) -> None:
+        self._story, self._fields, self._parts, self._paragraphs[story] = story, [], [], []
+        for span in spans:
+            font = span.properties.get(parts.SYMBOL, span.properties.get(parts.FONT, 0)) & 0xFFFF
+            look = self._look(span, font)
+            encoding = "latin-1" if look.font else self._file.encoding(font)
+            text = self._file.stream[span.start : span.end].decode(
+                "utf-16le" if span.width == 2 else encoding, "replace"
+            )
+            start, is_ascii = span.start, text.isascii()
+            for token in _TOKEN.findall(text):
+                size = (
+                    len(token)
+                    if span.width == 1 or is_ascii
+                    else len(token.encode("utf-16le")) // 2
+                )
+                self._token(token, span, start, start + size * span.width, look)
+                start += size * span.width
+        if self._parts and spans:
+            self._end_paragraph("\r", spans[-1], spans[-1].start)
+
+    def _look(self, span: Span, font: int) -> Look:
+        found: Properties = span.properties
+        name = self._file.fonts[font][0] if font < len(self._file.fonts) else ""
+        is_white = found.get(parts.EXACT_COLOUR, 0xFFFFFF * (found.get(parts.COLOUR) == _WHITE))
+        return Look(
+            name if is_symbol_font(name) and {parts.FONT, parts.SYMBOL} & found.keys() else "",
+            {1: RAISED, 2: LOWERED}.get(found.get(parts.POSITION, 0), ""),
+            found.get(parts.LIFT, 0) if found.get(parts.LIFT, 0) < 0x8000 else 0,
+            is_hidden=bool(found.get(parts.HIDDEN, 0) & 1),
+            is_tiny=0 < found.get(parts.SIZE, 0) <= 2 * LARGEST_UNSEEN_SIZE,
+            is_white=is_white == 0xFFFFFF and not self._is_backed(span),
+        )
+
+    def _is_backed(self, span: Span) -> bool:
+        """Whether anything may be behind the text. A table or a style may have shading."""
+        has_own_style = span.paragraph[:2].strip(b"\0")
+        return bool(
+            self._has_backdrop
+            or self._story != "main"
+            or has_own_style
+            or _IN_TABLE.search(span.paragraph)
+            or _SHADED.search(span.paragraph)
+            or any(name in span.properties for name in _RUN_SHADING)
+        )
+
+    def _token(self, token: str, span: Span, start: int, end: int, look: Look) -> None:
+        is_deleted = span.properties.get(parts.DELETED, 0) & 1
+        is_gone, fields = is_deleted or look.is_hidden, self._fields
+        place = span.place + (start - span.start) // span.width
+        if token == _FIELD_START:
+            fields.append(_Field())
+        elif token == _FIELD_RESULT and fields:
+            fields[-1].has_result = True
+        elif token == _FIELD_END and fields:
+            ended = fields.pop()
+            shown = self._result(ended) if ended.is_empty and not is_gone else ""
+            if shown and all(each.has_result for each in fields[-9:]):
+                # The converter shows only what follows the field, so its end moves back by one.
+                before = start - span.width
+                if self.edited[before] not in (0x13, 0x15) and before == self._last_start:
+                    self.edited[before:start] = self.edited[start:end]
+                    self._replace(shown, span, start, end)
+        elif token in ("\r", _CELL_END, "\x0c", "\x0e"):
+            if is_gone and token == "\r" and not _IN_TABLE.search(span.paragraph):
+                self._replace("", span, start, end)  # it runs on, and so loses its number
+            else:
+                self._end_paragraph(token, span, start)
+        elif not all(each.has_result for each in fields[-9:]):
+            fields[-1].instruction.append(token)
+            fields[-1].data_at = span.properties.get(parts.DATA_AT, fields[-1].data_at)
+        elif token == _COMMENT and place in self._comments and not is_deleted:
+            self._replace(self._comments.pop(place), span, start, end)
+        elif token == _SHAPE and self._shapes.get(place) in self._boxes:
+            pieces = self._boxes.pop(self._shapes[place])
+            if not is_gone:
+                self._inserts[len(self.reading.inserts)] = pieces
+                self.reading.inserts.append(pieces)
+                self._replace(insert(len(self.reading.inserts) - 1), span, start, end)
+        elif token >= " " or token in _CHARACTERS:
+            self._text(token, span, start, end, None if is_deleted else look)
+        self._last_start = end - span.width
+
+    def _text(self, token: str, span: Span, start: int, end: int, look: Look | None) -> None:
+        typed = text = _CHARACTERS.get(token, token)
+        code = span.properties.get(parts.SYMBOL, 0) >> 16
+        if code and not 0xD800 <= code < 0xE000:  # an inserted symbol is stored as "("
+            text = text.replace("(", chr(code))
+        shown = "" if look is None else self.reading.shown(text, look) if any(look) else text
+        for each in self._fields[-1:] if shown.strip() else ():
+            each.is_empty = False
+        if shown == typed and _HOLE not in shown:
+            self._parts.append(shown)
+        else:
+            self._replace(shown, span, start, end)
+
+    def _replace(self, shown: str, span: Span, start: int, end: int) -> None:
+        self._parts.append(shown)
+        if self._story in _CONVERTED and end <= span.end:
+            text = (_HOLE if shown else "").ljust((end - start) // span.width, _BLANK)
+            self.edited[start:end] = text.encode("utf-16le" if span.width == 2 else "ascii")
+            self._holes += [shown] if shown else []
+
+    def _end_paragraph(self, mark: str, span: Span, start: int) -> None:
+        place = span.place + (start - span.start) // span.width
+        paragraph = _Paragraph(place, "".join(self._parts), mark == _CELL_END, span.paragraph)
+        self._paragraphs[self._story].append(paragraph)
+        self._parts = []
+        self._fields = [each for each in self._fields[-9:] if each.has_result]
+
+    def _result(self, ended: _Field) -> str:
+        """Of a field that stores none."""
+        instruction = "".join(ended.instruction)
+        self.reading.has_embedded_objects |= instruction.lstrip().startswith("EMBED")
+        if ended.data_at is None or not instruction.lstrip().startswith("FORM"):
+            return shown_by(instruction)
+        with suppress(LookupError, struct.error):
+            return _form_value(self._data, ended.data_at)
+        return ""
+
+
+def _form_value(data: bytes, at: int) -> str:
+    def text() -> str:
+        nonlocal at
+        start, at = at + 2, at + 2 + 2 * struct.unpack_from("<H", data, at)[0]
+        return data[start:at].decode("utf-16le", "replace")
+
+    at += struct.unpack_from("<H", data, at + 4)[0]
+    (flags,) = struct.unpack_from("<H", data, at + 4)
+    kind, chosen = flags & 3, flags >> 2 & 31
+    at += 10
+    text()  # its name
+    (default,) = struct.unpack_from("<H", data, at + 2)
+    chosen = default if chosen == _NO_CHOICE else chosen
+    if kind != 2:
+        return tick(chosen == 1) if kind == 1 else ""
+    at += 4
+    for _ in range(5):  # its format, two texts of help, and two macros
+        text()
+        at += 2
+    (count,) = struct.unpack_from("<H", data, at + 2)
+    at += 6
+    return [text() for _ in range(min(count, _NO_CHOICE))][chosen]
+
+
+def _joined(paragraphs: list[_Paragraph]) -> str:
+    return " ".join(" ".join(paragraph.text for paragraph in paragraphs).split())
+
+
+def _pieces(paragraphs: list[_Paragraph]) -> list[Piece]:
+    pieces = []
+    for is_table, group in groupby(
+        paragraphs, lambda each: each.is_cell_end or bool(_IN_TABLE.search(each.properties))
+    ):
+        run = list(group)
+        if not is_table:
+            pieces += [plain_piece(paragraph.text) for paragraph in run]
             continue
-        for index in range(max(0, bisect_right(pieces, (start, 0, 0)) - 1), len(pieces)):
-            first, last, width = pieces[index]
-            if first >= end or done >= end:
-                break
-            low, high = max(start, first, done), min(end, last)
-            if low >= high:
-                continue
-            text, done = stream[low:high], high
-            if is_unseen:
-                edited[low:high] = _blanked(text, width)
-                continue
-            try:
-                edited[low:high] = _drawn(text, width, fonts.get(font, ""), code)
-            except UnicodeError:
-                warnings.add(_LATIN_SYMBOLS)
-    return bytes(edited), sorted(warnings)
-
-
-def _drawn(text: bytes, width: int, font: str, code: int) -> bytes:
-    """The characters that the font draws. Raises UnicodeError if they don't fit in the same bytes.
-
-    An inserted symbol is stored as "(", with its `code` as a property.
-    """
-    encoding = "utf-16le" if width == 2 else "latin-1"
-    typed = text.decode(encoding)
-    return in_font(typed.replace("(", chr(code)) if code else typed, font).encode(encoding)
-
-
-def _font_names(stream: bytes, tables: bytes) -> Iterator[str]:
-    at, size = struct.unpack_from("<II", stream, _FONTS_AT)
-    listed, at = tables[at : at + size], 4
-    while at < len(listed):
-        end = at + 1 + listed[at]
-        yield listed[at + _NAME_IN_FONT : end].decode("utf-16le", "replace").partition("\0")[0]
-        at = end
-
-
-def _blanked(text: bytes, width: int) -> bytes:
-    return _TEXT[width].sub(lambda found: found[0] if found.lastindex else b"\x1f" * width, text)
-
-
-def _pieces(stream: bytes, tables: bytes) -> Iterator[tuple[int, int, int]]:
-    """Where each piece of text starts and ends, and its bytes per character."""
-    (at,) = struct.unpack_from("<I", stream, _PIECES_AT)
-    while tables[at] == 1:  # lists of properties come first
-        at += 3 + struct.unpack_from("<H", tables, at + 1)[0]
-    count = struct.unpack_from("<I", tables, at + 1)[0] // 12
-    edges = struct.unpack_from(f"<{count + 1}I", tables, at + 5)
-    for number in range(count):
-        (place,) = struct.unpack_from("<I", tables, at + 11 + 4 * count + 8 * number)
-        start, width = ((place ^ _NARROW) // 2, 1) if place & _NARROW else (place, 2)
-        yield start, start + width * (edges[number + 1] - edges[number]), width
-
-
-def _runs(stream: bytes, tables: bytes) -> Iterator[tuple[int, int, dict[int, int]]]:
-    """Where each formatted run starts and ends, and the value of each of its properties."""
-    at, size = struct.unpack_from("<II", stream, _FORMATS_AT)
-    count = size // 8
-    for number in set(struct.unpack_from(f"<{count}I", tables, at + 4 * (count + 1))):
-        page = stream[number * _PAGE : (number + 1) * _PAGE]
-        edges = struct.unpack_from(f"<{page[-1] + 1}I", page)
-        for run in range(page[-1]):
-            offset = 2 * page[4 * len(edges) + run]
-            if offset:
-                listed = page[offset + 1 : offset + 1 + page[offset]]
-                yield edges[run], edges[run + 1], dict(_properties(listed))
-
-
-def _properties(listed: bytes) -> Iterator[tuple[int, int]]:
-    at = 0
-    while at + 3 <= len(listed):
-        name, value = struct.unpack_from("<HB", listed, at)
-        size = _OPERAND_BYTES[name >> 13]
-        yield name, int.from_bytes(listed[at + 2 : at + 2 + size], "little")
-        at += 2 + (size or 1 + value)
+        rows: list[list[str]] = [[""]]
+        for paragraph in run:
+            if (
+                paragraph.is_cell_end
+                and not paragraph.text
+                and _ROW_END.search(paragraph.properties)
+            ):
+                rows[-1].pop()
+                rows.append([""])
+            else:
+                rows[-1][-1] = f"{rows[-1][-1]}\n{plain_line(paragraph.text)}".strip()
+                rows[-1] += [""] if paragraph.is_cell_end else []
+        rows = [row for row in rows if any(row)]
+        if rows:
+            rows[0] += [""] * (max(map(len, rows)) - len(rows[0]))
+            flat = "\n".join(" / ".join(row) for row in rows)
+            pieces.append(Piece(table(rows), [each.text for each in run], flat=flat))
+    return pieces

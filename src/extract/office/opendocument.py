@@ -1,91 +1,225 @@
-"""Edits an odt or odp so that the converter keeps what it would lose, and drops hidden text."""
+"""Edits an odt, odp or odg to be what it shows, and reads its passages for the check.
 
+White text counts as unseen only if no style around it has a colour behind the text, and the slide,
+or the text document's background layer, has no picture or shape.
+"""
+
+import io
 import posixpath
+import re
+import zipfile
+from collections.abc import Iterator
 from copy import deepcopy
 
 from lxml import etree
 
-from odysseus_web_mcp.extract.office.package import Element, Package, add_child, attribute
-from odysseus_web_mcp.extract.office.runs import in_font, position_at
-from odysseus_web_mcp.extract.office.word import repeat_nested_tables
-from odysseus_web_mcp.extract.office.writing import comment, slide_heading
-from odysseus_web_mcp.extract.positions import in_position
+from odysseus_web_mcp.extract.office import numerals
+from odysseus_web_mcp.extract.office.markup import passages_of
+from odysseus_web_mcp.extract.office.odf_styles import Styles, points
+from odysseus_web_mcp.extract.office.package import (
+    Element,
+    Package,
+    add_child,
+    attribute,
+    local_name,
+    remove,
+)
+from odysseus_web_mcp.extract.office.pieces import Reading
+from odysseus_web_mcp.extract.office.slide_order import Box, in_reading_order
+from odysseus_web_mcp.extract.office.writing import comment, slide_heading, tick
 
-_TEXT = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}"
-_CHART = "{urn:oasis:names:tc:opendocument:xmlns:chart:1.0}chart"
-_CLASS = "{urn:oasis:names:tc:opendocument:xmlns:presentation:1.0}class"
+_OFFICE, _TEXT, _DRAW, _SLIDES, _CHARTS, _STYLE = (
+    f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}"
+    for name in ("office", "text", "drawing", "presentation", "chart", "style")
+)
+_CLASS = f"{_SLIDES}class"
+_LINES = (f"{_TEXT}p", f"{_TEXT}h")
+_NEVER_SHOWN = (
+    *("{*}tracked-changes", "{*}ruby-text", "{*}binary-data", "{*}script", "{*}page-number"),
+    *("{*}index-title-template", "{*}notes-configuration", f"{_TEXT}number", "{*}page-thumbnail"),
+)
+_BLOCK_TAG = re.compile(
+    r"</?\w+:[ph]\b[^<>]*>|<\w+:(?:note-citation|desc|title)\b[^<>]*>[^<]*"
+    r"|<(?:\w+:)?math\b(?:[^<]++|<(?!/?(?:\w+:)?math\b))*+"
+)
+_SPACE_TAG = re.compile(r"<\w+:(?:s|tab|line-break)(?: [^<>]*)?/>")
+_MEDIA_TYPE = re.compile(r"mimetype=[\"'](application/vnd\.oasis\.opendocument\.[\w-]+)")
+_DECLARATION = re.compile(r"\A\s*<\?xml[^<>]*>")
 
 
-def prepare_opendocument(package: Package) -> None:
-    content = package.xml("content.xml")
-    _apply_styles(content, package.xml("styles.xml"))
-    for note in list(content.iter("{*}annotation")):
+def zipped_flat_file(source: str) -> bytes:
+    """A flat file, such as an fodt, is a whole package in one XML document."""
+    media_type = _MEDIA_TYPE.search(source, 0, 20_000)
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as package:
+        package.writestr("mimetype", media_type[1] if media_type else "")
+        package.writestr("META-INF/manifest.xml", "<manifest/>")
+        package.writestr("content.xml", _DECLARATION.sub("", source))
+    return packed.getvalue()
+
+
+def prepare_opendocument(package: Package) -> Reading:
+    reading, content, shared = Reading(), package.xml("content.xml"), package.xml("styles.xml")
+    body = content.find("{*}body/*")
+    if body is None:
+        return reading
+    content.tag = f"{_OFFICE}document-content"
+    if local_name(body) == "drawing":
+        body.tag = f"{_OFFICE}presentation"
+    masters = [page for root in (shared, content) for page in root.iter("{*}master-page")]
+    styles = Styles(shared, content)
+    for root in (shared, content):
+        _carry_numerals(root)
+        etree.strip_elements(root, *_NEVER_SHOWN, with_tail=False)
+    _write_controls(body)
+    _insert_charts(package, body, reading)
+    styles.apply(body, masters, reading)
+    for note in list(body.iter("{*}annotation")):
         said = comment(note.findtext("{*}creator") or "", _text(note))
-        line = next(note.iterancestors(f"{_TEXT}p", f"{_TEXT}h"), None)
         note.clear(keep_tail=True)
-        if line is None:
+        if next(note.iterancestors(*_LINES), None) is None:
             _add_frame(note.getparent(), said)
-        else:  # at the paragraph's end, so that it splits no sentence
-            etree.SubElement(line, f"{_TEXT}span").text = said
-    repeat_nested_tables(content, "{*}table", "{*}table-row")
-    _insert_charts(package, content)
-    for number, page in enumerate(content.iterfind(".//{*}presentation/{*}page"), 1):
-        title = page.find(f"{{*}}frame[@{_CLASS}='title']")
-        if title is not None:
-            page.remove(title)
-        heading = _add_frame(page, slide_heading(number, "" if title is None else _text(title)))
-        heading.set(_CLASS, "title")
-        page.insert(0, heading)
-    for field in list(content.iter(f"{_TEXT}page-number")):
-        field.clear(keep_tail=True)  # holds only a placeholder
+        else:
+            note.tag, note.text = f"{_TEXT}span", said
+    if local_name(body) == "presentation":
+        for number, page in enumerate(body.iterfind("{*}page"), 1):
+            _prepare_slide(page, number, styles, reading)
+    else:
+        _frame_shapes(body)
+        own_styles = Styles(shared, shared if len(shared) else content)
+        for side, part in _margins(masters):
+            own_styles.apply(part, masters, reading)
+            reading.margins.append((side, _text(part)))
+    markup = _SPACE_TAG.sub(" ", etree.tostring(body, encoding="unicode"))
+    reading.passages += passages_of(markup, _BLOCK_TAG)
+    return reading
 
 
-def _apply_styles(content: Element, shared_styles: Element) -> None:
-    positions, fonts, hidden = {}, {}, set()
-    for style in (*shared_styles.iter("{*}text-properties"), *content.iter("{*}text-properties")):
-        name = attribute(style.getparent(), "name")
-        positions[name] = position_at(attribute(style, "text-position"))
-        fonts[name] = attribute(style, "font-name").rstrip("0123456789")  # as in "Symbol1"
-        if attribute(style, "display") == "none":
-            hidden.add(name)
-    for element in list(content.iter(f"{_TEXT}span", f"{_TEXT}p")):
-        name = element.get(f"{_TEXT}style-name")
-        if name in hidden:
-            element.clear(keep_tail=True)
-        elif element.text:
-            shown = in_font(element.text, fonts.get(name, ""))
-            element.text = in_position(shown, positions.get(name, ""))
+def _margins(masters: list[Element]) -> Iterator[tuple[str, Element]]:
+    for part in (part for master in masters for part in master):
+        side = local_name(part).partition("-")[0]
+        if side in ("header", "footer") and attribute(part, "display") != "false":
+            yield side, part
 
 
-def _insert_charts(package: Package, content: Element) -> None:
+def _prepare_slide(page: Element, number: int, styles: Styles, reading: Reading) -> None:
+    title = page.find(f"{{*}}frame[@{_CLASS}='title']")
+    if title is not None:
+        page.remove(title)
+    placed = []
+    for shape in list(page.iterchildren(f"{_DRAW}*")):
+        box, text = _box(shape), _text(shape)
+        if box and not box.overlaps(Box(0, 0, *styles.page_size)):
+            reading.leave_out(text)
+            remove(shape)
+        elif shape.get(_CLASS) in ("page-number", "date-time"):
+            remove(shape)
+        else:
+            placed.append((box if text else None, shape))
+    page.extend([*in_reading_order(placed), *page.findall("{*}notes")])
+    is_hidden = styles.of(page).get("visibility") == "hidden"
+    name = slide_heading(number, "" if title is None else _text(title), is_hidden)
+    heading = _add_frame(page, name)
+    heading.set(_CLASS, "title")
+    page.insert(0, heading)
+
+
+def _box(shape: Element) -> Box | None:
+    x, y, width, height = (points(attribute(shape, x)) for x in ("x", "y", "width", "height"))
+    if x is None or y is None or width is None or height is None:
+        return None
+    return Box(x, y, x + width, y + height)
+
+
+def _frame_shapes(body: Element) -> None:
+    """The converter runs a shape's text into the paragraph that holds it, but not a frame's."""
+    for shape in list(body.iter(f"{_DRAW}*")):
+        lines = list(shape.iterchildren(f"{_TEXT}*"))
+        if lines and local_name(shape) not in ("text-box", "image"):
+            shape.clear(keep_tail=True)
+            shape.tag = f"{_DRAW}frame"
+            add_child(shape, "text-box").extend(lines)
+    etree.strip_tags(body, f"{_DRAW}g", f"{_DRAW}a")
+
+
+def _write_controls(body: Element) -> None:
+    """The ticks and chosen entries of a form."""
+    controls = {attribute(x, "id"): x for x in body.iterfind(".//{*}forms/{*}form/*")}
+    for mark in list(body.iter("{*}fieldmark", f"{_DRAW}control")):
+        control = controls.pop(attribute(mark, "control"), None)
+        value = _field_value(mark) if control is None else _control_value(control)
+        if value and next(mark.iterancestors(*_LINES), None) is None:
+            mark.addprevious(_add_frame(mark.getparent(), value))
+        elif value:
+            mark.clear(keep_tail=True)
+            mark.tag, mark.text = f"{_TEXT}span", value
+    etree.strip_elements(body, "{*}forms", with_tail=False)
+
+
+def _field_value(mark: Element) -> str:
+    values = [(attribute(each, "name"), attribute(each, "value")) for each in mark]
+    if attribute(mark, "type").endswith("CHECKBOX"):
+        return tick(("Checkbox_Checked", "true") in values)
+    entries = (value for name, value in values if name == "Dropdown_ListEntry")
+    chosen = dict(values).get("Dropdown_Selected")
+    return next((entry for number, entry in enumerate(entries) if str(number) == chosen), "")
+
+
+def _control_value(control: Element) -> str:
+    def is_on(element: Element) -> bool:
+        states = (attribute(element, "current-state"), attribute(element, "current-selected"))
+        return "checked" in states or "true" in states
+
+    if local_name(control) in ("checkbox", "radio"):
+        return f"{tick(is_on(control))} {attribute(control, 'label')} "
+    if local_name(control) in ("hidden", "password"):
+        return ""
+    chosen = ", ".join(attribute(option, "label") for option in control if is_on(option))
+    return chosen or attribute(control, "current-value") or attribute(control, "label")
+
+
+def _carry_numerals(root: Element) -> None:
+    for level in root.iter("{*}list-level-style-number", "{*}outline-level-style"):
+        style = numerals.style_of_sample(attribute(level, "num-format"))
+        if style and attribute(level, "display-levels") in ("", "1"):
+            before, after = numerals.around_number(style)
+            level.set(f"{_STYLE}num-prefix", attribute(level, "num-prefix") + before)
+            level.set(f"{_STYLE}num-suffix", after + attribute(level, "num-suffix"))
+
+
+def _insert_charts(package: Package, body: Element, reading: Reading) -> None:
     """A chart is a document of its own, with a table of its data."""
     seen = set()
-    for link in list(content.iterfind(".//{*}frame/{*}object")):
+    reading.has_embedded_objects = body.find(".//{*}object-ole") is not None
+    for link in list(body.iterfind(".//{*}frame/{*}object")):
         part = posixpath.normpath(f"{attribute(link, 'href')}/content.xml")
-        chart = None if part in seen else package.xml(part).find(f".//{_CHART}")
+        inner = link if len(link) or part in seen else package.xml(part)
         seen.add(part)
+        chart = inner.find(f".//{_CHARTS}chart")
         data = None if chart is None else chart.find("{*}table")
         if chart is None or data is None:
+            reading.has_embedded_objects |= inner.find(".//{*}body") is not None
             continue
         frame = link.getparent()
         title = " / ".join(_text(element) for element in chart.iter("{*}title"))
-        line = next(frame.iterancestors(f"{_TEXT}p", f"{_TEXT}h"), None)
+        line = next(frame.iterancestors(*_LINES), None)
         if line is None:  # on a slide, a frame holds a table
             frame.addprevious(_add_frame(frame.getparent(), title))
             frame[:] = [deepcopy(data)]
         else:
             line.addnext(deepcopy(data))
             frame.tail = f" {title} {frame.tail or ''}"
+            link.clear()
 
 
 def _text(element: Element) -> str:
     for space in element.iter(f"{_TEXT}s", f"{_TEXT}tab", f"{_TEXT}line-break"):
-        space.text = " "
-    lines = ("".join(line.itertext()) for line in element.iter(f"{_TEXT}p", f"{_TEXT}h"))
-    return " ".join(" ".join(lines).split())
+        space.tail = f" {space.tail or ''}"
+    outermost = (x for x in element.iter(*_LINES) if x.getparent().tag not in _LINES)
+    return " ".join(" ".join("".join(line.itertext()) for line in outermost).split())
 
 
 def _add_frame(parent: Element, text: str) -> Element:
-    box = add_child(parent, "frame", "text-box")
-    etree.SubElement(box, f"{_TEXT}p").text = text.strip()
-    return box.getparent()
+    frame = etree.SubElement(parent, f"{_DRAW}frame")
+    etree.SubElement(add_child(frame, "text-box"), f"{_TEXT}p").text = text.strip()
+    return frame

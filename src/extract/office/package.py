@@ -18,9 +18,12 @@ from odysseus_web_mcp.text.dates import iso_date
 Element = Any  # lxml has no type annotations
 
 _MAX_PARTS = 20_000
+_MAX_STORED_BYTES = 30 * MB  # below this, compressing a copy only costs time
 _MEDIA = re.compile(r".*\.(?:png|jpe?g|gif|tiff?|bmp|[ew]mf|mp[34]|wav|mov|[ot]tf|woff2?)", re.I)
 _LIBRARIES = ("openpyxl", "python-docx", "Apache POI")  # these sign the files that they write
-_PARSER = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True)
+_PARSER = etree.XMLParser(
+    resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
+)
 _DEFAULT_TITLE = re.compile(r"(?:PowerPoint.Pr[eé]sentation|Word Document|Slide 1|Untitled)?", re.I)
 
 
@@ -29,7 +32,13 @@ class Package:
 
     def __init__(self, body: bytes) -> None:
         self._zip = zipfile.ZipFile(io.BytesIO(body))
-        self.names = set(self._zip.namelist())
+        # Some programs write a backslash between folders, or a slash before the first.
+        self._parts = {
+            part.filename.replace("\\", "/").lstrip("/"): part for part in self._zip.infolist()
+        }
+        self.names = set(self._parts)
+        self.unpacked_bytes = sum(part.file_size for part in self._zip.infolist())
+        self._spellings = {name.lower(): name for name in self.names}
         self._trees: dict[str, Element] = {}
         self._checked: set[str] = set()  # the parts that were read to their end
         self.replaced: dict[str, bytes] = {}
@@ -37,7 +46,7 @@ class Package:
 
     def check_limits(self) -> None:
         parts = self._zip.infolist()
-        if sum(part.file_size for part in parts) > MAX_UNPACKED_BYTES:
+        if self.unpacked_bytes > MAX_UNPACKED_BYTES:
             raise too_large(f"unpacks to more than the limit of {MAX_UNPACKED_BYTES // MB} MB")
         if len(parts) > _MAX_PARTS:
             raise too_large(f"has more than the limit of {_MAX_PARTS:,} parts")
@@ -52,6 +61,11 @@ class Package:
         if is_encrypted or has_drm or any(part.flag_bits & 1 for part in parts):
             raise locked()
 
+    def spend(self, size: int) -> bool:
+        """Counts a package within this one. False once they pass the limit together."""
+        self.unpacked_bytes += size
+        return self.unpacked_bytes <= MAX_UNPACKED_BYTES
+
     def check_sizes(self) -> None:
         """Unpacks every part once, so that a library meets no part larger than it claims."""
         for name in self.names - self._checked:
@@ -60,8 +74,8 @@ class Package:
 
     def pieces(self, name: str) -> Iterator[bytes]:
         """Raises BadZipFile if the part is not what the ZIP's index says."""
-        if name in self.names and not self._zip.getinfo(name).flag_bits & 1:
-            with self._zip.open(name) as part:
+        if name in self.names and not self._parts[name].flag_bits & 1:
+            with self._zip.open(self._parts[name]) as part:
                 yield from iter(lambda: part.read(MB), b"")
             self._checked.add(name)
 
@@ -82,12 +96,16 @@ class Package:
         """The parts of one kind, such as "slide", that a part refers to, by their ids."""
         folder, file = posixpath.split(name)
         return {
-            link.get("Id"): posixpath.normpath(
-                posixpath.join("/", folder, unquote(link.get("Target", "")))
-            ).lstrip("/")
-            for link in self.xml(posixpath.join(folder, "_rels", f"{file}.rels"))
+            link.get("Id"): self.resolve(folder, link.get("Target", ""))
+            for link in self.xml(self.resolve(folder, f"_rels/{file}.rels"))
             if link.get("Type", "").endswith(f"/{kind}")
         }
+
+    def resolve(self, folder: str, target: str) -> str:
+        """The name of the part that a link means. Office ignores the case of letters."""
+        path = posixpath.join("/", folder, unquote(target).replace("\\", "/"))
+        name = posixpath.normpath(path).lstrip("/")
+        return name if name in self.names else self._spellings.get(name.lower(), name)
 
     def related_part(self, name: str, kind: str) -> str:
         return next(iter(self.related(name, kind).values()), "")
@@ -101,8 +119,10 @@ class Package:
         self.replaced |= {name: etree.tostring(tree) for name, tree in self._trees.items()}
         self._trees.clear()
         packed = io.BytesIO()
-        with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as copy:
-            for name in dict.fromkeys(self._zip.namelist()):
+        is_small = self.unpacked_bytes < _MAX_STORED_BYTES
+        method = zipfile.ZIP_STORED if is_small else zipfile.ZIP_DEFLATED
+        with zipfile.ZipFile(packed, "w", method, compresslevel=1) as copy:
+            for name in self._parts:
                 data = self.replaced.pop(name, None)
                 copy.writestr(name, data or (b"" if _MEDIA.fullmatch(name) else self.read(name)))
         return packed.getvalue()
@@ -142,3 +162,19 @@ def text_of(element: Element) -> str:
         e.text or "" if e.tag.endswith("}t") else " " for e in element.iter("{*}t", "{*}p", "{*}br")
     )
     return " ".join("".join(parts).split())
+
+
+def local_name(element: Element) -> str:
+    return str(element.tag).rpartition("}")[2]
+
+
+def remove(element: Element) -> None:
+    """The text that follows it stays."""
+    parent, before = element.getparent(), element.getprevious()
+    if parent is None:
+        return
+    if element.tail and before is not None:
+        before.tail = (before.tail or "") + element.tail
+    elif element.tail:
+        parent.text = (parent.text or "") + element.tail
+    parent.remove(element)

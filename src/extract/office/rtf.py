@@ -1,154 +1,314 @@
-"""Edits RTF so that the converter keeps superscripts and symbols, and drops hidden text."""
+"""Edits RTF to be what Word shows, and reads its passages for the check.
 
+White text counts as unseen only in a file that shades nothing and has no shape.
+"""
+
+import codecs
 import re
+from contextlib import suppress
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from odysseus_web_mcp.extract.data.cuts import CUT_MARK
-from odysseus_web_mcp.extract.office.runs import in_font, is_exponent, is_symbol_font
-from odysseus_web_mcp.extract.positions import LOWERED, RAISED, in_position
+from odysseus_web_mcp.extract.office.fields import CODE_PAGES, shown_by
+from odysseus_web_mcp.extract.office.pieces import Reading
+from odysseus_web_mcp.extract.office.runs import LARGEST_UNSEEN_SIZE, Look, is_symbol_font
+from odysseus_web_mcp.extract.office.writing import comment, tick
+from odysseus_web_mcp.extract.positions import LOWERED, RAISED
 
 _POSITIONS = {b"super": RAISED, b"sub": LOWERED, b"nosupersub": ""}
-_CONTROL_WORDS = rb"(?:\s*+\\(?!nosupersub|plain)[a-z]++-?\d*+)"
-_SCRIPT = re.compile(
-    rb"(\\(super|sub)(?![a-z0-9])%b{0,30}+\s*+)([-+.,/()\w]{1,20})" % _CONTROL_WORDS
+_CHARACTERS = {
+    **dict.fromkeys((b"tab", b"line", b"emspace", b"enspace"), " "),
+    b"emdash": "—",
+    b"endash": "–",
+    b"bullet": "•",
+    b"lquote": "‘",
+    b"rquote": "’",
+    b"ldblquote": "“",
+    b"rdblquote": "”",
+}
+_ESCAPES = {b"\\~": "\xa0", b"\\_": "-", b"\\\\": "\\", b"\\{": "{", b"\\}": "}"}
+_ENDS = (b"par", b"cell", b"nestcell", b"row", b"sect", b"page")
+_MARGINS = tuple(side + page for side in (b"header", b"footer") for page in (b"", b"l", b"r", b"f"))
+# Groups whose text is gathered apart from the paragraph that they stand in.
+_GATHERED = (
+    *_MARGINS,
+    *b"footnote shptxt dptxbxtext annotation atnauthor field fldinst fldrslt ffl listtext".split(),
 )
-_LIFTED = re.compile(rb"(\\up(\d{1,4}+)%b{0,30}+\s*+)([-+]?\d++)(?=\s*+\}|\\)" % _CONTROL_WORDS)
-# Groups and control words. The others are matched only to be passed over.
-_TOKEN = re.compile(rb"[{}]|\\([a-z]++)(-?\d{1,10}+)? ?|\\'..|\\.|[^{}\\]++", re.DOTALL)
-_UNSEEN = re.compile(rb"\\(?:v|deleted)(?![a-z])")
-_CHARACTERS = (b"u", b"tab", b"line", b"emdash", b"endash", b"bullet")
-_FONT = re.compile(
-    rb"\\f(\d{1,9}) ?(?:\s*+(?:\\[a-z]++-?\d*+ ?|\{\\\*[^{}]{0,200}+\})){0,20}+"
-    rb"([A-Za-z][\w ]{0,40}+)(?:\{\\\*[^{}]{0,200}+\})?;"
+# Groups whose text is not the document's. So is any other that starts with \*.
+_SKIPPED = (
+    *b"fonttbl stylesheet colortbl info pict pntext pn sp xe tc nonesttables objdata".split(),
+    *b"listtable revtbl shprslt ftnsep ftnsepc aftnsep aftnsepc".split(),
 )
-_DEFAULT_FONT = re.compile(rb"\\deff(\d{1,9})")
-# Word writes an inserted symbol as a field with no result.
-_SYMBOL_FIELD = re.compile(
-    rb"\{\\field\s*+\{\\\*\\fldinst[^{}]{0,200}?SYMBOL (\d{1,5})"
-    rb" \\\\f \"([^\"{}]{1,40})\"[^{}]{0,99}+\}"
-    rb"\s*+\{\\fldrslt%b{0,30}+\s*+\}\s*+\}" % _CONTROL_WORDS
+_ENTERED = (b"shpinst", b"formfield", b"do", b"nesttableprops")
+_FORMATS = b"f v deleted plain uc up fs cf bin u ffres ffdefres ls objemb".split()
+_WORDS = b"|".join([*_POSITIONS, *_CHARACTERS, *_ENDS, *_GATHERED, *_SKIPPED, *_ENTERED, *_FORMATS])
+# Most control words don't matter here, and the last branch takes a whole run of them.
+_TOKEN = re.compile(
+    rb"(?P<text>(?:[^{}\\]++|\\'[0-9a-fA-F]{2})++)|(?P<brace>[{}])"
+    rb"|(?:\\\*\s*+)?\\(?P<word>%b)(?![a-zA-Z])(?P<number>-?\d{1,10}+)? ?|(?P<escape>\\[^a-zA-Z])"
+    rb"|(?:\\(?!(?:%b)(?![a-zA-Z]))[a-zA-Z]++-?\d*+ ?)++" % (_WORDS, _WORDS),
+    re.DOTALL,
 )
-# Groups whose text is not the document's.
-_NOT_TEXT = frozenset(
-    b"fonttbl stylesheet listtable listtext pntext pn pict objdata fldinst info colortbl sn sv "
-    b"bkmkstart bkmkend".split()
-)
-_BYTE = re.compile(rb"\\'[0-9a-fA-F]{2}")
+_FONT = re.compile(rb"\\f(\d{1,9})([^;]{0,400}+);")
+_NOT_A_NAME = re.compile(rb"\{\\\*[^{}]*+\}|\\[a-z]++-?\d*+|[{}]")
+_WHITE = re.compile(rb"\\red255\s*\\green255\s*\\blue255")
+_BACKDROP = re.compile(rb"\\(?:cbpat|clcbpat|chcbpat|highlight|cb|shading)[1-9]|\\(?:shp|do)\b")
+_BYTE = re.compile(rb"\\'(..)|[\r\n]")
 _BRACE = re.compile(rb"[{}]|\\[\\{}]|\\bin(\d{1,10}) ?")  # \bin counts raw bytes that follow
 _HALF_A_CONTROL = re.compile(rb"\\+(?:[a-z]*-?\d*|'.?)\Z")
+# A list whose numbers the converter would not write as Word does, such as 第二条.
+_ODD_LIST = re.compile(
+    rb"\\levelnfc(?:[5-9]|1\d|2[0-24-9]|[3-6]\d)\b|\\leveltext[^;]{0,80}\\u[1-3]\d{4}\b"
+)
+_NO_CHOICE = 25  # a form field's result, when its default holds
+
+
+@dataclass(slots=True)
+class _Group:
+    """The text of the body, or of a group in `_GATHERED`."""
+
+    name: bytes
+    depth: int = 0
+    parts: list[str] = field(default_factory=list)
+    values: dict[bytes, int] = field(default_factory=dict)  # of a form field
+    entries: list[str] = field(default_factory=list)  # of a drop-down
+    instruction: str = ""
 
 
 class _State(NamedTuple):
     """What holds until the end of a group."""
 
     font: bytes
-    unseen: frozenset[bytes] = frozenset()  # hidden, or deleted in a tracked change
-    position: str = ""
-    is_text: bool = True
+    look: Look = Look()
+    is_deleted: bool = False
     fallback_chars: int = 1  # how many follow a \u, for programs that don't know it
 
 
 def mend_cut_rtf(body: bytes) -> bytes | None:
     """The body with its cut marked and its groups closed. None if it is whole."""
-    depth, position = 0, 0
+    depth, end = _group_end(body, 0, 0)
+    if end < len(body) or depth <= 0:
+        return None
+    start, tail = body[:-50], _HALF_A_CONTROL.sub(b"", body[-50:])
+    return start + tail + _spelled(CUT_MARK) + b"}" * depth
+
+
+def _group_end(body: bytes, position: int, depth: int) -> tuple[int, int]:
+    """How many groups stay open, and where the brace is that closes the outermost."""
     while True:
         token = _BRACE.search(body, position)
         if token is None:
-            break
+            return depth, len(body)
         position = token.end() + int(token[1] or 0)
         depth += (token[0] == b"{") - (token[0] == b"}")
         if token[0] == b"}" and depth <= 0:
-            return None
-    start, end = body[:-50], _HALF_A_CONTROL.sub(b"", body[-50:])
-    return start + end + _spelled(CUT_MARK) + b"}" * depth
-
-
-def prepare_rtf(body: bytes) -> bytes:
-    body = _SYMBOL_FIELD.sub(_field_symbol, body.lstrip(b"\xef\xbb\xbf \r\n"))
-    named = ((number, name.decode().strip()) for number, name in _FONT.findall(_font_table(body)))
-    fonts = {number: name for number, name in named if is_symbol_font(name)}
-    if fonts or _UNSEEN.search(body):
-        body = _as_shown(body, fonts)
-    return _LIFTED.sub(_lifted, _SCRIPT.sub(_script, body))
-
-
-def _font_table(body: bytes) -> bytes:
-    start, depth = body.find(b"\\fonttbl"), 1
-    for brace in re.compile(rb"[{}]").finditer(body, start) if start >= 0 else ():
-        depth += 1 if brace[0] == b"{" else -1
-        if not depth:
-            return body[start : brace.start()]
-    return b""
-
-
-def _field_symbol(found: re.Match[bytes]) -> bytes:
-    return _spelled(in_font(chr(int(found[1]) & 0xFFFF), found[2].decode("latin-1")))
-
-
-def _script(found: re.Match[bytes]) -> bytes:
-    return found[1] + _spelled(in_position(found[3].decode(), _POSITIONS[found[2]]))
-
-
-def _lifted(found: re.Match[bytes]) -> bytes:
-    text = found[3].decode()
-    if not is_exponent(text, int(found[2])):
-        return found[0]
-    return found[1] + _spelled(in_position(text, RAISED))
+            return 0, token.start()
 
 
 def _spelled(text: str) -> bytes:
-    return b"{\\uc1%b}" % "".join(f"\\u{ord(each)}?" for each in text).encode()
+    units = memoryview(text.encode("utf-16", "replace")[2:]).cast("H")
+    return b"{\\uc1%b}" % b"".join(b"\\u%d?" % unit for unit in units) if text else b""
 
 
-def _as_shown(body: bytes, fonts: dict[bytes, str]) -> bytes:
-    """Without unseen text, and with the characters that `fonts` draw."""
-    kept = bytearray()
-    default = _DEFAULT_FONT.search(body, 0, 1000)
-    states = [_State(default[1] if default else b"")]
-    fallback = 0
-    for token in _TOKEN.finditer(body):
-        text, word, state = token[0], token[1], states[-1]
-        if text == b"{":
-            states.append(state)
-        elif text == b"}":
-            del states[max(1, len(states) - 1) :]
-            fallback = 0
-        elif word and word not in _CHARACTERS:
-            states[-1] = _after(state, word, token[2], states[0].font)
-        elif state.unseen and text != b"\\*":
-            continue
-        elif state.is_text and state.font in fonts and _typed(token):
-            typed = _typed(token)
-            # A \u is written anew, so what stands in for it goes.
-            typed, fallback = typed[fallback:], max(0, fallback - len(typed))
-            shown = in_font(typed, fonts[state.font])
-            fallback = state.fallback_chars if word else fallback
-            text = _spelled(in_position(shown, state.position)) if shown else b""
-        kept += text
-    return bytes(kept)
+def prepare_rtf(body: bytes) -> tuple[bytes, Reading]:
+    editor = _Editor(body.lstrip(b"\xef\xbb\xbf \r\n"))
+    return editor.edited(), editor.reading
 
 
-def _after(state: _State, word: bytes, number: bytes | None, default_font: bytes) -> _State:
-    if word == b"f":
-        return state._replace(font=number or b"")
-    if word in (b"v", b"deleted"):
-        return state._replace(
-            unseen=state.unseen - {word} if number == b"0" else state.unseen | {word}
+class _Editor:
+    def __init__(self, body: bytes) -> None:
+        self.reading = Reading()
+        self._body, self._kept = body, bytearray()
+        default = re.search(rb"\\deff(\d{1,9})", body[:1000])
+        self._states = [_State(default[1] if default else b"")]
+        self._groups = [_Group(b"")]
+        self._fallback = 0
+        self._author = ""
+        self._has_own_labels = b"\\listtext" in body and bool(_ODD_LIST.search(body))
+        self._encoding = "mac_roman" if b"\\mac\\" in body[:100] else "cp1252"
+        for page in re.findall(rb"\\ansicpg(\d{3,5})", body[:1000]):
+            with suppress(LookupError):
+                self._encoding = codecs.lookup(f"cp{page.decode()}").name
+        self._symbol_fonts: dict[bytes, str] = {}
+        self._encodings: dict[bytes, str] = {}
+        for number, about in _FONT.findall(self._table(b"\\fonttbl")):
+            name = _NOT_A_NAME.sub(b"", about).decode("latin-1").strip()
+            charset = re.search(rb"\\fcharset(\d{1,3})", about)
+            if is_symbol_font(name):
+                self._symbol_fonts[number], self._encodings[number] = name, "latin-1"
+            elif charset and int(charset[1]) in CODE_PAGES:
+                self._encodings[number] = CODE_PAGES[int(charset[1])]
+        colours = enumerate(self._table(b"\\colortbl").split(b";"))
+        self._whites = {number for number, colour in colours if _WHITE.search(colour)}
+        if self._whites and _BACKDROP.search(body):
+            self._whites = set()
+
+    def _table(self, name: bytes) -> bytes:
+        start = self._body.find(name)
+        return self._body[start : _group_end(self._body, start, 1)[1]] if start >= 0 else b""
+
+    def edited(self) -> bytes:
+        body, kept, states, position = self._body, self._kept, self._states, 0
+        while True:
+            token = _TOKEN.match(body, position)
+            if token is None:
+                break
+            source, kind, word = token[0], token.lastgroup, token["word"]
+            position = token.end()
+            if kind == "text":
+                source = self._typed(source)
+            elif source == b"{":
+                states.append(states[-1])
+            elif source == b"}":
+                source += self._close()
+            elif len(states) > 2 and (source == b"\\*" or word in _SKIPPED):
+                position = _group_end(body, position, 1)[1]
+                source = body[token.start() : position]
+            elif word == b"bin":
+                position += max(0, int(token["number"] or 0))
+                source = body[token.start() : position]
+            elif word:
+                source = self._control(source, word, token["number"])
+            elif source in _ESCAPES:
+                source = self._shown(source, _ESCAPES[source])
+            elif source in (b"\\\n", b"\\\r"):
+                source = self._control(source, b"par", None)
+            kept += source
+        for group in self._groups:
+            self._end_paragraph(group)
+        return bytes(kept)
+
+    def _typed(self, source: bytes) -> bytes:
+        data = _BYTE.sub(lambda found: bytes.fromhex((found[1] or b"").decode()), source)
+        if not data:
+            return source
+        skipped, self._fallback = self._fallback, max(0, self._fallback - len(data))
+        encoding = self._encodings.get(self._states[-1].font, self._encoding)
+        text = data[skipped:].decode(encoding, "replace")
+        # Each \u is written anew, so what stands in for it goes.
+        return self._shown(_spelled(text) if skipped else source, text)
+
+    def _shown(self, source: bytes, text: str) -> bytes:
+        state, group = self._states[-1], self._groups[-1]
+        font = self._symbol_fonts.get(state.font)
+        shown = text
+        if group.name in (b"fldinst", b"ffl", b"atnauthor", b"listtext"):
+            pass
+        elif state.is_deleted:
+            shown = ""
+        elif font or any(state.look):
+            shown = self.reading.shown(text, state.look._replace(font=font or ""))
+        group.parts.append(shown)
+        return source if shown == text else _spelled(shown) or b"{}"
+
+    def _control(self, source: bytes, word: bytes, digits: bytes | None) -> bytes:
+        state, group, number = self._states[-1], self._groups[-1], int(digits or 1)
+        if word == b"u":
+            self._fallback = state.fallback_chars
+            return self._shown(b"{\\uc1\\u%d?}" % number, chr(number & 0xFFFF))
+        if word in _CHARACTERS:
+            return self._shown(source, _CHARACTERS[word])
+        if word == b"par" and (state.is_deleted or state.look.is_hidden):
+            return b"{}"  # it runs on into the next paragraph, and so loses its number
+        if word in _ENDS:
+            self._end_paragraph(group)
+        elif word in _GATHERED:
+            self._groups.append(_Group(word, len(self._states)))
+        elif word.startswith(b"ff"):
+            self._field().values[word] = number
+        elif word == b"ls":
+            return b"{}" if self._has_own_labels else source
+        elif word == b"objemb":
+            self.reading.has_embedded_objects = True
+        else:
+            self._states[-1] = self._after(state, word, number)
+        return source
+
+    def _after(self, state: _State, word: bytes, number: int) -> _State:
+        look = state.look
+        if word == b"f":
+            return _State(b"%d" % number, look, state.is_deleted, state.fallback_chars)
+        if word == b"plain":
+            return _State(self._states[0].font, fallback_chars=state.fallback_chars)
+        if word == b"deleted":
+            return state._replace(is_deleted=bool(number))
+        if word == b"uc":
+            return state._replace(fallback_chars=abs(number))
+        if word == b"v":
+            look = look._replace(is_hidden=bool(number))
+        elif word in _POSITIONS:
+            look = look._replace(position=_POSITIONS[word] if number else "")
+        elif word == b"up":
+            look = look._replace(lift=number)
+        elif word == b"fs" and look.is_tiny != (0 < number <= 2 * LARGEST_UNSEEN_SIZE):
+            look = look._replace(is_tiny=not look.is_tiny)
+        elif word == b"cf" and look.is_white != (number in self._whites):
+            look = look._replace(is_white=not look.is_white)
+        return state if look is state.look else state._replace(look=look)
+
+    def _field(self) -> _Group:
+        near = reversed(self._groups[-3:])
+        return next((group for group in near if group.name == b"field"), _Group(b""))
+
+    def _end_paragraph(self, group: _Group) -> None:
+        is_apart = (
+            each.name in (*_MARGINS, b"annotation", b"fldinst") for each in self._groups[-9:]
         )
-    if word == b"plain":
-        return state._replace(font=default_font, unseen=frozenset(), position="")
-    if word in _POSITIONS:
-        return state._replace(position="" if number == b"0" else _POSITIONS[word])
-    if word == b"uc":
-        return state._replace(fallback_chars=abs(int(number or 1)))
-    return state._replace(is_text=False) if word in _NOT_TEXT else state
+        if any(is_apart):
+            group.parts.append(" ")
+        elif group.parts:
+            self.reading.passages.append(_whole(group.parts))
+            group.parts = []
+
+    def _close(self) -> bytes:
+        """What to write after a group's closing brace."""
+        added, self._fallback = "", 0
+        while len(self._groups) > 1 and self._groups[-1].depth >= len(self._states):
+            added += self._closed(self._groups.pop())
+        if len(self._states) > 1:
+            self._states.pop()
+        return self._shown(_spelled(added), added) if added else b""
+
+    def _closed(self, group: _Group) -> str:
+        name, text = group.name, _whole(group.parts)
+        if name in _MARGINS:
+            self.reading.margins.append((name[:6].decode(), text))
+        elif name == b"atnauthor":
+            self._author = text
+        elif name == b"annotation":
+            return comment(self._author, " ".join(text.split()))
+        elif name == b"listtext":  # the number as Word last showed it
+            label = text.strip() if any(map(str.isalnum, text)) else "-"
+            return f"{label} " if self._has_own_labels else ""
+        elif name == b"ffl":
+            self._field().entries.append(text)
+        elif name == b"fldinst":
+            self._field().instruction = text
+        elif name == b"field" and not text.strip():
+            return _result(group)
+        elif name in (b"field", b"fldrslt") or self._groups[-1].name in _MARGINS:
+            self._groups[-1].parts += group.parts
+        else:
+            self._end_paragraph(group)
+        return ""
 
 
-def _typed(token: re.Match[bytes]) -> str:
-    """The codes of the characters that a token stands for, if it does."""
-    text = token[0]
-    if token[1]:
-        return chr(int(token[2]) & 0xFFFF) if token[1] == b"u" and token[2] else ""
-    if _BYTE.fullmatch(text):
-        return chr(int(text[2:], 16))
-    return "" if text.startswith(b"\\") else text.translate(None, b"\r\n").decode("latin-1")
+def _whole(parts: list[str]) -> str:
+    """Joins the halves of a character that took two \\u words."""
+    text = "".join(parts)
+    return (
+        text
+        if text.isascii()
+        else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    )
+
+
+def _result(group: _Group) -> str:
+    chosen = group.values.get(b"ffres", _NO_CHOICE)
+    chosen = group.values.get(b"ffdefres", 0) if chosen == _NO_CHOICE else chosen
+    if "FORMCHECKBOX" in group.instruction:
+        return tick(chosen == 1)
+    return (
+        group.entries[chosen] if 0 <= chosen < len(group.entries) else shown_by(group.instruction)
+    )

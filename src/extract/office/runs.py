@@ -1,8 +1,10 @@
 """Writes a run's format into its text, where the text alone would mean something else."""
 
 import re
+from typing import NamedTuple
 
 from odysseus_web_mcp.extract.office.package import Element
+from odysseus_web_mcp.extract.office.writing import STRIKE
 from odysseus_web_mcp.extract.positions import LOWERED, RAISED, in_position
 
 # What the Symbol font draws for the codes from 0x20 and from 0xA0.
@@ -23,15 +25,46 @@ _FONTS = {
     for name, table in (("symbol", _SYMBOL), ("wingdings", _WINGDINGS))
 }
 _FONTS["symbol"].pop(0xA0)  # in text, this one is a no-break space
+_FONTS |= dict.fromkeys(("symbolmt", "symbol mt", "standard symbols l"), _FONTS["symbol"])
+_FONTS["wingdings 2"] = {
+    start + code: character
+    for code, character in zip(b"OPQRST\xa3\x2a", "✗✓☒☑☒☒☐☐", strict=True)
+    for start in (0, _PRIVATE_USE)
+}
 _CODE = re.compile("[!-\x9f\xa1-\xff\uf020-\uf0ff]")
 _SHORT_NUMBER = re.compile(r"[-+−–]?[0-9]{1,3}")
 POSITIONS = {"superscript": RAISED, "subscript": LOWERED}  # by the value of vertAlign
 LEAST_LIFT = 5  # half points
 UNKNOWN_SYMBOL = re.compile("[\uf021-\uf0ff]")
+LARGEST_UNSEEN_SIZE = 2  # points
+
+
+class Look(NamedTuple):
+    """What a run's format does to its meaning. Every format's properties come down to these."""
+
+    font: str = ""
+    position: str = ""
+    lift: int = 0  # half points
+    is_hidden: bool = False
+    is_tiny: bool = False
+    is_white: bool = False  # with nothing behind it
+    is_struck: bool = False  # only where the converter can't tell
+
+    def over(self, other: "Look") -> "Look":
+        return Look._make(own or inherited for own, inherited in zip(self, other, strict=True))
+
+    @property
+    def is_unseen(self) -> bool:
+        return self.is_hidden or self.is_tiny or self.is_white
+
+    def drawn(self, text: str) -> str:
+        shown = in_font(text, self.font)
+        shown = in_position(shown, RAISED if is_exponent(shown, self.lift) else self.position)
+        return f"{STRIKE}{shown}{STRIKE}" if self.is_struck else shown
 
 
 def is_symbol_font(font: str) -> bool:
-    return font.lower().startswith(("wingdings", "webdings")) or font.lower() == "symbol"
+    return font.lower().startswith(("wingdings", "webdings")) or font.lower() in _FONTS
 
 
 def in_font(text: str, font: str) -> str:

@@ -1,43 +1,213 @@
-"""Edits a pptx so that each slide starts with a numbered heading, and keeps its comments."""
+"""Edits a pptx to be what its slides show, in reading order, and reads its passages for the check.
+
+Each slide starts with a numbered heading. White text counts as unseen only on a white slide, where
+no filled shape or picture of the slide, its layout or its master touches it.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
 
 from lxml import etree
 
 from odysseus_web_mcp.extract.office.charts import format_charts
-from odysseus_web_mcp.extract.office.package import Element, Package, add_child, attribute, text_of
-from odysseus_web_mcp.extract.office.runs import fix_drawing_runs
+from odysseus_web_mcp.extract.office.package import (
+    Element,
+    Package,
+    add_child,
+    attribute,
+    local_name,
+    remove,
+    text_of,
+)
+from odysseus_web_mcp.extract.office.pieces import Reading
+from odysseus_web_mcp.extract.office.runs import LARGEST_UNSEEN_SIZE, fix_drawing_runs
+from odysseus_web_mcp.extract.office.slide_order import Box, in_reading_order
 from odysseus_web_mcp.extract.office.writing import comment, slide_heading
 
-_DRAWING = etree.Element("{http://schemas.openxmlformats.org/drawingml/2006/main}p")
+_SHAPES = ("{*}sp", "{*}grpSp", "{*}graphicFrame", "{*}pic", "{*}cxnSp")
+_FILLS = ("{*}solidFill", "{*}gradFill", "{*}blipFill", "{*}pattFill", "{*}grpFill")
+_FURNITURE = ("sldNum", "dt", "ftr", "hdr", "sldImg")
+_EVERYWHERE = Box(-1e12, -1e12, 1e12, 1e12)
+_MAX_BACKDROPS = 500
 
 
-def prepare_pptx(package: Package) -> None:
-    main = package.main_part
+def prepare_pptx(package: Package) -> Reading:
+    reading, main = Reading(), package.main_part
     parts = package.related(main, "slide")
+    size = _numbers(package.xml(main).find("{*}sldSz"), "cx", "cy")
+    page = Box(0, 0, *size) if size else _EVERYWHERE
+    authors = {
+        author.get("id"): author.get("name", "")
+        for kind in ("commentAuthors", "authors")
+        for author in package.xml(package.related_part(main, kind))
+    }
     for number, entry in enumerate(package.xml(main).iterfind("{*}sldIdLst/{*}sldId"), 1):
         part = parts.pop(attribute(entry, "id"), "")
         slide = package.xml(part)
         shapes = slide.find(".//{*}spTree")
         if shapes is None:
             continue
-        for mark in shapes.xpath(".//*[local-name()='cNvPr'][@hidden='1' or @hidden='true']"):
-            shape = mark.getparent().getparent()
-            if shape is not shapes:
-                shape.getparent().remove(shape)
-        for root in (slide, *map(package.xml, package.related(part, "notesSlide").values())):
+        notes = list(map(package.xml, package.related(part, "notesSlide").values()))
+        layout = package.related_part(part, "slideLayout")
+        master = package.related_part(layout, "slideMaster")
+        templates = [package.xml(layout), package.xml(master)]
+        _choose_alternatives(shapes)
+        _remove_unseen_shapes(shapes, page, reading)
+        theme = package.xml(package.related_part(master, "theme"))
+        _remove_unseen_runs(shapes, [slide, *templates], theme, reading)
+        for root in (slide, *notes):
             fix_drawing_runs(root)
+            _remove_furniture(root, reading)
         format_charts(package, part)
         heading = slide_heading(number, _take_title(shapes), slide.get("show") in ("0", "false"))
+        _sort(shapes, templates)
         shapes.insert(0, _add_shape(shapes, heading, is_title=True))
         for comments in package.related(part, "comments").values():
-            for element in package.xml(comments).iter("{*}cm"):
-                _add_shape(shapes, comment("", element.findtext("{*}text") or text_of(element)))
+            for said in package.xml(comments).iter("{*}cm", "{*}reply"):
+                body = said.find("{*}txBody")
+                text = said.findtext("{*}text", "") if body is None else text_of(body)
+                _add_shape(shapes, comment(authors.get(said.get("authorId"), ""), text))
+        reading.has_embedded_objects |= shapes.find(".//{*}oleObj") is not None
+        diagrams = map(package.xml, package.related(part, "diagramData").values())
+        for root in (shapes, *diagrams, *notes):
+            reading.passages += _passages(root)
+    return reading
+
+
+def _passages(root: Element) -> Iterator[str]:
+    for paragraph in root.iter("{*}p"):
+        parts = (e for e in paragraph.iter("{*}t", "{*}br") if "drawingml" in e.tag)
+        yield "".join(part.text or " " for part in parts)
+
+
+def _choose_alternatives(shapes: Element) -> None:
+    """A shape with an equation is stored twice, and its fallback is only a picture."""
+    for both in list(shapes.iter("{*}AlternateContent")):
+        chosen = max(both, key=lambda branch: len(text_of(branch)), default=())
+        if both.find("*/{*}sp") is not None:
+            for shape in list(chosen):
+                both.addprevious(shape)
+            remove(both)
+
+
+def _remove_unseen_shapes(shapes: Element, page: Box, reading: Reading) -> None:
+    marks = (mark for mark in shapes.iter("{*}cNvPr") if mark.get("hidden") in ("1", "true"))
+    unseen = [mark.getparent().getparent() for mark in marks]
+    for shape in shapes.iterchildren(*_SHAPES):
+        # An animation may bring a shape in from outside.
+        is_outside = not page.overlaps(_box(shape, []) or page)
+        if is_outside and shapes.getroottree().find(".//{*}animMotion") is None:
+            unseen.append(shape)
+    for shape in unseen:
+        if shape is not shapes:
+            reading.leave_out(text_of(shape))
+            remove(shape)
+
+
+def _remove_unseen_runs(
+    shapes: Element, layers: list[Element], theme: Element, reading: Reading
+) -> None:
+    bare: dict[Element, bool] = {}
+    for style in shapes.iterfind(".//{*}r/{*}rPr"):
+        size = style.get("sz", "")
+        is_unseen = size.isdecimal() and len(size) < 4 and int(size) <= 100 * LARGEST_UNSEEN_SIZE
+        if len(style) and _is_white(style.find("{*}solidFill/*"), layers, theme):
+            shape = next(style.iterancestors(*_SHAPES), shapes)
+            if shape not in bare:
+                bare[shape] = shape.getparent() is shapes and _is_bare(shape, layers, theme)
+            effects = style.findall("{*}highlight") + style.findall("{*}ln/{*}solidFill")
+            is_unseen |= bare[shape] and not effects and style.find("{*}effectLst/*") is None
+        for text in style.getparent().iter("{*}t") if is_unseen else ():
+            reading.leave_out(text.text or "")
+            text.text = " "
+
+
+def _is_white(colour: Element, layers: list[Element], theme: Element) -> bool:
+    if colour is None or len(colour):  # a child shades it
+        return False
+    name = colour.get("val", "")
+    if local_name(colour) == "schemeClr":
+        maps = [x for layer in layers for x in layer.iter("{*}overrideClrMapping", "{*}clrMap")]
+        name = maps[0].get(name, name) if maps else name
+        defined = theme.find(".//{*}clrScheme")
+        own = [
+            x[0] for x in (() if defined is None else defined) if len(x) and local_name(x) == name
+        ]
+        name = own[0].get("lastClr", own[0].get("val", "")) if own else ""
+    return bool(name.upper() in ("FFFFFF", "WHITE"))
+
+
+def _is_bare(shape: Element, layers: list[Element], theme: Element) -> bool:
+    """Whether only a white background is behind it."""
+    for background in [x for layer in layers for x in layer.iterfind("{*}cSld/{*}bg")][:1]:
+        plain = background.findall("{*}bgPr/{*}solidFill/*")
+        plain += background.findall("{*}bgRef[@idx='1001']/*")
+        if not plain or not _is_white(plain[0], layers, theme):
+            return False
+    box = _box(shape, layers[1:]) or _EVERYWHERE
+    others = [x for layer in layers for x in layer.iterfind("{*}cSld/{*}spTree/*")]
+    return len(others) < _MAX_BACKDROPS and not any(
+        _is_drawn(other) and box.overlaps(_box(other, layers[1:]) or box) for other in others
+    )
+
+
+def _is_drawn(shape: Element) -> bool:
+    if local_name(shape) != "sp":
+        return local_name(shape) in ("grpSp", "graphicFrame", "pic", "AlternateContent")
+    is_styled = shape.find("{*}style") is not None and shape.find("{*}spPr/{*}noFill") is None
+    return is_styled or any(shape.find(f"{{*}}spPr/{fill}") is not None for fill in _FILLS)
+
+
+def _remove_furniture(root: Element, reading: Reading) -> None:
+    """What every slide repeats is given once, or not at all."""
+    for placeholder in root.findall(".//{*}sp/{*}nvSpPr/{*}nvPr/{*}ph"):
+        if placeholder.get("type") in _FURNITURE:
+            shape = next(placeholder.iterancestors("{*}sp"))
+            if placeholder.get("type") == "ftr" and root.get("show") not in ("0", "false"):
+                reading.margins.append(("footer", text_of(shape)))
+            remove(shape)
+
+
+def _sort(group: Element, templates: list[Element]) -> None:
+    shapes = list(group.iterchildren(*_SHAPES))
+    for inner in group.iterchildren("{*}grpSp"):
+        _sort(inner, templates)
+    placed = []
+    for shape in shapes:
+        has_text = local_name(shape) == "graphicFrame" or shape.find(".//{*}t") is not None
+        placed.append((_box(shape, templates) if has_text else None, shape))
+    group.extend(in_reading_order(placed))
+
+
+def _box(shape: Element, templates: list[Element]) -> Box | None:
+    """A placeholder may have its place from the layout or the master."""
+    for frame in shape.findall("{*}xfrm") or shape.findall("*/{*}xfrm"):
+        corner = _numbers(frame.find("{*}off"), "x", "y")
+        size = _numbers(frame.find("{*}ext"), "cx", "cy")
+        if corner and size:
+            return Box(*corner, corner[0] + size[0], corner[1] + size[1])
+    own = shape.find("*/{*}nvPr/{*}ph")
+    if own is None or not templates:
+        return None
+    key, default = ("idx", "0") if len(templates) > 1 else ("type", "body")
+    for other in templates[0].iter("{*}ph"):
+        if other.get(key, default) == own.get(key, default):
+            return _box(next(other.iterancestors(*_SHAPES), other), templates[1:])
+    return None
+
+
+def _numbers(element: Element, first: str, second: str) -> tuple[int, int] | None:
+    with suppress(ValueError):
+        if element is not None:
+            return int(element.get(first, "")[:20]), int(element.get(second, "")[:20])
+    return None
 
 
 def _take_title(shapes: Element) -> str:
     for placeholder in shapes.iterfind(".//{*}sp/{*}nvSpPr/{*}nvPr/{*}ph"):
         if placeholder.get("type") in ("title", "ctrTitle"):
             shape = next(placeholder.iterancestors("{*}sp"))
-            shape.getparent().remove(shape)
+            remove(shape)
             return text_of(shape)
     return ""
 
@@ -46,5 +216,6 @@ def _add_shape(shapes: Element, text: str, is_title: bool = False) -> Element:
     shape = add_child(shapes, "sp")
     if is_title:
         add_child(shape, "nvSpPr", "nvPr", "ph").set("type", "title")
-    add_child(add_child(shape, "txBody"), "p", "r", "t", like=_DRAWING).text = text.strip()
+    drawing = etree.Element(shapes.tag.replace("presentationml", "drawingml"))
+    add_child(add_child(shape, "txBody"), "p", "r", "t", like=drawing).text = text.strip()
     return shape

@@ -1,82 +1,22 @@
-"""Gives the text of Office files the marks and escapes that a page's has.
+"""The words that we add to an Office file's text, and how they pass through the converter.
 
-anydoc escapes all that CommonMark could misread. That makes its text exact to parse, so headings
-and links are found first, and `with_our_escapes` comes last.
+A reader edits a file before the converter sees it. What must be written later, or elsewhere,
+travels in the text between noncharacters, as raised text does in `positions`.
 """
 
 import re
-from collections.abc import Iterator
-from typing import Any
-
-import pyromark
 
 from odysseus_web_mcp.extract.positions import write_positions
-from odysseus_web_mcp.markdown.escapes import escape, escape_lines
-from odysseus_web_mcp.markdown.fences import lines_outside_code
-from odysseus_web_mcp.messages.documents import Text
+from odysseus_web_mcp.markdown.escapes import escape
+from odysseus_web_mcp.markdown.tables import REPEATED, repeated
 from odysseus_web_mcp.text.characters import one_line
-from odysseus_web_mcp.text.edits import Edit, edited
 
-_CODE = r"(?P<ticks>`++).*?(?P=ticks)"
-_LABEL = r"\[(?P<label>(?:`[^`]*`|[^\[\]\\]|\\.)*+)\]"
-# Code is matched first, to be kept. Anchors and links within the file only cost tokens.
-_INNER_LINK = re.compile(rf'(?P<kept>{_CODE}|\\.)|<a id="[^"]*"></a>|{_LABEL}\(#[^()\s]*\)')
-# A row that no rule follows is a paragraph. So are lines that end with a backslash.
-_FALSE_ROW = re.compile(r"(?<![^\n]\n)^\|(?!.*\n\| ?:?--)|(?<=\\\n)\|", re.MULTILINE)
-# Code, links, and what a table's cell escapes stay as they are.
-_ESCAPED = re.compile(
-    rf"{_CODE}|{_LABEL}\(|(?<!\\)\\++(?:\||<br>)"
-    r"|(?P<typed>(?<!~)(?:\\~)++~?(?!~)|\]\\?\(|\\(?:[^~\w]|_|$)|&amp;)|\\."
-)
-_MARK_IN_EMPHASIS = re.compile(rb"(?<=\xff)(?=[-#=+>|(])")  # could start a block or a link now
-_BACKSLASH = re.compile(r"\\(.?)")
-_BEFORE_FIRST_WORD = re.compile(r" *+(?:(?:[>*+-]|\d{1,9}[.)]) )*+")
-
-
-def without_inner_links(markdown: str) -> str:
-    def edits() -> Iterator[Edit]:
-        for offset, line in lines_outside_code(markdown):
-            if _FALSE_ROW.match(markdown, offset):
-                yield offset, offset, "\\"
-            for found in _INNER_LINK.finditer(line) if "<a " in line or "](#" in line else ():
-                if not found["kept"]:
-                    # An anchor on a line of its own takes the blank line after it along.
-                    end = found.end() + (2 if found[0] == line and not found["label"] else 0)
-                    yield offset + found.start(), offset + end, found["label"] or ""
-
-    return edited(Text(markdown), edits()).content
-
-
-def without_emphasis(markdown: str) -> str:
-    """Bold and italics are not marked, as in a page. Only a parser knows which stars are those."""
-    if "*" not in markdown:
-        return markdown
-    data = bytearray(markdown.encode())
-    events: Any = pyromark.events_with_range(markdown)
-    for event, place in events:
-        if "Start" in event and event["Start"] in ("Strong", "Emphasis"):
-            stars = b"\xff\xff" if event["Start"] == "Strong" else b"\xff"  # never in UTF-8
-            data[place["start"] : place["start"] + len(stars)] = stars
-            data[place["end"] - len(stars) : place["end"]] = stars
-    return _MARK_IN_EMPHASIS.sub(rb"\\", data).replace(b"\xff", b"").decode()
-
-
-def with_our_escapes(text: Text) -> Text:
-    def edits() -> Iterator[Edit]:
-        for offset, line in lines_outside_code(text.content):
-            if "\\" not in line and "&amp;" not in line:
-                continue
-            marks = _BEFORE_FIRST_WORD.match(line)
-            start = marks.end() if marks else 0
-            typed = "\n" + _BACKSLASH.sub(r"\1", line)
-            if line.startswith("\\", start) and escape_lines(typed) != typed:
-                start += 2  # the line still needs the escape at its start
-            for found in _ESCAPED.finditer(line, start):
-                if found["typed"]:
-                    words = _BACKSLASH.sub(r"\1", found[0]).replace("&amp;", "&")
-                    yield offset + found.start(), offset + found.end(), escape(words)
-
-    return edited(text, edits())
+END, _COMMENT, _INSERT, NUMBER = "\ufdd3", "\ufdd4", "\ufdd5", "\ufdd6"
+STRIKE = "\ufdd7"  # on both sides
+CARRIED_COMMENT = re.compile(f"{_COMMENT}([^{END}]*+){END}?")
+CARRIED_INSERT = re.compile(f"{_INSERT}([0-9]{{1,9}}){END}")
+_MAX_REPEATED_CHARS = 200
+SLIDE_HEADING = re.compile(r"Slide (\d+)( \(hidden\))?(?:: |$)")
 
 
 def inline(text: str) -> str:
@@ -89,7 +29,23 @@ def cell_text(text: str) -> str:
 
 
 def comment(author: str, text: str) -> str:
-    return f" (Comment by {author}: {text})" if author else f" (Comment: {text})"
+    """It moves to its paragraph's end, so that it splits no sentence."""
+    said = f"(Comment by {author}: {text})" if author else f"(Comment: {text})"
+    return f"{_COMMENT}{said}{END}" if text else ""
+
+
+def insert(number: int) -> str:
+    """Stands for the blocks of `Reading.inserts[number]`, which follow its paragraph."""
+    return f"{_INSERT}{number}{END}"
+
+
+def in_later_row(text: str) -> str:
+    """A cell that is merged over rows stands in each. A long one is only pointed to."""
+    return repeated(text) if len(text) <= _MAX_REPEATED_CHARS else REPEATED.strip()
+
+
+def tick(is_ticked: bool) -> str:
+    return "☒" if is_ticked else "☐"
 
 
 def slide_heading(number: int, title: str, is_hidden: bool = False) -> str:

@@ -2,18 +2,13 @@
 
 import gzip
 import html
-import io
 import random
-import struct
-from contextlib import suppress
 from pathlib import Path
 
-import olefile
 import pytest
 
 from odysseus_web_mcp.extract.office import package
 from odysseus_web_mcp.extract.office.charts import format_charts
-from odysseus_web_mcp.extract.office.old_word import as_shown
 from odysseus_web_mcp.extract.reader import read_document
 from odysseus_web_mcp.markdown.escapes import escape, escape_lines
 from odysseus_web_mcp.messages.documents import Kind, Quality
@@ -141,11 +136,11 @@ def test_a_ppt_keeps_its_slides_notes_and_tables():
     ]
 
 
-def test_a_doc_warns_of_what_it_misreads():
+def test_a_doc_keeps_its_table_and_raised_text():
     document = read(saved("terms.doc"))
     assert (document.kind, document.title) == (Kind.WORD, "Terms")
     assert "| Room | Rates |" in document.main.content
-    assert [warning.split()[0] for warning in document.warnings] == ["Superscripts"]
+    assert "10^6" in document.main.content
 
 
 CHART_DATA = "".join(
@@ -327,18 +322,6 @@ def test_a_chart_shows_dates_and_percentages():
     assert [value.text for value in file.xml("chart.xml").iter("{*}v")] == ["2024-01-01", "15%"]
 
 
-def test_blanking_a_damaged_doc_keeps_its_length_or_raises():
-    file = olefile.OleFileIO(io.BytesIO(saved("tracked.doc")))
-    streams = [file.openstream(name).read() for name in ("WordDocument", "1Table")]
-    chance = random.Random(1)
-    for _ in range(300):
-        stream, tables = map(bytearray, streams)
-        for data in (stream, tables) * 40:
-            data[chance.randrange(len(data))] = chance.randrange(256)
-        with suppress(LookupError, struct.error):
-            assert len(as_shown(bytes(stream), bytes(tables))[0]) == len(stream)
-
-
 def test_a_book_keeps_subscripts_and_cdata():
     assert blocks(make_epub("<p>H<sub>2</sub>O <![CDATA[and ice]]></p>"))[-1] == "H₂O and ice"
 
@@ -346,16 +329,6 @@ def test_a_book_keeps_subscripts_and_cdata():
 def test_symbol_fonts_in_doc_and_ppt():
     assert blocks(saved("symbols.doc")) == ["Take 5 μg (m) if ≥ 10 kΩ ✓"]
     assert blocks(saved("symbols.ppt"))[1] == "Take 5 μg (m) if ≥ 10 kΩ in H₂O"
-
-
-def test_a_doc_with_one_byte_for_each_character_warns_of_its_symbols():
-    file = olefile.OleFileIO(io.BytesIO(saved("symbols.doc")))
-    stream, tables = (file.openstream(name).read() for name in ("WordDocument", "1Table"))
-    at = struct.unpack_from("<I", stream, 0x1A2)[0] + 15  # the place of its only piece
-    narrow = bytearray(tables)
-    struct.pack_into("<I", narrow, at, 2 * struct.unpack_from("<I", tables, at)[0] | 1 << 30)
-    assert as_shown(stream, tables)[1] == []
-    assert "μ as m" in as_shown(stream, bytes(narrow))[1][0]
 
 
 @pytest.mark.parametrize(
@@ -373,7 +346,7 @@ def test_symbol_fonts_in_rtf(source, shown):
     fonts += r"{\f2 Wingdings;}{\f3 Webdings;}"
     document = read((r"{\rtf1\ansi\deff0{\fonttbl" + fonts + "}" + source + "}").encode())
     assert document.main.content == shown
-    assert bool(document.warnings) == ("�" in shown)
+    assert ("symbol font" in "".join(document.warnings)) == ("�" in shown)
 
 
 def test_typed_links_and_strikes_are_escaped():
@@ -402,7 +375,7 @@ def test_places_stay_right_after_escapes_are_dropped():
     ).main
     heading, (spot, _) = text.headings[-1], text.link_spots[0]
     assert heading.text == "2*3*4" and text.content[heading.offset :].startswith("## 2*3*4")
-    assert text.content[spot:] == r"[\[x\]](http://a.example/)"
+    assert text.content[spot:] == "[[x]](http://a.example/)"
 
 
 @pytest.mark.parametrize(

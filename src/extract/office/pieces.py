@@ -1,0 +1,230 @@
+"""Puts a file's written blocks together as a Document, after checking them against its text."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from odysseus_web_mcp.extract import word_check
+from odysseus_web_mcp.extract.data.base64_data import without_base64
+from odysseus_web_mcp.extract.data.plain import hidden_text_warnings
+from odysseus_web_mcp.extract.office.numerals import write_numerals
+from odysseus_web_mcp.extract.office.runs import UNKNOWN_SYMBOL, Look
+from odysseus_web_mcp.extract.office.writing import (
+    CARRIED_COMMENT,
+    CARRIED_INSERT,
+    NUMBER,
+    SLIDE_HEADING,
+    STRIKE,
+)
+from odysseus_web_mcp.extract.positions import write_positions, write_strikes
+from odysseus_web_mcp.markdown.escapes import escape, escape_lines, unescape
+from odysseus_web_mcp.markdown.writer import Writer
+from odysseus_web_mcp.messages.documents import Document, Heading, Kind, Link, Quality, Text
+from odysseus_web_mcp.text.characters import is_clean, one_line, strip_invisible
+from odysseus_web_mcp.text.clipping import abridge
+from odysseus_web_mcp.text.slugs import slug, unique_slug
+from odysseus_web_mcp.text.urls import web_url
+
+_NONCHARACTER = re.compile("[\ufdd0-\ufdef]")
+_BARE_URL = re.compile(r"(?<!\]\()https?://(?:[^\s<>()\[\]\"`|\\]|\([^\s()]{0,200}\)){1,2000}")
+_WORD = re.compile(r"[^\W_]")
+_UNSEEN = "Text that no reader sees (hidden, white, tiny or off the slide) is left out."
+_EMBEDDED = "An embedded object, such as a sheet or an equation, is not read."
+_UNKNOWN_SYMBOLS = "Some characters of a symbol font, such as μ, ≥ or a tick, show as \ufffd."
+_NO_TEXT = "The file has no text. It may hold only pictures, which are not read."
+
+
+class Piece(NamedTuple):
+    """A block of the output."""
+
+    markdown: str
+    passages: Sequence[str] = ()  # its text as the converter gave it, for the check
+    links: Sequence[tuple[str, Link]] = ()  # each with the Markdown at which it stands
+    level: int = 0  # of a heading, whose marks are not in `markdown`
+    flat: str | None = None  # of a table: its text for a cell of another table
+
+
+@dataclass
+class Reading:
+    """What a format's own simple reader finds in a file, beside what the converter does."""
+
+    passages: list[str] = field(default_factory=list)  # all the text that a reader sees
+    margins: list[tuple[str, str]] = field(default_factory=list)  # "header" or "footer", and text
+    inserts: list[list[Piece]] = field(default_factory=list)
+    fill: Callable[[str], str] | None = None  # is given each text of the converter, in order
+    has_unseen_text: bool = False
+    has_embedded_objects: bool = False
+
+    def shown(self, text: str, look: Look) -> str:
+        if not look.is_unseen:
+            return look.drawn(text)
+        self.leave_out(text)
+        return " " if not look.is_hidden and text else ""  # white text still parts two words
+
+    def leave_out(self, text: str) -> None:
+        self.has_unseen_text |= bool(_WORD.search(text))
+
+
+def written(text: str) -> str:
+    """A file's own words as Markdown. Their white space stays."""
+    if STRIKE in text:
+        return write_strikes(STRIKE.join(map(written, text.split(STRIKE))), STRIKE)
+    if not text.isascii() or not is_clean(text):
+        text = write_numerals(text) if NUMBER in text else text
+        text = _NONCHARACTER.sub("", write_positions(text))
+        text = text if is_clean(text) else strip_invisible(UNKNOWN_SYMBOL.sub("\ufffd", text))
+    return escape(text)
+
+
+def plain_line(text: str) -> str:
+    """For a paragraph that did not go through the converter."""
+    comments = CARRIED_COMMENT.findall(text)
+    text = " ".join([CARRIED_INSERT.sub("", CARRIED_COMMENT.sub("", text)), *comments])
+    return written(" ".join(text.split())).strip()
+
+
+def plain_piece(text: str) -> Piece:
+    return Piece(escape_lines(plain_line(text)), (text,))
+
+
+def pieces_of(document: Document) -> list[Piece]:
+    """For a document inside another."""
+    text = document.full or document.main
+    pieces, position = [], 0
+    for heading in text.headings:
+        pieces.append(Piece(text.content[position : heading.offset].strip("\n")))
+        line = text.content[heading.offset : heading.offset + 2000].partition("\n")[0]
+        pieces.append(Piece(line.lstrip("# "), level=heading.level))
+        position = heading.offset + len(line)
+    links = [(link.text, link) for link in document.links]
+    return [*pieces, Piece(text.content[position:].strip("\n"), links=links)]
+
+
+def as_document(kind: Kind, pieces: list[Piece], reading: Reading, url: str) -> Document:
+    warnings = [_UNSEEN] if reading.has_unseen_text else []
+    warnings += [_EMBEDDED] if reading.has_embedded_objects else []
+    margins = [
+        plain_piece(f"Page {side}: {text}")
+        for side, text in dict.fromkeys((side, one_line(text)) for side, text in reading.margins)
+        if any(map(str.isalpha, text))  # not just a page number
+    ]
+    if kind is Kind.SLIDES:
+        slides = list(_slides(pieces, reading.passages))
+    else:
+        slides = [("", _checked(pieces, reading.passages))]
+    shown = [piece for hidden, slide in slides if not hidden for piece in slide] + margins
+    everything = [piece for _, slide in slides for piece in slide] + margins
+    if not any(_has_text(piece) for piece in everything):
+        return Document(kind, Quality.EMPTY, Text(), warnings=(_NO_TEXT, *warnings))
+    numbers: dict[str, int] = {}
+    links: list[Link] = []
+    main, full = _text(shown, url, numbers, links, warnings), None
+    if len(everything) > len(shown):
+        full = _text(everything, url, numbers, links, warnings)
+        names = abridge(", ".join(hidden for hidden, _ in slides if hidden), 120)
+        warnings.append(f'Hidden slides are left out: {names}. View "full" has them.')
+    warnings += [_UNKNOWN_SYMBOLS] if "\ufffd" in main.content else []
+    warnings += hidden_text_warnings(main.content)
+    top = min(main.headings[:3], key=lambda heading: heading.level).text if main.headings else ""
+    title = SLIDE_HEADING.sub("", top) if kind is Kind.SLIDES else top
+    said = tuple(dict.fromkeys(warnings))
+    return Document(kind, Quality.GOOD, main, full, title, links=tuple(links), warnings=said)
+
+
+def _has_text(piece: Piece) -> bool:
+    is_bare_heading = piece.level and SLIDE_HEADING.fullmatch(piece.markdown)
+    return bool(piece.markdown.strip("-")) and not is_bare_heading
+
+
+def _slides(pieces: list[Piece], passages: list[str]) -> Iterator[tuple[str, list[Piece]]]:
+    """Each slide's number if it is hidden, and its pieces. No text may stray to another slide."""
+    held: dict[str, list[str]] = {}
+    number = ""
+    for passage in passages:
+        heading = SLIDE_HEADING.match(passage)
+        number = heading[1] if heading and heading[1] not in held else number
+        held.setdefault(number, []).append(passage)
+    slides: dict[str, list[Piece]] = {}
+    hidden, number = set(), ""
+    for piece in pieces:
+        heading = SLIDE_HEADING.match(piece.markdown) if piece.level else None
+        if heading and heading[1] not in slides:
+            number = heading[1]
+        slides.setdefault(number, []).append(piece)
+        if heading and heading[2]:
+            hidden.add(number)
+    for number in sorted(held.keys() | slides.keys(), key=lambda name: (len(name), name)):
+        own = held.get(number, [])
+        heading = SLIDE_HEADING.match(own[0]) if own else None
+        if heading and number not in slides:  # the converter lost the whole slide
+            slides[number] = [plain_piece(own[0])._replace(level=2)]
+        is_hidden = number in hidden or (heading and heading[2])
+        yield number if is_hidden else "", _checked(slides.get(number, []), own)
+
+
+def _checked(pieces: list[Piece], passages: list[str]) -> list[Piece]:
+    """With what the converter lost put back."""
+    # Nearly all passages are the same in both readings, and need no closer look.
+    given = dict.fromkeys(text for piece in pieces for text in piece.passages)
+    doubtful = [text for text in passages if text not in given and _WORD.search(text)]
+    if not doubtful:
+        return pieces
+    held = set(passages)
+    if not word_check.missing(doubtful, "\n".join(text for text in given if text not in held)):
+        return pieces
+    lost = word_check.places(passages, ["\n".join(piece.passages) for piece in pieces])
+    checked = list(map(plain_piece, lost.get(0, ())))
+    for number, piece in enumerate(pieces, 1):
+        checked += [piece, *map(plain_piece, lost.get(number, ()))]
+    return checked
+
+
+def _text(
+    pieces: list[Piece], base: str, numbers: dict[str, int], links: list[Link], warnings: list[str]
+) -> Text:
+    """Adds to the document's links, their numbers, and its warnings."""
+    writer = Writer()
+    fragments: set[str] = set()
+    repeats: dict[str, int] = {}
+    for piece in pieces:
+        content = piece.markdown
+        if not content.strip():
+            continue
+        if len(content) > 1000 and content.count(" ") < len(content) // 20:
+            content, left_out = without_base64(content)
+            warnings += left_out
+        text = Text(content)
+        if piece.level:
+            name = abridge(unescape(_without_links(content, piece.links)))
+            fragment = unique_slug(slug(name), fragments.__contains__, repeats)
+            fragments.add(fragment)
+            slide = SLIDE_HEADING.match(name)
+            anchors = {f"slide-{slide[1]}": 0} if slide else {}
+            heading = Heading(piece.level, name, fragment, 0)
+            text = Text(f"{'#' * piece.level} {content}", (heading,), anchors)
+        for start, link in _link_spots(text.content, piece.links):
+            url = web_url(link.url, base)
+            if url and url not in numbers:
+                numbers[url] = len(links)
+                links.append(Link(url, abridge(link.text)))
+            if url:
+                writer.link(numbers[url], start)
+        writer.add(text)
+    return writer.finish()
+
+
+def _without_links(markdown: str, links: Sequence[tuple[str, Link]]) -> str:
+    for mark, link in links[:10]:
+        markdown = markdown.replace(mark, link.text)
+    return markdown
+
+
+def _link_spots(content: str, links: Sequence[tuple[str, Link]]) -> list[tuple[int, Link]]:
+    spots, position = [], 0
+    for mark, link in links:
+        position = max(position, content.find(mark, position, position + 100_000))
+        spots.append((position, link))
+    for found in _BARE_URL.finditer(content) if "://" in content else ():
+        spots.append((found.start(), Link(found[0].rstrip(".,;:!?'*_"), "")))
+    return sorted(spots, key=lambda spot: spot[0])
