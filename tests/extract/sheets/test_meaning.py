@@ -13,7 +13,7 @@ from tests.support.cases import cases, name_of, run_case
 from tests.support.office import SHEET, make_xlsx, relations, zipped
 
 CASES = """excel-95-numbers sheet-links sheet-text-box sheet-struck-row sheet-thousands
-    xls-far-cell xls-write-protected xml-spreadsheet"""
+    xls-far-cell xls-write-protected xml-spreadsheet xlsx-backslashes"""
 
 
 def read(body):
