@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from benchmarks.focus import load, score
 from odysseus_web_mcp.excerpts.focus.passages import focus, top_passages
-from odysseus_web_mcp.messages.excerpts import Budget, Form
+from odysseus_web_mcp.messages.documents import Heading
+from odysseus_web_mcp.messages.excerpts import Budget, Form, Places
 from tests.excerpts.texts import budgets, filler, pages, within
 from tests.support.shared_data import DATA, needs_data
 
@@ -44,6 +45,15 @@ def test_replies_keep_to_their_budgets_make_progress_and_never_repeat(text, ques
             assert text[start:end] in excerpt.content
         spans += excerpt.spans
         assert all(left[1] <= right[0] for left, right in pairwise(sorted(spans)))
+
+
+@settings(derandomize=True, deadline=None)
+@given(pages, questions, budgets, st.sampled_from(["section", "line", "pointer"]))
+def test_places_count_against_the_budget(text, question, budget, by):
+    places = Places(by, (Heading(1, "", "a-long-name", len(text) // 2),), main=text[:200])
+    excerpt = focus(text, question, budget, places=places)
+    assert excerpt is None or within(excerpt.content, budget)
+    assert within("".join(top_passages(text, question, budget, 3, places=places)), budget)
 
 
 @settings(derandomize=True, deadline=None)

@@ -21,7 +21,7 @@ FRAGMENTS = [
     *("\n", "\n\n", "\r\n", " " * 45, "\t", "\x00", "\x1f", '"', "\\", "e\u0301", "\u200d", "ﬁ"),
     *("\n# apple\n", "\n## Two\n\n", "\n```py\n", "\n```\n", "\n[Page 7]\n", "[Page 1]\n", "\n- "),
     *("\n| a | apple |\n|---|---|\n| 1 | 2 |\n", "| apple | b |\n", "**", "_", "`", "[a](b)", "—"),
-    *("apple and more words " * 25, "x" * 400, "\n1. ", "\x01" * 30),
+    *("apple and more words " * 25, "x" * 400, "\n1. ", "\napple\n: ", "\n\n  : ", "\x01" * 30),
 ]
 pages = st.lists(st.sampled_from(FRAGMENTS) | st.text(max_size=8), max_size=40).map("".join)
 budgets = st.builds(

@@ -18,7 +18,7 @@ def places_by_start(
     starts = sorted(passage.start for passage in passages)
     anchors = {offset: name for name, offset in reversed(list(places.anchors.items()))}
     headings = {heading.offset for heading in places.sections}
-    terms = {}
+    terms: dict[int, str] = {}
     for passage in passages:
         for start, _ in passage.block.titles:
             if start in headings:

@@ -14,7 +14,7 @@ from odysseus_web_mcp.excerpts.focus.chunks import Chunk, introduces
 from odysseus_web_mcp.excerpts.focus.terms import Terms
 from odysseus_web_mcp.excerpts.folding import fold_each
 
-_K1, _B = 0.9, 0.5  # BM25: how soon repeats stop counting, and how much length does
+_K1, _B = 1.2, 0.75  # BM25: how soon repeats stop counting, and how much length does
 _IDENTIFIER_WEIGHT = 3.0
 _MOST_OF_TEXT = 0.8
 

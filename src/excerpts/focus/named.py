@@ -2,7 +2,7 @@
 
 An identifier, such as `work_mem`, `--force` or `join()`, names its entry in any question. So do
 plain words that are all that its first clause asks for. Elsewhere they may be there by chance, so
-the entry must have the best chunk, and either open a list of keywords or have every word.
+the entry must have the best chunk, and either open a list of keywords or be a term with every word.
 """
 
 import re
@@ -69,7 +69,8 @@ def named_entries(
         elif any(subject_words(name) in asked for name in plain):
             by_words.append(numbers)
         elif order and order[0] in numbers and size <= _LONGEST_CHANCE_ENTRY:
-            is_asked = any(subject_words(name) < asked[0] for name in plain)
+            is_term = "`" in line or not line.startswith("#")
+            is_asked = is_term and any(subject_words(name) < asked[0] for name in plain)
             opens = any(_opens_keywords(name, typed) for name in plain)
             if opens or (is_asked and _has_every_word(question, index, numbers)):
                 by_chance.append(numbers)

@@ -28,12 +28,12 @@ from odysseus_web_mcp.excerpts.folding import fold_words
 from odysseus_web_mcp.messages.excerpts import Form, Places
 
 # What each sign adds to the chunk's own match, where the text's best is 1. A sign runs from 0 to 1.
-# Fitted on the tuning part of `benchmarks/focus_asked.py`.
+# Fitted on the tuning part of `benchmarks/focus_asked.py`, then checked on `benchmarks/focus.py`.
 _HEADING = 1.0  # the match of the headings above
 _NEAR_MATCH = 0.25  # the best match nearby, fading with its distance
-_INTRODUCTION = 0.27  # being near the top, if the question is about the text's own subject
+_INTRODUCTION = 0.35  # being near the top, if the question is about the text's own subject
 _NUMBER = 0.3  # holding a number, if the question asks for one
-_LONG_CHUNK = -0.25  # for each factor of e in its length; it takes the room of several
+_LONG_CHUNK = -0.15  # for each factor of e in its length; it takes the room of several
 
 _SPREAD = 2.0  # how much more the introduction counts if every chunk matches
 _NEAR_CHARS = 600

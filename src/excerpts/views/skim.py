@@ -31,7 +31,6 @@ from odysseus_web_mcp.excerpts.views.windows import (
     SENTENCE_END,
     farthest_end,
     fits,
-    json_size,
     natural_end,
     take_window,
 )
@@ -48,6 +47,8 @@ _SHORTEST_PART = 1000
 _SHORTEST_PROSE = 60  # a shorter line that is no sentence is a date, a label or a running header
 _BLOCKS_TO_PROSE = 6
 _NO_LEVEL = 7  # of a part that has no heading
+_NUMBER_CHARS = 30  # such as "## Chapter Twelve: "
+_LINE = re.compile(".+")
 _LAST_SENTENCE = re.compile(f"(?s:.*)(?:{SENTENCE_END}|\n)")
 
 
@@ -132,7 +133,9 @@ def _parts(stored: Stored, shown: Shown, within: Span) -> list[_Part]:
         starts = _at_bookmarks(shown.text, blocks, stored.bookmarks)
     else:
         starts = _at_headings(text, blocks, shown.text.headings, is_paged)
-    starts = [each for each in starts if within[0] <= _named_at(each) <= within[1] - 1]
+    starts = [
+        each for each in starts if within[0] <= _named_at(each) <= within[1] - 1 or each.place
+    ]
     first = _named_at(starts[0]) if starts else within[1]
     if NON_SPACE.search(PAGE_LINE.sub("", text[within[0] : first])):
         starts.insert(0, _Start(within[0]))
@@ -197,36 +200,38 @@ def _at_bookmarks(
     """A bookmark's text starts after its title, on its page. One whose page is missing has none."""
     content = text.content
     pages = {page_number(page): page.offset for page in text.headings}
-    starts, position = [], 0
+    starts: list[_Start] = []
+    position = 0
     for bookmark in sorted(bookmarks, key=lambda each: each.offset):
-        title_at = offset = position
         if bookmark.offset in pages:
             top = max(position, pages[bookmark.offset])
             found = _title_among(content, blocks, top, _page_end(text, top), bookmark.text)
             title_at, offset = found or (top, top)
             position = offset
         else:
-            title_at = offset = max(position, _page_end(text, position) - 1) if starts else 0
-        starts.append(
-            _Start(offset, _line(bookmark), bookmark.level, f"#{bookmark.fragment}", title_at)
-        )
+            title_at = _page_end(text, position) if position else 0
+            offset = len(content)
+        place = f"#{bookmark.fragment}"
+        starts.append(_Start(offset, _line(bookmark), bookmark.level, place, title_at))
     return starts
 
 
 def _title_among(
     text: str, blocks: Sequence[TextBlock], start: int, end: int, title: str
 ) -> Span | None:
-    """The block that is this title, with or without a number. A heading beats a running header."""
-    wanted = "".join(filter(str.isalpha, fold_words(title)))
+    """The line that is this title, with or without a number. A heading beats a running header."""
+    wanted = _letters(title)
     found = [
-        block
+        (block.kind is not BlockKind.TITLE, line.span())
         for block in _blocks_in(blocks, start, end)
-        if block.start >= start
-        and json_size(title) + 30 > block.end - block.start
-        and "".join(filter(str.isalpha, fold_words(text[block.start : block.end]))).endswith(wanted)
+        for line in _LINE.finditer(text, max(start, block.start), block.end)
+        if len(line[0]) < len(title) + _NUMBER_CHARS and _letters(line[0]).endswith(wanted)
     ]
-    found.sort(key=lambda block: block.kind is not BlockKind.TITLE)
-    return (found[0].start, found[0].end) if found and wanted else None
+    return min(found)[1] if found and wanted else None
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalpha, fold_words(text)))
 
 
 def _blocks_in(blocks: Sequence[TextBlock], start: int, end: int) -> Sequence[TextBlock]:
@@ -276,4 +281,6 @@ def _opening(text: str, blocks: Sequence[TextBlock], start: int, end: int) -> Sp
         begin = max(start, block.start)
         return begin, min(end, _line_end(text, begin))
     begin = max(start, block.wrapper[0][0] if block.wrapper else block.start)
+    if text[begin] == "\n":  # the heading was this block's first line
+        begin += 1
     return begin, trim_end(text, begin, min(end, own[last].end))

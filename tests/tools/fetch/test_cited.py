@@ -7,6 +7,7 @@ import pytest
 
 from odysseus_web_mcp.tools.replies import size_of
 from tests.excerpts.texts import filler
+from tests.support.pages import searxng_reply
 from tests.support.pdfs import pdf_from_streams, text_stream
 from tests.support.world import Response
 
@@ -36,6 +37,17 @@ async def test_each_passage_is_at_the_place_named_above_it(sim):
         for place, run in re.findall(r"\[at (#\w+)\]((?:(?!\[at ).)*)", reply["content"], re.S):
             section = await sim.fetch(URL + place, max_chars=20_000)
             assert re.search(r"The \w+ ferry.*", run)[0] in section["content"]
+
+
+async def test_grounding_gives_each_passage_its_place(sim):
+    serve(sim, PORTS)
+    sim.hosts["searxng.example"] = Response(searxng_reply([URL]))
+    async with sim.running():
+        found = await sim.search(["ferry"], mode="grounding")
+        missed = await sim.search(["zebra"], mode="grounding")
+    heads = [passage.split("\n")[0] for passage in found["sources"][0]["passages"]]
+    assert sorted(heads) == ["[at #north]", "[at #south]", "[at #west]"]
+    assert missed["sources"][0]["passages"][0].startswith("[at #ports]\n# Ports")
 
 
 async def test_a_file_is_cited_by_line_and_json_by_pointer(sim):

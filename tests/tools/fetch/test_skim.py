@@ -2,11 +2,17 @@
 
 import re
 
-from odysseus_web_mcp.messages.documents import Heading
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from odysseus_web_mcp.excerpts.read import read
+from odysseus_web_mcp.excerpts.views.pages import paged_document
+from odysseus_web_mcp.messages.documents import Document, Heading, Kind, PdfPage, Quality, Text
+from odysseus_web_mcp.messages.excerpts import Budget, Reading, Stored, View
 from odysseus_web_mcp.tools.fetch.pdf.skim import pages_to_skim
 from odysseus_web_mcp.tools.replies import size_of
 from odysseus_web_mcp.workers import jobs
-from tests.excerpts.texts import filler
+from tests.excerpts.texts import budgets, filler, pages, within
 from tests.support.pdfs import pdf_from_streams, text_stream
 from tests.support.shared_data import DATA, needs_data
 from tests.tools.fetch.test_cited import PADDING, PORTS, URL, places, serve
@@ -79,8 +85,8 @@ async def test_a_long_pdf_has_only_the_pages_laid_out_that_are_shown(sim, monkey
 
 def test_higher_bookmarks_get_their_pages_first():
     marks = [Heading(2 if n % 10 else 1, "", f"page={n}", n) for n in range(1, 301)]
-    pages, _ = pages_to_skim(range(1, 301), marks, 8000)
-    assert len(pages) == 40 and set(range(10, 301, 10)) <= set(pages)
+    chosen, _ = pages_to_skim(range(1, 301), marks, 8000)
+    assert len(chosen) == 40 and set(range(10, 301, 10)) <= set(chosen)
 
 
 @needs_data
@@ -92,3 +98,24 @@ async def test_a_book_goes_by_its_bookmarks(sim):
     assert places(reply)[1:] == re.findall(r"\((#page=\d+),", outline["content"])
     assert "## 1.1 Topologische Räume\nEin topologischer Raum ist" in reply["content"]
     assert not reply["truncated"]
+
+
+@settings(derandomize=True, deadline=None)
+@given(pages, budgets, st.sampled_from([Kind.HTML, Kind.TEXT, Kind.JSON]))
+def test_any_text_keeps_to_the_budget_and_the_cursor_ends(text, budget, kind):
+    stored, seen = Stored(Document(kind, Quality.GOOD, Text(text))), [""]
+    while len(seen) == 1 or seen[-1]:
+        excerpt = read(stored, Reading(View.SKIM, resume=seen[-1]), budget).excerpt
+        assert within(excerpt.content, budget) and excerpt.resume not in seen[1:]
+        seen.append(excerpt.resume)
+
+
+def test_a_bookmark_opens_after_its_own_title_and_only_if_its_page_is_there():
+    text = "The end of the last one.\n\n2 Care\nOil the hinge.\n\n3 Repair\n\nCall the smith."
+    marks = [("Care", 2), ("Repair", 2), ("Index", 9)]
+    bookmarks = tuple(Heading(1, title, f"page={page}", page) for title, page in marks)
+    stored = Stored(paged_document([PdfPage(2, text)]), bookmarks=bookmarks)
+    assert read(stored, Reading(View.SKIM), Budget(2000)).excerpt.content.endswith(
+        "[at #page=2]\n# Care\nOil the hinge. […]\n\n"
+        "[at #page=2]\n# Repair\nCall the smith. […]\n\n[at #page=9]\n# Index"
+    )
