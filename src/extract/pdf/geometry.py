@@ -83,6 +83,7 @@ class Word:
     unmapped: int = 0  # how many of its glyphs have no known character
     monospaced: bool = False
     struck: bool = False
+    is_field: bool = False  # a form's value or tick
 
 
 class TextLine:

@@ -19,6 +19,8 @@ from odysseus_web_mcp.markdown.escapes import escape
 
 _STRIKE = "\x01"  # stands around struck words until the text is escaped; clean text never has it
 _CONTENTS_ENTRY = re.compile(r"\.\.\. ?(?:\d+|[ivxlc]+)$")
+TICKS = ("[ ]", "[x]")
+_SIGNS = "-−–+"
 _ITEM = re.compile(r"\(?(?:\d{1,3}|[a-z])[.)] ")
 _UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]{2}")
 
@@ -32,7 +34,7 @@ def _write_line(line: TextLine) -> str:
     if RIGHT_TO_LEFT.search(line.text):
         line = _join_right_to_left_words(line)
     if all(word.space_before for word in line.words[1:]) and not any(
-        word.baseline != line.baseline or word.struck for word in line.words
+        word.baseline != line.baseline or word.struck or word.is_field for word in line.words
     ):
         return clean_characters(line.text)  # the usual case
     pieces: list[tuple[str, bool]] = []  # text, and whether it is struck
@@ -45,6 +47,11 @@ def _write_line(line: TextLine) -> str:
         may_lead = not position and following and not _is_spaced(word, following)
         if may_lead and following and _position(word, following) == RAISED:
             position = RAISED  # a footnote's number, or an isotope's
+        if position and previous and previous is not base and previous.text[-1] in _SIGNS:
+            spaced = False  # TeX leaves room after the minus of an exponent
+        is_value = word.is_field and word.text not in TICKS
+        if is_value and previous and not previous.is_field and previous.text[-1:].isalnum():
+            pieces.append((":", False))
         if spaced:
             pieces.append((" ", word.struck and pieces[-1][1]))
         pieces.append((in_position(word.text, position), word.struck))
@@ -91,7 +98,11 @@ def _position(word: Word, base: Word) -> str:
         return ""
     rise = (base.baseline - word.baseline) / base.size
     if word.size > 0.9 * base.size:  # some programs raise a figure without shrinking it
-        return RAISED if rise > 0.25 and len(word.text) < 4 and not _is_spaced(base, word) else ""
+        return (
+            RAISED
+            if rise > 0.25 and len(word.text.lstrip(_SIGNS)) < 4 and not _is_spaced(base, word)
+            else ""
+        )
     if rise > 0.15:
         return RAISED
     return LOWERED if rise < -0.08 else ""
@@ -103,6 +114,8 @@ def is_contents_entry(line: TextLine) -> bool:
 
 def _ends_on_purpose(above: TextLine, below: TextLine, right_edge: float) -> bool:
     if is_contents_entry(above) or is_contents_entry(below):
+        return True
+    if any(word.is_field for word in (*above.words, *below.words)):
         return True
     mark, *rest = below.words[:2]
     if rest and len(mark.text) <= 4 and -mark.box.overlap(rest[0].box) > 1.2 * mark.size:

@@ -30,6 +30,7 @@ from odysseus_web_mcp.extract.pdf.engines.margins import (
 from odysseus_web_mcp.extract.pdf.engines.ocr import read_picture
 from odysseus_web_mcp.extract.pdf.geometry import Word
 from odysseus_web_mcp.extract.pdf.layout.direction import RIGHT_TO_LEFT
+from odysseus_web_mcp.extract.pdf.layout.forms import Field, fill_in
 from odysseus_web_mcp.extract.pdf.layout.liteparse_layout import read_layout
 from odysseus_web_mcp.extract.pdf.layout.page_markdown import page_markdown
 from odysseus_web_mcp.extract.pdf.tables.continued import PageEdges, with_titles
@@ -181,13 +182,14 @@ class PdfFile:
             has_fields = annotations.has_fields(page)
         # PDFium may give right-to-left words backwards, and shows fields only to a form filler.
         backwards = not result.is_markdown and len(RIGHT_TO_LEFT.findall(text)) > 3
-        if backwards or has_fields:
+        if backwards:
             with suppress(Exception):  # what PDFium read is still better than nothing
                 second = self._pypdf.page(number)
-                if backwards and RIGHT_TO_LEFT.search(second.text):
+                if RIGHT_TO_LEFT.search(second.text):
                     left_out = letters.unseen_words + letters.running_words
                     result = result._replace(text=_without(second.text, left_out))
-                result = result._replace(fields=result.fields + second.fields)
+        if has_fields and not result.is_markdown:
+            result = _with_fields(result, self._fields(number))
         if not result.problem and letters.is_shifted:
             return result._replace(problem=_SHIFTED)
         if not result.problem and is_exact and letters.has_hidden_words:
@@ -207,6 +209,11 @@ class PdfFile:
         words = [word for line in glyphs.lines for word in line.words]
         if not words or _is_vertical(words):
             return plain
+        if annotations.has_fields(letters.page):
+            rotation = letters.page.get_rotation() if glyphs.turn_to is None else glyphs.turn_to
+            fields, bounds = self._fields(number), letters.page.get_bbox()
+            lines, left_over = fill_in(glyphs.lines, fields, bounds, rotation)
+            glyphs, plain = glyphs._replace(lines=lines), _with_fields(plain, left_over)
         text, edges = page_markdown(self._document, number, glyphs)
         _remember(self._edges, number, edges)
         problem = problems.decoding_problem(words)
@@ -220,6 +227,11 @@ class PdfFile:
     def ocr(self, number: int, folder: Path) -> str:
         with closing(self._document[number - 1]) as page:
             return read_picture(page, folder)
+
+    def _fields(self, number: int) -> list[Field]:
+        with suppress(Exception):  # the page's own text is still better than nothing
+            return self._pypdf.fields(number)
+        return []
 
     def picture(self, number: int) -> Picture:
         from odysseus_web_mcp.extract.picture import encode_picture, fitting_scale
@@ -257,6 +269,10 @@ def _remember(by_page: dict[int, _Value], number: int, value: _Value) -> None:
     if number not in by_page and len(by_page) > _PAGES_REMEMBERED:
         del by_page[next(iter(by_page))]
     by_page[number] = value
+
+
+def _with_fields(page: RawPage, fields: Sequence[Field]) -> RawPage:
+    return page._replace(fields=(*page.fields, *((field.name, field.value) for field in fields)))
 
 
 def _without(text: str, left_out: Sequence[str]) -> str:

@@ -11,12 +11,15 @@ import pypdf
 
 from odysseus_web_mcp.extract.pdf.engines.engine import LockedError, NoPagesError, RawPage
 from odysseus_web_mcp.extract.pdf.layout.direction import RIGHT_TO_LEFT, in_reading_order
+from odysseus_web_mcp.extract.pdf.layout.forms import Field
 
 # pypdf logs every flaw that it meets, and quotes the file when it does.
 logging.getLogger("pypdf").setLevel(logging.CRITICAL + 1)
 
 _LONGEST_STREAM = 30_000_000
 _DEEPEST_NESTING = 8
+_HIDDEN = 2 | 32  # an annotation's flags
+_PUSH_BUTTON = 1 << 16
 _MARKS = re.compile(r"[^\w\n]+")
 
 
@@ -67,12 +70,20 @@ class PypdfFile:
             text = page.extract_text(visitor_text=note_run)
             if RIGHT_TO_LEFT.search(text) and "".join(run.text for run in runs) == text:
                 text = in_reading_order(_with_spaces(_with_end_marks(runs)))
-            fields = []
-            with suppress(Exception):  # broken annotations don't spoil the text
-                for reference in _entry(page, "/Annots") or ():
-                    if _entry(reference.get_object(), "/Subtype") == "/Widget":
-                        fields.append(_field(reference.get_object()))
-        return RawPage(text, fields=tuple(fields))
+        return RawPage(text)
+
+    def fields(self, number: int) -> list[Field]:
+        """Those of the form's fields that the page shows."""
+        fields = []
+        with _stream_limits():
+            for reference in _entry(self._reader.pages[number - 1], "/Annots") or ():
+                with suppress(Exception):  # a broken annotation doesn't spoil the others
+                    widget = reference.get_object()
+                    is_shown = not (_entry(widget, "/F") or 0) & _HIDDEN
+                    is_button = (_inherited(widget, "/Ff") or 0) & _PUSH_BUTTON
+                    if _entry(widget, "/Subtype") == "/Widget" and is_shown and not is_button:
+                        fields.append(_field(widget))
+        return fields
 
 
 class _Run(NamedTuple):
@@ -117,14 +128,30 @@ def _string(value: Any) -> str:
     return str(value) if isinstance(value, str) else ""
 
 
-def _field(widget: Any) -> tuple[str, str]:
-    """A form field's name and value, either of which it may inherit."""
-    name, value = "", None
+def _inherited(widget: Any, *keys: str) -> Any:
+    """The first of these entries that the widget has, or else its nearest parent."""
     for _ in range(_DEEPEST_NESTING):
-        name = name or _string(_entry(widget, "/TU") or _entry(widget, "/T"))
-        value = _entry(widget, "/V") if value is None else value
+        for key in keys:
+            if _entry(widget, key) not in (None, ""):
+                return widget[key]
         widget = _entry(widget, "/Parent")
-    if isinstance(value, pypdf.generic.NameObject):  # a box or a button
-        return name, "" if value == "/Off" else value[1:]
-    values = value if isinstance(value, list) else [value]
-    return name, ", ".join(map(_string, values))
+    return None
+
+
+def _field(widget: Any) -> Field:
+    name, value = _string(_inherited(widget, "/TU", "/T")), _inherited(widget, "/V")
+    x1, y1, x2, y2 = map(float, _entry(widget, "/Rect") or (0, 0, 0, 0))
+    rect = min(x1, x2), min(y1, y2), max(x1, x2), max(y1, y2)
+    if _inherited(widget, "/FT") == "/Btn":
+        # The buttons of a group share one value, so each one's own state tells which is chosen.
+        states = _entry(_entry(widget, "/AP"), "/N")
+        state = "/" + _string(value or _entry(widget, "/AS")).removeprefix("/")
+        if isinstance(states, dict) and "/BBox" not in states and state not in states:
+            state = _string(_entry(widget, "/AS"))
+        elif _entry(widget, "/AS") == "/Off" and "/V" not in widget:
+            state = "/Off"
+        return Field(name, "" if state == "/Off" else state[1:], rect, True)
+    options = (option.get_object() for option in _inherited(widget, "/Opt") or ())
+    shown = {_string(pair[0]): _string(pair[-1]) for pair in options if isinstance(pair, list)}
+    values = map(_string, value if isinstance(value, list) else [value])
+    return Field(name, ", ".join(shown.get(each, each) for each in values), rect, False)

@@ -13,8 +13,9 @@ from itertools import pairwise
 from odysseus_web_mcp.extract.pdf.geometry import TextLine, group_columns, join_rows, usual_size
 from odysseus_web_mcp.extract.pdf.inline import is_contents_entry, write_line, write_wrapped
 from odysseus_web_mcp.extract.pdf.layout.liteparse_layout import Region
-from odysseus_web_mcp.markdown.escapes import escape_lines
+from odysseus_web_mcp.markdown.escapes import escape_lines, unescape
 from odysseus_web_mcp.markdown.fences import fenced
+from odysseus_web_mcp.markdown.marks import figure
 from odysseus_web_mcp.text.characters import weight
 
 BULLET = re.compile(r"[•◦▪▫●○■□‣⁃∙·⮚➢►▶\uf000-\uf0ff] ?")
@@ -22,6 +23,11 @@ _NUMBERED = re.compile(r"(\d{1,2}(?:\.\d{1,2})+)\.? ")
 CAPTION = re.compile(
     r"(?i:tab(?:le|leau|elle|la|ella|el|\.)|fig(?:ure|ura|\.)?|exhibit|chart|abb(?:ildung|\.))"
     r" ?(?:[A-Z]{0,3}[-.–]? ?\d|:|[IVX]+\b|[A-Z][.:])"
+)
+# Not "Figure 3 shows": a caption's number is followed by a stop, a capital, or nothing.
+_FIGURE_CAPTION = re.compile(
+    r"(?i:fig(?:ure|ura|uur|\.)?|abb(?:ildung|\.)|chart|рис(?:унок|\.)|[图圖図]) ?"
+    r"(?:[A-Z]{1,2}[-.]?)?\d++(?:[-.–]\d+)*+[a-zA-Z]?(?:[.:]|$| (?![a-zа-я(]))"
 )
 _SENTENCE_END = tuple('.!?:;。”"')
 _LONGEST_HEADING = 200
@@ -204,6 +210,8 @@ def write_block(
     is_list = all(weight(line.text) < 20 for line in block.lines)  # too short to have wrapped
     right_edge = math.inf if is_list else max(line.box.right for line in column)
     text = write_wrapped(block.lines, vocabulary, right_edge)
+    if _FIGURE_CAPTION.match(first.text) and not any(map(is_contents_entry, block.lines)):
+        return figure(unescape(write_wrapped(block.lines, vocabulary)))
     if block.kind != "list_item":
         return escape_lines(text)
     bullet = BULLET.match(first.text)

@@ -50,6 +50,9 @@ def _place_lines(lines: list[TextLine], found: list[Region]) -> list[Region]:
     for line in lines:
         x, y, own = line.box.x, line.box.y, letters_of(line.text)
         around = [region for region in found if region.box.distance(x, y) < 0.2 * line.size]
+        if not around:  # liteparse sees a form's label, but not the value after it
+            first = line.words[0].box
+            around = [region for region in found if region.box.holds(first)]
         if not around:
             above = (region for region in found if region.box.top < y)
             nearest = min(above, key=lambda region: region.box.distance(x, y), default=None)

@@ -86,6 +86,9 @@ def _spans(
 ) -> list[list[int]]:
     """The columns that each piece of a printed row stands over."""
     spans = [columns_under(p.box, columns) or [nearest_column(p.box, columns)] for p in row]
+    groups = _even_groups(row, columns) if below and not rules.down else []
+    if groups:
+        return groups
     for index, piece in enumerate(row):
         walled = walled_columns(piece.box, columns, rules)
         rivals = {n for span in spans[:index] + spans[index + 1 :] for n in span}
@@ -109,6 +112,21 @@ def _spans(
             continue
         spans[index] = _centred(piece, spans[index], rivals | {0}, columns)
     return spans
+
+
+def _even_groups(row: list[TextLine], columns: Sequence[Box]) -> list[list[int]]:
+    """Titles that are each centred over the same number of columns, as most are. Or nothing."""
+    labels = [[0]] if row[0].box.left < columns[0].right else []
+    titles = row[len(labels) :]
+    if len(titles) < 2 or len(columns) - 1 < 2 * len(titles) or (len(columns) - 1) % len(titles):
+        return []
+    width = (len(columns) - 1) // len(titles)
+    groups = [list(range(start, start + width)) for start in range(1, len(columns), width)]
+    for title, group in zip(titles, groups, strict=True):
+        first, last = columns[group[0]], columns[group[-1]]
+        if not first.x + 2 < title.box.x < last.x - 2 or _lines_up(title, last):
+            return []
+    return labels + groups
 
 
 def _lines_up(piece: TextLine, column: Box, below: Sequence[TextLine] = ()) -> bool:

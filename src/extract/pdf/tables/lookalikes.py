@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from statistics import median
 
-from odysseus_web_mcp.extract.pdf.geometry import TextLine, Word, group_rows
+from odysseus_web_mcp.extract.pdf.geometry import TextLine, Word
 from odysseus_web_mcp.extract.pdf.tables.grid import Grid, is_figure, row_box
 from odysseus_web_mcp.text.characters import weight
 
@@ -19,8 +19,16 @@ def prose_lines(lines: Sequence[TextLine]) -> set[TextLine]:
         if runs[-1] and not _is_next_line(runs[-1][-1], line):
             runs.append([])
         runs[-1].append(line)
-    for run in runs:
-        if len(run) > 2 and sum(not line.text[0].isupper() for line in run[1:]) >= len(run) / 2 - 1:
+    for before, run in pairwise([[], *runs]):
+        # A cell that wraps is drawn right after the one to its left.
+        is_cell = any(
+            line not in found
+            and line.box.right < run[0].box.left
+            and run[0].box.top < line.box.y < run[-1].box.bottom + line.size
+            for line in before[-1:]
+        )
+        lower = sum(not line.text[0].isupper() for line in run[1:])
+        if len(run) > 2 and lower >= len(run) / 2 - 1 and not is_cell:
             found.update(run)
     return found
 
@@ -49,7 +57,7 @@ def is_table(grid: Grid, lines: Sequence[TextLine], rules: int, is_lattice: bool
         return False
     if rules > 2:
         return True
-    if _is_list(grid) or _is_columns_of_prose(lines):
+    if _is_list(grid):
         return False
     sizes = [max(word.size for cell in row for word in cell) for row in grid if any(row)]
     if max(sizes) > 1.5 * min(sizes):
@@ -97,12 +105,6 @@ def _cuts_sentences(grid: Grid) -> bool:
         for above, row in pairwise(grid)
     )
     return cut > 0.3 * len(grid)
-
-
-def _is_columns_of_prose(lines: Sequence[TextLine]) -> bool:
-    rows = [row for row in group_rows(lines) if len(row) > 1]
-    shortest = [min(weight(line.text) for line in row) for row in rows]
-    return median(shortest or [0]) >= _SHORTEST_PROSE
 
 
 def _text(cell: list[Word]) -> str:

@@ -6,6 +6,7 @@ of their own. Then a line joins the one above only if its words wrap from there.
 
 from collections.abc import Sequence
 from itertools import pairwise
+from statistics import median
 from typing import NamedTuple
 
 from odysseus_web_mcp.extract.pdf.geometry import Box, TextLine, Word
@@ -111,15 +112,16 @@ def _holds_rows(band: Sequence[_Line]) -> bool:
 def _split(band: Sequence[_Line], columns: Sequence[Box]) -> list[list[_Line]]:
     row_step = _row_step(band)
     rows = [[band[0]]]
-    for line in band[1:]:
-        if not _continues(rows[-1], line, columns, row_step):
+    for number, line in enumerate(band[1:], 2):
+        later = next((each.cells[0] for each in band[number : number + 4] if each.cells[0]), [])
+        if not _continues(rows[-1], line, later, columns, row_step):
             rows.append([])
         rows[-1].append(line)
     return rows
 
 
 def _row_step(band: Sequence[_Line]) -> float:
-    """The least step between rows, if they stand further apart than the lines of a cell. Or 0."""
+    """A step between a cell's lines is less than this, if rows stand further apart. Else 0."""
     pairs = [(below.baseline - above.baseline, above, below) for above, below in pairwise(band)]
     pairs = [pair for pair in pairs if pair[0] > 0.8 * pair[2].size]
     least = min((step for step, _, _ in pairs), default=0)
@@ -141,44 +143,49 @@ def _row_step(band: Sequence[_Line]) -> float:
         )
         for above, below in tight
     )
-    return 0 if fresh > len(tight) / 2 else min(wide)
+    return 0 if fresh > len(tight) / 2 else (least + median(wide)) / 2
 
 
-def _continues(row: list[_Line], line: _Line, columns: Sequence[Box], row_step: float) -> bool:
+def _continues(
+    row: list[_Line], line: _Line, next_label: list[Word], columns: Sequence[Box], row_step: float
+) -> bool:
     step = line.baseline - row[-1].baseline
     # The last printed line of each cell so far.
     above = [
         next((each.cells[n] for each in reversed(row) if each.cells[n]), [])
         for n in range(len(columns))
     ]
-    if _stacked_figures(above, line.cells) or step > 1.7 * line.size:
-        return False
-    if step < 0.8 * line.size:
-        return True
     stacked = [
         (upper, lower, column)
         for upper, lower, column in zip(above, line.cells, columns, strict=True)
         if upper and lower
     ]
-    if step < row_step - 0.1 and (any(above[1:]) or not stacked or _is_full(*stacked[0])):
+    gaps = [step, *(lower[0].baseline - upper[0].baseline for upper, lower, _ in stacked)]
+    if _stacked_figures(above, line.cells) or max(gaps) > 1.7 * line.size:
+        return False
+    label, running = line.cells[0], sum(_runs_on(upper, lower) for upper, lower, _ in stacked)
+    # A row's cells seldom all wrap at once.
+    if label and len(stacked) > max(1, 0.7 * len(columns)) and running < len(stacked) / 2:
+        return False
+    is_full = all(_is_full(*each) for each in stacked)
+    if step < 0.8 * line.size or (step < row_step and (is_full or not label)):
         return True
     if not stacked:
-        return not line.cells[0] and not any(above[1:])
-    if any(upper[-1].bold != lower[0].bold for upper, lower, _ in stacked[:1]):
+        return not label and not any(above[1:])
+    is_section = not any(above[1:]) and len(above[0]) == 1 and any(line.cells[1:])
+    if is_section or not is_full or stacked[0][0][-1].bold != stacked[0][1][0].bold:
         return False
     if any(is_figure(upper) != is_figure(lower) for upper, lower, _ in stacked[1:]):
         return False
-    is_section = not any(above[1:]) and len(above[0]) == 1 and any(line.cells[1:])
-    if is_section or not all(_is_full(*each) for each in stacked):
-        return False
-    if any(_runs_on(upper, lower) for upper, lower, _ in stacked):
+    if running:
         return True
-    if not line.cells[0]:
+    if not label:
         return len(stacked) == 1 or all(len(upper) > 1 for upper, _, _ in stacked)
     if len(stacked) > 1 or len(above[0]) < 2 or above[0][-1].text.endswith(":"):
         return False
-    is_hanging = line.cells[0][0].box.left > above[0][0].box.left + 1
-    return is_hanging and (any(above[1:]) or len(above[0]) > 3)
+    # A label's second line hangs alone. The rows of a section are all indented.
+    indent = label[0].box.left - 1
+    return above[0][0].box.left < indent and (not next_label or next_label[0].box.left < indent)
 
 
 def _is_full(upper: list[Word], lower: list[Word], column: Box) -> bool:
