@@ -6,7 +6,8 @@ from html import escape
 from urllib.parse import quote, unquote
 
 from odysseus_web_mcp.markdown.fences import fenced
-from odysseus_web_mcp.sites.github import API, REPOSITORY, post
+from odysseus_web_mcp.sites.forges import post
+from odysseus_web_mcp.sites.github import API, REPOSITORY
 from odysseus_web_mcp.sites.replies import NOT_UNDERSTOOD, Replies, Unavailable
 from odysseus_web_mcp.sites.spec import (
     Address,

@@ -9,6 +9,7 @@ from odysseus_web_mcp.markdown.threads import Post
 from odysseus_web_mcp.messages.documents import Text
 from odysseus_web_mcp.sites.replies import Replies
 from odysseus_web_mcp.sites.spec import Address, Api, Draft, Route, counted, link
+from odysseus_web_mcp.sites.trees import in_reading_order
 from odysseus_web_mcp.text.tolerant import Json
 from odysseus_web_mcp.text.urls import web_url
 
@@ -18,12 +19,10 @@ def _read(page: Address, replies: Replies) -> Draft:
     is_comment = item["type"].text == "comment"
     posts = [_post(item, 0)]
     # A story's comments are posts of their own, so that an outline shows each branch.
-    waiting = [(child, int(is_comment)) for child in item["children"]][::-1]
-    while waiting:
-        comment, depth = waiting.pop()
+    tree = in_reading_order(item["children"], lambda each: each["children"], int(is_comment))
+    for comment, depth in tree:
         if comment["text"] or comment["children"]:
             posts.append(_post(comment, depth))
-        waiting += [(child, depth + 1) for child in comment["children"]][::-1]
     story = item["story_id"].number if is_comment else None
     return Draft(
         item["title"].text or f"Comment by {item['author'].text or 'unknown'}",

@@ -27,7 +27,7 @@ ROUTES: tuple[Route, ...] = (
     *rewrites.ROUTES,
     *discourse.ROUTES,
 )
-APIS = {route.api.name: route.api for route in ROUTES if route.api.origin}
+APIS = {route.api.name: route.api for route in ROUTES if route.api.has_setting}
 
 
 def find_route(url: str) -> tuple[Route, Address] | None:

@@ -3,11 +3,10 @@
 import re
 from urllib.parse import parse_qsl
 
-from odysseus_web_mcp.sites.spec import Address, Api, Route
+from odysseus_web_mcp.sites.spec import Address, Api, Route, on_any_host
 
 _GITHUB_RAW = Api("github_raw", "https://raw.githubusercontent.com", "*/*")
 _GITLAB = Api("gitlab", "https://gitlab.com", "*/*")
-_OTHER_GITLAB = Api("gitlab", "", "*/*")
 _GOOGLE = Api("google_docs", "https://docs.google.com", "*/*")
 
 _GITLAB_FILE = r"(?P<project>(?:/[\w.~-]+){2,22}?)/-/blob/(?P<file>.+)"
@@ -33,13 +32,13 @@ ROUTES = (
         r"github\.com/(?P<repository>[\w.-]+/[\w.-]+)/blob/(?P<file>.+)",
         rewrite=lambda page: f"/{page['repository']}/{page['file']}",
     ),
-    Route("gitlab", _GITLAB, rf"gitlab\.com{_GITLAB_FILE}", rewrite=_gitlab_raw),
-    Route("gitlab", _OTHER_GITLAB, rf"[^/]+{_GITLAB_FILE}", rewrite=_gitlab_raw),
+    *on_any_host(Route("gitlab", _GITLAB, _GITLAB_FILE, rewrite=_gitlab_raw)),
     Route(
         "google_docs",
         _GOOGLE,
         rf"{_GOOGLE_HOST}/document{_GOOGLE_FILE}",
         rewrite=lambda page: f"/document/d/{page['id']}/export?format=md",
+        is_share=True,
         page_lacks="most of the text",
     ),
     Route(
@@ -48,6 +47,7 @@ ROUTES = (
         rf"{_GOOGLE_HOST}/spreadsheets{_GOOGLE_FILE}",
         rewrite=_sheet,
         keeps_fragment=r"gid=\d",
+        is_share=True,
         page_lacks="most of the rows",
         warning="This is one sheet. For another, give its URL, which ends in #gid=N.",
     ),
@@ -56,6 +56,7 @@ ROUTES = (
         _GOOGLE,
         rf"{_GOOGLE_HOST}/presentation{_GOOGLE_FILE}",
         rewrite=lambda page: f"/presentation/d/{page['id']}/export/txt",
+        is_share=True,
         page_lacks="most of the text",
     ),
 )

@@ -1,7 +1,8 @@
 """What a site reader is: a URL pattern, an API, and a pure function that drafts the document."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from html import escape
 
@@ -23,6 +24,11 @@ class Api:
     pause: Callable[[Json], Pause | None] | None = None  # reads a rate limit from a reply's body
     token_setting: str = ""  # WEB_MCP_<NAME>_TOKEN, if it takes a bearer token
     secrets: bytes = b""  # a pattern for what the `raw` view must leave out
+    has_tenants: bool = False  # each customer has a host, and the setting replaces them all
+
+    @property
+    def has_setting(self) -> bool:
+        return bool(self.origin) or self.has_tenants
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +76,8 @@ class Draft:
     next_page: str = ""
     warnings: Sequence[str] = ()
     known_short: Sequence[str] = ()  # what it has fewer of than the API counts, such as "answers"
+    is_partial: bool = False  # the API gives less than the page shows; a warning says what
+    hides_source: bool = False  # the replies hold what must not be shown, even in the `raw` view
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,9 +95,28 @@ class Route:
     applies: Callable[[Address], object] = field(default=lambda _address: True)
     # For software that runs on any host: the page is fetched first, and its start must hold this.
     signature: bytes = b""
+    for_shells: bool = False  # the page is fetched first, and must be a shell or a bot check
+    is_guess: bool = False  # other software has such paths too, so a failure may mean nothing
+    is_share: bool = False  # a link to someone's file, which a sign-in page must not pass for
     keeps_fragment: str = ""  # a pattern for fragments that choose what is fetched
     page_lacks: str = ""  # what the page itself may not show, for the warning after a failure
     warning: str = ""  # what a rewrite leaves out
+
+    @property
+    def needs_page(self) -> bool:
+        return bool(self.signature) or self.for_shells
+
+
+def on_any_host(route: Route) -> tuple[Route, Route]:
+    """For software that anyone may run, given a route whose pattern is only the path.
+
+    The API's origin and its setting hold for the best-known host. Others serve their own API.
+    """
+    host = re.escape(route.api.origin.removeprefix("https://"))
+    return (
+        replace(route, pattern=host + route.pattern, is_guess=False),
+        replace(route, pattern="[^/]+" + route.pattern, api=replace(route.api, origin="")),
+    )
 
 
 def link(url: str, text: str = "") -> str:

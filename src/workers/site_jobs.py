@@ -43,12 +43,14 @@ def read_site(job: ReadSite) -> SiteStep:
     document = replace(
         document,
         via=route.via,
-        quality=Quality.PARTIAL if is_partial else document.quality,
+        quality=Quality.PARTIAL if is_partial or draft.is_partial else document.quality,
         warnings=(*document.warnings, *missing),
     )
     source = b"\n".join(reply.body for reply in job.replies.values() if reply.status == 200)
     if route.api.secrets:
         source = re.sub(route.api.secrets, b"removed", source)
+    if draft.hides_source:
+        source = document.main.content.encode()
     return SiteStep(document=document, source=source, pauses=pauses)
 
 

@@ -9,7 +9,7 @@ from odysseus_web_mcp.config.settings import load_settings
 from odysseus_web_mcp.sites.registry import APIS, find_route
 from odysseus_web_mcp.text.tolerant import Json
 from tests.sites import apis
-from tests.sites.apis import api_settings, as_json, asked, headings, serve
+from tests.sites.apis import api_settings, asked, headings, serve
 from tests.support.world import Response
 
 
@@ -258,10 +258,9 @@ async def test_each_sheet_is_cached_apart(sim):
 
 
 async def test_a_sign_in_form_is_not_taken_for_the_document(sim):
-    sim.hosts["docs.google.com"] = as_json({}, 401)
     routes = {"/document/d/abc/export": Response("<html><body>Sign in</body></html>")}
     reply = await fetch(sim, routes, "http://docs.google.com/document/d/abc/edit")
-    assert reply["http_status"] == 401 and "sign-in form" in reply["error"]["message"]
+    assert "sign-in page" in reply["error"]["message"]
 
 
 async def test_a_google_document_is_markdown_from_another_host(sim):

@@ -31,11 +31,23 @@ def http_error(url: str, response: HttpResponse, page: Document | None) -> Failu
     status, is_bot_check = response.status, _is_bot_check(response, page)
     message = f"{host_of(url)} answered HTTP {status}{_PHRASES.get(status, '')}. "
     message += _advice(response, is_bot_check or bool(page and page.quality is Quality.BLOCKED))
+    message += _extract(page)
+    return (BotCheck if is_bot_check else Failure)(Code.HTTP_ERROR, message, status)
+
+
+def not_shared(url: str, page: Document) -> Failure:
+    """For a share link that led to a page in place of its file."""
+    message = (
+        f"{host_of(url)} sent a sign-in page or a refusal in place of the file. "
+        "Ask its owner to share it with anyone who has the link, or for a copy."
+    )
+    return Failure(Code.HTTP_ERROR, message + _extract(page))
+
+
+def _extract(page: Document | None) -> str:
     text = page and (page.main.content or (page.full or page.main).content or page.title)
     words = " ".join(text[: 4 * _EXTRACT_CHARS].split()) if text else ""
-    if words:
-        message += _EXTRACT_MARK + words[:_EXTRACT_CHARS]
-    return (BotCheck if is_bot_check else Failure)(Code.HTTP_ERROR, message, status)
+    return words and _EXTRACT_MARK + words[:_EXTRACT_CHARS]
 
 
 def with_advice(failure: Failure, advice: str) -> Failure:

@@ -58,7 +58,7 @@ class SiteApis:
     ) -> Answer:
         """The reply, of any status. Raises Unavailable if there is none."""
         origin = api.origin or page.origin
-        base = self._settings.sites.base_urls.get(api.name, "") if api.origin else ""
+        base = self._settings.sites.base_urls.get(api.name, "") if api.has_setting else ""
         token = self._settings.sites.tokens.get(api.name, "")
         headers = {"Accept": api.accept} | ({"Authorization": f"Bearer {token}"} if token else {})
         service = Service(

@@ -9,16 +9,18 @@ import math
 import re
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, replace
+from email.message import Message
+from urllib.parse import quote
 
 import trio
 
 from odysseus_web_mcp.actors.fetch.api_replies import Answer
-from odysseus_web_mcp.actors.fetch.http_errors import with_advice
+from odysseus_web_mcp.actors.fetch.http_errors import GONE_STATUSES, not_shared, with_advice
 from odysseus_web_mcp.actors.fetch.pages import ErrorPage, Page
 from odysseus_web_mcp.actors.fetch.site_apis import SiteApis
 from odysseus_web_mcp.actors.mailbox import ExtractMailbox
 from odysseus_web_mcp.events import log
-from odysseus_web_mcp.messages.documents import Document, Kind
+from odysseus_web_mcp.messages.documents import Document, Kind, Quality
 from odysseus_web_mcp.messages.evidence import Evidence
 from odysseus_web_mcp.messages.failures import Failure
 from odysseus_web_mcp.messages.limits import MAX_BODY_BYTES, MB
@@ -30,8 +32,11 @@ from odysseus_web_mcp.net.guard import Guard
 from odysseus_web_mcp.net.redirects import Download
 from odysseus_web_mcp.net.urls import Url
 from odysseus_web_mcp.sites.registry import find_route
-from odysseus_web_mcp.sites.replies import Unavailable
+from odysseus_web_mcp.sites.replies import NOT_UNDERSTOOD, Unavailable
 from odysseus_web_mcp.sites.spec import Address, Route
+from odysseus_web_mcp.text.characters import one_line
+from odysseus_web_mcp.text.clipping import abridge
+from odysseus_web_mcp.text.urls import host_of, web_url
 
 LoadPage = Callable[[], Awaitable[Page | Download]]  # a bare download is a 304
 
@@ -53,7 +58,13 @@ class _Failed:
     not_found: bool
 
     def has_moved_to(self, route: Route, address: Address) -> bool:
-        return self.not_found and (route, address.parts) != (self.route, self.address.parts)
+        is_other = (route, address.parts) != (self.route, self.address.parts)
+        return is_other and (self.not_found or self.route.is_guess)
+
+    def was_wrong_guess(self, loaded: Page | ErrorPage) -> bool:
+        """Whether the site most likely runs other software, so that there is nothing to tell."""
+        has_no_api = self.not_found or self.reason == NOT_UNDERSTOOD
+        return self.route.is_guess and (has_no_api or not _is_shell(loaded))
 
     def __str__(self) -> str:
         return f"The {self.route.via} reader failed: {self.reason}."
@@ -78,7 +89,7 @@ class SiteReaders:
     ) -> Page | Download:
         """Only a page that `is_cached` is revalidated, so `fresh` asks for everything anew."""
         found, failed = find_route(str(url)), None
-        if found and not found[0].signature:
+        if found and not found[0].needs_page:
             self._guard.check_host(url.host)
             read = await self._read(*found, url, deadline, claim, is_cached)
             if isinstance(read, Page):
@@ -141,10 +152,16 @@ class SiteReaders:
         if reply.status != 200:
             raise Unavailable(f"it answered HTTP {reply.status}", reply.status in (404, 410))
         content_type = reply.headers.get("content-type", "")
-        job = ReadDocument(deadline, reply.body, content_type, address.url, nosniff=True)
+        # A share link may not hold the file's name, which helps to tell its kind.
+        name = _file_name(reply) if route.is_share else ""
+        named_url = web_url(quote(name, ""), address.url) if name else ""
+        job = ReadDocument(deadline, reply.body, content_type, named_url or address.url, True)
         document = await self._extract.ask(job)
-        if document.kind is Kind.HTML:
+        if document.kind is Kind.HTML and not name:
+            if route.is_share:
+                raise not_shared(address.url, document)
             raise Unavailable("it sent a page, such as a sign-in form, in place of the file")
+        document = replace(document, title=document.title or name)
         if route.keeps_fragment and address.fragment:
             anchors = {**document.main.anchors, address.fragment: 0}
             document = replace(document, main=replace(document.main, anchors=anchors))
@@ -201,7 +218,31 @@ def _route_of(loaded: Page | ErrorPage) -> tuple[Route, Address] | None:
     else:
         url, start = loaded.final_url, b""
     found = find_route(url)
+    if found and found[0].for_shells and not _is_shell(loaded):
+        return None
     return found if found and re.search(found[0].signature, start) else None
+
+
+def _is_shell(loaded: Page | ErrorPage) -> bool:
+    """Whether the site kept its content back, behind a script, a bot check or a refusal."""
+    if isinstance(loaded, ErrorPage):
+        return loaded.http_status not in GONE_STATUSES
+    document = loaded.evidence.document
+    return document.kind is Kind.HTML and document.quality not in (Quality.GOOD, Quality.NOT_FOUND)
+
+
+def _file_name(reply: HttpResponse) -> str:
+    header = Message()
+    header["content-disposition"] = reply.headers.get("content-disposition", "")[:1000]
+    return abridge(one_line(header.get_filename("").encode(errors="replace").decode()))
+
+
+def _is_sign_in(page: Page, shared: Address) -> bool:
+    """A service sends strangers to a host of its own for that, or shows its form in place."""
+    document = page.evidence.document
+    hosts = {host_of(url).removeprefix("www.") for url in (page.evidence.final_url, shared.url)}
+    is_wall = document.quality is Quality.BLOCKED and not document.needs_script
+    return document.kind is Kind.HTML and (is_wall or len(hosts) > 1)
 
 
 def _share(deadline: float, share: float) -> float:
@@ -222,10 +263,16 @@ def _reason_to_stop(replies: Mapping[str, ApiReply]) -> str:
 
 def _page_itself(loaded: Page | ErrorPage, failed: _Failed | None) -> Page:
     """Returns or raises what the page gave, with a word on the reader that failed."""
+    if failed and failed.was_wrong_guess(loaded):
+        failed = None
     if isinstance(loaded, ErrorPage):
+        if failed and failed.route.is_share and loaded.http_status == 401:
+            loaded.failure = with_advice(loaded.failure, "The file needs a sign-in.")
         if failed:
             loaded.failure = with_advice(loaded.failure, str(failed))
         raise loaded
+    if failed and failed.route.is_share and _is_sign_in(loaded, failed.address):
+        raise not_shared(failed.address.url, loaded.evidence.document)
     if not failed or (failed.not_found and not failed.route.page_lacks):
         return loaded
     lacks = failed.route.page_lacks and f", which may lack {failed.route.page_lacks}"
