@@ -121,6 +121,7 @@ def _overlaps(
     boxed, pictured, on_its_like = found = np.zeros((3, len(orders)), bool)
     if len(covers) > _MOST_COVERS:
         boxed[:] = True
+        pictured[:] = any(cover.colour is None for cover in covers)
         return found
     lefts, bottoms, rights, tops = rects.T
     for order, (left, bottom, right, top), colour in covers:

@@ -86,7 +86,7 @@ def unseen_glyphs(
             changed = _differs(canvas.draw(), ground)
             _set_active([doubt.text for doubt in turn], False)
             for doubt in turn:
-                words = _words(text_page, glyphs.get(bytes(doubt.text.handle), []))
+                words = _words(text_page, glyphs.get(bytes(doubt.text.handle), []), doubt.is_inkless)
                 unseen = _unseen_of(doubt, words, text_page, canvas, changed)
                 if unseen and (doubt.is_inkless or doubt.is_under_picture):
                     unseen = _off_print(words, unseen, canvas, ground)
@@ -127,7 +127,7 @@ def _in_turns(canvas: _Canvas, doubts: Sequence[Doubt]) -> list[list[Doubt]]:
     return list(filter(None, turns))
 
 
-def _words(text_page: Any, indexes: Sequence[int]) -> list[dict[int, Rect]]:
+def _words(text_page: Any, indexes: Sequence[int], is_inkless: bool) -> list[dict[int, Rect]]:
     """The box of each glyph, by its index."""
     left, right, bottom, top = _EDGES
     handle, words = text_page.raw, []
@@ -137,6 +137,8 @@ def _words(text_page: Any, indexes: Sequence[int]) -> list[dict[int, Rect]]:
             for index in word:
                 raw.FPDFText_GetCharBox(handle, index, left, right, bottom, top)
                 boxes[index] = left.value, bottom.value, right.value, top.value
+                if is_inkless and not area(boxes[index]):  # OCR programs use fonts with no shapes
+                    boxes[index] = text_page.get_charbox(index, loose=True)
             words.append(boxes)
     return words
 

@@ -32,7 +32,7 @@ _SHARE_FOR_SKIMMING = 0.6
 _SHARE_FOR_READING = 0.75  # of the time that is left
 _STUCK_AFTER_S = 3.0  # a worker normally returns its pages within a second
 _PAGE_FAULTS = (Code.UNREADABLE_DOCUMENT, Code.TOO_LARGE)
-_NOT_YET_OCR = "there was no time to read it by OCR. Ask again to get further"
+NOT_YET_OCR = "there was no time to read it by OCR. Ask again to get further"
 _PAGE_LINE_CHARS = len("[Page 1]\n")
 
 
@@ -106,8 +106,13 @@ class PageLoader:
         unknown = [page.number for page in self.best_copies(seen) if page.problem in hopeful]
         await self.read_these(unknown)
         for number in self.unread(unknown) if self._ocr_data else ():
-            self._skims[number] = replace(self._skims[number], problem=_NOT_YET_OCR)
+            self._skims[number] = replace(self._skims[number], problem=NOT_YET_OCR)
         return list(self.best_copies(seen))
+
+    async def has_ocr_text(self, total_pages: int) -> bool:
+        if not self._with_ocr:
+            return False
+        return bool(await self._system.store.ask(MergePdfPages(self._id, (), -total_pages, -1)))
 
     def best_copies(self, numbers: Sequence[int]) -> tuple[PdfPage, ...]:
         """Each page if it has been read, or else its skim."""

@@ -37,7 +37,7 @@ from odysseus_web_mcp.messages.failures import Code, Failure
 from odysseus_web_mcp.messages.limits import DEFAULT_REPLY_BYTES
 from odysseus_web_mcp.messages.requests import MeasurePdf
 from odysseus_web_mcp.tools.fetch.cursors import PAGE_PLACE, window_start
-from odysseus_web_mcp.tools.fetch.pdf.loader import PageLoader
+from odysseus_web_mcp.tools.fetch.pdf.loader import NOT_YET_OCR, PageLoader
 from odysseus_web_mcp.tools.fetch.pdf.page_ranges import page_in_fragment, spell_pages, wanted_pages
 from odysseus_web_mcp.tools.fetch.pdf.search import LongSearch
 from odysseus_web_mcp.tools.fetch.pdf.skim import pages_to_skim
@@ -93,11 +93,11 @@ class PagedSource:
             raise Failure(Code.UNREADABLE_DOCUMENT, f"{cause} Look for another copy.")
         # A skim has another length than its page will have.
         self._is_whole = len(pages) == total and not loader.unread(self._numbers)
-        # The store measures pages without what OCR read on them.
-        has_ocr = any(page.problem == OCR_PAGE for page in pages)
-        if len(wanted) == total and not self._is_whole and not has_ocr:
+        if len(wanted) == total and not self._is_whole:
             chars = await self._system.store.ask(MeasurePdf(self._kept.id, total))
-            self._total_chars = None if chars is None else chars + frame_chars(total)
+            # The store measures pages without what OCR read on them.
+            if chars is not None and not await loader.has_ocr_text(total):
+                self._total_chars = chars + frame_chars(total)
         own_words = view is View.LINKED and not self._reading.is_search
         paged = paged_document(pages, self.goes_on, own_words)
         self._loaded_chars = len(paged.main.content)
@@ -200,7 +200,10 @@ class PagedSource:
         await loader.load_stored()
         if not self._can_skim() or len(loader.unread(self._numbers)) <= _FEW_PAGES:
             return self._keep_to(await loader.read_all())
-        self._keep_to(await loader.skim_all())
+        skimmed = self._keep_to(await loader.skim_all())
+        late = [page.number for page in skimmed if page.problem == NOT_YET_OCR]
+        if late and not self._reading.find:  # `find` names every page that has a problem
+            self._warnings.append(f"Page {spell_pages(late)}: {NOT_YET_OCR}.")
         search = LongSearch(self._system, loader, self._numbers, self._warnings, self._deadline)
         if self._reading.find:
             resume = self._reading.resume or f"{self._numbers[0]}_0"
