@@ -12,6 +12,7 @@ import re
 import time
 from collections import Counter
 from io import BytesIO
+from itertools import pairwise
 from statistics import mean
 
 import pypdfium2
@@ -32,7 +33,12 @@ def as_scan(path):
 
 
 def words(text):
-    return Counter(re.findall(r"[^\W_]+", re.sub(r"</?[a-z][^<>]*>", " ", text.lower())))
+    return re.findall(r"[^\W_]+", re.sub(r"</?[a-z][^<>]*>", " ", text.lower()))
+
+
+def recall(found, truth):
+    wanted = Counter(truth)
+    return (wanted & Counter(found)).total() / wanted.total()
 
 
 def main():
@@ -44,14 +50,16 @@ def main():
     if not folder:
         parser.error(f"no language data: run `{INSTALL_COMMAND}`")
     paths = sorted((DATA / "pdf-dev").glob("*.pdf"))
-    recalls, seconds = {}, []
+    recalls, in_order, seconds = {}, [], []
     for path in random.Random(1).sample(paths, min(size, len(paths)) or len(paths)):
         scan, truth = as_scan(path), words(path.with_suffix(".md").read_text("utf-8"))
         started = time.process_time()
         text = read_pages(scan, [1], ocr_data=folder)[0].text
         seconds.append(time.process_time() - started)
-        recalls[path.stem] = (truth & words(text)).total() / truth.total()
+        recalls[path.stem] = recall(words(text), truth)
+        in_order.append(recall(pairwise(words(text)), pairwise(truth)))
     print(f"word recall {mean(recalls.values()):.3f} on {len(recalls)} pages (target {TARGET})")
+    print(f"recall of neighbouring pairs, as a phrase needs: {mean(in_order):.3f}")
     print(f"CPU time per page: {mean(seconds):.1f} s")
     for name in sorted(recalls, key=recalls.get)[:3]:
         print(name, f"{recalls[name]:.2f}")

@@ -99,17 +99,18 @@ def read_pages(
 
 def _with_ocr(file: _File, page: PdfPage, folder: Path) -> PdfPage:
     try:
-        text = file.ocr(page.number, folder)
+        found = file.ocr(page.number, folder)
     except (KeyboardInterrupt, SystemExit, MemoryError):
         raise
     except BaseException:  # a panic in Rust is no Exception
         return replace(page, problem=OCR_FAILED_PAGE)
-    if not text:
+    if not found.text.strip():
         return page if page.problem == GARBLED_PAGE else replace(page, problem=NO_OCR_TEXT_PAGE)
 
     def read(number: int) -> RawPage:
         own = file.page(number)  # for its links, fields and notes
-        return RawPage(text, own.links, own.fields, 0, own.notes, True, OCR_PAGE, (), own.printed)
+        text, is_markdown = found.text, found.is_markdown
+        return own._replace(text=text, is_markdown=is_markdown, image_share=0, problem=OCR_PAGE)
 
     return _finished_page(file, read, page.number)
 

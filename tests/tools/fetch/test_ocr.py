@@ -6,6 +6,9 @@ import pypdfium2
 import pytest
 
 from odysseus_web_mcp.extract.pdf.engines import ocr, pdfium_engine
+from odysseus_web_mcp.extract.pdf.engines.engine import RawPage
+from odysseus_web_mcp.extract.pdf.engines.typesetting import Found, typeset
+from odysseus_web_mcp.extract.pdf.geometry import Box
 from odysseus_web_mcp.extract.pdf.reader import read_pages
 from odysseus_web_mcp.messages.documents import OCR_FAILED_PAGE
 from odysseus_web_mcp.messages.ocr import INSTALL_COMMAND, find_data, languages_in
@@ -31,7 +34,7 @@ def ocr_runs(monkeypatch):
 
     def read(_file, number, _folder):
         runs.append(number)
-        return f"Receipt {number} for the turbine. " * 20
+        return RawPage(f"Receipt {number} for the turbine. " * 20)
 
     monkeypatch.setattr(pdfium_engine.PdfFile, "ocr", read)
     return runs
@@ -117,6 +120,18 @@ def test_liteparse_is_never_asked_for_a_language_that_it_would_download(tmp_path
 def test_of_many_languages_only_english_is_used(tmp_path):
     assert languages_in(folder_with(tmp_path, "deu", "eng", "osd")) == ["eng", "deu"]
     assert languages_in(folder_with(tmp_path, "afr", "fra")) == ["eng"]
+
+
+@pytest.mark.parametrize(
+    "words", ["help was on the way", "Причал был на месте ещё", "港口 已经 关闭 请勿 入内"]
+)
+def test_words_of_uneven_height_stay_in_their_line(words):
+    heights = [(100, 109), (103, 107), (103, 107), (100, 107), (103, 109)]
+    found = [
+        Found(word, Box(72 + 25 * place, top, 94 + 25 * place, bottom))
+        for place, (word, (top, bottom)) in enumerate(zip(words.split(), heights, strict=True))
+    ]
+    assert read_pages(typeset(found, 595, 842), [1])[0].text == words
 
 
 @needs_ocr_data

@@ -11,9 +11,8 @@ from typing import Any
 import liteparse
 import pypdfium2
 
-from odysseus_web_mcp.extract.pdf.text import clean_text
-from odysseus_web_mcp.markdown import tables
-from odysseus_web_mcp.markdown.escapes import escape, escape_lines
+from odysseus_web_mcp.extract.pdf.engines.typesetting import Found, typeset
+from odysseus_web_mcp.extract.pdf.geometry import Box
 from odysseus_web_mcp.messages.ocr import languages_in
 
 _DPI = 200
@@ -21,8 +20,8 @@ _MOST_PIXELS = 6_000_000
 _LEAST_CONFIDENCE = 0.6  # on average; below it, the page is a photograph or in another script
 
 
-def read_picture(page: Any, folder: Path) -> str:
-    """Markdown. It is empty if no text was found."""
+def read_picture(page: Any, folder: Path) -> bytes:
+    """A PDF of the words in their places. It is empty if none were found."""
     languages = languages_in(folder)
     if not languages:
         raise FileNotFoundError(folder)
@@ -35,18 +34,16 @@ def read_picture(page: Any, folder: Path) -> str:
         ocr_failure_fatal=True,
         num_workers=1,
         dpi=72 * scale,
-        output_format="markdown",
-        image_mode="off",
         keep_headers_footers=True,
-        extract_blocks=True,
         quiet=True,
     )
     read = parser.parse(_as_picture(page, scale)).pages[0]
     letters = sum(len(item.text) for item in read.text_items)
     sure = sum(len(item.text) * (item.confidence or 0) for item in read.text_items)
-    if sure < _LEAST_CONFIDENCE * letters:
-        return ""
-    return "\n\n".join(filter(None, map(_write_block, read.blocks or ())))
+    if not letters or sure < _LEAST_CONFIDENCE * letters:
+        return b""
+    found = [Found(i.text, Box(i.x, i.y, i.x + i.width, i.y + i.height)) for i in read.text_items]
+    return typeset([word for word in found if word.text], width, height)
 
 
 def _as_picture(page: Any, scale: float) -> bytes:
@@ -60,14 +57,3 @@ def _as_picture(page: Any, scale: float) -> bytes:
         sheet.gen_content()
         copy.save(output)
     return output.getvalue()
-
-
-def _write_block(block: liteparse.LayoutBlock) -> str:
-    """No heading is marked, since OCR only guesses at the size of type."""
-    rows = [*filter(None, [block.header, *(block.rows or ())])]
-    if rows:
-        width = max(map(len, rows))
-        cells = ([escape(clean_text(cell.text)) for cell in row] for row in rows)
-        return tables.table(row + [""] * (width - len(row)) for row in cells)
-    text = " ".join(filter(None, [block.marker, block.text])) or "\n".join(block.lines or ())
-    return escape_lines(escape(clean_text(text)))

@@ -224,9 +224,14 @@ class PdfFile:
             return str(self._document.get_page_label(number - 1))
         return ""
 
-    def ocr(self, number: int, folder: Path) -> str:
+    def ocr(self, number: int, folder: Path) -> RawPage:
         with closing(self._document[number - 1]) as page:
-            return read_picture(page, folder)
+            words = read_picture(page, folder)
+        if not words:
+            return RawPage("")
+        file = PdfFile(words)
+        with closing(file._document):
+            return file.page(1)
 
     def _fields(self, number: int) -> list[Field]:
         with suppress(Exception):  # the page's own text is still better than nothing

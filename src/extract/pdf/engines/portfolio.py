@@ -63,7 +63,7 @@ class Portfolio:
         file, own_number = self._locate(number)
         return file.skim(own_number)
 
-    def ocr(self, number: int, folder: Path) -> str:
+    def ocr(self, number: int, folder: Path) -> RawPage:
         file, own_number = self._locate(number)
         return file.ocr(own_number, folder)
 
