@@ -2,6 +2,7 @@
 
 from io import BytesIO
 
+import numpy as np
 import pypdfium2
 import pytest
 
@@ -131,7 +132,13 @@ def test_words_of_uneven_height_stay_in_their_line(words):
         Found(word, Box(72 + 25 * place, top, 94 + 25 * place, bottom))
         for place, (word, (top, bottom)) in enumerate(zip(words.split(), heights, strict=True))
     ]
-    assert read_pages(typeset(found, 595, 842), [1])[0].text == words
+    assert read_pages(typeset(found, [], 595, 842), [1])[0].text == words
+
+
+def test_the_rules_of_a_scan_are_its_long_thin_lines():
+    dark = np.zeros((200, 200), bool)
+    dark[10:12, 20:180] = dark[30:90, 5] = dark[120:170, 100:190] = dark[100, 50:60] = True
+    assert ocr._rules(dark, 1) == [Box(20, 10, 180, 10), Box(5, 30, 5, 90)]
 
 
 @needs_ocr_data

@@ -37,12 +37,15 @@ class Found(NamedTuple):
     box: Box
 
 
-def typeset(found: Sequence[Found], width: float, height: float) -> bytes:
+def typeset(found: Sequence[Found], rules: Sequence[Box], width: float, height: float) -> bytes:
     characters = sorted({" "}.union(*(word.text for word in found)))
     codes = {char: f"{code:04x}" for code, char in enumerate(characters, 1)}
     lines = _lines(found)
     usual = median(_ink_height(line) for line in lines for _ in line)
-    commands = []
+    commands = [
+        f"{left:.1f} {height - top:.1f} m {right:.1f} {height - bottom:.1f} l S"
+        for left, top, right, bottom in rules
+    ]
     for line in sorted(lines, key=lambda line: line[0].box.bottom):
         own = _ink_height(line)
         size = (own if own > 1.35 * usual else usual) / _INK
