@@ -1,5 +1,6 @@
 """What a page's glyphs come to: unseen ones are left out, and none that is seen is lost."""
 
+import random
 from io import BytesIO
 
 import pypdfium2
@@ -99,6 +100,16 @@ def test_a_redaction_takes_only_what_it_covers(is_annotation):
     assert read.text.strip("`\n").split() == ["Paid", "to:", ",", "in", "May."]
 
 
+@pytest.mark.parametrize("squeeze", ["0 Tz ", "0 0 0 0 99 99 cm "])
+def test_text_squeezed_to_nothing_is_not_taken_for_a_missing_font(squeeze):
+    assert page(prose() + squeeze + SECRET).text == " ".join(PROSE)
+
+
+def test_only_the_top_of_a_pile_of_corrections_is_read():
+    pile = "".join(box("1 1 1") + at(72, 500, f"Version {n}{n}{n}") for n in range(9))
+    assert page(pile).text == "Version 888"
+
+
 def test_a_link_has_no_unseen_words():
     action = b"/A << /S /URI /URI (http://a.example/) >>"
     link = b"/Annots [<< /Subtype /Link /Rect [60 490 400 515] %s >>]" % action
@@ -196,3 +207,14 @@ def test_a_shifted_font_is_shifted_back(shift):
 async def test_text_that_no_font_here_can_draw_is_read(sim, case):
     reply = await run_case(sim, case)
     assert "成人单程票价" in reply["content"]
+
+
+@pytest.mark.parametrize("alphabet", ["0123456789", "ACGT", "abcdefxyz", "bcdfghklmnpqrstvwz"])
+def test_figures_and_codes_are_not_taken_for_a_shifted_font(alphabet):
+    for seed in range(20):
+        chance = random.Random(seed)
+        line = " ".join(
+            "".join(chance.choices(alphabet, k=chance.randint(2, 3))) for _ in range(16)
+        )
+        stream = at(72, 700, "Strc prst skrz krk, smrt zmrzl") + at(72, 500, line, font=3)
+        assert line in skim_pages(pdf_from_streams([stream.encode()]), [1])[0].text

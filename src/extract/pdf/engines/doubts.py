@@ -2,14 +2,13 @@
 
 Text is in doubt if it is pale, clear, inkless, tiny, clipped, off the page or in a layer; if a box,
 picture or annotation is drawn over it; or if it lies on a box of its own colour or a small picture.
-Dark text on a large dark picture is not noticed.
+Dark text on a large dark picture is not noticed, nor is text that no font here can draw.
 
 A scan is a page that pictures fill, with nearly all its text inkless or beneath them. That text is
 its transcript, and is in doubt only under a box.
 """
 
 import ctypes
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -19,16 +18,18 @@ from pypdfium2 import raw
 
 from odysseus_web_mcp.extract.pdf.engines.annotations import painted_areas
 from odysseus_web_mcp.extract.pdf.engines.page_objects import (
+    MOST_PATHS,
+    TINY,
     Colour,
     Drawn,
     Rect,
     area,
     colour_of,
+    font_size,
     holds,
     matrix_of,
 )
 
-TINY = 2.1  # points of font size
 _PALE = 225
 _SAME_COLOUR = 40
 _THINNEST_COVER = 2.5  # points; a rule or an underline hides nothing
@@ -78,6 +79,8 @@ def find_doubts(page: Any, objects: Sequence[Drawn], has_layered_forms: bool) ->
     rects = np.array([text.rect for text in texts])
     inkless = np.isin(modes, _INKLESS) | (inks[:, 3] == 0)
     covers = [*_covers(objects), *(_Cover(len(objects), r, (0,) * 4) for r in painted_areas(page))]
+    if sum(item.kind == raw.FPDF_PAGEOBJ_PATH for item in objects) >= MOST_PATHS:
+        covers.append(_Cover(len(objects), bounds, (0,) * 4))  # for those that were not listed
     boxed, pictured, on_its_like = _overlaps(np.array(orders), rects, inks, covers, area(bounds))
     pale = (inks[:, :3].min(axis=1) > _PALE) | (inks[:, 3] < 40)
     outlined = np.equal(modes, raw.FPDF_TEXTRENDERMODE_STROKE)
@@ -92,7 +95,7 @@ def find_doubts(page: Any, objects: Sequence[Drawn], has_layered_forms: bool) ->
     doubts = []
     for index in np.flatnonzero(~is_blank & ~(transcript & is_scan)).tolist():
         text = texts[index]
-        is_tiny = bool(is_thin[index]) and _font_size(text) < TINY
+        is_tiny = bool(is_thin[index]) and font_size(text) < TINY
         if doubted[index] or is_tiny or _is_restricted(text, has_layered_forms):
             flags = bool(boxed[index]), bool(pictured[index])
             doubts.append(Doubt(text, bool(inkless[index]), is_tiny, *flags))
@@ -138,13 +141,6 @@ def _overlaps(
             if area((left, bottom, right, top)) < page_area / 10:
                 on_its_like |= meets
     return found
-
-
-def _font_size(text: Drawn) -> float:
-    size = ctypes.c_float()
-    raw.FPDFTextObj_GetFontSize(text.handle, size)
-    matrix = matrix_of(text.handle).multiply(text.matrix) if text.matrix else matrix_of(text.handle)
-    return abs(size.value) * math.hypot(matrix.c, matrix.d)
 
 
 def _is_restricted(text: Drawn, has_layered_forms: bool) -> bool:

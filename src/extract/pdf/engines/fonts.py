@@ -14,7 +14,12 @@ from typing import Any
 from pypdfium2 import raw
 
 from odysseus_web_mcp.extract.office.runs import in_font
-from odysseus_web_mcp.extract.pdf.engines.page_objects import Drawn, glyphs_by_object
+from odysseus_web_mcp.extract.pdf.engines.page_objects import (
+    TINY,
+    Drawn,
+    font_size,
+    glyphs_by_object,
+)
 
 UNKNOWN = "\ufffd"
 _SYMBOL = re.compile(rb"(?:[A-Z]{6}\+)?Symbol(?:MT|PS|Std)?(?:[,-].*)?", re.IGNORECASE)
@@ -51,7 +56,8 @@ class Fonts:
             for key, font in self._fonts.items()
             if not raw.FPDFFont_GetIsEmbedded(font)
             for text in self._texts[key]
-            if text.rect[2] - text.rect[0] < 0.01
+            if text.rect[2] - text.rect[0] + text.rect[3] - text.rect[1] < 0.01
+            and font_size(text) >= TINY
         ]
 
     def respell(self, text_page: Any, text: str) -> tuple[str, set[int], bool]:
@@ -115,7 +121,8 @@ def _has_odd_line(text: str) -> bool:
 
 def _shifted_back(text_page: Any, text: str, indexes: Sequence[int]) -> dict[int, str]:
     own = {i: ord(text[i]) for i in indexes if not raw.FPDFText_IsGenerated(text_page, i)}
-    if len(own) < _FEWEST_LETTERS:
+    # Figures too can be shifted into short words.
+    if len(own) < _FEWEST_LETTERS or sum(text[i].isdigit() for i in own) > 0.4 * len(own):
         return {}
 
     def spelled(shift: int) -> dict[int, str]:
@@ -136,4 +143,5 @@ def _shifted_back(text_page: Any, text: str, indexes: Sequence[int]) -> dict[int
     shifts = sorted({ord(char) - code for code in usual for char in " et"} - {0})
     best = max(map(spelled, shifts), key=common_words)
     found, share = common_words(best)
-    return best if found >= kinds + 2 and share > 0.12 else {}
+    is_prose = not _has_odd_line("".join(best.values())) and len(set(best.values())) > 14
+    return best if is_prose and found >= kinds + 3 and share > 0.12 else {}

@@ -1,6 +1,7 @@
 """Lists what a page draws, in the order drawn, with no more calls into PDFium than it must."""
 
 import ctypes
+import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -10,6 +11,8 @@ from pypdfium2 import raw
 Rect = tuple[float, float, float, float]  # left, bottom, right, top, as the file counts
 Colour = tuple[int, int, int, int]  # red, green, blue and opacity, to 255
 
+TINY = 2.1  # points of font size, below which nobody reads
+MOST_PATHS = 10_000
 _DEEPEST_FORM = 30
 _EDGES = [ctypes.c_float() for _ in "lbrt"]  # for PDFium to write into
 _CHANNELS = [ctypes.c_uint() for _ in "rgba"]
@@ -26,8 +29,14 @@ class Drawn(NamedTuple):
 
 
 def page_objects(page: Any) -> list[Drawn]:
+    """Of a map's paths only the first MOST_PATHS are listed, to bound the memory."""
     count = raw.FPDFPage_CountObjects(page.raw)
-    return list(_walk(raw.FPDFPage_GetObject, page.raw, count, (), None))
+    objects, paths = [], 0
+    for item in _walk(raw.FPDFPage_GetObject, page.raw, count, (), None):
+        paths += item.kind == raw.FPDF_PAGEOBJ_PATH
+        if item.kind != raw.FPDF_PAGEOBJ_PATH or paths <= MOST_PATHS:
+            objects.append(item)
+    return objects
 
 
 def _walk(
@@ -51,6 +60,13 @@ def matrix_of(handle: Any) -> Any:
     matrix = raw.FS_MATRIX()
     raw.FPDFPageObj_GetMatrix(handle, matrix)
     return pypdfium2.PdfMatrix.from_raw(matrix)
+
+
+def font_size(text: Drawn) -> float:
+    size = ctypes.c_float()
+    raw.FPDFTextObj_GetFontSize(text.handle, size)
+    matrix = matrix_of(text.handle).multiply(text.matrix) if text.matrix else matrix_of(text.handle)
+    return abs(size.value) * math.hypot(matrix.c, matrix.d)
 
 
 def colour_of(handle: Any, is_stroke: bool = False) -> Colour:

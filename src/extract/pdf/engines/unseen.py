@@ -17,8 +17,9 @@ import pypdfium2
 from pypdfium2 import raw
 
 from odysseus_web_mcp.extract.pdf.engines.annotations import painted_areas
-from odysseus_web_mcp.extract.pdf.engines.doubts import TINY, Doubt
+from odysseus_web_mcp.extract.pdf.engines.doubts import Doubt
 from odysseus_web_mcp.extract.pdf.engines.page_objects import (
+    TINY,
     Drawn,
     Rect,
     area,
@@ -86,7 +87,9 @@ def unseen_glyphs(
             changed = _differs(canvas.draw(), ground)
             _set_active([doubt.text for doubt in turn], False)
             for doubt in turn:
-                words = _words(text_page, glyphs.get(bytes(doubt.text.handle), []), doubt.is_inkless)
+                words = _words(
+                    text_page, glyphs.get(bytes(doubt.text.handle), []), doubt.is_inkless
+                )
                 unseen = _unseen_of(doubt, words, text_page, canvas, changed)
                 if unseen and (doubt.is_inkless or doubt.is_under_picture):
                     unseen = _off_print(words, unseen, canvas, ground)
@@ -117,7 +120,7 @@ def _differs(one: Any, other: Any) -> Any:
 def _in_turns(canvas: _Canvas, doubts: Sequence[Doubt]) -> list[list[Doubt]]:
     taken = np.zeros((_MOST_TURNS, *canvas.shape), bool)
     turns: list[list[Doubt]] = [[] for _ in range(_MOST_TURNS)]
-    for doubt in doubts:
+    for doubt in reversed(doubts):  # if some must share a turn, let it be the lowest
         left, bottom, right, top = doubt.text.rect
         inset = min(right - left, top - bottom, 8) / 4  # neighbours may touch
         core = canvas.place((left + inset, bottom + inset, right - inset, top - inset))
