@@ -14,7 +14,6 @@ from odysseus_web_mcp.messages import ocr
 from odysseus_web_mcp.messages.documents import (
     DAMAGED_PAGE,
     GARBLED_PAGE,
-    OCR_PAGE,
     PAGES_FOR_OCR,
     SCANNED_PAGES,
     Document,
