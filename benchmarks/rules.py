@@ -58,7 +58,7 @@ PDF_REPAIRS = {
     "_spread_down": _nothing,
     "_spread_across": _nothing,
     "untangle_columns": _unchanged,
-    "_split_asides": lambda lines: ([], lines, []),
+    "_is_ragged": _nothing,
     "_split_columns": lambda lines: [lines],
     "_looks_like_heading": _nothing,
     "join_broken_blocks": lambda blocks, size: list(blocks),

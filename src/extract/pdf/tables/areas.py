@@ -103,7 +103,7 @@ class _Page:
         grid += read_rows(printed[count:], columns, rules)
         own = set(lines)
         lines = [line for line in self.free if line in own]
-        is_lattice = has_walls and max(rule.height for rule in inner) > 0.5 * height
+        is_lattice = bool(frame) and has_walls and max(rule.height for rule in inner) > 0.5 * height
         if not is_table(grid, lines, len(rules.across) if frame else 0, is_lattice):
             return
         is_full = is_lattice and all(map(all, grid[1:]))
@@ -152,7 +152,7 @@ def _is_rectangular(box: Box, rules: Rules) -> bool:
     """Not the boxes and arrows of a diagram."""
     across, down = rules.within(box)
     wide = sum(rule.width > 0.9 * box.width for rule in across)
-    return wide > 0 and wide + sum(rule.height > 0.9 * box.height for rule in down) > 1
+    return wide > 0 and wide + sum(rule.height > 0.9 * box.height for rule in down) > 2
 
 
 def _without_notes(rows: Rows, box: Box, rules: Rules) -> Rows:
@@ -227,7 +227,9 @@ def _aligned_areas(page: _Page) -> Iterator[Rows]:
         own = union(line.box for line in row)
         if run:
             between = Box(box.left + 5, run[-1][0].box.y, box.right - 5, own.y)
-            if len(row) == 1 and own.overlap(box) < 0:  # in another column of the page
+            if (
+                len(row) == 1 and len(run) > 2 and own.overlap(box) < 0
+            ):  # in another column of the page
                 continue
             if (
                 own.top - box.bottom > 2.5 * row[0].size

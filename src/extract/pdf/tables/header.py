@@ -30,7 +30,7 @@ def count_title_lines(rows: Sequence[list[TextLine]], columns: Sequence[Box], ru
     def is_data(row: list[TextLine]) -> bool:
         values = row[1:] if has_label(row) else row
         amounts = [p for p in values if is_figure(p.words) and not _YEARS.fullmatch(p.text)]
-        return len(amounts) > len(values) / 2
+        return len(amounts) >= max(1, len(values) / 2)
 
     top = rows[: _MOST_LINES + 1]
     data = [index for index, row in enumerate(top) if is_data(row)]
@@ -124,7 +124,11 @@ def _even_groups(row: list[TextLine], columns: Sequence[Box]) -> list[list[int]]
     groups = [list(range(start, start + width)) for start in range(1, len(columns), width)]
     for title, group in zip(titles, groups, strict=True):
         first, last = columns[group[0]], columns[group[-1]]
-        if not first.x + 2 < title.box.x < last.x - 2 or _lines_up(title, last):
+        if (
+            not first.x + 2 < title.box.x < last.x - 2
+            or _lines_up(title, last)
+            or _lines_up(title, first)
+        ):
             return []
     return labels + groups
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from statistics import median
 
-from odysseus_web_mcp.extract.pdf.geometry import TextLine, Word
+from odysseus_web_mcp.extract.pdf.geometry import TextLine, Word, group_rows
 from odysseus_web_mcp.extract.pdf.tables.grid import Grid, is_figure, row_box
 from odysseus_web_mcp.text.characters import weight
 
@@ -52,6 +52,8 @@ def is_table(grid: Grid, lines: Sequence[TextLine], rules: int, is_lattice: bool
         return full > 1 or (counts[0] > 1 and len(grid) > 2)
     if full < (2 if rules else 3) or full < 0.4 * len(grid):
         return False
+    if _is_ragged(grid, lines):
+        return False
     columns = list(zip(*grid, strict=True))[1:]
     if _cuts_sentences(grid) or not all(_is_aligned(column[1:], 3) for column in columns):
         return False
@@ -76,6 +78,27 @@ def _is_scattered(grid: Grid) -> bool:
     filled = sum(bool(cell) for row in rows for cell in row) / (len(rows) * len(grid[0]))
     has_titles = all(grid[0][1:]) and sum(bool(row[0]) for row in grid) > 0.7 * len(grid)
     return (filled < 0.5 and not has_titles) or not any(any(row[1:]) for row in grid[:3])
+
+
+def _is_ragged(grid: Grid, lines: Sequence[TextLine]) -> bool:
+    """The labels of a drawing keep to no baselines, and to no columns."""
+    rows = [row for row in group_rows(lines) if len(row) > 1]
+    uneven = sum(
+        any(0.1 < abs(a.baseline - b.baseline) / a.size < 0.45 for a, b in pairwise(row))
+        for row in rows
+        if len({line.size for line in row}) == 1
+    )
+    untidy = sum(
+        any(cell and cell is other for cell, other in pairwise(row))
+        or any(
+            b.box.left - a.box.right > 1.5 * a.size and a.text[-1].isalnum()
+            for cell in row
+            for a, b in pairwise(cell)
+            if a.baseline == b.baseline
+        )
+        for row in grid[1:]
+    )
+    return uneven > 0.3 * len(rows) or untidy > 0.3 * len(grid)
 
 
 def _is_aligned(column: Sequence[list[Word]], least: int) -> bool:

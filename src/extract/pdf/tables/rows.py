@@ -85,7 +85,15 @@ def _ruled_columns(above: _Line, line: _Line, columns: Sequence[Box], rules: Rul
 def _stacked_figures(above: Row, below: Row) -> list[list[Word]]:
     """The figures that stand under another."""
     pairs = zip(above, below, strict=True)
-    return [low for top, low in pairs if top and low and is_figure(top) and is_figure(low)]
+    return [
+        low
+        for top, low in pairs
+        if top and low and is_figure(top) and is_figure(low) and not _is_open_range(top)
+    ]
+
+
+def _is_open_range(cell: list[Word]) -> bool:
+    return cell[-1].text.endswith(("-", "–")) and not cell[-1].text.endswith((".-", ",-"))
 
 
 def _holds_rows(band: Sequence[_Line]) -> bool:
@@ -197,9 +205,11 @@ def _is_full(upper: list[Word], lower: list[Word], column: Box) -> bool:
 
 def _runs_on(upper: list[Word], lower: list[Word]) -> bool:
     """Lower case alone proves nothing: "sso | yes" is a row."""
-    if len(upper[-1].text) > 1 and upper[-1].text.endswith(_OPEN_ENDS):
+    if (len(upper) > 1 or len(upper[-1].text) > 1) and upper[-1].text.endswith(_OPEN_ENDS):
         return True
-    is_lower = lower[0].text[0].islower() or lower[0].text[0] == "("
+    is_lower = (lower[0].text[:2].islower() and not lower[0].text[0].isdigit()) or lower[0].text[
+        0
+    ] == "("
     return is_lower and (len(upper) > 2 or not upper[0].text[0].islower())
 
 
