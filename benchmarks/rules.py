@@ -59,6 +59,7 @@ PDF_REPAIRS = {
     "_spread_across": _nothing,
     "untangle_columns": _unchanged,
     "_is_ragged": _nothing,
+    "_split_asides": lambda lines: ([], lines, []),
     "_split_columns": lambda lines: [lines],
     "_looks_like_heading": _nothing,
     "join_broken_blocks": lambda blocks, size: list(blocks),

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from odysseus_web_mcp.extract.pdf.geometry import TextLine, group_columns, join_rows
+from odysseus_web_mcp.extract.pdf.geometry import TextLine, group_columns, join_rows, usual_size
 from odysseus_web_mcp.extract.pdf.inline import is_contents_entry, write_line, write_wrapped
 from odysseus_web_mcp.extract.pdf.layout.liteparse_layout import Region
 from odysseus_web_mcp.markdown.escapes import escape_lines, unescape
@@ -52,6 +52,24 @@ def _split_columns(lines: list[TextLine]) -> list[list[TextLine]]:
     return columns if is_prose and all(set(column) & set(long) for column in columns) else [lines]
 
 
+def _split_asides(lines: list[TextLine]) -> tuple[list[TextLine], list[TextLine], list[TextLine]]:
+    """Takes out a title or a caption beside the text, in another size. Case: pdf-dev 79."""
+    size = usual_size(word for line in lines for word in line.words)
+    usual = [line for line in lines if abs(line.size - size) <= 0.12 * size]
+    other = [
+        line
+        for line in lines
+        if abs(line.size - size) > 0.12 * size
+        and sum(map(str.isalpha, line.text)) > 5
+        and any(abs(line.baseline - beside.baseline) < 0.7 * size for beside in usual)
+    ]
+    if len(usual) < 3 or not other:
+        return [], lines, []
+    larger = [line for line in other if line.size > 1.4 * size]
+    smaller = [line for line in other if line.size < size]
+    return larger, [line for line in lines if line not in larger + smaller], smaller
+
+
 def read_region(region: Region, body_size: float) -> Iterator[PageBlock]:
     if region.kind == "code":
         rows = join_rows(region.lines)
@@ -61,8 +79,9 @@ def read_region(region: Region, body_size: float) -> Iterator[PageBlock]:
         if rows[end:]:
             yield PageBlock("paragraph", rows[end:])
         return
-    kind = region.kind
-    for column in _split_columns(region.lines):
+    larger, usual, smaller = _split_asides(region.lines)
+    for column in filter(None, [larger, *_split_columns(usual), smaller]):
+        kind = "heading" if column is larger else region.kind
         rows = join_rows(column)
         groups = [rows[:1]]
         steps = sorted(below.baseline - above.baseline for above, below in pairwise(rows))

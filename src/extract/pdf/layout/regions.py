@@ -4,7 +4,7 @@ liteparse says which regions the page has and in what order. Each line goes to t
 lies in, or else stands by itself.
 """
 
-from odysseus_web_mcp.extract.pdf.geometry import TextLine, union
+from odysseus_web_mcp.extract.pdf.geometry import Box, TextLine, union
 from odysseus_web_mcp.extract.pdf.layout.drawing_order import untangle_columns
 from odysseus_web_mcp.extract.pdf.layout.liteparse_layout import PageLayout, Region
 from odysseus_web_mcp.extract.pdf.tables import grid as tables
@@ -85,11 +85,23 @@ def _insert(regions: list[Region], new: Region, lines: list[TextLine]) -> None:
     _move_lines(lines, regions, new)
     is_after = any(line.box.y < new.box.top for line in regions[first].lines)
     below = [line for line in regions[first].lines if line.box.y > new.box.bottom]
-    regions.insert(first + 1 if is_after else first, new)
-    if is_after and below and regions[first].kind != "table":
+    place = first + is_after
+    # Text that runs down beside it stays in one piece.
+    while place < len(regions) and _is_beside(regions[place].lines, new.box):
+        place += 1
+    regions.insert(place, new)
+    is_under = any(line.box.overlap(new.box) > 0 for line in below)
+    if is_after and is_under and regions[first].kind != "table":
         rest = Region("paragraph", union(line.box for line in below))
-        regions.insert(first + 2, rest)
+        regions.insert(place + 1, rest)
         _move_lines(below, regions[first : first + 1], rest)
+
+
+def _is_beside(lines: list[TextLine], box: Box) -> bool:
+    return all(
+        line.box.overlap(box) < 0 and box.top < line.box.y < box.bottom + 2 * line.size
+        for line in lines
+    )
 
 
 def _set_monospaced(lines: list[TextLine], value: bool) -> None:

@@ -11,20 +11,22 @@ Each area is read in the same way, and then kept only if it passes `is_table`.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 from odysseus_web_mcp.extract.pdf.geometry import Box, Drawing, TextLine, group_rows, union
 from odysseus_web_mcp.extract.pdf.layout.paragraphs import CAPTION
 from odysseus_web_mcp.extract.pdf.tables.charts import Charts, is_legend
 from odysseus_web_mcp.extract.pdf.tables.columns import (
-    columns_under,
     cut_into_pieces,
     find_columns,
+    has_cells,
     is_typed_rule,
     narrowed,
 )
 from odysseus_web_mcp.extract.pdf.tables.grid import Grid, is_figure
 from odysseus_web_mcp.extract.pdf.tables.header import count_title_lines, read_titles
 from odysseus_web_mcp.extract.pdf.tables.lookalikes import is_table, prose_lines
+from odysseus_web_mcp.extract.pdf.tables.outskirts import labels_beside, rows_below, titles_above
 from odysseus_web_mcp.extract.pdf.tables.rows import read_rows
 from odysseus_web_mcp.extract.pdf.tables.rules import Rules, find_rules, lattices, stacks
 from odysseus_web_mcp.text.characters import weight
@@ -43,18 +45,31 @@ class Table:
 
 def find_tables(lines: Sequence[TextLine], drawing: Drawing, hints: Sequence[Box]) -> list[Table]:
     page = _Page(lines, drawing)
-    for box in lattices(page.rules)[-_MOST_AREAS:]:
-        if _is_rectangular(box, page.rules):
-            page.try_area(_without_notes(page.rows_in(box), box, page.rules), box)
+    frames = [
+        box for box in lattices(page.rules)[-_MOST_AREAS:] if _is_rectangular(box, page.rules)
+    ]
+    for box in frames:
+        page.try_area(_without_notes(page.rows_in(box), box, page.rules), box)
     for stack in stacks(page.rules)[:_MOST_AREAS]:
         for box in list(_ruled_areas(stack, page)):
             page.try_area(page.rows_in(box), box)
     for rows in list(_aligned_areas(page))[:_MOST_AREAS]:
         page.try_area(rows)
-    for box in hints:
+    for box in hints[:_MOST_AREAS]:
         if not any(box.meets(taken) for taken in page.taken):
             page.try_area(page.rows_in(box))
+    for box in frames:
+        if any(map(box.holds, hints)):
+            page.try_one_column(box)
     return page.tables
+
+
+class _Area(NamedTuple):
+    lines: list[TextLine]  # in the order drawn
+    box: Box
+    rules: Rules  # of the vertical ones, only those between columns
+    printed: Rows
+    columns: list[Box]
 
 
 class _Page:
@@ -73,79 +88,60 @@ class _Page:
 
     def try_area(self, rows: Rows, frame: Box | None = None) -> None:
         """`frame` is the box of the rules around it."""
-        free = set(self.free)
-        lines = [line for row in rows for line in row if line in free]
-        if len(lines) < 2:
+        own = {line for row in rows for line in row}
+        if frame:
+            own.update(labels_beside(rows, frame, self.free))
+        area = self._measure(own, frame)
+        if not area:
             return
-        box = union([*(line.box for line in lines), *filter(None, [frame])])
-        if self._charts.cover(box):
-            return
-        rules = self.rules.within(box)
-        printed = cut_into_pieces(lines, rules)
-        columns = find_columns(printed, rules) if printed else []
-        if len(columns) < 2:
-            return
-        inner = [rule for rule in rules.down if columns[0].x < rule.left < columns[-1].x]
-        has_walls, height = bool(inner), union(line.box for line in lines).height
-        more = self._rows_beyond(box, columns, is_closed=has_walls, is_framed=bool(frame))
+        least = len(area.columns) / 2 if area.rules.down else 1
+        more = titles_above(area.box, area.columns, self.free, least, bool(frame))
+        more += rows_below(area.box, area.columns, self.free, least, area.printed[0][0].text)
         if more:
-            lines += more
-            box = union([box, *(line.box for line in more)])
-            rules = self.rules.within(box)
-            printed = cut_into_pieces(lines, rules)
-            columns = find_columns(printed, rules)
-        if len(columns) < 2 or len(printed) < 2:
-            return
-        if not has_walls:
-            rules = rules._replace(down=[])
+            area = self._measure(own.union(more), frame) or area
+        lines, box, rules, printed, columns = area
         count = count_title_lines(printed, columns, rules)
         grid = read_titles(printed[:count], narrowed(columns, printed[count:]), rules)
         grid += read_rows(printed[count:], columns, rules)
-        own = set(lines)
-        lines = [line for line in self.free if line in own]
-        is_lattice = bool(frame) and has_walls and max(rule.height for rule in inner) > 0.5 * height
+        is_lattice = bool(frame) and any(rule.height > 0.5 * box.height for rule in rules.down)
         if not is_table(grid, lines, len(rules.across) if frame else 0, is_lattice):
             return
-        is_full = is_lattice and all(map(all, grid[1:]))
-        if (is_full or not self._charts.cross(box)) and (
-            is_lattice or not is_legend(lines, self._drawing)
-        ):
-            self.tables.append(Table(lines, grid, has_walls))
-            self.taken.append(box)
-            self.free = [line for line in self.free if line not in own]
+        cells = [cell for row in grid for cell in row]
+        is_sure = is_lattice and sum(map(bool, cells)) > 0.85 * len(cells)
+        is_drawing = self._charts.cross(box) or (not is_lattice and is_legend(lines, self._drawing))
+        if is_sure or not is_drawing:
+            self._take(Table(lines, grid, bool(rules.down)), box)
 
-    def _rows_beyond(
-        self, box: Box, columns: Sequence[Box], is_closed: bool, is_framed: bool
-    ) -> list[TextLine]:
-        """Titles above the top rule, and rows under the last, which keep to the columns."""
-        near = [line for line in self.free if line.box.overlap(box) > 0]
-        above = group_rows(line for line in near if line.box.y < box.top)[::-1]
-        below = group_rows(line for line in near if line.box.y > box.bottom)
-        found: list[TextLine] = []
-        for rows, edge in ((above[:8], box.top), (below, box.bottom)):
-            waiting: list[TextLine] = []
-            for row in rows:
-                own = union(line.box for line in row)
-                is_above = own.y < box.top
-                gap = edge - own.bottom if is_above else own.top - edge
-                under = [columns_under(line.box, columns) for line in row]
-                crosses = any(len(span) > 1 and (not span[0] or not is_above) for span in under)
-                is_outside = own.left < box.left - 2 * row[0].size or own.right > box.right + 20
-                if gap > 1.2 * row[0].size or crosses or is_outside or CAPTION.match(row[0].text):
-                    break
-                waiting += row
-                edge = own.top if is_above else own.bottom
-                filled = {index for span in under for index in span}
-                is_title = is_above and 0 not in filled and (bool(found) or not is_framed)
-                if is_title and len(filled) > 1 and len(row) == 1:  # or a centred caption
-                    is_title = own.x - box.x > own.height
-                if is_title or (
-                    len(row) > 1 and len(filled) > (len(columns) / 2 if is_closed else 1)
-                ):
-                    found, waiting = found + waiting, []
-                elif len(group_rows(waiting)) > 2:
-                    break
-        return found
+    def try_one_column(self, box: Box) -> None:
+        """A framed list, with a rule under each entry."""
+        across, down = self.rules.within(box)
+        bands = [self.rows_in(union(pair)) for pair in pairwise(across)]
+        entries = [[line for row in rows for line in row] for rows in bands if rows]
+        if len(down) == 2 and len(entries) > 3 and max(map(len, entries)) < 3:
+            grid = [[[word for line in entry for word in line.words]] for entry in entries]
+            self._take(Table([line for entry in entries for line in entry], grid, True), box)
+
+    def _take(self, table: Table, box: Box) -> None:
+        self.tables.append(table)
+        self.taken.append(box)
+        own = set(table.lines)
+        self.free = [line for line in self.free if line not in own]
+
+    def _measure(self, own: set[TextLine], frame: Box | None) -> _Area | None:
+        """None unless the lines have two rows and two columns, and are no chart's."""
+        lines = [line for line in self.free if line in own]
+        if len(lines) < 2:
+            return None
+        box = union([*(line.box for line in lines), *([frame] if frame else [])])
+        if self._charts.cover(box):
+            return None
+        rules = self.rules.within(box)
+        printed = cut_into_pieces(lines, rules)
+        columns = find_columns(printed, rules) if len(printed) > 1 else []
+        if len(columns) < 2:
+            return None
+        inner = [rule for rule in rules.down if columns[0].x < rule.left < columns[-1].x]
+        return _Area(lines, box, rules._replace(down=inner), printed, columns)
 
 
 def _is_rectangular(box: Box, rules: Rules) -> bool:
@@ -179,7 +175,7 @@ def _without_notes(rows: Rows, box: Box, rules: Rules) -> Rows:
 def _is_note(row: list[TextLine], box: Box) -> bool:
     """A caption, or a line of prose across the table."""
     is_long = row[0].box.width > 0.7 * box.width and not is_typed_rule(row)
-    return bool(CAPTION.match(row[0].text)) or (is_long and len(row) == 1)
+    return bool(CAPTION.match(row[0].text)) or (is_long and not has_cells(row))
 
 
 def _ruled_areas(stack: list[Box], page: _Page) -> Iterator[Box]:
@@ -194,7 +190,7 @@ def _ruled_areas(stack: list[Box], page: _Page) -> Iterator[Box]:
             and all(line.box.width - line.box.overlap(band) < 12 for row in rows for line in row)
             and _has_no_hole(rows, band)
         )
-        parted = sum(len(row) > 1 for row in rows)
+        parted = sum(map(has_cells, rows))
         # A band may also hold just a section's title, or a title over the columns of figures.
         is_title = len(rows) == 1 and rows[0][0].box.x > band.x + 10 and not notes
         if is_cells and (notes < parted / 4 or is_title or (run and len(rows) < 2)):
@@ -213,7 +209,7 @@ def _has_no_hole(rows: Rows, band: Box) -> bool:
 
 
 def _trimmed(bands: list[Box], page: _Page) -> Box:
-    while len(bands) > 1 and all(len(row) < 2 for row in page.rows_in(bands[-1])):
+    while len(bands) > 1 and not any(map(has_cells, page.rows_in(bands[-1]))):
         bands.pop()
     return union(bands)
 
@@ -235,11 +231,11 @@ def _aligned_areas(page: _Page) -> Iterator[Rows]:
                 own.top - box.bottom > 2.5 * row[0].size
                 or _is_note(row, box)
                 or any(wall.meets(between) and between.top < wall.y < own.y for wall in walls)
-                or (len(row) == 1 and len(run) > 3 and all(len(r) == 1 for r in run[-3:]))
+                or (len(run) > 3 and not any(map(has_cells, [*run[-3:], row])))
             ):
                 yield from _ended(run)
                 run = []
-        if run or (len(row) > 1 and not CAPTION.match(row[0].text)):
+        if run or (has_cells(row) and not CAPTION.match(row[0].text)):
             box = union([box, own]) if run else own
             run.append(row)
     yield from _ended(run)
@@ -252,7 +248,7 @@ def _ended(run: Rows) -> Iterator[Rows]:
         for start, end in pairwise([*starts, len(run)]):
             yield from _ended(run[start:end])
         return
-    full = [index for index, row in enumerate(run) if len(row) > 1]
+    full = [index for index, row in enumerate(run) if has_cells(row)]
     if len(full) < 3:
         return
     end = full[-1] + 1

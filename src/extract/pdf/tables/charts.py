@@ -15,16 +15,19 @@ _LEAST_WIDTH = 120  # of a chart whose axis has no line
 class Charts:
     def __init__(self, lines: Sequence[TextLine], drawing: Drawing, rules: Rules) -> None:
         self._axes = list(_axes(lines))
-        self._areas = [*_bars(drawing), *(_plot(axis, rules) for axis in self._axes)]
+        self._plots = [_plot(axis, rules) for axis in self._axes]
+        self._bars = list(_bars(drawing))
         self._curves = [box for box in drawing.curves if max(box.width, box.height) > 20]
 
     def cover(self, box: Box) -> bool:
         """Whether this area is mostly a chart's, or has an axis in it."""
-        shared = sum(box.shared_area(area) for area in self._areas)
+        shared = sum(box.shared_area(area) for area in self._plots)
         return shared > 0.25 * box.area or any(map(box.holds, self._axes))
 
     def cross(self, box: Box) -> bool:
-        """Whether plotted lines, slices or arrows lie in this area. A round frame is none."""
+        """Whether bars, plotted lines, slices or arrows lie in this area. A round frame is none."""
+        if sum(map(box.shared_area, self._bars)) > 0.25 * box.area:
+            return True
         inside = [c for c in self._curves if box.holds(c) and c.area < 0.7 * box.area]
         return len(inside) > 1 or any(curve.area > 0.1 * box.area for curve in inside)
 
@@ -64,15 +67,10 @@ def _axes(lines: Sequence[TextLine]) -> Iterator[Box]:
     values = {line: value for line, value in read if value is not None}
     scales = [scale for column in group_columns(values) for scale in _scales(column, values)]
     ticks = {line for scale in scales for line in scale}
+    others = {round(line.baseline) for line in lines if line not in ticks} if scales else set()
     for scale in scales:
-        box = union(line.box for line in scale)
-        beside = {
-            round(line.baseline)
-            for line in lines
-            if line not in ticks and line.box.left > box.right and len(line.text) < 25
-        }
-        if sum(round(line.baseline) in beside for line in scale) <= len(scale) / 2:
-            yield box
+        if sum(round(line.baseline) in others for line in scale) <= len(scale) / 2:
+            yield union(line.box for line in scale)
 
 
 def _scales(column: list[TextLine], values: dict[TextLine, float]) -> Iterator[list[TextLine]]:

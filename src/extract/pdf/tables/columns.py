@@ -8,6 +8,7 @@ import re
 from bisect import bisect
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from heapq import nlargest
 from itertools import accumulate, pairwise
 
 from odysseus_web_mcp.extract.pdf.geometry import Box, TextLine, Word, group_rows, union
@@ -19,7 +20,7 @@ _FILLER = re.compile(r"\.{3,}|[-_=]{5,}")  # leader dots, and a typed rule
 _PREFIX = re.compile(r"[$€£¥<>≤≥±]")
 _SUFFIX = re.compile(r"%|\)|\*+")
 _ITEM_MARK = re.compile(r"\(?\w{1,2}[.)]|[^\w\s]|o")
-_MOST_GUTTERS = 100
+_MOST_GUTTERS = 80
 
 
 def cut_into_pieces(lines: Sequence[TextLine], rules: Rules) -> list[list[TextLine]]:
@@ -38,6 +39,14 @@ def cut_into_pieces(lines: Sequence[TextLine], rules: Rules) -> list[list[TextLi
         if pieces:
             rows.append([whole.get(tuple(words)) or TextLine(words) for words in pieces])
     return rows
+
+
+def has_cells(row: Sequence[TextLine]) -> bool:
+    """Whether a printed row has wide gaps, or figures that stand closely side by side."""
+    if len(row) > 1:
+        return True
+    pairs = pairwise(row[0].words[-4:])
+    return sum(b.box.left - a.box.right > 0.4 * a.size and is_figure([b]) for a, b in pairs) > 1
 
 
 def is_typed_rule(row: Sequence[TextLine]) -> bool:
@@ -69,7 +78,7 @@ def _is_cut(piece: list[Word], word: Word, walls: list[float], starts_line: bool
         return False
     if starts_line or gap > 0.9 or (is_figure([last]) and is_figure([word])):
         return True
-    return gap > 0.5 and not last.space_after
+    return not last.space_after and (gap > 0.5 or is_figure([word]))
 
 
 def find_columns(rows: Sequence[list[TextLine]], rules: Rules) -> list[Box]:
@@ -127,8 +136,8 @@ def _reach(piece: TextLine, edges: Sequence[float]) -> tuple[int, int]:
     return bisect(edges, piece.box.left + slack), bisect(edges, piece.box.right - slack)
 
 
-def _valleys(levels: Sequence[list[TextLine]]) -> Iterator[float]:
-    """Where fewer pieces lie than on either side."""
+def _valleys(levels: Sequence[list[TextLine]]) -> Iterator[tuple[float, float]]:
+    """The middle and the width of each place where fewer pieces lie than on either side."""
     changes = sorted(
         change
         for level in levels
@@ -138,36 +147,35 @@ def _valleys(levels: Sequence[list[TextLine]]) -> Iterator[float]:
     depths = list(accumulate(step for _, step in changes))
     for depth, ((left, step), (right, next_step)) in zip(depths, pairwise(changes), strict=False):
         if step < 0 < next_step and depth <= len(levels) / 2:
-            yield (left + right) / 2
+            yield (left + right) / 2, right - left
 
 
 def _gutters(levels: Sequence[list[TextLine]], is_ruled: bool) -> list[float]:
     if all(len(level) < 2 for level in levels):
         return []
-    edges = list(_valleys(levels))[:_MOST_GUTTERS]
+    widths = dict(_valleys(levels))
+    edges = sorted(nlargest(_MOST_GUTTERS, widths, key=widths.__getitem__))
     while edges:
         crossed: Counter[int] = Counter()
         parted: Counter[int] = Counter()
+        titled: set[int] = set()
         for level in levels:
             reaches = {_reach(piece, edges) for piece in level}
             crossed.update({index for first, last in reaches for index in range(first, last)})
             filled = {first for first, last in reaches if first == last}
             parted.update(index for index in filled if index + 1 in filled)
+            if is_ruled and not any(is_figure(piece.words) for piece in level):
+                titled.update(index for index in filled if index + 1 in filled)
         # Between two rules, it takes a clear gap through several rows to part them again.
         least, margin = (max(2, 0.3 * len(levels)), 3) if is_ruled else (1, 1)
         weak = [n for n in range(len(edges)) if parted[n] < max(least, margin * crossed[n])]
+        if is_ruled and not weak:  # "12 (3%)" is one cell, unless each part has its title
+            weak = [n for n, x in enumerate(edges) if n not in titled and widths[x] < 12]
         if not weak:
             break
-        worst = max(weak, key=lambda n: (crossed[n], -parted[n], -_width(levels, edges[n])))
+        worst = max(weak, key=lambda n: (crossed[n], -parted[n], -widths[edges[n]]))
         del edges[worst]
     return edges
-
-
-def _width(levels: Sequence[list[TextLine]], x: float) -> float:
-    """Of the white space around `x`."""
-    boxes = [piece.box for level in levels for piece in level]
-    left = max((box.right for box in boxes if box.right <= x), default=x)
-    return min((box.left for box in boxes if box.left >= x), default=x) - left
 
 
 def columns_under(box: Box, columns: Sequence[Box]) -> list[int]:

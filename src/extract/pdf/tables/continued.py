@@ -6,6 +6,7 @@ columns differ, it gets a warning. Case: test_hard_tables.py.
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from odysseus_web_mcp.extract.pdf.geometry import Box
@@ -27,6 +28,7 @@ class EdgeTable(NamedTuple):
     columns: tuple[Box | None, ...]
     has_titles: bool  # its first row is unlike the others
     has_figures: bool  # in its first row
+    title_rows: int  # a title over several columns has a row of titles under it
 
     @property
     def first_row(self) -> str:
@@ -61,7 +63,9 @@ def _describe(text: str, grid: Grid) -> EdgeTable:
     def is_bold(rows: Grid) -> bool:
         return all(word.bold for row in rows for cell in row for word in cell)
 
-    columns = [[cell for cell in cells if cell] for cells in zip(*grid[1:], strict=True)]
+    grouped = takewhile(lambda row: any(a and a is b for a, b in pairwise(row)), grid[:-2])
+    depth = len(list(grouped)) + 1
+    columns = [[cell for cell in cells if cell] for cells in zip(*grid[depth:], strict=True)]
     titled = (
         bool(title and cells) and not is_figure(title) and all(map(is_figure, cells))
         for title, cells in zip(grid[0], columns, strict=False)
@@ -70,8 +74,9 @@ def _describe(text: str, grid: Grid) -> EdgeTable:
     return EdgeTable(
         text,
         tuple(row_box(cells) if cells else None for cells in columns),
-        (is_bold(grid[:1]) and not is_bold(grid[1:])) or (any(titled) and not has_figures),
+        (is_bold(grid[:1]) and not is_bold(grid[depth:])) or (any(titled) and not has_figures),
         has_figures,
+        depth,
     )
 
 
@@ -101,7 +106,8 @@ def with_titles(text: str, number: int, edges_of: Callable[[int], PageEdges]) ->
     first, rule, *rest = own.text.split("\n")
     is_untitled = not table.has_titles and any(map(str.islower, _INITIAL.findall(table.first_row)))
     titles = tables.row([""] * len(own.columns)) if is_untitled else table.first_row
-    rows = [f"(Table continued from page {start})", "", titles, rule, first, *rest]
+    lower = table.text.split("\n")[2 : table.title_rows + 1]
+    rows = [f"(Table continued from page {start})", "", titles, rule, *lower, first, *rest]
     return text.replace(own.text, "\n".join(rows), 1), ""
 
 

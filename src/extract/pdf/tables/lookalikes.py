@@ -121,13 +121,15 @@ def _cuts_sentences(grid: Grid) -> bool:
 
     def runs_on(before: list[Word], cell: list[Word]) -> bool:
         is_open = len(before) > 3 and before is not cell and before[-1].text[-1] not in ".;:?!"
-        return is_open and len(cell) > 3 and cell[0].text[0].islower()
+        return (
+            is_open and (len(cell) > 3 or before[-1].text[-1] == "-") and cell[0].text[0].islower()
+        )
 
     cut = sum(
         any(map(runs_on, above, row)) or any(runs_on(*pair) for pair in pairwise(row))
         for above, row in pairwise(grid)
     )
-    return cut > 0.3 * len(grid)
+    return cut > 0.3 * (len(grid) - 1)
 
 
 def _text(cell: list[Word]) -> str:

@@ -10,6 +10,7 @@ from statistics import median
 from typing import NamedTuple
 
 from odysseus_web_mcp.extract.pdf.geometry import Box, TextLine, Word
+from odysseus_web_mcp.extract.pdf.layout.paragraphs import BULLET
 from odysseus_web_mcp.extract.pdf.tables.columns import (
     columns_under,
     nearest_column,
@@ -113,8 +114,12 @@ def _holds_rows(band: Sequence[_Line]) -> bool:
         is_apart = band[index].baseline - band[index - 1].baseline > 1.7 * band[index].size
         if is_apart and valued and valued[-1].baseline >= band[index].baseline:
             return True
-    starts = [line for line in band if all(c and not c[0].text[0].islower() for c in line.cells)]
+    starts = [line for line in band if all(map(_starts_anew, line.cells))]
     return len(starts) > max(2, 0.7 * len(band))
+
+
+def _starts_anew(cell: list[Word]) -> bool:
+    return bool(cell) and not cell[0].text[0].islower() and not BULLET.match(cell[0].text)
 
 
 def _split(band: Sequence[_Line], columns: Sequence[Box]) -> list[list[_Line]]:
@@ -207,9 +212,8 @@ def _runs_on(upper: list[Word], lower: list[Word]) -> bool:
     """Lower case alone proves nothing: "sso | yes" is a row."""
     if (len(upper) > 1 or len(upper[-1].text) > 1) and upper[-1].text.endswith(_OPEN_ENDS):
         return True
-    is_lower = (lower[0].text[:2].islower() and not lower[0].text[0].isdigit()) or lower[0].text[
-        0
-    ] == "("
+    first = lower[0].text
+    is_lower = first[0] == "(" or (first[0].isalpha() and first[:2].islower())
     return is_lower and (len(upper) > 2 or not upper[0].text[0].islower())
 
 
@@ -225,14 +229,14 @@ def _spread_down(grid: Grid, rows: list[list[_Line]], columns: Sequence[Box], ru
             if end - start < 2 or not all(map(any, ruled[start : end - 1])):
                 continue
             filled = [row[index] for row in grid[start:end] if row[index]]
-            if len(filled) == 1 or (filled and _is_one_text(filled)):
+            if len(filled) == 1 or (filled and rules.down and _is_one_text(filled)):
                 cell = [word for part in filled for word in part]
                 for row in grid[start:end]:
                     row[index] = cell
 
 
 def _is_one_text(parts: list[list[Word]]) -> bool:
-    return not any(map(is_figure, parts)) and all(
+    return not all(map(is_figure, parts)) and all(
         lower[0].baseline - upper[-1].baseline < 1.5 * lower[0].size
         for upper, lower in pairwise(parts)
     )
