@@ -8,7 +8,8 @@ sees, or it would come back.
 
 Only letters and digits are compared, so marks, case and spacing don't count. In a script with no
 spaces, each character is a word. A word is found if the output has it beside the same neighbour. A
-passage is missing if half of its words are not found, or five in a row. Time is linear.
+passage is missing if half of its words are not found, or five in a row. Where both readings
+should agree word for word, `is_exact` makes one word enough. Time is linear.
 """
 
 import re
@@ -25,6 +26,7 @@ from odysseus_web_mcp.text.scripts import UNSPACED
 
 _WORD = re.compile(rf"[^\W\d_{UNSPACED}]+|\d+|[^\W_]")
 _NOT_WORDS = re.compile(r"<br>|\]\([^()\s]*+\)")  # a cell's line break, and a link's address
+_WITHIN_WORDS = re.compile("[\xad\u200b-\u200f\u2060\ufeff]")  # such as a soft hyphen
 _LONGEST_GAP = 5
 _MAX_SEARCHES = 200  # each may pass over the whole output
 _TAIL_CHARS = 60
@@ -32,11 +34,13 @@ _NAMED = 3
 
 
 def words(text: str) -> list[str]:
-    return _WORD.findall(unicodedata.normalize("NFKC", _NOT_WORDS.sub(" ", text)).casefold())
+    text = _NOT_WORDS.sub(" ", text if text.isascii() else _WITHIN_WORDS.sub("", text))
+    return _WORD.findall(unicodedata.normalize("NFKC", text).casefold())
 
 
 class _Output:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, is_exact: bool) -> None:
+        self._is_exact = is_exact
         self._words = words(text)
         self._letters = "".join(self._words)
         self._position = 0  # in the letters, after the last passage that came in order
@@ -64,17 +68,18 @@ class _Output:
             return hash(wanted[0]) in self._known
         pairs = [False, *(hash(pair) in self._known for pair in pairwise(wanted)), False]
         found = bytes(before or after for before, after in pairwise(pairs))
-        return 2 * sum(found) > len(found) and bytes(_LONGEST_GAP) not in found
+        gap = 1 if self._is_exact and self._searches < _MAX_SEARCHES else _LONGEST_GAP
+        return 2 * sum(found) > len(found) and bytes(gap) not in found
 
 
-def missing(passages: Iterable[str], output: str) -> list[str]:
+def missing(passages: Iterable[str], output: str, is_exact: bool = False) -> list[str]:
     """The passages that the output lacks, in their order, each once."""
-    return [passage for _, passage in _gaps(passages, output)]
+    return [passage for _, passage in _gaps(passages, output, is_exact)]
 
 
-def _gaps(passages: Iterable[str], output: str) -> Iterator[tuple[str, str]]:
+def _gaps(passages: Iterable[str], output: str, is_exact: bool) -> Iterator[tuple[str, str]]:
     """Each missing passage, after the last one before it that is there."""
-    known, before, seen = _Output(output), "", set()
+    known, before, seen = _Output(output, is_exact), "", set()
     for passage in passages:
         if known.has(passage):
             before = passage if _WORD.search(passage) else before
@@ -83,13 +88,15 @@ def _gaps(passages: Iterable[str], output: str) -> Iterator[tuple[str, str]]:
             yield before, passage
 
 
-def places(passages: Iterable[str], blocks: Sequence[str]) -> dict[int, list[str]]:
+def places(
+    passages: Iterable[str], blocks: Sequence[str], is_exact: bool = False
+) -> dict[int, list[str]]:
     """The missing passages, by the number of blocks that come before them.
 
     One follows the block that has the passage before it, or else comes last.
     """
     gaps: dict[str, list[str]] = {}
-    for before, passage in _gaps(passages, "\n".join(blocks)):
+    for before, passage in _gaps(passages, "\n".join(blocks), is_exact):
         gaps.setdefault(before, []).append(passage)
     if not gaps:
         return {}

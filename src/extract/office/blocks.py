@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from odysseus_web_mcp.extract.html.elements.lists import marker
+from odysseus_web_mcp.extract.office.numerals import write_carried_starts
 from odysseus_web_mcp.extract.office.pieces import Piece, Reading, written
 from odysseus_web_mcp.extract.office.writing import (
     CARRIED_COMMENT,
@@ -22,6 +23,7 @@ from odysseus_web_mcp.text.characters import one_line
 Node = Any  # a part of anydoc's document, whose fields depend on its kind
 
 _NUMBERING = {"lower_alpha": "a", "upper_alpha": "A", "lower_roman": "i", "upper_roman": "I"}
+_LONGEST_LIST = 10_000_000  # a higher number carries a style
 _PLAIN, _STRUCK, _CODE, _FINISHED = range(4)
 
 
@@ -100,6 +102,9 @@ class _BlockWriter:
             text = " ".join(text.split())
         else:
             text = "\n".join(filter(None, (" ".join(each.split()) for each in text.split("\n"))))
+        if level and self._fill:  # a doc's heading starts with its number
+            label, space, rest = text.partition(" ")
+            text = write_carried_starts(label) + space + rest
         if comments and not level:
             text = f"{text} {comments}".strip()
         text = text if level or in_cell else escape_lines(text)
@@ -171,7 +176,8 @@ class _BlockWriter:
     def _list(self, listing: Node, in_cell: bool) -> Piece:
         items = []
         for number, item in enumerate(listing.items, listing.start):
-            label = written(item.marker_label or "").strip()
+            own = item.marker_label or (f"{number}." if number > _LONGEST_LIST else "")
+            label = written(write_carried_starts(own)).strip()
             if label:
                 mark, indent = f"- {label} ", "  "
             elif listing.marker == "bullet":

@@ -30,6 +30,14 @@ _BLOCK_TAG = re.compile(
 # Comments, and rules that hold only for some devices.
 _NO_RULES = re.compile(r"/\*.*?(?:\*/|\Z)|@[^{};@]*+(?:;|\{(?:[^{}]++|\{[^{}]*+\})*+\})", re.DOTALL)
 _FONT = re.compile(r"font-family\s*:\s*[\"']?([\w ]+)", re.IGNORECASE)
+_TINY = re.compile(r"font-size\s*:\s*[0-2](?:\.\d+)?p[tx]", re.IGNORECASE)
+_WHITE = re.compile(r"(?<![\w-])color\s*:\s*(?:white|#fff(?:fff)?)\b", re.IGNORECASE)
+_BACKDROP = re.compile(r"background(?![\w-]*\s*:\s*(?:transparent|none))|bgcolor|absolute|@media")
+_ROOT = (
+    '<html xmlns="http://www.w3.org/1999/xhtml" xmlns:epub="http://www.idpf.org/2007/ops"'
+    ' xmlns:xlink="http://www.w3.org/1999/xlink" xmlns:m="http://www.w3.org/1998/Math/MathML"'
+    ' xmlns:mml="http://www.w3.org/1998/Math/MathML">'
+)
 _MAX_RULES = 100
 _TAG_RULES = [("sup", Look(position=RAISED)), ("sub", Look(position=LOWERED))]
 
@@ -45,6 +53,8 @@ def prepare_epub(package: Package) -> Reading:
         if "html" in item.get("media-type", "html")
     }
     sheets: dict[str, list[_Rule]] = {}
+    css = (name for name in package.names if name.lower().endswith(".css"))
+    has_backdrop = any(_BACKDROP.search(package.read(name).decode("latin-1")) for name in css)
     for name in dict.fromkeys(files.get(entry.get("idref")) for entry in book.iter("{*}itemref")):
         package.is_damaged |= name is not None and name not in package.names
         if name not in package.names:
@@ -57,11 +67,9 @@ def prepare_epub(package: Package) -> Reading:
             if sheet not in sheets:
                 sheets[sheet] = _rules(decode(package.read(sheet)))
             rules += sheets[sheet]
-        _as_shown(tree, rules[:_MAX_RULES], reading)
+        _as_shown(tree, rules[:_MAX_RULES], has_backdrop or bool(_BACKDROP.search(source)), reading)
         body = _VOID.sub(r"<\1/>", (tree.body and tree.body.html) or "").replace("&nbsp;", "\xa0")
-        package.replaced[name] = (
-            f'<html xmlns="http://www.w3.org/1999/xhtml">{body}</html>'.encode()
-        )
+        package.replaced[name] = f"{_ROOT}{body}</html>".encode()
         reading.passages += passages_of(body, _BLOCK_TAG)
     return reading
 
@@ -79,11 +87,15 @@ def _look(style: str) -> Look:
         font[1].strip() if font and is_symbol_font(font[1].strip()) else "",
         RAISED if effects & styles.RAISED else LOWERED if effects & styles.LOWERED else "",
         is_hidden=bool(effects & styles.GONE),
+        is_tiny=bool(_TINY.search(style)),
+        is_white=bool(_WHITE.search(style)),
         is_struck=bool(effects & styles.STRUCK),
     )
 
 
-def _as_shown(tree: LexborHTMLParser, rules: list[_Rule], reading: Reading) -> None:
+def _as_shown(
+    tree: LexborHTMLParser, rules: list[_Rule], has_backdrop: bool, reading: Reading
+) -> None:
     visibility = Visibility(tree)
     found: list[tuple[LexborNode, Look]] = []
     for selector, look in [*_TAG_RULES, *rules]:
@@ -93,7 +105,11 @@ def _as_shown(tree: LexborHTMLParser, rules: list[_Rule], reading: Reading) -> N
         look = _look(node.attributes.get("style") or "")
         found.append((node, look._replace(is_hidden=visibility.hides(node, node.attributes))))
     looks: dict[int, tuple[LexborNode, Look]] = {}
-    for node, look in found:
+    for node, stated in found:
+        # An element inside may set another size or colour.
+        is_leaf = next(node.iter(), None) is None
+        is_white = stated.is_white and is_leaf and not has_backdrop
+        look = stated._replace(is_tiny=stated.is_tiny and is_leaf, is_white=is_white)
         for part in node.traverse(include_text=True) if look != Look() else ():
             if part.is_text_node:
                 earlier = looks.get(part.mem_id, (part, Look()))[1]

@@ -19,7 +19,7 @@ SIZE, COLOUR, EXACT_COLOUR, STYLE, DATA_AT = 0x4A43, 0x2A42, 0x6870, 0x4A30, 0x6
 # In the header of Word 97: where each table's offset and size stand.
 STYLES_AT, COMMENT_MARKS_AT, COMMENTS_AT, _RUNS_AT, _PARAGRAPHS_AT = 0xA2, 0xBA, 0xC2, 0xFA, 0x102
 MARGINS_AT, _FONTS_AT, AUTHORS_AT, _PIECES_AT = 0xF2, 0x112, 0x1BA, 0x1A2
-SHAPES_AT, BOXES_AT = 0x1DA, 0x25A
+SHAPES_AT, BOXES_AT, _LISTS_AT = 0x1DA, 0x25A, 0x2E2
 _STORIES = (
     "main",
     "footnotes",
@@ -94,6 +94,17 @@ class DocFile:
     def listed(self, at: int, size: int) -> tuple[tuple[int, ...], list[bytes]]:
         """A table of places, and of an entry of `size` bytes between each two."""
         return _listed(self.table(at), size)
+
+    def list_levels(self) -> Iterator[int]:
+        """Where each level of each list stands in the table stream."""
+        start, size = struct.unpack_from("<II", self.stream, _LISTS_AT)
+        count = struct.unpack_from("<H", self._tables, start)[0] if size else 0
+        at = start + 2 + 28 * count
+        for number in range(count):
+            for _ in range(1 if self._tables[start + 28 + 28 * number] & 1 else 9):
+                yield at
+                at += 28 + self._tables[at + 24] + self._tables[at + 25]
+                at += 2 + 2 * struct.unpack_from("<H", self._tables, at)[0]
 
     def encoding(self, font: int) -> str:
         """Of text that has one byte for each character."""

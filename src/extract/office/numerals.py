@@ -39,6 +39,31 @@ _SERIES = {
     "ordinalText": _ORDINALS.split(),
     "decimalZero": [f"0{digit}" for digit in range(1, 10)],
 }
+_BY_CODE = {
+    7: "ordinalText",
+    10: "ideographDigital",
+    11: "japaneseCounting",
+    12: "aiueo",
+    13: "iroha",
+    18: "decimalEnclosedCircle",
+    20: "aiueo",
+    21: "iroha",
+    22: "decimalZero",
+    24: "ganada",
+    25: "chosung",
+    28: "decimalEnclosedCircle",
+    30: "ideographTraditional",
+    31: "ideographZodiac",
+    33: "taiwaneseCounting",
+    34: "ideographLegalTraditional",
+    35: "taiwaneseCounting",
+    37: "chineseCounting",
+    38: "chineseLegalSimplified",
+    39: "chineseCounting",
+    58: "russianLower",
+    59: "russianUpper",
+}
+_CARRYING, _CARRIED_START = 87_000_000, re.compile(r"87[0-9]{6}")
 STYLES = frozenset({*_COUNTING, *_DIGITS, *_SERIES})
 
 
@@ -78,3 +103,16 @@ def around_number(style: str) -> tuple[str, str]:
 
 def write_numerals(text: str) -> str:
     return _CARRIED.sub(lambda found: numeral(found[1], int(found[2])), text)
+
+
+def carried_start(code: int, start: int) -> int:
+    """A doc's label can't grow, so its list's first number carries the style that `code` names."""
+    return _CARRYING + code * 10_000 + start if code in _BY_CODE and 0 <= start < 5000 else start
+
+
+def write_carried_starts(label: str) -> str:
+    def write(found: re.Match[str]) -> str:
+        code, number = divmod(int(found[0]) - _CARRYING, 10_000)
+        return numeral(_BY_CODE[code], number) if code in _BY_CODE else found[0]
+
+    return _CARRIED_START.sub(write, label)

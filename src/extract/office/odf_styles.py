@@ -18,6 +18,7 @@ _INLINE = (f"{_TEXT}span", f"{_TEXT}a")
 _LENGTH = re.compile(r"(-?[0-9]{0,9}\.?[0-9]{1,20})(cm|mm|in|pt)")
 _POINTS = {"cm": 72 / 2.54, "mm": 7.2 / 2.54, "in": 72, "pt": 1}
 _NO_COLOUR = ("transparent", "#ffffff")
+_SHAPES = ("custom-shape", "rect", "circle", "ellipse", "path", "polygon")
 _MAX_DEPTH = 12
 
 
@@ -107,10 +108,15 @@ class Styles:
         shapes = (shape for root in (part, *masters) for shape in root.iter(f"{_DRAW}*"))
         if name == "text":
             return any(self.of(shape).get("run-through") == "background" for shape in shapes)
-        drawn = ("image", "object", "custom-shape", "rect", "ellipse", "path", "polygon")
         return any(_is_filled(self.of(master)) for master in masters) or any(
-            local_name(shape) in drawn or _is_filled(self.of(shape)) for shape in shapes
+            map(self._is_drawn, shapes)
         )
+
+    def _is_drawn(self, shape: Element) -> bool:
+        name = local_name(shape)
+        # A shape is filled unless its style says otherwise.
+        unstated = {"fill": "solid"} if name in _SHAPES else {}
+        return name in ("image", "object") or _is_filled(unstated | self.of(shape))
 
 
 def _is_filled(style: _Style) -> bool:

@@ -45,6 +45,14 @@ _DOCUMENT_ATOM, _SHOW_SETTINGS = 0x03E9, 0x03F9
 _TAGS, _TAG_DATA, _COMMENT, _STRING = 0x1388, 0x138B, 0x2EE0, 0x0FBA
 _EDIT_HEADER = b"\0\0\xf5\x0f\x1c\0\0\0"
 _OTHER_ROLE = 4
+_MASTER, _COLOUR_SCHEME, _COLOUR, _WHITE_TEXT = 0x03F8, 0x07F0, 0x40000, 0xFEFFFFFF
+_FILL_KIND, _FILL_COLOUR, _FILL_FLAGS, _PICTURE, _FIRST_OF_SCHEME = (
+    0x180,
+    0x181,
+    0x1BF,
+    0x104,
+    1 << 27,
+)
 _ENCRYPTED = 0xF3D1C4DF
 _TITLE_ROLES, _NOTES_ROLE, _LIST_ROLES = (0, 6), 2, (1, 7, 8)
 _TABLE_ROLE = -1  # ours: the text is a Markdown table
@@ -58,6 +66,7 @@ class _Deck(NamedTuple):
     fonts: _Fonts
     page: Box | None  # the slide's edges
     reading: Reading
+    is_bare: bool = False  # the slide and every master are white, with nothing drawn on them
 
 
 class _Record(NamedTuple):
@@ -83,7 +92,8 @@ def read_ppt(stream: bytes, current_user: bytes) -> tuple[list[Piece], Reading]:
     document, objects = _saved_objects(memoryview(stream), last_edit)
     lists = {each.instance: each for each in _records(document.data) if each.type == _SLIDE_LIST}
     size = struct.unpack_from("<2i", _children(document, _DOCUMENT_ATOM)[0].data)
-    deck = _Deck(_font_names(document), Box(0, 0, *size), Reading())
+    is_bare = all(_is_bare(each) for each in objects.values() if each.type == _MASTER)
+    deck = _Deck(_font_names(document), Box(0, 0, *size), Reading(), is_bare)
     notes = {}
     for _, page, texts in _pages(lists.get(2), objects, deck._replace(page=None)):
         for atom in _children(page, _NOTES_ATOM):
@@ -92,8 +102,8 @@ def read_ppt(stream: bytes, current_user: bytes) -> tuple[list[Piece], Reading]:
     for number, (slide_id, page, texts) in enumerate(_pages(lists.get(0), objects, deck), 1):
         title = next((each for each in texts if each.role in _TITLE_ROLES), None)
         is_hidden = any(each.data[10] & 4 for each in _children(page, _SHOW_SETTINGS))
-        heading = slide_heading(number, plain_line(title.text) if title else "", is_hidden)
-        pieces.append(Piece(heading, level=2))
+        heading = slide_heading(number, title.text.strip() if title else "", is_hidden)
+        pieces.append(plain_piece(heading)._replace(level=2))
         pieces += [Piece(_block(each)) for each in texts if each is not title]
         pieces += map(plain_piece, _comments(page))
         said = filter(None, map(plain_line, notes.get(slide_id, ())))
@@ -160,8 +170,9 @@ def _pages(
             entries[-1][1].append(record)
     for entry, records in entries:
         page = objects.pop(_number(entry))
-        unplaced = dict(enumerate(_texts(records, deck)))
-        texts = _shape_texts(page, unplaced, deck)
+        own = deck._replace(is_bare=deck.is_bare and _is_bare(page))
+        unplaced = dict(enumerate(_texts(records, own)))
+        texts = _shape_texts(page, unplaced, own)
         yield _number(entry, 12), page, [*texts, *unplaced.values()]
 
 
@@ -199,14 +210,16 @@ def _as_drawn(text: str, styles: memoryview, deck: _Deck) -> str:
         offset, values = offset + 8, {}
         for bits, length in _CHARACTER_FIELDS.items():
             if mask & bits:
-                (values[bits],) = struct.unpack_from("<h", styles, offset)
+                (values[bits],) = struct.unpack_from("<h" if length == 2 else "<I", styles, offset)
                 offset += length
         run, start = text[start : start + count], start + count
         font, symbol_font = (
             deck.fonts.get(values.get(b, -1), "") for b in (_TYPEFACE, _SYMBOL_TYPEFACE)
         )
         position = position_at(str(values.get(_RAISED, 0)))
-        look = Look(position=position, is_tiny=0 < values.get(_SIZE, 0) <= LARGEST_UNSEEN_SIZE)
+        is_tiny = 0 < values.get(_SIZE, 0) <= LARGEST_UNSEEN_SIZE
+        is_white = deck.is_bare and values.get(_COLOUR) == _WHITE_TEXT
+        look = Look(position=position, is_tiny=is_tiny, is_white=is_white)
         lines = in_drawing_fonts(run, font, symbol_font).split("\r")
         runs.append("\r".join(deck.reading.shown(line, look) for line in lines))
     return "".join(runs)
@@ -243,6 +256,18 @@ def _shape_texts(parent: _Record, unplaced: dict[int, _Text], deck: _Deck) -> li
             elif any(each.text for each in texts):
                 placed.append((box, texts))
     return [text for texts in in_reading_order(placed) for text in texts]
+
+
+def _is_bare(record: _Record) -> bool:
+    """Whether it has a white background, and no picture or filled shape."""
+    if record.type == _COLOUR_SCHEME and record.instance == 1:
+        return bytes(record.data[:3]) == b"\xff\xff\xff"
+    if record.type != _SHAPE:
+        return not record.is_container or all(map(_is_bare, _records(record.data)))
+    options = _options(record, _OPTIONS)
+    is_unfilled = options.get(_FILL_FLAGS, 0) & 0x100010 == 0x100000
+    is_white = options.get(_FILL_COLOUR, 0xFFFFFF) in (0xFFFFFF, _FIRST_OF_SCHEME)
+    return _PICTURE not in options and (is_unfilled or (is_white and not options.get(_FILL_KIND)))
 
 
 def _box(shape: _Record) -> Box | None:

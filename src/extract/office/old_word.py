@@ -19,6 +19,7 @@ from typing import NamedTuple
 from odysseus_web_mcp.extract.office import doc_file as parts
 from odysseus_web_mcp.extract.office.doc_file import DocFile, Properties, Span
 from odysseus_web_mcp.extract.office.fields import shown_by
+from odysseus_web_mcp.extract.office.numerals import carried_start
 from odysseus_web_mcp.extract.office.pieces import Piece, Reading, plain_line, plain_piece
 from odysseus_web_mcp.extract.office.runs import LARGEST_UNSEEN_SIZE, Look, is_symbol_font
 from odysseus_web_mcp.extract.office.writing import CARRIED_INSERT, comment, insert, tick
@@ -123,7 +124,8 @@ class DocText:
     def _find_comments(self) -> None:
         file = self._file
         places, marks = file.listed(parts.COMMENT_MARKS_AT, 20 if file.is_old else 30)
-        names, authors = file.table(parts.AUTHORS_AT), []
+        names = file.table(parts.AUTHORS_AT)
+        authors: list[str] = []
         while names and len(authors) < 1000:
             end = 2 + 2 * int.from_bytes(names[:2], "little")
             authors.append(names[2:end].decode("utf-16le", "replace"))
@@ -263,6 +265,15 @@ class DocText:
         return ""
 
 
+def with_carried_numerals(file: DocFile, tables: bytes) -> bytes:
+    edited = bytearray(tables)
+    with suppress(LookupError, struct.error):
+        for at in list(file.list_levels()):
+            start, code = struct.unpack_from("<iB", tables, at)
+            struct.pack_into("<i", edited, at, carried_start(code, start))
+    return bytes(edited)
+
+
 def _form_value(data: bytes, at: int) -> str:
     def text() -> str:
         nonlocal at
@@ -284,7 +295,8 @@ def _form_value(data: bytes, at: int) -> str:
         at += 2
     (count,) = struct.unpack_from("<H", data, at + 2)
     at += 6
-    return [text() for _ in range(min(count, _NO_CHOICE))][chosen]
+    entries: list[str] = [text() for _ in range(min(count, _NO_CHOICE))]
+    return entries[int(chosen)]
 
 
 def _joined(paragraphs: list[_Paragraph]) -> str:

@@ -193,7 +193,7 @@ def _insert_charts(package: Package, body: Element, reading: Reading) -> None:
     reading.has_embedded_objects = body.find(".//{*}object-ole") is not None
     for link in list(body.iterfind(".//{*}frame/{*}object")):
         part = posixpath.normpath(f"{attribute(link, 'href')}/content.xml")
-        inner = link if len(link) or part in seen else package.xml(part)
+        inner = link if not attribute(link, "href") or part in seen else package.xml(part)
         seen.add(part)
         chart = inner.find(f".//{_CHARTS}chart")
         data = None if chart is None else chart.find("{*}table")

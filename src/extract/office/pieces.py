@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from odysseus_web_mcp.extract import word_check
 from odysseus_web_mcp.extract.data.base64_data import without_base64
@@ -15,6 +15,7 @@ from odysseus_web_mcp.extract.office.writing import (
     CARRIED_INSERT,
     NUMBER,
     SLIDE_HEADING,
+    SLIDE_START,
     STRIKE,
 )
 from odysseus_web_mcp.extract.positions import write_positions, write_strikes
@@ -26,6 +27,7 @@ from odysseus_web_mcp.text.clipping import abridge
 from odysseus_web_mcp.text.slugs import slug, unique_slug
 from odysseus_web_mcp.text.urls import web_url
 
+_Item = TypeVar("_Item")
 _NONCHARACTER = re.compile("[\ufdd0-\ufdef]")
 _BARE_URL = re.compile(r"(?<!\]\()https?://(?:[^\s<>()\[\]\"`|\\]|\([^\s()]{0,200}\)){1,2000}")
 _WORD = re.compile(r"[^\W_]")
@@ -139,28 +141,27 @@ def _has_text(piece: Piece) -> bool:
 
 def _slides(pieces: list[Piece], passages: list[str]) -> Iterator[tuple[str, list[Piece]]]:
     """Each slide's number if it is hidden, and its pieces. No text may stray to another slide."""
-    held: dict[str, list[str]] = {}
-    number = ""
-    for passage in passages:
-        heading = SLIDE_HEADING.match(passage)
-        number = heading[1] if heading and heading[1] not in held else number
-        held.setdefault(number, []).append(passage)
-    slides: dict[str, list[Piece]] = {}
-    hidden, number = set(), ""
-    for piece in pieces:
-        heading = SLIDE_HEADING.match(piece.markdown) if piece.level else None
-        if heading and heading[1] not in slides:
-            number = heading[1]
-        slides.setdefault(number, []).append(piece)
-        if heading and heading[2]:
-            hidden.add(number)
-    for number in sorted(held.keys() | slides.keys(), key=lambda name: (len(name), name)):
-        own = held.get(number, [])
-        heading = SLIDE_HEADING.match(own[0]) if own else None
-        if heading and number not in slides:  # the converter lost the whole slide
-            slides[number] = [plain_piece(own[0])._replace(level=2)]
-        is_hidden = number in hidden or (heading and heading[2])
-        yield number if is_hidden else "", _checked(slides.get(number, []), own)
+    held, written_slides = _by_slide(passages, str), _by_slide(pieces, _first_passage)
+    for number in sorted(held.keys() | written_slides.keys()):
+        own, slide = held.get(number, []), written_slides.get(number)
+        if slide is None:  # the converter lost it whole
+            slide = [plain_piece(own[0])._replace(level=2)]
+        heading = SLIDE_HEADING.match(slide[0].markdown)
+        yield heading[1] if heading and heading[2] else "", _checked(slide, own)
+
+
+def _by_slide(items: Sequence[_Item], text_of: Callable[[_Item], str]) -> dict[int, list[_Item]]:
+    slides: dict[int, list[_Item]] = {}
+    number = 0
+    for item in items:
+        start = SLIDE_START.match(text_of(item))
+        number = int(start[1]) if start else number
+        slides.setdefault(number, []).append(item)
+    return slides
+
+
+def _first_passage(piece: Piece) -> str:
+    return piece.passages[0] if piece.passages else ""
 
 
 def _checked(pieces: list[Piece], passages: list[str]) -> list[Piece]:
@@ -171,9 +172,10 @@ def _checked(pieces: list[Piece], passages: list[str]) -> list[Piece]:
     if not doubtful:
         return pieces
     held = set(passages)
-    if not word_check.missing(doubtful, "\n".join(text for text in given if text not in held)):
+    others = "\n".join(text for text in given if text not in held)
+    if not word_check.missing(doubtful, others, is_exact=True):
         return pieces
-    lost = word_check.places(passages, ["\n".join(piece.passages) for piece in pieces])
+    lost = word_check.places(passages, ["\n".join(x.passages) for x in pieces], is_exact=True)
     checked = list(map(plain_piece, lost.get(0, ())))
     for number, piece in enumerate(pieces, 1):
         checked += [piece, *map(plain_piece, lost.get(number, ()))]

@@ -28,7 +28,7 @@ from odysseus_web_mcp.extract.office.doc_file import DocFile
 from odysseus_web_mcp.extract.office.failures import broken, locked, too_large
 from odysseus_web_mcp.extract.office.fields import without_instructions
 from odysseus_web_mcp.extract.office.old_slides import read_ppt
-from odysseus_web_mcp.extract.office.old_word import DocText
+from odysseus_web_mcp.extract.office.old_word import DocText, with_carried_numerals
 from odysseus_web_mcp.extract.office.opendocument import prepare_opendocument, zipped_flat_file
 from odysseus_web_mcp.extract.office.package import Package, local_name
 from odysseus_web_mcp.extract.office.pieces import (
@@ -164,11 +164,18 @@ def _read_doc(file: olefile.OleFileIO, url: str) -> Document:
     names = ("1Table", "0Table") if stream[11] & 2 else ("0Table", "1Table")
     if stream[11] & 1:
         raise locked()
-    doc = DocFile(stream, _stream(file, names[0]) or _stream(file, names[1]))
-    text = DocText(doc, _stream(file, "Data"))
+    name = next(filter(file.exists, names), names[0])
+    tables = _stream(file, name)
+    try:
+        doc = DocFile(stream, tables)
+        text = DocText(doc, _stream(file, "Data"))
+    except _DAMAGE:  # the converter may still make sense of it
+        document = _converted(Kind.WORD, file.fp.getvalue(), "doc", Reading(), url)
+        return replace(document, warnings=(*document.warnings, _PARTLY_DAMAGED, _NO_FORMATS))
     if not doc.is_old:
         with suppress(anydoc.ConvertError, *_DAMAGE):
             file.write_stream("WordDocument", bytes(text.edited))  # to the copy in memory
+            file.write_stream(name, with_carried_numerals(doc, tables))
             pieces = write_blocks(anydoc.to_document(file.fp.getvalue(), "doc"), text.reading)
             if text.is_filled:
                 return as_document(Kind.WORD, pieces + text.rest, text.reading, url)

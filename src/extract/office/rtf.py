@@ -61,6 +61,7 @@ _HALF_A_CONTROL = re.compile(rb"\\+(?:[a-z]*-?\d*|'.?)\Z")
 _ODD_LIST = re.compile(
     rb"\\levelnfc(?:[5-9]|1\d|2[0-24-9]|[3-6]\d)\b|\\leveltext[^;]{0,80}\\u[1-3]\d{4}\b"
 )
+_WORD_ART = re.compile(rb"\\sp\s*\{\\sn gtextUNICODE\}\s*\{\\sv ([^{}]*)")
 _NO_CHOICE = 25  # a form field's result, when its default holds
 
 
@@ -165,6 +166,7 @@ class _Editor:
             elif len(states) > 2 and (source == b"\\*" or word in _SKIPPED):
                 position = _group_end(body, position, 1)[1]
                 source = body[token.start() : position]
+                self._note_word_art(source)
             elif word == b"bin":
                 position += max(0, int(token["number"] or 0))
                 source = body[token.start() : position]
@@ -178,6 +180,17 @@ class _Editor:
         for group in self._groups:
             self._end_paragraph(group)
         return bytes(kept)
+
+    def _note_word_art(self, group: bytes) -> None:
+        art = _WORD_ART.match(group)
+        if art:
+            self._groups.append(_Group(b"shptxt"))
+            for token in _TOKEN.finditer(art[1]):
+                if token["text"]:
+                    self._typed(token[0])
+                elif token["word"] == b"u":
+                    self._control(token[0], b"u", token["number"])
+            self._end_paragraph(self._groups.pop())
 
     def _typed(self, source: bytes) -> bytes:
         data = _BYTE.sub(lambda found: bytes.fromhex((found[1] or b"").decode()), source)
@@ -217,7 +230,7 @@ class _Editor:
             self._groups.append(_Group(word, len(self._states)))
         elif word.startswith(b"ff"):
             self._field().values[word] = number
-        elif word == b"ls":
+        elif word == b"ls":  # without it, the converter takes the number that Word last showed
             return b"{}" if self._has_own_labels else source
         elif word == b"objemb":
             self.reading.has_embedded_objects = True
@@ -278,9 +291,6 @@ class _Editor:
             self._author = text
         elif name == b"annotation":
             return comment(self._author, " ".join(text.split()))
-        elif name == b"listtext":  # the number as Word last showed it
-            label = text.strip() if any(map(str.isalnum, text)) else "-"
-            return f"{label} " if self._has_own_labels else ""
         elif name == b"ffl":
             self._field().entries.append(text)
         elif name == b"fldinst":
@@ -289,7 +299,7 @@ class _Editor:
             return _result(group)
         elif name in (b"field", b"fldrslt") or self._groups[-1].name in _MARGINS:
             self._groups[-1].parts += group.parts
-        else:
+        elif name != b"listtext":
             self._end_paragraph(group)
         return ""
 
@@ -308,7 +318,7 @@ def _result(group: _Group) -> str:
     chosen = group.values.get(b"ffres", _NO_CHOICE)
     chosen = group.values.get(b"ffdefres", 0) if chosen == _NO_CHOICE else chosen
     if "FORMCHECKBOX" in group.instruction:
-        return tick(chosen == 1)
+        return tick(chosen == 1) if group.values else ""
     return (
         group.entries[chosen] if 0 <= chosen < len(group.entries) else shown_by(group.instruction)
     )

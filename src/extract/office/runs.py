@@ -88,14 +88,6 @@ def is_exponent(text: str, half_points: int) -> bool:
     return half_points >= LEAST_LIFT and bool(_SHORT_NUMBER.fullmatch(text))
 
 
-def fix_cell_runs(strings: Element) -> None:
-    for style in strings.iterfind(".//{*}r/{*}rPr"):
-        values = {mark.tag.rpartition("}")[2]: mark.get("val", "") for mark in style.iter("{*}*")}
-        for text in style.getparent().iter("{*}t"):
-            shown = in_font(text.text or "", values.get("rFont", ""))
-            text.text = in_position(shown, POSITIONS.get(values.get("vertAlign", ""), ""))
-
-
 def fix_drawing_runs(root: Element) -> None:
     """For slides and their notes."""
     for style in root.iterfind(".//{*}r/{*}rPr"):

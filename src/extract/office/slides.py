@@ -4,12 +4,11 @@ Each slide starts with a numbered heading. White text counts as unseen only on a
 no filled shape or picture of the slide, its layout or its master touches it.
 """
 
-from collections.abc import Iterator
 from contextlib import suppress
 
 from lxml import etree
 
-from odysseus_web_mcp.extract.office.charts import format_charts
+from odysseus_web_mcp.extract.office.charts import drawing_passages, drawn_parts, format_charts
 from odysseus_web_mcp.extract.office.package import (
     Element,
     Package,
@@ -68,16 +67,9 @@ def prepare_pptx(package: Package) -> Reading:
                 text = said.findtext("{*}text", "") if body is None else text_of(body)
                 _add_shape(shapes, comment(authors.get(said.get("authorId"), ""), text))
         reading.has_embedded_objects |= shapes.find(".//{*}oleObj") is not None
-        diagrams = map(package.xml, package.related(part, "diagramData").values())
-        for root in (shapes, *diagrams, *notes):
-            reading.passages += _passages(root)
+        for root in (shapes, *drawn_parts(package, part, shapes), *notes):
+            reading.passages += drawing_passages(root)
     return reading
-
-
-def _passages(root: Element) -> Iterator[str]:
-    for paragraph in root.iter("{*}p"):
-        parts = (e for e in paragraph.iter("{*}t", "{*}br") if "drawingml" in e.tag)
-        yield "".join(part.text or " " for part in parts)
 
 
 def _choose_alternatives(shapes: Element) -> None:

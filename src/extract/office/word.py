@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from lxml import etree
 
 from odysseus_web_mcp.extract.office import numerals
-from odysseus_web_mcp.extract.office.charts import format_charts
+from odysseus_web_mcp.extract.office.charts import drawing_passages, drawn_parts, format_charts
 from odysseus_web_mcp.extract.office.package import (
     Element,
     Package,
@@ -50,6 +50,10 @@ _BEHIND_TEXT = (
     ".//*[@behindDoc='1' or @behindDoc='true'"
     " or (contains(@style,'z-index:-') and not(*[local-name()='textpath']))]"
 )
+_DRAWING_SPACES = (
+    "http://schemas.openxmlformats.org/drawingml/2006/main",
+    "http://purl.oclc.org/ooxml/drawingml/main",
+)
 _SPACE = "{http://www.w3.org/XML/1998/namespace}space"
 
 
@@ -85,6 +89,9 @@ def prepare_docx(package: Package, read_part: Callable[[bytes], list[Piece]]) ->
         add_child(chunk, "r", "t").text = insert(len(reading.inserts) - 1)
     reading.has_embedded_objects = next(body.iter("{*}OLEObject"), None) is not None
     reading.passages += _passages(body)
+    reading.passages += (art.get("string", "") for art in body.iter("{*}textpath"))
+    for root in drawn_parts(package, main, body):
+        reading.passages += drawing_passages(root)
     marks = body.iter("{*}footnoteReference", "{*}endnoteReference")
     cited = {(local_name(mark), attribute(mark, "id")) for mark in marks}
     for note in (note for root in notes for note in root):
@@ -103,9 +110,14 @@ def _passages(root: Element) -> Iterator[str]:
     text, paragraph, mark = f"{space}t", f"{space}p", f"{space}fldChar"
     parts: list[str] = []
     fields: list[bool] = []  # for each open field, whether its result has begun
-    for element in root.iter(text, paragraph, mark, f"{space}br", f"{space}tab", f"{space}cr"):
+    drawn = [f"{{{name}}}t" for name in _DRAWING_SPACES]  # text in a shape that has no text box
+    for element in root.iter(
+        text, paragraph, mark, *drawn, *(space + x for x in ("br", "tab", "cr"))
+    ):
         tag = element.tag
-        if tag == text:
+        if tag in drawn:
+            yield element.text or ""
+        elif tag == text:
             if not fields or all(fields):
                 parts.append(element.text or "")
         elif tag == paragraph:

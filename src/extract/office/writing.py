@@ -16,6 +16,8 @@ STRIKE = "\ufdd7"  # on both sides
 CARRIED_COMMENT = re.compile(f"{_COMMENT}([^{END}]*+){END}?")
 CARRIED_INSERT = re.compile(f"{_INSERT}([0-9]{{1,9}}){END}")
 _MAX_REPEATED_CHARS = 200
+_SLIDE = "\ufdd8"  # sets our heading apart from a slide's own "Slide 2"
+SLIDE_START = re.compile(f"{_SLIDE}Slide ([0-9]{{1,9}})")
 SLIDE_HEADING = re.compile(r"Slide (\d+)( \(hidden\))?(?:: |$)")
 
 
@@ -50,4 +52,4 @@ def tick(is_ticked: bool) -> str:
 
 def slide_heading(number: int, title: str, is_hidden: bool = False) -> str:
     name = f"Slide {number} (hidden)" if is_hidden else f"Slide {number}"
-    return f"{name}: {title}" if title else name
+    return f"{_SLIDE}{name}: {title}" if title else _SLIDE + name
