@@ -202,7 +202,17 @@ def test_rows_of_labels_are_read_across_and_columns_down():
 
 def test_counting_in_chinese_and_japanese():
     numbers = (10, 12, 20, 101, 110)
-    assert [
-        numeral("chineseCounting", n) for n in numbers
-    ] == ["十", "十二", "二十", "一百零一", "一百一十"]
-    assert [numeral("japaneseCounting", n) for n in numbers] == ["十", "十二", "二十", "百一", "百十"]
+    assert [numeral("chineseCounting", n) for n in numbers] == [
+        "十",
+        "十二",
+        "二十",
+        "一百零一",
+        "一百一十",
+    ]
+    assert [numeral("japaneseCounting", n) for n in numbers] == [
+        "十",
+        "十二",
+        "二十",
+        "百一",
+        "百十",
+    ]
