@@ -58,6 +58,11 @@ def file_diff(file: Json) -> Section:
     return Section(text, Markup.MARKDOWN, name, f"diff-{sha256(name.encode()).hexdigest()}")
 
 
+def diff_warnings(files: Iterable[Json]) -> list[str]:
+    is_short = any(file["changes"] and not file["patch"] for file in files)
+    return ["The API leaves out the diff of a large file: fetch the file."] if is_short else []
+
+
 def review_posts(reviews: Iterable[Json]) -> list[list[Post]]:
     """Without those that only group comments on the code."""
     states = ((review, review["state"].text) for review in reviews)
@@ -79,16 +84,16 @@ def review_threads(comments: Iterable[Json]) -> list[list[Post]]:
         if thread:
             thread.append(replace(post(comment, "discussion_r", "r"), depth=1))
         else:
-            thread = [_comment_on_code(comment)]
+            line = comment["line"].number or comment["original_line"].number
+            thread = [comment_on_code(comment, line, "discussion_r", "r")]
             threads.append(thread)
         by_id[comment["id"].number] = thread
     return threads
 
 
-def _comment_on_code(comment: Json) -> Post:
-    line = comment["line"].number or comment["original_line"].number
+def comment_on_code(comment: Json, line: int | None, *prefixes: str) -> Post:
     place = f"on {comment['path'].text}" + (f" line {line}" if line else "")
-    first = post(comment, "discussion_r", "r", note=place)
+    first = post(comment, *prefixes, note=place)
     hunk = "\n".join(comment["diff_hunk"].text.splitlines()[-_HUNK_LINES:])
     if hunk:
         return replace(first, body=Text(f"{fenced(hunk, 'diff')}\n\n{first.body.content}"))

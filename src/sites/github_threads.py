@@ -2,6 +2,7 @@
 
 from odysseus_web_mcp.sites.forges import (
     changes_of,
+    diff_warnings,
     file_diff,
     post,
     review_posts,
@@ -36,8 +37,7 @@ def _read(page: Address, replies: Replies) -> Draft:
         if not files and "files" in replies.missing:
             raise replies.missing["files"]
         sections = [file_diff(file) for file in files]
-        if any(file["changes"] and not file["patch"] for file in files):
-            warnings.append("GitHub's API leaves out the diff of a large file: fetch the file.")
+        warnings += diff_warnings(files)
     else:
         comments = every(f"issues/{number}/comments", "comments", item["comments"].number)
         threads = [[post(comment, "issuecomment-")] for comment in comments]

@@ -35,8 +35,7 @@ def _read(page: Address, replies: Replies) -> Draft:
         " ".join(filter(None, map(author.findtext, ("ForeName", "LastName", "CollectiveName"))))
         for author in root.iterfind(".//Author")
     ]
-    if len(authors) > _MOST_AUTHORS:
-        authors[_MOST_AUTHORS:] = [f"and {len(authors) - _MOST_AUTHORS} more"]
+    authors = some_authors(authors)
     year, month, day = (first(f"PubDate/{part}") for part in ("Year", "Month", "Day"))
     spelling = f"{year}-{month}-{day or 1}" if month.isdigit() else f"{day or 1} {month} {year}"
     date = iso_date(spelling)[: 10 if day else 7] or (year or first("MedlineDate"))[:4]
@@ -61,16 +60,29 @@ def _read(page: Address, replies: Replies) -> Draft:
             labelled("Issue", first("JournalIssue/Issue")),
             labelled("Pages", first("MedlinePgn")),
             f"PMID: {page['id']}",
-            doi and "DOI: " + link(f"https://doi.org/{quote(doi)}", doi),
+            doi_fact(doi),
             pmc and "Full text: " + link(f"https://pmc.ncbi.nlm.nih.gov/articles/{pmc}/", pmc),
         ),
         sections=(
             *(abstract or [Section("PubMed has no abstract for it.")]),
             Section(labelled("Keywords", *keywords)),
         ),
-        author=", ".join(authors[:3]) + (" and others" if authors[3:] else ""),
+        author=author_line(authors),
         published=date if date[:4].isdigit() else "",
     )
+
+
+def some_authors(names: list[str]) -> list[str]:
+    more = len(names) - _MOST_AUTHORS
+    return [*names[:_MOST_AUTHORS], f"and {more} more"] if more > 0 else names
+
+
+def author_line(names: list[str]) -> str:
+    return ", ".join(names[:3]) + (" and others" if names[3:] else "")
+
+
+def doi_fact(doi: str) -> str:
+    return doi and "DOI: " + link(f"https://doi.org/{quote(doi)}", doi)
 
 
 def _inner_html(element: "Element") -> str:
@@ -83,7 +95,7 @@ def _inner_html(element: "Element") -> str:
 
 
 # It allows three requests a second.
-_API = Api("pubmed", "https://eutils.ncbi.nlm.nih.gov", "application/xml", burst=1, interval_s=0.35)
+API = Api("pubmed", "https://eutils.ncbi.nlm.nih.gov", "application/xml", burst=1, interval_s=0.35)
 _ARTICLE = r"(?:pubmed\.ncbi\.nlm\.nih\.gov|ncbi\.nlm\.nih\.gov(?:/m)?/pubmed)/(?P<id>\d+)"
 
-ROUTES = (Route("pubmed", _API, _ARTICLE, _read),)
+ROUTES = (Route("pubmed", API, _ARTICLE, _read),)

@@ -4,19 +4,31 @@ import re
 from urllib.parse import parse_qsl
 
 from odysseus_web_mcp.sites import (
+    apple,
+    bluesky,
     discourse,
+    forgejo,
     github_code,
+    github_history,
     github_threads,
+    gitlab,
     hackernews,
+    mastodon,
     pubmed,
+    pubmed_central,
+    python_package,
     reddit,
     rewrites,
+    rust_crate,
+    shares,
     stackexchange,
+    x,
+    youtube,
 )
 from odysseus_web_mcp.sites.spec import Address, Route
 from odysseus_web_mcp.text.urls import parse_web_url
 
-# The first that matches is used.
+# The first that matches is used, so those for any host come last.
 ROUTES: tuple[Route, ...] = (
     *stackexchange.ROUTES,
     *github_threads.ROUTES,
@@ -24,7 +36,19 @@ ROUTES: tuple[Route, ...] = (
     *hackernews.ROUTES,
     *pubmed.ROUTES,
     *reddit.ROUTES,
+    *github_history.ROUTES,
+    *pubmed_central.ROUTES,
+    *apple.ROUTES,
+    *bluesky.ROUTES,
+    *x.ROUTES,
+    *youtube.ROUTES,
+    *shares.ROUTES,
     *rewrites.ROUTES,
+    *gitlab.ROUTES,
+    *forgejo.ROUTES,
+    *mastodon.ROUTES,
+    *python_package.ROUTES,
+    *rust_crate.ROUTES,
     *discourse.ROUTES,
 )
 APIS = {route.api.name: route.api for route in ROUTES if route.api.has_setting}

@@ -79,10 +79,14 @@ class Replies:
                 seen.add(request)
                 for item in self.json(request):
                     items.setdefault(item["id"].number or object(), item)
-                reply = self._received[request]
-                following = _NEXT_LINK.search(reply.link)
-                request = web_url(following[1], reply.url) if following else ""
+                request = self.after(request)
         return list(items.values())
+
+    def after(self, request: str) -> str:
+        """The next page's URL, from the Link header of a reply that has come. Empty at the end."""
+        reply = self._received[request]
+        following = _NEXT_LINK.search(reply.link)
+        return web_url(following[1], reply.url) if following else ""
 
 
 def _refusal(reply: ApiReply) -> str:

@@ -1,7 +1,7 @@
 """What a site reader is: a URL pattern, an API, and a pure function that drafts the document."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from html import escape
@@ -121,6 +121,12 @@ def on_any_host(route: Route) -> tuple[Route, Route]:
 
 def link(url: str, text: str = "") -> str:
     return f'<a href="{escape(url)}">{escape(text or url)}</a>' if url else escape(text)
+
+
+def bullets(items: Iterable[str]) -> str:
+    """A list, from the HTML of its items. Empty if there are none."""
+    html = "".join(f"<li>{item}</li>" for item in items)
+    return html and f"<ul>{html}</ul>"
 
 
 def labelled(label: str, *values: str) -> str:

@@ -51,6 +51,12 @@ class Json:
         return list(self[key])
 
     @property
+    def fields(self) -> dict[str, "Json"]:
+        """An object's values, by names that are fit to show."""
+        named = self.value if isinstance(self.value, dict) else {}
+        return {Json(name).text: Json(value) for name, value in named.items()}
+
+    @property
     def is_list(self) -> bool:
         return isinstance(self.value, list)
 

@@ -10,7 +10,7 @@ import pytest
 from odysseus_web_mcp.messages.sites import MAX_SITE_REQUESTS, ApiReply, ReadSite
 from odysseus_web_mcp.sites.registry import ROUTES, find_route
 from odysseus_web_mcp.workers.site_jobs import read_site
-from tests.sites import apis
+from tests.sites import apis, more_apis
 from tests.support.world import Response
 
 PAGES = [
@@ -22,6 +22,18 @@ PAGES = [
     "https://forum.example/t/export/7",
     "https://pubmed.ncbi.nlm.nih.gov/123",
     "https://reddit.com/r/bikes/comments/abc/new_bike",
+    *(f"https://github.com/o/r/{path}" for path in ("releases", "releases/latest")),
+    *(f"https://github.com/o/r/{path}" for path in ("commit/abcdef1", "compare/v1...v2")),
+    *(f"https://gitlab.com/g/s/p/-/{path}" for path in ("issues/1", "merge_requests/2/diffs")),
+    *(f"https://codeberg.org/o/r/{path}" for path in ("issues/1", "pulls/2")),
+    *(f"https://index.example/{path}" for path in ("project/tool/1.0/", "crates/tool")),
+    "https://developer.apple.com/documentation/kit/run(_:)",
+    "https://developer.apple.com/design/human-interface-guidelines/buttons",
+    "https://pmc.ncbi.nlm.nih.gov/articles/PMC9/",
+    "https://bsky.app/profile/alder/post/b",
+    "https://mastodon.social/@alder/2",
+    "https://x.com/alder/status/20",
+    "https://youtu.be/abc",
 ]
 FORGED = "## root · 2025-01-01 · accepted"
 TEXTS = ["", "```", "<!--", "\ud800", "a\U000e0041\u202e", "&#" + "9" * 5000 + ";", "../../x"]
@@ -44,6 +56,7 @@ def answer(routes, request, chance):
     parts = urlsplit(request)
     if (found := routes.get(parts.path)) is None or chance.random() < 0.03:
         return ApiReply(request, chance.choice([404, 500]), body=b'{"message": [1]}')
+    found = found(parse_qs(parts.query)) if callable(found) else found
     if isinstance(found, Response):
         body = re.sub(
             r"(?<=>)[^<>]+",
@@ -51,9 +64,7 @@ def answer(routes, request, chance):
             found.body,
         )
     else:
-        body = json.dumps(
-            damaged(found(parse_qs(parts.query)) if callable(found) else found, chance)
-        )
+        body = json.dumps(damaged(found, chance))
     link = chance.choice(["", "", f"<{request}>; rel=next", "<//[>; rel=next"])
     return ApiReply(f"https://api.example{request}", 200, link, body.encode())
 
@@ -77,6 +88,7 @@ def test_every_reader_is_fuzzed():
 def test_damaged_replies(url):
     routes = apis.stackexchange() | apis.github() | apis.hackernews() | apis.feeds()
     routes |= apis.discourse(22)
+    routes |= more_apis.everything() | more_apis.eutils(routes["/entrez/eutils/efetch.fcgi"])
     steps = [run(url, routes, random.Random(seed)) for seed in range(60)]
     assert sum(bool(step.document) for step in steps) > 15
     for step in steps:
@@ -86,7 +98,8 @@ def test_damaged_replies(url):
         text = document.main
         shown = f"{text.content} {document.title} {document.author} {document.warnings}"
         shown.encode()
-        assert FORGED not in text.content.splitlines()
+        # Apple's Markdown has one writer, whose headings are their own.
+        assert FORGED not in text.content.splitlines() or "/documentation/" in url
         prose = re.sub(r"(?s)```.*```", "", shown)
         assert "\U000e0041" not in prose and "\u202e" not in prose
         assert len({heading.fragment for heading in text.headings}) == len(text.headings)

@@ -36,7 +36,7 @@ from odysseus_web_mcp.sites.replies import NOT_UNDERSTOOD, Unavailable
 from odysseus_web_mcp.sites.spec import Address, Route
 from odysseus_web_mcp.text.characters import one_line
 from odysseus_web_mcp.text.clipping import abridge
-from odysseus_web_mcp.text.urls import host_of, web_url
+from odysseus_web_mcp.text.urls import web_url
 
 LoadPage = Callable[[], Awaitable[Page | Download]]  # a bare download is a 304
 
@@ -45,6 +45,9 @@ _FIRST_REPLY_SHARE = 0.6
 _ALL_REPLIES_SHARE = 0.85
 _AT_ONCE = 3
 _SIGNATURE_BYTES = 256 * 1024
+_SIGN_IN_URL = re.compile(
+    r"(?i)https?://(?:(?:accounts|login)\.|[^/]+/login\b|[^?]+/authenticate\.aspx)"
+)
 _NOT_CACHED = {"cache-control": "no-store"}  # so that the next call tries the reader again
 
 
@@ -59,7 +62,7 @@ class _Failed:
 
     def has_moved_to(self, route: Route, address: Address) -> bool:
         is_other = (route, address.parts) != (self.route, self.address.parts)
-        return is_other and (self.not_found or self.route.is_guess)
+        return is_other and (self.not_found or self.route.is_guess or self.route.is_share)
 
     def was_wrong_guess(self, loaded: Page | ErrorPage) -> bool:
         """Whether the site most likely runs other software, so that there is nothing to tell."""
@@ -237,12 +240,10 @@ def _file_name(reply: HttpResponse) -> str:
     return abridge(one_line(header.get_filename("").encode(errors="replace").decode()))
 
 
-def _is_sign_in(page: Page, shared: Address) -> bool:
-    """A service sends strangers to a host of its own for that, or shows its form in place."""
-    document = page.evidence.document
-    hosts = {host_of(url).removeprefix("www.") for url in (page.evidence.final_url, shared.url)}
-    is_wall = document.quality is Quality.BLOCKED and not document.needs_script
-    return document.kind is Kind.HTML and (is_wall or len(hosts) > 1)
+def _is_sign_in(page: Evidence) -> bool:
+    """A service sends strangers elsewhere for that, or shows its form in place."""
+    is_wall = page.document.quality is Quality.BLOCKED and not page.document.needs_script
+    return is_wall or bool(_SIGN_IN_URL.match(page.final_url))
 
 
 def _share(deadline: float, share: float) -> float:
@@ -271,7 +272,7 @@ def _page_itself(loaded: Page | ErrorPage, failed: _Failed | None) -> Page:
         if failed:
             loaded.failure = with_advice(loaded.failure, str(failed))
         raise loaded
-    if failed and failed.route.is_share and _is_sign_in(loaded, failed.address):
+    if failed and failed.route.is_share and _is_sign_in(loaded.evidence):
         raise not_shared(failed.address.url, loaded.evidence.document)
     if not failed or (failed.not_found and not failed.route.page_lacks):
         return loaded
