@@ -70,6 +70,9 @@ class DocText:
         places, shapes = file.listed(parts.SHAPES_AT, 26)
         self._shapes = {place: shape[:4] for place, shape in zip(places, shapes, strict=False)}
         self._has_backdrop = any(shape[21] & _BEHIND_TEXT for shape in shapes)
+        # The converter writes its own mark for a note's first character, even a typed "*".
+        listed = () if file.is_old else parts.NOTE_MARKS_AT
+        self._note_marks = {place for at in listed for place in file.listed(at, 2)[0][:-1]}
         self._comments: dict[int, str] = {}  # by the place of their marks
         self._boxes: dict[bytes, list[Piece]] = {}  # by their shapes
         self._inserts: dict[int, list[Piece]] = {}
@@ -223,6 +226,8 @@ class DocText:
                 self._inserts[len(self.reading.inserts)] = pieces
                 self.reading.inserts.append(pieces)
                 self._replace(insert(len(self.reading.inserts) - 1), span, start, end)
+        elif place in self._note_marks and len(token) < 4:
+            pass
         elif token >= " " or token in _CHARACTERS:
             self._text(token, span, start, end, None if is_deleted else look)
         self._last_start = end - span.width

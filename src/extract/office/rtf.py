@@ -62,6 +62,8 @@ _ODD_LIST = re.compile(
     rb"\\levelnfc(?:[5-9]|1\d|2[0-24-9]|[3-6]\d)\b|\\leveltext[^;]{0,80}\\u[1-3]\d{4}\b"
 )
 _WORD_ART = re.compile(rb"\\sp\s*\{\\sn gtextUNICODE\}\s*\{\\sv ([^{}]*)")
+_SYSTEM_ENCODINGS = {b"mac": "mac_roman", b"pc": "cp437", b"pca": "cp850"}
+_CONVERTERS_ENCODINGS = ("cp125", "cp9", "cp874", "gbk", "latin")  # it reads others as cp1252
 _NO_CHOICE = 25  # a form field's result, when its default holds
 
 
@@ -127,7 +129,8 @@ class _Editor:
         self._fallback = 0
         self._author = ""
         self._has_own_labels = b"\\listtext" in body and bool(_ODD_LIST.search(body))
-        self._encoding = "mac_roman" if b"\\mac\\" in body[:100] else "cp1252"
+        system = re.search(rb"\\(mac|pca?)\b", body[:100])
+        self._encoding = _SYSTEM_ENCODINGS[system[1]] if system else "cp1252"
         for page in re.findall(rb"\\ansicpg(\d{3,5})", body[:1000]):
             with suppress(LookupError):
                 self._encoding = codecs.lookup(f"cp{page.decode()}").name
@@ -194,13 +197,14 @@ class _Editor:
 
     def _typed(self, source: bytes) -> bytes:
         data = _BYTE.sub(lambda found: bytes.fromhex((found[1] or b"").decode()), source)
-        if not data:
+        if not data or (len(self._states) == 1 and b"\0" in data):  # padding after the end
             return source
         skipped, self._fallback = self._fallback, max(0, self._fallback - len(data))
         encoding = self._encodings.get(self._states[-1].font, self._encoding)
         text = data[skipped:].decode(encoding, "replace")
         # Each \u is written anew, so what stands in for it goes.
-        return self._shown(_spelled(text) if skipped else source, text)
+        is_foreign = not text.isascii() and not encoding.startswith(_CONVERTERS_ENCODINGS)
+        return self._shown(_spelled(text) if skipped or is_foreign else source, text)
 
     def _shown(self, source: bytes, text: str) -> bytes:
         state, group = self._states[-1], self._groups[-1]

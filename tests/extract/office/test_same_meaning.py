@@ -216,3 +216,11 @@ def test_counting_in_chinese_and_japanese():
         "百一",
         "百十",
     ]
+
+
+@pytest.mark.parametrize(
+    ("system", "typed"),
+    [(rb"\mac", rb"\'8e"), (rb"\pc", rb"\'82"), (rb"\ansi\ansicpg65001", rb"\'c3\'a9")],
+)
+def test_rtf_from_other_systems_keeps_its_accents(system, typed):
+    assert blocks(rb"{\rtf1%b\pard The caf%b opens\par}" % (system, typed)) == ["The café opens"]
