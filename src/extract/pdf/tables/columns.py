@@ -78,6 +78,9 @@ def _is_cut(piece: list[Word], word: Word, walls: list[float], starts_line: bool
         return False
     if starts_line or gap > 0.9 or (is_figure([last]) and is_figure([word])):
         return True
+    advances = (each.box.width / len(each.text) / each.size for each in (last, word))
+    if all(abs(advance - gap) < 0.05 for advance in advances):  # one space of a fixed-width font
+        return False
     return not last.space_after and (gap > 0.5 or is_figure([word]))
 
 

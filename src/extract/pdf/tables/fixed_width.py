@@ -25,15 +25,19 @@ class SpacedTable(NamedTuple):
 
 
 def is_read_well(spaced: SpacedTable, table: Table) -> bool:
-    """Whether rules or wide gaps part the columns, or no cell ends in a figure after a space."""
+    """Whether its rows are whole, and no cell joins a figure to what stands before it."""
     if table.is_ruled or not spaced.is_tight:
         return True
     box = union(line.box for line in table.lines)
     if not {ln for ln in spaced.lines if box.top < ln.box.y < box.bottom}.issubset(table.lines):
         return False
-    own = {word for line in spaced.lines for word in line.words}
-    cells = (cell for row in table.grid[1:] for cell in row if len(cell) > 1 and cell[0] in own)
-    return not any(is_figure(cell[-1:]) for cell in cells)
+    # A label such as "Under 18" is an exception among those of its column.
+    for column in zip(*table.grid[1:], strict=True):
+        joined = sum(len(cell) > 1 and is_figure(cell[-1:]) for cell in column)
+        has_figures = any(len(cell) == 1 and is_figure(cell) for cell in column)
+        if joined > (0 if has_figures else 0.25 * len(column)):
+            return False
+    return True
 
 
 def find_spaced_tables(lines: Sequence[TextLine]) -> Iterator[SpacedTable]:

@@ -6,7 +6,7 @@ as tall as several rows is in each.
 
 import re
 from collections.abc import Sequence
-from itertools import product
+from itertools import product, takewhile
 
 from odysseus_web_mcp.extract.pdf.geometry import Box, TextLine, Word
 from odysseus_web_mcp.extract.pdf.tables.columns import (
@@ -18,11 +18,12 @@ from odysseus_web_mcp.extract.pdf.tables.grid import Grid, is_figure
 from odysseus_web_mcp.extract.pdf.tables.rules import Rules
 
 _MOST_LINES = 12
+_NO_VALUE = re.compile(r"[-–—.…*†‡#]+|\(?n[./]?a\.?\)?", re.IGNORECASE)
 _YEARS = re.compile(r"(?:19|20)\d\d(?:\W+\d{1,4})*\W*")
 
 
 def count_title_lines(rows: Sequence[list[TextLine]], columns: Sequence[Box], rules: Rules) -> int:
-    """They end at the first rule across every column, or else where the figures start."""
+    """They end at the first rule across every column, or else where figures start or bold ends."""
 
     def has_label(row: list[TextLine]) -> bool:
         return row[0].box.left < columns[0].right
@@ -30,7 +31,8 @@ def count_title_lines(rows: Sequence[list[TextLine]], columns: Sequence[Box], ru
     def is_data(row: list[TextLine]) -> bool:
         values = row[1:] if has_label(row) else row
         amounts = [p for p in values if is_figure(p.words) and not _YEARS.fullmatch(p.text)]
-        return len(amounts) >= max(1, len(values) / 2)
+        blanks = sum(bool(_NO_VALUE.fullmatch(piece.text)) for piece in values)
+        return len(amounts) >= max(1, (len(values) - blanks) / 2)
 
     top = rows[: _MOST_LINES + 1]
     data = [index for index, row in enumerate(top) if is_data(row)]
@@ -45,6 +47,9 @@ def count_title_lines(rows: Sequence[list[TextLine]], columns: Sequence[Box], ru
             break
     labelled = next((index for index, row in enumerate(top) if has_label(row)), 0)
     end = data[0] if data and data[0] <= 5 else min(labelled + 1, 4)
+    bold = len(list(takewhile(lambda row: all(piece.bold for piece in row), top)))
+    if not data and 1 < bold < min(6, len(rows) / 2):
+        end = bold
     while end > 1 and len(top[end - 1]) == 1 and has_label(top[end - 1]):  # a section's title
         end -= 1
     return max(end, 1) if end < len(rows) else 0

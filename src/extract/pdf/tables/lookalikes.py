@@ -1,5 +1,6 @@
 """Tells a table from what looks like one: columns of prose, a list, or the contents."""
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 from statistics import median
@@ -9,6 +10,7 @@ from odysseus_web_mcp.extract.pdf.tables.grid import Grid, is_figure, row_box
 from odysseus_web_mcp.text.characters import weight
 
 _SHORTEST_PROSE = 25
+_MATHS = re.compile("[=\u2200-\u22ff]")
 
 
 def prose_lines(lines: Sequence[TextLine]) -> set[TextLine]:
@@ -55,7 +57,10 @@ def is_table(grid: Grid, lines: Sequence[TextLine], rules: int, is_lattice: bool
     if _is_ragged(grid, lines):
         return False
     columns = list(zip(*grid, strict=True))[1:]
-    if _cuts_sentences(grid) or not all(_is_aligned(column[1:], 3) for column in columns):
+    is_by_rows = _is_drawn_by_rows(grid, lines)
+    if _cuts_sentences(grid) and not (is_by_rows and len(columns) > 1 and full > 3):
+        return False
+    if not all(_is_aligned(column[1:], 3) for column in columns):
         return False
     if rules > 2:
         return True
@@ -67,9 +72,11 @@ def is_table(grid: Grid, lines: Sequence[TextLine], rules: int, is_lattice: bool
     values = [cell for row in grid[1:] for cell in row[1:] if cell]
     if sum(map(is_figure, values)) > 0.4 * len(values):
         return True
+    if sum(bool(_MATHS.search(line.text)) for line in lines) > 0.25 * len(lines):
+        return False  # a formula of several lines, or a matrix
     # Words alone may be blocks that only happen to stand side by side.
     is_aligned = all(_is_aligned(column, 2) for column in columns)
-    return is_aligned and full * len(grid[0]) > 6 and _is_drawn_by_rows(grid, lines)
+    return is_aligned and full * len(grid[0]) > 6 and is_by_rows
 
 
 def _is_scattered(grid: Grid) -> bool:
@@ -111,9 +118,11 @@ def _is_aligned(column: Sequence[list[Word]], least: int) -> bool:
 
 
 def _is_drawn_by_rows(grid: Grid, lines: Sequence[TextLine]) -> bool:
-    row_of = {word: number for number, row in enumerate(grid) for cell in row for word in cell}
-    drawn = [row_of[line.words[0]] for line in lines if line.words[0] in row_of]
-    return sum(one != other for one, other in pairwise(drawn)) < 1.5 * len(grid)
+    """Blocks of text are drawn one after the other, but a table's columns take turns."""
+    column_of = {word: index for row in grid for index, cell in enumerate(row) for word in cell}
+    drawn = [column_of[word] for line in lines for word in line.words if word in column_of]
+    returns = sum(other == 0 and one >= len(grid[0]) / 2 for one, other in pairwise(drawn))
+    return returns >= max(2, 0.5 * (len(grid) - 1))
 
 
 def _cuts_sentences(grid: Grid) -> bool:
