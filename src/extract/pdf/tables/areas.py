@@ -3,7 +3,7 @@
 1. A lattice: rules that cross one another.
 2. Horizontal rules of one width, with rows of cells between them.
 3. Rows of short pieces of text, one under another.
-4. A block that liteparse calls a table.
+4. A block that liteparse calls a table. Only then may it have just one column.
 
 Each area is read in the same way, and then kept only if it passes `is_table`.
 """

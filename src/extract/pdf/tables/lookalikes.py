@@ -10,7 +10,7 @@ from odysseus_web_mcp.extract.pdf.tables.grid import Grid, is_figure, row_box
 from odysseus_web_mcp.text.characters import weight
 
 _SHORTEST_PROSE = 25
-_MATHS = re.compile("[=\u2200-\u22ff]")
+_MATHS = re.compile("(?![−∗≤≥])[=\u2200-\u22ff]")  # but for the signs that figures take
 
 
 def prose_lines(lines: Sequence[TextLine]) -> set[TextLine]:
@@ -51,6 +51,8 @@ def is_table(grid: Grid, lines: Sequence[TextLine], rules: int, is_lattice: bool
     if len(grid) < 2 or _is_scattered(grid) or _is_contents(grid):
         return False
     if is_lattice:
+        if sum(any(map(_is_scale, row)) for row in grid) > 0.3 * len(grid):
+            return False
         return full > 1 or (counts[0] > 1 and len(grid) > 2)
     if full < (2 if rules else 3) or full < 0.4 * len(grid):
         return False
@@ -64,6 +66,8 @@ def is_table(grid: Grid, lines: Sequence[TextLine], rules: int, is_lattice: bool
         return False
     if rules > 2:
         return True
+    if sum(bool(_MATHS.search(line.text)) for line in lines) > 0.25 * len(lines):
+        return False  # a formula of several lines, or a matrix
     if _is_list(grid):
         return False
     sizes = [max(word.size for cell in row for word in cell) for row in grid if any(row)]
@@ -72,11 +76,15 @@ def is_table(grid: Grid, lines: Sequence[TextLine], rules: int, is_lattice: bool
     values = [cell for row in grid[1:] for cell in row[1:] if cell]
     if sum(map(is_figure, values)) > 0.4 * len(values):
         return True
-    if sum(bool(_MATHS.search(line.text)) for line in lines) > 0.25 * len(lines):
-        return False  # a formula of several lines, or a matrix
     # Words alone may be blocks that only happen to stand side by side.
     is_aligned = all(_is_aligned(column, 2) for column in columns)
     return is_aligned and full * len(grid[0]) > 6 and is_by_rows
+
+
+def _is_scale(cell: list[Word]) -> bool:
+    """Figures far apart on one line, in no columns: those of an axis among a plot's grid lines."""
+    apart = sum(b.box.left - a.box.right > 1.5 * a.size for a, b in pairwise(cell))
+    return apart > 1 and is_figure(cell)
 
 
 def _is_scattered(grid: Grid) -> bool:
