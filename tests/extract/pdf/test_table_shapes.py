@@ -106,3 +106,8 @@ def test_a_continued_table_gets_every_row_of_its_titles():
 def test_a_first_row_with_few_figures_is_no_title():
     rows = [("Port", "A", "B", "C"), ("Hull", "n/a", "–", "4"), *[("Leith", "1", "2", "3")] * 2]
     assert rows_of(page("".join(row(600 - 12 * n, *r) for n, r in enumerate(rows))).text) == rows
+
+
+def test_a_blank_cell_may_follow_an_open_one():
+    rows = [("Port", "Note", "Fee"), ("Hull", "by the day or -", "4"), ("Leith", "", "5")]
+    assert rows_of(page("".join(row(600 - 20 * n, *r) for n, r in enumerate(rows))).text) == rows

@@ -137,7 +137,9 @@ def _cuts_sentences(grid: Grid) -> bool:
     """Whether many cells take up a sentence that the cell above, or before, left open."""
 
     def runs_on(before: list[Word], cell: list[Word]) -> bool:
-        is_open = len(before) > 3 and before is not cell and before[-1].text[-1] not in ".;:?!"
+        if not cell or before is cell:
+            return False
+        is_open = len(before) > 3 and before[-1].text[-1] not in ".;:?!"
         return (
             is_open and (len(cell) > 3 or before[-1].text[-1] == "-") and cell[0].text[0].islower()
         )
