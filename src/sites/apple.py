@@ -1,6 +1,7 @@
 """Apple's developer documentation, from its Markdown twin, or else from DocC's JSON."""
 
 import re
+from dataclasses import replace
 
 from odysseus_web_mcp.sites.docc import html_of
 from odysseus_web_mcp.sites.replies import NOT_UNDERSTOOD, Replies, Unavailable
@@ -9,11 +10,18 @@ from odysseus_web_mcp.text.charset import decode
 from odysseus_web_mcp.text.tolerant import Json
 
 _TITLE = re.compile(r"\s*# +(.*)")
+_SWIFT_FIRST = "Where there is a Swift form, this shows that and not Objective-C's."
 _FOOTER = "\n---\n\nCopyright &copy;"
 
 
 def _read(page: Address, replies: Replies) -> Draft:
-    path = page["path"]
+    draft = _draft(page["path"], replies)
+    if page.query.get("language") in ("objc", "occ"):
+        return replace(draft, warnings=(*draft.warnings, _SWIFT_FIRST))
+    return draft
+
+
+def _draft(path: str, replies: Replies) -> Draft:
     data = f"/tutorials/data{path}"
     try:
         return _markdown(replies.body(f"{path if path.startswith('/documentation') else data}.md"))

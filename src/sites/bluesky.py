@@ -30,11 +30,12 @@ def _read(page: Address, replies: Replies) -> Draft:
         earlier.append(node)
         node = node["parent"]
     later = list(in_reading_order(_in_order(thread), _in_order, 1))
+    below = [thread, *(node for node, _ in later)]
     absent = sum(
         max(0, (node["post"]["replyCount"].number or 0) - len(list(node["replies"])))
-        for node in (thread, *(node for node, _ in later))
+        for node in below
     )
-    withheld = sum(_is_withheld(node["post"]) for node in (*earlier, thread, *dict(later)))
+    withheld = sum(_is_withheld(node["post"]) for node in (*earlier, *below))
     draft = conversation(
         [_post(node) for node in reversed(earlier)],
         _post(thread),

@@ -34,7 +34,7 @@ _SECTIONS |= {"fn-group": "Notes", "floats-group": "Figures and tables", "glossa
 _SECTIONS |= dict.fromkeys(("sec", "app", "notes", "trans-abstract"), "")
 # These hold fields with nothing between them.
 _SEPARATORS = {"element-citation": ". ", "nlm-citation": ". ", "person-group": ", ", "name": " "}
-_CLOSED = "Its publisher lets programs have only the abstract. The page or the DOI may have more."
+_CLOSED = "PMC gives programs only the abstract of this article. The page or the DOI may have more."
 
 
 def _read(page: Address, replies: Replies) -> Draft:
@@ -50,7 +50,13 @@ def _read(page: Address, replies: Replies) -> Draft:
             if each.get("contrib-type", "author") == "author"
         ]
     )
-    date = max(map(_date, about.iterfind("pub-date")), key=len, default="")
+    # Not the days on which PMC received it or ended its embargo.
+    dates = (
+        _date(each)
+        for each in about.iterfind("pub-date")
+        if not each.get("pub-type", each.get("date-type", "")).startswith(("pmc", "nihms"))
+    )
+    date = max(dates, key=len, default="")
     parts = [
         *about.iterfind("abstract"),
         *article.iterfind("body"),
@@ -107,7 +113,7 @@ def _html(element: "Element", level: int, depth: int) -> str:
         tex = "".join(element.itertext()).rpartition(r"\begin{document}")[2]
         return escape("$" + tex.partition(r"\end{document}")[0].strip().strip("$") + "$")
     children, heading = list(element), ""
-    if name == "alternatives":  # each child is the same formula or table
+    if name.endswith("alternatives"):  # each child is the same formula, table or citation
         children = [each for each in children if "graphic" not in each.tag][:1]
     if name in _SECTIONS:
         title = " ".join(filter(None, (_text(element, "label"), _text(element, "title"))))
@@ -121,6 +127,8 @@ def _html(element: "Element", level: int, depth: int) -> str:
     inner = "".join(pieces)
     if name in _SEPARATORS and not any((each.tail or "").strip() for each in children):
         return _SEPARATORS[name].join(filter(None, map(str.strip, pieces)))
+    if name == "pub-id":  # they follow the page numbers and each other with no space
+        return f" {escape(element.get('pub-id-type', 'id'))}:{inner}"
     if name in ("label", "title", "term"):
         return inner + " "
     if name == "table-wrap" and element.find(".//table") is None:

@@ -176,6 +176,32 @@ async def test_a_closed_article_is_partial(sim):
     assert "only the abstract" in reply["warnings"][0]
 
 
+async def test_an_articles_formulas_citations_and_date(sim):
+    tex = r"<tex-math>\usepackage{a}\begin{document}$$\alpha_1$$\end{document}</tex-math>"
+    body = (
+        f"<body><p>So <alternatives>{tex}<mml:math><mml:mi>z</mml:mi></mml:math></alternatives> and "
+        "<mml:math><mml:msup><mml:mi>x</mml:mi><mml:mn>2</mml:mn></mml:msup></mml:math>.</p></body>"
+        "<back><ref-list><ref><citation-alternatives><mixed-citation>Cell 1:<fpage>5</fpage>"
+        '<pub-id pub-id-type="pmid">77</pub-id></mixed-citation><element-citation>Again'
+        "</element-citation></citation-alternatives></ref></ref-list></back>"
+    )
+    front = more_apis.JATS.partition("<body>")[0].replace(
+        "<abstract>",
+        '<pub-date pub-type="pmc-release"><day>1</day><month>6</month><year>2018</year></pub-date>'
+        "<abstract>",
+    )
+    article = Response(f"{front}{body}</article></pmc-articleset>", content_type="text/xml")
+    url = "pmc.ncbi.nlm.nih.gov/articles/PMC9"
+    reply = await fetch(sim, {"/entrez/eutils/efetch.fcgi": article}, url)
+    assert r"So $\alpha_1$ and $x^{2}$." in reply["content"]
+    assert reply["content"].endswith("Cell 1:5 pmid:77") and reply["published"] == "2017-06"
+
+
+async def test_apples_objective_c_form_is_not_passed_off(sim):
+    reply = await fetch(sim, routes(), f"{APPLE}/documentation/kit/run(_:)?language=objc")
+    assert "not Objective-C" in reply["warnings"][0]
+
+
 @pytest.mark.parametrize("view", ["main", "raw"])
 async def test_bluesky_authors_who_want_signed_in_readers_are_left_out(sim, view):
     labels = [{"val": "!no-unauthenticated"}]
@@ -199,6 +225,29 @@ async def test_mastodons_limits_are_told(sim):
     reply = await fetch(sim, served, "mastodon.social/@alder/2")
     assert len(headings(reply)) == 63 and reply["content_quality"] == "partial"
     assert re.search("start of the thread.*at most 60", str(reply["warnings"]))
+
+
+@pytest.mark.parametrize(
+    ("url", "path", "headers", "wait"),
+    [
+        (
+            "mastodon.social/@a/2",
+            "/api/v1/statuses/2",
+            {"X-RateLimit-Reset": "2999-01-01T00:00:00.1Z"},
+            r"\d{4,} minutes",
+        ),
+        (
+            "huggingface.co/o/m/blob/a/b",
+            "/o/m/resolve/a/b",
+            {"RateLimit": '"resolvers";r=0;t=240'},
+            "4 minutes",
+        ),
+    ],
+)
+async def test_a_stated_wait_is_read(sim, url, path, headers, wait):
+    sim.hosts[url.partition("/")[0]] = ARTICLE
+    reply = await fetch(sim, {path: Response(status=429, headers=headers)}, f"http://{url}")
+    assert re.search(f"spent for {wait}", reply["warnings"][0])
 
 
 RECORDED = {

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from datetime import datetime
 from functools import partial
 from typing import cast
 
@@ -22,6 +23,7 @@ from odysseus_web_mcp.net.urls import parse_url
 from odysseus_web_mcp.sites.replies import Unavailable
 from odysseus_web_mcp.sites.spec import Address, Api
 from odysseus_web_mcp.store.cool_downs import CoolDown, CoolDownFile
+from odysseus_web_mcp.text.dates import parse_date
 
 _REFUSALS = (403, 429)
 _USUAL_PAUSE_S = 60  # after a 429 that states no wait
@@ -140,7 +142,13 @@ class SiteApis:
         if reset and (is_last or response.status == 429):
             stated = float(reset[0])
             return max(0.0, stated - now if stated > _UNIX_TIME else stated)
-        return _USUAL_PAUSE_S if response.status == 429 else 0
+        if response.status != 429:
+            return 0
+        moment = parse_date(headers.get("x-ratelimit-reset", "")[:80])  # Mastodon's
+        if isinstance(moment, datetime) and moment.tzinfo and moment.timestamp() > now:
+            return moment.timestamp() - now
+        left = re.search(r";\s*t=([0-9]{1,9})", headers.get("ratelimit", ""))  # Hugging Face's
+        return int(left[1]) if left else _USUAL_PAUSE_S
 
     def _spent(self, api: Api, seconds: float) -> Unavailable:
         wait = f"{seconds:.0f} s" if seconds < 120 else f"{seconds / 60:.0f} minutes"
