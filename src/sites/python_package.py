@@ -26,12 +26,15 @@ def _read(page: Address, replies: Replies) -> Draft:
         raise Unavailable(NOT_UNDERSTOOD)
     released = min(filter(None, (f["upload_time_iso_8601"].date for f in item["urls"])), default="")
     is_markdown = info["description_content_type"].text.lower().startswith("text/markdown")
+    # Extras can run to hundreds of lines, so they come last.
+    needs = [escape(each.text) for each in info["requires_dist"]]
     sections = (
         Section(bullets(map(_vulnerability, _in_force(item))), heading="Vulnerabilities"),
-        Section(bullets(escape(each.text) for each in info["requires_dist"]), heading="Requires"),
+        Section(bullets(each for each in needs if "extra ==" not in each), heading="Requires"),
         Section(
             info["description"].text, Markup.MARKDOWN if is_markdown else Markup.TEXT, "Description"
         ),
+        Section(bullets(each for each in needs if "extra ==" in each), heading="Extras"),
     )
     urls = info["project_urls"].fields or {"Homepage": info["home_page"]}
     return Draft(

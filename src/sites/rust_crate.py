@@ -30,7 +30,7 @@ def _read(page: Address, replies: Replies) -> Draft:
         crate, version = item["crate"], item["versions"][0]
     number = version["num"].text or crate["default_version"].text
     features = bullets(_feature(*each) for each in version["features"].fields.items())
-    sections = [Section(features, heading="Features")] if features else []
+    sections = []
     with replies.optional("parts of the README"):
         try:
             readme = decode(replies.body(f"{root}/{quote(number, '')}/readme"))
@@ -39,6 +39,8 @@ def _read(page: Address, replies: Replies) -> Draft:
             if not unavailable.not_found:
                 raise
             sections.append(Section("It has no README."))
+    if features:  # after the README, since there can be hundreds
+        sections.append(Section(features, heading="Features"))
     urls = {key: web_url(crate[key].text) for key in ("documentation", "repository", "homepage")}
     return Draft(
         f"{crate['name'].text or page['name']} {number}",

@@ -87,7 +87,10 @@ def forges():
 def packages():
     info = {"name": "tool", "version": "2.0", "summary": "A tool.", "requires_python": ">=3.9"}
     info |= {"description": "# Use\n\nRun it.", "description_content_type": "text/markdown; a=b"}
-    info |= {"requires_dist": ["idna<4"], "project_urls": {"Docs": "https://docs.example/"}}
+    info |= {
+        "requires_dist": ["idna<4", "socks; extra == 'proxy'"],
+        "project_urls": {"Docs": "https://docs.example/"},
+    }
     release = {"info": info, "urls": [{"upload_time_iso_8601": WHEN}]}
     flaw = {"id": "GHSA-1", "aliases": ["CVE-1"], "fixed_in": ["2.0"], "details": "It leaks."}
     old = info | {"version": "1.0", "yanked": True, "yanked_reason": "broken"}

@@ -78,9 +78,9 @@ WHOLE = {
     "codeberg.org/o/r/issues/1": "#1: open.*## alder.*## birch · 2025-03-06\n\nSame.",
     f"{OWN}/o/r/pulls/2": "merged 2025-03-05.*review: approved.*on a.py line 4\n\nWhy",
     "codeberg.org/o/r/src/branch/main/a.py": "^x = 1$",
-    f"{OWN}/project/tool/": "^# tool 2.0.*Python: >=3.9.*- idna<4.*#### Use",
+    f"{OWN}/project/tool/": "^# tool 2.0.*Python: >=3.9.*- idna<4\n\n## Description.*#### Use.*- socks",
     f"{OWN}/project/tool/1.0/": "Yanked: broken.*GHSA-1; also: CVE-1; fixed in: 2.0",
-    f"{OWN}/crates/tool": "^# tool 0.5.1.*MIT.*- default: std.*Run it",
+    f"{OWN}/crates/tool": "^# tool 0.5.1.*MIT.*Run it.*- default: std",
     f"{OWN}/crates/tool/0.4.0": "^# tool 0.4.0.*Yanked.*no README",
     f"{APPLE}/documentation/kit/run(_:)/": (
         r"iOS 13.0.0\+, macOS 10.15.0\+ \(deprecated in 14.0.0\)\n\nRuns.*Call it once.$"
@@ -179,7 +179,8 @@ async def test_a_closed_article_is_partial(sim):
 async def test_an_articles_formulas_citations_and_date(sim):
     tex = r"<tex-math>\usepackage{a}\begin{document}$$\alpha_1$$\end{document}</tex-math>"
     body = (
-        f"<body><p>So <alternatives>{tex}<mml:math><mml:mi>z</mml:mi></mml:math></alternatives> and "
+        f"<body><p>So <alternatives>{tex}<mml:math><mml:mi>z</mml:mi></mml:math>"
+        "</alternatives> and "
         "<mml:math><mml:msup><mml:mi>x</mml:mi><mml:mn>2</mml:mn></mml:msup></mml:math>.</p></body>"
         "<back><ref-list><ref><citation-alternatives><mixed-citation>Cell 1:<fpage>5</fpage>"
         '<pub-id pub-id-type="pmid">77</pub-id></mixed-citation><element-citation>Again'
