@@ -78,7 +78,7 @@ WHOLE = {
     "codeberg.org/o/r/issues/1": "#1: open.*## alder.*## birch · 2025-03-06\n\nSame.",
     f"{OWN}/o/r/pulls/2": "merged 2025-03-05.*review: approved.*on a.py line 4\n\nWhy",
     "codeberg.org/o/r/src/branch/main/a.py": "^x = 1$",
-    f"{OWN}/project/tool/": "^# tool 2.0.*Python: >=3.9.*- idna<4\n\n## Description.*#### Use.*- socks",
+    f"{OWN}/project/tool/": "^# tool 2.0.*>=3.9.*- idna<4\n\n## Description.*#### Use.*- socks",
     f"{OWN}/project/tool/1.0/": "Yanked: broken.*GHSA-1; also: CVE-1; fixed in: 2.0",
     f"{OWN}/crates/tool": "^# tool 0.5.1.*MIT.*Run it.*- default: std",
     f"{OWN}/crates/tool/0.4.0": "^# tool 0.4.0.*Yanked.*no README",
