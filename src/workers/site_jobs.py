@@ -86,7 +86,8 @@ class _Converter:
                 top.add(contained(text))
             else:
                 # A README keeps its own "# Title", which an outline shows under ours.
-                below = (each._replace(level=min(each.level + 1, 6)) for each in text.headings)
+                step = 1 if any(each.level == 1 for each in text.headings) else 0
+                below = (each._replace(level=min(each.level + step, 6)) for each in text.headings)
                 top.add(replace(text, headings=tuple(below)))
         posts = [
             replace(post, body=self._text(post.body.content, draft.markup)) for post in draft.posts

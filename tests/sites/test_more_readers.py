@@ -168,6 +168,11 @@ async def test_a_long_comparison_is_partial(sim):
     assert re.search("first 300 changed files.*1 of the 400 commits", str(reply["warnings"]))
 
 
+async def test_an_articles_sections_are_one_step_below_its_title(sim):
+    reply = await fetch(sim, routes(), "pmc.ncbi.nlm.nih.gov/articles/PMC9", view="outline")
+    assert "\n  - 1 Results (#s1" in reply["content"]
+
+
 async def test_a_closed_article_is_partial(sim):
     closed = Response(re.sub("(?s)<body>.*</back>", "", more_apis.JATS), content_type="text/xml")
     url = "pmc.ncbi.nlm.nih.gov/articles/PMC9"

@@ -69,6 +69,20 @@ async def test_a_shared_file_may_be_html(sim):
     assert (reply["content"], reply["title"]) == ("My own page.", "page.html")
 
 
+@pytest.mark.parametrize("rest", ["", "; filename*=undefined''a", "; filename*0*=a; filename*=b"])
+async def test_an_attachment_without_a_usable_name(sim, rest):
+    headers = {"Content-Disposition": f"attachment{rest}"}
+    page = Response("<html><body><p>Mine.</p></body></html>", headers=headers)
+    assert (await fetch(sim, {"/download": page}, FILE))["content"] == "Mine."
+
+
+async def test_a_gated_file_says_that_it_needs_a_sign_in(sim):
+    sim.hosts["huggingface.co"] = refusal = Response(status=401)
+    url = "http://huggingface.co/o/m/blob/main/a.md"
+    reply = await fetch(sim, {"/o/m/resolve/main/a.md": refusal}, url)
+    assert "needs a sign-in" in reply["error"]["message"]
+
+
 async def test_a_shared_table_can_be_queried(sim):
     table = more_apis.file("port,tide\nOban,4\nLeith,5\n", "tides.csv")
     reply = await fetch(sim, {"/download": table}, FILE, sql="SELECT sum(tide) FROM t1")

@@ -152,6 +152,10 @@ class SiteReaders:
         until = _share(deadline, _FIRST_REPLY_SHARE)
         answer = await self._apis.get(route.api, address, route.rewrite(address), until, claim)
         reply = answer.response
+        if route.is_share and reply.status in (401, 403):
+            raise Unavailable(
+                f"the file needs a sign-in or can't be downloaded (HTTP {reply.status})"
+            )
         if reply.status != 200:
             raise Unavailable(f"it answered HTTP {reply.status}", reply.status in (404, 410))
         content_type = reply.headers.get("content-type", "")
@@ -235,9 +239,15 @@ def _is_shell(loaded: Page | ErrorPage) -> bool:
 
 
 def _file_name(reply: HttpResponse) -> str:
+    """Empty if the reply does not present itself as a file."""
     header = Message()
     header["content-disposition"] = reply.headers.get("content-disposition", "")[:1000]
-    return abridge(one_line(header.get_filename("").encode(errors="replace").decode()))
+    unnamed = "file" if header.get_content_disposition() == "attachment" else ""
+    try:
+        name = header.get_filename("")
+    except (TypeError, ValueError):  # its parts or its character set make no sense
+        return unnamed
+    return abridge(one_line(name.encode(errors="replace").decode())) or unnamed
 
 
 def _is_sign_in(page: Evidence) -> bool:
@@ -267,8 +277,6 @@ def _page_itself(loaded: Page | ErrorPage, failed: _Failed | None) -> Page:
     if failed and failed.was_wrong_guess(loaded):
         failed = None
     if isinstance(loaded, ErrorPage):
-        if failed and failed.route.is_share and loaded.http_status == 401:
-            loaded.failure = with_advice(loaded.failure, "The file needs a sign-in.")
         if failed:
             loaded.failure = with_advice(loaded.failure, str(failed))
         raise loaded
