@@ -51,6 +51,7 @@ def changes_of(pull: Json) -> tuple[str, ...]:
 
 def file_diff(file: Json) -> Section:
     name, former, patch = file["filename"].text, file["previous_filename"].text, file["patch"].text
+    name = name or "unnamed file"  # only under a heading is a section kept from forging a post
     change = f"+{file['additions'].number or 0} -{file['deletions'].number or 0}"
     summary = heading_label(f"{file['status'].text}{former and f' from {former}'}, {change}", 500)
     summary = escape(summary)
