@@ -1,7 +1,7 @@
 """Says where in a text each match is: `#install`, `#page=3`, `#L12` or `#/a/0/b`."""
 
 from bisect import bisect_right
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate, pairwise
 from typing import Literal
 
@@ -9,7 +9,7 @@ from odysseus_web_mcp.excerpts.json_places import pointers_at
 from odysseus_web_mcp.excerpts.line_ranges import line_ending
 from odysseus_web_mcp.excerpts.views.inline_links import as_fragment
 from odysseus_web_mcp.excerpts.views.plain import LISTINGS, has_escapes, has_lines
-from odysseus_web_mcp.messages.excerpts import Places, Shown, Stored
+from odysseus_web_mcp.messages.excerpts import MemberStart, Places, Shown, Stored
 
 _LONGEST_FRAGMENT = 300
 
@@ -30,6 +30,11 @@ def name_places(
     text: str, offsets: Sequence[int], places: Places, terms: Mapping[int, str] | None = None
 ) -> list[str]:
     """A name for each of these rising offsets. `terms` has the anchor of those in a definition."""
+    if places.members:
+        return list(_in_members(text, offsets, places.members))
+    if places.cues:
+        starts = [start for start, _ in places.cues]
+        return [places.cues[max(0, bisect_right(starts, offset) - 1)][1] for offset in offsets]
     line_end = line_ending(text)
     counts = (text.count(line_end, start, end) for start, end in pairwise([0, *offsets]))
     names = [f"#L{count + 1}" for count in accumulate(counts)]
@@ -44,6 +49,17 @@ def name_places(
         fragment = _fragment(terms.get(offset, "") if terms else "") or fragment
         names[number] = fragment or (names[number] if places.by == "line" else "#top")
     return _marked_outside_main(text, offsets, names, places.main) if places.main else names
+
+
+def _in_members(text: str, offsets: Sequence[int], members: Sequence[MemberStart]) -> Iterator[str]:
+    counted_to, line = -1, 1
+    for offset in offsets:
+        member = members[bisect_right(members, offset, key=lambda each: each.title) - 1]
+        if counted_to < member.first_line:
+            counted_to, line = member.first_line, 1
+        line += text.count("\n", counted_to, offset)
+        counted_to = max(counted_to, offset)
+        yield f"{as_fragment(member.path)}#L{line}"
 
 
 def _fragment(name: str) -> str:

@@ -12,7 +12,12 @@ from odysseus_web_mcp.extract import sniff
 from odysseus_web_mcp.extract.sniff import Sample
 from odysseus_web_mcp.messages.documents import Document, Kind
 from odysseus_web_mcp.messages.failures import Code, Failure
-from odysseus_web_mcp.messages.limits import MAX_BODY_BYTES, MAX_OFFICE_BYTES, MAX_PDF_BYTES
+from odysseus_web_mcp.messages.limits import (
+    MAX_ARCHIVE_BYTES,
+    MAX_BODY_BYTES,
+    MAX_OFFICE_BYTES,
+    MAX_PDF_BYTES,
+)
 
 _MEDIA_TYPES = (*sniff.BINARY_TYPES, "application/zip")
 
@@ -50,6 +55,21 @@ SOURCE_CODE = Format(
 
 # Signatures are tried first, then `is_certain`, then `is_likely`, each from the top.
 FORMATS = (
+    # These come first, since a member's own signature may follow within a few bytes.
+    Format(
+        Kind.WORD,
+        "ZIP, OpenDocument, EPUB",
+        "archives.reader:read_zip",
+        sniff.is_zip,
+        max_bytes=MAX_OFFICE_BYTES,
+    ),
+    Format(
+        Kind.ARCHIVE,
+        "tar",
+        "archives.reader:read_archive",
+        sniff.is_tar,
+        max_bytes=MAX_ARCHIVE_BYTES,
+    ),
     Format(Kind.IMAGE, "images", "picture:read_image", signature=sniff.IMAGE_HEADER.match),
     Format(
         Kind.PDF,
@@ -63,7 +83,6 @@ FORMATS = (
     *(
         Format(Kind.WORD, name, f"office.reader:{reader}", signature, max_bytes=MAX_OFFICE_BYTES)
         for name, reader, signature in (
-            ("OpenDocument, EPUB", "read_zip", sniff.is_zip),
             ("Office files", "read_ole", sniff.is_ole),
             ("RTF", "read_rtf", sniff.is_rtf),
             ("Office files", "read_word_2", sniff.is_word_2),
@@ -135,10 +154,6 @@ def recognise(sample: Sample) -> Format:
 def body_limit(headers: Mapping[str, str], head: bytes) -> int:
     """How large a download that starts with `head` may get. Refuses other media at once."""
     media_type = Sample(head, headers.get("content-type", ""), "").media_type
-    # A ZIP's index is at its end, so a plain archive is known here only by its label and start.
-    is_archive = sniff.is_zip(head) and len(head) >= 4096 and not sniff.has_office_parts(head)
-    if (is_archive and "zip" in media_type) or sniff.binary_name(head) == "a tar archive":
-        raise unsupported(sniff.binary_name(head), media_type)
     binary = binary_format(head)
     if binary:
         return binary.max_bytes
@@ -149,7 +164,7 @@ def body_limit(headers: Mapping[str, str], head: bytes) -> int:
 
 def unsupported(what: str, media_type: str = "") -> Failure:
     label = f", served as {media_type[:80]}" if media_type else ""
-    *names, last = sorted({row.name for row in FORMATS})
+    *names, last = sorted({row.name for row in FORMATS}, key=str.lower)
     return Failure(
         Code.UNSUPPORTED_CONTENT,
         f"This is {what or 'a binary file'}{label}. web_fetch reads {', '.join(names)} and {last}:"

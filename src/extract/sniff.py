@@ -5,6 +5,7 @@ from functools import cached_property
 
 from odysseus_web_mcp.text.charset import choose_encoding, decode_as
 from odysseus_web_mcp.text.json_shape import is_json_lines, is_sound_until_cut, is_whole
+from odysseus_web_mcp.text.tar import TAR_HEADER
 
 HEAD_BYTES = 8192
 _PDF_HEADER = re.compile(rb"%PDF-\d\.\d[ \t]*[\r\n]+\s*(?:%|\d+\s+\d+\s+obj)")
@@ -21,9 +22,7 @@ _SIGNATURES = tuple(
             "audio or video",
         ),
         (rb"\x00...ftyp", "a video or image"),
-        (rb"PK\x03\x04", "a ZIP archive"),
-        (rb".{257}ustar[\0 ]", "a tar archive"),
-        (rb"\x1f\x8b\x08|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a", "a compressed archive"),
+        (rb"7z\xbc\xaf|Rar!\x1a", "a 7z or RAR archive"),
         (rb"\x7fELF|\x00asm|MZ.\x00", "a program"),
         (rb"wOF[F2](?:\x00|OTTO)", "a font"),
     )
@@ -32,6 +31,7 @@ _OFFICE_PART = re.compile(
     rb"\[Content_Types\]\.xml|(?:_rels|docProps)[/\\]|(?:word|xl|ppt)[/\\]\w+|mimetype|content\.xml"
     rb"|META-INF/(?:container|manifest)\.xml"
 )
+_COMPRESSED = re.compile(rb"\x1f\x8b\x08|BZh[1-9]1AY&SY|\xfd7zXZ|\x28\xb5\x2f\xfd")
 _RTF_START = re.compile(rb"(?:\xef\xbb\xbf)?[ \r\n]*\{\\rtf")
 _FLAT_OPENDOCUMENT = re.compile(
     r"mimetype=.application/vnd\.oasis\.opendocument\.(?:text|pres|graph)"
@@ -119,6 +119,15 @@ def is_pdf_without_header(sample: Sample) -> bool:
 
 def is_zip(head: bytes) -> bool:
     return head.startswith(b"PK\x03\x04")
+
+
+def is_tar(head: bytes) -> bool:
+    """Or any compressed file: what that holds may not show in its first bytes."""
+    return bool(TAR_HEADER.match(head) or _COMPRESSED.match(head))
+
+
+def is_office_part(name: str) -> bool:
+    return bool(_OFFICE_PART.match(name.lstrip("/\\").encode(errors="replace")))
 
 
 def has_office_parts(head: bytes) -> bool:

@@ -20,6 +20,7 @@ class Kind(StrEnum):
     EBOOK = "ebook"
     NOTEBOOK = "notebook"
     IMAGE = "image"
+    ARCHIVE = "archive"
 
 
 class Quality(StrEnum):

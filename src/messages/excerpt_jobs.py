@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from odysseus_web_mcp.messages.documents import PdfPage
+from odysseus_web_mcp.messages.archives import ARCHIVE_JOB_SIZE
+from odysseus_web_mcp.messages.documents import Kind, PdfPage
 from odysseus_web_mcp.messages.excerpts import Budget, Database, Reading, Shown, Stored
 from odysseus_web_mcp.messages.requests import Job
 
@@ -24,6 +25,8 @@ class Read(Job[Shown]):
     @property
     def size(self) -> int:
         document = self.stored.document
+        if document.kind is Kind.ARCHIVE and self.stored.body:
+            return max(len(self.stored.body), ARCHIVE_JOB_SIZE)
         parts = len(document.links) + len(document.main.headings) + len(document.main.anchors)
         return len(self.text) + len(self.stored.body) + 100 * parts
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from odysseus_web_mcp.messages.documents import Document, Heading, Link, Text
 from odysseus_web_mcp.messages.failures import Code, Failure
@@ -54,7 +54,7 @@ class Reading:
     stop: int = 0  # a window goes no further than this offset, such as a section's end
     since: str = ""  # the evidence id to compare with
     links_by: str = ""  # the question that the `links` view is sorted by
-    pointer: str = ""  # the JSON value that the `outline` view is of
+    pointer: str = ""  # the JSON value that the `outline` view is of, or an archive's folder
     sql: str = ""  # a query, whose result is the text
     with_ocr: bool = False  # a PDF's scanned pages have the text that OCR read
     checksum: str = ""  # of the text that `resume` counts in, if that is not stored
@@ -89,6 +89,14 @@ class Excerpt:
     is_entry: bool = False  # it is the section or definition that the question names
 
 
+class MemberStart(NamedTuple):
+    """Where a member is in a text that joins several."""
+
+    title: int
+    first_line: int
+    path: str
+
+
 @dataclass(frozen=True, slots=True)
 class Places:
     """How to name a place in a text, as a fragment that can be put on its URL."""
@@ -97,6 +105,8 @@ class Places:
     sections: tuple[Heading, ...] = ()  # the headings, or a PDF's pages, by offset
     main: str = field(default="", repr=False)  # the main part, if the text has more than that
     anchors: Mapping[str, int] = field(default_factory=dict, repr=False)  # to cite a definition
+    members: tuple[MemberStart, ...] = field(default=(), repr=False)
+    cues: tuple[tuple[int, str], ...] = field(default=(), repr=False)  # offset and name
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,6 +9,8 @@ from contextlib import suppress
 
 import brotli
 
+from odysseus_web_mcp.text.tar import TAR_HEADER, TAR_HEADER_BYTES
+
 if sys.version_info >= (3, 14):
     from compression import zstd
 else:
@@ -18,6 +20,7 @@ ACCEPT_ENCODING = "gzip, deflate, br, zstd"
 _PIECE = 64 * 1024  # other calls get their turn between pieces
 _GZIP_MARK = b"\x1f\x8b\x08"
 _MAX_LAYERS = 4
+_MOST_HELD = 2048
 _MAX_MEMBERS = 4096  # each gzip member or zstd frame costs a new decompressor, even if empty
 
 
@@ -87,10 +90,13 @@ class _Zlib:
 
 
 class _GzipFile:
-    """Unpacks a body that is a .gz file, and passes any other body on."""
+    """Unpacks a body that is a .gz file, and passes any other body on.
+
+    A .tar.gz stays packed: it may hold far more than the server should keep in memory.
+    """
 
     def __init__(self) -> None:
-        self._start: bytes | None = b""  # held back while it may be the start of gzip's mark
+        self._start: bytes | None = b""  # held back until it shows what the file is
         self._gzip: _Zlib | None = None
 
     @property
@@ -100,10 +106,15 @@ class _GzipFile:
     def feed(self, data: bytes) -> Iterator[bytes]:
         if self._start is not None:
             data = self._start + data
-            if len(data) < len(_GZIP_MARK) and _GZIP_MARK.startswith(data):
-                self._start = data
-                return
-            self._start, self._gzip = None, _Zlib() if data.startswith(_GZIP_MARK) else None
+            is_gzip, inside = _GZIP_MARK.startswith(data[: len(_GZIP_MARK)]), b""
+            if is_gzip:
+                probe = zlib.decompressobj(31)
+                inside = probe.decompress(data, TAR_HEADER_BYTES)
+                if len(inside) < TAR_HEADER_BYTES and not probe.eof and len(data) < _MOST_HELD:
+                    self._start = data
+                    return
+            self._start = None
+            self._gzip = _Zlib() if is_gzip and not TAR_HEADER.match(inside) else None
         yield from self._gzip.feed(data) if self._gzip else (data,)
 
 

@@ -13,7 +13,7 @@ from importlib.util import cache_from_source, find_spec
 LATE_PACKAGES = (
     *("odysseus_web_mcp", "anydoc", "chardet", "liteparse", "lxml", "olefile", "PIL", "pypdf"),
     *("pypdfium2", "pypdfium2_raw", "pyromark", "python_calamine", "rapidfuzz", "tinycss2"),
-    *("msoffcrypto", "w3lib", "xlrd"),
+    *("msoffcrypto", "w3lib", "xlrd", "yaml"),
 )
 
 

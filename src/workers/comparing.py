@@ -24,6 +24,11 @@ _DESCRIPTION = re.compile(r"(?:!\[|\[Figure: )([^\[\]\n]++)\]")
 
 
 def compare(job: Compare) -> Shown:
+    kinds = {side.stored.document.kind for side in (job.earlier, job.later)}
+    if kinds == {Kind.ARCHIVE} and job.later.reading.view not in LISTINGS:
+        from odysseus_web_mcp.workers.archive_jobs import compare_archives
+
+        return compare_archives(job)
     old, new = (read(side.stored, side.reading, side.budget) for side in (job.earlier, job.later))
     before, after = old.text.content, new.text.content
     changes = diff(before, after, new.form, job.later.stored.document.kind is Kind.TEXT)

@@ -9,7 +9,8 @@ from itertools import takewhile
 
 from odysseus_web_mcp.extract.pdf.reader import draw_page, read_pages, skim_pages
 from odysseus_web_mcp.extract.reader import read_document
-from odysseus_web_mcp.messages.documents import PdfPage, Text
+from odysseus_web_mcp.messages.archives import OpenMember
+from odysseus_web_mcp.messages.documents import Kind, PdfPage, Text
 from odysseus_web_mcp.messages.excerpt_jobs import ChoosePages, Compare, Query, Read
 from odysseus_web_mcp.messages.excerpts import Shown
 from odysseus_web_mcp.messages.requests import (
@@ -38,6 +39,10 @@ def perform(job: Job[object]) -> object:
             return _read_some_pages(job)
         case Read():
             return _read(job)
+        case OpenMember():
+            from odysseus_web_mcp.extract.archives.opening import open_member
+
+            return open_member(job)
         case Query():
             from odysseus_web_mcp.excerpts.read import read_query
 
@@ -64,7 +69,12 @@ def perform(job: Job[object]) -> object:
 def _read(job: Read) -> Shown:
     from odysseus_web_mcp.excerpts.read import read
 
-    shown = read(job.stored, job.reading, job.budget)
+    if job.stored.document.kind is Kind.ARCHIVE and job.stored.body:
+        from odysseus_web_mcp.workers.archive_jobs import search_archive
+
+        shown = search_archive(job)
+    else:
+        shown = read(job.stored, job.reading, job.budget)
     return replace(shown, text=Text(), links=()) if shown.is_stored else shown
 
 

@@ -78,8 +78,7 @@ def test_markdown_is_known_by_its_name():
     ("body", "name"),
     [
         (b"wOF2\x00" + bytes(30), "a font"),
-        (b"PK\x03\x04<html>", "a ZIP archive"),
-        (gzip.compress(PAGE, mtime=0), "a compressed archive"),
+        (gzip.compress(PAGE, mtime=0), "a compressed file that is no tar archive"),
         (random.Random(1).randbytes(3000), "a binary file"),
         (bytes(3000), "a binary file"),
         (b"\x00\x01\x02\x03", "a binary file"),

@@ -99,7 +99,7 @@ def test_a_prompt_refresh_header_is_followed_and_a_slow_one_is_not(server, site)
 
 
 def test_a_page_that_starts_a_download_is_still_read(server, site):
-    site.page("/tool.zip", b"PK\x03\x04" + bytes(99), "application/zip")
+    site.page("/tool.zip", b"7z\xbc\xaf" + bytes(99), "application/zip")
     starts = {"Refresh": "2; url=/tool.zip"}
     page = site.page("/thanks", article(), headers=starts)
     reply = server.fetch(url=page)

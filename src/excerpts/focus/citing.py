@@ -35,7 +35,7 @@ def cited(text: str, pieces: Sequence[Piece], names: dict[int, str]) -> list[Pie
     for piece in sorted(pieces):
         own = names.get(piece.start, "")
         # A line or a JSON value names where a run starts, so the rest of that run needs no other.
-        is_exact = own.startswith("#/") or own.removeprefix("#L").isdecimal()
+        is_exact = own.startswith("#/") or own.rpartition("#L")[2].isdecimal()
         goes_on = bool(name) and is_exact and not NON_SPACE.search(text, shown_to, piece.start)
         if own and own != name and not goes_on:
             new = [start for start, _ in piece.frame if start >= shown_to]

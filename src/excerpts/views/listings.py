@@ -11,7 +11,7 @@ from odysseus_web_mcp.excerpts.views.inline_links import as_fragment, escape_out
 from odysseus_web_mcp.excerpts.views.link_search import rank_links
 from odysseus_web_mcp.excerpts.views.pages import page_number
 from odysseus_web_mcp.markdown import marks
-from odysseus_web_mcp.markdown.fences import lines_outside_code
+from odysseus_web_mcp.markdown.fences import fenced, lines_outside_code
 from odysseus_web_mcp.messages.documents import Document, Heading, Kind, Text
 from odysseus_web_mcp.messages.excerpts import Form, Shown, Stored
 
@@ -74,7 +74,14 @@ def _outline_json(document: Document, shown: Shown) -> None:
     _show(shown, outline, "There are no keys or items here. Use `focus` or `find`.")
 
 
-_OUTLINES = {Kind.PDF: _outline_pdf, Kind.JSON: _outline_json}
+def _outline_archive(document: Document, shown: Shown) -> None:
+    """The members, or those in one folder. They are the last fenced block of the main text."""
+    listing = document.main.content[document.main.headings[-1].offset :].split("\n")[5:-1]
+    lines = [line for line in listing if line.startswith(shown.reading.pointer)]
+    _show(shown, fenced("\n".join(lines)) if lines else "", "This archive has no members.")
+
+
+_OUTLINES = {Kind.ARCHIVE: _outline_archive, Kind.PDF: _outline_pdf, Kind.JSON: _outline_json}
 
 
 def _show(shown: Shown, listing: str, if_empty: str = "") -> None:

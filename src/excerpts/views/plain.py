@@ -7,7 +7,7 @@ from odysseus_web_mcp.text.charset import decode_as
 
 PLAIN_VIEWS = (View.MAIN, View.FULL, View.RAW, View.IMAGE)
 LISTINGS = (View.LINKS, View.OUTLINE)
-_FILE_KINDS = (Kind.TEXT, Kind.MARKDOWN, Kind.JSON, Kind.XML)
+FILE_KINDS = (Kind.TEXT, Kind.MARKDOWN, Kind.JSON, Kind.XML)
 
 
 def plain_view(stored: Stored, reading: Reading) -> Shown:
@@ -23,7 +23,7 @@ def plain_view(stored: Stored, reading: Reading) -> Shown:
 def has_lines(stored: Stored, reading: Reading) -> bool:
     """Whether the text is the file as it was written, so that its lines have numbers."""
     kind = stored.document.kind
-    return kind in _FILE_KINDS or (reading.view is View.RAW and kind is not Kind.PDF)
+    return kind in FILE_KINDS or (reading.view is View.RAW and kind is not Kind.PDF)
 
 
 def has_escapes(stored: Stored, reading: Reading) -> bool:

@@ -19,6 +19,7 @@ from odysseus_web_mcp.tools.fetch import pictures
 from odysseus_web_mcp.tools.fetch.arguments import FetchCall
 from odysseus_web_mcp.tools.fetch.changes import load_earlier, open_changes
 from odysseus_web_mcp.tools.fetch.fragments import start_at
+from odysseus_web_mcp.tools.fetch.members import Target, enter_archive
 from odysseus_web_mcp.tools.fetch.reply import Allowance, PageReply, shrink
 from odysseus_web_mcp.tools.fetch.source import Source
 from odysseus_web_mcp.tools.replies import (
@@ -138,7 +139,9 @@ class _UrlRead:
             url = parse_typed_url(self._typed_url, "urls" if call.is_batch else "url")
             self._url, fragment = str(url), url.fragment
             fetched = await system.fetch.ask(Fetch(str(url), deadline, call.render, call.fresh))
-        source = Source(system, fetched, call.reading, deadline)
+        target = Target(fetched, call.reading, fragment, earlier)
+        fetched, reading, fragment, earlier = await enter_archive(system, target, deadline)
+        source = Source(system, fetched, reading, deadline)
         if earlier:
             if fragment:
                 source.warnings.append(f"#{fragment[:80]} was not used: `since` compares it all.")

@@ -31,6 +31,8 @@ async def open_changes(system: System, earlier: Kept, source: Source, deadline: 
     reading, document = source.reading, source.document
     if reading.view is View.IMAGE or document.kind is Kind.IMAGE:
         raise invalid("`since` compares text, not pictures. Fetch this one without it.")
+    if document.kind is Kind.ARCHIVE and reading.pointer:
+        source.warnings.append(f"#{reading.pointer[:80]} was not used: `since` compares it all.")
     whole = Reading(reading.view, reading.pages)
     new = Source(system, source.fetched, whole, deadline)
     old = Source(system, Fetched(earlier), whole, deadline)

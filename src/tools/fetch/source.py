@@ -6,7 +6,7 @@ from dataclasses import replace
 import trio
 
 from odysseus_web_mcp.actors.system import System
-from odysseus_web_mcp.excerpts.views.plain import PLAIN_VIEWS, plain_view
+from odysseus_web_mcp.excerpts.views.plain import LISTINGS, PLAIN_VIEWS, plain_view
 from odysseus_web_mcp.messages.documents import Document, Kind, Quality, Text
 from odysseus_web_mcp.messages.excerpt_jobs import Read
 from odysseus_web_mcp.messages.excerpts import (
@@ -77,6 +77,8 @@ class Source:
         elif self.reading.view is View.RAW:
             document = replace(self.document, main=Text(), full=None, links=())
             self.stored = Stored(document, await system.store.ask(LoadBody(kept.id)))
+        elif self.document.kind is Kind.ARCHIVE and _searches_members(self.reading):
+            self.stored = Stored(self.document, await system.store.ask(LoadBody(kept.id)))
 
     async def show(self) -> None:
         """Makes the view. A search waits for `read`, which knows the reply's room."""
@@ -140,6 +142,10 @@ class Source:
             reading = replace(reading, view=View.FULL)
             self.warnings.append('View "raw" was not used: the source of this file is not text.')
         return reading
+
+
+def _searches_members(reading: Reading) -> bool:
+    return reading.is_search and reading.view not in LISTINGS and not reading.passages
 
 
 def _slimmed(document: Document, reading: Reading) -> Document:

@@ -140,5 +140,5 @@ async def test_a_gz_file_is_read_as_what_it_holds(sim):
         raw = await sim.fetch(evidence_id=markdown["evidence_id"], view="raw")
     assert "Tides" in pdf["content"]
     assert (markdown["document_kind"], raw["content"]) == ("markdown", "# Tides")
-    assert "tar archive" in tar["error"]["message"]
+    assert "archive is damaged" in tar["error"]["message"]
     assert bomb["error"]["code"] == "too_large"

@@ -1,0 +1,1 @@
+"""Reads ZIP and tar archives, in memory."""
