@@ -4,7 +4,7 @@ from dataclasses import replace
 from urllib.parse import unquote
 
 from odysseus_web_mcp.excerpts.blocks import Span
-from odysseus_web_mcp.excerpts.json_places import value_span
+from odysseus_web_mcp.excerpts.json_places import Value, value_span
 from odysseus_web_mcp.excerpts.line_ranges import line_ending, line_span
 from odysseus_web_mcp.excerpts.sections import (
     LINES_FRAGMENT,
@@ -13,6 +13,7 @@ from odysseus_web_mcp.excerpts.sections import (
     section_end,
 )
 from odysseus_web_mcp.excerpts.views.plain import LISTINGS, has_lines, searched_text
+from odysseus_web_mcp.excerpts.yaml_values import yaml_root
 from odysseus_web_mcp.messages.documents import Kind
 from odysseus_web_mcp.messages.excerpts import Shown, Stored, View
 
@@ -32,6 +33,10 @@ def fragment_span(stored: Stored, shown: Shown) -> Span | None:
         return _section(stored, shown) or _lines(stored, shown, name)
     if stored.document.kind is Kind.JSON and name.startswith("/"):
         return _json_value(stored, shown, name)
+    if stored.document.kind is Kind.TEXT and name.startswith("/"):
+        root = yaml_root(shown.text.content)
+        if root:
+            return _json_value(stored, shown, name, root)
     if reading.view is View.RAW:
         return None
     span = _section(stored, shown)
@@ -62,8 +67,10 @@ def _lines(stored: Stored, shown: Shown, name: str) -> Span | None:
     return span
 
 
-def _json_value(stored: Stored, shown: Shown, pointer: str) -> Span | None:
-    span = value_span(searched_text(stored, shown), pointer)
+def _json_value(
+    stored: Stored, shown: Shown, pointer: str, root: Value | None = None
+) -> Span | None:
+    span = value_span(searched_text(stored, shown), pointer, root)
     if not span:
         _warn(shown, f"No value at #{pointer[:80]}", 'View "outline" lists the keys.')
     return span

@@ -10,7 +10,7 @@ import re
 from bisect import bisect_left
 from collections import deque
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from odysseus_web_mcp.excerpts.views.inline_links import as_fragment, escape_outline_label
@@ -32,13 +32,14 @@ _MAX_DEPTH = 64  # a deeper place is named by its ancestor at this depth
 _OUTLINE_LINES = 100  # nested values are opened until the outline has this many lines
 _MAX_TOP_KEYS = 5000
 _MAX_NESTED_KEYS = 40
+_RECORD_CHARS = 600
 _PREVIEW_CHARS = 40
 _FIRST_SLICE = 1024
 _NEAR_CUT = 16  # a number, word or escape that ends this near a slice's end may have been cut
 
 
 @dataclass(slots=True)
-class _Value:
+class Value:
     """A value and where it is in the text."""
 
     key: str
@@ -46,13 +47,17 @@ class _Value:
     end: int
     is_lines: bool = False  # several top-level values, with no brackets around them
     is_damaged: bool = False  # a line of JSON lines
-    listed: list["_Value"] = field(default_factory=list)  # the children that an outline shows
+    listed: list["Value"] = field(default_factory=list)  # the children that an outline shows
     count: int | None = None  # all its children, once an outline has counted them
+    # A YAML value is parsed already, and has these.
+    children: list["Value"] | None = None
+    is_list: bool = False
+    scalar: str | None = None
 
 
-def value_span(text: str, pointer: str) -> tuple[int, int] | None:
+def value_span(text: str, pointer: str, root: Value | None = None) -> tuple[int, int] | None:
     """Where the value at `pointer` is, or None if there is none."""
-    value = _find(text, pointer)
+    value = _find(text, pointer, root)
     return (value.start, value.end) if value else None
 
 
@@ -66,7 +71,7 @@ def pointers_at(text: str, offsets: Sequence[int]) -> list[str]:
         for child in _children(text, parent):
             last = bisect_left(inside, child.end, first)
             if last > first:
-                own, path = inside[first:last], f"{pointer}/{_escape(child.key)}"
+                own, path = inside[first:last], f"{pointer}/{escape_key(child.key)}"
                 found.update(dict.fromkeys(own, path))
                 deeper = [offset for offset in own if offset > child.start]
                 if deeper and path.count("/") < _MAX_DEPTH:
@@ -77,9 +82,27 @@ def pointers_at(text: str, offsets: Sequence[int]) -> list[str]:
     return [found[offset] for offset in offsets]
 
 
-def json_outline(text: str, pointer: str = "") -> str:
+def records_at(text: str, offsets: Sequence[int]) -> dict[int, tuple[int, int]]:
+    """For each offset that is in a small object, the span of the outermost one."""
+    found: dict[int, tuple[int, int]] = {}
+    pending = [(_root(text), sorted(offsets), 0)]
+    while pending:
+        parent, inside, depth = pending.pop()
+        if text.startswith("{", parent.start) and parent.end - parent.start <= _RECORD_CHARS:
+            found.update(dict.fromkeys(inside, (parent.start, parent.end)))
+            continue
+        for child in _children(text, parent) if inside and depth < _MAX_DEPTH else ():
+            own = inside[bisect_left(inside, child.start) : bisect_left(inside, child.end)]
+            if own:
+                pending.append((child, own, depth + 1))
+            if child.end > inside[-1]:
+                break
+    return found
+
+
+def json_outline(text: str, pointer: str = "", root: Value | None = None, levels: int = 8) -> str:
     """The keys under `pointer`, each with its type, size and pointer. An array shows one item."""
-    top = _find(text, pointer)
+    top = _find(text, pointer, root)
     if top is None:
         return ""
     queue, lines = deque([(top, 0)]), 0
@@ -91,7 +114,7 @@ def json_outline(text: str, pointer: str = "") -> str:
         children = _children(text, value)
         listed = list(islice(children, 1 if _is_array(text, value) else most))
         value.count = len(listed) + sum(1 for _ in children)
-        if not depth or (lines + len(listed) <= _OUTLINE_LINES and depth < 8):
+        if not depth or (lines + len(listed) <= _OUTLINE_LINES and depth < levels):
             value.listed, lines = listed, lines + len(listed)
             queue.extend((child, depth + 1) for child in listed)
     if not top.listed:
@@ -99,9 +122,9 @@ def json_outline(text: str, pointer: str = "") -> str:
     return "\n".join([_describe(text, top), *_outline_lines(text, top, pointer, "")])
 
 
-def _outline_lines(text: str, parent: _Value, pointer: str, indent: str) -> Iterator[str]:
+def _outline_lines(text: str, parent: Value, pointer: str, indent: str) -> Iterator[str]:
     for child in parent.listed:
-        path = f"{pointer}/{_escape(child.key)}"
+        path = f"{pointer}/{escape_key(child.key)}"
         label = f"{abridge(child.key, 80) or _NO_NAME}: {_describe(text, child)}"
         yield f"{indent}- {escape_outline_label(label)} ({as_fragment(path)})"
         yield from _outline_lines(text, child, path, indent + "  ")
@@ -110,7 +133,7 @@ def _outline_lines(text: str, parent: _Value, pointer: str, indent: str) -> Iter
         yield f"{indent}- … {more:,} more"
 
 
-def _describe(text: str, value: _Value) -> str:
+def _describe(text: str, value: Value) -> str:
     size = value.end - value.start
     if value.count is not None:
         kind, unit = ("array", "item") if _is_array(text, value) else ("object", "key")
@@ -120,18 +143,18 @@ def _describe(text: str, value: _Value) -> str:
         return f"damaged line, {size:,} chars"
     if size <= _PREVIEW_CHARS:
         return abridge(text[value.start : value.end])
-    kind = "string" if text[value.start] == '"' else "value"
+    kind = "string" if text[value.start] == '"' or value.scalar else "value"
     return f"{kind}, {size:,} chars"
 
 
-def _find(text: str, pointer: str) -> _Value | None:
+def _find(text: str, pointer: str, root: Value | None) -> Value | None:
     if pointer[:1] not in ("", "/"):
         return None
-    value: _Value | None = _root(text)
+    value: Value | None = root or _root(text)
     for token in pointer.split("/")[1:]:
         if value is None:
             break
-        key = token.replace("~1", "/").replace("~0", "~")
+        key = unescape_key(token)
         matching = (child for child in _children(text, value) if child.key == key)
         # Of repeated keys the last counts, as in most parsers.
         found = list(islice(matching, 1) if _is_array(text, value) else deque(matching, 1))
@@ -139,21 +162,24 @@ def _find(text: str, pointer: str) -> _Value | None:
     return value
 
 
-def _root(text: str) -> _Value:
+def _root(text: str) -> Value:
     if is_json_lines(text):
-        return _Value("", 0, len(text), is_lines=True)
+        return Value("", 0, len(text), is_lines=True)
     start = _next_token(text, after_prefix(text))
     end = _value_end(text, start)
     is_lines = text.startswith(("{", "["), _next_token(text, end))
-    return _Value("", start, len(text) if is_lines else end, is_lines)
+    return Value("", start, len(text) if is_lines else end, is_lines)
 
 
-def _children(text: str, parent: _Value) -> Iterator[_Value]:
+def _children(text: str, parent: Value) -> Iterator[Value]:
     if not _is_container(text, parent):
+        return
+    if parent.children is not None:
+        yield from map(replace, parent.children)  # aliases share them, and an outline marks them
         return
     if parent.is_lines and is_json_lines(text):
         for index, line in enumerate(data_lines(text)):
-            yield _Value(str(index), *line.span(), is_damaged=not is_whole(line[0]))
+            yield Value(str(index), *line.span(), is_damaged=not is_whole(line[0]))
         return
     is_array = _is_array(text, parent)
     position = _next_token(text, parent.start if parent.is_lines else parent.start + 1)
@@ -169,7 +195,7 @@ def _children(text: str, parent: _Value) -> Iterator[_Value]:
             if not isinstance(key, str) or position == len(text):
                 return
         end = _value_end(text, position)
-        yield _Value(key, position, end)
+        yield Value(key, position, end)
         position, index = _next_token(text, end), index + 1
 
 
@@ -213,13 +239,21 @@ def _next_token(text: str, position: int) -> int:
     return separator.end() if separator else position
 
 
-def _is_array(text: str, value: _Value) -> bool:
+def _is_array(text: str, value: Value) -> bool:
+    if value.children is not None:
+        return value.is_list
     return value.is_lines or text.startswith("[", value.start)
 
 
-def _is_container(text: str, value: _Value) -> bool:
+def _is_container(text: str, value: Value) -> bool:
+    if value.children is not None or value.scalar is not None:
+        return value.children is not None
     return value.is_lines or (text.startswith(("[", "{"), value.start) and not value.is_damaged)
 
 
-def _escape(key: str) -> str:
+def unescape_key(token: str) -> str:
+    return token.replace("~1", "/").replace("~0", "~")
+
+
+def escape_key(key: str) -> str:
     return key.replace("~", "~0").replace("/", "~1")

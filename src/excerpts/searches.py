@@ -5,15 +5,26 @@ from dataclasses import replace
 from odysseus_web_mcp.excerpts.blocks import Span
 from odysseus_web_mcp.excerpts.find.page_matches import find_from_page
 from odysseus_web_mcp.excerpts.find.phrases import find_phrase
+from odysseus_web_mcp.excerpts.find.quotes import Occurrences
 from odysseus_web_mcp.excerpts.focus.passages import focus, opening, top_passages
 from odysseus_web_mcp.excerpts.focus.stitching import Diff
 from odysseus_web_mcp.excerpts.link_field import MAX_LINKS, beside_links
+from odysseus_web_mcp.excerpts.openapi import focus_on_operations, read_spec
 from odysseus_web_mcp.excerpts.places import places_of
+from odysseus_web_mcp.excerpts.subtitles import transcript
 from odysseus_web_mcp.excerpts.views.link_search import links_with_phrase, rank_links
 from odysseus_web_mcp.excerpts.views.plain import searched_text
 from odysseus_web_mcp.excerpts.views.windows import take_window
-from odysseus_web_mcp.messages.documents import Text
-from odysseus_web_mcp.messages.excerpts import Budget, Excerpt, Form, Shown, Stored, damaged_cursor
+from odysseus_web_mcp.messages.documents import Kind, Text
+from odysseus_web_mcp.messages.excerpts import (
+    Budget,
+    Excerpt,
+    Form,
+    Shown,
+    Stored,
+    View,
+    damaged_cursor,
+)
 from odysseus_web_mcp.text.languages import other_language
 
 _LINKS_FOR_FOCUS = 5
@@ -35,11 +46,35 @@ def search(stored: Stored, shown: Shown, budget: Budget, within: Span | None = N
     budget = beside_links(budget, shown.links, shown.matching_links)
     run = _find if reading.find else _focus
     try:
+        if _search_by_format(stored, shown, budget, within):
+            return True
         return run(stored, shown, text, budget, within)
     except ValueError:
         if reading.resume:
             raise damaged_cursor() from None
         raise
+
+
+def _search_by_format(stored: Stored, shown: Shown, budget: Budget, within: Span | None) -> bool:
+    """Searches what subtitles say, or an API's operations. If not there, the file is searched."""
+    reading, document = shown.reading, stored.document
+    if stored.is_diff or reading.view not in (View.MAIN, View.FULL):
+        return False
+    excerpt = None
+    said = transcript(document.main.content, within) if document.kind is Kind.TEXT else None
+    if said and reading.find:
+        excerpt = find_phrase(said[0], reading.find, budget, reading.resume, said[1], Form.PLAIN)
+        if not excerpt.matches and (within or Occurrences(shown.text.content, reading.find).count):
+            return False  # such as a time
+    elif said:
+        excerpt = focus(said[0], reading.focus, budget, reading.resume, Form.PLAIN, said[1])
+    elif reading.focus and not within:
+        spec = read_spec(document)
+        if spec:
+            excerpt = focus_on_operations(spec, reading.focus, budget, reading.resume)
+    if excerpt:
+        shown.excerpt = replace(excerpt, spans=())  # they are not places in the file
+    return excerpt is not None
 
 
 def _find(stored: Stored, shown: Shown, text: str, budget: Budget, within: Span | None) -> bool:

@@ -164,7 +164,7 @@ def body_limit(headers: Mapping[str, str], head: bytes) -> int:
 
 def unsupported(what: str, media_type: str = "") -> Failure:
     label = f", served as {media_type[:80]}" if media_type else ""
-    *names, last = sorted({row.name for row in FORMATS}, key=str.lower)
+    *names, last = sorted({row.name for row in FORMATS})
     return Failure(
         Code.UNSUPPORTED_CONTENT,
         f"This is {what or 'a binary file'}{label}. web_fetch reads {', '.join(names)} and {last}:"

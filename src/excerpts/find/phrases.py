@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterable
+from itertools import islice
 
 from odysseus_web_mcp.excerpts.blocks import (
     PAGE_LINE,
@@ -23,6 +24,7 @@ from odysseus_web_mcp.excerpts.focus.stitching import (
     spans_of,
     stitch,
 )
+from odysseus_web_mcp.excerpts.json_places import records_at
 from odysseus_web_mcp.excerpts.places import name_places
 from odysseus_web_mcp.excerpts.views.windows import SENTENCE_END, cluster_start, fits, json_size
 from odysseus_web_mcp.messages.excerpts import Budget, Excerpt, Form, Places
@@ -96,8 +98,16 @@ def _fitting_pieces(
     spans: list[Span] = []
     pieces: list[Piece] = []  # one for each match; matches that are close share their context
     chars = 0
+    records = {}
+    if places and places.by == "pointer" and not within:
+        matches = list(islice(matches, budget.chars + 1))
+        records = records_at(text, [start for start, _ in matches])
     for match in matches:
-        if pieces and match[1] <= pieces[-1].end - _CONTEXT // 4:
+        record = records.get(match[0])
+        if record and match[1] <= record[1] and chars <= budget.chars:
+            piece = Piece(*record)
+            chars += 0 if pieces and pieces[-1] == piece else record[1] - record[0]
+        elif pieces and match[1] <= pieces[-1].end - _CONTEXT // 4:
             piece = pieces[-1]
         elif chars > budget.chars:
             break

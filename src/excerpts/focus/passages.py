@@ -20,6 +20,7 @@ from odysseus_web_mcp.excerpts.focus.stitching import (
 )
 from odysseus_web_mcp.excerpts.focus.terms import Terms, terms_of
 from odysseus_web_mcp.excerpts.folding import fold_each, fold_words
+from odysseus_web_mcp.excerpts.json_places import records_at
 from odysseus_web_mcp.excerpts.places import name_places
 from odysseus_web_mcp.excerpts.views.windows import fits, json_size, take_window
 from odysseus_web_mcp.messages.excerpts import RANKING_VERSION, Budget, Excerpt, Form, Places
@@ -51,6 +52,9 @@ def focus(
         return Excerpt("", ()) if resume else None
 
     pieces = [Piece(each.start, each.end, frame_of(text, each.block, budget)) for each in passages]
+    if places and places.by == "pointer" and not within:
+        pieces = _whole_records(text, pieces)
+        passages = [each._replace(start=p.start) for each, p in zip(passages, pieces, strict=True)]
     names = places_by_start(text, passages, places)
     label = partial(cited, text, names=names)
     count = 0 if shown_chars else count_fitting(text, pieces, budget, label)
@@ -67,6 +71,17 @@ def focus(
     resume = resume and RANKING_VERSION + resume
     is_entry = passages[-1].stop is Stop.ENTRY
     return Excerpt(stitch(text, pieces), spans_of(pieces), resume, is_entry=is_entry)
+
+
+def _whole_records(text: str, pieces: list[Piece]) -> list[Piece]:
+    """A piece of JSON that starts or ends in a small record takes in all of it."""
+    records = records_at(text, [end for each in pieces for end in (each.start, each.end - 1)])
+    return [
+        each._replace(
+            start=records.get(each.start, each)[0], end=records.get(each.end - 1, each)[1]
+        )
+        for each in pieces
+    ]
 
 
 def top_passages(

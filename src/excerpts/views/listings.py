@@ -6,10 +6,12 @@ from dataclasses import replace
 from urllib.parse import unquote
 
 from odysseus_web_mcp.excerpts.json_places import json_outline
+from odysseus_web_mcp.excerpts.openapi import operations_outline, read_spec
 from odysseus_web_mcp.excerpts.tables.outline import table_outline
 from odysseus_web_mcp.excerpts.views.inline_links import as_fragment, escape_outline_label
 from odysseus_web_mcp.excerpts.views.link_search import rank_links
 from odysseus_web_mcp.excerpts.views.pages import page_number
+from odysseus_web_mcp.excerpts.yaml_values import yaml_root
 from odysseus_web_mcp.markdown import marks
 from odysseus_web_mcp.markdown.fences import fenced, lines_outside_code
 from odysseus_web_mcp.messages.documents import Document, Heading, Kind, Text
@@ -67,10 +69,19 @@ def _outline_pdf(document: Document, shown: Shown) -> None:
 
 def _outline_json(document: Document, shown: Shown) -> None:
     """The keys of the whole, or of the value that the fragment points to."""
+    root = yaml_root(document.main.content) if document.kind is Kind.TEXT else None
+    if document.kind is Kind.TEXT and not root:
+        _outline_headings(document, shown)
+        return
     pointer = unquote(shown.reading.fragment)
     if pointer.startswith("/"):
         shown.reading = replace(shown.reading, pointer=pointer)
-    outline = json_outline(document.main.content, shown.reading.pointer)
+    spec = None if shown.reading.pointer else read_spec(document)
+    if spec:
+        keys = json_outline(document.main.content, root=root, levels=1)
+        outline = f"{keys}\n\n{operations_outline(spec)}"
+    else:
+        outline = json_outline(document.main.content, shown.reading.pointer, root)
     _show(shown, outline, "There are no keys or items here. Use `focus` or `find`.")
 
 
@@ -81,7 +92,12 @@ def _outline_archive(document: Document, shown: Shown) -> None:
     _show(shown, fenced("\n".join(lines)) if lines else "", "This archive has no members.")
 
 
-_OUTLINES = {Kind.ARCHIVE: _outline_archive, Kind.PDF: _outline_pdf, Kind.JSON: _outline_json}
+_OUTLINES = {
+    Kind.ARCHIVE: _outline_archive,
+    Kind.PDF: _outline_pdf,
+    Kind.JSON: _outline_json,
+    Kind.TEXT: _outline_json,
+}
 
 
 def _show(shown: Shown, listing: str, if_empty: str = "") -> None:

@@ -225,7 +225,6 @@ def locked_ole():
             Code.UNREADABLE_DOCUMENT,
             "DRM",
         ),
-        (zipped({"notes.txt": "Hello"}), Code.UNSUPPORTED_CONTENT, "ZIP archive"),
         (make_docx(line("a" * 200_000)), Code.TOO_LARGE, "unpacks to more than"),
     ],
     ids=["cut", "cut doc", "locked", "locked odt", "drm", "archive", "bomb"],

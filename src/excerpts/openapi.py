@@ -1,0 +1,194 @@
+"""The operations of an OpenAPI or Swagger file: listed for `outline`, and whole for `focus`."""
+
+import json
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, NamedTuple
+from urllib.parse import unquote
+
+from odysseus_web_mcp.excerpts.blocks import BlockKind, TextBlock
+from odysseus_web_mcp.excerpts.focus.chunks import Chunk
+from odysseus_web_mcp.excerpts.focus.index import ChunkIndex
+from odysseus_web_mcp.excerpts.focus.stitching import escape_marks
+from odysseus_web_mcp.excerpts.focus.terms import terms_of
+from odysseus_web_mcp.excerpts.json_places import escape_key, unescape_key
+from odysseus_web_mcp.excerpts.views.inline_links import as_fragment, escape_outline_label
+from odysseus_web_mcp.excerpts.views.windows import take_window
+from odysseus_web_mcp.excerpts.yaml_values import plain_data, yaml_root
+from odysseus_web_mcp.messages.documents import Document, Kind
+from odysseus_web_mcp.messages.excerpts import RANKING_VERSION, Budget, Excerpt, damaged_cursor
+from odysseus_web_mcp.text.characters import one_line
+from odysseus_web_mcp.text.clipping import abridge
+
+_VERSION_KEY = re.compile(r"""(?:openapi|swagger)["']?\s*:\s*["']?\d""")
+_RESUME = re.compile(RANKING_VERSION + r"([0-9]{1,9})-([0-9]{1,9})")  # operation, character
+# Each method, with the words that a question may have for it.
+_METHODS = {"get": "list", "post": "create", "put": "update", "patch": "update", "delete": "remove"}
+_METHODS |= dict.fromkeys(("head", "options", "trace", "query"), "")
+_REF_DEPTH = 2
+_MOST_LINES = 600  # of one operation
+_RANKED_LINES = 60
+_MOST_OPERATIONS = 20_000
+_MOST_SHOWN = 3
+_SHARE_OF_BEST = 0.8
+
+
+class Operation(NamedTuple):
+    title: str
+    pointer: str
+    fields: dict[str, Any]
+
+
+def read_spec(document: Document) -> dict[str, Any] | None:
+    text = document.main.content
+    if document.kind not in (Kind.JSON, Kind.TEXT) or not _VERSION_KEY.search(text):
+        return None
+    try:
+        root = yaml_root(text) if document.kind is Kind.TEXT else None
+        spec = _mapping(plain_data(root, {}) if root else json.loads(text))
+    except (ValueError, RecursionError):
+        return None
+    return spec if spec.keys() & {"openapi", "swagger"} and _operations(spec) else None
+
+
+def operations_outline(spec: dict[str, Any]) -> str:
+    lines = ["Operations:"]
+    for each in _operations(spec):
+        label = f"{each.title} {_word(each.fields.get('summary', ''), 80)}".strip()
+        lines.append(f"- {escape_outline_label(label)} ({as_fragment(each.pointer)})")
+    return "\n".join(lines)
+
+
+def focus_on_operations(
+    spec: dict[str, Any], question: str, budget: Budget, resume: str
+) -> Excerpt | None:
+    """The best few, and by the cursor the next ones. None if no operation matches."""
+    ranked = _ranked(spec, question)
+    place = _RESUME.fullmatch(resume or f"{RANKING_VERSION}0-0")
+    if not ranked or not place:
+        return None
+    first, start = int(place[1]), int(place[2])
+    if first >= len(ranked):
+        raise damaged_cursor()
+    best = [
+        each
+        for score, each in ranked[first : first + _MOST_SHOWN]
+        if score >= _SHARE_OF_BEST * ranked[first][0]
+    ]
+    window = take_window("\n\n".join(_written(spec, each) for each in best), start, budget)
+    if window.resume:
+        return Excerpt(window.content, (), f"{RANKING_VERSION}{first}-{window.resume}")
+    first += len(best)
+    return Excerpt(window.content, (), f"{RANKING_VERSION}{first}-0" if first < len(ranked) else "")
+
+
+def _operations(spec: dict[str, Any]) -> list[Operation]:
+    found = []
+    for group in ("paths", "webhooks"):
+        for path, item in islice(_mapping(spec.get(group)).items(), _MOST_OPERATIONS):
+            item = _mapping(_target(spec, _mapping(item).get("$ref")) or item)
+            for method in (method for method in _METHODS if method in item):
+                fields = dict(_mapping(item[method]))
+                lists = (each.get("parameters") for each in (item, fields))
+                fields["parameters"] = [
+                    each for some in lists if isinstance(some, list) for each in some[:200]
+                ]
+                pointer = f"/{group}/{escape_key(path)}/{method}"
+                found.append(Operation(f"{method.upper()} {_word(path)}", pointer, fields))
+    return found[:_MOST_OPERATIONS]
+
+
+def _ranked(spec: dict[str, Any], question: str) -> list[tuple[float, Operation]]:
+    """An operation's name and summary count for more than the start of its text."""
+    operations = _operations(spec)
+    general = ("info", "servers", "host", "basePath", "security", "securityDefinitions")
+    about = {key: spec[key] for key in general if key in spec}
+    about["securitySchemes"] = _mapping(spec.get("components")).get("securitySchemes")
+    operations.append(Operation("Base URL and authentication", "/info", about))
+    names, bodies = [], []
+    for each in operations:
+        verb = _METHODS.get(each.pointer.rpartition("/")[2], "")
+        own = (_word(each.fields.get(key, "")) for key in ("summary", "operationId"))
+        names.append(" ".join([each.title, verb, *own]))
+        bodies.append(" ".join(islice(_lines(spec, each.fields, "", 0), _RANKED_LINES)))
+    scores = zip(_scores(names, question), _scores(bodies, question), operations, strict=True)
+    ranked = [(2 * name + body, each) for name, body, each in scores if name or body]
+    return sorted(ranked, key=lambda pair: -pair[0])
+
+
+def _scores(texts: list[str], question: str) -> list[float]:
+    chunks, start = [], 0
+    for end in (len(text) for text in texts):
+        chunks.append(Chunk(start, start + end, TextBlock(start, start + end, BlockKind.PROSE, ())))
+        start += end + 1
+    index = ChunkIndex("\n".join(texts), terms_of(question), chunks)
+    return [score if index.shares_a_word(n, False) else 0 for n, score in enumerate(index.scores)]
+
+
+def _written(spec: dict[str, Any], operation: Operation) -> str:
+    lines = list(islice(_lines(spec, operation.fields, "", 0), _MOST_LINES + 1))
+    if len(lines) > _MOST_LINES:
+        lines[-1] = "… more, at the pointer above"
+    body = escape_marks("\n".join([operation.title, *lines]))
+    return f"[at {as_fragment(operation.pointer)}]\n{body}"
+
+
+def _lines(spec: dict[str, Any], value: Any, indent: str, refs: int) -> Iterator[str]:
+    """Like YAML, with each value's scalars on its own line. Every step yields, so it is bounded."""
+    pairs = value.items() if isinstance(value, dict) else (("", each) for each in value)
+    for key, child in pairs:
+        depth = refs
+        for _ in range(8):  # a reference may lead to another
+            ref = _mapping(child).get("$ref")
+            target = _target(spec, ref) if depth < _REF_DEPTH else None
+            if not isinstance(target, dict):
+                break
+            # A shared parameter, body or response is only a wrapper around its schema.
+            depth += not target.keys() & {"in", "content", "schema"}
+            child = target | {name: each for name, each in child.items() if name != "$ref"}
+        label = f"{indent}{_word(key)}:" if key else f"{indent}-"
+        if _is_flat(child):
+            if child not in ([], None) or key == "default":
+                yield f"{label} {_word(child, 1500)}"
+        elif len(indent) > 40:
+            yield f"{label} …"
+        elif isinstance(child, dict) and indent:
+            own = list(islice(child.items(), _MOST_LINES))
+            flat = "; ".join(f"{_word(k)}: {_word(each)}" for k, each in own if _is_flat(each))
+            yield f"{label} {flat}".rstrip()
+            nested = {name: each for name, each in own if not _is_flat(each)}
+            yield from _lines(spec, nested, indent + " ", depth)
+        else:
+            yield label
+            yield from _lines(spec, child, indent + " ", depth)
+
+
+def _is_flat(value: Any) -> bool:
+    items = value[:100] if isinstance(value, list) else [value]
+    return not any(isinstance(each, dict | list) for each in items)
+
+
+def _word(value: Any, most: int = 600) -> str:
+    if isinstance(value, dict) or not _is_flat(value):
+        return "…"
+    if isinstance(value, list):
+        more = ", …" if len(value) > 100 else ""
+        return f"[{', '.join(_word(each, 100) for each in value[:100])}{more}]"
+    return abridge(
+        one_line(value[: 2 * most] if isinstance(value, str) else json.dumps(value)), most
+    )
+
+
+def _target(spec: dict[str, Any], ref: Any) -> Any:
+    """None for a reference to another file, which is never fetched."""
+    if not isinstance(ref, str) or not ref.startswith("#/"):
+        return None
+    value: Any = spec
+    for token in unquote(ref[:1000]).split("/")[1:]:
+        value = _mapping(value).get(unescape_key(token))
+    return value
+
+
+def _mapping(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}

@@ -1,0 +1,41 @@
+"""SRT and WebVTT as what is said, so that a search reads across cues and gives the time."""
+
+import re
+
+from odysseus_web_mcp.excerpts.blocks import Span
+from odysseus_web_mcp.messages.excerpts import Places
+from odysseus_web_mcp.text.characters import decode_entities, one_line
+
+_TIME = r"(?:\d{1,3}:)?\d{1,2}:\d{1,2}"
+_TIMING = re.compile(rf"[ \t]*({_TIME})(?:[.,:]\d{{1,3}})?[ \t]*-->[ \t]*{_TIME}")
+_FIRST_LINES = re.compile(rf"\s*+(?:WEBVTT|(?:.*[\r\n]+){{0,4}}?{_TIMING.pattern})")
+_LINE = re.compile(r"([^\r\n]*)(?:\r*\n|\r|\Z)")
+_TAG = re.compile(r"</?[a-zA-Z\d][^<>]{0,200}>|\{\\[^{}]{0,200}\}")
+_WORD_TIME = re.compile(r"<\d\d:\d\d")
+
+
+def transcript(text: str, within: Span | None = None) -> tuple[str, Places] | None:
+    """One line for each line of speech, and each one's place. None for any other text."""
+    if not _FIRST_LINES.match(text[:1000]):
+        return None
+    top, bottom = within or (0, len(text))
+    is_rolling = bool(_WORD_TIME.search(text))  # automatic captions repeat the line before
+    lines = list(_LINE.finditer(text))
+    said: list[str] = []
+    cues: list[tuple[int, str]] = []
+    place, offset = "", 0
+    for number, line in enumerate(lines, 1):
+        timing, words = _TIMING.match(line[1]), one_line(decode_entities(_TAG.sub("", line[1])))
+        is_counter = words.isdecimal() and number < len(lines) and _TIMING.match(lines[number][1])
+        if timing:
+            place = f"#L{number}, {timing[1]}"
+        elif not line[1] and cues and cues[-1][1] == place:
+            place = ""  # the cue is over: a note or the next cue's name may follow
+        elif place and words and not is_counter and top <= line.start() < bottom:
+            if not (is_rolling and said and said[-1] == words):
+                cues.append((offset, place))
+                said.append(words)
+                offset += len(words) + 1
+            elif cues[-1][1] != place:
+                cues.append((offset, place))
+    return ("\n".join(said), Places("line", cues=tuple(cues))) if said else None
