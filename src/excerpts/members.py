@@ -8,6 +8,7 @@ from odysseus_web_mcp.excerpts.find.phrases import find_phrase
 from odysseus_web_mcp.excerpts.find.quotes import Occurrences
 from odysseus_web_mcp.excerpts.focus.passages import focus
 from odysseus_web_mcp.excerpts.focus.question import subject_words
+from odysseus_web_mcp.excerpts.focus.stitching import GAP
 from odysseus_web_mcp.excerpts.folding import fold_words
 from odysseus_web_mcp.excerpts.views.windows import fits, json_size
 from odysseus_web_mcp.messages.excerpts import Budget, Excerpt, Form, MemberStart, Places
@@ -35,7 +36,7 @@ def find_in_members(texts: Texts, phrase: str, budget: Budget, resume: str) -> E
         skip, room = shown - count, _room_after(content, budget)
         if 0 <= skip < found.count and (not content or _is_enough(room)):
             part = find_phrase(text, phrase, room, str(skip), places, Form.PLAIN)
-            longer = f"{content}\n\n{part.content}".lstrip("\n")
+            longer = f"{content}\n\n{part.content.removeprefix(GAP).lstrip()}".lstrip("\n")
             if not content or fits(longer, budget):
                 content, shown = longer, count + int(part.resume or found.count)
         count += found.count

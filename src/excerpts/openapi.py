@@ -146,7 +146,8 @@ def _lines(spec: dict[str, Any], value: Any, indent: str, refs: int) -> Iterator
                 break
             # A shared parameter, body or response is only a wrapper around its schema.
             depth += not target.keys() & {"in", "content", "schema"}
-            child = target | {name: each for name, each in child.items() if name != "$ref"}
+            beside = {name: each for name, each in child.items() if name != "$ref"}
+            child = {"is": str(ref).rpartition("/")[2]} | target | beside
         label = f"{indent}{_word(key)}:" if key else f"{indent}-"
         if _is_flat(child):
             if child not in ([], None) or key == "default":

@@ -41,11 +41,12 @@ def _documents(text: str, events: Any) -> list[Value]:
     merged = 0
     for event in events:
         start, end = event.start_mark.index, event.end_mark.index
+        column = event.start_mark.column
         if isinstance(event, yaml.CollectionStartEvent):
             if len(stack) > _MAX_DEPTH:
                 raise ValueError("nested too deeply")
-            if not event.flow_style and event.start_mark.column < start:
-                indent = text[start - event.start_mark.column : start]
+            if not event.flow_style and column < start:
+                indent = text[start - column : start]
                 start -= len(indent) if indent.isspace() else 0
             is_list = isinstance(event, yaml.SequenceStartEvent)
             stack.append((Value("", start, end, is_list=is_list), event.anchor or "", []))

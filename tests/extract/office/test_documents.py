@@ -225,6 +225,7 @@ def locked_ole():
             Code.UNREADABLE_DOCUMENT,
             "DRM",
         ),
+        (zipped({"notes.txt": "Hello"})[:-30], Code.UNREADABLE_DOCUMENT, "archive is damaged"),
         (make_docx(line("a" * 200_000)), Code.TOO_LARGE, "unpacks to more than"),
     ],
     ids=["cut", "cut doc", "locked", "locked odt", "drm", "archive", "bomb"],
