@@ -34,7 +34,7 @@ def fragment_span(stored: Stored, shown: Shown) -> Span | None:
     if stored.document.kind is Kind.JSON and name.startswith("/"):
         return _json_value(stored, shown, name)
     if stored.document.kind is Kind.TEXT and name.startswith("/"):
-        root = yaml_root(shown.text.content)
+        root = yaml_root(shown.text.content, shown.warnings)
         if root:
             return _json_value(stored, shown, name, root)
     if reading.view is View.RAW:

@@ -40,12 +40,12 @@ class Operation(NamedTuple):
     fields: dict[str, Any]
 
 
-def read_spec(document: Document) -> dict[str, Any] | None:
+def read_spec(document: Document, warnings: list[str] | None = None) -> dict[str, Any] | None:
     text = document.main.content
     if document.kind not in (Kind.JSON, Kind.TEXT) or not _VERSION_KEY.search(text):
         return None
     try:
-        root = yaml_root(text) if document.kind is Kind.TEXT else None
+        root = yaml_root(text, warnings) if document.kind is Kind.TEXT else None
         spec = _mapping(plain_data(root, {}) if root else json.loads(text))
     except (ValueError, RecursionError):
         return None

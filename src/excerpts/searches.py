@@ -69,7 +69,7 @@ def _search_by_format(stored: Stored, shown: Shown, budget: Budget, within: Span
     elif said:
         excerpt = focus(said[0], reading.focus, budget, reading.resume, Form.PLAIN, said[1])
     elif reading.focus and not within:
-        spec = read_spec(document)
+        spec = read_spec(document, shown.warnings)
         if spec:
             excerpt = focus_on_operations(spec, reading.focus, budget, reading.resume)
     if excerpt:

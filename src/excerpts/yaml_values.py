@@ -10,19 +10,24 @@ from typing import Any
 
 from odysseus_web_mcp.excerpts.json_places import Value
 
-_START = re.compile(r"(?:\s|#.*)*+(?:---|%YAML|(?:- +)*[^\s:][^\n:]{0,200}:(?:\s|\Z))")
+_START = re.compile(r"(?:\s|#[^\r\n]*)*+(?:---|%YAML|(?:- +)*[^\s:][^\r\n:]{0,200}:(?:\s|\Z))")
 _MAX_DEPTH = 100
 _MOST_MERGED = 200_000  # keys that `<<` copies, in all
 
 
-def yaml_root(text: str) -> Value | None:
-    """None unless the text is a YAML mapping or sequence."""
+def yaml_root(text: str, warnings: list[str] | None = None) -> Value | None:
+    """None unless it is a YAML mapping or sequence. `warnings` is told where broken YAML fails."""
     if not _START.match(text):
         return None
     import yaml
 
     try:
         documents = _documents(text, yaml.parse(text, yaml.CBaseLoader))
+    except yaml.MarkedYAMLError as error:
+        if warnings is not None and error.problem_mark:
+            line = error.problem_mark.line + 1
+            warnings.append(f"This is not valid YAML. Line {line}: {error.problem}.")
+        return None
     except (yaml.YAMLError, ValueError):
         return None
     if not any(document.children for document in documents):

@@ -40,7 +40,9 @@ SEARCH_PARAMETERS: dict[str, Any] = {
 
 FETCH_PARAMETERS: dict[str, Any] = {
     "url": _typed(
-        "string", "A #fragment gives that section; #L10-L20 those lines; #/a/0 that JSON value"
+        "string",
+        "A #fragment gives that section; #L10-L20 those lines; #/a/0 that JSON value; "
+        "#path an archive's file",
     ),
     "urls": _strings("1 to 8 URLs, read side by side"),
     "focus": _typed(

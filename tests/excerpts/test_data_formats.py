@@ -51,3 +51,9 @@ def test_a_hit_in_json_shows_its_record():
     records = [{"id": n, "note": "x " * 150, "name": f"n{n}z"} for n in range(40)]
     assert json.dumps(records[7]) in shown(json.dumps(records), find="n7z")
     assert json.dumps(records[7]) in shown(json.dumps(records), focus="n7z")
+
+
+def test_broken_yaml_names_its_line():
+    document = read_document(b"# A note\ra:\r\tb: 1\r", "text/plain", "http://a.example/a.yaml")
+    warnings = read(Stored(document), Reading(fragment="/a"), Budget(400)).warnings
+    assert warnings[0].startswith("This is not valid YAML. Line 3:")
