@@ -3,8 +3,8 @@
     python -m benchmarks.train_main_content --folds /tmp/folds
     python -m benchmarks.extraction --folds /tmp/folds
 
-Without --folds it uses the packaged model, which was trained on WCXB's very pages: the times hold,
-but the scores there flatter it. With --folds, a page's model has not seen its site.
+Without --folds it uses the packaged model, which was trained on these very pages: the times hold,
+but the scores flatter it. With --folds, a page's model has not seen its site.
 """
 
 import argparse
@@ -101,6 +101,13 @@ def report_losses(samples: Sequence[wcxb.Sample], documents: Sequence[Document])
     print(f"lose under 5%, and warn: {fmean(needless):.1%} of {len(needless):,} such pages")
 
 
+def is_half_lost_in_silence(document: Document, truth: str) -> bool:
+    wanted = Counter(data_sets.tokens(truth))
+    texts = (document.main, document.full or document.main)
+    in_main, in_full = ((Counter(data_sets.tokens(x.content)) & wanted).total() for x in texts)
+    return in_main < in_full / 2 and document.quality is Quality.GOOD and not document.warnings
+
+
 Rival = Callable[[str | bytes, str], str] | None
 
 
@@ -129,6 +136,8 @@ def measure_wcxb(options: argparse.Namespace, models: Sequence[Model], trafilatu
     report(f"Odysseus, {how}", samples, [document.main.content for document in documents])
     report_honesty(samples, documents)
     report_losses(samples, documents)
+    silent = sum(map(is_half_lost_in_silence, documents, [sample.truth for sample in samples]))
+    print(f"lose over half, with no warning: {silent}")
     if trafilatura:
         report("Trafilatura", samples, theirs)
     print()
@@ -142,11 +151,13 @@ def measure_set(
     pages: Sequence[data_sets.Input], models: Sequence[Model], trafilatura: Rival
 ) -> None:
     """Both extractors get the saved bytes, since decoding them is part of the job."""
-    groups = defaultdict(list)
+    groups, silent = defaultdict(list), 0
     for page in pages:
         body, model = page.body(), models[wcxb.fold_of(page.url)]
         with patch.object(sys.modules[read_html.__module__], "packaged_model", return_value=model):
-            contents = [read_document(body, page.content_type, page.url).main.content]
+            document = read_document(body, page.content_type, page.url)
+        contents = [document.main.content]
+        silent += is_half_lost_in_silence(document, page.labels.get("main_content") or "")
         if trafilatura:
             is_utf8 = "utf-8" in page.content_type
             contents.append(trafilatura(body.decode() if is_utf8 else body, page.url))
@@ -159,6 +170,8 @@ def measure_set(
         own, contents = zip(*rows, strict=True)
         scores = (data_sets.set_score(own, side) for side in zip(*contents, strict=True))
         print(f"{group:<24}{len(rows):>6}" + "".join(f"{score:>13.4f}" for score in scores))
+    if "main_content" in pages[0].labels:
+        print(f"lose over half, with no warning: {silent}")
 
 
 def main() -> None:

@@ -12,11 +12,11 @@ from odysseus_web_mcp.extract.html.content.model import sigmoid, signed_log, sta
 
 Arrays = dict[str, NDArray[Any]]
 
-TREES = 140
+TREES = 100
 LEAVES = 32
 BOOSTING = {
     "objective": "cross_entropy",
-    "learning_rate": 0.11,
+    "learning_rate": 0.14,
     "num_leaves": LEAVES,
     "max_depth": 10,
     "min_data_in_leaf": 100,
@@ -31,7 +31,8 @@ BOOSTING = {
 }
 ROWS_PER_UNIT_OF_WEIGHT = 150  # light blocks are sampled, which trains several times faster
 
-HIDDEN_UNITS = 128
+NETWORKS = 3  # one alone differs much from seed to seed
+HIDDEN_UNITS = 64  # in each
 STEPS = 10_000
 BATCH = 256
 LEARNING_RATE = 0.004
@@ -56,7 +57,7 @@ def fit(pages: Sequence[Examples], feature_names: Sequence[str]) -> Arrays:
     return {
         "feature_names": np.array(feature_names),
         **pack_trees(fit_trees(examples, random).dump_model()["tree_info"]),
-        **fit_network(examples, random),
+        **joined([fit_network(examples, random) for _ in range(NETWORKS)]),
     }
 
 
@@ -109,6 +110,20 @@ def pack_trees(trees: Sequence[dict[str, Any]]) -> Arrays:
         "depth_starts": np.searchsorted(depths, range(1, depths[-1] + 2)),
         "leaves": leaves,
         "values": values.astype(np.float16),
+    }
+
+
+def joined(networks: Sequence[Arrays]) -> Arrays:
+    """One wider network, whose log odds are the mean of theirs."""
+
+    def side_by_side(name: str) -> NDArray[Any]:
+        return np.concatenate([network[name] for network in networks], axis=-1)
+
+    return networks[0] | {
+        "hidden_weights": side_by_side("hidden_weights"),
+        "hidden_bias": side_by_side("hidden_bias"),
+        "output_weights": side_by_side("output_weights") / len(networks),
+        "output_bias": side_by_side("output_bias").mean(keepdims=True),
     }
 
 

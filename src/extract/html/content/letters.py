@@ -60,8 +60,9 @@ def _tables() -> tuple[NDArray[np.uint8], NDArray[np.uint32]]:
 
 
 def _codes(text: str) -> NDArray[np.uint32]:
-    codes = np.frombuffer(text.encode("utf-32-le", "replace"), "<u4")
-    return np.minimum(codes, _LAST_CODE)
+    whole = np.frombuffer(text.encode("utf-32-le", "replace"), "<u4")
+    codes: NDArray[np.uint32] = np.minimum(whole, _LAST_CODE)
+    return codes
 
 
 def _runs(codes: NDArray[np.uint32]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:

@@ -15,6 +15,7 @@ from odysseus_web_mcp.extract.html.meta.metadata import Metadata
 from odysseus_web_mcp.extract.html.walk.blocks import Layout
 
 _DOUBT = 0.35
+_DESCRIBED = 0.5
 _SMOOTHING = 0.25
 _MAX_MODELLED_BLOCKS = 30_000  # a book or a data dump, unlike any page that the model has seen
 
@@ -34,19 +35,29 @@ def choose(layout: Layout, metadata: Metadata, model: Model) -> tuple[list[int],
 
 
 def _smoothed(shape: PageShape, chance: Floats) -> Floats:
-    """Moves each block's chance toward that of its element: neighbours mostly belong together."""
+    """Moves each block's chance toward that of its element, then toward that of its path."""
     mean = shape.totals(shape.size * chance) / (shape.element_size + 1)
     scored = shape.candidates
     chance[scored] += _SMOOTHING * (mean[shape.group[scored]] - chance[scored])
+    path = shape.path[shape.element]
+    mean = np.bincount(path, shape.size * chance)[path] / np.bincount(path, shape.size)[path]
+    chance[scored] += _SMOOTHING * (mean[scored] - chance[scored])
     return chance
 
 
 def _left_out(shape: PageShape, chance: Floats, kept: Mask) -> float:
-    """The model may be sure and wrong, so any prose that it drops counts for something."""
+    """The model may be sure and wrong, so any prose that it drops counts for something.
+
+    Prose that is set like the lead counts in full, if the page's description vouches for the lead.
+    """
     expected = chance * shape.size
     prose = shape.prose @ ~kept
     by_model = expected @ ~kept / (expected.sum() + 1)
-    return float(max(by_model, _DOUBT * prose / (prose + shape.size @ kept + 1)))
+    doubted = _DOUBT * prose
+    if not kept[shape.lead] and shape.in_summary[shape.lead] > _DESCRIBED:
+        path = shape.path[shape.element]
+        doubted = max(doubted, shape.prose @ (~kept & (path == path[shape.lead])))
+    return float(max(by_model, doubted / (prose + shape.size @ kept + 1)))
 
 
 def apply_rules(layout: Layout, shape: PageShape, metadata: Metadata, chance: Floats) -> Mask:

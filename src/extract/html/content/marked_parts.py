@@ -37,6 +37,10 @@ def posts_of_thread(page: Selection) -> Mask | None:
     if _is_thread(page, kept, bodies):
         kept &= ~(details & shape.within("signature"))
         kept |= bodies & page.is_text
+        # A lone line between the title and the first post is the thread's state, such as "Closed".
+        state = shape.title + 1
+        if state and in_post.argmax() == state + 1 and not shape.linked[state]:
+            kept[state] |= page.eligible[state] & page.is_text[state]
         is_quote = bodies & (shape.kind == PARAGRAPH) & shape.within("<blockquote>", "quote")
         kept &= ~(is_quote & page.copies(among=page.is_text, of=page.is_text))
         # The markup has settled these, so the model's doubt must not warn of text left out.
@@ -64,7 +68,7 @@ def marked_parts(page: Selection) -> Mask | None:
             groups[block.part, index if block.part == EMBED else block.group].append(index)
     if not groups:
         return None
-    kept = page.kept
+    kept, is_prose = page.kept, page.shape.prose > 0
     found = np.zeros(page.shape.count, np.bool_)
     for (part, group), members in groups.items():
         first, last = members[0], members[-1]
@@ -77,6 +81,8 @@ def marked_parts(page: Selection) -> Mask | None:
             found[members] = _wanted_in_tabs(page, members, bool(before and after))
         elif part == ENDPOINT:
             found[members] = (before or after) and page.eligible[first]
+            described = slice(last + 1, last + 4)
+            found[described] |= found[first] & page.eligible[described] & is_prose[described]
         else:
             is_led_in = first > 0 and kept[first - 1]
             found[members] = page.eligible[first] and (is_led_in or (before and after))

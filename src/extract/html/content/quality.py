@@ -1,7 +1,7 @@
 """Whether what was read is the page, a part of it, a wall such as a login, or nothing.
 
 Only a page with little text outside its menus can be a wall or a shell. A good page gets a warning
-if over 17% of its content is expected to be left out, or about as much prose as was kept.
+if over 12% of its content is expected to be left out, or half as much prose as was kept.
 """
 
 import re
@@ -23,7 +23,7 @@ _WALL_CHARS = 1200
 _NOTICE_CHARS = 600
 _TEASER_CHARS = 120
 _TEASER_BLOCKS = 8
-_MAX_LEFT_OUT = 0.17  # on WCXB, this catches most large losses and few whole pages
+_MAX_LEFT_OUT = 0.12  # this catches most large losses and few whole pages
 
 _BOILERPLATE_TAGS = frozenset({"nav", "header", "footer", "aside", "select"})
 _BOILERPLATE = re.compile(r"cookie|(?<!\S)(?:site-)?(?:nav|navbar|navigation|header|footer)(?!\S)")

@@ -16,6 +16,7 @@ from odysseus_web_mcp.extract.html.content.wording import find_prices
 from odysseus_web_mcp.extract.html.walk.blocks import CODE, HEADING, IMAGE, PARAGRAPH, TABLE
 
 _NOTE = re.compile(r"note(?!book)|warning|caution|callout|admonition|\btip\b")
+_NOTE_MARK = re.compile(r"(?:\^\d+|\[\d+\]|[*†])$")
 _ARTICLE_CHARS = 800
 _LITTLE_TEXT = 250
 _FEW_LINKS = 20
@@ -145,9 +146,14 @@ def notes(page: Selection) -> Mask | None:
     shape = page.shape
     if "footnote" not in "".join(shape.names) and not shape.within("<aside>").any():
         return None
+    blocks = page.layout.blocks
+
+    def is_announced(names: str, start: int) -> bool:
+        return bool(_NOTE.search(names) or _NOTE_MARK.search(blocks[start - 1].text[-5:]))
+
     is_note = [
-        "footnote" in names or (tag == "aside" and bool(_NOTE.search(names)))
-        for tag, names in zip(shape.tags, shape.names, strict=True)
+        "footnote" in names or (tag == "aside" and is_announced(names, start))
+        for tag, names, start in zip(shape.tags, shape.names, shape.start.tolist(), strict=True)
     ]
     if not any(is_note):
         return None

@@ -16,7 +16,7 @@ _OFTEN_NAMED = frozenset({"section", "h1", "h2", "h3", "h4", "h5", "h6", "a", "d
 _SMALL_PAGE_CHARS = 1000
 _MANUAL_LISTINGS = 10
 _PRODUCT_STRICTNESS = 1.7
-_ARTICLE_STRICTNESS = 2
+_ARTICLE_STRICTNESS = 1.7
 _MIN_ARTICLE_PROSE = 0.65  # shops and indexes call themselves articles too, but have less prose
 
 

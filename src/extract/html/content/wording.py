@@ -16,7 +16,6 @@ from odysseus_web_mcp.text.characters import decode_entities
 
 _OWN_TAGS = ("p", "li", "select", "div", "figcaption")
 _TAG_CODES = {tag: code for code, tag in enumerate(_OWN_TAGS)}
-_CUT_MARKS = ("…", "...", "…]", "...]", "»", "→", ">")  # how a teaser ends
 _PRICE = re.compile(r"[$€£¥₹]\s?\d|\d\s?[€円元]")
 _MAX_STATED_CHARS = 30_000
 
@@ -50,16 +49,12 @@ def _characters(texts: Sequence[str], shape: PageShape) -> Columns:
     is_price = shape.spread(find_prices(texts))
     counts, last = shape.letters.counts, shape.letters.last
     ends_sentence = (last == letters.STOP) | (last == letters.CLOSER)
-    is_cut = shape.spread([text.endswith(_CUT_MARKS) for text in texts])
     sampled = shape.letters.sample_length
     marks = counts[letters.COMMA] + counts[letters.STOP]
     prices, group = shape.totals(is_price), shape.larger[shape.element]
     sentences = shape.totals(ends_sentence * shape.size) / (shape.element_size + 1)
     return {
         "ends_sentence": ends_sentence,
-        "ends_in_colon": last == letters.COLON,
-        "is_cut": is_cut,
-        "cut_2": (shape.totals(is_cut) / (shape.held + 1))[shape.larger[group]],
         "marks": marks,
         "marks_1": (100 * shape.totals(marks) / (shape.totals(sampled) + 1))[shape.group],
         "digits": counts[letters.DIGIT] / sampled,
@@ -138,7 +133,6 @@ def _cues(texts: Sequence[str], shape: PageShape) -> Columns:
         "page_posting": float((says["posting"] & (shape.length < 80)).sum() / shape.count),
         **{f"near_{cue}": near[:, index] for index, cue in enumerate(CUES)},
         **{f"led_by_{cue}": led[:, index] for index, cue in enumerate(LEADING_CUES)},
-        **{f"says_{cue}": says[cue] / np.sqrt(shape.length) for cue in ("small_print", "appeals")},
     }
 
 
