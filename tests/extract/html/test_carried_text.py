@@ -101,15 +101,25 @@ def test_an_article_in_a_frameworks_data_needs_no_browser(payload):
     [
         in_json({"i18n": {"body": PROSE}, "related": [{"body": PROSE}]}),
         in_json({"posts": [{"title": "Gulls", "body": PROSE}, {"title": "Knots", "body": OTHER}]}),
+        in_json({"content": "Shipping is free on all orders. Returns take a week. " * 9}),
         in_json({"content": "A1b2" * 500}),
         in_json([[n + 1, n + 1] for n in range(50)] + [PROSE[:99]], "__NUXT_DATA__"),
         '<script type="application/json">' + "[" * 100_000 + "</script>",
         pushed('0:"$0"\n1:Tffffffff,x'),
     ],
-    ids=["notices", "list", "no_prose", "shared", "deep", "broken"],
+    ids=["notices", "list", "off_topic", "no_prose", "shared", "deep", "broken"],
 )
 def test_other_data_leaves_a_shell_a_shell(payload):
     assert read(APP + payload, HEAD).quality is Quality.NEEDS_RENDER
+
+
+def test_a_products_shell_is_left_to_the_browser():
+    head = f'{HEAD}<meta property="og:type" content="product">'
+    assert read(APP + story(PROSE), head).quality is Quality.NEEDS_RENDER
+
+
+def test_half_a_surrogate_pair_is_replaced():
+    assert read(APP + story(f"{PROSE}<p>\ud83d 🌊</p>"), HEAD).main.content.endswith("\ufffd 🌊")
 
 
 def test_a_page_that_shows_its_text_gets_none_from_its_data():

@@ -26,6 +26,8 @@ def carried_blocks(
     """The article in a framework's data, for a page that shows next to none of it."""
     if sum([weight(layout.blocks[index].text) for index in kept]) > _LITTLE_TEXT:
         return []
+    if is_shell and (metadata.is_one_product or metadata.is_for_sale):
+        return []  # a product's facts are in many small fields, which only a browser puts together
     article = carried_article(tree, metadata.title, is_shell)
     blocks = missing_blocks([f"<div>{article}</div>"], layout, kept) if article else []
     return blocks if sum(weight(block.text) for block in blocks) >= MIN_ARTICLE_CHARS else []

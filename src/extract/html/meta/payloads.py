@@ -2,8 +2,9 @@
 
 A text is HTML, Markdown or plain words under a key such as `body`, or a tree of rich text or of
 React's elements. The article is the text that stands beside the page's title. In a shell it may
-also be one that is far the longest. A wrong text is worse than none, since the browser
-is then not tried: so notices, translations and teasers are passed over.
+also be one that is far the longest, if it is long or has the title's words. A wrong text is worse
+than none, since the browser is then not tried: so notices, translations and teasers are passed
+over.
 """
 
 import re
@@ -23,7 +24,8 @@ _TEXT_KEY = re.compile(
 _OTHER_KEY = re.compile(
     r"cookie|consent|gdpr|legal|privacy|terms|disclaimer|i18n|locale|translat|messages|dictionar"
     r"|related|recommend|popular|trending|comments|footer|menu|^nav|banner|modal|newsletter|promo"
-    r"|paywall|notfound|error|author|excerpt|teaser|css|style|script$|svg|draft|prompt",
+    r"|paywall|notfound|error|author|excerpt|teaser|css|style|script$|svg|draft|prompt"
+    r"|shipping|returns|polic[yi]|warranty",
     re.IGNORECASE,
 )
 _TITLE_KEYS = ("title", "headline", "heading", "name")
@@ -46,6 +48,7 @@ _STARTS_AS_MARKUP = re.compile(r"\s*<[a-zA-Z!]")
 _TAG = re.compile(r"<[^<>]*>")
 _SENTENCE_END = re.compile(r"[^\W\d][.!?](?:\s|$)|[。！？।؟]")
 _H1 = re.compile(r"<h1[^<>]*>([^<]{1,300})")
+_LONG_CHARS = 1500  # longer than a notice on shipping or returns
 _MAX_DEPTH = 60
 _MAX_STEPS = 500_000
 
@@ -67,7 +70,14 @@ def carried_article(tree: LexborHTMLParser, page_title: str, is_shell: bool) -> 
         return ""
     # A shell's title is often only the site's name.
     is_another = texts[0].title and (len(texts) > 1 or len(page_title.split()) > 4)
-    return "" if is_another else texts[0].html
+    is_on_topic = texts[0].chars > _LONG_CHARS or _has_words_of(page_title, texts[0].html)
+    return texts[0].html if is_on_topic and not is_another else ""
+
+
+def _has_words_of(title: str, text: str) -> bool:
+    """Half of the title's longer words, without the site's name after it."""
+    words, text = re.findall(r"\w{4,}", re.split(r" [-–—|·] ", title.lower())[0]), text.lower()
+    return len(words) > 1 and 2 * sum(word in text for word in words) >= len(words)
 
 
 def _is_same_title(title: str, page_title: str) -> bool:

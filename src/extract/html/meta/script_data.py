@@ -21,6 +21,10 @@ _PUSHED = re.compile(r'__next_f\.push\(\[\s*1\s*,\s*(?=")')
 _ROW = re.compile(rb"([0-9a-f]{0,8}):(?:T([0-9a-f]{1,8}),)?")
 _ROW_REFERENCE = re.compile(r"\$[L@]?([0-9a-f]{1,8})")
 _STRING = re.compile(r"""(?:(?<![\w$])([\w$]{1,40})[:=]\s*)?("(?:[^"\\]++|\\.)*+"?)""", re.DOTALL)
+# Half of a pair is no character, and could not be stored.
+_SURROGATES = re.compile(
+    r"u(?<=\\u)(?:([dD][89abAB]\w\w\\{1,2}u[dD][c-fC-F]\w\w)|[dD][89a-fA-F]\w\w)"
+)
 _NUXT_WRAPPERS = ("Reactive", "ShallowReactive", "Ref", "ShallowRef")
 _MAX_CHARS = 5_000_000
 
@@ -33,6 +37,7 @@ def read_script_data(tree: LexborHTMLParser) -> list[Any]:
         left -= len(code)
         if left < 0:
             break
+        code = _SURROGATES.sub(lambda found: found[0] if found[1] else "ufffd", code)
         with suppress(ValueError, RecursionError):
             if kind == "application/json":
                 value = _DECODER.decode(code)

@@ -93,6 +93,11 @@ class Matcher:
     def _size(self) -> int:
         return len(self._root.css("*"))
 
+    @cached_property
+    def _has_long_rows(self) -> bool:
+        """lexbor counts an element's siblings anew for each element."""
+        return self._root.css_first(":nth-child(300)") is not None
+
     def has(self, name: str) -> bool:
         return name in self._holders
 
@@ -110,7 +115,7 @@ class Matcher:
             found = self._related(nodes, combinator, found) if number else nodes
             if not found:
                 break
-        return found if self._budget.spend(len(found)) else {}
+        return found if self._budget.spend(5 * len(found)) else {}
 
     def outermost(self, nodes: Found) -> Found:
         inner = self._related(nodes, "", nodes)
@@ -129,7 +134,7 @@ class Matcher:
             return [node for nodes in self._holders[compound] for node in nodes]
         visits = self._size * (1 + len(compound) // 20)
         if _COUNTS_SIBLINGS.search(compound):
-            visits *= 1 + self._size // 1000
+            visits *= self._size // 2 if self._has_long_rows else 10
         steps = visits // _VISITS_PER_STEP
         if steps > self._budget.left or _SEARCHES_INSIDE.search(compound):
             return []

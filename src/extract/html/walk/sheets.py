@@ -112,16 +112,20 @@ class StyleSheets:
             _clear_white_text(root)
         matcher = Matcher(root, self._budget)
         claims = list(self._claims(matcher))
-        if claims:
-            self._drop_outranked(claims, matcher)
-            _spare_the_page(claims, matcher, root)
+        # A grid is only a hint, which grids.py checks.
+        contested = [x for x in claims if not styles.effects_of(x.style) & styles.GRID]
+        if contested:
+            self._drop_outranked(contested, matcher)
+            _spare_the_page(contested, matcher, root)
         written: set[tuple[int, str]] = set()
         for claim in sorted(claims, key=lambda claim: claim.rank, reverse=True):
             for key, node in claim.nodes.items():
+                if (key, claim.name) in written:
+                    continue
+                written.add((key, claim.name))
                 own = node.attrs.get("style") or ""
                 is_overruled = own and not claim.rank[0] and claim.name in _declarations(own[:2000])
-                if not is_overruled and (key, claim.name) not in written:
-                    written.add((key, claim.name))
+                if not is_overruled:
                     node.attrs["style"] = f"{claim.style};{own}"
 
     def _has_no_ground(self, root: LexborNode) -> bool:
@@ -189,8 +193,9 @@ class StyleSheets:
                         if holder != key or is_animated or rank > claim.rank:
                             claim.nodes.pop(holder, None)
                     self._budget.spend(len(stakes[name][key]))
-        if self._budget.left <= 0:  # unchecked, only a plain rule can be trusted
-            claims[:] = [claim for claim in claims if claim.name == "display"]
+        for claim in claims if self._budget.left <= 0 else ():
+            if claim.name != "display":  # unchecked, only a plain rule can be trusted
+                claim.nodes = {}
 
     def _rivals(self, names: set[str], properties: Iterable[str]) -> Iterator[tuple[int, str]]:
         """The selectors that may set these properties on a subject with these names, or none."""
