@@ -115,6 +115,7 @@ class TableFacts:
     alias: str  # a sheet's own name, if it has one
     summary: str  # its size and columns, for the outline and for errors
     doubts: tuple[tuple[str, str], ...]  # a column, or "" for all, and the warning for its use
+    sum_doubts: tuple[tuple[str, str], ...]  # a column, and the warning for adding it up
 
 
 @dataclass(frozen=True, slots=True)

@@ -247,11 +247,50 @@ def test_each_table_of_a_file_says_that_there_are_others():
 
 def test_a_repeated_amount_that_could_be_a_year_is_named():
     table = "| Who | Fee | Year |\n| --- | --- | --- |\n| a | 2000 | 2024 |\n| b | 2000 | 2024 |"
-    _, warnings = ask(f"{table}\n| c | 50 | 2025 |", kind=Kind.HTML)
-    assert 'repeats 2000 in "Fee"' in warnings and "Year" not in warnings
+    sql = "SELECT Year, sum(Fee) FROM t1 GROUP BY Year"
+    for last in ("", "\n| c | 50 | 2025 |"):
+        _, warnings = ask(table + last, sql, Kind.HTML)
+        assert '"Fee" in t1 repeats 2000' in warnings and "Year" not in warnings
+    assert not ask(table, kind=Kind.HTML)[1]
 
 
 def test_json_lines_that_are_damaged():
     text = '{"n": 1}\n{"n": 2}\n{"n": 4,}\n{"n": 8\n{"n": 16}\n'
     rows, warnings = ask(text, "SELECT sum(n) FROM t1", Kind.JSON)
     assert rows[1] == ["23"] and "leaves out items" in warnings
+
+
+@pytest.mark.parametrize(
+    ("call", "value"),
+    [("sum(b) OVER ()", "5"), ("avg((b)) OVER ()", "5"), ('total(DISTINCT "b")', "5")],
+)
+def test_every_kind_of_sum_leaves_out_text(call, value):
+    rows, warnings = ask("a;b\nx;3 kg\ny;400 g\nz;5\n", f"SELECT {call} FROM t1")
+    assert rows[:2] == [[call], [value]] and "left out text" in warnings
+
+
+def test_a_table_may_be_called_total():
+    sql = "WITH total(n) AS (SELECT total(Sales) FROM t1 WHERE 0) SELECT n FROM total"
+    assert ask(SALES, sql)[0][1] == ["0"]
+
+
+def test_a_column_named_by_a_year_needs_its_quotes():
+    text = "Land,2023,2024\nA,5,6\nB,7,8\n"
+    with pytest.raises(Failure, match='Write "2023" for the column'):
+        ask(text, "SELECT sum(2023) FROM t1")
+    assert ask(text, 'SELECT 2023, sum("2023") FROM t1')[0][1] == ["2023", "12"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "warning"),
+    [
+        ("a,10\nb,20\n,30\nc,1\nd,2\n,3\n", "NOT IN (3, 6)"),
+        ("a,10\nb,21\nTotal,31\nAverage,15.5\n", "NOT IN (3, 4)"),
+        ("West,10\n,20\nEast,5\n,7\n", "may belong to the label above"),
+        ("West,10\nwest,20\nEast,5\n", "both 'West' and 'west'"),
+        ("Good,10\nPoor,20\nAverage,7\n,4\n", ""),
+    ],
+)
+def test_rows_that_a_sum_by_label_would_miss_or_count_twice(rows, warning):
+    _, warnings = ask(f"Name,N\n{rows}", "SELECT Name, sum(N) FROM t1 GROUP BY Name")
+    assert warning in warnings if warning else not warnings

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -11,9 +12,13 @@ from odysseus_web_mcp.excerpts.tables.from_csv import csv_grids
 from odysseus_web_mcp.excerpts.tables.from_json import MAX_COLUMNS, json_grids
 from odysseus_web_mcp.excerpts.tables.from_markdown import markdown_grids
 from odysseus_web_mcp.excerpts.tables.grids import Grid
+from odysseus_web_mcp.excerpts.tables.labels import label_doubts
 from odysseus_web_mcp.excerpts.tables.totals import totals_doubt
+from odysseus_web_mcp.markdown.tables import repeated
 from odysseus_web_mcp.messages.documents import Document, Kind
 from odysseus_web_mcp.messages.excerpts import Reading, TableFacts
+
+_NEVER_MERGED = (Kind.TEXT, Kind.MARKDOWN, Kind.JSON)
 
 
 class TypedTable(NamedTuple):
@@ -42,7 +47,7 @@ def typed_tables(document: Document, pointer: str) -> Iterator[TypedTable]:
         # A sheet may itself be called T2.
         if owners.get(name, name) != name:
             grid.doubts.append(f"is not the sheet of that name, which is {owners[name]}.")
-        yield _typed(name, alias, grid)
+        yield _typed(name, alias, grid, document.kind not in _NEVER_MERGED)
 
 
 def _grids(document: Document, pointer: str) -> list[Grid]:
@@ -56,7 +61,7 @@ def _grids(document: Document, pointer: str) -> list[Grid]:
     return grids
 
 
-def _typed(name: str, alias: str, grid: Grid) -> TypedTable:
+def _typed(name: str, alias: str, grid: Grid, may_merge: bool) -> TypedTable:
     used = [n for n, cells in enumerate(grid.columns) if grid.header[n] or any(cells)] or [0]
     if len(used) > MAX_COLUMNS:
         grid.doubts.append(f"has only the first {MAX_COLUMNS:,} of {len(used):,} columns.")
@@ -70,12 +75,25 @@ def _typed(name: str, alias: str, grid: Grid) -> TypedTable:
     doubts = [
         ("", f"{name} {doubt}") for doubt in [*grid.doubts, totals, _header_doubt(columns)] if doubt
     ]
-    for column, own in list(zip(columns, cells, strict=True)):
+    sum_doubts = []
+    for number, (column, own) in enumerate(list(zip(columns, cells, strict=True))):
+        if column.type == "text":
+            column.doubts += label_doubts(own, is_first=number == 0)
+        year = _repeated_year(own) if may_merge and column.type != "text" else ""
+        if year:
+            doubt = f"repeats {year}. If that is one merged cell, this sum counts it twice."
+            sum_doubts.append((column.name, f'"{column.name}" in {name} {doubt}'))
         doubts += [(column.name, f'"{column.name}" in {name} {text}') for text in column.doubts]
         if column.has_strays and f"{column.name} (as typed)" not in names:
             columns.append(as_text(f"{column.name} (as typed)", own))
     summary = _summary(name, alias, grid, columns)
-    return TypedTable(TableFacts(name, alias, summary, tuple(doubts)), columns)
+    return TypedTable(TableFacts(name, alias, summary, tuple(doubts), tuple(sum_doubts)), columns)
+
+
+def _repeated_year(cells: Sequence[str]) -> str:
+    """A merged amount that could be a year is repeated with no mark. Nobody adds up years."""
+    again = (cell for above, cell in pairwise(cells) if cell == above and len(cell) == 4)
+    return next((cell for cell in again if repeated(cell) != repeated(cell, True)), "")
 
 
 def _header_doubt(columns: Sequence[Column]) -> str:

@@ -7,13 +7,13 @@ before if only a running head or foot stands between, and its columns and titles
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from itertools import groupby, pairwise
+from itertools import groupby
 
 from odysseus_web_mcp.excerpts.tables.grids import Grid, is_data, two_row_header
 from odysseus_web_mcp.excerpts.tables.numbers import COMMA, POINT
 from odysseus_web_mcp.excerpts.views.inline_links import as_fragment
 from odysseus_web_mcp.markdown.escapes import unescape
-from odysseus_web_mcp.markdown.tables import Table, read_tables, repeated
+from odysseus_web_mcp.markdown.tables import Table, read_tables
 from odysseus_web_mcp.messages.documents import Document, Heading, Kind, Text
 
 _MARKED = re.compile(r"(\*\*|__|`)((?:(?!\1).)+)\1")
@@ -47,18 +47,7 @@ def markdown_grids(document: Document) -> list[Grid]:
     mark = _usual_mark((full or main).content[:_SAMPLE_CHARS])
     for grid in grids:
         grid.decimal_mark = mark
-        if document.kind not in (Kind.TEXT, Kind.MARKDOWN):
-            grid.doubts += _unmarked_repeats(grid)
     return grids
-
-
-def _unmarked_repeats(grid: Grid) -> Iterator[str]:
-    """A merged amount that could be a year is repeated with no mark."""
-    for name, cells in zip(grid.header, grid.columns, strict=True):
-        again = (cell for above, cell in pairwise(cells) if cell == above and len(cell) == 4)
-        year = next((cell for cell in again if repeated(cell) != repeated(cell, True)), "")
-        if year and any(repeated(cell) != cell for cell in cells):
-            yield f'repeats {year} in "{name}". If that is one merged cell, a sum counts it twice.'
 
 
 def _usual_mark(text: str) -> str:

@@ -6,7 +6,13 @@ from collections.abc import Iterator
 from contextlib import closing
 
 from odysseus_web_mcp.excerpts.tables.database import connect
-from odysseus_web_mcp.excerpts.tables.sums import replace_sums
+from odysseus_web_mcp.excerpts.tables.sql_text import (
+    code_of,
+    is_summed,
+    is_unquoted_number,
+    with_strict_names,
+)
+from odysseus_web_mcp.excerpts.tables.sums import as_asked, guard_sums
 from odysseus_web_mcp.markdown import tables
 from odysseus_web_mcp.markdown.escapes import escape
 from odysseus_web_mcp.messages.documents import Text
@@ -20,9 +26,6 @@ MAX_CHARS = 40_000_000
 
 _READING = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_RECURSIVE)
 _UNSAFE_FUNCTIONS = ("load_extension", "fts3_tokenizer")
-_QUOTED = re.compile(
-    r"""'[^']*'|`[^`]*`|\[[^\]]*\]|--.*|/\*(?s:.*?)(?:\*/|\Z)|"(?P<name>(?:[^"]|"")*+)\""""
-)
 _ONLY_SELECT = "`sql` takes one SELECT, and changes nothing."
 _MOST_WARNINGS = 6
 
@@ -48,15 +51,13 @@ class _Guard:
 
 def run_query(database: Database, reading: Reading) -> Shown:
     sql, guard = reading.sql, _Guard()
-    code = _QUOTED.sub(" ", sql)
+    code = code_of(sql)
     with closing(_opened(database)) as connection:
-        # Ours can't run over a window: Python crashes on an empty frame.
-        has_window = re.search(r"\bover\b", code, re.IGNORECASE)
-        skipped = [] if has_window else replace_sums(connection)
+        guarded, skipped = guard_sums(connection, sql)
         connection.set_authorizer(guard)
         try:
-            connection.execute(f"EXPLAIN {_with_strict_names(sql)}").close()
-            cursor = connection.execute(sql)
+            connection.execute(f"EXPLAIN {with_strict_names(sql)}").close()
+            cursor = connection.execute(guarded)
             if not cursor.description:
                 raise _refusal(_ONLY_SELECT, database, sql)
             lines = list(_lines(cursor))
@@ -67,8 +68,15 @@ def run_query(database: Database, reading: Reading) -> Shown:
             message = "The query needs too much memory. Narrow it with WHERE or LIMIT."
             raise Failure(Code.TOO_LARGE, message) from None
         connection.set_authorizer(None)
+        _refuse_unquoted_names(sql, connection, guard)
         may_truncate = _divides_integers(code, connection, guard)
     warnings = [
+        doubt
+        for table in database.tables
+        for column, doubt in table.sum_doubts
+        if (table.name, column) in guard.read and is_summed(column, sql)
+    ]
+    warnings += [
         doubt
         for table in database.tables
         for column, doubt in table.doubts
@@ -97,15 +105,12 @@ def _opened(database: Database) -> sqlite3.Connection:
     return connection
 
 
-def _with_strict_names(sql: str) -> str:
-    """SQLite reads an unknown "name" as a string, but refuses an unknown `name`."""
-
-    def in_backticks(token: re.Match[str]) -> str:
-        if token["name"] is None:
-            return token[0]
-        return " `" + token["name"].replace('""', '"').replace("`", "``") + "` "
-
-    return _QUOTED.sub(in_backticks, sql)
+def _refuse_unquoted_names(sql: str, connection: sqlite3.Connection, guard: _Guard) -> None:
+    for table in {table for table, _ in guard.read}:
+        for (name,) in connection.execute("SELECT name FROM pragma_table_info(?)", [table]):
+            if is_unquoted_number(name, sql):
+                message = f'Write "{name}" for the column of that name, or {name}.0 for the number.'
+                raise Failure(Code.INVALID_ARGUMENT, message)
 
 
 def _divides_integers(code: str, connection: sqlite3.Connection, guard: _Guard) -> bool:
@@ -117,7 +122,9 @@ def _divides_integers(code: str, connection: sqlite3.Connection, guard: _Guard) 
 
 
 def _lines(cursor: sqlite3.Cursor) -> Iterator[str]:
-    yield from tables.table([[_cell(column[0]) for column in cursor.description]]).split("\n")
+    yield from tables.table([[_cell(as_asked(column[0])) for column in cursor.description]]).split(
+        "\n"
+    )
     chars = 0
     for count, values in enumerate(cursor, 1):
         line = tables.row(list(map(_cell, values)))
