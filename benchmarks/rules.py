@@ -6,7 +6,7 @@ An input is read once, to see which steps act on it, and again with each of thos
 A step's gain on a set is the mean score with it, less the mean without it. Steps are tried one at
 a time, so two that cover for each other both look idle. The unit tests' inputs are not read.
 
-The packaged model was trained on wcxb-dev, so there it leaves the rules less to mend than on new
+The packaged model was trained on the HTML sets, so it leaves the rules less to mend than on new
 pages. `--folds` takes the models of `train_main_content --folds`, which have not seen the page.
 
 Steps are found by their names, in whichever module they live.
