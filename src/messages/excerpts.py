@@ -40,6 +40,7 @@ class Stored:
     body: bytes = field(default=b"", repr=False)  # only for the views that are made from it
     is_diff: bool = False  # the main text is a comparison of two copies, in the reading's view
     bookmarks: tuple[Heading, ...] = field(default=(), repr=False)  # of a PDF, for a skim
+    url: str = ""  # its ending says whether a text is meant as a table
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,9 +13,9 @@ from odysseus_web_mcp.messages.failures import Code, Failure
 SALES = "Region,Sales\nWest,1200.5\nEast,30\nWest,-4\n"
 
 
-def ask(text, sql="SELECT * FROM t1", kind=Kind.TEXT, fragment="", full=None):
+def ask(text, sql="SELECT * FROM t1", kind=Kind.TEXT, fragment="", full=None, url=""):
     main = text if isinstance(text, Text) else Text(text)
-    stored = Stored(Document(kind, Quality.GOOD, main, full))
+    stored = Stored(Document(kind, Quality.GOOD, main, full), url=url)
     built = read(stored, Reading(sql=sql, fragment=fragment), Budget(0))
     shown = read_query(built.database, built.reading)
     [table] = read_tables(shown.text.content)
@@ -165,7 +165,7 @@ def test_a_table_over_two_pages_is_one():
 
 
 def test_headers_and_cells_stay_text():
-    rows, _ = ask('"a""); DROP TABLE t1; --",b|c\n"x\n| y",\');--\nz,w\n')
+    rows, _ = ask('"a""); DROP TABLE t1; --",b|c\n"x\n| y",\');--\nz,w\n', url="/a.csv")
     assert rows == [['a"); DROP TABLE t1; --', "b|c"], ["x\n| y", "');--"], ["z", "w"]]
 
 
@@ -294,3 +294,33 @@ def test_a_column_named_by_a_year_needs_its_quotes():
 def test_rows_that_a_sum_by_label_would_miss_or_count_twice(rows, warning):
     _, warnings = ask(f"Name,N\n{rows}", "SELECT Name, sum(N) FROM t1 GROUP BY Name")
     assert warning in warnings if warning else not warnings
+
+
+@pytest.mark.parametrize(
+    ("text", "rows"),
+    [
+        ("Name\nAnn\nBob Lee\n", [["Name"], ["Ann"], ["Bob Lee"]]),
+        ("Name,Amount\n", [["Name", "Amount"]]),
+    ],
+)
+def test_a_file_that_is_named_as_a_table_has_one(text, rows):
+    assert ask(text, url="https://a.example/People.CSV?v=2")[0] == rows
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Dear Ann,\nthanks for this, and that.\nWe will come, I hope.\nYours, Bob\n",
+        "import a, b\nfrom x import y, z\nprint(1, 2)\nf(a, 3)\n",
+        "int a = 1;\nint b = 2;\nreturn a;\n",
+        "2025-01-01 10:00:00,123 INFO start\n2025-01-01 10:00:01,456 WARN slow\n" * 2,
+    ],
+)
+def test_prose_code_and_logs_have_no_table(text):
+    with pytest.raises(Failure, match="found no table"):
+        ask(text)
+
+
+@pytest.mark.parametrize("text", ["Full name,Town\nAnn Lee,Rome\n", "Name, Town\nAnn, Rome\n"])
+def test_a_table_of_words_needs_no_name(text):
+    assert ask(text, "SELECT Town FROM t1")[0] == [["Town"], ["Rome"]]

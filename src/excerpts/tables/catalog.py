@@ -16,8 +16,9 @@ from odysseus_web_mcp.excerpts.tables.labels import label_doubts
 from odysseus_web_mcp.excerpts.tables.totals import totals_doubt
 from odysseus_web_mcp.markdown.tables import repeated
 from odysseus_web_mcp.messages.documents import Document, Kind
-from odysseus_web_mcp.messages.excerpts import Reading, TableFacts
+from odysseus_web_mcp.messages.excerpts import Reading, Stored, TableFacts
 
+_TABLE_NAME = re.compile(r"[.=/][ct]sv(?:\.gz)?(?:$|[?&#])", re.IGNORECASE)
 _NEVER_MERGED = (Kind.TEXT, Kind.MARKDOWN, Kind.JSON)
 
 
@@ -34,8 +35,8 @@ def with_pointer(document: Document, reading: Reading) -> Reading:
     return reading
 
 
-def typed_tables(document: Document, pointer: str) -> Iterator[TypedTable]:
-    grids = _grids(document, pointer)
+def typed_tables(stored: Stored, pointer: str) -> Iterator[TypedTable]:
+    grids = _grids(stored, pointer)
     names = [f"t{number}" for number in range(1, len(grids) + 1)]
     taken = set(names)
     owners = {grid.alias.lower(): name for name, grid in zip(names, grids, strict=True)}
@@ -47,17 +48,18 @@ def typed_tables(document: Document, pointer: str) -> Iterator[TypedTable]:
         # A sheet may itself be called T2.
         if owners.get(name, name) != name:
             grid.doubts.append(f"is not the sheet of that name, which is {owners[name]}.")
-        yield _typed(name, alias, grid, document.kind not in _NEVER_MERGED)
+        yield _typed(name, alias, grid, stored.document.kind not in _NEVER_MERGED)
 
 
-def _grids(document: Document, pointer: str) -> list[Grid]:
+def _grids(stored: Stored, pointer: str) -> list[Grid]:
+    document = stored.document
     if document.kind is Kind.JSON:
         return json_grids(document.main.content, pointer)
     if document.kind is Kind.XML:
         return []
     grids = markdown_grids(document)
     if document.kind is Kind.TEXT and not grids:
-        return csv_grids(document.main.content)
+        return csv_grids(document.main.content, bool(_TABLE_NAME.search(stored.url)))
     return grids
 
 

@@ -30,7 +30,7 @@ def build_database(stored: Stored, reading: Reading) -> Shown:
     tables = []
     with closing(connect()) as connection:
         connection.execute("BEGIN")
-        for facts, columns in typed_tables(stored.document, shown.reading.pointer):
+        for facts, columns in typed_tables(stored, shown.reading.pointer):
             declared = ", ".join(f"{quoted(each.name)} {_TYPES[each.type]}" for each in columns)
             connection.execute(f"CREATE TABLE {facts.name} ({declared})")
             connection.executemany(

@@ -18,23 +18,49 @@ Row = list[str]
 _HEAD_ROWS = 60
 _COMMENT = re.compile(r"#+ (?!of )|##")
 _NOTE = re.compile(r"[#*©†]|(?:sources?|notes?|quelle|generated|exported|end of)\b", re.IGNORECASE)
+_CODE_OR_PROSE = re.compile(r"[={}]|^[^(]*\)|\([^)]*$|\w \w+ \w+[.!]$")
 _EXCEL_TEXT = re.compile(r'(?<![^\n,;\t])=(?="[^"\n]*"(?![^\r\n,;\t]))')  # ="00501"
 
 
-def csv_grids(text: str) -> list[Grid]:
+def csv_grids(text: str, is_named_so: bool) -> list[Grid]:
+    """A file that is named as a table always has one. Any other text must look like one."""
     csv.field_size_limit(2**30)
     text = text.replace("\0", "")
     if '="' in text:
         text = _EXCEL_TEXT.sub("", text)
     separator = "\0" if _is_one_column(text) else separator_of(text)
+    if not separator and is_named_so:
+        separator = _separator_of_header(text)
     if not separator:
         return []
     starts = [*table_starts(text, separator), len(text)]
     grids = [_grid(text[start:end], separator) for start, end in pairwise(starts)]
-    tables = [grid for grid in grids if grid]
+    tables = [grid for grid in grids if grid and (is_named_so or _is_table(grid, text, separator))]
     for grid in tables if len(tables) > 1 else ():
         grid.doubts.append(f'is one of {len(tables)} tables in this file: see view "outline".')
     return tables
+
+
+def _separator_of_header(text: str) -> str:
+    """For rows that show none. If the first line has none either, there is one column."""
+    header = text[:4000].lstrip().partition("\n")[0]
+    return max("\0,;\t|", key=header.count)
+
+
+def _is_table(grid: Grid, text: str, separator: str) -> bool:
+    """Prose, code and logs have commas and semicolons too, but no column of numbers."""
+    columns = [list(filter(None, cells[:_HEAD_ROWS])) for cells in grid.columns]
+    height = min(grid.height, _HEAD_ROWS)
+    kinds = {mode(map(kind_of, cells)) for cells in columns if 2 * len(cells) >= height and cells}
+    if separator == "\0" or "number" in kinds:
+        return True
+    has_second = sum(2 * len(cells) >= height > 0 for cells in columns) > 1
+    names = [name for name in grid.header if name]
+    if not has_second or len(names) < 2 or any(map(_CODE_OR_PROSE.search, names)):
+        return False
+    sample = text[:4000]
+    is_spaced = separator in ",;" and 2 * sample.count(f"{separator} ") > sample.count(separator)
+    return "date" in kinds or not is_spaced or not any(" " in name for name in names)
 
 
 def _is_one_column(text: str) -> bool:
@@ -70,9 +96,6 @@ def _grid(text: str, separator: str) -> Grid | None:
         grid.header[0] = header[0][2:]
     width = len(grid.header)
     grid.add_rows(_data_rows(chain(head[start:], rows), header, grid))
-    past_first = zip(*grid.columns[1:], strict=True)
-    if width > 1 and 2 * sum(map(any, past_first)) < grid.height and not _has_values(body[:3]):
-        return None  # prose or code, with commas in its first lines
     _check_shape(grid, width, separator)
     return grid
 

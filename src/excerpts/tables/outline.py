@@ -4,16 +4,16 @@ from itertools import islice
 
 from odysseus_web_mcp.excerpts.tables.catalog import typed_tables
 from odysseus_web_mcp.markdown.escapes import escape
-from odysseus_web_mcp.messages.documents import Document
+from odysseus_web_mcp.messages.excerpts import Stored
 from odysseus_web_mcp.messages.failures import Failure
 
 _MOST_TABLES = 200
 
 
-def table_outline(document: Document, pointer: str) -> str:
+def table_outline(stored: Stored, pointer: str) -> str:
     """Empty if there are none. Each table's warnings stand under it."""
     try:
-        tables = [each.facts for each in islice(typed_tables(document, pointer), _MOST_TABLES + 1)]
+        tables = [each.facts for each in islice(typed_tables(stored, pointer), _MOST_TABLES + 1)]
     except Failure:  # damaged JSON still has keys to list
         return ""
     lines = []

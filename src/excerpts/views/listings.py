@@ -48,7 +48,7 @@ def show_outline(stored: Stored, shown: Shown) -> None:
         last_page = page_number(document.main.headings[-1])
         document = replace(document, main=Text("", stored.bookmarks), total_pages=last_page)
     _OUTLINES.get(document.kind, _outline_headings)(document, shown)
-    tables = table_outline(stored.document, shown.reading.pointer)
+    tables = table_outline(stored, shown.reading.pointer)
     if tables:
         shown.text = Text(f"{shown.text.content}\n\n{tables}".lstrip("\n"))
         shown.warnings = [text for text in shown.warnings if text != _NO_HEADINGS]

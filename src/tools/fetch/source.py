@@ -41,7 +41,7 @@ class Source:
         self._deadline = deadline
         self.fetched = fetched
         self.document = fetched.kept.evidence.document
-        self.stored = Stored(self.document)
+        self.stored = Stored(self.document, url=fetched.kept.evidence.final_url)
         self.quality = self.document.quality
         self.warnings: list[str] = []
         self.pdf: PagedSource | None = None
