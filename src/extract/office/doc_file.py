@@ -16,6 +16,7 @@ from odysseus_web_mcp.extract.office.fields import CODE_PAGES
 Properties = dict[int, int]
 DELETED, HIDDEN, POSITION, FONT, SYMBOL, LIFT = 0x0800, 0x083C, 0x2A48, 0x4A4F, 0x6A09, 0x4845
 SIZE, COLOUR, EXACT_COLOUR, STYLE, DATA_AT = 0x4A43, 0x2A42, 0x6870, 0x4A30, 0x6A03
+STRUCK, STRUCK_TWICE = 0x0837, 0x2A53
 # In the header of Word 97: where each table's offset and size stand.
 STYLES_AT, COMMENT_MARKS_AT, COMMENTS_AT, _RUNS_AT, _PARAGRAPHS_AT = 0xA2, 0xBA, 0xC2, 0xFA, 0x102
 NOTE_MARKS_AT = (0xAA, 0x20A)  # of footnotes, and of endnotes

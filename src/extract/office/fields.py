@@ -1,10 +1,13 @@
-"""What Word shows for the fields that store no result, in doc and RTF."""
+"""What Word shows for the fields that store no result."""
 
 import re
 
 from odysseus_web_mcp.extract.office.runs import in_font
 
-_SYMBOL = re.compile(r'\s*SYMBOL (\d{1,5})(?:[^"]{0,40}\\f "([^"]{1,40})")?')
+_SYMBOL = re.compile(
+    r'\s*SYMBOL +(0x[0-9a-f]{1,4}|\d{1,5})(?:[^"]{0,40}\\f *(?:"([^"]{1,40})"|(\w{1,40})))?',
+    re.IGNORECASE,
+)
 # A word with its reading above it.
 _RUBY = re.compile(r"\s*EQ\b.{0,200}?\\o.{0,9}\(\\s\\(?:up|do) ?\d+\([^()]*\)[,;]([^()]*)\)")
 _BUTTON = re.compile(r"\s*(?:MACRO|GOTO)BUTTON\s+\S+\s(.*)", re.IGNORECASE)
@@ -31,7 +34,8 @@ CODE_PAGES = {
 def shown_by(instruction: str) -> str:
     symbol = _SYMBOL.match(instruction)
     if symbol:
-        return in_font(chr(int(symbol[1]) & 0xFFFF), symbol[2] or "")
+        code = int(symbol[1], 16 if "x" in symbol[1].lower() else 10)
+        return in_font(chr(code & 0xFFFF), symbol[2] or symbol[3] or "")
     found = _RUBY.match(instruction) or _BUTTON.match(instruction)
     return found[1] if found else ""
 

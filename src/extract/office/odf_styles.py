@@ -8,6 +8,7 @@ from odysseus_web_mcp.extract.office.runs import (
     LARGEST_UNSEEN_SIZE,
     Look,
     is_symbol_font,
+    is_white,
     position_at,
 )
 
@@ -137,5 +138,5 @@ def _look(style: _Style) -> Look:
         position_at(style.get("text-position", "")),
         is_hidden=style.get("display") == "none",
         is_tiny=size is not None and size <= LARGEST_UNSEEN_SIZE,
-        is_white=style.get("color", "").lower() == "#ffffff" and not is_automatic,
+        is_white=is_white(style.get("color", "")) and not is_automatic,
     )

@@ -21,7 +21,7 @@ from odysseus_web_mcp.extract.office.doc_file import DocFile, Properties, Span
 from odysseus_web_mcp.extract.office.fields import shown_by
 from odysseus_web_mcp.extract.office.numerals import carried_start
 from odysseus_web_mcp.extract.office.pieces import Piece, Reading, plain_line, plain_piece
-from odysseus_web_mcp.extract.office.runs import LARGEST_UNSEEN_SIZE, Look, is_symbol_font
+from odysseus_web_mcp.extract.office.runs import LARGEST_UNSEEN_SIZE, Look, is_symbol_font, is_white
 from odysseus_web_mcp.extract.office.writing import CARRIED_INSERT, comment, insert, tick
 from odysseus_web_mcp.extract.positions import LOWERED, RAISED
 from odysseus_web_mcp.markdown.tables import table
@@ -171,14 +171,15 @@ class DocText:
     def _look(self, span: Span, font: int) -> Look:
         found: Properties = span.properties
         name = self._file.fonts[font][0] if font < len(self._file.fonts) else ""
-        is_white = found.get(parts.EXACT_COLOUR, 0xFFFFFF * (found.get(parts.COLOUR) == _WHITE))
+        colour = found.get(parts.EXACT_COLOUR, 0xFFFFFF * (found.get(parts.COLOUR) == _WHITE))
         return Look(
             name if is_symbol_font(name) and {parts.FONT, parts.SYMBOL} & found.keys() else "",
             {1: RAISED, 2: LOWERED}.get(found.get(parts.POSITION, 0), ""),
             found.get(parts.LIFT, 0) if found.get(parts.LIFT, 0) < 0x8000 else 0,
             is_hidden=bool(found.get(parts.HIDDEN, 0) & 1),
             is_tiny=0 < found.get(parts.SIZE, 0) <= 2 * LARGEST_UNSEEN_SIZE,
-            is_white=is_white == 0xFFFFFF and not self._is_backed(span),
+            is_white=is_white(f"{colour:06X}") and not self._is_backed(span),
+            is_struck=bool(found.get(parts.STRUCK_TWICE, 0) & 1 > found.get(parts.STRUCK, 0) & 1),
         )
 
     def _is_backed(self, span: Span) -> bool:

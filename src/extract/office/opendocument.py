@@ -200,6 +200,10 @@ def _insert_charts(package: Package, body: Element, reading: Reading) -> None:
         if chart is None or data is None:
             reading.has_embedded_objects |= inner.find(".//{*}body") is not None
             continue
+        etree.strip_elements(data, f"{_TEXT}list", f"{_DRAW}g")  # a label's parts, and its source
+        for cell in data.iter("{*}table-cell"):
+            if attribute(cell, "value") == "NaN":  # a gap
+                cell.clear()
         frame = link.getparent()
         title = " / ".join(_text(element) for element in chart.iter("{*}title"))
         line = next(frame.iterancestors(*_LINES), None)

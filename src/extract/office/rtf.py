@@ -52,7 +52,7 @@ _TOKEN = re.compile(
 )
 _FONT = re.compile(rb"\\f(\d{1,9})([^;]{0,400}+);")
 _NOT_A_NAME = re.compile(rb"\{\\\*[^{}]*+\}|\\[a-z]++-?\d*+|[{}]")
-_WHITE = re.compile(rb"\\red255\s*\\green255\s*\\blue255")
+_WHITE = re.compile(rb"(?:\\(?:red|green|blue)(?:24[89]|25\d)\s*){3}")
 _BACKDROP = re.compile(rb"\\(?:cbpat|clcbpat|chcbpat|highlight|cb|shading)[1-9]|\\(?:shp|do)\b")
 _BYTE = re.compile(rb"\\'(..)|[\r\n]")
 _BRACE = re.compile(rb"[{}]|\\[\\{}]|\\bin(\d{1,10}) ?")  # \bin counts raw bytes that follow

@@ -33,6 +33,7 @@ _FONTS["wingdings 2"] = {
 }
 _CODE = re.compile("[!-\x9f\xa1-\xff\uf020-\uf0ff]")
 _SHORT_NUMBER = re.compile(r"[-+−–]?[0-9]{1,3}")
+_WHITE = re.compile("#?(?:F[89A-F]){3}", re.IGNORECASE)
 POSITIONS = {"superscript": RAISED, "subscript": LOWERED}  # by the value of vertAlign
 LEAST_LIFT = 5  # half points
 UNKNOWN_SYMBOL = re.compile("[\uf021-\uf0ff]")
@@ -65,6 +66,11 @@ class Look(NamedTuple):
 
 def is_symbol_font(font: str) -> bool:
     return font.lower().startswith(("wingdings", "webdings")) or font.lower() in _FONTS
+
+
+def is_white(colour: str) -> bool:
+    """Or too near it to be read. From "RRGGBB"."""
+    return bool(_WHITE.fullmatch(colour))
 
 
 def in_font(text: str, font: str) -> str:

@@ -4,7 +4,9 @@ Each slide starts with a numbered heading. White text counts as unseen only on a
 no filled shape or picture of the slide, its layout or its master touches it.
 """
 
+from collections.abc import Iterator
 from contextlib import suppress
+from copy import deepcopy
 
 from lxml import etree
 
@@ -19,9 +21,9 @@ from odysseus_web_mcp.extract.office.package import (
     text_of,
 )
 from odysseus_web_mcp.extract.office.pieces import Reading
-from odysseus_web_mcp.extract.office.runs import LARGEST_UNSEEN_SIZE, fix_drawing_runs
+from odysseus_web_mcp.extract.office.runs import LARGEST_UNSEEN_SIZE, fix_drawing_runs, is_white
 from odysseus_web_mcp.extract.office.slide_order import Box, in_reading_order
-from odysseus_web_mcp.extract.office.writing import comment, slide_heading
+from odysseus_web_mcp.extract.office.writing import STRIKE, comment, slide_heading
 
 _SHAPES = ("{*}sp", "{*}grpSp", "{*}graphicFrame", "{*}pic", "{*}cxnSp")
 _FILLS = ("{*}solidFill", "{*}gradFill", "{*}blipFill", "{*}pattFill", "{*}grpFill")
@@ -40,6 +42,7 @@ def prepare_pptx(package: Package) -> Reading:
         for kind in ("commentAuthors", "authors")
         for author in package.xml(package.related_part(main, kind))
     }
+    seen: set[Element] = set()  # the layouts and masters whose own text was read
     for number, entry in enumerate(package.xml(main).iterfind("{*}sldIdLst/{*}sldId"), 1):
         part = parts.pop(attribute(entry, "id"), "")
         slide = package.xml(part)
@@ -58,7 +61,15 @@ def prepare_pptx(package: Package) -> Reading:
             fix_drawing_runs(root)
             _remove_furniture(root, reading)
         format_charts(package, part)
-        heading = slide_heading(number, _take_title(shapes), slide.get("show") in ("0", "false"))
+        is_hidden = slide.get("show") in ("0", "false")
+        for level, above in enumerate([slide, templates[0]]):
+            if is_hidden or above.get("showMasterSp") in ("0", "false"):
+                break
+            if templates[level] not in seen:
+                seen.add(templates[level])
+                text = _fixed_text(templates[level:], page, theme)
+                reading.margins.append(("header or footer", text))
+        heading = slide_heading(number, _take_title(shapes), is_hidden)
         _sort(shapes, templates)
         shapes.insert(0, _add_shape(shapes, heading, is_title=True))
         for comments in package.related(part, "comments").values():
@@ -85,15 +96,51 @@ def _choose_alternatives(shapes: Element) -> None:
 def _remove_unseen_shapes(shapes: Element, page: Box, reading: Reading) -> None:
     marks = (mark for mark in shapes.iter("{*}cNvPr") if mark.get("hidden") in ("1", "true"))
     unseen = [mark.getparent().getparent() for mark in marks]
-    for shape in shapes.iterchildren(*_SHAPES):
-        # An animation may bring a shape in from outside.
-        is_outside = not page.overlaps(_box(shape, []) or page)
-        if is_outside and shapes.getroottree().find(".//{*}animMotion") is None:
-            unseen.append(shape)
+    if shapes.getroottree().find(".//{*}animMotion") is None:  # that may bring a shape in
+        unseen += _outside(shapes, page)
     for shape in unseen:
         if shape is not shapes:
             reading.leave_out(text_of(shape))
             remove(shape)
+
+
+def _outside(group: Element, page: Box) -> Iterator[Element]:
+    for shape in group.iterchildren(*_SHAPES):
+        if not page.overlaps(_box(shape, []) or page):
+            yield shape
+        elif local_name(shape) == "grpSp":
+            yield from _outside(shape, _within(shape, page))
+
+
+def _within(group: Element, page: Box) -> Box:
+    """The page, in the units of a group's own shapes."""
+    box, frame = _box(group, []), group.find("{*}grpSpPr/{*}xfrm")
+    if box is None or frame is None or frame.attrib:  # it is turned or flipped
+        return _EVERYWHERE
+    corner = _numbers(frame.find("{*}chOff"), "x", "y")
+    size = _numbers(frame.find("{*}chExt"), "cx", "cy")
+    width, height = box[2] - box[0], box[3] - box[1]
+    if not (corner and size and min(*size, width, height) > 0):
+        return _EVERYWHERE
+    left, right = (corner[0] + (x - box[0]) * size[0] / width for x in page[::2])
+    top, bottom = (corner[1] + (y - box[1]) * size[1] / height for y in page[1::2])
+    return Box(left, top, right, bottom)
+
+
+def _fixed_text(layers: list[Element], page: Box, theme: Element) -> str:
+    """What a layout or a master writes on its slides, such as "Unaudited"."""
+    template = deepcopy(layers[0])
+    shapes = template.find(".//{*}spTree")
+    if shapes is None:
+        return ""
+    for placeholder in shapes.findall(".//{*}sp/{*}nvSpPr/{*}nvPr/{*}ph"):
+        remove(next(placeholder.iterancestors("{*}sp")))
+    etree.strip_elements(shapes, "{*}fld")  # a slide's number, or the date
+    _choose_alternatives(shapes)
+    _remove_unseen_shapes(shapes, page, Reading())
+    _remove_unseen_runs(shapes, [template, *layers[1:]], theme, Reading())
+    fix_drawing_runs(shapes)
+    return text_of(shapes)
 
 
 def _remove_unseen_runs(
@@ -107,11 +154,18 @@ def _remove_unseen_runs(
             shape = next(style.iterancestors(*_SHAPES), shapes)
             if shape not in bare:
                 bare[shape] = shape.getparent() is shapes and _is_bare(shape, layers, theme)
-            effects = style.findall("{*}highlight") + style.findall("{*}ln/{*}solidFill")
-            is_unseen |= bare[shape] and not effects and style.find("{*}effectLst/*") is None
+            is_unseen |= bare[shape] and not _has_effects(style)
+        elif style.find("{*}noFill") is not None:
+            is_unseen |= not _has_effects(style)
         for text in style.getparent().iter("{*}t") if is_unseen else ():
             reading.leave_out(text.text or "")
             text.text = " "
+
+
+def _has_effects(style: Element) -> bool:
+    """An outline or a shadow shows a letter that has no colour."""
+    paths = ("{*}highlight", "{*}effectLst/*", *(f"{{*}}ln/{fill}" for fill in _FILLS))
+    return any(style.find(path) is not None for path in paths)
 
 
 def _is_white(colour: Element, layers: list[Element], theme: Element) -> bool:
@@ -126,7 +180,7 @@ def _is_white(colour: Element, layers: list[Element], theme: Element) -> bool:
             x[0] for x in (() if defined is None else defined) if len(x) and local_name(x) == name
         ]
         name = own[0].get("lastClr", own[0].get("val", "")) if own else ""
-    return bool(name.upper() in ("FFFFFF", "WHITE"))
+    return is_white(name) or name == "white"
 
 
 def _is_bare(shape: Element, layers: list[Element], theme: Element) -> bool:
@@ -200,7 +254,10 @@ def _take_title(shapes: Element) -> str:
         if placeholder.get("type") in ("title", "ctrTitle"):
             shape = next(placeholder.iterancestors("{*}sp"))
             remove(shape)
-            return text_of(shape)
+            for style in shape.iterfind(".//{*}r/{*}rPr[@strike]"):
+                for text in style.itersiblings("{*}t") if style.get("strike") != "noStrike" else ():
+                    text.text = f"{STRIKE}{text.text or ''}{STRIKE}"
+            return text_of(shape).replace(STRIKE * 2, "")
     return ""
 
 

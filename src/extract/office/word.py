@@ -11,6 +11,7 @@ from lxml import etree
 
 from odysseus_web_mcp.extract.office import numerals
 from odysseus_web_mcp.extract.office.charts import drawing_passages, drawn_parts, format_charts
+from odysseus_web_mcp.extract.office.fields import shown_by
 from odysseus_web_mcp.extract.office.package import (
     Element,
     Package,
@@ -24,9 +25,11 @@ from odysseus_web_mcp.extract.office.pieces import Piece, Reading
 from odysseus_web_mcp.extract.office.runs import (
     LARGEST_UNSEEN_SIZE,
     POSITIONS,
+    UNKNOWN_SYMBOL,
     Look,
     in_font,
     is_symbol_font,
+    is_white,
 )
 from odysseus_web_mcp.extract.office.writing import comment, insert, tick
 
@@ -41,9 +44,10 @@ _NO_COLOUR = ("", "AUTO", "FFFFFF")
 _SYMBOL_NAMES = ("Symbol", "symbol", "SYMBOL", "Wingdings", "Webdings")
 # The runs whose own format may change their meaning. XPath passes over the others quickly.
 _ODD_RUNS = (
-    ".//w:r/w:rPr[w:vanish or w:vertAlign or w:position or w:color/@w:val='FFFFFF'"
-    f" or w:color/@w:val='ffffff' or w:sz/@w:val<={2 * LARGEST_UNSEEN_SIZE} or w:rFonts["
-    + " or ".join(f"contains(@w:ascii,'{name}')" for name in _SYMBOL_NAMES)
+    ".//w:r/w:rPr[w:vanish or w:vertAlign or w:position or w:highlight/@w:val='black'"
+    " or w:color[starts-with(@w:val,'F') or starts-with(@w:val,'f') or @w:val=../w:shd/@w:fill]"
+    f" or w:sz/@w:val<={2 * LARGEST_UNSEEN_SIZE} or w:rFonts["
+    + " or ".join(f"contains(concat(@w:ascii,@w:hAnsi),'{name}')" for name in _SYMBOL_NAMES)
     + "]]/.."
 )
 _BEHIND_TEXT = (
@@ -79,6 +83,7 @@ def prepare_docx(package: Package, read_part: Callable[[bytes], list[Piece]]) ->
         _accept_changes(root)
         _unwrap(root)
         _write_marks(root)
+        _write_fields(root)
         runs.fix(root)
         _join_paragraphs(root)
     _insert_comments(comments, [body, *notes])
@@ -189,6 +194,36 @@ def _write_marks(root: Element) -> None:
             run.addprevious(value)
 
 
+def _write_fields(root: Element) -> None:
+    """Some fields store no result, such as one that draws a symbol."""
+    for simple in list(root.iter("{*}fldSimple")):
+        shown = shown_by(attribute(simple, "instr"))
+        if shown and not text_of(simple):
+            _add_text_after(simple, shown)
+    instructions: list[list[str]] = []  # of each open field, until it has a result
+    for mark in list(root.iter("{*}fldChar", "{*}instrText")):
+        kind = attribute(mark, "fldCharType")
+        if kind == "begin":
+            instructions.append([])
+        elif not instructions:
+            continue
+        elif kind == "end":
+            shown = shown_by("".join(instructions.pop()))
+            if shown and not instructions and mark.find("../{*}rPr/{*}vanish") is None:
+                _add_text_after(mark.getparent(), shown)
+        elif kind != "separate":
+            instructions[-1].append(mark.text or "")
+        elif shown_by("".join(instructions[-1])) and _has_result(mark.getparent()):
+            instructions[-1] = []
+
+
+def _add_text_after(element: Element, words: str) -> None:
+    text = add_child(element, "r", "t")
+    text.text = "".join(filter(str.isprintable, UNKNOWN_SYMBOL.sub("\ufffd", words)))
+    text.set(_SPACE, "preserve")
+    element.addnext(text.getparent())
+
+
 def _has_result(run: Element) -> bool:
     for following in run.itersiblings():
         if following.findtext("{*}t", "").strip():
@@ -288,8 +323,14 @@ class _Runs:
             look = _look(inherited | self._formats.get(own.get("rStyle", ""), {}) | own)
             if look.is_white and self._is_backed(run):
                 look = look._replace(is_white=False)
+            if _is_blacked_out(run, own.get("color", "")):
+                look = look._replace(is_white=True)
+            other_font = attribute(run.find("{*}rPr/{*}rFonts"), "hAnsi")  # for all but ASCII
             for text in run.iterchildren("{*}t"):
-                text.text = self._reading.shown(text.text or "", look)
+                words = text.text or ""
+                if not look.font and is_symbol_font(other_font):
+                    words = "".join(c if c.isascii() else in_font(c, other_font) for c in words)
+                text.text = self._reading.shown(words, look)
                 text.set(_SPACE, "preserve")
             if look.is_hidden:
                 etree.strip_elements(run, "{*}drawing", "{*}pict", "{*}footnoteReference")
@@ -313,10 +354,19 @@ class _Runs:
         return self._shaded_parts[part]
 
 
+def _is_blacked_out(run: Element, colour: str) -> bool:
+    """Whether its text has the colour of its own highlight or shading."""
+    marker, shading = attribute(run.find("{*}rPr/{*}highlight"), "val"), run.find("{*}rPr/{*}shd")
+    if marker not in ("", "none"):
+        return bool(marker == "black" and colour == "000000")
+    is_flat = attribute(shading, "val") == "clear"
+    return is_flat and len(colour) == 6 and colour == attribute(shading, "fill")
+
+
 def _has_shading(element: Element) -> bool:
     return any(
         attribute(mark, "fill").upper() not in _NO_COLOUR
-        or attribute(mark, "val") not in ("", "clear", "nil", "none")
+        or attribute(mark, "val") not in ("", "clear", "nil", "none", "white")
         or local_name(mark) in ("textOutline", "framePr")
         for mark in element.iter("{*}shd", "{*}highlight", "{*}textOutline", "{*}framePr")
     )
@@ -336,5 +386,5 @@ def _look(found: _Format) -> Look:
         _number(found.get("position", "")),
         is_hidden=found.get("vanish", "0") not in _OFF,
         is_tiny=0 < _number(found.get("sz", "")) <= 2 * LARGEST_UNSEEN_SIZE,
-        is_white=found.get("color", "").upper() == "FFFFFF",
+        is_white=is_white(found.get("color", "")),
     )

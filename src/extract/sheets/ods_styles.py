@@ -117,9 +117,14 @@ def _section(style: Element) -> str:
             code += text.replace("%", '"%"') if tag_of(style) == "percentage-style" else text
         elif tag == "number":
             digits = "0" * min(max(int(number_in(given.get("min-integer-digits"))), 1), 30)
-            for inner in part.iterfind("{*}embedded-text"):  # such as the dash of a ZIP code
-                at = max(len(digits) - int(number_in(local(inner).get("position"))), 0)
-                digits = f'{digits[:at]}"{inner.text or ""}"{digits[at:]}'
+            inner = {  # such as the dash of a ZIP code, by the digits after it
+                min(int(number_in(local(each).get("position"))), 30): each.text or ""
+                for each in part.iterfind("{*}embedded-text")
+            }
+            digits = digits.rjust(max(inner, default=0) + 1, "#")
+            for after, text in sorted(inner.items(), reverse=True):
+                at = len(digits) - after
+                digits = f'{digits[:at]}"{text}"{digits[at:]}'
             thousands = (len(str(int(number_in(given.get("display-factor"), 1)))) - 1) // 3
             code += (
                 digits + (".0" if number_in(given.get("decimal-places")) else "") + "," * thousands

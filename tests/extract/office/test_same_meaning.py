@@ -224,3 +224,57 @@ def test_counting_in_chinese_and_japanese():
 )
 def test_rtf_from_other_systems_keeps_its_accents(system, typed):
     assert blocks(rb"{\rtf1%b\pard The caf%b opens\par}" % (system, typed)) == ["The café opens"]
+
+
+def field(instruction, result=""):
+    mark = '<w:r><w:fldChar w:fldCharType="{}"/></w:r>'.format
+    typed = f"<w:r><w:instrText>{instruction}</w:instrText></w:r>"
+    return mark("begin") + typed + (result and mark("separate") + run(result)) + mark("end")
+
+
+@pytest.mark.parametrize(
+    ("middle", "shown"),
+    [
+        (field('SYMBOL 177 \\f "Symbol"'), "5±2"),
+        (field("symbol 0xB3 \\f Symbol"), "5≥2"),
+        (field('SYMBOL 177 \\f "Symbol"', "±"), "5±2"),
+        ('<w:fldSimple w:instr="SYMBOL 180 \\f Symbol"/>', "5×2"),
+        (field("EQ \\o\\ad(\\s\\up 9(たい),台)"), "5台2"),
+        (run("a³", '<w:rFonts w:hAnsi="Symbol"/>'), "5a≥2"),
+        (run("secret", '<w:color w:val="FEFEFE"/>'), "5 2"),
+        (run("secret", WHITE + '<w:highlight w:val="white"/>'), "5 2"),
+        (run("secret", '<w:color w:val="000000"/><w:highlight w:val="black"/>'), "5 2"),
+        (run("secret", '<w:color w:val="123456"/><w:shd w:val="clear" w:fill="123456"/>'), "5 2"),
+        (run("+", WHITE + '<w:highlight w:val="black"/>'), "5+2"),
+    ],
+)
+def test_a_docx_reads_as_it_is_drawn(middle, shown):
+    assert blocks(make_docx(f"<w:p>{run('5')}{middle}{run('2')}</w:p>")) == [shown]
+
+
+def test_a_slide_reads_as_it_is_drawn():
+    def words(text, style="<a:rPr/>"):
+        return f"<a:r>{style}<a:t>{text}</a:t></a:r>"
+
+    def at(x, text):
+        frame = f'<a:xfrm><a:off x="{x}" y="0"/><a:ext cx="1" cy="1"/></a:xfrm>'
+        return shape(words(text)).replace("<p:txBody>", f"<p:spPr>{frame}</p:spPr><p:txBody>")
+
+    title = shape(
+        words("Was ") + words("12", '<a:rPr strike="sngStrike"/>'), '<p:ph type="title"/>'
+    )
+    group = (
+        '<p:grpSp><p:grpSpPr><a:xfrm><a:off x="0" y="0"/><a:ext cx="200" cy="10"/>'
+        '<a:chOff x="500" y="0"/><a:chExt cx="20" cy="1"/></a:xfrm></p:grpSpPr>'
+        f"{at(501, 'Inside')}{at(519, 'secret')}</p:grpSp>"
+    )
+    inkless = shape(words("secret", "<a:rPr><a:noFill/></a:rPr>"))
+    parts = parts_of(make_pptx(title + group + inkless))
+    layout = at(1, "Unaudited") + at(900, "secret") + shape(words("Click to add"), "<p:ph/>")
+    parts["ppt/layout.xml"] = parts_of(make_pptx(layout))["ppt/slides/0.xml"]
+    parts["ppt/slides/_rels/0.xml.rels"] = relations(("slideLayout", "../layout.xml"))
+    parts["ppt/presentation.xml"] = parts["ppt/presentation.xml"].replace(
+        b"</p:sldIdLst>", b'</p:sldIdLst><p:sldSz cx="100" cy="100"/>'
+    )
+    shown = ["## Slide 1: Was ~~12~~", "Inside", "Page header or footer: Unaudited"]
+    assert blocks(zipped(parts)) == shown
