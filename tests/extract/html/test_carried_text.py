@@ -166,3 +166,11 @@ def test_a_rating_that_only_json_ld_states(rating, shown, line):
     data = json.dumps({"@type": "Recipe", "aggregateRating": rating})
     page = read(PROSE + shown, f'<script type="application/ld+json">{data}</script>')
     assert page.main.content.startswith(line or PARAGRAPHS[0])
+
+
+def test_one_of_a_products_tabs_is_not_the_page():
+    tabs = [{"text": f"<p>{PARAGRAPHS[n]} {PARAGRAPHS[n + 1]}</p>"} for n in range(4)]
+    data = json.dumps({"title": "Beatrice Tan Rug", "tabs": tabs})
+    body = f'<div id="__next"></div><script type="application/json">{data}</script>'
+    page = read(body + '<script src="a.js"></script>', "<title>Beatrice Tan Rug</title>")
+    assert page.quality == "needs_render"

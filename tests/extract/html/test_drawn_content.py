@@ -155,6 +155,9 @@ def test_a_figure_leaves_a_mark_and_its_address(html, mark, address):
         '<a href="/shop"><img src="/a.png"></a>',
         '<p>Press <img src="/a.png"> now</p>',
         '<svg><path d="M0 0h9"/></svg>',
+        '<canvas id="confetti"></canvas>',
+        '<img src="/line.png">',
+        '<img src="/chart-icon.png">',
     ],
 )
 def test_icons_and_decoration_leave_none(html):
@@ -177,3 +180,20 @@ def test_an_id_on_a_wrapper_names_the_section_of_its_heading(entry):
     section = text.content[start : section_end(text, start)]
     assert "fn pop()\n\nDoes pop." in section
     assert "len" not in section
+
+
+@pytest.mark.parametrize(
+    ("html", "count"),
+    [
+        ('<img src="/8f3a.webp" alt="">', 1),
+        ('<figure><img src="/i/8f3a?w=800"></figure>', 1),
+        ('<h2>Results</h2><p><img src="/8f3a.png"></p>', 1),
+        ('<ul><li>Spring<li>Autumn</ul><img src="/8f3a.jpg">', 1),
+        ('<img src="/1.png"><img src="/2.png">', 2),
+        ('<img src="/line-chart.png">', 1),
+        ('<div class="chart-box"><canvas></canvas></div>', 1),
+    ],
+)
+def test_a_chart_with_no_words_leaves_a_trace(html, count):
+    page = read(f"<article><h1>Wall</h1>{PROSE}{html}{PROSE.replace('the', 'a')}</article>")
+    assert page.main.content.count("[Figure]") == count

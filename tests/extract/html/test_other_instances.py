@@ -105,3 +105,28 @@ def test_a_footnote_in_a_hidden_aside(mark, note):
     page = f"<article>{PROSE}<p>It is so, as the engineers said last year.{{}}</p>{note}</article>"
     assert "A note." in read(page.format(mark)).main.content
     assert "A note." not in markdown(page.format(""))
+
+
+def spans(name, *parts):
+    return f'<span class="{name}">{"".join(parts)}</span>'
+
+
+def placed(name, **tops):
+    parts = [f'<span style="top: {top}em">{spans("mi", x)}</span>' for x, top in tops.items()]
+    return spans(name, f"<span>{''.join(parts)}</span>")
+
+
+@pytest.mark.parametrize(
+    ("drawn", "tex"),
+    [
+        (spans("mjx-msubsup", spans("mjx-base", "x"), spans("mjx-sup", "2")), "x^{2}"),
+        (spans("mjx-numerator", "a") + spans("mjx-denominator", "b"), r"\frac{a}{b}"),
+        (spans("mjx-msqrt", spans("mjx-surd", "√"), spans("mjx-mi", "x")), r"\sqrt{x}"),
+        (placed("msubsup", x=-4, n=-4.4), "x^{n}"),
+        (placed("msubsup", x=-4, i=-3.8), "x_{i}"),
+        (placed("msubsup", x=-4, n=-4.4, i=-3.8), "x^{n}_{i}"),
+        (placed("mfrac", a=-4.6, b=-3.3), r"\frac{a}{b}"),
+    ],
+)
+def test_mathjax_2_with_neither_source_nor_mathml(drawn, tex):
+    assert markdown(f"<p>So {spans('MathJax', drawn)} holds.</p>") == f"So ${tex}$ holds."

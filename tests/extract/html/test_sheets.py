@@ -45,6 +45,14 @@ def styled(css, body=PAGE, attributes=""):
         ".x{display:none} .x::before{display:block}",
         ".x{display:none} @layer a{#n{display:block}}",
         "body, .x{display:none}",
+        ":root{--ink:transparent} .x{color:var(--ink)}",
+        ":root{--ink:#fff} body{background:var(--ink)} .x{color:var(--ink, red)}",
+        ".x{--shown:none;display:var(--shown)}",
+        ".post:has(> input + p, b) .x{display:none}",
+        "body:not(:has(table)) .x{display:none}",
+        ".x{display:none;transition:color .2s}",
+        ".x{color:hsl(0, 0%, 100%)}",
+        "<!-- .x{display:none} -->",
         pytest.param(FRAMEWORK + ".x{display:none}", id="framework"),
     ],
 )
@@ -77,6 +85,11 @@ def test_a_rule_that_hides(css):
         ".post{visibility:hidden} p{visibility:visible}",
         ".x{color:white} .post{background:navy}",
         "@import 'dark.css'; .x{color:white}",
+        ":root{--shown:none} .post{--shown:block} .x{display:var(--shown)}",
+        ".side{--ink:transparent} .x{color:var(--ink, red)}",
+        ".post:has(table) .x, body:has(> p) .x, .post:not(:has(p)) .x{display:none}",
+        ".x{display:none} .post:has(input:checked) .x{display:block}",
+        ".x{display:none} .post:has(> :checked) .x{display:block}",
     ],
 )
 def test_a_rule_that_does_not_hold_or_is_undone(css):

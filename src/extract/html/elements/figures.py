@@ -11,7 +11,15 @@ from itertools import islice
 from selectolax.lexbor import LexborNode
 
 from odysseus_web_mcp.extract.html.elements import images
-from odysseus_web_mcp.extract.html.walk.blocks import CODE, EMBED, IMAGE, PARAGRAPH, TABLE, Layout
+from odysseus_web_mcp.extract.html.walk.blocks import (
+    CODE,
+    EMBED,
+    HEADING,
+    IMAGE,
+    PARAGRAPH,
+    TABLE,
+    Layout,
+)
 from odysseus_web_mcp.extract.html.walk.builder import Builder
 from odysseus_web_mcp.extract.html.walk.visibility import (
     Attributes,
@@ -29,17 +37,20 @@ _BARE = marks.figure("")
 _NO_PLACE = frozenset({"td", "th", "h1", "h2", "h3", "h4", "h5", "h6"})
 _SENTENCE_ENDS = tuple(".:!?)。：！？।؟")
 _MIN_PIXELS = 100
+_MAX_BLOCKS_BACK = 12
 _SIZE = re.compile(r"(?<![-\w])(?:width|height): ?(\d{1,5})px")
 _DECORATION = re.compile(
     r"logo|icon|avatar|emoji|emoticon|smil(?:ie|ey)|badge|shields\.io|spacer|divider|separator|pixel"
     r"|banner|button|spinner|loading|placeholder|ornament|decorat|signature|author|profile|hero"
     r"|background|sponsor|qr-?code|(?<![a-z])(?:ads?|bg|btn|blank|arrow|line|dot|[hw]-\d)(?![a-z\d])"
 )
+_ALSO_OF_CHARTS = re.compile("line|dot|profile|background|pixel|loading|arrow")
 _DRAWN_FORMAT = re.compile(r"\.(?:png|svg|gif)\b")
 _DRAWN_NAME = re.compile(
     r"(?<![a-z])(?:chart|graph|plot|diagram+|figure|fig|abb|abbildung|screenshot|infogra\w+|gr[aá]fi[ck]o?"
     r"|sch[eé]ma|рис)s?(?![a-z])|^[图圖図]"
 )
+_CHART = re.compile("chart|plot|graph(?!i)", re.IGNORECASE)
 _UNDRAWN = frozenset({"defs", "symbol", "style", "script", "metadata", "desc", "title"})
 _MAX_LABEL_CHARS = 600
 _MAX_SVG_NODES = 3000
@@ -72,7 +83,9 @@ class Figures:
             return
         words = caption.text()[:40].strip().lower() if caption else ""
         is_named = any(map(_DRAWN_NAME.search, (name.rpartition("/")[2], alt[:40], words)))
-        is_drawn = is_named or bool(_DRAWN_FORMAT.search(name) and self._is_in_prose(first_block))
+        # With no words to go by, a picture in any format may be a chart.
+        may_be_drawn = _DRAWN_FORMAT.search(name) or not (caption or images.alt_text(attributes))
+        is_drawn = is_named or bool(may_be_drawn and self._is_in_prose(first_block))
         is_drawn = is_drawn and address not in self._seen  # only an ornament comes twice
         self._seen.add(address)
         if caption and caption.mem_id not in self._captions:
@@ -88,16 +101,21 @@ class Figures:
             blocks[-1].part = EMBED
 
     def _is_in_prose(self, block: int) -> bool:
-        """Whether it follows a sentence of the same text. A card's picture doesn't."""
+        """Whether it follows a sentence of the same text, or a heading, a list or a figure that
+        does. A card's picture doesn't."""
         layout = self._out.layout
         if self._out.line.parts or not block:
             return bool(self._out.line.parts)
-        before = layout.blocks[block - 1]
-        is_sentence = before.kind == PARAGRAPH and before.text.endswith(_SENTENCE_ENDS)
-        if not (is_sentence or before.kind in (CODE, TABLE)):
-            return False
-        holders = layout.lineage(self._out.element, 4)
-        return before.element in holders or layout.elements[before.element].parent in holders
+        holders = list(layout.lineage(self._out.element, 4))
+        for before in reversed(layout.blocks[max(block - _MAX_BLOCKS_BACK, 0) : block]):
+            is_sentence = before.kind == PARAGRAPH and before.text.endswith(_SENTENCE_ENDS)
+            element = layout.elements[before.element]
+            is_near = before.element in holders or element.parent in holders
+            if is_near and (is_sentence or before.kind in (CODE, TABLE)):
+                return True
+            if not (before.picture or element.tag == "li" or (is_near and before.kind == HEADING)):
+                break
+        return False
 
     def _is_content(self, attributes: Attributes, name: str) -> bool:
         layout = self._out.layout
@@ -108,7 +126,23 @@ class Figures:
             return False
         alt, classes = attributes.get("alt") or "", (attributes.get("class") or "")[:200]
         names = [*name.split("/")[-2:], classes, element.names, alt if len(alt) < 20 else ""]
-        return not _DECORATION.search(" ".join(names).lower())
+        words = " ".join(names).lower()
+        if _DRAWN_NAME.search(name.rpartition("/")[2]):  # line-chart.png
+            words = _ALSO_OF_CHARTS.sub("", words)
+        return not _DECORATION.search(words)
+
+    def canvas(self, node: LexborNode, _tag: str, attributes: Attributes) -> None:
+        """A chart that a script draws. Most other canvases are effects."""
+        if not self.may_start() or _is_small(attributes):
+            return
+        caption, label = _caption(node), one_line((attributes.get("aria-label") or "")[:200])
+        names = [f"{x.id} {x.attrs.get('class')}"[:200] for x in lineage(node, 2)]
+        if caption:
+            self._captions.setdefault(caption.mem_id, (_NO_ADDRESS, True))
+        elif _CHART.search(" ".join(names)) or (label and attributes.get("role") == "img"):
+            self._out.add_block(IMAGE, f"![{label}]" if label else _BARE)
+            block = self._out.layout.blocks[-1]
+            block.part, block.picture = EMBED, _NO_ADDRESS
 
     def drawing(self, svg: LexborNode, attributes: Attributes) -> None:
         """An <svg> that has words in it, or a caption."""

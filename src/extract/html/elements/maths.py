@@ -6,7 +6,7 @@ from urllib.parse import unquote, unquote_plus
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from odysseus_web_mcp.extract.html.elements import katex
+from odysseus_web_mcp.extract.html.elements import katex, mathjax
 from odysseus_web_mcp.extract.html.walk.visibility import Attributes
 from odysseus_web_mcp.text.characters import decode_entities, one_line
 
@@ -161,11 +161,15 @@ def _from_mathml(root: LexborNode) -> str:
         if isinstance(item, str):
             parts.append(item)
         elif item.tag == "-text":
-            parts.append((item.text_content or "").strip())
+            text = (item.text_content or "").strip()
+            is_drawn_root = text == "√" and root.tag != "math"
+            parts.append("" if is_drawn_root else text)
         elif item.tag not in _INVISIBLE:
             before, between, after = _SHAPES.get(item.tag or "", _PLAIN)
             if item.tag in ("mjx-c", "use", "path"):
                 before = _glyph(item.attributes).replace("√", "")
+            elif item.tag == "span":
+                before, between, after = mathjax.shape_of(item)
             elif item.tag == "g":
                 before, between, after = _SVG_SHAPES.get(
                     item.attributes.get("data-mml-node") or "", _PLAIN

@@ -32,7 +32,7 @@ from odysseus_web_mcp.extract.html.walk.sheets import apply_sheets
 from odysseus_web_mcp.extract.html.walk.tabs import declare_anchor_tabs
 from odysseus_web_mcp.extract.html.walk.visibility import Attributes, Visibility
 
-_SKIPPED_TAGS = """-comment -doctype head title meta link style map canvas source track noembed
+_SKIPPED_TAGS = """-comment -doctype head title meta link style map source track noembed
     datalist rt rp rtc noframes colgroup"""
 _SKIPPED = frozenset(_SKIPPED_TAGS.split())
 _BLOCK_TAGS = """address article aside body caption center details div dt fieldset figcaption figure
@@ -63,7 +63,7 @@ def cut_into_blocks(tree: LexborHTMLParser, visibility: Visibility) -> Layout:
     if declare_anchor_tabs(tree, layout, visibility):  # only once, and on few pages
         return cut_into_blocks(tree, visibility)
     mark_tabs(layout, walk.special.panels)
-    mark_notes(layout, visibility.cited)
+    mark_notes(layout, visibility.cited, walk.described)
     mark_posts(layout, walk.times)
     walk.figures.mark_captions()
     for element in layout.elements:
@@ -86,6 +86,7 @@ class _Walk:
         self._visibility = visibility
         self._structure = Structure(out)
         self._phrasing = Phrasing(out, visibility.cited, visibility.has_anchor)
+        self.described = self._phrasing.described
         self.special = Special(out, visibility, self._structure, self._phrasing)
         self.figures = Figures(out, visibility)
         self._inside: LexborNode | None = None  # set by an opener: where its children really are
@@ -114,6 +115,7 @@ class _Walk:
             "button label": self.special.control,
             "input": phrasing.field,
             "br hr": phrasing.line_break,
+            "canvas": self.figures.canvas,
             "math mjx-container": phrasing.formula,
             "script": self._script,
             "d-footnote": self.special.note,

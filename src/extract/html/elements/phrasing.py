@@ -83,6 +83,7 @@ class Phrasing:
         self._has_anchor = has_anchor
         self._note = ""  # to be written after the mark that is open
         self._cited = {} if cited is None else cited  # gets the id that each footnote mark leads to
+        self.described: dict[str, int] = {}  # the same by ARIA, with the mark's block
         self._styles: list[Styler] = []
         self._link_label: str | None = None  # used if the open link has no text
         self.after_element = False  # the last thing seen was the end of an inline element
@@ -167,6 +168,9 @@ class Phrasing:
         if tag not in ("sup", "sub") and {styler, marks.code_span}.intersection(self._styles):
             return close
         if tag == "sup" and attributes:
+            note = attributes.get("aria-details") or attributes.get("aria-describedby")
+            if note:
+                self.described.setdefault(note, len(self._out.layout.blocks))
             close = self.with_note(node, attributes, close)
         if self._note and styler is marks.raised and not _BASE.search(self._touching_text()):
             styler = notes.footnote_mark

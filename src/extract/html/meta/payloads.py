@@ -63,9 +63,11 @@ def carried_article(tree: LexborHTMLParser, page_title: str, is_shell: bool) -> 
     search = _Search()
     search.visit(read_script_data(tree), "", "", 0)
     texts = sorted(search.texts.values(), key=lambda text: -text.chars)
-    for text in texts:
-        if _is_same_title(text.title, page_title):
-            return text.html if text.chars > texts[0].chars / 4 else ""
+    titled = [text for text in texts if _is_same_title(text.title, page_title)]
+    if titled:
+        # Short texts of like length are a page's tabs or fields, and none is the page.
+        is_piece = titled[0].chars < min(_LONG_CHARS, sum(text.chars for text in titled[1:]))
+        return titled[0].html if titled[0].chars > texts[0].chars / 4 and not is_piece else ""
     if not texts or not is_shell or (len(texts) > 1 and texts[0].chars < 2 * texts[1].chars):
         return ""
     # A shell's title is often only the site's name.

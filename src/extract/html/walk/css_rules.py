@@ -45,6 +45,7 @@ def split_selectors(selectors: str) -> list[str]:
 
 def read_rules(css: str, media: str) -> Iterator[Rule]:
     scopes = [Scope(_media_holds(media[:300]))]
+    css = css.lstrip().removeprefix("<!--")  # old pages hide their sheets from older browsers
     for piece in _OPAQUE.sub(_defused, css).split("}"):
         scope = scopes[-1]
         head, brace, body = piece.partition("{")

@@ -19,6 +19,7 @@ _STEP = re.compile(rf"\s*+([>+~]?)\s*+((?:[^\s>+~\[(\\]++|{_ESCAPE}|{BRACKETS})+
 _ESCAPED = re.compile(_ESCAPE)
 _SIMPLE = re.compile(rf"{NAME}|\[[^\[\]]*+\]|:where(?:{BRACKETS})|:nth[\w-]++\([^()]*+\)|:?[\w-]++")
 _SEARCHES_INSIDE = re.compile(r":has\(|\([^()]*[\w\]*)](?:\s*[>~]|\s+[\w.#\[*:])|\bof\s")
+_HAS = re.compile(r":not\(:has\(([^()]*+)\)\)|:has\(((?:[^()]++|\([^()]*+\))*+)\)|" + BRACKETS)
 _COUNTS_SIBLINGS = re.compile(":nth-|-of-type")
 MAX_CHARS = 500
 _VISITS_PER_STEP = 16  # lexbor visits about so many elements while we take one step
@@ -132,6 +133,9 @@ class Matcher:
     def _search(self, compound: str) -> list[LexborNode]:
         if compound in self._holders and compound.count(".") + compound.count("#") == 1:
             return [node for nodes in self._holders[compound] for node in nodes]
+        conditions = [x for x in _HAS.finditer(compound) if x.lastindex]
+        if conditions:
+            return self._having(compound, conditions[0])
         visits = self._size * (1 + len(compound) // 20)
         if _COUNTS_SIBLINGS.search(compound):
             visits *= self._size // 2 if self._has_long_rows else 10
@@ -143,6 +147,35 @@ class Matcher:
             return self._root.css(compound)
         except SelectolaxError:
             return []
+
+    def _having(self, compound: str, condition: re.Match[str]) -> list[LexborNode]:
+        """For `:has()`, which lexbor would try anew on all that is inside each element."""
+        rest = compound[: condition.start()] + compound[condition.end() :]
+        nodes = self._compound(rest or "*")
+        holders: set[int] = set()
+        for relative in (condition[1] or condition[2] or "").split(",") if nodes else ():
+            leading = set(nodes)  # nothing is left of a condition that named only a state
+            for number, (combinator, inner) in enumerate(reversed(steps_of(relative))):
+                found = self._compound(inner)
+                starts = [node for key, node in found.items() if not number or key in leading]
+                leading = self._leading_to(starts, combinator)
+            holders |= leading
+        if not self._budget.spend(len(nodes)):
+            return []
+        return [node for key, node in nodes.items() if (key in holders) != bool(condition[1])]
+
+    def _leading_to(self, nodes: list[LexborNode], combinator: str) -> set[int]:
+        """Their parents, ancestors or earlier siblings."""
+        side = "prev" if combinator in ("+", "~") else "parent"
+        found: set[int] = set()
+        for node in nodes:
+            other = getattr(node, side)
+            while self._budget.spend(1) and other is not None and other.mem_id not in found:
+                found.add(other.mem_id)
+                if combinator in (">", "+") and other.is_element_node:
+                    break
+                other = getattr(other, side)
+        return found
 
     def _related(self, nodes: Found, combinator: str, others: Found) -> Found:
         """The nodes that have one of `others` as a parent, an ancestor or an earlier sibling."""

@@ -17,6 +17,7 @@ from selectolax.lexbor import LexborNode
 
 from odysseus_web_mcp.extract.html.walk import grids, selectors, styles
 from odysseus_web_mcp.extract.html.walk.css_rules import Rule, read_rules, split_selectors
+from odysseus_web_mcp.extract.html.walk.css_variables import resolve_variables
 from odysseus_web_mcp.extract.html.walk.selectors import Budget, Found, Matcher
 from odysseus_web_mcp.extract.html.walk.visibility import FADES, FOLDED, NOT_CONTENT, class_traits
 
@@ -29,7 +30,10 @@ _MAY_MATTER = re.compile(
     r"|[\w ]{0,20}?(?:line-through|er-(?:alpha|roman|latin)|\\))",
 )
 _LETTERED = re.compile(r"(?:lower|upper)-(?:alpha|roman|latin)")
-_WHITE = re.compile(r"white|#f[ef]f|#(?:f[c-f]){3}|rgba?\((?:25[2-5][, ]*){3}1?\)")
+_WHITE = re.compile(
+    r"white|#f[ef]f|#(?:f[c-f]){3}|rgba?\((?:25[2-5][, ]*){3}1?\)|hsl\([\d%, ]{3,12}100%\)"
+)
+_OPENING = re.compile(r"(?:^|,)\s*(?!none|color|background|border|box-sh|fill|text-)[^\s,]")
 _SAME_PROPERTY = {
     "font": "font-size",
     "list-style-type": "list-style",
@@ -97,6 +101,7 @@ class StyleSheets:
     def __init__(self, root: LexborNode, is_page: bool = False, steps: int = _PAGE_STEPS) -> None:
         sheets = [(node.text(), node.attrs.get("media") or "") for node in root.css("style")]
         self._rules = [rule for css, media in sheets for rule in read_rules(css, media)]
+        resolve_variables(self._rules, root)
         self._budget = Budget(steps)
         has_imports = is_page and any("@import" in css for css, _ in sheets)
         self._is_on_white = is_page and not has_imports and self._has_no_ground(root)
@@ -294,7 +299,7 @@ def _what_it_does(body: str, is_on_white: bool) -> list[tuple[str, str]]:
     """Each property that matters here, with its inline style."""
     values = _declarations(body)
     whole = styles.effects_of(";".join([f"{name}:{value}" for name, value in values.items()]))
-    if not values.get("transition", "none").startswith("none"):
+    if _OPENING.search(values.get("transition", "").partition("(")[0]):
         whole &= ~_HIDES  # it is made to open
     found = []
     for name, value in values.items():

@@ -2,7 +2,7 @@
 
 It hides text if it removes or clips it, moves it 999 pixels (9,000 if down the page), makes it 95%
 transparent, gives it its background's colour, or shrinks it under 3 pixels. Comments and escapes
-disguise none of these. `calc()` and `var()` are not worked out. Tests: test_styles.py.
+disguise none of these. `calc()` is not worked out. Tests: test_styles.py.
 """
 
 import re
