@@ -66,6 +66,16 @@ def test_a_short_story_on_an_old_page_is_not_drowned_in_teasers(language):
     assert teaser not in content
 
 
+def test_menus_of_links_and_line_breaks_stay_out_of_a_page_laid_out_as_a_table():
+    title, first, second, teaser = STORIES["russian"]
+    menu = "".join(f'<a href="/{n}">{teaser} {n}</a><br>' for n in range(30))
+    story = f"<b>{title}</b><br><br>{first}<br><br>{second}"
+    body = f"<table><tr><td>{menu}<td>{story}<td>{menu}<tr><td colspan=3>© 2011</table>"
+    content = read(body, f"<title>{title}</title>").main.content
+    assert first in content and second in content
+    assert teaser not in content
+
+
 def test_long_comments_do_not_replace_a_short_article():
     comments = "".join(
         f'<li class="comment"><div class="comment-author">Reader {n}</div>'

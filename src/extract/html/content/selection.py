@@ -8,12 +8,14 @@ import numpy as np
 
 from odysseus_web_mcp.extract.html.content.shape import Floats, Mask, PageShape, Sums
 from odysseus_web_mcp.extract.html.meta.metadata import Metadata
-from odysseus_web_mcp.extract.html.walk.blocks import CODE, IMAGE, Layout
+from odysseus_web_mcp.extract.html.walk.blocks import CODE, IMAGE, PARAGRAPH, Layout
 
 _CLUTTER = ("overlay", "share", "related", "promotion")  # may outweigh a short page's own text
 _PLAIN_PAGE_NAMES = 15  # a page with fewer distinct classes and ids was not made from a template
 _OFTEN_NAMED = frozenset({"section", "h1", "h2", "h3", "h4", "h5", "h6", "a", "dt", "pre"})
 _SMALL_PAGE_CHARS = 1000
+_MENU_CHARS = 250
+_MIN_OTHER_PROSE = 80
 _MANUAL_LISTINGS = 10
 _PRODUCT_STRICTNESS = 1.7
 _ARTICLE_STRICTNESS = 1.7
@@ -39,6 +41,11 @@ class Selection:
             self.strict_chance = chance**_PRODUCT_STRICTNESS
         elif self.is_article:  # in an article, uncertain blocks are mostly boilerplate
             self.strict_chance = chance**_ARTICLE_STRICTNESS
+        # An old page's menu is one paragraph of links. Its size alone would lower the threshold.
+        is_menu = (shape.kind == PARAGRAPH) & (shape.link_density > 0.8) & (chance < 0.5)
+        is_menu &= shape.length > _MENU_CHARS
+        if (shape.prose * chance)[~is_menu].sum() > _MIN_OTHER_PROSE:
+            self.strict_chance = np.where(is_menu, 0, self.strict_chance)
         self.eligible: Mask = ~boilerplate(shape)
         self.kept: Mask = _best_expected_f1(self.strict_chance * self.is_text, shape.size)
         self.kept &= self.is_text
