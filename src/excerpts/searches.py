@@ -6,7 +6,7 @@ from odysseus_web_mcp.excerpts.blocks import Span
 from odysseus_web_mcp.excerpts.find.page_matches import find_from_page
 from odysseus_web_mcp.excerpts.find.phrases import find_phrase
 from odysseus_web_mcp.excerpts.find.quotes import Occurrences
-from odysseus_web_mcp.excerpts.focus.passages import focus, opening, top_passages
+from odysseus_web_mcp.excerpts.focus.passages import cited_whole, focus, opening, top_passages
 from odysseus_web_mcp.excerpts.focus.stitching import Diff
 from odysseus_web_mcp.excerpts.link_field import MAX_LINKS, beside_links
 from odysseus_web_mcp.excerpts.openapi import focus_on_operations, read_spec
@@ -87,7 +87,7 @@ def _find(stored: Stored, shown: Shown, text: str, budget: Budget, within: Span 
 
 
 def _focus(stored: Stored, shown: Shown, text: str, budget: Budget, within: Span | None) -> bool:
-    """Leaves no excerpt if nothing matches, or if the whole text fits the reply."""
+    """Leaves no excerpt if nothing matches. A text that fits the reply comes whole."""
     reading, places = shown.reading, places_of(stored, shown)
     if not text:
         return False
@@ -103,6 +103,8 @@ def _focus(stored: Stored, shown: Shown, text: str, budget: Budget, within: Span
     is_asked = reading.resume or within or (excerpt.is_entry and len(text) > _SHORT_PAGE_CHARS)
     if is_asked or take_window(shown.text.content, 0, budget).resume:
         shown.excerpt = excerpt
+    elif places:
+        shown.excerpt = cited_whole(text, budget, places)
     return True
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import partial
-from itertools import islice
+from itertools import islice, pairwise
 
 from odysseus_web_mcp.excerpts.blocks import BlockKind, Span
 from odysseus_web_mcp.excerpts.focus.chunks import Passage, Stop
@@ -121,6 +121,15 @@ def opening(text: str, budget: Budget, places: Places | None) -> str:
     end = len(take_window(text, 0, budget).content)
     names = tuple(name_places(text, [0], places)) if places else ()
     return stitch(text, [Piece(0, end, places=names)], mark_ends=False).strip()
+
+
+def cited_whole(text: str, budget: Budget, places: Places) -> Excerpt | None:
+    """All of a short text, with each section's place. If those don't fit, the text matters more."""
+    starts = sorted({0, *(section.offset for section in places.sections)})
+    names = dict(zip(starts, name_places(text, starts, places), strict=True))
+    pieces = cited(text, [Piece(*span) for span in pairwise([*starts, len(text)])], names)
+    content = stitch(text, pieces)
+    return Excerpt(content, spans_of(pieces)) if fits(content, budget) else None
 
 
 def _grouped(

@@ -66,3 +66,10 @@ def pages_in(
     for start, end in spans:
         shown.update(range(page_at(text, start), page_at(text, end - 1) + 1))
     return [pages[index] for index in sorted(shown)]
+
+
+def evenly(numbers: Sequence[int], count: int) -> list[int]:
+    """At most `count` of them, evenly spaced from the first to the last."""
+    if len(numbers) <= count:
+        return list(numbers)
+    return [numbers[step * (len(numbers) - 1) // max(1, count - 1)] for step in range(count)]

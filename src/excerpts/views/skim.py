@@ -26,7 +26,7 @@ from odysseus_web_mcp.excerpts.blocks import (
 from odysseus_web_mcp.excerpts.focus.stitching import GAP, escape_marks
 from odysseus_web_mcp.excerpts.folding import fold_words
 from odysseus_web_mcp.excerpts.places import name_places, places_of
-from odysseus_web_mcp.excerpts.views.pages import page_number
+from odysseus_web_mcp.excerpts.views.pages import evenly, page_number
 from odysseus_web_mcp.excerpts.views.windows import (
     SENTENCE_END,
     farthest_end,
@@ -43,6 +43,7 @@ _OPENING_WHEN_PAGED = 100
 _LONGEST_OPENING = 2000
 _FEW_HEADINGS = 3
 _EQUAL_PARTS = 20
+_MOST_PAGES = 40  # as parts; more would not fit one reply
 _SHORTEST_PART = 1000
 _SHORTEST_PROSE = 60  # a shorter line that is no sentence is a date, a label or a running header
 _BLOCKS_TO_PROSE = 6
@@ -244,7 +245,8 @@ def _with_long_ones_cut(
 ) -> list[_Start]:
     total = within[1] - within[0]
     step = max(_SHORTEST_PART, total // _EQUAL_PARTS)
-    pages = [page.offset for page in text.headings]
+    pages = [page.offset for page in text.headings if within[0] <= page.offset < within[1]]
+    pages = evenly(pages, _MOST_PAGES)
     result = []
     for start, following in pairwise([*starts, _Start(within[1])]):
         result.append(start)

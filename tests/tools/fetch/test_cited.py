@@ -142,3 +142,11 @@ async def test_a_batch_has_links_only_where_its_content_leaves_room(sim):
     assert size_of(long) <= 29_000
     assert all(len(each["content"]) > 2800 for each in long["results"])
     assert all(each["links"] and not each["truncated"] for each in short["results"])
+
+
+async def test_a_short_page_comes_whole_with_its_places(sim):
+    serve(sim, '<h1 id="a">Ports</h1><p>Two are open.</p><h2 id="b">Fees</h2><p>A berth is $5.</p>')
+    async with sim.running():
+        reply = await sim.fetch(URL, focus="berth")
+    whole = "[at #a]\n# Ports\n\nTwo are open.\n\n[at #b]\n## Fees\n\nA berth is $5."
+    assert reply["content"].endswith(whole)

@@ -67,7 +67,7 @@ async def test_a_text_with_no_headings_goes_by_equal_parts(sim):
 
 
 async def test_a_long_pdf_has_only_the_pages_laid_out_that_are_shown(sim, monkeypatch):
-    streams = [text_stream(f"Step {n} is to close the valve.") for n in range(1, 201)]
+    streams = [text_stream(f"Step {n} is to close the valve.") for n in range(1, 211)]
     serve(sim, pdf_from_streams(streams, "Manual"), "application/pdf")
     laid_out, real = [], jobs.read_pages
 
@@ -80,7 +80,17 @@ async def test_a_long_pdf_has_only_the_pages_laid_out_that_are_shown(sim, monkey
     async with sim.running():
         reply = await sim.fetch(URL, view="skim")
     assert places(reply) == [f"#page={n}" for n in sorted(laid_out)] and len(laid_out) == 40
-    assert "[at #page=200]\nStep 200 is" in reply["content"] and not reply["truncated"]
+    assert "[at #page=210]\nStep 210 is" in reply["content"] and not reply["truncated"]
+
+
+async def test_a_report_without_bookmarks_is_read_whole_and_fits_one_reply(sim):
+    assert pages_to_skim(range(1, 114), [], 8000)[0] == list(range(1, 114))
+    streams = [text_stream(f"Step {n} is to close the valve.") for n in range(1, 114)]
+    serve(sim, pdf_from_streams(streams, "Manual"), "application/pdf")
+    async with sim.running():
+        reply = await sim.fetch(URL, view="skim")
+    assert len(places(reply)) == 40 and places(reply)[-1] == "#page=113"
+    assert not reply["truncated"] and "warnings" not in reply
 
 
 def test_higher_bookmarks_get_their_pages_first():
