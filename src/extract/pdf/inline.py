@@ -22,7 +22,7 @@ _CONTENTS_ENTRY = re.compile(r"\.\.\. ?(?:\d+|[ivxlc]+)$")
 TICKS = ("[ ]", "[x]")
 _SIGNS = "-−–+"
 _ITEM = re.compile(r"\(?(?:\d{1,3}|[a-z])[.)] ")
-_UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]{2}")
+_UNSPACED = re.compile("[\u0e00-\u0eff\u1780-\u17ff\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]{2}")
 
 
 def write_line(line: TextLine) -> str:

@@ -218,3 +218,29 @@ def test_figures_and_codes_are_not_taken_for_a_shifted_font(alphabet):
         )
         stream = at(72, 700, "Strc prst skrz krk, smrt zmrzl") + at(72, 500, line, font=3)
         assert line in skim_pages(pdf_from_streams([stream.encode()]), [1])[0].text
+
+
+def whole_page_picture(stream):
+    pixels = pypdfium2.PdfDocument(pdf_from_streams([stream.encode()]))[0].render(grayscale=True)
+    size, data = f"/W {pixels.width} /H {pixels.height}", pixels.to_pil().tobytes().hex()
+    return f"q 595 0 0 842 0 0 cm BI {size} /BPC 8 /CS /G /F /AHx ID {data}>\nEI Q\n"
+
+
+def test_a_scan_loses_its_text_layer_under_a_box_that_is_part_of_the_picture():
+    line = at(72, 500, "Paid to Peggy Quay in May.", font=3)
+    scan = whole_page_picture(prose() + line + box("0 0 0", 118, 497, 64, 12))
+    read = page(f"{scan} 3 Tr {prose()} {line}")
+    assert read.text.split() == [*" ".join(PROSE).split(), "Paid", "to", "in", "May."]
+    assert "left out" in read.problem
+
+
+def test_a_scan_keeps_its_white_print_on_a_black_band():
+    scan = whole_page_picture(prose() + SEEN["doubled on a box"])
+    assert page(f"{scan} 3 Tr {prose()} {SECRET}").text.endswith("Niemand sieht das.")
+
+
+@pytest.mark.parametrize(("ink", "is_seen"), [("0 g", False), ("0.4 g", True)])
+def test_dark_text_on_a_large_dark_picture(ink, is_seen):
+    ground = whole_page_picture(box("0 0 0", 0, 400, 595, 150))
+    text = page(f"{ground} {prose()} {ink} {SECRET}").text
+    assert (PROSE[0] in text, "Niemand" in text) == (True, is_seen)

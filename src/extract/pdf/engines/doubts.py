@@ -1,11 +1,12 @@
 """Picks the text that might not show. It decides nothing, but spares most pages a drawing.
 
 Text is in doubt if it is pale, clear, inkless, tiny, clipped, off the page or in a layer; if a box,
-picture or annotation is drawn over it; or if it lies on a box of its own colour or a small picture.
-Dark text on a large dark picture is not noticed, nor is text that no font here can draw.
+picture or annotation is drawn over it; or if it lies on a box of its own colour or a picture.
+Dark text on a dark pattern is not noticed, since PDFium calls a pattern white. Nor is text that no
+font here can draw.
 
 A scan is a page that pictures fill, with nearly all its text inkless or beneath them. That text is
-its transcript, and is in doubt only under a box.
+its transcript, and is in doubt only under a box, be it drawn or part of the picture.
 """
 
 import ctypes
@@ -45,6 +46,8 @@ class Doubt:
     is_tiny: bool = False
     is_under_box: bool = False
     is_under_picture: bool = False
+    is_transcript: bool = False
+    is_slight: bool = False  # it only lies on a large picture
 
 
 class _Cover(NamedTuple):
@@ -69,7 +72,9 @@ def off_page(objects: Sequence[Drawn], bounds: Rect) -> list[Drawn]:
     ]
 
 
-def find_doubts(page: Any, objects: Sequence[Drawn], has_layered_forms: bool) -> list[Doubt]:
+def find_doubts(
+    page: Any, objects: Sequence[Drawn], has_layered_forms: bool, with_large_pictures: bool
+) -> list[Doubt]:
     orders = [order for order, item in enumerate(objects) if item.kind == raw.FPDF_PAGEOBJ_TEXT]
     if not orders:
         return []
@@ -81,7 +86,8 @@ def find_doubts(page: Any, objects: Sequence[Drawn], has_layered_forms: bool) ->
     covers = [*_covers(objects), *(_Cover(len(objects), r, (0,) * 4) for r in painted_areas(page))]
     if sum(item.kind == raw.FPDF_PAGEOBJ_PATH for item in objects) >= MOST_PATHS:
         covers.append(_Cover(len(objects), bounds, (0,) * 4))  # for those that were not listed
-    boxed, pictured, on_its_like = _overlaps(np.array(orders), rects, inks, covers, area(bounds))
+    overlaps = _overlaps(np.array(orders), rects, inks, covers, area(bounds))
+    boxed, pictured, on_its_like, on_large_picture = overlaps
     pale = (inks[:, :3].min(axis=1) > _PALE) | (inks[:, 3] < 40)
     outlined = np.equal(modes, raw.FPDF_TEXTRENDERMODE_STROKE)
     sticks_out = (rects[:, :2] < bounds[:2]).any(axis=1) | (rects[:, 2:] > bounds[2:]).any(axis=1)
@@ -93,12 +99,18 @@ def find_doubts(page: Any, objects: Sequence[Drawn], has_layered_forms: bool) ->
     is_blank = sizes.max(axis=1) == 0  # a space, which draws nothing anyway
     is_thin = sizes.min(axis=1) < TINY
     doubts = []
-    for index in np.flatnonzero(~is_blank & ~(transcript & is_scan)).tolist():
+    for index in np.flatnonzero(~is_blank).tolist():
         text = texts[index]
+        if is_scan and transcript[index]:
+            if with_large_pictures:
+                doubts.append(Doubt(text, bool(inkless[index]), is_transcript=True))
+            continue
         is_tiny = bool(is_thin[index]) and font_size(text) < TINY
         if doubted[index] or is_tiny or _is_restricted(text, has_layered_forms):
             flags = bool(boxed[index]), bool(pictured[index])
             doubts.append(Doubt(text, bool(inkless[index]), is_tiny, *flags))
+        elif with_large_pictures and on_large_picture[index]:
+            doubts.append(Doubt(text, is_inkless=False, is_slight=True))
     return doubts
 
 
@@ -120,8 +132,8 @@ def _covers(objects: Sequence[Drawn]) -> Iterator[_Cover]:
 def _overlaps(
     orders: Any, rects: Any, inks: Any, covers: Sequence[_Cover], page_area: float
 ) -> Any:
-    """For each text: whether it is under a box, under a picture, and on a ground like itself."""
-    boxed, pictured, on_its_like = found = np.zeros((3, len(orders)), bool)
+    """For each text: is it under a box, under a picture, on its like, and on a large picture?"""
+    boxed, pictured, on_its_like, on_large_picture = found = np.zeros((4, len(orders)), bool)
     if len(covers) > _MOST_COVERS:
         boxed[:] = True
         pictured[:] = any(cover.colour is None for cover in covers)
@@ -140,6 +152,8 @@ def _overlaps(
             pictured |= meets & (orders < order)
             if area((left, bottom, right, top)) < page_area / 10:
                 on_its_like |= meets
+            else:
+                on_large_picture |= meets
     return found
 
 

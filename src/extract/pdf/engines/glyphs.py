@@ -4,14 +4,17 @@ import ctypes
 import math
 import re
 import unicodedata
+from bisect import bisect
 from collections.abc import Iterator
 from functools import partial
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from pypdfium2 import raw
 
+from odysseus_web_mcp.extract.pdf.engines.clusters import mend_clusters
 from odysseus_web_mcp.extract.pdf.engines.letters import Letters
-from odysseus_web_mcp.extract.pdf.geometry import TextLine
+from odysseus_web_mcp.extract.pdf.geometry import Box, TextLine
 from odysseus_web_mcp.extract.pdf.layout.angles import Layer, group_by_angle
 from odysseus_web_mcp.extract.pdf.layout.direction import RIGHT_TO_LEFT
 from odysseus_web_mcp.extract.pdf.layout.words import STACKED, Glyphs, Style, turn
@@ -44,14 +47,48 @@ class PageText(NamedTuple):
 def read_lines(letters: Letters) -> PageText:
     page = letters.page
     bounds = page.get_bbox()
-    glyphs = _join_accents(list(_read_glyphs(letters, bounds)))
-    main, apart = group_by_angle(glyphs, bounds)
+    read = list(_read_glyphs(letters, bounds))
+    if STACKED.search(letters.text):
+        glyphs = mend_clusters(read, letters.objects)
+    else:
+        glyphs = [glyph for _, glyph in read]
+    main, apart = group_by_angle(_join_accents(glyphs), bounds)
     turn_to = None if page.get_rotation() == main.rotation else main.rotation
     return PageText(main.lines, turn_to, main.width, main.height, apart)
 
 
-def _read_glyphs(letters: Letters, bounds: tuple[float, ...]) -> Iterator[Glyphs]:
-    """Leaves out those that are off the page, and those drawn again to look bold."""
+def read_rows(letters: Letters) -> Iterator[list[str]]:
+    """Each line's glyphs and spaces from the left, by their places alone.
+
+    On a right-to-left page, PDFium's own order, spaces and line ends can't be trusted.
+    """
+    orders = {bytes(item.handle): order for order, item in enumerate(letters.objects)}
+    read = _read_glyphs(letters, letters.page.get_bbox())
+    rows: list[list[tuple[Box, Glyphs]]] = []
+    as_drawn = sorted(read, key=lambda pair: orders.get(pair[0], 0))
+    for glyph in mend_clusters(as_drawn, letters.objects):
+        box = turn(glyph.rect, glyph.style.turns)
+        if not rows or abs(rows[-1][0][0].y - box.y) > 0.8 * glyph.style.size:
+            rows.append([])
+        rows[-1].append((box, glyph))
+    for row in rows:
+        marks = [pair for pair in row if unicodedata.combining(pair[1].text[0])]
+        bases = [pair for pair in row if not unicodedata.combining(pair[1].text[0])] or marks
+        bases.sort(key=lambda pair: pair[0].x)
+        middles = [(one.x + other.x) / 2 for (one, _), (other, _) in pairwise(bases)]
+        for box, mark in marks:
+            bases[bisect(middles, box.x)][1].text += mark.text
+        texts, right = [], bases[0][0].right
+        for box, glyph in bases:
+            if box.left - right > 0.13 * glyph.style.size:
+                texts.append(" ")
+            texts.append(glyph.text)
+            right = max(right, box.right)
+        yield texts
+
+
+def _read_glyphs(letters: Letters, bounds: tuple[float, ...]) -> Iterator[tuple[bytes, Glyphs]]:
+    """Each with its text object. Leaves out those off the page, or drawn again to look bold."""
     text_page, errors = letters.text_page.raw, letters.unmapped
     text = letters.text.translate(_HYPHEN_AT_LINE_END)
     styles: dict[bytes, Style] = {}
@@ -77,7 +114,7 @@ def _read_glyphs(letters: Letters, bounds: tuple[float, ...]) -> Iterator[Glyphs
         after = text[end : end + 1].isspace() and not raw.FPDFText_IsGenerated(text_page, end)
         spaced = before.isspace() and before != "\n"
         last = Glyphs(text[start:end], rect, style, errors[start:end].count(1), spaced, after)
-        yield last
+        yield key, last
 
 
 def _stretches(text_page: Any, text: str) -> Iterator[tuple[int, int, Any]]:

@@ -1,7 +1,7 @@
 """A page's glyphs as a reader gets them. Every reading of a page starts here."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property, partial
 from typing import Any
 
@@ -20,25 +20,26 @@ class Letters:
     """`text` has a character for each of PDFium's glyphs, and a space for one that is left out.
 
     If not `is_exact`, it may misname a glyph that has no character, which saves a call for each.
+    It then also keeps text that only a large picture hides, which saves drawing the picture.
     Closing the page frees all that this holds.
     """
 
     def __init__(self, page: Any, has_layered_forms: bool, is_exact: bool = True) -> None:
         self.page = page
         self.objects = page_objects(page)
-        self.unseen_words: list[str] = []
         self.has_hidden_words = False  # within the page, where a reader might expect them
-        self.running_words: list[str] = []
-        self._take_off(off_page(self.objects, page.get_bbox()))
+        beside = off_page(self.objects, page.get_bbox())
+        self.has_unseen = bool(beside)
+        self._take_off(beside)
         fonts = Fonts(self.objects)
         self.text_page = page.get_textpage()
         self._read_without_font(fonts.lacking_glyphs())
-        unseen = self._find_unseen(has_layered_forms)
+        unseen = self._find_unseen(has_layered_forms, is_exact)
         text = self._spelled(is_exact)
         text, self._named, self.is_shifted = fonts.respell(self.text_page, text)
         self.text = text
         self._left_out: set[int] = set()
-        self._leave_out(unseen)
+        self.leave_out(unseen)
         if is_exact and 1 in self.unmapped:  # such a glyph's code means nothing, even a tab's
             pairs = zip(self.text, self.unmapped, strict=True)
             self.text = "".join("\0" if error and char < " " else char for char, error in pairs)
@@ -62,18 +63,14 @@ class Letters:
         # PDFium gives a character beyond U+FFFF as two halves.
         return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
-    def leave_out_running(self, indexes: Sequence[int]) -> None:
-        self.running_words += self._words_at(indexes)
-        self._leave_out(indexes)
-
-    def _leave_out(self, indexes: Sequence[int]) -> None:
+    def leave_out(self, indexes: Sequence[int]) -> None:
         if indexes:
             self._left_out.update(indexes)
             self.text = "".join(" " if i in self._left_out else c for i, c in enumerate(self.text))
 
     def within(self, rect: Rect) -> str:
         """The text in this part of the page."""
-        if not self.unseen_words:
+        if not self.has_unseen:
             return str(self.text_page.get_text_bounded(*rect))
         inside = (char for char, box in self._boxes if holds(rect, box, slack=3))
         return "".join(inside)
@@ -102,8 +99,8 @@ class Letters:
         else:  # they are spaces, which PDFium places better by itself
             self._take_off(texts)
 
-    def _find_unseen(self, has_layered_forms: bool) -> list[int]:
-        doubts = find_doubts(self.page, self.objects, has_layered_forms)
+    def _find_unseen(self, has_layered_forms: bool, is_exact: bool) -> list[int]:
+        doubts = find_doubts(self.page, self.objects, has_layered_forms, is_exact)
         # PDFium reads only the first of two like texts in one place, and the second may be seen.
         # So what is wholly unseen is taken off the page, and the rest is read again.
         for is_last in (False, False, True):
@@ -113,14 +110,12 @@ class Letters:
             bounds = self.page.get_bbox()
             within = (len(indexes) for doubt, indexes, _ in found if holds(bounds, doubt.text.rect))
             self.has_hidden_words |= sum(within) > 1
-            whole = [(doubt.text, indexes) for doubt, indexes, is_whole in found if is_whole]
+            self.has_unseen |= bool(found)
+            whole = [doubt.text for doubt, _, is_whole in found if is_whole]
             if is_last or not whole:
-                unseen = [index for _, indexes, _ in found for index in indexes]
-                self.unseen_words += self._words_at(unseen)
-                return unseen
-            self.unseen_words += self._words_at([i for _, indexes in whole for i in indexes])
-            gone = {id(text) for text, _ in whole}
-            self._take_off([text for text, _ in whole])
+                return [index for _, indexes, _ in found for index in indexes]
+            gone = set(map(id, whole))
+            self._take_off(whole)
             self.text_page = self.page.get_textpage()
             doubts = [doubt for doubt in doubts if id(doubt.text) not in gone]
         return []
@@ -129,8 +124,3 @@ class Letters:
         take_off(texts)
         gone = set(map(id, texts))
         self.objects = [item for item in self.objects if id(item) not in gone]
-
-    def _words_at(self, indexes: Sequence[int]) -> Iterator[str]:
-        if indexes:
-            wanted, text = set(indexes), self._spelled(is_exact=True)
-            yield from "".join(c if i in wanted else " " for i, c in enumerate(text)).split()

@@ -6,10 +6,10 @@ set from top to bottom, very long, or can't be laid out. pypdf loads only when i
 
 import ctypes
 import re
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
 from functools import cached_property
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -18,7 +18,7 @@ from pypdfium2 import raw
 
 from odysseus_web_mcp.extract.pdf.engines import annotations, problems
 from odysseus_web_mcp.extract.pdf.engines.engine import SCANT_TEXT, RawPage
-from odysseus_web_mcp.extract.pdf.engines.glyphs import read_lines
+from odysseus_web_mcp.extract.pdf.engines.glyphs import read_lines, read_rows
 from odysseus_web_mcp.extract.pdf.engines.letters import Letters
 from odysseus_web_mcp.extract.pdf.engines.margins import (
     NEAR,
@@ -29,12 +29,12 @@ from odysseus_web_mcp.extract.pdf.engines.margins import (
 )
 from odysseus_web_mcp.extract.pdf.engines.ocr import read_picture
 from odysseus_web_mcp.extract.pdf.geometry import Word
-from odysseus_web_mcp.extract.pdf.layout.direction import RIGHT_TO_LEFT
+from odysseus_web_mcp.extract.pdf.layout.direction import RIGHT_TO_LEFT, from_the_left
 from odysseus_web_mcp.extract.pdf.layout.forms import Field, fill_in
 from odysseus_web_mcp.extract.pdf.layout.liteparse_layout import read_layout
 from odysseus_web_mcp.extract.pdf.layout.page_markdown import page_markdown
 from odysseus_web_mcp.extract.pdf.tables.continued import PageEdges, with_titles
-from odysseus_web_mcp.extract.pdf.tables.right_to_left import put_tables, read_tables
+from odysseus_web_mcp.extract.pdf.tables.right_to_left import put_tables, read_tables, spelled_as_in
 from odysseus_web_mcp.extract.pdf.text import clean_text, letters_of
 from odysseus_web_mcp.markdown.escapes import escape, escape_lines
 from odysseus_web_mcp.messages.documents import Picture
@@ -118,17 +118,18 @@ class PdfFile:
                 self._read(number, self._add_layout)
         return self._edges.setdefault(number, PageEdges())
 
-    def _running(self, number: int) -> Running:
+    def _running(self, number: int, own: list[MarginLine] | None = None) -> Running:
         """Heads often start after the title page. Given there, they cut no sentence."""
-        running = self._own_running(number)
+        running = self._own_running(number, own)
         opening = range(1, min(1 + NEAR, self.page_count) + 1)
         if number not in opening:
             return running
         heads = (head for page in opening if number == 1 for head in self._own_running(page).heads)
         return running._replace(heads=list(heads))
 
-    def _own_running(self, number: int) -> Running:
-        own = self._margins_of(number) if self.page_count > 1 else []
+    def _own_running(self, number: int, own: list[MarginLine] | None = None) -> Running:
+        if own is None:
+            own = self._margins_of(number) if self.page_count > 1 else []
         distances = [d for d in range(-NEAR, NEAR + 1) if d and 1 <= number + d <= self.page_count]
         return find_running(own, {d: self._margins_of(number + d) for d in distances if own})
 
@@ -165,7 +166,9 @@ class PdfFile:
         running = self._running(number) if is_exact else Running([], [], "")
         with closing(self._document[number - 1]) as page:
             letters = Letters(page, self._has_layered_forms, is_exact)
-            letters.leave_out_running([index for line in running.lines for index in line.glyphs])
+            if running.lines and letters.has_unseen:  # a skim may have numbered other glyphs
+                running = self._running(number, read_margins(letters))
+            letters.leave_out([index for line in running.lines for index in line.glyphs])
             text = letters.plain
             is_scant = len(text.strip()) < SCANT_TEXT
             share = problems.image_share(page, letters.objects) if is_scant else 0.0
@@ -180,14 +183,10 @@ class PdfFile:
                     result = result._replace(fields=fields)
                 result = finish(result, number, letters)
             has_fields = annotations.has_fields(page)
-        # PDFium may give right-to-left words backwards, and shows fields only to a form filler.
-        backwards = not result.is_markdown and len(RIGHT_TO_LEFT.findall(text)) > 3
-        if backwards:
-            with suppress(Exception):  # what PDFium read is still better than nothing
-                second = self._pypdf.page(number)
-                if RIGHT_TO_LEFT.search(second.text):
-                    left_out = letters.unseen_words + letters.running_words
-                    result = result._replace(text=_without(second.text, left_out))
+            if not result.is_markdown and len(RIGHT_TO_LEFT.findall(text)) > 3:
+                with suppress(Exception):  # what PDFium read is still better than nothing
+                    result = result._replace(text=self._right_to_left(number, letters, running))
+        # PDFium shows fields only to a form filler.
         if has_fields and not result.is_markdown:
             result = _with_fields(result, self._fields(number))
         if not result.problem and letters.is_shifted:
@@ -195,6 +194,16 @@ class PdfFile:
         if not result.problem and is_exact and letters.has_hidden_words:
             return result._replace(problem=_UNSEEN)
         return result
+
+    def _right_to_left(self, number: int, letters: Letters, running: Running) -> str:
+        """PDFium may give such words backwards. pypdf doesn't, but it can't tell what is seen."""
+        second = self._pypdf.page(number).text
+        if not RIGHT_TO_LEFT.search(second):
+            return letters.plain
+        if not letters.has_unseen:
+            return _without(second, running.lines)
+        text = "\n".join(map(from_the_left, read_rows(letters)))
+        return spelled_as_in(clean_text(text), clean_text(second))
 
     def _add_layout(self, plain: RawPage, number: int, letters: Letters) -> RawPage:
         alphabetic = sum(map(str.isalpha, plain.text))
@@ -280,16 +289,20 @@ def _with_fields(page: RawPage, fields: Sequence[Field]) -> RawPage:
     return page._replace(fields=(*page.fields, *((field.name, field.value) for field in fields)))
 
 
-def _without(text: str, left_out: Sequence[str]) -> str:
-    """pypdf reads the words that we left out too, perhaps with their letters in another order."""
-    unseen = Counter("".join(sorted(letters_of(word))) for word in left_out)
-
-    def shown(word: re.Match[str]) -> str:
-        key = "".join(sorted(letters_of(word[0])))
-        unseen[key] -= 1
-        return "" if key and unseen[key] >= 0 else word[0]
-
-    return re.sub(r"\S+", shown, text) if unseen else text
+def _without(text: str, running: Sequence[MarginLine]) -> str:
+    """pypdf reads running lines too, perhaps two as one, and their letters in another order."""
+    lines = text.split("\n")
+    letters = [sorted(letters_of(line)) for line in lines]
+    for _, group in groupby(running, lambda line: (line.place > 0, line.row)):
+        row = list(group)
+        whole = "".join(line.text for line in row)
+        parts = [whole] if sorted(letters_of(whole)) in letters else [line.text for line in row]
+        for wanted in filter(None, (sorted(letters_of(part)) for part in parts)):
+            found = [index for index, own in enumerate(letters) if own == wanted]
+            if found:  # a cell may be like the page's number, but margins are drawn first or last
+                index = min(found, key=lambda index: min(index, len(lines) - 1 - index))
+                lines[index], letters[index] = "", []
+    return "\n".join(lines)
 
 
 def _is_vertical(words: Sequence[Word]) -> bool:

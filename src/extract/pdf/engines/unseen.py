@@ -3,11 +3,12 @@
 Pieces of text that overlap are drawn in turns, so a figure that was typed over a covered one does
 not vouch for it. A word that is only clipped stays whole. Inkless or pictured-over text stays where
 the page shows print in its place: it is the transcript of a picture, or of letters drawn as shapes.
+A scan's transcript stays, but for the words in whose place a light page is solid black.
 """
 
 import ctypes
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from itertools import groupby
 from typing import Any
@@ -23,6 +24,8 @@ from odysseus_web_mcp.extract.pdf.engines.page_objects import (
     Drawn,
     Rect,
     area,
+    around,
+    colour_of,
     glyphs_by_object,
 )
 
@@ -30,6 +33,7 @@ _SCALE = 1.5  # pixels a point
 _MOST_PIXELS = 2_000_000
 _MOST_TURNS = 4
 _FAINTEST = 8  # of 255 shades
+_BLACK = 60  # and darker
 _EDGES = [ctypes.c_double() for _ in "lrbt"]  # for PDFium to write into
 
 
@@ -39,9 +43,9 @@ class _Canvas:
     def __init__(self, page: Any, rects: Sequence[Rect]) -> None:
         self._page = page
         bounds = page.get_bbox()
-        lefts, bottoms, rights, tops = zip(*rects, strict=True)
-        left, bottom = max(bounds[0], min(lefts) - 2), max(bounds[1], min(bottoms) - 2)
-        right, top = min(bounds[2], max(rights) + 2), min(bounds[3], max(tops) + 2)
+        left, bottom, right, top = around(rects)
+        left, bottom = max(bounds[0], left - 2), max(bounds[1], bottom - 2)
+        right, top = min(bounds[2], right + 2), min(bounds[3], top + 2)
         width, height = max(1, right - left), max(1, top - bottom)
         self._scale = scale = min(_SCALE, math.sqrt(_MOST_PIXELS / (width * height)))
         self._whole = round((bounds[2] - bounds[0]) * scale), round((bounds[3] - bounds[1]) * scale)
@@ -76,13 +80,17 @@ def unseen_glyphs(
     page: Any, text_page: Any, objects: Sequence[Drawn], doubts: Sequence[Doubt]
 ) -> Iterator[tuple[Doubt, list[int], bool]]:
     """Each doubt that has unseen glyphs, their indexes, and whether those are all that it has."""
-    canvas = _Canvas(page, [doubt.text.rect for doubt in doubts])
+    transcripts = [doubt for doubt in doubts if doubt.is_transcript]
+    canvas = _Canvas(page, [page.get_bbox()] if transcripts else [d.text.rect for d in doubts])
     glyphs = glyphs_by_object(text_page)
     texts = [item for item in objects if item.kind == raw.FPDF_PAGEOBJ_TEXT]
     try:
         _set_active(texts, False)
         ground = canvas.draw()
-        for turn in _in_turns(canvas, doubts):
+        if transcripts:
+            yield from _blacked_out(transcripts, text_page, glyphs, canvas, ground)
+        to_draw = [doubt for doubt in doubts if _needs_drawing(doubt, canvas, ground)]
+        for turn in _in_turns(canvas, to_draw):
             _set_active([doubt.text for doubt in turn], True)
             changed = _differs(canvas.draw(), ground)
             _set_active([doubt.text for doubt in turn], False)
@@ -97,6 +105,35 @@ def unseen_glyphs(
                     yield doubt, unseen, len(unseen) == sum(map(len, words))
     finally:
         _set_active(texts, True)
+
+
+def _needs_drawing(doubt: Doubt, canvas: _Canvas, ground: Any) -> bool:
+    if not doubt.is_slight:
+        return not doubt.is_transcript
+    red, green, blue, _ = colour_of(doubt.text.handle)
+    pixels = ground[canvas.place(doubt.text.rect, trim=0.02)][::2, ::2]
+    return not _differs(pixels, np.array([blue, green, red], np.uint8)).all()
+
+
+def _blacked_out(
+    transcripts: Sequence[Doubt],
+    text_page: Any,
+    glyphs: Mapping[bytes, Sequence[int]],
+    canvas: _Canvas,
+    ground: Any,
+) -> Iterator[tuple[Doubt, list[int], bool]]:
+    black = (ground[..., 0] < _BLACK) & (ground[..., 1] < _BLACK) & (ground[..., 2] < _BLACK)
+    if black.mean() > 0.7:  # light print on black, which the transcript may just miss
+        return
+    for doubt in transcripts:
+        unseen: list[int] = []
+        for word in _split_words(text_page, glyphs.get(bytes(doubt.text.handle), [])):
+            ends = (text_page.get_charbox(index, loose=True) for index in (word[0], word[-1]))
+            pixels = black[canvas.place(around(ends), trim=0.25)]
+            if pixels.size and pixels.mean() > 0.97:
+                unseen += word
+        if unseen:
+            yield doubt, unseen, False
 
 
 def take_off(texts: Sequence[Drawn]) -> None:
@@ -134,16 +171,21 @@ def _words(text_page: Any, indexes: Sequence[int], is_inkless: bool) -> list[dic
     """The box of each glyph, by its index."""
     left, right, bottom, top = _EDGES
     handle, words = text_page.raw, []
-    for is_space, word in groupby(indexes, lambda i: raw.FPDFText_GetUnicode(handle, i) == 0x20):
-        if not is_space:
-            boxes = {}
-            for index in word:
-                raw.FPDFText_GetCharBox(handle, index, left, right, bottom, top)
-                boxes[index] = left.value, bottom.value, right.value, top.value
-                if is_inkless and not area(boxes[index]):  # OCR programs use fonts with no shapes
-                    boxes[index] = text_page.get_charbox(index, loose=True)
-            words.append(boxes)
+    for word in _split_words(text_page, indexes):
+        boxes = {}
+        for index in word:
+            raw.FPDFText_GetCharBox(handle, index, left, right, bottom, top)
+            boxes[index] = left.value, bottom.value, right.value, top.value
+            if is_inkless and not area(boxes[index]):  # OCR programs use fonts with no shapes
+                boxes[index] = text_page.get_charbox(index, loose=True)
+        words.append(boxes)
     return words
+
+
+def _split_words(text_page: Any, indexes: Sequence[int]) -> list[list[int]]:
+    handle = text_page.raw
+    runs = groupby(indexes, lambda index: raw.FPDFText_GetUnicode(handle, index) == 0x20)
+    return [list(word) for is_space, word in runs if not is_space]
 
 
 def _unseen_of(
@@ -194,11 +236,8 @@ def _off_print(
     left_out: list[int] = []
     for word in words:
         boxes = {index: box for index, box in word.items() if index in hidden}
-        if boxes:
-            lefts, bottoms, rights, tops = zip(*boxes.values(), strict=True)
-            place = canvas.place((min(lefts), min(bottoms), max(rights), max(tops)))
-            if not _is_print(ground[place]):
-                left_out += boxes
+        if boxes and not _is_print(ground[canvas.place(around(boxes.values()))]):
+            left_out += boxes
     return left_out
 
 

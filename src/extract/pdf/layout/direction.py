@@ -15,6 +15,7 @@ _REVERSED = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufeff]")
 # pypdf reverses these digits like letters, though numbers read from the left.
 _ARABIC_NUMBER = re.compile("[٠-٩۰-۹]+(?:[.,:/٫٬][٠-٩۰-۹]+)*")
 _BRACKET = re.compile(r"[()\[\]]")
+_BRACKET_ON_WRONG_SIDE = re.compile(r"(?<!\S)[)\]](?=\w)|(?<=\S)[(\[](?![^\s.,:;،])")
 _MIRRORED = str.maketrans("()[]", ")(][")
 _CORE = re.compile(r"[$€£]?\w(?:.*\w)?%?")
 
@@ -52,6 +53,20 @@ def _line(runs: list[_Run]) -> str:
         same_direction = list(group)
         parts += same_direction if is_reversed else [_swap_edges("".join(same_direction))]
     return unmirror_brackets("".join(reversed(parts)).strip())
+
+
+def from_the_left(glyphs: list[str]) -> str:
+    """A line in reading order, from its glyphs as they stand."""
+    drawn = "".join(glyphs)
+    is_right_to_left = len(RIGHT_TO_LEFT.findall(drawn)) * 2 > sum(map(str.isalpha, drawn))
+    parts = []
+    for is_reversed, group in groupby(glyphs, lambda glyph: bool(RIGHT_TO_LEFT.search(glyph))):
+        text = "".join(list(group)[::-1] if is_reversed else group)
+        parts.append(_swap_edges(text) if is_right_to_left and not is_reversed else text)
+    if not is_right_to_left:
+        return "".join(parts)
+    # PDFium mirrors some brackets and not others, so each is known by its side of a word.
+    return _BRACKET_ON_WRONG_SIDE.sub(lambda b: b[0].translate(_MIRRORED), "".join(parts[::-1]))
 
 
 def unmirror_brackets(line: str) -> str:

@@ -41,6 +41,12 @@ def read_tables(lines: Sequence[TextLine], layout: PageLayout) -> tuple[tuple[Ta
     return tables, sum(map(_looks_like_cells, rows)) >= 3
 
 
+def spelled_as_in(text: str, lines: str) -> str:
+    """With each word's letters in the order that they have in pypdf's `lines`."""
+    spellings = _spellings(text, lines)
+    return _WORD.sub(lambda word: spellings.get(word[0], word[0]), text)
+
+
 def _looks_like_cells(row: list[TextLine]) -> bool:
     """Columns of running text have neither short lines nor bare figures."""
     is_short = sum(len(line.words) <= 3 for line in row) >= 2
@@ -77,18 +83,25 @@ def _lines_with(wanted: Counter[str], letters: Sequence[Counter[str]]) -> tuple[
 
 
 def _respelled(table: Table, lines: str) -> Table | None:
+    text = " ".join(map(" ".join, table))
+    spellings = _spellings(text, lines)
+    if not spellings.keys() >= set(_WORD.findall(text)):
+        return None
+    return [[_WORD.sub(lambda word: spellings[word[0]], cell) for cell in row] for row in table]
+
+
+def _spellings(text: str, lines: str) -> dict[str, str]:
     """PDFium may swap the letters of a ligature, so each word is spelled as in `lines`."""
     known = set(_WORD.findall(lines))
     anagrams: dict[str, list[str]] = {}
     for word in known:
         anagrams.setdefault("".join(sorted(word)), []).append(word)
     spellings = {}
-    for word in _WORD.findall(" ".join(map(" ".join, table))):
+    for word in _WORD.findall(text):
         choices = [word] if word in known else anagrams.get("".join(sorted(word)), [])
-        if len(choices) != 1:
-            return None
-        spellings[word] = choices[0]
-    return [[_WORD.sub(lambda word: spellings[word[0]], cell) for cell in row] for row in table]
+        if len(choices) == 1:
+            spellings[word] = choices[0]
+    return spellings
 
 
 def _mirrored(box: Box) -> Box:
