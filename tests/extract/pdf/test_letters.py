@@ -45,6 +45,7 @@ UNSEEN = {
     "clipped by a triangle": "0 0 m 595 0 l 595 842 l W n " + SECRET,
     "tiny": at(72, 500, "Niemand sieht das.", size=1),
     "scaled down": "0.1 0 0 0.1 70 450 cm " + SECRET,
+    "white across a rule": "0.5 w 60 503 m 300 503 l S 1 g " + SECRET,
     "off the page": at(700, 500, "Niemand sieht das."),
     "under a white box": SECRET + box("1 1 1"),
     "under a black box": SECRET + box("0 0 0"),
@@ -244,3 +245,15 @@ def test_dark_text_on_a_large_dark_picture(ink, is_seen):
     ground = whole_page_picture(box("0 0 0", 0, 400, 595, 150))
     text = page(f"{ground} {prose()} {ink} {SECRET}").text
     assert (PROSE[0] in text, "Niemand" in text) == (True, is_seen)
+
+
+def test_a_tinted_plan_keeps_its_minus_signs_and_points():
+    labels = at(100, 100, "Level -3.5 m - 1.25", size=6) + at(4800, 3400, "North", size=6)
+    tint = "/Tint gs " + box("1 0 0", 0, 0, 5000, 3500)
+    body = with_resources(labels + tint, b"/ExtGState << /Tint << /ca 0.2 >> >> /Font <<")
+    text = read_pages(body.replace(b"595 842", b"5000 3500"), [1])[0].text
+    assert "Level -3.5 m - 1.25" in text
+
+
+def test_small_type_is_not_tiny_on_a_small_page():
+    assert page(at(10, 60, "Keep dry.", size=1.8), b"/CropBox [0 0 120 80]").text == "Keep dry."

@@ -34,6 +34,7 @@ from odysseus_web_mcp.extract.pdf.engines.page_objects import (
 _PALE = 225
 _SAME_COLOUR = 40
 _THINNEST_COVER = 2.5  # points; a rule or an underline hides nothing
+_SMALL_PAGE = 500  # points; a viewer enlarges a smaller one
 _MOST_COVERS = 500  # with more, drawing costs less than comparing
 _MOST_CLIP_POINTS = 6
 _INKLESS = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
@@ -98,6 +99,8 @@ def find_doubts(
     is_scan = is_filled and sizes[inkless | pictured, 0].sum() > 0.7 * sizes[:, 0].sum()
     is_blank = sizes.max(axis=1) == 0  # a space, which draws nothing anyway
     is_thin = sizes.min(axis=1) < TINY
+    longest = max(bounds[2] - bounds[0], bounds[3] - bounds[1])
+    tiny = TINY * min(1, longest / _SMALL_PAGE)
     doubts = []
     for index in np.flatnonzero(~is_blank).tolist():
         text = texts[index]
@@ -105,7 +108,7 @@ def find_doubts(
             if with_large_pictures:
                 doubts.append(Doubt(text, bool(inkless[index]), is_transcript=True))
             continue
-        is_tiny = bool(is_thin[index]) and font_size(text) < TINY
+        is_tiny = bool(is_thin[index]) and font_size(text) < tiny
         if doubted[index] or is_tiny or _is_restricted(text, has_layered_forms):
             flags = bool(boxed[index]), bool(pictured[index])
             doubts.append(Doubt(text, bool(inkless[index]), is_tiny, *flags))

@@ -48,6 +48,7 @@ class _Canvas:
         right, top = min(bounds[2], right + 2), min(bounds[3], top + 2)
         width, height = max(1, right - left), max(1, top - bottom)
         self._scale = scale = min(_SCALE, math.sqrt(_MOST_PIXELS / (width * height)))
+        self.is_coarse = scale < 0.5  # as for a plan, whose small glyphs get a pixel or two
         self._whole = round((bounds[2] - bounds[0]) * scale), round((bounds[3] - bounds[1]) * scale)
         self._start = round((left - bounds[0]) * scale), round((bounds[3] - top) * scale)
         self._left = bounds[0] + self._start[0] / scale
@@ -98,7 +99,7 @@ def unseen_glyphs(
                 words = _words(
                     text_page, glyphs.get(bytes(doubt.text.handle), []), doubt.is_inkless
                 )
-                unseen = _unseen_of(doubt, words, text_page, canvas, changed)
+                unseen = _unseen_of(doubt, words, text_page, canvas, ground, changed)
                 if unseen and (doubt.is_inkless or doubt.is_under_picture):
                     unseen = _off_print(words, unseen, canvas, ground)
                 if unseen:
@@ -110,9 +111,8 @@ def unseen_glyphs(
 def _needs_drawing(doubt: Doubt, canvas: _Canvas, ground: Any) -> bool:
     if not doubt.is_slight:
         return not doubt.is_transcript
-    red, green, blue, _ = colour_of(doubt.text.handle)
     pixels = ground[canvas.place(doubt.text.rect, trim=0.02)][::2, ::2]
-    return not _differs(pixels, np.array([blue, green, red], np.uint8)).all()
+    return not _differs(pixels, _ink(doubt)).all()
 
 
 def _blacked_out(
@@ -189,7 +189,12 @@ def _split_words(text_page: Any, indexes: Sequence[int]) -> list[list[int]]:
 
 
 def _unseen_of(
-    doubt: Doubt, words: Sequence[dict[int, Rect]], text_page: Any, canvas: _Canvas, changed: Any
+    doubt: Doubt,
+    words: Sequence[dict[int, Rect]],
+    text_page: Any,
+    canvas: _Canvas,
+    ground: Any,
+    changed: Any,
 ) -> list[int]:
     indexes = [index for word in words for index in word]
     if doubt.is_inkless or (doubt.is_tiny and all(_is_tiny(text_page, i) for i in indexes)):
@@ -199,16 +204,41 @@ def _unseen_of(
     for word in words:
         # A glyph that this machine has no font for draws nothing, and proves nothing.
         drawn = {index: box for index, box in word.items() if box[3] - box[1] > 0.05 < area(box)}
+        if drawn and _only_nicks_rules(
+            doubt, canvas.place(around(drawn.values())), ground, changed
+        ):
+            unseen += word
+            continue
         if not is_covered and any(_shows(box, canvas, changed) for box in drawn.values()):
             continue
         hidden = [index for index, box in drawn.items() if not _shows(box, canvas, changed)]
         if drawn and len(hidden) == len(drawn):
             unseen += word
-        elif len(hidden) > 1 or any(
-            chr(raw.FPDFText_GetUnicode(text_page, i)).isalnum() for i in hidden
-        ):
+        elif _has_letter(text_page, hidden):
             unseen += hidden
-    return unseen
+    # A minus or a decimal point is so small that the drawing may miss it.
+    return unseen if len(unseen) == len(indexes) or _has_letter(text_page, unseen) else []
+
+
+def _has_letter(text_page: Any, indexes: Sequence[int]) -> bool:
+    return any(chr(raw.FPDFText_GetUnicode(text_page, index)).isalnum() for index in indexes)
+
+
+def _ink(doubt: Doubt) -> Any:
+    red, green, blue, _ = colour_of(doubt.text.handle)
+    return np.array([blue, green, red], np.uint8)
+
+
+def _only_nicks_rules(doubt: Doubt, place: tuple[slice, slice], ground: Any, changed: Any) -> bool:
+    """White words across a table change the pixels of its rules, and can't be read for that."""
+    marks = changed[place]
+    if min(marks.shape) < 4 or not 0 < marks.mean() < 0.2:
+        return False
+    other = _differs(ground[place], _ink(doubt))
+    columns, rows = other.all(axis=0), other.all(axis=1)
+    if any(np.convolve(lines, [1, 1, 1, 1]).max() == 4 for lines in (columns, rows)):
+        return False  # so thick a one is a ground to read them on
+    return not (marks & ~columns & ~rows[:, None]).any()
 
 
 def _is_tiny(text_page: Any, index: int) -> bool:
@@ -219,7 +249,7 @@ def _is_tiny(text_page: Any, index: int) -> bool:
 
 def _shows(box: Rect, canvas: _Canvas, changed: Any) -> bool:
     """A tail that sticks out from under a box is not enough."""
-    if changed[canvas.place(box, trim=0.3)].any():
+    if changed[canvas.place(box, trim=-0.3 if canvas.is_coarse else 0.3)].any():
         return True
     pixels = changed[canvas.place(box, trim=0.1)]
     rows, columns = np.nonzero(pixels)  # an "L" or an "O" has nothing in its middle

@@ -61,7 +61,8 @@ def from_the_left(glyphs: list[str]) -> str:
     is_right_to_left = len(RIGHT_TO_LEFT.findall(drawn)) * 2 > sum(map(str.isalpha, drawn))
     parts = []
     for is_reversed, group in groupby(glyphs, lambda glyph: bool(RIGHT_TO_LEFT.search(glyph))):
-        text = "".join(list(group)[::-1] if is_reversed else group)
+        run = list(group)
+        text = "".join(run[::-1] if is_reversed else run)
         parts.append(_swap_edges(text) if is_right_to_left and not is_reversed else text)
     if not is_right_to_left:
         return "".join(parts)
