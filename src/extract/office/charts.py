@@ -9,6 +9,7 @@ from contextlib import suppress
 
 from odysseus_web_mcp.extract.office.number_formats import cell_formatter
 from odysseus_web_mcp.extract.office.package import Element, Package, add_child
+from odysseus_web_mcp.extract.office.runs import fix_drawing_runs
 
 _Points = dict[int, str]  # by their place in the series
 _MAX_GAPS = 10_000
@@ -113,14 +114,29 @@ def _write_series(series: Element, points: list[tuple[str, str]]) -> None:
 
 
 def drawn_parts(package: Package, part: str, root: Element) -> Iterator[Element]:
-    """The charts and diagrams that are still drawn under `root`, and the shapes on those charts."""
+    """The charts and diagrams that are drawn under `root`, and their shapes, edited to be as shown."""
     ids = {value for link in root.iter("{*}chart", "{*}relIds") for value in link.values()}
     kinds = ("chart", "chartEx", "diagramData")
     names = (
         name for kind in kinds for key, name in package.related(part, kind).items() if key in ids
     )
     for name in dict.fromkeys(names):
-        yield from map(package.xml, (name, *package.related(name, "chartUserShapes").values()))
+        for each in map(package.xml, (name, *package.related(name, "chartUserShapes").values())):
+            if each.get("as-shown") is None:  # a part may be reached twice
+                each.set("as-shown", "")
+                fix_drawing_runs(each)
+                _part_lines(each)
+            yield each
+
+
+def _part_lines(root: Element) -> None:
+    """The converter runs the lines of a title or a box together."""
+    last = None
+    for element in root.iter("{*}p", "{*}br", "{*}t"):
+        if element.tag.endswith("}t"):
+            last = element if element.text else last
+        elif last is not None:
+            last.text, last = f"{last.text} ", None
 
 
 def drawing_passages(root: Element) -> Iterator[str]:

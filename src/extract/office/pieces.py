@@ -13,6 +13,7 @@ from odysseus_web_mcp.extract.office.runs import UNKNOWN_SYMBOL, Look
 from odysseus_web_mcp.extract.office.writing import (
     CARRIED_COMMENT,
     CARRIED_INSERT,
+    EMBEDDED_OBJECT,
     NUMBER,
     SLIDE_HEADING,
     SLIDE_START,
@@ -32,7 +33,6 @@ _NONCHARACTER = re.compile("[\ufdd0-\ufdef]")
 _BARE_URL = re.compile(r"(?<!\]\()https?://(?:[^\s<>()\[\]\"`|\\]|\([^\s()]{0,200}\)){1,2000}")
 _WORD = re.compile(r"[^\W_]")
 _UNSEEN = "Text that no reader sees (hidden, white, tiny or off the slide) is left out."
-_EMBEDDED = "An embedded object, such as a sheet or an equation, is not read."
 _UNKNOWN_SYMBOLS = "Some characters of a symbol font, such as μ, ≥ or a tick, show as \ufffd."
 _NO_TEXT = "The file has no text. It may hold only pictures, which are not read."
 
@@ -105,7 +105,7 @@ def pieces_of(document: Document) -> list[Piece]:
 
 def as_document(kind: Kind, pieces: list[Piece], reading: Reading, url: str) -> Document:
     warnings = [_UNSEEN] if reading.has_unseen_text else []
-    warnings += [_EMBEDDED] if reading.has_embedded_objects else []
+    warnings += [EMBEDDED_OBJECT] if reading.has_embedded_objects else []
     margins = [
         plain_piece(f"Page {side}: {text}")
         for side, text in dict.fromkeys((side, one_line(text)) for side, text in reading.margins)

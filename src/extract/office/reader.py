@@ -42,6 +42,7 @@ from odysseus_web_mcp.extract.office.rtf import mend_cut_rtf, prepare_rtf
 from odysseus_web_mcp.extract.office.slides import prepare_pptx
 from odysseus_web_mcp.extract.office.web_archive import page_of
 from odysseus_web_mcp.extract.office.word import prepare_docx
+from odysseus_web_mcp.extract.office.writing import EMBEDDED_OBJECT
 from odysseus_web_mcp.extract.sheets.packages import is_workbook, read_packed_workbook
 from odysseus_web_mcp.extract.sheets.protection import unlocked_package
 from odysseus_web_mcp.extract.sheets.xls import read_xls
@@ -149,7 +150,11 @@ def read_ole(body: bytes, url: str) -> Document:
                 )
                 return as_document(Kind.SLIDES, pieces, reading, url)
         for name in filter(file.exists, ("Workbook", "Book")):
-            return read_xls(body, file.openstream(name).read())
+            book = read_xls(body, file.openstream(name).read())
+            has_objects = any(path[0].startswith("MBD") for path in file.listdir())  # their folders
+            return (
+                replace(book, warnings=(*book.warnings, EMBEDDED_OBJECT)) if has_objects else book
+            )
     except _DAMAGE:
         raise broken() from None
     raise unsupported("an Office file that is not from Word, Excel or PowerPoint")

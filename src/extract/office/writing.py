@@ -15,6 +15,7 @@ END, _COMMENT, _INSERT, NUMBER = "\ufdd3", "\ufdd4", "\ufdd5", "\ufdd6"
 STRIKE = "\ufdd7"  # on both sides
 CARRIED_COMMENT = re.compile(f"{_COMMENT}([^{END}]*+){END}?")
 CARRIED_INSERT = re.compile(f"{_INSERT}([0-9]{{1,9}}){END}")
+EMBEDDED_OBJECT = "An embedded object, such as a sheet or an equation, is not read."
 _MAX_REPEATED_CHARS = 200
 _SLIDE = "\ufdd8"  # sets our heading apart from a slide's own "Slide 2"
 SLIDE_START = re.compile(f"{_SLIDE}Slide ([0-9]{{1,9}})")

@@ -6,7 +6,7 @@ from lxml import etree
 
 from odysseus_web_mcp.extract.office.package import Element, Package, attribute, text_of
 from odysseus_web_mcp.extract.office.runs import fix_drawing_runs
-from odysseus_web_mcp.extract.office.writing import inline
+from odysseus_web_mcp.extract.office.writing import EMBEDDED_OBJECT, inline
 from odysseus_web_mcp.extract.positions import write_positions
 from odysseus_web_mcp.extract.sheets.sheet import Sheet, areas, is_on, number_in
 from odysseus_web_mcp.extract.word_check import missing
@@ -44,6 +44,8 @@ def add_attachments(sheet: Sheet, package: Package, part: str) -> None:
         _add_drawing(sheet, package, drawing)
     for drawing in set(package.related(part, "vmlDrawing").values()):
         _add_controls(sheet, package.read(drawing))
+    if package.related(part, "oleObject") or package.related(part, "package"):
+        sheet.warnings.append(EMBEDDED_OBJECT)
     threads: dict[str, list[str]] = {}
     for name in package.related(part, "threadedComment").values():
         for comment in package.xml(name).iter("{*}threadedComment"):
@@ -117,12 +119,18 @@ def _add_controls(sheet: Sheet, vml: bytes) -> None:
         label = " ".join("".join(box.itertext()) for box in shape.iter("{*}textbox"))
         if kind == "Note" or "visibility:hidden" in shape.get("style", "").replace(" ", ""):
             continue
+        anchor = (control.findtext("{*}Anchor") or "").replace(",", " ").split()[:3]
+        numbers = [int(number_in(part)) for part in anchor]
+        corner = (numbers[2], numbers[0]) if len(numbers) == 3 else None
         if kind in ("Checkbox", "Radio"):
-            is_ticked = (control.findtext("{*}Checked") or "").strip() == "1"
-            corner = (control.findtext("{*}Anchor") or "").replace(",", " ").split()[:3]
-            numbers = [int(number_in(part)) for part in corner]
-            sheet.add_tick(
-                (numbers[2], numbers[0]) if len(numbers) == 3 else None, is_ticked, label
-            )
+            sheet.add_tick(corner, (control.findtext("{*}Checked") or "").strip() == "1", label)
+        elif kind in ("Drop", "List"):
+            chosen = int(number_in(control.findtext("{*}Sel")))
+            source = (control.findtext("{*}FmlaRange") or "").strip()
+            typed = [entry.text or "" for entry in control.iterfind("{*}ListItem")]
+            if corner and source and chosen > 0:
+                sheet.choices.append((corner, source, chosen))
+            elif 0 < chosen <= len(typed):
+                sheet.add_note("Drop-down", typed[chosen - 1])
         else:
             sheet.add_note("Text box", label)

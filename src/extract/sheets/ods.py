@@ -8,7 +8,7 @@ from lxml import etree
 
 from odysseus_web_mcp.extract.office.failures import too_large
 from odysseus_web_mcp.extract.office.package import Element, Package
-from odysseus_web_mcp.extract.office.writing import inline
+from odysseus_web_mcp.extract.office.writing import EMBEDDED_OBJECT, inline
 from odysseus_web_mcp.extract.sheets.layout import MAX_CHARS
 from odysseus_web_mcp.extract.sheets.ods_styles import Styles, local, tag_of
 from odysseus_web_mcp.extract.sheets.sheet import (
@@ -45,6 +45,7 @@ _WATCHED = (
 _DURATION = re.compile(r"(-?)P(?:(\d+)D)?T?(?:(\d+)H)?(?:(\d+)M)?(?:(\d+(?:\.\d+)?)S)?")
 _LINK_FORMULA = re.compile(r'HYPERLINK\("([^"]+)"[;)]')
 _HAS_UNIT = re.compile(r"\d.*[^\d\s.,E+-]$|^-?[$€£¥]")
+_CURRENCY = re.compile(r"[^\d\s.,'()+−-]{1,5}")
 _FIELDS = {"page-number", "page-count", "sheet-name", "date", "time", "title", "file-name"}
 
 
@@ -178,7 +179,7 @@ class _Reader:
         self, cell: Element, given: dict[str, str], row: int, column: int, style_name: str
     ) -> None:
         sheet, kind = self._sheet, given.get(_TYPE, "")
-        style = self._styles.cell(style_name, kind)
+        style = self._styles.cell(style_name, kind, _currency(cell) if kind == "currency" else "")
         if _ACROSS in given or _DOWN in given:
             bottom, right = row + _count(cell, _DOWN) - 1, column + _count(cell, _ACROSS) - 1
             sheet.merged.append(Area(row, column, bottom, right))
@@ -200,7 +201,7 @@ class _Reader:
                 sheet.add_link(Area(row, column, row, column), url)
             if not kind and not value and cell.find(_PARAGRAPH) is None:
                 value = "=" + re.sub(r"\[\.|(?<=:)\.|\]", "", formula.partition("=")[2])
-                sheet.warnings = [UNCALCULATED]
+                sheet.warnings = list(dict.fromkeys([*sheet.warnings, UNCALCULATED]))
         sheet.put(row, column, value, style)
         if cell.tag == _COVERED and column in sheet.rows.get(row, ()):  # a merged cell hides it
             sheet.as_seen[row, column] = ""
@@ -246,6 +247,8 @@ class _Reader:
         if shape.tag == f"{_DRAW}control":
             self._read_control(shape, corner)
             return
+        if shape.find(f".//{_DRAW}object-ole") is not None:
+            sheet.warnings.append(EMBEDDED_OBJECT)
         inner = [shape] if shape.find(f".//{_OFFICE}document") is not None else []
         for drawn in shape.iter(f"{_DRAW}object") if self._package else ():
             folder = local(drawn).get("href", "").removeprefix("./").rstrip("/")
@@ -278,6 +281,12 @@ class _Reader:
             self._sheet.add_tick(corner, is_ticked, given.get("label", ""))
         else:
             self._sheet.add_note("Text box", given.get("current-value") or given.get("label", ""))
+
+
+def _currency(cell: Element) -> str:
+    shown = "".join(text for line in cell.iterchildren(_PARAGRAPH) for text in line.itertext())
+    sign = _CURRENCY.search(shown[:100])
+    return sign[0] if sign else ""
 
 
 def _value(cell: Element, given: dict[str, str], kind: str) -> float | str | None:

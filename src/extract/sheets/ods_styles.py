@@ -7,6 +7,7 @@ from odysseus_web_mcp.extract.office.runs import position_at
 from odysseus_web_mcp.extract.sheets.sheet import WHITE, Font, Style, colour_of, number_in
 
 _MAX_ANCESTORS = 20
+_LOCAL_CURRENCY = "[$]"
 _CODES = {"percentage": "0%", "time": "[h]:mm:ss.0"}  # for a cell whose style has no format
 
 
@@ -24,7 +25,7 @@ class Styles:
         self._own: dict[str, dict[str, str]] = {}  # each style's attributes and properties
         self._inherited: dict[str, dict[str, str]] = {}
         self._formats: dict[str, Element] = {}
-        self._made: dict[tuple[str, str], Style] = {}
+        self._made: dict[tuple[str, str, str], Style] = {}
 
     def add(self, styles: Element) -> None:
         for style in styles.iterchildren("{*}*"):
@@ -65,13 +66,14 @@ class Styles:
             return font._replace(colour=None)
         return font._replace(colour=colour_of(given["color"])) if "color" in given else font
 
-    def cell(self, name: str, kind: str) -> Style:
-        """`kind` is the value's type."""
-        if (name, kind) not in self._made:
+    def cell(self, name: str, kind: str, currency: str = "") -> Style:
+        """`kind` is the value's type. `currency` serves a format that takes the computer's own."""
+        if (name, kind, currency) not in self._made:
             given = self.properties(name)
             background = given.get("background-color", "transparent")
             fill = WHITE if background == "transparent" else colour_of(background)
             code = self._code(given.get("data-style-name", ""))
+            code = code.replace(_LOCAL_CURRENCY, f"[${currency}]")
             if kind == "time" and not self._is_clock(given.get("data-style-name", "")):
                 code = _CODES[kind]
             elif kind == "time":
@@ -79,10 +81,10 @@ class Styles:
             elif kind == "percentage" and "%" not in code:
                 code = _CODES[kind]
             has_conditions = "condition" in given
-            self._made[name, kind] = Style(
+            self._made[name, kind, currency] = Style(
                 self.font(name, Font()), None if has_conditions else fill, code
             )
-        return self._made[name, kind]
+        return self._made[name, kind, currency]
 
     def has_format(self, name: str) -> bool:
         return "data-style-name" in self.properties(name)
@@ -115,6 +117,8 @@ def _section(style: Element) -> str:
         if tag in ("text", "currency-symbol") and part.text:
             text = '"' + part.text.replace('"', '"\\""') + '"' if part.text.strip() else " "
             code += text.replace("%", '"%"') if tag_of(style) == "percentage-style" else text
+        elif tag == "currency-symbol":
+            code += _LOCAL_CURRENCY
         elif tag == "number":
             digits = "0" * min(max(int(number_in(given.get("min-integer-digits"))), 1), 30)
             inner = {  # such as the dash of a ZIP code, by the digits after it

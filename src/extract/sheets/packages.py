@@ -4,6 +4,7 @@ import struct
 
 from odysseus_web_mcp.extract.office.package import Package
 from odysseus_web_mcp.extract.sheets.bare_values import bare_sheets
+from odysseus_web_mcp.extract.sheets.choices import with_choices
 from odysseus_web_mcp.extract.sheets.ods import ods_sheets
 from odysseus_web_mcp.extract.sheets.workbook import read_workbook
 from odysseus_web_mcp.extract.sheets.xlsb import xlsb_sheets
@@ -24,8 +25,10 @@ def read_packed_workbook(package: Package) -> Document:
     if main not in package.names:
         main = next((name for name in package.names if name.lower() in _USUAL_PARTS), "")
     if not main.endswith(".bin"):
-        return read_workbook(xlsx_sheets(package, main))
+        defined = package.xml(main).iter("{*}definedName")
+        names = {each.get("name", "").lower(): each.text or "" for each in defined}
+        return read_workbook(with_choices(xlsx_sheets(package, main), names))
     try:
-        return read_workbook(xlsb_sheets(package, main))
+        return read_workbook(with_choices(xlsb_sheets(package, main), {}))
     except (struct.error, LookupError, ValueError):
         return read_workbook(bare_sheets(package.repacked()))

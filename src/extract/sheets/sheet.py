@@ -89,6 +89,8 @@ class Sheet:
     merged: list[Area] = field(default_factory=list)
     links: list[tuple[Area, str]] = field(default_factory=list)
     ticks: list[tuple[Place, str]] = field(default_factory=list)  # boxes drawn over a cell
+    # Each drop-down's corner, the range of its entries, and the chosen one's number from 1.
+    choices: list[tuple[Place, str, int]] = field(default_factory=list)
     hidden_rows: set[int] = field(default_factory=set)  # but for grouped ones
     hidden_columns: set[int] = field(default_factory=set)
     filtered: list[Area] = field(default_factory=list)

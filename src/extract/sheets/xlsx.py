@@ -146,16 +146,20 @@ class _Book:
         }
         self._calculation = dict(next(root.iterfind("{*}calcPr"), etree.Element("none")).attrib)
         self._zeros: dict[Place, str] = {}  # the sheet's formulas whose result is 0
+        self._arrays: list[Area] = []  # the cells that each array formula fills
         self._has_results = False
 
     def read(self, sheet: Sheet, part: str) -> None:
-        self._zeros = {}
+        self._zeros, self._arrays = {}, []
         items = _Items(self._package, part, "sheetData", "row")
         self._read_cells(sheet, items)
         # A library that can't calculate saves 0, and asks Excel to calculate on opening.
         if is_on(self._calculation.get("fullCalcOnLoad")) and (
             self._calculation.get("calcId") == _XLSXWRITER or not self._has_results
         ):
+            for area in self._arrays:
+                if (area.top, area.left) in self._zeros:
+                    _blank_array(sheet, area)
             for place, formula in self._zeros.items():
                 _put_formula(sheet, place, formula)
         _read_surroundings(sheet, _parsed(items.surroundings), self._package, part)
@@ -181,6 +185,8 @@ class _Book:
                 if other:
                     self._put_other(sheet, (row, column), look, _parsed(other))
                 elif formula:
+                    if 't="array"' in formula:
+                        self._arrays += areas(_attributes(formula.partition(">")[0]).get("ref", ""))
                     written = html.unescape(formula.partition(">")[2].removesuffix("</f>"))
                     self._put(sheet, (row, column), look, html.unescape(value or text), written)
                 elif text and style.is_plain and "&" not in text and "_x" not in text:
@@ -270,6 +276,15 @@ def _put_formula(sheet: Sheet, place: Place, formula: str) -> None:
     sheet.rows.setdefault(place[0], {})[place[1]] = plain_text(f"={formula.lstrip('=') or '…'}")
     if UNCALCULATED not in sheet.warnings:
         sheet.warnings.append(UNCALCULATED)
+
+
+def _blank_array(sheet: Sheet, area: Area) -> None:
+    """Its other cells have a placeholder too, but no formula of their own."""
+    for row in range(area.top, area.bottom + 1):
+        for column in range(area.left, max(area.left, area.right) + 1):
+            if sheet.rows.get(row, {}).get(column, "=…") == "=…":
+                return  # a writer fills each cell, and once
+            _put_formula(sheet, (row, column), "")
 
 
 def _add_link(sheet: Sheet, place: Place, formula: str) -> None:

@@ -63,3 +63,18 @@ def test_a_waterfall_pairs_its_labels_and_values():
         "</lvl></numDim></data></chartData><txData><v>Margin</v></txData></chartSpace>"
     )
     assert list(drawing_passages(chart)) == ["Margin", "Tax: -20%"]
+
+
+def test_a_diagram_keeps_its_exponents_and_parts_its_lines():
+    diagram = f'xmlns="{OOXML}/drawingml/2006/diagram" xmlns:a="{OOXML}/drawingml/2006/main"'
+    lines = (
+        '<a:p><a:r><a:t>10</a:t></a:r><a:r><a:rPr baseline="30000"/><a:t>6</a:t></a:r></a:p>'
+        "<a:p><a:r><a:t>20</a:t></a:r><a:br/><a:r><a:t>30</a:t></a:r></a:p>"
+    )
+    parts = {
+        "word/_rels/document.xml.rels": relations(("diagramData", "d.xml")),
+        "word/d.xml": f"<dataModel {diagram}><ptLst><pt><t>{lines}</t></pt></ptLst></dataModel>",
+    }
+    link = f'<relIds {diagram} xmlns:r="{RELATIONS}" r:dm="r0"/>'
+    body = make_docx(f"<w:p><w:r><w:drawing>{link}</w:drawing></w:r></w:p>", parts)
+    assert blocks(body) == ["- 10^6 20 30"]

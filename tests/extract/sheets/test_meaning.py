@@ -10,7 +10,7 @@ from odysseus_web_mcp.extract.office.number_formats import cell_formatter
 from odysseus_web_mcp.extract.reader import read_document
 from odysseus_web_mcp.messages.documents import HIDDEN_ROWS_WARNING
 from tests.support.cases import cases, name_of, run_case
-from tests.support.office import SHEET, make_xlsx, relations, zipped
+from tests.support.office import SHEET, make_odf, make_xlsx, relations, zipped
 
 CASES = """excel-95-numbers sheet-links sheet-text-box sheet-struck-row sheet-thousands
     xls-far-cell xls-write-protected xml-spreadsheet xlsx-backslashes"""
@@ -167,3 +167,51 @@ def test_xlsb():
     document = read(zipped(parts))
     assert "| Tern | 15% | -12.34 | #DIV/0! |" in document.main.content
     assert "old" in document.full.content and "old" not in document.main.content
+
+
+@pytest.mark.parametrize(
+    ("source", "shown"),
+    [
+        ("'My list'!$A$1:$A$2", "| Quay | South |"),
+        ("Quays", "| Quay | South |"),
+        ("Gone!$A$1:$A$2", "Drop-down: entry 2 of Gone!$A$1:$A$2"),
+    ],
+)
+def test_a_drop_down_shows_its_chosen_entry_and_an_object_is_named(source, shown):
+    sheets = '<sheet name="Form" r:id="r0"/><sheet name="My list" r:id="r1" state="hidden"/>'
+    parts = {
+        "xl/workbook.xml": f"<workbook {SHEET}><sheets>{sheets}</sheets>"
+        "<definedName name='Quays'>'My list'!$A$1:$A$2</definedName></workbook>",
+        "xl/worksheets/_rels/0.xml.rels": relations(("vmlDrawing", "../d.vml"), ("oleObject", "o")),
+        "xl/d.vml": '<xml><shape><ClientData ObjectType="Drop"><Anchor>1, 0, 0, 0</Anchor>'
+        f"<FmlaRange>{source}</FmlaRange><Sel>2</Sel></ClientData></shape></xml>",
+    }
+    document = read(make_xlsx({"Form": [["Quay"]], "My list": [["North"], ["South"]]}, parts=parts))
+    assert shown in document.main.content and "embedded object" in document.warnings[0]
+
+
+def test_no_cell_of_an_uncalculated_array_is_zero():
+    parts = {
+        "xl/workbook.xml": f'<workbook {SHEET}><sheets><sheet name="A" r:id="r0"/></sheets>'
+        '<calcPr fullCalcOnLoad="1"/></workbook>',
+        "xl/_rels/workbook.xml.rels": relations(("worksheet", "s.xml")),
+        "xl/s.xml": f'<worksheet {SHEET}><sheetData><row><c><f t="array" ref="A1:B1">A2:B2*2</f>'
+        "<v>0</v></c><c><v>0</v></c><c><v>0</v></c></row></sheetData></worksheet>",
+    }
+    assert "| =A2:B2*2 | =… | 0 |" in read(make_xlsx({}, parts=parts)).main.content
+
+
+def test_an_ods_keeps_its_local_currency_and_makes_no_phone_number_negative():
+    styles = (
+        '<currency-style name="N1"><currency-symbol/><number/></currency-style>'
+        '<number-style name="N2"><number><embedded-text position="4">-</embedded-text></number>'
+        '</number-style><style name="a" data-style-name="N1"/>'
+        '<style name="b" data-style-name="N2"/>'
+    )
+    cell = (
+        '<table:table-cell table:style-name="{}" office:value-type="{}" office:value="{}">'
+        "<text:p>{}</text:p></table:table-cell>"
+    ).format
+    cells = cell("a", "currency", -3.125, "$(3.13)") + cell("b", "float", 5551234, "555-1234")
+    table = f"<table:table><table:table-row>{cells}</table:table-row></table:table>"
+    assert "| -$3.125 | 5551234 |" in read(make_odf("spreadsheet", table, styles)).main.content
