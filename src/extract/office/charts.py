@@ -114,7 +114,7 @@ def _write_series(series: Element, points: list[tuple[str, str]]) -> None:
 
 
 def drawn_parts(package: Package, part: str, root: Element) -> Iterator[Element]:
-    """The charts and diagrams that are drawn under `root`, and their shapes, edited to be as shown."""
+    """The charts and diagrams drawn under `root`, and their shapes, edited to be as shown."""
     ids = {value for link in root.iter("{*}chart", "{*}relIds") for value in link.values()}
     kinds = ("chart", "chartEx", "diagramData")
     names = (

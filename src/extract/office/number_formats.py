@@ -7,6 +7,7 @@ format may only colour it. Dates are ISO 8601, and a duration is hours, minutes 
 import re
 from collections.abc import Callable
 from datetime import datetime, timedelta
+from decimal import Decimal
 from functools import lru_cache, partial
 
 Formatter = Callable[[float], str]
@@ -37,7 +38,7 @@ _LAST_DAY = 2_958_465  # 9999-12-31
 
 
 def plain_number(value: float) -> str:
-    return f"{value:.0f}" if 1e15 <= abs(value) <= 1e21 else f"{value:.15g}"
+    return f"{Decimal(repr(value)):.0f}" if 1e15 <= abs(value) <= 1e21 else f"{value:.15g}"
 
 
 def is_date_format(code: str) -> bool:

@@ -176,10 +176,28 @@ def _checked(pieces: list[Piece], passages: list[str]) -> list[Piece]:
     if not word_check.missing(doubtful, others, is_exact=True):
         return pieces
     lost = word_check.places(passages, ["\n".join(x.passages) for x in pieces], is_exact=True)
-    checked = list(map(plain_piece, lost.get(0, ())))
-    for number, piece in enumerate(pieces, 1):
-        checked += [piece, *map(plain_piece, lost.get(number, ()))]
-    return checked
+    checked: list[Piece] = []
+    waiting: list[str] = []  # what was put back since the last piece with text
+    for number, piece in enumerate(pieces):
+        checked += map(plain_piece, lost.get(number, ()))
+        waiting = lost.get(number, waiting)
+        if not held.isdisjoint(piece.passages) or not _is_remnant(piece, waiting):
+            checked.append(piece)
+        waiting = [] if piece.markdown else waiting
+    return [*checked, *map(plain_piece, lost.get(len(pieces), ()))]
+
+
+def _is_remnant(piece: Piece, passages: list[str]) -> bool:
+    """Whether it is what the converter kept of one of them, with no mark or link of its own."""
+    if (
+        not (passages and piece.markdown)
+        or piece.level
+        or piece.markdown != plain_line("".join(piece.passages))
+    ):
+        return False
+    kept = word_check.words(piece.markdown)
+    wholes = (iter(word_check.words(passage)) for passage in passages)
+    return len(kept) > 1 and any(all(word in whole for word in kept) for whole in wholes)
 
 
 def _text(

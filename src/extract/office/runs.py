@@ -31,6 +31,11 @@ _FONTS["wingdings 2"] = {
     for code, character in zip(b"OPQRST\xa3\x2a", "✗✓☒☑☒☒☐☐", strict=True)
     for start in (0, _PRIVATE_USE)
 }
+_FONTS["webdings"] = _FONTS["marlett"] = {
+    start + code: character
+    for code, character in zip(b"ar", "✓✗", strict=True)
+    for start in (0, _PRIVATE_USE)
+}
 _CODE = re.compile("[!-\x9f\xa1-\xff\uf020-\uf0ff]")
 _SHORT_NUMBER = re.compile(r"[-+−–]?[0-9]{1,3}")
 _WHITE = re.compile("#?(?:F[89A-F]){3}", re.IGNORECASE)

@@ -1,10 +1,7 @@
-"""Edits a docx to be what Word shows, and reads its passages for the check.
-
-White text counts as unseen only if nothing may be behind it: no shading, no text box, no page
-colour, and no picture or shape behind the text anywhere in the file.
-"""
+"""Edits a docx to be what Word shows, and reads its passages for the check."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 
 from lxml import etree
@@ -23,42 +20,18 @@ from odysseus_web_mcp.extract.office.package import (
 )
 from odysseus_web_mcp.extract.office.pieces import Piece, Reading
 from odysseus_web_mcp.extract.office.runs import (
-    LARGEST_UNSEEN_SIZE,
-    POSITIONS,
-    UNKNOWN_SYMBOL,
-    Look,
     in_font,
     is_symbol_font,
-    is_white,
 )
+from odysseus_web_mcp.extract.office.word_runs import OFF, SPACE, Runs, small_number
 from odysseus_web_mcp.extract.office.writing import comment, insert, tick
 
-_Format = dict[str, str]  # the value of each of these marks
-_MARK_NAMES = ("vanish", "vertAlign", "position", "rFonts", "rStyle", "sz", "color")
-_MARKS = tuple(f"{{*}}{name}" for name in _MARK_NAMES)
-_MAX_STYLE_DEPTH = 12
-_SMALL_NUMBER = re.compile(r"[0-9]{1,4}")
 _HEX = re.compile(r"[0-9a-fA-F]{2,4}")
-_OFF = ("0", "false", "off")
-_NO_COLOUR = ("", "AUTO", "FFFFFF")
-_SYMBOL_NAMES = ("Symbol", "symbol", "SYMBOL", "Wingdings", "Webdings")
-# The runs whose own format may change their meaning. XPath passes over the others quickly.
-_ODD_RUNS = (
-    ".//w:r/w:rPr[w:vanish or w:vertAlign or w:position or w:highlight/@w:val='black'"
-    " or w:color[starts-with(@w:val,'F') or starts-with(@w:val,'f') or @w:val=../w:shd/@w:fill]"
-    f" or w:sz/@w:val<={2 * LARGEST_UNSEEN_SIZE} or w:rFonts["
-    + " or ".join(f"contains(concat(@w:ascii,@w:hAnsi),'{name}')" for name in _SYMBOL_NAMES)
-    + "]]/.."
-)
-_BEHIND_TEXT = (
-    ".//*[@behindDoc='1' or @behindDoc='true'"
-    " or (contains(@style,'z-index:-') and not(*[local-name()='textpath']))]"
-)
+_NOT_XML = re.compile("[\0-\x1f\ud800-\udfff\ufffe\uffff]")
 _DRAWING_SPACES = (
     "http://schemas.openxmlformats.org/drawingml/2006/main",
     "http://purl.oclc.org/ooxml/drawingml/main",
 )
-_SPACE = "{http://www.w3.org/XML/1998/namespace}space"
 
 
 def prepare_docx(package: Package, read_part: Callable[[bytes], list[Piece]]) -> Reading:
@@ -73,9 +46,9 @@ def prepare_docx(package: Package, read_part: Callable[[bytes], list[Piece]]) ->
         return list(map(package.xml, dict.fromkeys(names)))
 
     notes, comments = parts("footnotes", "endnotes"), parts("comments")
-    margins = [(side, root) for side in ("header", "footer") for root in parts(side)]
+    margins = list(_margins(package, body, reading))
     drawn = [body, *(root for _, root in margins)]
-    runs = _Runs(package.xml(package.related_part(main, "styles")), drawn, reading)
+    runs = Runs(package.xml(package.related_part(main, "styles")), drawn, reading)
     format_charts(package, main)
     for root in parts("numbering"):
         _carry_numerals(root)
@@ -92,8 +65,8 @@ def prepare_docx(package: Package, read_part: Callable[[bytes], list[Piece]]) ->
         reading.inserts.append(read_part(package.read(imported.pop(attribute(chunk, "id"), ""))))
         _rename(chunk, "p")
         add_child(chunk, "r", "t").text = insert(len(reading.inserts) - 1)
-    reading.has_embedded_objects = next(body.iter("{*}OLEObject"), None) is not None
-    reading.passages += _passages(body)
+    reading.has_embedded_objects = next(body.iter("{*}OLEObject", "{*}control"), None) is not None
+    reading.passages += _without_covered(body, reading)
     reading.passages += (art.get("string", "") for art in body.iter("{*}textpath"))
     for root in drawn_parts(package, main, body):
         reading.passages += drawing_passages(root)
@@ -107,6 +80,35 @@ def prepare_docx(package: Package, read_part: Callable[[bytes], list[Piece]]) ->
         watermarks = (mark.get("string", "") for mark in root.iter("{*}textpath"))
         reading.margins.append((side, " ".join([*lines, *watermarks])))
     return reading
+
+
+def _margins(package: Package, body: Element, reading: Reading) -> Iterator[tuple[str, Element]]:
+    """Word keeps a first or an even page's own header after it is switched off."""
+    main = package.main_part
+    settings = package.xml(package.related_part(main, "settings"))
+    switches = {"first": body.iter("{*}titlePg"), "even": settings.iter("{*}evenAndOddHeaders")}
+    off = [kind for kind, x in switches.items() if all(attribute(y, "val") in OFF for y in x)]
+    for side in ("header", "footer"):
+        links = list(body.iter(f"{{*}}{side}Reference"))
+        unused = {attribute(link, "id") for link in links}
+        unused -= {attribute(link, "id") for link in links if attribute(link, "type") not in off}
+        names = package.related(main, side)
+        shown = dict.fromkeys(name for key, name in names.items() if key not in unused)
+        texts = {text_of(package.xml(name)) for name in shown}
+        for text in {text_of(package.xml(name)) for name in set(names.values())} - texts:
+            reading.leave_out("".join(filter(str.isalpha, text)))
+        yield from ((side, package.xml(name)) for name in shown)
+
+
+def _without_covered(body: Element, reading: Reading) -> list[str]:
+    """The passages, but for those that only stand under a cell that is merged over rows."""
+    marks = (mark for mark in body.iter("{*}vMerge") if attribute(mark, "val") != "restart")
+    cells = {mark.getparent().getparent() for mark in marks}
+    covered = Counter(text for cell in cells for text in _passages(cell) if text)
+    passages = list(_passages(body))
+    unseen = covered.keys() - (Counter(passages) - covered).keys() if covered else set()
+    reading.leave_out(" ".join(unseen))
+    return [text for text in passages if text not in unseen]
 
 
 def _passages(root: Element) -> Iterator[str]:
@@ -150,7 +152,7 @@ def _join_paragraphs(root: Element) -> None:
     """A paragraph whose end is deleted runs on into the next, and so loses its number."""
     for mark in list(root.iter("{*}del", "{*}moveFrom", "{*}vanish")):
         properties = mark.getparent().getparent()
-        if local_name(properties) != "pPr" or attribute(mark, "val") in _OFF:
+        if local_name(properties) != "pPr" or attribute(mark, "val") in OFF:
             continue
         paragraph = properties.getparent()
         following = paragraph.getnext()
@@ -174,6 +176,9 @@ def _unwrap(root: Element) -> None:
         if properties.get("hidden") in ("1", "true"):
             drawing = next(properties.iterancestors("{*}drawing"), properties)
             remove(next(drawing.iterancestors("{*}AlternateContent"), drawing))
+    for shape in list(root.iter("{*}shape", "{*}rect")):  # in the older kind of drawing
+        if "visibility:hidden" in shape.get("style", "").replace(" ", ""):
+            remove(shape)
     etree.strip_elements(root, "{*}sdtPr", "{*}sdtEndPr", "{*}customXmlPr", "{*}smartTagPr")
     wrappers = ("sdt", "sdtContent", "customXml", "smartTag", "dir", "bdo")
     etree.strip_tags(root, *(f"{{*}}{name}" for name in wrappers))
@@ -219,8 +224,8 @@ def _write_fields(root: Element) -> None:
 
 def _add_text_after(element: Element, words: str) -> None:
     text = add_child(element, "r", "t")
-    text.text = "".join(filter(str.isprintable, UNKNOWN_SYMBOL.sub("\ufffd", words)))
-    text.set(_SPACE, "preserve")
+    text.text = _NOT_XML.sub("", words)
+    text.set(SPACE, "preserve")
     element.addnext(text.getparent())
 
 
@@ -236,9 +241,9 @@ def _has_result(run: Element) -> bool:
 def _chosen(control: Element) -> str:
     values = {local_name(child): attribute(child, "val") for child in control}
     if local_name(control) == "checkBox":
-        return tick(values.get("checked", values.get("default", "0")) not in _OFF)
+        return tick(values.get("checked", values.get("default", "0")) not in OFF)
     entries = [attribute(entry, "val") for entry in control.iterchildren("{*}listEntry")]
-    number = _number(values.get("result", values.get("default", "")))
+    number = small_number(values.get("result", values.get("default", "")))
     return entries[number] if number < len(entries) else ""
 
 
@@ -253,11 +258,7 @@ def _symbol(mark: Element) -> str:
 
 def _rename(element: Element, name: str) -> None:
     element.tag = f"{element.tag.rpartition('}')[0]}}}{name}"
-    element.set(_SPACE, "preserve")
-
-
-def _number(text: str) -> int:
-    return int(text) if _SMALL_NUMBER.fullmatch(text) else 0
+    element.set(SPACE, "preserve")
 
 
 def _carry_numerals(numbering: Element) -> None:
@@ -267,7 +268,7 @@ def _carry_numerals(numbering: Element) -> None:
             style = attribute(level.find("{*}numFmt"), "val")
             if style not in numerals.STYLES:
                 continue
-            place = f"%{_number(attribute(level, 'ilvl')) + 1}"
+            place = f"%{small_number(attribute(level, 'ilvl')) + 1}"
             for other in levels:
                 label = other.find("{*}lvlText")
                 if label is not None and other.find("{*}isLgl") is None:
@@ -286,105 +287,3 @@ def _insert_comments(parts: list[Element], roots: list[Element]) -> None:
     for reference in [mark for root in roots for mark in root.iter("{*}commentReference")]:
         text = add_child(next(reference.iterancestors("{*}p"), reference), "r", "t")
         text.text = comments.pop(attribute(reference, "id"), "")
-
-
-class _Runs:
-    """Writes each run's format, with what its styles give it, into its text."""
-
-    def __init__(self, styles: Element, drawn: list[Element], reading: Reading) -> None:
-        self._reading, self._drawn = reading, drawn
-        self._has_backdrop: bool | None = None
-        self._formats: dict[str, _Format] = {}
-        self._shaded: set[str] = set()
-        self._shaded_parts: dict[Element, bool] = {}
-        by_id = {attribute(style, "styleId"): style for style in styles.iterfind("{*}style")}
-        for name, style in by_id.items():
-            found: _Format = {}
-            for _ in range(_MAX_STYLE_DEPTH):
-                found = _format(style.find("{*}rPr")) | found
-                if _has_shading(style):
-                    self._shaded.add(name)
-                style = by_id.get(attribute(style.find("{*}basedOn"), "val"))
-                if style is None:
-                    break
-            self._formats[name] = found
-        self._odd = {name for name, found in self._formats.items() if _look(found) != Look()}
-
-    def fix(self, root: Element) -> None:
-        names = {"w": etree.QName(root).namespace or "none"}
-        runs = dict.fromkeys(root.xpath(_ODD_RUNS, namespaces=names))
-        for style in root.iter("{*}pStyle", "{*}rStyle") if self._odd else ():
-            if attribute(style, "val") in self._odd:
-                runs.update(dict.fromkeys(style.getparent().getparent().iter(f"{{{names['w']}}}r")))
-        for run in runs:
-            paragraph = next(run.iterancestors("{*}p"), run)
-            own = _format(run.find("{*}rPr"))
-            inherited = self._formats.get(attribute(paragraph.find("{*}pPr/{*}pStyle"), "val"), {})
-            look = _look(inherited | self._formats.get(own.get("rStyle", ""), {}) | own)
-            if look.is_white and self._is_backed(run):
-                look = look._replace(is_white=False)
-            if _is_blacked_out(run, own.get("color", "")):
-                look = look._replace(is_white=True)
-            other_font = attribute(run.find("{*}rPr/{*}rFonts"), "hAnsi")  # for all but ASCII
-            for text in run.iterchildren("{*}t"):
-                words = text.text or ""
-                if not look.font and is_symbol_font(other_font):
-                    words = "".join(c if c.isascii() else in_font(c, other_font) for c in words)
-                text.text = self._reading.shown(words, look)
-                text.set(_SPACE, "preserve")
-            if look.is_hidden:
-                etree.strip_elements(run, "{*}drawing", "{*}pict", "{*}footnoteReference")
-
-    def _is_backed(self, run: Element) -> bool:
-        if self._has_backdrop is None:
-            page = self._drawn[0].getparent().find("{*}background")
-            is_coloured = attribute(page, "color").upper() not in _NO_COLOUR
-            self._has_backdrop = is_coloured or any(x.xpath(_BEHIND_TEXT) for x in self._drawn)
-        return self._has_backdrop or any(map(self._is_shaded, (run, *run.iterancestors())))
-
-    def _is_shaded(self, part: Element) -> bool:
-        if part not in self._shaded_parts:
-            name = local_name(part)
-            own = part.findall(f"{{*}}{name}Pr/*") + part.findall("{*}tblPrEx/*")
-            self._shaded_parts[part] = name == "txbxContent" or any(
-                _has_shading(mark)
-                or (mark.tag.endswith("Style") and attribute(mark, "val") in self._shaded)
-                for mark in own
-            )
-        return self._shaded_parts[part]
-
-
-def _is_blacked_out(run: Element, colour: str) -> bool:
-    """Whether its text has the colour of its own highlight or shading."""
-    marker, shading = attribute(run.find("{*}rPr/{*}highlight"), "val"), run.find("{*}rPr/{*}shd")
-    if marker not in ("", "none"):
-        return bool(marker == "black" and colour == "000000")
-    is_flat = attribute(shading, "val") == "clear"
-    return is_flat and len(colour) == 6 and colour == attribute(shading, "fill")
-
-
-def _has_shading(element: Element) -> bool:
-    return any(
-        attribute(mark, "fill").upper() not in _NO_COLOUR
-        or attribute(mark, "val") not in ("", "clear", "nil", "none", "white")
-        or local_name(mark) in ("textOutline", "framePr")
-        for mark in element.iter("{*}shd", "{*}highlight", "{*}textOutline", "{*}framePr")
-    )
-
-
-def _format(properties: Element) -> _Format:
-    marks = () if properties is None else properties.iterchildren(*_MARKS)
-    found = {local_name(x): attribute(x, "val") or attribute(x, "ascii") for x in marks}
-    return {name: value for name, value in found.items() if value or name != "rFonts"}
-
-
-def _look(found: _Format) -> Look:
-    font = found.get("rFonts", "")
-    return Look(
-        font if is_symbol_font(font) else "",
-        POSITIONS.get(found.get("vertAlign", ""), ""),
-        _number(found.get("position", "")),
-        is_hidden=found.get("vanish", "0") not in _OFF,
-        is_tiny=0 < _number(found.get("sz", "")) <= 2 * LARGEST_UNSEEN_SIZE,
-        is_white=is_white(found.get("color", "")),
-    )

@@ -44,7 +44,7 @@ def add_attachments(sheet: Sheet, package: Package, part: str) -> None:
         _add_drawing(sheet, package, drawing)
     for drawing in set(package.related(part, "vmlDrawing").values()):
         _add_controls(sheet, package.read(drawing))
-    if package.related(part, "oleObject") or package.related(part, "package"):
+    if any(package.related(part, kind) for kind in ("oleObject", "package", "control")):
         sheet.warnings.append(EMBEDDED_OBJECT)
     threads: dict[str, list[str]] = {}
     for name in package.related(part, "threadedComment").values():

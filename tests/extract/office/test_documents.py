@@ -338,7 +338,7 @@ def test_symbol_fonts_in_doc_and_ppt():
         (r"{\f1\u-3987\'6d\uc2\u61527??a}b {\f2 \'fc}", "μΩαb ✓"),
         (r"10{\f1\super -}{\super 6}{\f1\v m}", "10^−6"),
         (r'5 {\field{\*\fldinst SYMBOL 109 \\f "Symbol" \\s 12}{\fldrslt\f1\fs24}}g', "5 μg"),
-        (r"a{\f1{\*\bkmkstart x}}{\f3 a}", "a�"),
+        (r"a{\f1{\*\bkmkstart x}}{\f3 b}", "a�"),
     ],
 )
 def test_symbol_fonts_in_rtf(source, shown):

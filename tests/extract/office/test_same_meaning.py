@@ -13,7 +13,17 @@ from odysseus_web_mcp.extract.office.slide_order import Box, in_reading_order
 from odysseus_web_mcp.messages.documents import Kind
 from tests.extract.office.test_documents import blocks, grid, line, read, run, saved, shape
 from tests.support.cases import FOLDER
-from tests.support.office import ODF, make_docx, make_epub, make_odf, make_pptx, relations, zipped
+from tests.support.office import (
+    ODF,
+    RELATIONS,
+    WORD,
+    make_docx,
+    make_epub,
+    make_odf,
+    make_pptx,
+    relations,
+    zipped,
+)
 
 WHITE = '<w:color w:val="FFFFFF"/>'
 
@@ -240,6 +250,9 @@ def field(instruction, result=""):
         (field('SYMBOL 177 \\f "Symbol"', "±"), "5±2"),
         ('<w:fldSimple w:instr="SYMBOL 180 \\f Symbol"/>', "5×2"),
         (field("EQ \\o\\ad(\\s\\up 9(たい),台)"), "5台2"),
+        (field("EQ \\f(3,4)"), "5(3/4)2"),
+        (field("eq \\f(\\r(a+1),b(c))"), "5((√(a+1))/(b(c)))2"),
+        (run("a", '<w:rFonts w:ascii="Marlett"/>'), "5✓2"),
         (run("a³", '<w:rFonts w:hAnsi="Symbol"/>'), "5a≥2"),
         (run("secret", '<w:color w:val="FEFEFE"/>'), "5 2"),
         (run("secret", WHITE + '<w:highlight w:val="white"/>'), "5 2"),
@@ -278,3 +291,29 @@ def test_a_slide_reads_as_it_is_drawn():
     )
     shown = ["## Slide 1: Was ~~12~~", "Inside", "Page header or footer: Unaudited"]
     assert blocks(zipped(parts)) == shown
+
+
+def test_a_passage_that_was_partly_lost_is_given_once():
+    middle = f'<x:box xmlns:x="urn:x">{run("not ")}</x:box>'
+    body = line("Rules") + f"<w:p>{run('You may ')}{middle}{run('park here.')}</w:p>" + line("End")
+    assert blocks(make_docx(body)) == ["Rules", "You may not park here.", "End"]
+
+
+def test_text_under_a_merged_cell_or_in_a_header_that_is_off_stays_out():
+    merge = '<w:tcPr><w:vMerge w:val="{}"/></w:tcPr>'.format
+    rows = (
+        [merge("restart") + line("A"), line("B")],
+        [merge("continue") + line("secret"), line("C")],
+    )
+    link = f'<w:headerReference w:type="{{}}" xmlns:r="{RELATIONS}" r:id="r{{}}"/>'.format
+    section = f"<w:sectPr>{link('default', 0)}{link('first', 1)}</w:sectPr>"
+    parts = {
+        "word/_rels/document.xml.rels": relations(("header", "0.xml"), ("header", "1.xml")),
+        "word/0.xml": f"<w:hdr {WORD}>{line('Final')}</w:hdr>",
+        "word/1.xml": f"<w:hdr {WORD}>{line('Draft')}</w:hdr>",
+    }
+    document = read(make_docx(grid(*rows) + section, parts))
+    assert document.main.content.endswith("| A | C |\n\nPage header: Final")
+    assert "secret" not in document.main.content and "no reader sees" in document.warnings[0]
+    switched_on = section.replace("</w:sectPr>", "<w:titlePg/></w:sectPr>")
+    assert blocks(make_docx(line("A") + switched_on, parts))[-1] == "Page header: Draft"

@@ -63,6 +63,7 @@ def test_a_placeholder_is_no_result_and_a_stray_cell_costs_nothing():
         ("[h]:mm", -1.5, "-36:00:00"),
         ("d/m/yy", 1, "1900-01-01"),
         ("d/m/yy", 1e9, "1000000000"),
+        ("0", 1.23456789012346e17, "123456789012346000"),
         ("Standard", 37, "37"),
         ('0 "days"', 37, "37 days"),
     ],

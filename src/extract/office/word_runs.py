@@ -1,0 +1,152 @@
+"""Works out how each run of a docx looks.
+
+White text counts as unseen only if nothing may be behind it: no shading, no text box, no page
+colour, and no picture or shape behind the text anywhere in the file.
+"""
+
+import re
+
+from lxml import etree
+
+from odysseus_web_mcp.extract.office.package import (
+    Element,
+    attribute,
+    local_name,
+)
+from odysseus_web_mcp.extract.office.pieces import Reading
+from odysseus_web_mcp.extract.office.runs import (
+    LARGEST_UNSEEN_SIZE,
+    POSITIONS,
+    Look,
+    in_font,
+    is_symbol_font,
+    is_white,
+)
+
+_Format = dict[str, str]  # the value of each of these marks
+_MARK_NAMES = ("vanish", "vertAlign", "position", "rFonts", "rStyle", "sz", "color")
+_MARKS = tuple(f"{{*}}{name}" for name in _MARK_NAMES)
+_MAX_STYLE_DEPTH = 12
+_SMALL_NUMBER = re.compile(r"[0-9]{1,4}")
+OFF = ("0", "false", "off")
+_NO_COLOUR = ("", "AUTO", "FFFFFF")
+_SYMBOL_NAMES = ("Symbol", "symbol", "SYMBOL", "Wingdings", "Webdings", "Marlett")
+# The runs whose own format may change their meaning. XPath passes over the others quickly.
+_ODD_RUNS = (
+    ".//w:r/w:rPr[w:vanish or w:vertAlign or w:position or w:highlight/@w:val='black'"
+    " or w:color[starts-with(@w:val,'F') or starts-with(@w:val,'f') or @w:val=../w:shd/@w:fill]"
+    f" or w:sz/@w:val<={2 * LARGEST_UNSEEN_SIZE} or w:rFonts["
+    + " or ".join(f"contains(concat(@w:ascii,@w:hAnsi),'{name}')" for name in _SYMBOL_NAMES)
+    + "]]/.."
+)
+_BEHIND_TEXT = (
+    ".//*[@behindDoc='1' or @behindDoc='true'"
+    " or (contains(@style,'z-index:-') and not(*[local-name()='textpath']))]"
+)
+SPACE = "{http://www.w3.org/XML/1998/namespace}space"
+
+
+def small_number(text: str) -> int:
+    return int(text) if _SMALL_NUMBER.fullmatch(text) else 0
+
+
+class Runs:
+    """Writes each run's format, with what its styles give it, into its text."""
+
+    def __init__(self, styles: Element, drawn: list[Element], reading: Reading) -> None:
+        self._reading, self._drawn = reading, drawn
+        self._has_backdrop: bool | None = None
+        self._formats: dict[str, _Format] = {}
+        self._shaded: set[str] = set()
+        self._shaded_parts: dict[Element, bool] = {}
+        by_id = {attribute(style, "styleId"): style for style in styles.iterfind("{*}style")}
+        for name, style in by_id.items():
+            found: _Format = {}
+            for _ in range(_MAX_STYLE_DEPTH):
+                found = _format(style.find("{*}rPr")) | found
+                if _has_shading(style):
+                    self._shaded.add(name)
+                style = by_id.get(attribute(style.find("{*}basedOn"), "val"))
+                if style is None:
+                    break
+            self._formats[name] = found
+        self._odd = {name for name, found in self._formats.items() if _look(found) != Look()}
+
+    def fix(self, root: Element) -> None:
+        names = {"w": etree.QName(root).namespace or "none"}
+        runs = dict.fromkeys(root.xpath(_ODD_RUNS, namespaces=names))
+        for style in root.iter("{*}pStyle", "{*}rStyle") if self._odd else ():
+            if attribute(style, "val") in self._odd:
+                runs.update(dict.fromkeys(style.getparent().getparent().iter(f"{{{names['w']}}}r")))
+        for run in runs:
+            paragraph = next(run.iterancestors("{*}p"), run)
+            own = _format(run.find("{*}rPr"))
+            inherited = self._formats.get(attribute(paragraph.find("{*}pPr/{*}pStyle"), "val"), {})
+            look = _look(inherited | self._formats.get(own.get("rStyle", ""), {}) | own)
+            if look.is_white and self._is_backed(run):
+                look = look._replace(is_white=False)
+            if _is_blacked_out(run, own.get("color", "")):
+                look = look._replace(is_white=True)
+            other_font = attribute(run.find("{*}rPr/{*}rFonts"), "hAnsi")  # for all but ASCII
+            for text in run.iterchildren("{*}t"):
+                words = text.text or ""
+                if not look.font and is_symbol_font(other_font):
+                    words = "".join(c if c.isascii() else in_font(c, other_font) for c in words)
+                text.text = self._reading.shown(words, look)
+                text.set(SPACE, "preserve")
+            if look.is_hidden:
+                etree.strip_elements(run, "{*}drawing", "{*}pict", "{*}footnoteReference")
+
+    def _is_backed(self, run: Element) -> bool:
+        if self._has_backdrop is None:
+            page = self._drawn[0].getparent().find("{*}background")
+            is_coloured = attribute(page, "color").upper() not in _NO_COLOUR
+            self._has_backdrop = is_coloured or any(x.xpath(_BEHIND_TEXT) for x in self._drawn)
+        return self._has_backdrop or any(map(self._is_shaded, (run, *run.iterancestors())))
+
+    def _is_shaded(self, part: Element) -> bool:
+        if part not in self._shaded_parts:
+            name = local_name(part)
+            own = part.findall(f"{{*}}{name}Pr/*") + part.findall("{*}tblPrEx/*")
+            self._shaded_parts[part] = name == "txbxContent" or any(
+                _has_shading(mark)
+                or (mark.tag.endswith("Style") and attribute(mark, "val") in self._shaded)
+                for mark in own
+            )
+        return self._shaded_parts[part]
+
+
+def _is_blacked_out(run: Element, colour: str) -> bool:
+    """Whether its text has the colour of its own highlight or shading."""
+    marker, shading = attribute(run.find("{*}rPr/{*}highlight"), "val"), run.find("{*}rPr/{*}shd")
+    if marker not in ("", "none"):
+        return bool(marker == "black" and colour == "000000")
+    is_flat = attribute(shading, "val") == "clear"
+    return is_flat and len(colour) == 6 and colour == attribute(shading, "fill")
+
+
+def _has_shading(element: Element) -> bool:
+    return any(
+        attribute(mark, "fill").upper() not in _NO_COLOUR
+        or attribute(mark, "val") not in ("", "clear", "nil", "none", "white")
+        or local_name(mark) in ("textOutline", "framePr")
+        for mark in element.iter("{*}shd", "{*}highlight", "{*}textOutline", "{*}framePr")
+    )
+
+
+def _format(properties: Element) -> _Format:
+    marks = () if properties is None else properties.iterchildren(*_MARKS)
+    found = {local_name(x): attribute(x, "val") or attribute(x, "ascii") for x in marks}
+    return {name: value for name, value in found.items() if value or name != "rFonts"}
+
+
+def _look(found: _Format) -> Look:
+    font = found.get("rFonts", "")
+    return Look(
+        font if is_symbol_font(font) else "",
+        POSITIONS.get(found.get("vertAlign", ""), ""),
+        small_number(found.get("position", "")),
+        is_hidden=found.get("vanish", "0") not in OFF,
+        is_tiny=0 < small_number(found.get("sz", "")) <= 2 * LARGEST_UNSEEN_SIZE,
+        is_white=is_white(found.get("color", "")),
+    )
