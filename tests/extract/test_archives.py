@@ -1,4 +1,5 @@
 import io
+import re
 import tarfile
 import zipfile
 
@@ -14,12 +15,17 @@ FILES = {
     "rows.csv": b"port,m\n" + b"Brest,2\n" * 300,
     "inner.zip": b"PK\x03\x04" + bytes(40),
 }
+ZIP_METHODS = {
+    "zip": zipfile.ZIP_DEFLATED,
+    "zip-bz2": zipfile.ZIP_BZIP2,
+    "zip-xz": zipfile.ZIP_LZMA,
+}
 
 
 def packed(kind, files, top="tide-1.0/"):
     out = io.BytesIO()
-    if kind == "zip":
-        with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
+    if kind in ZIP_METHODS:
+        with zipfile.ZipFile(out, "w", ZIP_METHODS[kind]) as archive:
             for name, data in files.items():
                 archive.writestr(top + name, data)
     else:
@@ -31,7 +37,7 @@ def packed(kind, files, top="tide-1.0/"):
     return out.getvalue()
 
 
-@pytest.mark.parametrize("kind", ["zip", "", "gz", "bz2", "xz"])
+@pytest.mark.parametrize("kind", [*ZIP_METHODS, "", "gz", "bz2", "xz"])
 async def test_an_archive_is_listed_opened_searched_and_compared(sim, kind):
     later = packed(kind, FILES | {"src/a.py": b"import sys\n"}, "tide-2.0/")
     bodies = {"/1": packed(kind, FILES), "/2": later}
@@ -65,3 +71,29 @@ def test_a_bomb_is_refused_by_its_header():
     for body in (info.tobuf(), many):
         with pytest.raises(Failure, match="more than the limit"):
             read_document(body, "", "http://a.example/")
+
+
+@pytest.mark.parametrize("kind", ZIP_METHODS)
+def test_a_member_that_understates_its_size_is_not_unpacked(kind):
+    body = bytearray(packed(kind, {"README": b"a" * 100_000}))
+    size = body.rindex(b"PK\x01\x02") + 24
+    body[size : size + 4] = (10).to_bytes(4, "little")
+    with pytest.raises(Failure, match="damaged"):
+        read_document(bytes(body), "", "http://a.example/")
+
+
+@pytest.mark.parametrize("search", ["find", "focus"])
+@pytest.mark.parametrize("folder", ["", "#tide-1.0/src"])
+async def test_the_cursor_of_a_search_reaches_every_hit(sim, search, folder):
+    def text(name):
+        return "".join(f"neap {name}_{n}z\n" + "x = 1\n" * 150 for n in range(3)).encode()
+
+    files = {f"{top}/{n}.py": text(f"{top}{n}") for top in ("src", "doc") for n in range(4)}
+    sim.hosts["a.example"] = lambda seen: Response(packed("gz", files))
+    async with sim.running():
+        replies = [await sim.fetch(f"http://a.example/{folder}", max_chars=900, **{search: "neap"})]
+        while replies[-1].get("next_cursor"):
+            replies.append(await sim.fetch(cursor=replies[-1]["next_cursor"], max_chars=900))
+    hits = re.findall(r"neap (\w+z)", "".join(reply["content"] for reply in replies))
+    tops = ["src"] if folder else ["doc", "src"]
+    assert sorted(hits) == [f"{top}{m}_{n}z" for top in tops for m in range(4) for n in range(3)]

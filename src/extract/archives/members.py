@@ -16,6 +16,7 @@ from stat import S_ISLNK
 from typing import IO, NamedTuple, cast
 
 from odysseus_web_mcp.extract import sniff
+from odysseus_web_mcp.extract.archives.zip_methods import METHODS, open_in_zip
 from odysseus_web_mcp.extract.kinds import unsupported
 from odysseus_web_mcp.messages.failures import Code, Failure
 from odysseus_web_mcp.messages.limits import MAX_MEMBERS, MAX_UNPACKED_BYTES, MB
@@ -84,9 +85,9 @@ def _in_zip(body: bytes) -> Iterator[Member]:
             problem = "locked with a password"
         elif S_ISLNK(info.external_attr >> 16):
             problem = "a link"
-        elif info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            problem = "packed by a method other than deflate"  # Python can't bound their output
-        read = partial(_read, partial(archive.open, info), info.file_size)
+        elif info.compress_type not in METHODS:
+            problem = "packed by a rare method"
+        read = partial(_read, partial(open_in_zip, archive, info), info.file_size)
         yield Member(_path(info.filename.replace("\\", "/")), info.file_size, read, problem)
 
 
