@@ -104,6 +104,19 @@ def contained(body: Text) -> Text:
     return edited(replace(body, headings=headings), _edits(body))
 
 
+def with_code_contained(body: Text) -> Text:
+    """For a text that keeps its own headings: no line of its code passes for a post's."""
+    edits = []
+    for fence in find_fences(body.content):
+        start = fence.code_start
+        for line in body.content[start : fence.code_end].splitlines(keepends=True):
+            heading = _HEADING.match(line)
+            if heading and len(heading[2]) > 1 and _SEPARATOR.search(line):
+                edits.append((start + heading.start(2), start + heading.start(2), "\\"))
+            start += len(line)
+    return edited(body, edits)
+
+
 def _edits(body: Text) -> Iterator[Edit]:
     levels = {at.offset: at.level for at in body.headings if not _SEPARATOR.search(at.text)}
     content = body.content.rstrip()

@@ -1,6 +1,7 @@
 """Pages whose content is a plain file at another URL."""
 
 import re
+from dataclasses import replace
 from urllib.parse import parse_qsl
 
 from odysseus_web_mcp.sites.spec import Address, Api, Route, on_any_host
@@ -25,6 +26,26 @@ def _sheet(page: Address) -> str:
     return f"/spreadsheets/d/{page['id']}/export?format=csv{chosen}"
 
 
+def _tab(page: Address) -> str:
+    """A browser adds the first tab, t.0, to every link, so that one means the whole document."""
+    tab = page.query.get("tab", "")
+    return tab if re.fullmatch(r"t\.(?!0\Z)\w+", tab, re.ASCII) else ""
+
+
+def _document(page: Address) -> str:
+    tab = _tab(page)
+    return f"/document/d/{page['id']}/export?format=md" + (f"&tab={tab}" if tab else "")
+
+
+_DOCUMENT = Route(
+    "google_docs",
+    _GOOGLE,
+    rf"{_GOOGLE_HOST}/document{_GOOGLE_FILE}",
+    rewrite=_document,
+    is_share=True,
+    page_lacks="most of the text",
+)
+
 ROUTES = (
     Route(
         "github",
@@ -33,14 +54,8 @@ ROUTES = (
         rewrite=lambda page: f"/{page['repository']}/{page['file']}",
     ),
     *on_any_host(Route("gitlab", _GITLAB, _GITLAB_FILE, rewrite=_gitlab_raw)),
-    Route(
-        "google_docs",
-        _GOOGLE,
-        rf"{_GOOGLE_HOST}/document{_GOOGLE_FILE}",
-        rewrite=lambda page: f"/document/d/{page['id']}/export?format=md",
-        is_share=True,
-        page_lacks="most of the text",
-    ),
+    replace(_DOCUMENT, applies=_tab, warning="This is one tab. For all, leave out ?tab=."),
+    _DOCUMENT,
     Route(
         "google_sheets",
         _GOOGLE,

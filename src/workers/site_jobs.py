@@ -6,7 +6,12 @@ from dataclasses import replace
 
 from odysseus_web_mcp.extract.data.markdown import read_markdown
 from odysseus_web_mcp.extract.html.snippet import read_snippet
-from odysseus_web_mcp.markdown.threads import contained, heading_label, write_thread
+from odysseus_web_mcp.markdown.threads import (
+    contained,
+    heading_label,
+    with_code_contained,
+    write_thread,
+)
 from odysseus_web_mcp.markdown.writer import Writer
 from odysseus_web_mcp.messages.documents import Document, Kind, Link, Quality, Text
 from odysseus_web_mcp.messages.failures import Failure
@@ -88,7 +93,7 @@ class _Converter:
                 # A README keeps its own "# Title", which an outline shows under ours.
                 step = 1 if any(each.level == 1 for each in text.headings) else 0
                 below = (each._replace(level=min(each.level + step, 6)) for each in text.headings)
-                top.add(replace(text, headings=tuple(below)))
+                top.add(with_code_contained(replace(text, headings=tuple(below))))
         posts = [
             replace(post, body=self._text(post.body.content, draft.markup)) for post in draft.posts
         ]

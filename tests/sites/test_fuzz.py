@@ -105,3 +105,15 @@ def test_damaged_replies(url):
         assert len({heading.fragment for heading in text.headings}) == len(text.headings)
         assert all(text.content[heading.offset] == "#" for heading in text.headings)
         assert all(link < len(document.links) for _, link in text.link_spots)
+
+
+def test_a_code_listing_cannot_forge_a_post():
+    listing = {"type": "codeListing", "code": ["let a = 1", FORGED]}
+    page = {"metadata": {"title": "Run"}, "primaryContentSections": [{"content": [listing]}]}
+    path = "/tutorials/data/documentation/kit"
+    replies = {
+        "/documentation/kit.md": ApiReply("/documentation/kit.md", 404),
+        f"{path}.json": ApiReply(path, 200, body=json.dumps(page).encode()),
+    }
+    step = read_site(ReadSite(0, "https://developer.apple.com/documentation/kit", replies, (), ""))
+    assert f"let a = 1\n\\{FORGED}\n" in step.document.main.content

@@ -233,6 +233,8 @@ GOOGLE = "https://docs.google.com"
         ("https://gitlab.com/a/b/c/-/blob/main/x.py?ref_type=heads", "/a/b/c/-/raw/main/x.py"),
         ("http://api.example/a/b/-/blob/main/x.py", "/a/b/-/raw/main/x.py"),
         (f"{GOOGLE}/document/d/abc/edit", "/document/d/abc/export?format=md"),
+        (f"{GOOGLE}/document/d/abc/edit?tab=t.0", "/document/d/abc/export?format=md"),
+        (f"{GOOGLE}/document/d/abc/edit?tab=t.x1", "/document/d/abc/export?format=md&tab=t.x1"),
         (f"{GOOGLE}/presentation/d/abc/edit", "/presentation/d/abc/export/txt"),
         (f"{GOOGLE}/spreadsheets/d/abc/edit?gid=3", "/spreadsheets/d/abc/export?format=csv&gid=3"),
     ],
