@@ -53,6 +53,7 @@ class Value:
     children: list["Value"] | None = None
     is_list: bool = False
     scalar: str | None = None
+    written_at: int = 0  # where its key is, or else itself. An alias has its anchor's `start`
 
 
 def value_span(text: str, pointer: str, root: Value | None = None) -> tuple[int, int] | None:

@@ -53,7 +53,7 @@ def read_spec(document: Document, warnings: list[str] | None = None) -> dict[str
 
 
 def operations_outline(spec: dict[str, Any]) -> str:
-    lines = ["Operations:"]
+    lines = []
     for each in _operations(spec):
         label = f"{each.title} {_word(each.fields.get('summary', ''), 80)}".strip()
         lines.append(f"- {escape_outline_label(label)} ({as_fragment(each.pointer)})")

@@ -9,9 +9,12 @@ from odysseus_web_mcp.excerpts.json_places import pointers_at
 from odysseus_web_mcp.excerpts.line_ranges import line_ending
 from odysseus_web_mcp.excerpts.views.inline_links import as_fragment
 from odysseus_web_mcp.excerpts.views.plain import LISTINGS, has_escapes, has_lines
+from odysseus_web_mcp.excerpts.yaml_values import yaml_pointers
+from odysseus_web_mcp.messages.documents import Kind
 from odysseus_web_mcp.messages.excerpts import MemberStart, Places, Shown, Stored
 
 _LONGEST_FRAGMENT = 300
+_LONGEST_YAML = 1_000_000  # a longer one takes too long to parse, only to name a place
 
 
 def places_of(stored: Stored, shown: Shown) -> Places | None:
@@ -21,6 +24,8 @@ def places_of(stored: Stored, shown: Shown) -> Places | None:
     if has_escapes(stored, shown.reading):
         return Places("pointer")
     document, text = stored.document, shown.text
+    if document.kind is Kind.TEXT and len(text.content) <= _LONGEST_YAML:
+        return Places("line", text.headings, anchors=text.anchors, may_be_yaml=True)
     main = document.main.content if text is document.full else ""
     by: Literal["line", "section"] = "line" if has_lines(stored, shown.reading) else "section"
     return Places(by, text.headings, main, text.anchors)
@@ -41,6 +46,9 @@ def name_places(
     if places.by == "pointer":
         pointers = pointers_at(text, offsets)
         return [_fragment(pointer) or line for pointer, line in zip(pointers, names, strict=True)]
+    if places.may_be_yaml:
+        pointers = list(map(_fragment, yaml_pointers(text, offsets)))
+        names = [", ".join(filter(None, pair)) for pair in zip(pointers, names, strict=True)]
     sections = places.sections
     starts = [section.offset for section in sections]
     for number, offset in enumerate(offsets):

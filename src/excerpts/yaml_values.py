@@ -4,15 +4,23 @@ An alias shares its anchor's children and is never expanded, so a bomb stays as 
 Several documents count as one array. Scalars stay as typed, and no tag is acted on.
 """
 
+import json
 import re
+from bisect import bisect_right
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from odysseus_web_mcp.excerpts.json_places import Value
+from odysseus_web_mcp.excerpts.json_places import Value, escape_key
+from odysseus_web_mcp.messages.failures import Code, Failure
 
 _START = re.compile(r"(?:\s|#[^\r\n]*)*+(?:---|%YAML|(?:- +)*[^\s:][^\r\n:]{0,200}:(?:\s|\Z))")
 _MAX_DEPTH = 100
 _MOST_MERGED = 200_000  # keys that `<<` copies, in all
+_INDENT = re.compile(r"(?:\s|- )*+")
+_LITERAL = re.compile(r"true|false|-?(?:0|[1-9][0-9]{0,17})|-?(?:0|[1-9][0-9]{0,8})\.[0-9]{1,6}")
+_NULLS = ("", "~", "null", "Null", "NULL")
+_MOST_REPEATED = 2_000_000  # characters that aliases may add to a table
 
 
 def yaml_root(text: str, warnings: list[str] | None = None) -> Value | None:
@@ -68,6 +76,8 @@ def _documents(text: str, events: Any) -> list[Value]:
             value, anchor = replace(anchors.get(event.anchor or "", Value("", start, end))), ""
         else:
             continue
+        is_alias = isinstance(event, yaml.AliasEvent)
+        value.written_at = start if is_alias else value.start
         if anchor:
             anchors[anchor] = value
         stack[-1][2].append(value)
@@ -82,7 +92,7 @@ def _numbered(items: list[Value]) -> list[Value]:
 
 def _keyed(items: list[Value]) -> list[Value]:
     for key, value in zip(items[::2], items[1::2], strict=True):
-        value.key = key.scalar or ""
+        value.key, value.written_at = key.scalar or "", key.written_at
     return items[1::2]
 
 
@@ -111,3 +121,49 @@ def plain_data(value: Value, done: dict[int, Any]) -> Any:
         pairs = {child.key: plain_data(child, done) for child in value.children}
         done[id(value.children)] = list(pairs.values()) if value.is_list else pairs
     return done[id(value.children)]
+
+
+def yaml_pointers(text: str, offsets: Sequence[int]) -> list[str]:
+    """The pointer to what is written at each offset. Empty in a comment, and in other text."""
+    root = yaml_root(text)
+    own: dict[int, list[Value]] = {}
+    pointers = []
+    for offset in offsets:
+        indent = _INDENT.match(text, offset)
+        offset = indent.end() if indent else offset
+        line = text[text.rfind("\n", 0, offset) + 1 : offset + 1]
+        value, pointer = None if line.lstrip().startswith("#") else root, ""
+        while value and value.children:
+            if id(value) not in own:
+                # What an alias or `<<` brings in was written earlier.
+                own[id(value)] = [c for c in value.children if c.written_at >= value.written_at]
+            before = bisect_right(own[id(value)], offset, key=lambda child: child.written_at)
+            if not before:
+                break
+            value = own[id(value)][before - 1]
+            pointer += f"/{escape_key(value.key)}"
+        pointers.append(pointer)
+    return pointers
+
+
+def as_json(text: str, root: Value) -> str:
+    """With its aliases written out. A quoted scalar stays a string."""
+    room = 4 * len(text) + _MOST_REPEATED
+
+    def expanded(value: Value, depth: int) -> Any:
+        nonlocal room
+        room -= 4 + len(value.key) + len(value.scalar or "")
+        if room < 0 or depth > _MAX_DEPTH:
+            message = "This YAML's aliases repeat too much for `sql`. Use `focus` or `find`."
+            raise Failure(Code.TOO_LARGE, message)
+        if value.children is not None:
+            pairs = {child.key: expanded(child, depth + 1) for child in value.children}
+            return list(pairs.values()) if value.is_list else pairs
+        word = value.scalar or ""
+        if text.endswith(("'", '"'), value.start, value.end):
+            return word
+        if word in _NULLS:
+            return None
+        return json.loads(word) if _LITERAL.fullmatch(word) else word
+
+    return json.dumps(expanded(root, 0))

@@ -108,6 +108,7 @@ class Places:
     anchors: Mapping[str, int] = field(default_factory=dict, repr=False)  # to cite a definition
     members: tuple[MemberStart, ...] = field(default=(), repr=False)
     cues: tuple[tuple[int, str], ...] = field(default=(), repr=False)  # offset and name
+    may_be_yaml: bool = False  # if it is, a line is named with its pointer
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,9 +3,10 @@ import json
 import pytest
 import yaml
 
-from odysseus_web_mcp.excerpts.read import read
+from odysseus_web_mcp.excerpts.read import read, read_query
 from odysseus_web_mcp.extract.reader import read_document
 from odysseus_web_mcp.messages.excerpts import Budget, Reading, Stored, View
+from odysseus_web_mcp.messages.failures import Failure
 
 SRT = (
     "1\n00:00:01,000 --> 00:00:02,000\nWe choose <i>to go</i>\n\n2\n00:00:03,000 --> 00:00:04,000\n"
@@ -37,7 +38,8 @@ def test_focus_gives_a_whole_operation(write):
     found = shown(write(SPEC), focus="create a pet")
     assert found.startswith("[at #/paths/~1pets/post]\nPOST /pets\n")
     assert found.count("legs: default: 4") == 2
-    assert "- GET /pets (#/paths/~1pets/get)" in shown(write(SPEC), view=View.OUTLINE)
+    outline = shown(write(SPEC), view=View.OUTLINE)
+    assert "- GET /pets (#/paths/~1pets/get)" in outline and "Tables" not in outline
 
 
 def test_yaml_has_pointers_and_its_aliases_are_not_expanded():
@@ -57,3 +59,80 @@ def test_broken_yaml_names_its_line():
     document = read_document(b"# A note\ra:\r\tb: 1\r", "text/plain", "http://a.example/a.yaml")
     warnings = read(Stored(document), Reading(fragment="/a"), Budget(400)).warnings
     assert warnings[0].startswith("This is not valid YAML. Line 3:")
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+@pytest.mark.parametrize("number", range(100, 112))
+def test_focus_names_the_record_of_its_hit(indent, number):
+    records = [{"id": n, "name": f"n{n}z", "price": 3 * n} for n in range(400)]
+    found = shown(json.dumps(records, indent=indent), focus=f"price of n{number}z")
+    assert found.partition(f"n{number}z")[0].rpartition("[at ")[2].startswith(f"#/{number}]")
+
+
+FLEET = """base: &base
+  port: Brest
+boats:
+  # the small one
+  - <<: *base
+    name: Tern
+    tons: 2.5
+    crew: {size: 3}
+  - name: "null"
+    home: *base
+    tons: ~
+    port: Cork
+"""
+
+
+@pytest.mark.parametrize(
+    ("phrase", "place"),
+    [
+        ("Brest", "#/base/port, #L2"),
+        ("small", "#L4"),
+        ("tern", "#/boats/0/name, #L6"),
+        ("size", "#/boats/0/crew/size, #L8"),
+        ("home", "#/boats/1/home, #L10"),
+    ],
+)
+def test_a_hit_in_yaml_has_its_pointer(phrase, place):
+    assert f"[at {place}]" in shown(FLEET, find=phrase)
+
+
+def queried(text, **asked):
+    document = read_document(text.encode(), "text/plain", "http://a.example/file")
+    built = read(Stored(document), Reading(**asked), Budget(4000))
+    return read_query(built.database, built.reading).text.content
+
+
+@pytest.mark.parametrize("fragment", ["", "/boats"])
+def test_sql_reads_yaml_with_its_merged_keys(fragment):
+    sql = "select port, tons from boats where crew ->> 'size' = 3"
+    assert queried(FLEET, sql=sql, fragment=fragment).endswith("| Brest | 2.5 |")
+
+
+def test_sql_refuses_a_bomb_of_aliases_but_its_outline_works():
+    text = "a0: &a0 [{a: 1}]\n" + "".join(
+        f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(60)
+    )
+    with pytest.raises(Failure, match="aliases repeat too much"):
+        queried(text, sql="select 1")
+    assert "(#/a60)" in shown(text, view=View.OUTLINE)
+
+
+@pytest.mark.parametrize("write", [json.dumps, yaml.dump])
+def test_the_cursor_gives_every_operation_of_openapi_3_once(write):
+    body = {"content": {"application/json": {"schema": {"$ref": "#/components/schemas/Boat"}}}}
+    spec = {
+        "openapi": "3.1.0",
+        "paths": {f"/boats/{n}": {"post": {"requestBody": body}} for n in range(7)},
+        "components": {"schemas": {"Boat": {"properties": {"masts": {"default": 2}}}}},
+    }
+    stored = Stored(read_document(write(spec).encode(), "text/plain", "http://a.example/api"))
+    whole, resume = "", ""
+    for _ in range(40):
+        excerpt = read(stored, Reading(focus="boats", resume=resume), Budget(200)).excerpt
+        whole, resume = whole + excerpt.content, excerpt.resume
+        if not resume:
+            break
+    assert [whole.count(f"POST /boats/{n}\n") for n in range(7)] == [1] * 7
+    assert whole.count("masts: default: 2") == 7

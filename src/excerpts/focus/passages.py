@@ -1,8 +1,7 @@
 """Chooses the passages of a text that answer a question."""
 
 import re
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
 
 from odysseus_web_mcp.excerpts.blocks import BlockKind, Span
@@ -56,7 +55,13 @@ def focus(
         pieces = _whole_records(text, pieces)
         passages = [each._replace(start=p.start) for each, p in zip(passages, pieces, strict=True)]
     names = places_by_start(text, passages, places)
-    label = partial(cited, text, names=names)
+    hits = _hits_in_data(text, pieces, question, places)
+
+    def label(some: Sequence[Piece]) -> list[Piece]:
+        run = cited(text, some, names)
+        named = {each.places for each in run}
+        return run + [hits[e] for e in some if e in hits and hits[e].places not in named]
+
     count = 0 if shown_chars else count_fitting(text, pieces, budget, label)
     if count:
         more = more or count < len(pieces)
@@ -82,6 +87,25 @@ def _whole_records(text: str, pieces: list[Piece]) -> list[Piece]:
         )
         for each in pieces
     ]
+
+
+def _hits_in_data(
+    text: str, pieces: list[Piece], question: str, places: Places | None
+) -> dict[Piece, Piece]:
+    """A piece of JSON may span several records, so the one with its best word is named too."""
+    if not places or places.by != "pointer":
+        return {}
+    terms = terms_of(question)
+    words = [_best_word(text, piece, terms) for piece in pieces]
+    records = records_at(text, words)
+    starts = {}
+    for piece, word in zip(pieces, words, strict=True):
+        start = records[word][0] if word in records else text.rfind("\n", piece.start, word) + 1
+        if start >= piece.start:
+            starts[piece] = start
+    offsets = sorted(starts.values())
+    names = dict(zip(offsets, name_places(text, offsets, places), strict=True))
+    return {piece: Piece(at, at, (), (names[at],), at) for piece, at in starts.items()}
 
 
 def top_passages(
@@ -201,7 +225,8 @@ def _part_of(text: str, piece: Piece, terms: Terms, done: int, budget: Budget) -
     return part, done % length
 
 
-def _best_word_start(text: str, piece: Piece, terms: Terms) -> int:
+def _best_word(text: str, piece: Piece, terms: Terms) -> int:
+    """Where the word starts that has the piece's rarest terms."""
     words = list(_WORD.finditer(text, piece.start, piece.end))
     whole = fold_words(text[piece.start : piece.end])
     values = {term: w / whole.count(term) for term, w in terms.weights.items() if term in whole}
@@ -209,11 +234,15 @@ def _best_word_start(text: str, piece: Piece, terms: Terms) -> int:
         sum(value for term, value in values.items() if term in folded)
         for folded in fold_each([word[0] for word in words])
     ]
-    best = scores.index(max(scores)) if scores else 0
-    if not words or words[best].start() - piece.start <= 40:
+    return words[scores.index(max(scores))].start() if scores else piece.start
+
+
+def _best_word_start(text: str, piece: Piece, terms: Terms) -> int:
+    best = _best_word(text, piece, terms)
+    if best - piece.start <= 40:
         return piece.start
-    line = text.rfind("\n", words[best].start() - 40, words[best].start()) + 1
+    line = text.rfind("\n", best - 40, best) + 1
     if line:
         return line
-    lead = words[max(0, best - _WORDS_BEFORE_BEST) : best + 1]
-    return next(word.start() for word in lead if words[best].start() - word.start() <= 30)
+    lead = [word.start() for word in _WORD.finditer(text, piece.start, best)][-_WORDS_BEFORE_BEST:]
+    return next(start for start in (*lead, best) if best - start <= 30)

@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from odysseus_web_mcp.excerpts.json_places import Value
 from odysseus_web_mcp.excerpts.tables.columns import Column, as_text, marks_shown, read_column
 from odysseus_web_mcp.excerpts.tables.from_csv import csv_grids
 from odysseus_web_mcp.excerpts.tables.from_json import MAX_COLUMNS, json_grids
@@ -14,6 +15,7 @@ from odysseus_web_mcp.excerpts.tables.from_markdown import markdown_grids
 from odysseus_web_mcp.excerpts.tables.grids import Grid
 from odysseus_web_mcp.excerpts.tables.labels import label_doubts
 from odysseus_web_mcp.excerpts.tables.totals import totals_doubt
+from odysseus_web_mcp.excerpts.yaml_values import as_json, yaml_root
 from odysseus_web_mcp.markdown.tables import repeated
 from odysseus_web_mcp.messages.documents import Document, Kind
 from odysseus_web_mcp.messages.excerpts import Reading, Stored, TableFacts
@@ -30,7 +32,7 @@ class TypedTable(NamedTuple):
 def with_pointer(document: Document, reading: Reading) -> Reading:
     """A cursor keeps no fragment, so the JSON value that one picks becomes the `pointer`."""
     pointer = unquote(reading.fragment)
-    if document.kind is Kind.JSON and pointer.startswith("/"):
+    if pointer.startswith("/") and (document.kind is Kind.JSON or _yaml(document)):
         return replace(reading, pointer=pointer, fragment="")
     return reading
 
@@ -51,12 +53,21 @@ def typed_tables(stored: Stored, pointer: str) -> Iterator[TypedTable]:
         yield _typed(name, alias, grid, stored.document.kind not in _NEVER_MERGED)
 
 
+def _yaml(document: Document) -> Value | None:
+    return yaml_root(document.main.content) if document.kind is Kind.TEXT else None
+
+
 def _grids(stored: Stored, pointer: str) -> list[Grid]:
     document = stored.document
     if document.kind is Kind.JSON:
         return json_grids(document.main.content, pointer)
     if document.kind is Kind.XML:
         return []
+    root = _yaml(document)
+    if root:
+        grids = json_grids(as_json(document.main.content, root), pointer)
+        if grids or pointer:
+            return grids
     grids = markdown_grids(document)
     if document.kind is Kind.TEXT and not grids:
         return csv_grids(document.main.content, bool(_TABLE_NAME.search(stored.url)))

@@ -18,6 +18,7 @@ from odysseus_web_mcp.messages.documents import Document, Heading, Kind, Text
 from odysseus_web_mcp.messages.excerpts import Form, Shown, Stored
 
 _BEST_LINKS = 10
+_OPERATIONS = "\n\nOperations:\n"
 _NO_HEADINGS = "This document has no headings. Use `focus` or `find`."
 _HEADING = re.compile(r"(#{1,6}) (.*)")
 
@@ -48,7 +49,9 @@ def show_outline(stored: Stored, shown: Shown) -> None:
         last_page = page_number(document.main.headings[-1])
         document = replace(document, main=Text("", stored.bookmarks), total_pages=last_page)
     _OUTLINES.get(document.kind, _outline_headings)(document, shown)
-    tables = table_outline(stored, shown.reading.pointer)
+    # An API's lists of parameters would make hundreds of tables that nobody asks about.
+    is_api = document.kind in (Kind.JSON, Kind.TEXT) and _OPERATIONS in shown.text.content
+    tables = "" if is_api else table_outline(stored, shown.reading.pointer)
     if tables:
         shown.text = Text(f"{shown.text.content}\n\n{tables}".lstrip("\n"))
         shown.warnings = [text for text in shown.warnings if text != _NO_HEADINGS]
@@ -79,7 +82,7 @@ def _outline_json(document: Document, shown: Shown) -> None:
     spec = None if shown.reading.pointer else read_spec(document)
     if spec:
         keys = json_outline(document.main.content, root=root, levels=1)
-        outline = f"{keys}\n\n{operations_outline(spec)}"
+        outline = keys + _OPERATIONS + operations_outline(spec)
     else:
         outline = json_outline(document.main.content, shown.reading.pointer, root)
     _show(shown, outline, "There are no keys or items here. Use `focus` or `find`.")
