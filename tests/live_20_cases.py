@@ -137,7 +137,7 @@ def usable_providers(env):
     """Those that need no key or URL, or have theirs, whatever the chain."""
     for config in load_settings(env | {CHAIN: ",".join(PROVIDERS)}).providers:
         provider = PROVIDERS[config.name]
-        lacks_key = provider.key_settings and not (config.key or provider.keyless)
+        lacks_key = provider.needs_key and not config.key
         if not (lacks_key or (provider.needs_url and not config.base_url)):
             yield config.name
 

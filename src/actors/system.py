@@ -66,7 +66,7 @@ class System:
 def missing_setting(config: ProviderConfig) -> str | None:
     """The setting without which this provider is skipped."""
     provider = PROVIDERS[config.name]
-    if provider.key_settings and not config.key and not provider.keyless:
+    if provider.needs_key and not config.key:
         return provider.key_settings[0]
     if provider.needs_url and not config.base_url:
         return f"WEB_MCP_{config.name.upper()}_URL"
@@ -78,7 +78,8 @@ async def open_system(settings: Settings, world: World | None = None) -> AsyncIt
     world = world or World()
     guard, tls = Guard(settings.policy), Tls(settings.ca_bundle)
     # Separate pools, so that a fetch can never be lent a connection that skipped the guard.
-    page_pool = Pool(Dialer(world.network, tls, guard, settings.proxy))
+    page_pool = Pool(Dialer(world.network, tls, guard, settings.proxy), legacy_tls=True)
+    token_pool = Pool(page_pool.dialer)
     provider_tls = Tls(settings.ca_bundle, old_ciphers=False)  # DuckDuckGo challenges other lists
     provider_pool = Pool(Dialer(world.network, provider_tls, None, settings.proxy))
     local_pool = Pool(Dialer(world.network, tls, None))
@@ -94,7 +95,8 @@ async def open_system(settings: Settings, world: World | None = None) -> AsyncIt
 
         render = RenderActor(settings, page_pool.dialer, world.start_child)
     page_client = ChainCompletingClient(page_pool, settings.user_agent)
-    downloader = Downloader(page_client, guard, settings, body_limit)
+    token_client = ChainCompletingClient(token_pool, settings.user_agent)
+    downloader = Downloader(page_client, guard, settings, body_limit, token_client)
     render_mailbox = render.mailbox if render else None
 
     @cache
@@ -124,7 +126,7 @@ async def open_system(settings: Settings, world: World | None = None) -> AsyncIt
     }
 
     async with trio.open_nursery() as nursery:
-        pools = (page_pool, provider_pool, local_pool)
+        pools = (page_pool, token_pool, provider_pool, local_pool)
         for part in (extract, store, fetch, *pools, *providers.values(), render):
             if part:
                 nursery.start_soon(part.run)

@@ -5,6 +5,7 @@ import os
 import re
 import ssl
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 from typing import TypeVar
@@ -87,7 +88,7 @@ class _Source:
         return "" if "WEB_MCP_PROXY" in self._values else next(found, "")
 
     def names_an_api(self) -> bool:
-        return any(re.fullmatch(r"WEB_MCP_\w+_(API_URL|TOKEN)", name) for name in self._values)
+        return any(re.fullmatch(r"WEB_MCP_\w+_(API_URL|TOKEN|KEY)", name) for name in self._values)
 
     def unknown(self) -> list[str]:
         ours = {name for name in self._values if name.upper().startswith("WEB_MCP_")}
@@ -110,21 +111,11 @@ def _read(source: _Source) -> Settings:
     defaults = Settings(data_dir=Path())
     agent = source.get("WEB_MCP_USER_AGENT", _user_agent, "")
     contact = source.get("WEB_MCP_CONTACT", _contact, "")
-    configs = {
-        name: ProviderConfig(
-            name=name,
-            base_url=source.get(f"WEB_MCP_{name.upper()}_URL", _base_url, ""),
-            key=source.first_of(provider.key_settings),
-            user_agent=agent or PRODUCT,
-            custom_agent=bool(agent),
-            contact=contact if provider.takes_contact(contact) else "",
-        )
-        for name, provider in PROVIDERS.items()
-    }
+    configs = {name: _provider_config(source, name, agent, contact) for name in PROVIDERS}
     with_keys = {name for name, config in configs.items() if config.key}
     chain = source.get("WEB_MCP_SEARCH_PROVIDER_CHAIN", _chain, default_chain(with_keys))
     private: list[_Destination] = source.get("WEB_MCP_ALLOW_PRIVATE", _private_destinations, [])
-    api_urls, tokens = _api_settings(source) if source.names_an_api() else ({}, {})
+    sites = _api_settings(source) if source.names_an_api() else SiteSettings()
     return Settings(
         data_dir=source.path("WEB_MCP_DATA_DIR", _not_a_file)
         or Path.home() / ".local" / "share" / "odysseus-web-mcp",
@@ -156,17 +147,38 @@ def _read(source: _Source) -> Settings:
         respect_robots=source.get("WEB_MCP_RESPECT_ROBOTS", _boolean, False),
         log_level=source.get("WEB_MCP_LOG_LEVEL", _log_level, defaults.log_level),
         max_reply_bytes=source.get("WEB_MCP_MAX_REPLY_BYTES", _reply_bytes, None),
-        sites=SiteSettings(source.get("WEB_MCP_SITE_READERS", _boolean, True), api_urls, tokens),
+        sites=replace(sites, enabled=source.get("WEB_MCP_SITE_READERS", _boolean, True)),
     )
 
 
-def _api_settings(source: _Source) -> tuple[dict[str, str], dict[str, str]]:
-    """The site readers' base URLs and tokens, by the name of the API."""
+def _provider_config(source: _Source, name: str, agent: str, contact: str) -> ProviderConfig:
+    provider, url_setting = PROVIDERS[name], f"WEB_MCP_{name.upper()}_URL"
+    if provider.needs_url:
+        base_url, key = source.get(url_setting, _base_url_and_login, ("", ""))
+    else:
+        base_url = source.get(url_setting, _base_url, "")
+        key = source.first_of(provider.key_settings)
+    return ProviderConfig(
+        name=name,
+        base_url=base_url,
+        key=key,
+        user_agent=agent or PRODUCT,
+        custom_agent=bool(agent),
+        contact=contact if provider.takes_contact(contact) else "",
+    )
+
+
+def _api_settings(source: _Source) -> SiteSettings:
     from odysseus_web_mcp.sites.registry import APIS  # an ordinary start doesn't load the readers
 
     urls = {name: source.get(f"WEB_MCP_{name.upper()}_API_URL", _base_url, "") for name in APIS}
-    with_token = (api for api in APIS.values() if api.token_setting)
-    return urls, {api.name: source.get(api.token_setting, _key, "") for api in with_token}
+    tokens: dict[str, str] = {}
+    rate_keys: dict[str, str] = {}
+    for api in APIS.values():
+        if api.token_setting:
+            secrets = rate_keys if api.key_parameter else tokens
+            secrets[api.name] = source.get(api.token_setting, _key, "")
+    return SiteSettings(base_urls=urls, tokens=tokens, rate_keys=rate_keys)
 
 
 def _given(values: Mapping[str, str]) -> dict[str, str]:
@@ -221,6 +233,15 @@ def _base_url(text: str) -> str:
     if "?" in url.target:
         raise ValueError("give a base URL, with no query")
     return url.href.rstrip("/")
+
+
+def _base_url_and_login(text: str) -> tuple[str, str]:
+    """The login is "user:password". It ends at the last @, since few people escape a password."""
+    parts = re.fullmatch(r"(?is)(https?://)(.*[^/])@(.*)", text)
+    if not parts:
+        return _base_url(text), ""
+    user, _, password = parts[2].partition(":")
+    return _base_url(parts[1] + parts[3]), f"{unquote(user)}:{unquote(password)}"
 
 
 def _proxy(text: str) -> Proxy:

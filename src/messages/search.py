@@ -95,3 +95,5 @@ class Answer:
     query_fault: bool = False  # this query was refused; the provider itself is well
     unapplied: tuple[str, ...] = ()
     received: bytes = field(default=b"", repr=False)  # the reply, for the evidence
+    per_second: int = 0  # the rate that the provider says it allows
+    unsourced: str = ""  # a direct answer that names no page, such as a sum

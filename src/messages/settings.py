@@ -34,11 +34,15 @@ class Proxy:
 
 @dataclass(frozen=True, slots=True)
 class SiteSettings:
-    """What the operator set for the site readers. Both mappings are by the name of an API."""
+    """What the operator set for the site readers. The mappings are by the name of an API."""
 
     enabled: bool = True
     base_urls: Mapping[str, str] = field(default_factory=dict)  # no trailing slash
     tokens: Mapping[str, str] = field(default_factory=dict, repr=False)
+    rate_keys: Mapping[str, str] = field(default_factory=dict, repr=False)  # open no other pages
+
+    def secret_of(self, api_name: str) -> str:
+        return self.tokens.get(api_name) or self.rate_keys.get(api_name, "")
 
     @property
     def cache_scope(self) -> str:

@@ -48,6 +48,7 @@ class ReadSite(Job[SiteStep]):
     replies: Mapping[str, ApiReply]  # by request
     newest: tuple[str, ...] = ()  # the requests answered since the last run
     stop: str = ""  # why no more will be sent
+    post: str = ""  # the fragment of a post that must not be left out
 
     @property
     def size(self) -> int:

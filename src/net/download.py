@@ -1,8 +1,7 @@
 """A page's download: redirects, cookies, robots.txt, validators and Retry-After."""
 
-import time
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from http.cookiejar import CookieJar
 from typing import TypeVar
@@ -11,13 +10,13 @@ import trio
 
 from odysseus_web_mcp.messages.evidence import REDIRECT_STATUSES, Hop, Validators
 from odysseus_web_mcp.messages.failures import Code, Failure, too_many_redirects
-from odysseus_web_mcp.messages.http_dates import retry_after_s
 from odysseus_web_mcp.messages.limits import MAX_PDF_BYTES, MAX_REDIRECTS
 from odysseus_web_mcp.messages.settings import Settings
 from odysseus_web_mcp.net.body_budget import Claim
 from odysseus_web_mcp.net.client import BodyLimit, Client, HttpRequest, HttpResponse
 from odysseus_web_mcp.net.guard import Guard
 from odysseus_web_mcp.net.redirects import Download, follow, redirect_target
+from odysseus_web_mcp.net.retry_after import OriginWaits
 from odysseus_web_mcp.net.robots import Robots, is_slow
 from odysseus_web_mcp.net.transport import new_cookie_jar
 from odysseus_web_mcp.net.urls import Url, parse_url
@@ -28,18 +27,30 @@ Result = TypeVar("Result")
 _ACCEPT = "text/markdown, text/html;q=0.9, application/xhtml+xml;q=0.9, */*;q=0.8"
 _BROWSER_ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
 _DOI_RESOLVERS = ("doi.org", "hdl.handle.net")  # asked for any other type, they give metadata
-_TIME_FOR_A_RETRY_S = 0.5
+# Their policy asks for a contact in the User-Agent, and gives a higher rate for one.
+_WIKIMEDIA = (
+    *("wikipedia.org", "wikimedia.org", "wikidata.org", "wiktionary.org", "wikibooks.org"),
+    *("wikiquote.org", "wikisource.org", "wikinews.org", "wikiversity.org", "wikivoyage.org"),
+    *("mediawiki.org", "wikifunctions.org"),
+)
 _ROBOTS_TTL_S = 3600
 _ROBOTS_KEPT = 128
 
 
 @dataclass(frozen=True, slots=True)
 class Service:
-    """An API. Only requests to its origin get its headers and its client, at any redirect."""
+    """An API. Only requests to its origin get its headers, query and client, at any redirect."""
 
     origin: str
     headers: Mapping[str, str] = field(repr=False)
     client: Client | None = None  # for an origin that the operator chose, which may be private
+    query: str = field(default="", repr=False)  # a key, which is added only on the wire
+    has_secret: bool = False
+
+    def wire_url(self, url: Url) -> Url:
+        if not self.query or self.query in url.target:
+            return url
+        return replace(url, target=url.target + ("&" if "?" in url.target else "?") + self.query)
 
 
 class Downloader:
@@ -51,7 +62,11 @@ class Downloader:
         guard: Guard,
         settings: Settings,
         body_limit: BodyLimit = lambda headers, head: MAX_PDF_BYTES,
+        strict_client: Client | None = None,
     ) -> None:
+        """`strict_client` carries keys and tokens, if `client` accepts legacy TLS."""
+        self._strict_client = strict_client or client
+        self._waits = OriginWaits()
         self._body_limit = body_limit
         self._client = client
         self._guard = guard
@@ -78,12 +93,14 @@ class Downloader:
 
         async def send(accept: str, url: Url) -> HttpResponse:
             headers = self._headers(url, accept, (known or {}).get(str(url)))
-            client = self._client
+            client, waits, wire_url = self._client, self._waits, url
             if service and service.origin == url.origin:
-                client, headers = service.client or client, {**headers, **service.headers}
+                client = service.client or (self._strict_client if service.has_secret else client)
+                headers, wire_url = {**headers, **service.headers}, service.wire_url(url)
+                waits = OriginWaits()  # an API's caller keeps its pauses
             await self.check(url, deadline, obey_robots=obey_robots, service=service)
-            request = HttpRequest(url, headers, self._body_limit, claim=claim, cookies=cookies)
-            return await _send_with_retry(client, request, deadline)
+            request = HttpRequest(wire_url, headers, self._body_limit, claim=claim, cookies=cookies)
+            return await waits.send(client, request, deadline)
 
         if len(redirects) > MAX_REDIRECTS:
             raise too_many_redirects(url.href)
@@ -111,7 +128,10 @@ class Downloader:
 
     def _headers(self, url: Url, accept: str, validators: Validators | None) -> dict[str, str]:
         accept = "text/html" if is_within(url.host, _DOI_RESOLVERS) else accept
-        headers = {"User-Agent": self._settings.user_agent, "Accept": accept}
+        agent, contact = self._settings.user_agent, self._settings.contact
+        if contact not in agent and is_within(url.host, _WIKIMEDIA):
+            agent += f" ({contact})"
+        headers = {"User-Agent": agent, "Accept": accept}
         if validators and validators.etag:
             headers["If-None-Match"] = validators.etag
         if validators and validators.last_modified:
@@ -144,18 +164,6 @@ class Downloader:
 
 async def _run(work: Callable[[], Result], is_slow: bool) -> Result:
     return await trio.to_thread.run_sync(work, abandon_on_cancel=True) if is_slow else work()
-
-
-async def _send_with_retry(client: Client, request: HttpRequest, deadline: float) -> HttpResponse:
-    """Obeys one Retry-After, if the deadline allows it."""
-    response = await client.send(request)
-    if response.status not in (429, 503):
-        return response
-    wait = retry_after_s(response.headers.get("retry-after", ""), time.time())
-    if wait is None or trio.current_time() + wait + _TIME_FOR_A_RETRY_S > deadline:
-        return response
-    await trio.sleep(wait)
-    return await client.send(request)
 
 
 def _robots_refusal(url: Url, reason: str) -> Failure:

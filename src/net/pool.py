@@ -81,8 +81,10 @@ class Connection:
 
 
 class Pool:
-    def __init__(self, dialer: Dialer) -> None:
+    def __init__(self, dialer: Dialer, *, legacy_tls: bool = False) -> None:
+        """`legacy_tls` is only for a pool whose requests carry no key or token."""
         self.dialer = dialer
+        self._legacy_tls = legacy_tls
         self._total = trio.Semaphore(IN_TOTAL)
         self._slots: WeakValueDictionary[str, trio.Semaphore] = WeakValueDictionary()  # by origin
         self._idle: list[Connection] = []  # oldest first
@@ -134,7 +136,9 @@ class Pool:
         stream = await self.dialer.dial(url.host, url.port, plain_http=url.scheme == "http")
         origin = httpcore2.Origin(url.scheme.encode(), url.host.encode(), url.port)
         if url.scheme == "https":
-            stream = secure = await self.dialer.tls.start(stream, url.host, http2=http2)
+            stream = secure = await self.dialer.tls.start(
+                stream, url.host, http2=http2, legacy=self._legacy_tls
+            )
             if secure.selected_alpn_protocol() == "h2":
                 http = httpcore2.AsyncHTTP2Connection(origin, _Stream(stream))
                 return Connection(http, url.origin)

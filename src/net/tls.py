@@ -15,6 +15,7 @@ from odysseus_web_mcp.net.roots import is_denied, system_context
 # OpenSSL's X509_V_ERR_* codes
 _UNKNOWN_ISSUER = {2, 20, 21}
 _UNKNOWN_ROOT = {18, 19}
+_LEGACY_SERVER_CONNECT = 0x4  # `ssl` names this option only from Python 3.12
 _COMPLETED_HOSTS = 16  # each has a context of about 1 MB
 # For TLS 1.2: Python's suites, then the older ones that browsers still offer to old sites.
 _CIPHERS = (
@@ -53,6 +54,7 @@ class Tls:
             context.set_ciphers(_CIPHERS)
         # Python 3.13 turns this on, and it refuses many company roots that browsers accept.
         context.verify_flags &= ~ssl.VERIFY_X509_STRICT
+        context.options |= ssl.OP_NO_RENEGOTIATION
         if self._ca_bundle:
             context.load_verify_locations(self._ca_bundle)
         return context
@@ -74,12 +76,20 @@ class Tls:
             del self._completed[next(iter(self._completed))]
 
     async def start(
-        self, stream: trio.abc.Stream, host: str, *, http2: bool = True
+        self, stream: trio.abc.Stream, host: str, *, http2: bool = True, legacy: bool = False
     ) -> trio.SSLStream[trio.abc.Stream]:
-        """Closes `stream` on any failure."""
+        """Closes `stream` on any failure.
+
+        `legacy` accepts a server without RFC 5746, as browsers do. An attacker can then put
+        their own request before ours, so it is never for a connection that carries a secret.
+        """
         secure = None
         try:
             context, downloaded = self._completed.get(host) or (await self.load(), ())
+            # The stream copies both settings at once, so the next handshake may set its own.
+            context.options &= ~_LEGACY_SERVER_CONNECT
+            if legacy:
+                context.options |= _LEGACY_SERVER_CONNECT
             context.set_alpn_protocols(["h2", "http/1.1"] if http2 else ["http/1.1"])
             secure = trio.SSLStream(
                 stream, context, server_hostname=host.rstrip("."), https_compatible=True
@@ -167,7 +177,8 @@ def _explain(
         if cause.verify_code in _UNKNOWN_ROOT:
             return _untrusted_root(host, reason)
         return _refused(host, reason)
-    if isinstance(cause, ssl.SSLEOFError | ssl.SSLZeroReturnError | trio.BrokenResourceError):
+    hang_ups = ssl.SSLEOFError | ssl.SSLZeroReturnError | trio.BrokenResourceError | ConnectionError
+    if isinstance(cause, hang_ups):
         message = f"{host} hung up during the TLS handshake. Try again, or try http://."
         return HandshakeReset(Code.CONNECTION_FAILED, message)
     reason = (getattr(cause, "reason", None) or str(cause)).lower().replace("_", " ")

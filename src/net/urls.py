@@ -12,6 +12,14 @@ from odysseus_web_mcp.text.urls import host_of
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 # "example.com:8080/a" has no scheme, though it looks like "mailto:a".
 _HAS_SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:(?!\d+(?:[/?#]|$))")
+# Quotes, code, emphasis and links. The sentence's own punctuation may follow.
+_WRAPPED = re.compile(
+    r"""(?:(?P<mark>`{1,3}|\*{1,3}|_{1,3}|"|')(?P<marked>.+?)(?P=mark)"""
+    r"|<(?P<angled>.+)>|“(?P<quoted>.+)”"
+    r"""|!?\[(?>.{0,500}?\]\() ?(?P<linked>\S+?)(?: "[^"]{0,500}")? ?\))[.,;]?""",
+    re.DOTALL,
+)
+_MOST_WRAPPERS = 4
 _DOMAIN = re.compile(r"[a-z0-9_-]+(\.[a-z0-9_-]+)*|[0-9a-f:]+")
 
 
@@ -67,9 +75,7 @@ def parse_url(text: str, base: Url | None = None) -> Url:
 
 def parse_typed_url(text: str, argument: str = "url") -> Url:
     """A URL as a model or a person types it."""
-    text = text.strip()
-    if text[:1] + text[-1:] in ("<>", '""', "''"):
-        text = text[1:-1].strip()
+    text = _unwrapped(text)
     try:
         if text.startswith("//"):
             text = "https:" + text
@@ -83,6 +89,16 @@ def parse_typed_url(text: str, argument: str = "url") -> Url:
             Code.INVALID_ARGUMENT,
             f"`{argument}` {error}. Give a public URL such as https://example.com/page.",
         ) from None
+
+
+def _unwrapped(text: str) -> str:
+    text = text.strip()
+    for _ in range(_MOST_WRAPPERS):
+        found = _WRAPPED.fullmatch(text) if len(text) <= 2 * MAX_URL_CHARS else None
+        if not found:
+            break
+        text = (found["marked"] or found["angled"] or found["quoted"] or found["linked"]).strip()
+    return text
 
 
 def parse_domain(text: str) -> str:

@@ -1,6 +1,7 @@
 """The Brave Search API.
 
-A bad key is a 422. A refused language is dropped, and the search repeated.
+A bad key is a 422. A refused language is dropped, and the search repeated. The pace is the old
+free plan's until a reply's headers state the key's own.
 """
 
 import re
@@ -48,8 +49,12 @@ def build(call: Call) -> ProviderRequest:
 
 def parse(call: Call, reply: ProviderReply) -> Answer:
     data = Json.parse(reply.body)
-    if reply.status != 200:
-        return _refusal(call, reply, data)
+    answer = _results(reply, data) if reply.status == 200 else _refusal(call, reply, data)
+    per_second = re.match(r"\s*([0-9]{1,4})\s*,", reply.headers.get("x-ratelimit-limit", ""))
+    return replace(answer, per_second=int(per_second[1]) if per_second else 0)
+
+
+def _results(reply: ProviderReply, data: Json) -> Answer:
     if data["results"].value is not None:
         results = data.list_at("results")
     elif data["type"].string == "search" and data["web"].value is None:

@@ -52,7 +52,7 @@ def build(call: Call) -> ProviderRequest:
 
 def parse(call: Call, reply: ProviderReply) -> Answer:
     if not call.config.key:
-        return mcp_call.read(reply, _results_in, lambda _text: _limited(reply, call.now))
+        return mcp_call.read(call, reply, _results_in, lambda _text: _limited(reply, call.now))
     if reply.status == 200:
         return answers.found(map(_hit, Json.parse(reply.body).list_at("results")))
     if reply.status == 401:

@@ -29,7 +29,7 @@ def build(call: Call) -> ProviderRequest:
 
 
 def parse(call: Call, reply: ProviderReply) -> Answer:
-    return mcp_call.read(reply, _results_in)
+    return mcp_call.read(call, reply, _results_in)
 
 
 def _results_in(document: Json, _text: str) -> Answer | None:

@@ -62,6 +62,7 @@ def read_reply(call: Call, reply: ProviderReply) -> Answer:
         answer,
         hits=hits,
         detail=abridge(detail, _MAX_DETAIL_CHARS),
+        unsourced=abridge(one_line(answer.unsourced), _MAX_DETAIL_CHARS),
         wait_s=max((wait for wait in waits if wait is not None), default=None),
         ask_again_as="" if call.asks_as(answer.ask_again_as) else answer.ask_again_as,
     )

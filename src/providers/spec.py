@@ -52,7 +52,8 @@ class Provider:
     build: Callable[[Call], ProviderRequest]
     parse: Callable[[Call, ProviderReply], Answer]  # may raise: call it through `read_reply`
     key_settings: tuple[str, ...] = ()  # environment names; the first that is set wins
-    needs_url: bool = False
+    key_is_optional: bool = False  # a key only raises its allowance
+    needs_url: bool = False  # which may hold a login: that is then its key
     # The user's own, so a query stays with it for as long as there is hope of an answer.
     is_own: bool = False
     pace: Pace
@@ -66,6 +67,10 @@ class Provider:
     cacheable: bool = True
     pace_with_contact: Pace | None = None  # only a provider with one is sent WEB_MCP_CONTACT
     contact_must_be_email: bool = False
+
+    @property
+    def needs_key(self) -> bool:
+        return bool(self.key_settings) and not (self.keyless or self.key_is_optional)
 
     def keyless_with(self, config: ProviderConfig) -> Keyless | None:
         return None if config.key else self.keyless

@@ -13,6 +13,7 @@ from odysseus_web_mcp.text.clipping import cut
 from odysseus_web_mcp.text.dates import iso_moment
 from odysseus_web_mcp.text.tolerant import Json
 
+_KEY_SETTINGS = ("WEB_MCP_STACKEXCHANGE_KEY",)
 _TRANSLATED_SITES = ("es", "ja", "pt", "ru")
 _THROTTLED, _BAD_PARAMETER = 502, 400  # values of `error_id`; the HTTP status is 400 for both
 
@@ -29,6 +30,7 @@ def build(call: Call) -> ProviderRequest:
         "pagesize": query.count,
         "filter": "withbody",
         "fromdate": query.freshness and int(oldest_fresh(query.freshness, call.now).timestamp()),
+        "key": call.config.key,
     }
     url = requests.endpoint(call, "https://api.stackexchange.com", "/2.3/search/advanced")
     lost = requests.unapplied(query, Vertical.CODE, language=translated or language == "en")
@@ -41,6 +43,8 @@ def parse(call: Call, reply: ProviderReply) -> Answer:
     if error == _THROTTLED:
         wait = re.search(r"available in (\d{1,9}) seconds", said)
         return answers.rate_limited(wait_s=float(wait[1]) if wait else 60.0)
+    if error and call.config.key and re.search(r"\bkey\b", said):
+        return answers.bad_key(_KEY_SETTINGS, said)
     if error == _BAD_PARAMETER:
         return answers.refused_query(said)
     if error or reply.status != 200:
@@ -61,4 +65,11 @@ def _hit(question: Json) -> Hit:
     return Hit(title, url, snippet, published=iso_moment(asked) if asked else "")
 
 
-PROVIDER = Provider(build=build, parse=parse, pace=Pace(0.5, 15), specialty=Vertical.CODE)
+PROVIDER = Provider(
+    build=build,
+    parse=parse,
+    key_settings=_KEY_SETTINGS,
+    key_is_optional=True,
+    pace=Pace(0.5, 15),
+    specialty=Vertical.CODE,
+)

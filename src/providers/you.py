@@ -46,7 +46,7 @@ def parse(call: Call, reply: ProviderReply) -> Answer:
         is_spent = reply.status == 402 or "tier limit" in text.lower()
         return answers.spent_quota(wait_s=_SPENT_WAIT_S) if is_spent else answers.rate_limited()
 
-    return mcp_call.read(reply, lambda document, _text: _results_in(document, call), limited)
+    return mcp_call.read(call, reply, lambda document, _text: _results_in(document, call), limited)
 
 
 def _results_in(document: Json, call: Call) -> Answer | None:

@@ -1,4 +1,7 @@
-"""Discourse forums, on any host: a topic's posts, 20 to a request."""
+"""Discourse forums, on any host: a topic's posts, 20 to a request.
+
+Of a topic too long for one call, the first post, the solution and the last page are always read.
+"""
 
 import re
 from collections.abc import Mapping
@@ -11,7 +14,7 @@ from odysseus_web_mcp.sites.spec import Address, Api, Draft, Route, counted, lab
 from odysseus_web_mcp.text.tolerant import Json
 
 _CHUNK = 20
-_MOST_POSTS = (MAX_SITE_REQUESTS - 2) * _CHUNK  # a request is left for finding where to start
+_MOST_SOLUTIONS = 3  # each may cost a request
 _LIKE = 2  # its id in `actions_summary`
 
 
@@ -24,44 +27,77 @@ def _read(page: Address, replies: Replies) -> Draft:
     stream = [post.number for post in topic["post_stream"]["stream"] if post.number]
     total = len(stream) or topic["posts_count"].number or len(loaded)
 
-    # A topic that is too long to read whole is read from the post that the URL names.
-    start, linked, later = 0, _linked_post(page), None
-    if total > _MOST_POSTS and linked > _CHUNK:
-        loaded |= _by_id(replies.json(f"{root}/{linked}.json", "post_stream"))
-        later = {key for key, post in loaded.items() if _number(post) >= linked}
-    # The very largest topics have no list of their posts' ids.
-    goes_on = not stream and max(map(_number, loaded.values())) < total
-    stream = stream or list(loaded)
-    if later is not None:
-        start = next((at for at, key in enumerate(stream) if key in later), len(stream) - 1)
-    shown = list(dict.fromkeys([stream[0], *stream[start : start + _MOST_POSTS]]))
+    linked = _linked_post(page)
+    accepted = (topic["accepted_answer"], *topic["accepted_answers"])  # the old field, and the new
+    solutions = [number for number in map(_number, accepted) if number]
+    named = re.fullmatch("post_([0-9]{1,9})", page.fragment)
+    needed = [*([int(named[1])] if named else []), *solutions[:_MOST_SOLUTIONS]]
+    requests_left = MAX_SITE_REQUESTS - 1
 
-    absent = [key for key in shown if key not in loaded]
-    for at in range(0, len(absent), _CHUNK):
-        ids = "&".join(f"post_ids[]={key}" for key in absent[at : at + _CHUNK])
+    def load(request: str) -> dict[int, Json]:
+        nonlocal requests_left
+        requests_left -= 1
         with replies.optional("posts"):
-            loaded |= _by_id(replies.json(f"{root}/posts.json?{ids}", "post_stream"))
-    items = [loaded[key] for key in shown if key in loaded] or list(loaded.values())
+            return _by_id(replies.json(request, "post_stream"))
+        return {}
+
+    def load_ids(keys: list[int]) -> dict[int, Json]:
+        return load(f"{root}/posts.json?" + "&".join(f"post_ids[]={key}" for key in keys))
+
+    # The very largest topics have no list of their posts' ids.
+    is_unlisted = not stream and max(map(_number, loaded.values())) < total
+    is_long = is_unlisted or len(stream) > MAX_SITE_REQUESTS * _CHUNK
+    # A long topic is read from the post that the URL names.
+    first, start, kept = next(iter(loaded)), 0, dict[int, Json]()
+    if is_long and linked > _CHUNK:
+        loaded |= _by_id(replies.json(f"{root}/{linked}.json", "post_stream"))
+        requests_left -= 1
+        later = {key for key, post in loaded.items() if _number(post) >= linked}
+        order = stream or list(loaded)
+        start = next((at for at, key in enumerate(order) if key in later), len(order) - 1)
+    if is_long:
+        at_hand = {_number(post) for post in loaded.values()}
+        for number in dict.fromkeys(number for number in needed if number not in at_hand):
+            kept |= load(f"{root}/{number}.json")
+        kept = {key: post for key, post in (loaded | kept).items() if _number(post) in needed}
+        end = topic["highest_post_number"].number or total
+        kept |= load_ids(stream[-_CHUNK:]) if stream else load(f"{root}/{end}.json")
+
+    rest = (stream or list(loaded))[start:]
+    # Not by what `kept` holds: the requests must be the same before and after its replies come.
+    last_page = stream[-_CHUNK:] if is_long else []
+    absent = [key for key in rest if key not in loaded and key not in last_page]
+    room = requests_left * _CHUNK
+    run = rest[: rest.index(absent[room])] if len(absent) > room else rest
+    for at in range(0, min(len(absent), room), _CHUNK):
+        loaded |= load_ids(absent[at : at + _CHUNK])
+    loaded |= kept
+    shown = {first, *run, *kept}
+    items = sorted((post for key, post in loaded.items() if key in shown), key=_number)
 
     authors = {_number(item): item["username"].text for item in loaded.values()}
-    solution = topic["accepted_answer"]["post_number"].number
     next_page = ""
-    if goes_on or start + _MOST_POSTS < len(stream):
-        place = f"{page['folder']}/t/{page['slug'] or 'topic'}/{page['id']}"
-        next_page = f"{page.origin}{place}/{_number(items[-1]) + 1}"
+    if is_unlisted or len(run) < len(rest):
+        reached = max((_number(loaded[key]) for key in run if key in loaded), default=linked)
+        if reached < _number(items[-1]) or reached < total:
+            place = f"{page['folder']}/t/{page['slug'] or 'topic'}/{page['id']}"
+            next_page = f"{page.origin}{place}/{reached + 1}"
     warning = f"This has {len(items)} of the {total} posts."
     if next_page:
-        warning += f" One call sends at most {MAX_SITE_REQUESTS} requests: `next_page` goes on."
+        warning += (
+            f" One call sends at most {MAX_SITE_REQUESTS} requests, so posts after"
+            f" #post_{reached} are left out: `next_page` goes on from there."
+        )
     return Draft(
         topic["title"].text,
         facts=(
             labelled("Tags", *(tag.text or tag["name"].text for tag in topic["tags"])),
             "Closed" if topic["closed"] else "",
             counted(total, "post"),
-            f"Solved in #post_{solution}" if solution else "",
+            "Solved in " + ", ".join(f"#post_{n}" for n in solutions) if solutions else "",
             f"The URL points to #post_{linked}" if linked > 1 else "",
         ),
-        posts=[_post(item, authors, solution) for item in items],
+        posts=[_post(item, authors, solutions) for item in items],
         next_page=next_page,
         warnings=[warning] if len(items) < total else [],
         known_short=["posts"] if len(items) < total else [],
@@ -84,7 +120,7 @@ def _linked_post(page: Address) -> int:
     return int(page["post"] or 1)
 
 
-def _post(item: Json, authors: Mapping[int, str], solution: int | None) -> Post:
+def _post(item: Json, authors: Mapping[int, str], solutions: list[int]) -> Post:
     likes = (act["count"].number for act in item["actions_summary"] if act["id"].number == _LIKE)
     parent = item["reply_to_post_number"].number
     return Post(
@@ -92,7 +128,7 @@ def _post(item: Json, authors: Mapping[int, str], solution: int | None) -> Post:
         item["created_at"].date,
         Text(item["cooked"].text),
         score=next(likes, None) or None,
-        accepted=item["accepted_answer"].value is True or _number(item) == solution,
+        accepted=item["accepted_answer"].value is True or _number(item) in solutions,
         reply_to=authors.get(parent, f"post {parent}") if parent else "",
         note="" if item["cooked"] else item["action_code"].text,
         fragments=(f"post_{_number(item)}",),

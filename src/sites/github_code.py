@@ -122,7 +122,7 @@ def _gist(page: Address, replies: Replies) -> Draft:
         raise Unavailable(NOT_UNDERSTOOD)
     comments = []
     if item["comments"]:
-        comments = replies.linked_pages(f"{root}/comments?per_page=100", "comments")
+        comments = replies.linked_pages(f"{root}/comments?per_page=100", "comments", with_end=True)
     return Draft(
         item["description"].text or sections[0].heading,
         facts=(

@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
 
 NOT_UNDERSTOOD = "its reply was not understood"
-_NEXT_LINK = re.compile(r'<([^<>]*)>[^<>]*?\brel="?next\b')
 
 
 class Unavailable(Exception):
@@ -70,22 +69,34 @@ class Replies:
         except Unavailable as error:
             self.missing.setdefault(what, error)
 
-    def linked_pages(self, request: str, what: str) -> list[Json]:
-        """The items of a list that goes on by Link headers, each once."""
+    def linked_pages(self, request: str, what: str, *, with_end: bool = False) -> list[Json]:
+        """The items of a list that goes on by Link headers, each once.
+
+        `with_end` asks for the last page second, so that a limit cuts the middle instead.
+        """
         items: dict[object, Json] = {}
-        seen = set()
+        end: list[Json] = []
+        last = ""
+        seen: set[str] = set()
         with self.optional(what):
             while request and request not in seen:
                 seen.add(request)
                 for item in self.json(request):
                     items.setdefault(item["id"].number or object(), item)
+                if with_end and len(seen) == 1:
+                    last = self.after(request, "last")
+                    with self.optional(what):
+                        end = list(self.json(last)) if last else []
                 request = self.after(request)
+        if last not in seen:
+            for item in end:
+                items.setdefault(item["id"].number or object(), item)
         return list(items.values())
 
-    def after(self, request: str) -> str:
+    def after(self, request: str, relation: str = "next") -> str:
         """The next page's URL, from the Link header of a reply that has come. Empty at the end."""
         reply = self._received[request]
-        following = _NEXT_LINK.search(reply.link)
+        following = re.search(rf'<([^<>]*)>[^<>]*?\brel="?{relation}\b', reply.link)
         return web_url(following[1], reply.url) if following else ""
 
 

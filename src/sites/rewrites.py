@@ -52,6 +52,7 @@ ROUTES = (
         _GITHUB_RAW,
         r"github\.com/(?P<repository>[\w.-]+/[\w.-]+)/blob/(?P<file>.+)",
         rewrite=lambda page: f"/{page['repository']}/{page['file']}",
+        lfs_origin="https://media.githubusercontent.com",
     ),
     *on_any_host(Route("gitlab", _GITLAB, _GITLAB_FILE, rewrite=_gitlab_raw)),
     replace(_DOCUMENT, applies=_tab, warning="This is one tab. For all, leave out ?tab=."),

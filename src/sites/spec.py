@@ -22,7 +22,8 @@ class Api:
     burst: int = 20  # requests at once, and then one every `interval_s`
     interval_s: float = 0.1
     pause: Callable[[Json], Pause | None] | None = None  # reads a rate limit from a reply's body
-    token_setting: str = ""  # WEB_MCP_<NAME>_TOKEN, if it takes a bearer token
+    token_setting: str = ""  # WEB_MCP_<NAME>_TOKEN for a bearer token, or WEB_MCP_<NAME>_KEY
+    key_parameter: str = ""  # the query parameter for such a key
     secrets: bytes = b""  # a pattern for what the `raw` view must leave out
     has_tenants: bool = False  # each customer has a host, and the setting replaces them all
 
@@ -101,6 +102,7 @@ class Route:
     keeps_fragment: str = ""  # a pattern for fragments that choose what is fetched
     page_lacks: str = ""  # what the page itself may not show, for the warning after a failure
     warning: str = ""  # what a rewrite leaves out
+    lfs_origin: str = ""  # has a rewrite's Git LFS files, at the same path under /media
 
     @property
     def needs_page(self) -> bool:

@@ -116,7 +116,14 @@ def _comment(item: Json) -> Post:
 
 
 # More than 30 requests in a second bring a ban.
-_API = Api("stackexchange", "https://api.stackexchange.com", burst=12, pause=_pause)
+_API = Api(
+    "stackexchange",
+    "https://api.stackexchange.com",
+    burst=12,
+    pause=_pause,
+    token_setting="WEB_MCP_STACKEXCHANGE_KEY",
+    key_parameter="key",
+)
 _QUESTION = r"/(?:questions|q)/(?P<question>\d+)(?:/[^/]*(?:/(?P<answer>\d+))?)?"
 
 ROUTES = (

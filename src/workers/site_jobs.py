@@ -31,6 +31,7 @@ def read_site(job: ReadSite) -> SiteStep:
     found = find_route(job.url)
     assert found and found[0].read
     route, address = found
+    address = replace(address, fragment=job.post or address.fragment)
     replies, pauses = Replies(job.replies, job.stop), dict(_pauses(route.api, job))
     try:
         draft = found[0].read(address, replies)

@@ -246,8 +246,8 @@ def test_through_the_launcher(launch, site):
 
 def test_no_test_server_starts_with_a_real_api(tmp_path):
     assert environment(tmp_path)["WEB_MCP_SITE_READERS"] == "false"
-    with pytest.raises(RealProvider, match="REDDIT_API_URL"):
-        environment(tmp_path, **api_settings("http://127.0.0.1") | {"REDDIT_API_URL": ""})
+    with pytest.raises(RealProvider, match="PUBMED_API_URL"):
+        environment(tmp_path, **api_settings("http://127.0.0.1") | {"PUBMED_API_URL": ""})
 
 
 @pytest.mark.parametrize("body", ["", article()], ids=["no body", "a body"])

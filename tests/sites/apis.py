@@ -168,8 +168,9 @@ def discourse(count=3, folder=""):
     return {
         f"{folder}/t/export/7": Response(FORUM_PAGE),
         f"{folder}/t/export/7/201": Response(FORUM_PAGE),
+        f"{folder}/t/export/7/221": Response(FORUM_PAGE),
         f"{folder}/t/7.json": topic(1),
-        f"{folder}/t/7/201.json": topic(196),
+        **{f"{folder}/t/7/{n}.json": topic(n - 5) for n in (201, 221, 300, 333)},
         f"{folder}/t/7/posts.json": chosen,
     }
 
@@ -185,17 +186,8 @@ PUBMED = """<PubmedArticleSet><PubmedArticle><MedlineCitation><Article>
 <ReferenceList><Reference><ArticleIdList><ArticleId IdType="pmc">PMC9</ArticleId></ArticleIdList>
 </Reference></ReferenceList></PubmedData></PubmedArticle></PubmedArticleSet>"""
 
-REDDIT = """<feed xmlns="http://www.w3.org/2005/Atom"><entry><author><name>/u/alder</name></author>
-<content type="html"><![CDATA[<table><tr><td><!-- SC_OFF --><p>My bike.</p><!-- SC_ON -->
-submitted by <a href="https://bikes.example/?a=1&amp;b=2">[link]</a></td></tr></table>]]></content>
-<id>t3_abc</id><published>2025-03-05T10:00:00+00:00</published><title>New bike</title></entry>
-<entry><author><name>/u/birch</name></author><id>t1_def</id><updated>2025-03-06T10:00:00Z</updated>
-<content type="html">&lt;!-- SC_OFF --&gt;&lt;p&gt;Nice.&lt;/p&gt;&lt;!-- SC_ON --&gt;</content>
-</entry></feed>"""
-
 
 def feeds():
     return {
         "/entrez/eutils/efetch.fcgi": Response(PUBMED, content_type="text/xml"),
-        "/r/bikes/comments/abc/new_bike/.rss": Response(REDDIT, content_type="text/xml"),
     }

@@ -21,7 +21,6 @@ PAGES = [
     "https://news.ycombinator.com/item?id=1",
     "https://forum.example/t/export/7",
     "https://pubmed.ncbi.nlm.nih.gov/123",
-    "https://reddit.com/r/bikes/comments/abc/new_bike",
     *(f"https://github.com/o/r/{path}" for path in ("releases", "releases/latest")),
     *(f"https://github.com/o/r/{path}" for path in ("commit/abcdef1", "compare/v1...v2")),
     *(f"https://gitlab.com/g/s/p/-/{path}" for path in ("issues/1", "merge_requests/2/diffs")),

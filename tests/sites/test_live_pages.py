@@ -7,7 +7,7 @@ from odysseus_web_mcp.sites.registry import ROUTES
 from tests import live_20_cases as runner
 from tests.sites.live_pages import LIVE, LIVE_LINKED, loopback, reader_of
 
-READERS = {route.via for route in ROUTES if route.read or route.rewrite} - {"reddit"}
+READERS = {route.via for route in ROUTES if route.read or route.rewrite}
 
 
 def readers_in(pages, linked):

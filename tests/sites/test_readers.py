@@ -53,8 +53,6 @@ async def fetch(sim, routes, url, host="api.example", **arguments):
         ("https://docs.google.com/document/d/e/abc/pub", None),
         ("https://docs.google.com/document/d/abc/export?format=pdf", None),
         ("https://www.ncbi.nlm.nih.gov/pubmed/123", "pubmed"),
-        ("https://old.reddit.com/r/bikes/comments/abc/new_bike/def/", "reddit"),
-        ("https://www.reddit.com/r/bikes/comments/abc/new_bike/.json", None),
         ("https://forum.example/t/7", "discourse"),
         ("https://forum.example/t/7.json", None),
     ],
@@ -192,9 +190,9 @@ async def test_a_very_long_topic_goes_on_at_its_next_page(sim):
     async with sim.running(**api_settings()):
         first = await sim.fetch("http://forum.example/t/export/7", max_chars=80000)
         second = await sim.fetch(first["next_page"], max_chars=80000)
-    assert first["content"].endswith("Post 200.") and first["content_quality"] == "partial"
-    assert "200 of the 390 posts" in first["warnings"][0]
-    assert [line.split()[1] for line in headings(second)[1:3]] == ["user1", "user201"]
+    assert first["content"].endswith("Post 390.") and first["content_quality"] == "partial"
+    assert "240 of the 390 posts" in first["warnings"][0] and "#post_220" in first["warnings"][0]
+    assert [line.split()[1] for line in headings(second)[1:3]] == ["user1", "user221"]
     assert second["content"].endswith("Post 390.") and "next_page" not in second
 
 
@@ -212,15 +210,6 @@ async def test_pubmed(sim):
         "Retracted in: Gut 2019 · Authors: Ying Bao · In: Gut, 2017-06 · PMID: 123 · DOI: 10.1/own"
     )
     assert abstract == ["## RESULTS", "It was r^2<0.25."]
-
-
-async def test_reddit(sim):
-    reply = await fetch(sim, apis.feeds(), "https://old.reddit.com/r/bikes/comments/abc/new_bike/")
-    assert reply["content"].split("\n\n") == [
-        *("# New bike", "https://bikes.example/?a=1&b=2 · 1 comment"),
-        *("## alder · 2025-03-05", "My bike.", "## birch · 2025-03-06", "Nice."),
-    ]
-    assert "may leave out comments" in reply["warnings"][0]
 
 
 GOOGLE = "https://docs.google.com"
@@ -340,4 +329,4 @@ def test_each_api_has_its_setting():
         setting = f"WEB_MCP_{name.upper()}_API_URL"
         assert load_settings({setting: "http://a.example"}).sites.base_urls[name]
         if api.token_setting:
-            assert load_settings({api.token_setting: "secret"}).sites.tokens[name] == "secret"
+            assert load_settings({api.token_setting: "secret"}).sites.secret_of(name) == "secret"

@@ -41,7 +41,6 @@ def routes():
         "/t/212419.json": "discourse/topic-solved.json",
         "/t/223334.json": "discourse/topic-long.json",
         "/entrez/eutils/efetch.fcgi": "pubmed/efetch.xml",
-        "/r/gravelcycling/comments/1qcwxml/new_bike_day/.rss": "reddit/thread.xml",
     }
     forum = Response('<html><meta name="generator" content="Discourse 3"><body>Loading</body>')
     return {path: recorded(name) for path, name in files.items()} | {
@@ -72,7 +71,6 @@ PAGES = [
     ("http://api.example/t/a/212419", 14, "MikeMcQ · 2024-01-28 · score 6 · accepted"),
     ("http://api.example/t/a/223334", 20, "24 posts"),
     ("pubmed.ncbi.nlm.nih.gov/27797938/", 0, "TERT gene region.*Gut, 2017.*312510.*## CONCLUSIONS"),
-    ("reddit.com/r/gravelcycling/comments/1qcwxml/new_bike_day/", 34, "2026-01-14\n\nRibble All"),
 ]
 
 

@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING
 import trio
 
 from odysseus_web_mcp import __version__
+from odysseus_web_mcp.actors.fetch.closed_sites import closed_site_advice
 from odysseus_web_mcp.actors.fetch.http_errors import (
     GONE_STATUSES,
     BotCheck,
+    ClosedSite,
     archive_advice,
     is_worth_reading,
     with_advice,
@@ -46,6 +48,8 @@ _TIME_TO_FALL_BACK_S = 0.3
 _REFUSED_TOO = "The browser was refused too."
 # Such a page is often whole a moment later, so it is not cached.
 _TEMPORARY = (Quality.BLOCKED, Quality.EMPTY, Quality.NOT_FOUND)
+_SHUT_OUT = (Quality.BLOCKED, Quality.EMPTY, Quality.NEEDS_RENDER)
+_POST_FRAGMENT = re.compile(r"(?:issuecomment-|discussion_r|post_)[0-9]{1,18}")
 
 
 class FetchActor:
@@ -83,7 +87,12 @@ class FetchActor:
             if is_gone or (failure.code is Code.DNS_FAILURE and not is_local_name(url.host)):
                 raise with_advice(failure, archive_advice(url)) from None
             raise
-        is_gone = fetched.kept.evidence.document.quality is Quality.NOT_FOUND
+        evidence = fetched.kept.evidence
+        closed = closed_site_advice(url.href) or closed_site_advice(evidence.final_url)
+        if closed and evidence.document.quality in _SHUT_OUT:
+            message = f"{url.host} sent a bot check or a login in place of the page. {closed}"
+            raise ClosedSite(Code.HTTP_ERROR, message)
+        is_gone = evidence.document.quality is Quality.NOT_FOUND
         advice = archive_advice(url) if is_gone else ""
         if advice:
             return replace(fetched, warnings=(*fetched.warnings, advice))
@@ -102,9 +111,17 @@ class FetchActor:
             static = await self._page(url, request, rendered=False)
         except BotCheck as refusal:
             second = not_a_page or await self._try_browser(url, request, Quality.BLOCKED)
-            if isinstance(second, str):
-                raise with_advice(refusal, second) from None
-            return second
+            if not isinstance(second, str):
+                return second
+            raise with_advice(refusal, "" if isinstance(refusal, ClosedSite) else second) from None
+        except Failure as failure:
+            if failure.http_status != 403 or not_a_page:
+                raise
+            # Most such refusals bind a browser too, so it is not started unasked.
+            advice = 'A browser may be let in, with render "always".'
+            if self._render is None:
+                advice += f" It is off. {HOW_TO_ENABLE}"
+            raise with_advice(failure, advice) from None
         document = static.kept.evidence.document
         reason = _why_render(document, url)
         if not reason:
@@ -141,23 +158,26 @@ class FetchActor:
     async def _page(self, url: Url, request: Fetch, *, rendered: bool) -> Fetched:
         if rendered and self._render is None:
             raise Failure(Code.RENDER_UNAVAILABLE, f"The browser is off. {HOW_TO_ENABLE}")
+        post = _named_post(request)
         for_reader = self._sites and self._sites().needs_fragment(url)
         if not (is_route(url.fragment) if rendered else for_reader):
             url = replace(url, fragment="")
         key = cache_key("page", str(url), rendered, self._cache_scope, __version__, READER_VERSION)
         work = partial(self._cached_or_new, url, key, request, rendered)
-        return await self._shared.run((key, request.fresh), request.deadline, work)
+        return await self._shared.run((key, request.fresh, post), request.deadline, work)
 
     async def _cached_or_new(self, url: Url, key: str, request: Fetch, rendered: bool) -> Fetched:
         entry = await self._store.ask(LookUp(key)) if self._ttl_s and not request.fresh else None
-        if entry and entry.age_s < min(self._ttl_s, entry.validators.lifetime_s):
+        post = _named_post(request)
+        is_current = entry and entry.age_s < min(self._ttl_s, entry.validators.lifetime_s)
+        if entry and is_current and not _left_out(post, entry.kept.evidence.document):
             return Fetched(entry.kept, "hit")
         try:
             if rendered and self._render:
                 started = trio.current_time()
                 page = await self._pages.render(url, request.deadline, self._render)
                 return await self._keep(page, key, started)
-            return await self._from_network(url, key, request.deadline, entry)
+            return await self._from_network(url, key, request.deadline, entry, post)
         except Failure as failure:
             if failure.http_status in GONE_STATUSES:
                 await self._store.ask(Confirm(key, None))
@@ -185,14 +205,14 @@ class FetchActor:
         return failure
 
     async def _from_network(
-        self, url: Url, key: str, deadline: float, entry: CacheEntry | None
+        self, url: Url, key: str, deadline: float, entry: CacheEntry | None, post: str
     ) -> Fetched:
         known = {entry.kept.evidence.final_url: entry.validators} if entry else {}
         started = trio.current_time()
         with self._bodies.claim() as claim:
             load = partial(self._pages.download, url, deadline, claim, known)
             if self._sites:
-                load = partial(self._sites().load, url, deadline, claim, load, bool(entry))
+                load = partial(self._sites().load, url, deadline, claim, load, bool(entry), post)
             page = await load()
             if isinstance(page, Page):
                 return await self._keep(page, key, started)
@@ -210,6 +230,17 @@ class FetchActor:
         kept = await self._store.ask(Keep(page.evidence, page.response.body, key, validators))
         cache = "revalidated" if page.is_unchanged else "miss"
         return Fetched(kept, cache, reader_warnings=page.reader_warnings)
+
+
+def _named_post(request: Fetch) -> str:
+    """A fragment that a reader must load, however long its thread is. It is in no cache key."""
+    fragment = request.url.partition("#")[2]
+    return fragment if _POST_FRAGMENT.fullmatch(fragment) else ""
+
+
+def _left_out(post: str, document: Document) -> bool:
+    is_cut_thread = bool(document.via) and document.quality is Quality.PARTIAL
+    return bool(post) and is_cut_thread and post not in document.main.anchors
 
 
 def _why_render(document: Document, url: Url) -> str:

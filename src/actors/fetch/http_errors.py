@@ -3,6 +3,7 @@
 import time
 from http import HTTPStatus
 
+from odysseus_web_mcp.actors.fetch.closed_sites import closed_site_advice
 from odysseus_web_mcp.messages.documents import Document, Quality
 from odysseus_web_mcp.messages.failures import PASSING_STATUSES, Code, Failure
 from odysseus_web_mcp.messages.http_dates import retry_after_s
@@ -24,12 +25,23 @@ class BotCheck(Failure):
     """An error status from a check that a browser may pass."""
 
     def without_traceback(self) -> Failure:
-        return BotCheck(self.code, self.message, self.http_status, self.evidence_id)
+        return type(self)(self.code, self.message, self.http_status, self.evidence_id)
+
+
+class ClosedSite(BotCheck):
+    """A refusal by a site that lets no program in, whatever status it chose."""
+
+    @property
+    def retryable(self) -> bool:
+        return False
 
 
 def http_error(url: str, response: HttpResponse, page: Document | None) -> Failure:
     status, is_bot_check = response.status, _is_bot_check(response, page)
     message = f"{host_of(url)} answered HTTP {status}{_PHRASES.get(status, '')}. "
+    closed = closed_site_advice(url)
+    if closed and status not in GONE_STATUSES:
+        return ClosedSite(Code.HTTP_ERROR, message + closed, status)
     message += _advice(response, is_bot_check or bool(page and page.quality is Quality.BLOCKED))
     message += _extract(page)
     return (BotCheck if is_bot_check else Failure)(Code.HTTP_ERROR, message, status)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import trio
 
+from odysseus_web_mcp.actors.fetch.git_lfs import marked_if_pointer
 from odysseus_web_mcp.actors.fetch.http_errors import has_bot_check_header, http_error
 from odysseus_web_mcp.actors.mailbox import ExtractMailbox, Mailbox
 from odysseus_web_mcp.events import log
@@ -129,7 +130,7 @@ class PageLoader:
             body = await self._read_error_page(job)
             page = Page(Evidence(body, url, url, response.status), response) if body else None
             raise ErrorPage(http_error(url, response, body), page)
-        document = await self._extract.ask(job)
+        document = marked_if_pointer(await self._extract.ask(job), response.body)
         if has_bot_check_header(response):  # Amazon's comes as 202
             return replace(document, quality=Quality.BLOCKED, needs_script=True)
         if response.status == 206:

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from typing import cast
+from urllib.parse import urlencode
 
 import trio
 
@@ -26,9 +28,9 @@ from odysseus_web_mcp.store.cool_downs import CoolDown, CoolDownFile
 from odysseus_web_mcp.text.dates import parse_date
 
 _REFUSALS = (403, 429)
-_USUAL_PAUSE_S = 60  # after a 429 that states no wait
+_USUAL_PAUSE_S = 60  # after a rate limit that states no wait
 _LONGEST_PAUSE_S = 24 * 3600
-_UNIX_TIME = 1e9  # a larger x-ratelimit-reset is a moment (GitHub), a smaller a wait (Reddit)
+_UNIX_TIME = 1e9  # a larger x-ratelimit-reset is a moment (GitHub), a smaller a wait
 
 
 class SiteApis:
@@ -61,11 +63,14 @@ class SiteApis:
         """The reply, of any status. Raises Unavailable if there is none."""
         origin = api.origin or page.origin
         base = self._settings.sites.base_urls.get(api.name, "") if api.has_setting else ""
-        token = self._settings.sites.tokens.get(api.name, "")
-        headers = {"Accept": api.accept} | ({"Authorization": f"Bearer {token}"} if token else {})
-        service = Service(
-            parse_url(base or origin).origin, headers, self._client_for(base) if base else None
-        )
+        token = self._settings.sites.secret_of(api.name)
+        headers, query = {"Accept": api.accept}, ""
+        if token and api.key_parameter:
+            query = urlencode({api.key_parameter: token})
+        elif token:
+            headers["Authorization"] = f"Bearer {token}"
+        client = self._client_for(base) if base else None
+        service = Service(parse_url(base or origin).origin, headers, client, query, bool(token))
         path = request.removeprefix(origin)  # a Link header names the real service
         try:
             url = parse_url((base or origin) + path if path.startswith("/") else request)
@@ -81,6 +86,7 @@ class SiteApis:
                 )
             except Failure as failure:
                 cause = failure.message.partition(". ")[0].rstrip(".")
+                cause = cause.partition("?")[0]  # a redirect may repeat our key
                 raise Unavailable(f"{failure.code}, {cause}") from None
             response = got.response
             if got.url.origin == service.origin:
@@ -89,8 +95,11 @@ class SiteApis:
                     await self.pause(api, page, request, Pause(seconds))
                     if response.status in _REFUSALS:
                         raise self._spent(api, seconds)
-                if response.status == 401 and token:
+                if token and _refuses_secret(api, response):
                     raise Unavailable(f"it refused {api.token_setting}, so renew or unset that")
+            if token and response.status != 200:  # an error may quote the request
+                body = response.body.replace(token.encode(), b"[key]")
+                got = replace(got, response=replace(response, body=body))
             answer = answer_of(got, earlier)
             self.recent.keep(page.url, request, answer)
             return answer
@@ -107,7 +116,7 @@ class SiteApis:
 
     def _file(self, api: Api) -> CoolDownFile:
         sites = self._settings.sites
-        base, token = sites.base_urls.get(api.name, ""), sites.tokens.get(api.name, "")
+        base, token = sites.base_urls.get(api.name, ""), sites.secret_of(api.name)
         return CoolDownFile(self._settings, ProviderConfig(f"site-{api.name}", base, token))
 
     async def _shared_pause_s(self, api: Api) -> float:
@@ -142,6 +151,8 @@ class SiteApis:
         if reset and (is_last or response.status == 429):
             stated = float(reset[0])
             return max(0.0, stated - now if stated > _UNIX_TIME else stated)
+        if response.status == 403 and b"rate limit" in response.body[:500].lower():
+            return _USUAL_PAUSE_S  # GitHub's secondary limit
         if response.status != 429:
             return 0
         moment = parse_date(headers.get("x-ratelimit-reset", "")[:80])  # Mastodon's
@@ -153,9 +164,15 @@ class SiteApis:
     def _spent(self, api: Api, seconds: float) -> Unavailable:
         wait = f"{seconds:.0f} s" if seconds < 120 else f"{seconds / 60:.0f} minutes"
         reason = f"its allowance is spent for {wait}"
-        if api.token_setting and not self._settings.sites.tokens.get(api.name):
+        if api.token_setting and not self._settings.sites.secret_of(api.name):
             reason += f" (the user can raise it with {api.token_setting})"
         return Unavailable(reason)
+
+
+def _refuses_secret(api: Api, response: HttpResponse) -> bool:
+    if api.key_parameter and response.status == 400:  # the status of all Stack Exchange's errors
+        return f"`{api.key_parameter}`".encode() in response.body
+    return response.status == 401
 
 
 def _method(request: str) -> str:

@@ -15,6 +15,7 @@ from urllib.parse import quote
 import trio
 
 from odysseus_web_mcp.actors.fetch.api_replies import Answer
+from odysseus_web_mcp.actors.fetch.git_lfs import marked_if_pointer, pointed_bytes
 from odysseus_web_mcp.actors.fetch.http_errors import GONE_STATUSES, not_shared, with_advice
 from odysseus_web_mcp.actors.fetch.pages import ErrorPage, Page
 from odysseus_web_mcp.actors.fetch.site_apis import SiteApis
@@ -88,13 +89,22 @@ class SiteReaders:
         return bool(pattern and re.search(pattern, url.fragment))
 
     async def load(
-        self, url: Url, deadline: float, claim: Claim, load_page: LoadPage, is_cached: bool
+        self,
+        url: Url,
+        deadline: float,
+        claim: Claim,
+        load_page: LoadPage,
+        is_cached: bool,
+        post: str,
     ) -> Page | Download:
-        """Only a page that `is_cached` is revalidated, so `fresh` asks for everything anew."""
+        """Only a page that `is_cached` is revalidated, so `fresh` asks for everything anew.
+
+        `post` is the fragment of a post that the reader must not leave out.
+        """
         found, failed = find_route(str(url)), None
         if found and not found[0].needs_page:
             self._guard.check_host(url.host)
-            read = await self._read(*found, url, deadline, claim, is_cached)
+            read = await self._read(*found, url, deadline, claim, is_cached, post)
             if isinstance(read, Page):
                 return read
             failed = read
@@ -113,7 +123,7 @@ class SiteReaders:
         found = _route_of(loaded)
         if found and (failed is None or failed.has_moved_to(*found)):
             redirects = (loaded.evidence if isinstance(loaded, Page) else loaded).redirects
-            read = await self._read(*found, url, deadline, claim, is_cached)
+            read = await self._read(*found, url, deadline, claim, is_cached, post)
             if isinstance(read, Page):
                 evidence = replace(read.evidence, redirects=redirects)
                 lifetime_s = min(read.lifetime_s, loaded.lifetime_s)
@@ -129,12 +139,16 @@ class SiteReaders:
         deadline: float,
         claim: Claim,
         is_cached: bool,
+        post: str,
     ) -> Page | _Failed:
         if not is_cached:
             self._apis.recent.forget(address.url)
         try:
-            read = self._read_file if route.rewrite else self._read_api
-            document, response, answers = await read(route, address, deadline, claim)
+            if route.rewrite:
+                document, response, answers = await self._read_file(route, address, deadline, claim)
+            else:
+                read = await self._read_api(route, address, deadline, claim, post)
+                document, response, answers = read
         except Unavailable as unavailable:
             log.info("site_reader_failed", reader=route.via, not_found=unavailable.not_found)
             return _Failed(route, address, str(unavailable), unavailable.not_found)
@@ -151,6 +165,12 @@ class SiteReaders:
         assert route.rewrite
         until = _share(deadline, _FIRST_REPLY_SHARE)
         answer = await self._apis.get(route.api, address, route.rewrite(address), until, claim)
+        lfs_problem = ""
+        if route.lfs_origin and pointed_bytes(answer.response.body) is not None:
+            try:
+                answer = await self._large_file(route, address, deadline, claim)
+            except Unavailable as unavailable:
+                lfs_problem = str(unavailable)
         reply = answer.response
         if route.is_share and reply.status in (401, 403):
             raise Unavailable(
@@ -163,7 +183,7 @@ class SiteReaders:
         name = _file_name(reply) if route.is_share else ""
         named_url = web_url(quote(name, ""), address.url) if name else ""
         job = ReadDocument(deadline, reply.body, content_type, named_url or address.url, True)
-        document = await self._extract.ask(job)
+        document = marked_if_pointer(await self._extract.ask(job), reply.body, lfs_problem)
         if document.kind is Kind.HTML and not name:
             if route.is_share:
                 raise not_shared(address.url, document)
@@ -174,11 +194,22 @@ class SiteReaders:
             document = replace(document, main=replace(document.main, anchors=anchors))
         warnings = (*document.warnings, *filter(None, [route.warning]))
         # Not its ETag, which the page's own URL would not know.
-        reply = replace(reply, headers={})
+        reply = replace(reply, headers=_NOT_CACHED if lfs_problem else {})
         return replace(document, via=route.via, warnings=warnings), reply, [answer]
 
-    async def _read_api(
+    async def _large_file(
         self, route: Route, address: Address, deadline: float, claim: Claim
+    ) -> Answer:
+        assert route.rewrite
+        api, path = replace(route.api, origin=route.lfs_origin), f"/media{route.rewrite(address)}"
+        until = _share(deadline, _ALL_REPLIES_SHARE)
+        answer = await self._apis.get(api, address, path, until, claim)
+        if answer.response.status != 200:
+            raise Unavailable(f"it answered HTTP {answer.response.status}")
+        return answer
+
+    async def _read_api(
+        self, route: Route, address: Address, deadline: float, claim: Claim, post: str
     ) -> tuple[Document, HttpResponse, list[Answer]]:
         """Runs the reader and fetches what it asks for, in turn, until it has a document."""
         until, last = _share(deadline, _FIRST_REPLY_SHARE), _share(deadline, _ALL_REPLIES_SHARE)
@@ -186,7 +217,7 @@ class SiteReaders:
         answers: list[Answer] = []
         newest: tuple[str, ...] = ()
         while True:
-            job = ReadSite(deadline, address.url, replies, newest, _reason_to_stop(replies))
+            job = ReadSite(deadline, address.url, replies, newest, _reason_to_stop(replies), post)
             try:
                 step = await self._extract.ask(job)
             except Failure as failure:

@@ -61,10 +61,12 @@ class ProviderActor:
             self._patience_s = OWN_PATIENCE_S
         self._health = Health(backs_off=keyless is not None)
         self._bucket = TokenBucket(pace.interval_s, pace.burst, pace.per_minute)
+        self._per_second = 0  # as the provider last stated it
         self._max_in_flight = pace.in_flight or math.inf
         self._in_flight = 0
         self._is_probing = False
         self._one_finished = trio.Event()
+        self._last_sent = -math.inf
         self._last_fault = ""
         self._variant = ""
 
@@ -88,13 +90,15 @@ class ProviderActor:
             now = trio.current_time()
             turn = self._bucket.next_turn(now)
             if turn > now:
-                await trio.sleep_until(turn)
+                with trio.move_on_at(turn):
+                    await self._one_finished.wait()  # its reply may raise the pace
             elif self._in_flight >= self._max_in_flight or self._awaits_probe():
                 await self._one_finished.wait()
             else:
                 with self._counted_in_flight():
                     async with self._turn_among_servers():
-                        self._bucket.take(trio.current_time())
+                        self._last_sent = trio.current_time()
+                        self._bucket.take(self._last_sent)
                         return await self._ask_and_record(request)
 
     def _turn_among_servers(self) -> AbstractAsyncContextManager[None]:
@@ -162,6 +166,10 @@ class ProviderActor:
         self._health.record(outcome, sent, now, answer.wait_s)
         if self._shared and self._health.state != before:
             self._shared.publish(self._health)
+        if answer.per_second and answer.per_second != self._per_second:
+            self._per_second = answer.per_second
+            self._bucket = TokenBucket(1 / answer.per_second, 1)
+            self._bucket.take(self._last_sent)
         self._last_fault = answer.detail or "its quota was spent"
         ms = round((now - sent) * 1000)
         log.info("provider_asked", provider=self._config.name, outcome=answer.outcome, ms=ms)
@@ -200,8 +208,13 @@ class ProviderActor:
             )
 
         most = _MAX_REDIRECTS if built.method == "GET" else 0
-        got = await follow(parse_url(built.url), send, most, may_follow=_keeps_origin)
+        got = await follow(parse_url(built.url), send, most, may_follow=_is_same_search)
         return ProviderReply(got.response.status, got.response.headers, got.response.body)
+
+
+def _is_same_search(url: Url, target: Url) -> bool:
+    """A redirect that drops the query leads to a home page or a login, and is the answer."""
+    return "?" in target.target and _keeps_origin(url, target)
 
 
 def _keeps_origin(url: Url, target: Url) -> bool:

@@ -1,17 +1,26 @@
 """One tool call to a provider's MCP server: a single POST, with no handshake.
 
+The bare call is the one known to work, but no version of the protocol promises it. After a 400
+it is repeated in the form of 2026-07-28, or the other way round. The actor keeps what worked.
+
 These servers refuse with sales text, some of it addressed to the model. So a refusal is read only
 for its kind, and none of its words are passed on.
 """
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 
 from odysseus_web_mcp.messages.search import Answer, Outcome, ProviderReply, ProviderRequest
 from odysseus_web_mcp.providers.common import answers, requests
 from odysseus_web_mcp.providers.spec import Call
 from odysseus_web_mcp.text.tolerant import Json, UnknownShape
 
+_BARE, _VERSION = "bare", "2026-07-28"  # the two variants
+_ENVELOPE = {
+    "io.modelcontextprotocol/protocolVersion": _VERSION,
+    "io.modelcontextprotocol/clientCapabilities": {},
+}
 _LIMIT = re.compile(
     r"(?i)rate[ _-]?limit|limit (?:exceeded|reached)|too many requests|quota|\((?:402|429)\)"
 )
@@ -27,14 +36,18 @@ def request(
     unapplied: tuple[str, ...],
     meta: requests.Fields | None = None,
 ) -> ProviderRequest:
-    params = requests.given({"name": tool, "arguments": requests.given(arguments), "_meta": meta})
-    message = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
     # An MCP server answers 406 unless both types are accepted.
     headers = requests.api_headers(call, "application/json, text/event-stream")
+    if call.asks_as(_VERSION):
+        headers |= {"MCP-Protocol-Version": _VERSION, "Mcp-Method": "tools/call", "Mcp-Name": tool}
+        meta = {**(meta or {}), **_ENVELOPE}
+    params = requests.given({"name": tool, "arguments": requests.given(arguments), "_meta": meta})
+    message = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
     return requests.post_json(url, message, headers, unapplied)
 
 
 def read(
+    call: Call,
     reply: ProviderReply,
     results_in: Callable[[Json, str], Answer | None],
     limited: Callable[[str], Answer] = lambda _text: answers.rate_limited(),
@@ -60,6 +73,9 @@ def read(
     # Only now are words searched for: results may be about rate limits.
     if flagged or reply.status in (402, 429) or _LIMIT.search(text[:1000]):
         return limited(text[:1000])
+    if reply.status == 400:
+        other_form = _BARE if call.asks_as(_VERSION) else _VERSION
+        return replace(answers.failed(reply), ask_again_as=other_form)
     if reply.status != 200:
         return answers.failed(reply)
     if not failed:

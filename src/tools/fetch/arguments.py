@@ -15,7 +15,8 @@ from odysseus_web_mcp.tools.parameters import FETCH_PARAMETERS
 MAX_URLS = 8
 MIN_CHARS, MAX_CHARS = 200, 80_000
 # A comma alone may be part of a URL, and so may a space that no new URL follows.
-_BETWEEN_URLS = re.compile(r"[,;]?\s{1,20}(?=https?://)", re.IGNORECASE)
+# A URL that ends a Markdown link's text is no new one.
+_BETWEEN_URLS = re.compile(r"(?i)[,;]?\s{1,20}(?=[`*<]{0,3}https?://(?![^\s\]]*\]\())")
 _MAX_START = 10**11
 _ALIASES = {
     "prompt": "focus",

@@ -158,6 +158,9 @@ def _warnings(
         if failed:
             warnings.append(f"There may be results: {', '.join(failed)} gave no answer.")
     for race in races:
+        for name, answer in race.answers.items():
+            if answer.unsourced:
+                warnings.append(f'{name} gave an answer with no source: "{answer.unsourced}"')
         if not any(answer.outcome in _ANSWERED for answer in race.answers.values()):
             warnings.append(f'No provider answered "{abridge(race.query.text, 60)}".')
         elif best is Outcome.OK and not race.with_outcome(Outcome.OK):
