@@ -76,7 +76,7 @@ async def test_reply_fields(sim):
     }
     sim.hosts["site.example"] = lambda seen: pages[seen.target]
     sim.hosts["tavily.example"] = Response(searxng_reply(["http://site.example/new"]))
-    serve(sim, discourse(210), "forum.example")
+    serve(sim, discourse(390), "forum.example")
     async with sim.running("tavily"):
         search = await sim.search(["trio", "nursery"], vertical="code")
         fetches = [await sim.fetch(f"http://site.example{path}", pages="1") for path in pages]
