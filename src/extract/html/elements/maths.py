@@ -156,20 +156,21 @@ def _delimited(source: str, display: bool) -> str:
 def _from_mathml(root: LexborNode) -> str:
     parts: list[str] = []
     pending: list[LexborNode | str] = [root]
+    has_root = False  # MathJax 2 draws its sign as text
     while pending:
         item = pending.pop()
         if isinstance(item, str):
             parts.append(item)
         elif item.tag == "-text":
             text = (item.text_content or "").strip()
-            is_drawn_root = text == "√" and root.tag != "math"
-            parts.append("" if is_drawn_root else text)
+            parts.append("" if text == "√" and has_root else text)
         elif item.tag not in _INVISIBLE:
             before, between, after = _SHAPES.get(item.tag or "", _PLAIN)
             if item.tag in ("mjx-c", "use", "path"):
                 before = _glyph(item.attributes).replace("√", "")
             elif item.tag == "span":
                 before, between, after = mathjax.shape_of(item)
+                has_root = has_root or before == r"\sqrt{"
             elif item.tag == "g":
                 before, between, after = _SVG_SHAPES.get(
                     item.attributes.get("data-mml-node") or "", _PLAIN

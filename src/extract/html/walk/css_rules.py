@@ -76,7 +76,7 @@ def _defused(match: re.Match[str]) -> str:
 def _enter(outer: Scope, prelude: str) -> Scope:
     if not prelude.startswith("@"):
         if not outer.selectors:
-            return outer._replace(selectors=prelude)
+            return Scope(outer.holds, outer.is_layered, prelude)
         if len(outer.selectors) + len(prelude) > _MAX_NESTED_CHARS:
             return Scope(False)
         nested = [
@@ -95,7 +95,7 @@ def _enter(outer: Scope, prelude: str) -> Scope:
         holds = None if "not" in prelude else True
     elif prelude.startswith(("@container", "@scope")):
         holds = None
-    return outer._replace(holds=_all_hold([outer.holds, holds]))
+    return Scope(_all_hold([outer.holds, holds]), outer.is_layered, outer.selectors)
 
 
 def _all_hold(answers: list[bool | None]) -> bool | None:

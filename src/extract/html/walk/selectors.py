@@ -5,6 +5,7 @@ since it would try every chain of ancestors, which takes exponential time on a d
 """
 
 import re
+from collections.abc import Iterable
 from functools import cached_property
 
 from selectolax.lexbor import LexborNode, SelectolaxError
@@ -56,7 +57,8 @@ def _unescaped(escape: re.Match[str]) -> str:
 
 def names_of(node: LexborNode) -> list[str]:
     attrs = node.attributes
-    return [f"#{attrs.get('id')}", *[f".{name}" for name in (attrs.get("class") or "").split()]]
+    classes = [f".{name}" for name in (attrs.get("class") or "").split()]
+    return [node.tag or "", f"#{attrs.get('id')}", *classes]
 
 
 def specificity(selector: str) -> tuple[int, int, int]:
@@ -110,12 +112,19 @@ class Matcher:
         subjects = self._compound(steps[-1][1]) if steps else {}
         if among is not None and self._budget.spend(min(len(subjects), len(among)) // 8):
             subjects = {key: subjects[key] for key in subjects.keys() & among.keys()}
-        found: Found = {}
-        for number, (combinator, compound) in enumerate(steps if subjects else ()):
-            nodes = subjects if number == len(steps) - 1 else self._compound(compound)
-            found = self._related(nodes, combinator, found) if number else nodes
-            if not found:
-                break
+        # First from the subjects outwards, since few of a page's `div`s can lead to one.
+        candidates = [subjects]
+        for number in range(len(steps) - 1, 0, -1):
+            nodes = self._compound(steps[number - 1][1]) if candidates[0] else {}
+            if number > 1 and len(nodes) > len(candidates[0]):
+                leading = self._leading_to(candidates[0].values(), steps[number][0])
+                nodes = {key: nodes[key] for key in leading if key in nodes}
+            if not nodes:
+                return {}
+            candidates.insert(0, nodes)
+        found = candidates[0]
+        for (combinator, _), nodes in zip(steps[1:], candidates[1:], strict=True):
+            found = self._related(nodes, combinator, found) if found else {}
         return found if self._budget.spend(5 * len(found)) else {}
 
     def outermost(self, nodes: Found) -> Found:
@@ -164,7 +173,7 @@ class Matcher:
             return []
         return [node for key, node in nodes.items() if (key in holders) != bool(condition[1])]
 
-    def _leading_to(self, nodes: list[LexborNode], combinator: str) -> set[int]:
+    def _leading_to(self, nodes: Iterable[LexborNode], combinator: str) -> set[int]:
         """Their parents, ancestors or earlier siblings."""
         side = "prev" if combinator in ("+", "~") else "parent"
         found: set[int] = set()
@@ -193,7 +202,8 @@ class Matcher:
                 path.append(other.mem_id)
                 other = getattr(other, side)
             is_related = other is not None and known[other.mem_id]
-            known.update(dict.fromkeys(path, is_related))
+            for step in path:
+                known[step] = is_related
             if not self._budget.spend(1 + len(path)):
                 return {}
             if is_related:

@@ -8,7 +8,7 @@ does any inline style, so tabs and folds stay. Tests: test_sheets.py.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import islice
@@ -43,6 +43,10 @@ _SAME_PROPERTY = {
     "max-height": "height",
     "max-width": "width",
 }
+_ALSO_SET_BY = {
+    "color": "-clip",
+    **dict.fromkeys(("opacity", "visibility", "transform"), "animation"),
+}
 _HIDES = styles.GONE | styles.TRANSPARENT | styles.TEXT_UNSEEN
 _INHERITED = ("font-size", "color", "visibility")
 # One short spelling for each effect. The first that fits is written.
@@ -71,6 +75,7 @@ _PASSING = re.compile(
 )
 _NOT_AN_ELEMENT = re.compile("::|:before|:after|:first-l")
 _CLASS = re.compile(rf"(?=\.){selectors.NAME}|{selectors.BRACKETS}")
+_PLAIN_SUBJECT = re.compile(r"[.#][\w-]++")
 _NOT_PROSE = "script, style, noscript, option, a, a > *, a > * > *, a > * > * > *"
 _PAGE_STEPS = 1_500_000  # the busiest real pages take a tenth of this
 _SMALL_NODES = 30
@@ -171,29 +176,33 @@ class StyleSheets:
     def _drop_outranked(self, claims: list[_Claim], matcher: Matcher) -> None:
         # For each property and element, the claims that another rule there would undo.
         stakes: dict[str, dict[int, list[tuple[_Claim, int]]]] = {}
-        nodes: Found = {}
+        nodes: dict[str, Found] = {}
         for claim in claims:
             for key, node in claim.nodes.items():
                 reach = _SMALL_NODES if claim.name in _INHERITED else 1
                 for part in islice(node.traverse(), reach if self._budget.spend(reach) else 1):
-                    nodes[part.mem_id] = part
+                    nodes.setdefault(claim.name, {})[part.mem_id] = part
                     at_stake = stakes.setdefault(claim.name, {})
                     at_stake.setdefault(part.mem_id, []).append((claim, key))
-        names = {name for node in nodes.values() for name in selectors.names_of(node)}
+        names = {
+            name: {x for node in found.values() for x in selectors.names_of(node)}
+            for name, found in nodes.items()
+        }
         hiders = {name for claim in claims for name in _subject_names(claim.selector)}
         notable = set(self._notable)
-        for order, selector in self._rivals(names, stakes):
+        for order, selector in self._rivals(names):
             rule = self._rules[order]
             contested = stakes.keys() & _properties_set(rule[1])
             if contested and order in notable:  # a rule that does the same undoes nothing
                 contested -= dict(self._effects(rule[1])).keys()
-            found = (
-                matcher.select(_in_any_state(selector, matcher, hiders), nodes) if contested else {}
-            )
-            for name in contested if found else ():
+            relaxed = _in_any_state(selector, matcher, hiders) if contested else ""
+            for name in contested:
+                found = matcher.select(relaxed, nodes[name])
+                if not found:
+                    continue
                 rank = _rank(rule, order, selector, name)
                 is_animated = name not in _declarations(rule[1])
-                for key in found.keys() & stakes[name].keys():
+                for key in found:
                     for claim, holder in stakes[name][key]:
                         if holder != key or is_animated or rank > claim.rank:
                             claim.nodes.pop(holder, None)
@@ -202,24 +211,27 @@ class StyleSheets:
             if claim.name != "display":  # unchecked, only a plain rule can be trusted
                 claim.nodes = {}
 
-    def _rivals(self, names: set[str], properties: Iterable[str]) -> Iterator[tuple[int, str]]:
-        """The selectors that may set these properties on a subject with these names, or none."""
-        words = [name.partition("-")[0] for name in properties]
-        if not {"opacity", "visibility", "transform"}.isdisjoint(words):
-            words.append("animation")
-        if "color" in words:
-            words.append("-clip")
-        sets_one = re.compile("|".join(map(re.escape, words)))
+    def _rivals(self, names: dict[str, set[str]]) -> Iterator[tuple[int, str]]:
+        """The selectors that may set a property on a subject with its names, or none."""
+        by_word: dict[str, set[str]] = {}
+        for name, subjects in names.items():
+            for word in (name.partition("-")[0], _ALSO_SET_BY.get(name)):
+                if word:
+                    by_word.setdefault(word, set()).update(subjects)
         for order, (head, body, _) in enumerate(self._rules):
-            if not sets_one.search(body) or not self._budget.spend(1):
+            at_stake = [subjects for word, subjects in by_word.items() if word in body]
+            if not at_stake or not self._budget.spend(1):
                 continue
             for selector in split_selectors(head):
-                subject = _subject_names(selector)
-                if (not subject or not names.isdisjoint(subject)) and len(selector) < 500:
+                if len(selector) >= selectors.MAX_CHARS or _NOT_AN_ELEMENT.search(selector):
+                    continue
+                last = selector.strip().rpartition(" ")[2]
+                is_tag = last.isalnum() and "\\" not in selector
+                subject = [last.lower()] if is_tag else _subject_names(selector)
+                if not subject or not all(x.isdisjoint(subject) for x in at_stake):
                     if not self._budget.spend(5 + len(body) // 8):
                         return
-                    if not _NOT_AN_ELEMENT.search(selector):
-                        yield order, selector
+                    yield order, selector
 
 
 def _spare_the_page(claims: list[_Claim], matcher: Matcher, root: LexborNode) -> None:
@@ -348,6 +360,9 @@ def _may_take(node: LexborNode, claim: _Claim) -> bool:
 
 
 def _subject_names(selector: str) -> list[str]:
+    plain = _PLAIN_SUBJECT.fullmatch(selector.rpartition(" ")[2])
+    if plain and "\\" not in selector:  # as most are
+        return [plain[0]]
     steps = selectors.steps_of(selector[: selectors.MAX_CHARS])
     return selectors.names_in(steps[-1][1]) if steps else []
 
