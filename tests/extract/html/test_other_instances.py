@@ -123,6 +123,7 @@ def placed(name, **tops):
         (spans("mjx-numerator", "a") + spans("mjx-denominator", "b"), r"\frac{a}{b}"),
         (spans("mjx-msqrt", spans("mjx-surd", "√"), spans("mjx-mi", "x")), r"\sqrt{x}"),
         (placed("msubsup", x=-4, n=-4.4), "x^{n}"),
+        (spans("MJXp-msubsup", "x", spans("MJXp-mn MJXp-script", "2")), "x^{2}"),
         (placed("msubsup", x=-4, i=-3.8), "x_{i}"),
         (placed("msubsup", x=-4, n=-4.4, i=-3.8), "x^{n}_{i}"),
         (placed("mfrac", a=-4.6, b=-3.3), r"\frac{a}{b}"),

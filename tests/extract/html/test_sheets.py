@@ -153,3 +153,17 @@ def test_utility_classes_hide_unless_a_wide_screen_shows_them(name):
 )
 def test_a_costly_sheet_ends_and_loses_nothing(css):
     assert "shown" in styled(css, "<p>shown</p><nav></nav>" + "<div>x" * 2000)
+
+
+@pytest.mark.parametrize(
+    ("classes", "is_shown"),
+    [("ds-hidden ds-mt-2", False), ("ds-hidden ds-mt-2 md:ds-block", True), ("nav-hidden", True)],
+)
+def test_a_sites_own_prefix_for_utilities(classes, is_shown):
+    assert ("note" in markdown(f'<p>shown</p><p class="{classes}">note</p>')) == is_shown
+
+
+def test_a_fold_that_a_button_switches_stays():
+    fold = '<button @click="{}">Pumps</button><div x-show="o" style="display:none">kept</div>'
+    assert "kept" in markdown(fold.format("o = !o"))
+    assert "kept" not in markdown(fold.format("buy()"))

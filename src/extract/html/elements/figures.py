@@ -141,26 +141,31 @@ class Figures:
         if caption:
             self._captions.setdefault(caption.mem_id, (_NO_ADDRESS, True))
         elif _CHART.search(" ".join(names)) or (label and attributes.get("role") == "img"):
-            self._out.add_block(IMAGE, f"![{label}]" if label else _BARE)
-            block = self._out.layout.blocks[-1]
-            block.part, block.picture = EMBED, _NO_ADDRESS
+            self._add_unlinked(label)
 
     def drawing(self, svg: LexborNode, attributes: Attributes) -> None:
-        """An <svg> that has words in it, or a caption."""
+        """An <svg> that has words in it or a caption, or is large and has a name."""
         if not self.may_start() or _is_small(attributes):
             return
         caption, labels = _caption(svg), self._labels(svg)
         if caption:
             self._captions.setdefault(caption.mem_id, (_NO_ADDRESS, True))
+        title = next((part.text() for part in svg.iter() if part.tag == "title"), "")
+        title = one_line((attributes.get("aria-label") or title)[:200])
         if len(labels) > 1:
-            title = next((part.text() for part in svg.iter() if part.tag == "title"), "")
-            title = one_line((attributes.get("aria-label") or title)[:200])
             text = " · ".join(labels)
             if len(text) > _MAX_LABEL_CHARS:
                 text = text[:_MAX_LABEL_CHARS].rpartition(" ")[0] + " …"
             self._out.add_block(IMAGE, f"![{title}: {text}]" if title else f"![{text}]")
             block = self._out.layout.blocks[-1]
             block.part, block.picture = EMBED, "" if caption else _NO_ADDRESS
+        elif not caption and _is_large(svg) and images.is_description(title):
+            self._add_unlinked(title)
+
+    def _add_unlinked(self, words: str) -> None:
+        self._out.add_block(IMAGE, f"![{words}]" if words else _BARE)
+        block = self._out.layout.blocks[-1]
+        block.part, block.picture = EMBED, _NO_ADDRESS
 
     def _labels(self, svg: LexborNode) -> list[str]:
         labels: list[list[str]] = []
@@ -186,6 +191,11 @@ class Figures:
         keys = ("display", "visibility", "opacity", "font-size")
         style = "".join([f"{key}:{attributes[key]};" for key in keys if key in attributes])
         style += attributes.get("style") or ""
+        has_no_ink = (
+            attributes.get("fill") in ("none", "transparent") and "stroke" not in attributes
+        )
+        if node.tag in ("text", "tspan") and (has_no_ink or attributes.get("fill-opacity") == "0"):
+            return True
         return self._visibility.hides(node, {"style": style}) or hides_itself(attributes)
 
     def mark_captions(self) -> None:
@@ -204,7 +214,12 @@ def is_drawing(svg: LexborNode) -> bool:
     parent = svg.parent
     if parent is not None and parent.tag == "figure":
         return True
-    return svg.css_first("text, foreignObject") is not None
+    return _is_large(svg) or svg.css_first("text, foreignObject") is not None
+
+
+def _is_large(svg: LexborNode) -> bool:
+    sizes = [(svg.attrs.get(key) or "").removesuffix("px")[:6] for key in ("width", "height")]
+    return all(size.isdecimal() and int(size) >= 2 * _MIN_PIXELS for size in sizes)
 
 
 def write_marks(layout: Layout) -> None:

@@ -27,6 +27,9 @@ def shape_of(span: LexborNode) -> Shape:
     name = _name(span)
     if name in _NAMED:
         return _NAMED[name]
+    if "MJXp-script" in (span.attrs.get("class") or "").split():  # its preview
+        is_low = "align:-" in (span.attrs.get("style") or "").replace(" ", "")
+        return "_{" if is_low else "^{", (), "}"
     holder = _name(span.parent)
     if not name and holder == "mfrac":
         return r"\frac{", ("}{",), "}"

@@ -197,9 +197,8 @@ class _Walk:
         if tag not in _SPACERS or out.line.parts or node.id:
             return True
         attrs = node.attrs
-        if ("aria-label" in attrs or "title" in attrs or "data-rating" in attrs) and rating_of(
-            node, node.attributes
-        ):
+        has_label = "aria-label" in attrs or "title" in attrs or "data-rating" in attrs
+        if (has_label or "star" in (attrs.get("class") or "")) and rating_of(node, node.attributes):
             return True
         if self._may_be_mark(in_items=tag == "i") and not self._visibility.hides(
             node, node.attributes

@@ -1,11 +1,16 @@
-"""The rating that a row of stars shows, from its label or else from its icons' names."""
+"""The rating that a row of stars shows, from its label, its icons' names or how it is filled."""
 
 import re
 from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from odysseus_web_mcp.extract.html.walk.visibility import SCREEN_READER, Attributes, class_traits
+from odysseus_web_mcp.extract.html.walk.visibility import (
+    SCREEN_READER,
+    Attributes,
+    class_traits,
+    element_beside,
+)
 from odysseus_web_mcp.text.characters import one_line
 
 TAGS = frozenset({"span", "div", "i", "p", "ul", "svg", "img"})
@@ -22,6 +27,10 @@ _SCALE = re.compile(
 _HALF = re.compile("half")
 _EMPTY = re.compile(r"star-o\b|empty|\bfar\b|regular|outline|\boff\b|inactive")
 _FULL = re.compile(r"fill|full|checked|\bactive|\bon\b")
+_NUMBERED = re.compile(r"(?<![a-z])(?:stars|a-star|star-rating)-{1,2}([1-5])([-_]5)?(?![\w-])")
+_ROW = re.compile(r"star-?rating|rating-?stars|\bstars\b", re.IGNORECASE)
+_BAR = re.compile("bar|meter|progress|histogram|graph|distribution", re.IGNORECASE)
+_WIDTH = re.compile(r"(?<![-\w])width: ?(\d{1,3}(?:\.\d+)?)%")
 _MAX_NODES = 40
 
 
@@ -46,7 +55,24 @@ def rating_of(node: LexborNode, attributes: Attributes) -> str:
     stated = attributes.get("data-rating") or ""
     if re.fullmatch(_NUMBER, stated) and stated != "0":
         labels.append(f"Rating: {stated}")
-    return next(filter(None, map(rating_in, labels)), "") or _counted(node)
+    return next(filter(None, map(rating_in, labels)), "") or _counted(node) or _filled(node, parts)
+
+
+def _filled(node: LexborNode, parts: list[LexborNode]) -> str:
+    """One picture of five stars, which a class or a width fills. A chart of votes has bars."""
+    classes = " ".join([(part.attrs.get("class") or "")[:200] for part in parts])
+    if _BAR.search(classes):
+        return ""
+    numbers = _NUMBERED.findall(classes)
+    beside = filter(None, (element_beside(node, side) for side in ("prev", "next")))
+    is_one_star = any(_NUMBERED.search(x.attributes.get("class") or "", 0, 200) for x in beside)
+    if len(numbers) == 1 and not is_one_star:
+        whole, half = numbers[0]
+        return f"{whole}{'.5' if half else ''}/5 stars"
+    widths = _WIDTH.findall(" ".join([(x.attrs.get("style") or "")[:200] for x in parts[1:]]))
+    if len(widths) == 1 and _ROW.search(classes) and 0 < float(widths[0]) <= 100:
+        return f"{round(float(widths[0]) / 20, 1):g}/5 stars"
+    return ""
 
 
 def _counted(node: LexborNode) -> str:

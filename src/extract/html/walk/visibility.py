@@ -53,9 +53,11 @@ _TRAITS = {
     for name in names.split()
 }
 HIDING_CLASSES = frozenset(_TRAITS)
+_PREFIXED = re.compile(r"(?<!\S)(?!xs|sm|md|lg|xx?l|mob)([a-z]{1,4}-)hidden(?!\S)")
+_UTILITY = r"(?:[mp][trblxy]?-\d|text-(?:xs|sm|base|lg|xl)\b|w-full|font-(?:bold|medium|semibold))"
 _SHOWN_ON_WIDE_SCREENS = re.compile(
     r"(?:(?:\b(?:sm|md|lg|\d?xl|tablet|laptop|desktop)|\bmin-\[\w+\]):"
-    r"!?(?:tw-|gl-)?(?:block|flex|grid|inline|table|contents|not-sr)|\bd-(?:sm|md|lg|xl)-[bfgit]"
+    r"!?(?:[a-z]{1,4}-)?(?:block|flex|grid|inline|table|contents|not-sr)|\bd-(?:sm|md|lg|xl)-[bfgit]"
     r"|\bw3-show\b|\bfr-unhidden|\bslds-show)"
 )
 FOLDED = re.compile(
@@ -82,11 +84,20 @@ _SMALL_NODES = 30  # a wrapper with more is part of the layout
 _PLAIN_TEXT_TAGS = frozenset({"span", "b", "i", "em", "strong", "small", "font", "p", "div"})
 
 
+def is_hidden_with_prefix(classes: str) -> bool:
+    """A site may give Tailwind any prefix. Another utility with it tells `ds-hidden` from a state
+    such as `nav-hidden`."""
+    prefix = _PREFIXED.search(classes) if "-hidden" in classes else None
+    return bool(prefix and re.search(rf"(?<!\S){prefix[1]}{_UTILITY}", classes))
+
+
 @lru_cache(maxsize=4096)
 def class_traits(classes: str) -> int:
     traits = 0
     for name in HIDING_CLASSES.intersection(classes.split()):
         traits |= _TRAITS[name]
+    if is_hidden_with_prefix(classes):
+        traits |= HIDDEN
     if traits & (HIDDEN | NOT_CONTENT) and _SHOWN_ON_WIDE_SCREENS.search(classes):
         traits &= ~(HIDDEN | NOT_CONTENT)
     return traits
@@ -202,6 +213,11 @@ def _follows_toggle(node: LexborNode) -> bool:
     if toggle is None or node.tag not in ("div", "dd", "section", "p", "span"):
         return False
     attributes = toggle.attributes
+    switch = node.attrs.get("x-show") or node.attrs.get("v-show")  # Alpine's and Vue's
+    if switch and any(
+        f"{switch}=!" in (x or "")[:200].replace(" ", "") for x in attributes.values()
+    ):
+        return True
     if node.tag != "span" and (
         "aria-expanded" in attributes or _TOGGLE.search((attributes.get("class") or "")[:300])
     ):
