@@ -97,6 +97,8 @@ def _focus(stored: Stored, shown: Shown, text: str, budget: Budget, within: Span
         way_out = "Try other words, in the page's language."
         if language:
             way_out = f"The page is in {language}: ask in {language}."
+        if stored.document.kind is Kind.HTML and not language:
+            way_out += ' View "site" searches the other pages.'
         shown.reading = replace(reading, focus="")
         shown.warnings.append(f"Nothing matched `focus`, so this is the top. {way_out}")
         return False

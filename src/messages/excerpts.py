@@ -19,6 +19,7 @@ class View(StrEnum):
     LINKED = "linked"
     OUTLINE = "outline"
     SKIM = "skim"
+    SITE = "site"
     LINKS = "links"
     RAW = "raw"
     IMAGE = "image"

@@ -6,6 +6,7 @@ MAX_BODY_BYTES = 20 * MB
 MAX_PDF_BYTES = 50 * MB
 MAX_OFFICE_BYTES = 50 * MB
 MAX_ARCHIVE_BYTES = 50 * MB
+MAX_INDEX_BYTES = 20 * MB  # a site's search index or sitemap
 MAX_UNPACKED_BYTES = 200 * MB  # all the parts of an archive, an Office file or an EPUB
 MAX_MEMBERS = 20_000
 MAX_IMAGE_PIXELS = 50_000_000

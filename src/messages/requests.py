@@ -75,6 +75,13 @@ class Fetch(RequestOf["Fetch", Fetched]):
     fresh: bool = False
 
 
+@dataclass(frozen=True, slots=True)
+class FetchIndex(Fetch):
+    """Gets a file that may be a site's index. Its bytes are stored, and not read."""
+
+    max_redirects: int = 0
+
+
 # RenderActor
 
 

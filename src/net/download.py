@@ -84,12 +84,16 @@ class Downloader:
         obey_robots: bool = True,
         service: Service | None = None,
         cookies: CookieJar | None = None,
+        max_redirects: int = MAX_REDIRECTS,
+        max_bytes: int = 0,
     ) -> Download:
         """`known` gives the validators of a copy that we hold, by its final URL.
 
         Cookies last for this chain of redirects, unless the caller gives a jar to go on with.
         """
         cookies = new_cookie_jar() if cookies is None else cookies
+
+        body_limit: BodyLimit = (lambda headers, head: max_bytes) if max_bytes else self._body_limit
 
         async def send(accept: str, url: Url) -> HttpResponse:
             headers = self._headers(url, accept, (known or {}).get(str(url)))
@@ -99,15 +103,15 @@ class Downloader:
                 headers, wire_url = {**headers, **service.headers}, service.wire_url(url)
                 waits = OriginWaits()  # an API's caller keeps its pauses
             await self.check(url, deadline, obey_robots=obey_robots, service=service)
-            request = HttpRequest(wire_url, headers, self._body_limit, claim=claim, cookies=cookies)
+            request = HttpRequest(wire_url, headers, body_limit, claim=claim, cookies=cookies)
             return await waits.send(client, request, deadline)
 
         if len(redirects) > MAX_REDIRECTS:
             raise too_many_redirects(url.href)
-        got = await follow(url, partial(send, _ACCEPT), MAX_REDIRECTS, redirects)
+        got = await follow(url, partial(send, _ACCEPT), max_redirects, redirects)
         if got.response.status == 406 and not service:
             # From the first URL, which may have chosen its redirect by our Accept header.
-            got = await follow(url, partial(send, _BROWSER_ACCEPT), MAX_REDIRECTS, redirects)
+            got = await follow(url, partial(send, _BROWSER_ACCEPT), max_redirects, redirects)
         if got.response.status in REDIRECT_STATUSES:
             raise too_many_redirects(redirect_target(got.url, got.response).href)
         return got

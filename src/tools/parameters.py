@@ -66,6 +66,7 @@ FETCH_PARAMETERS: dict[str, Any] = {
         View,
         "main (default); full: all visible text; linked: main with inline links; "
         "skim: each heading and its opening, to summarise; "
+        "site: this site's best pages for focus; "
         "outline: headings, keys, tables; links: ranked by focus; raw: source; image: a PDF page",
     ),
     "pages": _typed("string", "PDF pages, such as 3 or 2,7-9"),

@@ -20,6 +20,7 @@ from odysseus_web_mcp.messages.requests import (
     ReadPdfPages,
     ReadProviderReply,
 )
+from odysseus_web_mcp.messages.site_indexes import LocateIndexes, SearchIndex
 from odysseus_web_mcp.messages.sites import ReadSite
 
 _PDF_SLICE_S = 1.0
@@ -51,6 +52,14 @@ def perform(job: Job[object]) -> object:
             from odysseus_web_mcp.excerpts.focus.page_choice import choose_pages
 
             return choose_pages(job)
+        case LocateIndexes():
+            from odysseus_web_mcp.excerpts.site.indexes import locate
+
+            return locate(job.page)
+        case SearchIndex():
+            from odysseus_web_mcp.excerpts.site.indexes import search_index
+
+            return search_index(job)
         case Compare():
             from odysseus_web_mcp.workers.comparing import compare
 

@@ -18,6 +18,7 @@ from odysseus_web_mcp.actors.fetch.http_errors import (
     is_worth_reading,
     with_advice,
 )
+from odysseus_web_mcp.actors.fetch.index_files import IndexFiles
 from odysseus_web_mcp.actors.fetch.pages import ErrorPage, Page, PageLoader, earlier
 from odysseus_web_mcp.actors.mailbox import ExtractMailbox, Mailbox, StoreMailbox
 from odysseus_web_mcp.actors.shared_calls import SharedCalls
@@ -29,6 +30,7 @@ from odysseus_web_mcp.messages.requests import (
     Confirm,
     Fetch,
     Fetched,
+    FetchIndex,
     Keep,
     LookUp,
     Render,
@@ -70,6 +72,7 @@ class FetchActor:
         self._render = render
         self._sites = sites
         self._bodies = BodyBudget()
+        self._indexes = IndexFiles(settings, downloader, store, self._bodies)
 
     async def run(self) -> None:
         async with trio.open_nursery() as nursery:
@@ -79,6 +82,11 @@ class FetchActor:
             await self.mailbox.serve(self._handle, 10_000)
 
     async def _handle(self, request: Fetch) -> Fetched:
+        if isinstance(request, FetchIndex):
+            key = ("index", request.url, request.fresh)
+            return await self._shared.run(
+                key, request.deadline, partial(self._indexes.get, request)
+            )
         url = parse_url(request.url)
         try:
             fetched = await self._static_or_rendered(url, request)

@@ -104,7 +104,9 @@ def _advice(response: HttpResponse, is_blocked: bool) -> str:
     if is_blocked:
         return "It is behind a bot check or a login: use another source."
     if status in GONE_STATUSES:
-        return "Check the URL, or search for the page."
+        return (
+            'Check the URL, or search for the page: view "site" with a `focus` searches this site.'
+        )
     if status == 407:
         return "Check the user name and password in WEB_MCP_PROXY."
     if temporary:

@@ -58,6 +58,8 @@ def parse_fetch(raw: Mapping[str, object]) -> FetchCall:
     if reading.sql and not arguments.given("cursor"):
         reading, unused = _only_sql(reading)
         warnings += unused
+    if reading.view is View.SITE and not arguments.given("cursor"):
+        _check_site(reading)
     start = arguments.integer("start_index", "a whole number from 0 up", 0, _MAX_START) or 0
     if start and (reading.is_search or arguments.given("cursor")):
         warnings += ("`start_index` was not used: `focus`, `find` and `cursor` choose the text.",)
@@ -92,6 +94,13 @@ def parse_fetch(raw: Mapping[str, object]) -> FetchCall:
 
 def _urls(arguments: Arguments, name: str) -> list[str]:
     return [url for text in arguments.texts(name) for url in _BETWEEN_URLS.split(text) if url]
+
+
+def _check_site(reading: Reading) -> None:
+    if not reading.focus:
+        raise invalid('View "site" needs a `focus`: say what the page should be about.')
+    if reading.find or reading.since or reading.pages:
+        raise invalid('View "site" takes `focus` alone, without `find`, `since` or `pages`.')
 
 
 def _only_sql(reading: Reading) -> tuple[Reading, tuple[str, ...]]:

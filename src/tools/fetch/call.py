@@ -10,10 +10,11 @@ import trio
 
 from odysseus_web_mcp.actors.system import System
 from odysseus_web_mcp.messages.evidence import Evidence
+from odysseus_web_mcp.messages.excerpts import Reading, View
 from odysseus_web_mcp.messages.failures import Failure
 from odysseus_web_mcp.messages.limits import DEFAULT_REPLY_BYTES
 from odysseus_web_mcp.messages.requests import Fetch, Fetched, Load
-from odysseus_web_mcp.net.urls import parse_typed_url
+from odysseus_web_mcp.net.urls import Url, parse_typed_url
 from odysseus_web_mcp.tools.arguments import invalid
 from odysseus_web_mcp.tools.fetch import pictures
 from odysseus_web_mcp.tools.fetch.arguments import FetchCall
@@ -21,6 +22,7 @@ from odysseus_web_mcp.tools.fetch.changes import load_earlier, open_changes
 from odysseus_web_mcp.tools.fetch.fragments import start_at
 from odysseus_web_mcp.tools.fetch.members import Target, enter_archive
 from odysseus_web_mcp.tools.fetch.reply import Allowance, PageReply, shrink
+from odysseus_web_mcp.tools.fetch.site import SiteSearch
 from odysseus_web_mcp.tools.fetch.source import Source
 from odysseus_web_mcp.tools.replies import (
     Reply,
@@ -126,7 +128,32 @@ class _UrlRead:
         if self._page and self.reply["success"]:
             self.reply = self._page.add_links(self.reply, size_of(self.reply) + spare_bytes)
 
+    def _parse_url(self) -> Url:
+        # A refused URL is echoed only if it can hold no password.
+        self._url = "" if "@" in self._typed_url else self._typed_url
+        url = parse_typed_url(self._typed_url, "urls" if self._call.is_batch else "url")
+        self._url = str(url)
+        return url
+
+    async def _open_site(self, deadline: float) -> PageReply:
+        system, call = self._system, self._call
+        if call.evidence_id:
+            url = (await system.store.ask(Load(call.evidence_id))).evidence.url
+        else:
+            url = self._parse_url().href
+        if not url:
+            raise invalid(
+                'View "site" takes the evidence_id of a page, and this one is a search\'s.'
+            )
+        listing = await SiteSearch(system, call, deadline).run(url)
+        self._source = Source(system, listing, Reading(), deadline)
+        await self._source.open()
+        self._source.warnings += call.warnings
+        return PageReply(self._source, self._url)
+
     async def _open(self, deadline: float) -> PageReply:
+        if self._call.reading.view is View.SITE:
+            return await self._open_site(deadline)
         system, call, fragment = self._system, self._call, ""
         since = call.reading.since
         earlier = await load_earlier(system, since) if since else None
@@ -134,10 +161,8 @@ class _UrlRead:
             fetched = Fetched(await system.store.ask(Load(call.evidence_id)))
             _check_same_page(call.urls, fetched.kept.evidence)
         else:
-            # A refused URL is echoed only if it can hold no password.
-            self._url = "" if "@" in self._typed_url else self._typed_url
-            url = parse_typed_url(self._typed_url, "urls" if call.is_batch else "url")
-            self._url, fragment = str(url), url.fragment
+            url = self._parse_url()
+            fragment = url.fragment
             fetched = await system.fetch.ask(Fetch(str(url), deadline, call.render, call.fresh))
         target = Target(fetched, call.reading, fragment, earlier)
         fetched, reading, fragment, earlier = await enter_archive(system, target, deadline)

@@ -1,0 +1,1 @@
+"""`view: site`: finds the index that a site ships, and ranks its pages for a question."""

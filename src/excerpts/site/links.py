@@ -1,0 +1,67 @@
+"""A page's own links, and those of the A to Z index or list of contents that it links to."""
+
+import re
+from itertools import islice
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from odysseus_web_mcp.excerpts.site.spec import Entry, File, IndexKind
+from odysseus_web_mcp.messages.site_indexes import SitePage
+
+_LISTS = (
+    "index",
+    "general index",
+    "site ?map",
+    "(?:table of )?contents",
+    "documentation|docs",
+    "home",
+)
+_LINE_CHARS = 300
+_MOST_NEIGHBOURS = 12
+
+
+def list_pages(page: SitePage) -> list[str]:
+    """The links that are likely to list the site's pages, the fullest list first."""
+    return [
+        link.url.partition("#")[0]
+        for name in _LISTS
+        for link in page.links
+        if re.fullmatch(name, link.text.strip(), re.IGNORECASE)
+    ]
+
+
+def links_of(page_html: str) -> list[Entry]:
+    """Each link has the words of its line, since an index puts the subject beside the link."""
+    entries = []
+    lines: dict[int, str] = {}
+    for node in LexborHTMLParser(page_html).css("a[href]"):
+        parent = node.parent
+        if parent is None:
+            continue
+        if parent.mem_id not in lines:
+            lines[parent.mem_id] = _line(parent)
+        url, line = node.attributes.get("href") or "", lines[parent.mem_id]
+        entries.append(Entry(url, node.text()[:_LINE_CHARS], line))
+        term = line.partition(",")[0].strip()
+        if "," in line and term and " " not in term:
+            entries.append(Entry(url, term, is_name=True))
+    return entries
+
+
+def _line(holder: LexborNode) -> str:
+    """The words beside a link, and the description that follows a term."""
+    parts = islice(holder.iter(include_text=True), _MOST_NEIGHBOURS)
+    words = "".join(part.text() for part in parts if part.tag in ("-text", "code", "em"))
+    following = holder.next
+    if following and following.tag == "-text":
+        following = following.next
+    if holder.tag == "dt" and following and following.tag == "dd" and not following.css_first("dl"):
+        words += " " + following.text()
+    return words[:_LINE_CHARS]
+
+
+def _read(file: File) -> list[Entry]:
+    return links_of(file.text)
+
+
+KIND = IndexKind("links", _read, lambda page_html: [], root="", mixes_versions=True)
