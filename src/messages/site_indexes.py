@@ -20,7 +20,7 @@ class SitePage:
 class SiteAnswer:
     via: str = ""  # the kind of index. Empty if the file is none, or has no page of this site
     best: tuple[Link, ...] = ()
-    parts: tuple[str, ...] = ()  # the files that it is split into, the likeliest first
+    parts: tuple[str, ...] = ()  # further files that it leads to, the likeliest first
 
 
 @dataclass(frozen=True, slots=True)

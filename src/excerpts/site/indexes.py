@@ -4,6 +4,7 @@ import re
 import zlib
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 from urllib.parse import urlsplit
 
 from odysseus_web_mcp.excerpts.site import (
@@ -74,7 +75,9 @@ def search_index(job: SearchIndex) -> SiteAnswer:
         pages = _pages(links.KIND, [own, *files], page)
         if not pages:  # it is not HTML
             pages = _by_page(links.KIND, [(page.url, [Entry(*link) for link in page.links])], page)
-        return _answer(links.KIND, pages, job.question)
+        fuller = _of_this_site(links.fuller_lists(files[0]), page) if len(files) == 1 else []
+        unread = [url for url in fuller if url not in (page.url, files[0].url)]
+        return replace(_answer(links.KIND, pages, job.question), parts=tuple(unread[:1]))
     with suppress(*_MISSHAPEN):
         parts = [web_url(url, files[0].url) for url in sitemap.parts(files[0])]
         return SiteAnswer(parts=_likeliest(parts, page))

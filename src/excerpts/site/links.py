@@ -1,31 +1,38 @@
 """A page's own links, and those of the A to Z index or list of contents that it links to."""
 
 import re
+from collections.abc import Sequence
 from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from odysseus_web_mcp.excerpts.site.spec import Entry, File, IndexKind
+from odysseus_web_mcp.messages.documents import Link
 from odysseus_web_mcp.messages.site_indexes import SitePage
+from odysseus_web_mcp.text.urls import web_url
 
-_LISTS = (
-    "index",
-    "general index",
-    "site ?map",
-    "(?:table of )?contents",
-    "documentation|docs",
-    "home",
-)
+_FULL_LISTS = ("(?:(?:\\w+ )?(?:general|keyword|alphabetical|subject|site) )?index", "site ?map")
+_LISTS = (*_FULL_LISTS, "(?:table of )?contents", "documentation|docs", "home")
 _LINE_CHARS = 300
 _MOST_NEIGHBOURS = 12
 
 
 def list_pages(page: SitePage) -> list[str]:
     """The links that are likely to list the site's pages, the fullest list first."""
+    return _named(page.links, _LISTS)
+
+
+def fuller_lists(file: File) -> list[str]:
+    """A home page may lead on to an index that the other pages don't link to."""
+    links = [Link(entry.url, entry.title) for entry in _read(file)]
+    return [web_url(url, file.url) for url in _named(links, _FULL_LISTS)]
+
+
+def _named(links: Sequence[Link], names: Sequence[str]) -> list[str]:
     return [
         link.url.partition("#")[0]
-        for name in _LISTS
-        for link in page.links
+        for name in names
+        for link in links
         if re.fullmatch(name, link.text.strip(), re.IGNORECASE)
     ]
 

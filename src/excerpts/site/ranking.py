@@ -23,6 +23,10 @@ _ENDING = re.compile(
     r"(?<=...)(?:ing|ed|[eisy]|(?<=(.))\1)$"
     r"|(?<=....)(?:[ai]bi?l|[ae]n[ct]|ment|ion|at|er|or|al|i[cstvz]|l)$"
 )
+# Sphinx leaves these out of a page's words, so in a title they would pass for rare ones.
+_LIGHT_WORDS = FUNCTION_WORDS.union(
+    re.findall(r"\w+", "but if into near no not such their then these they will use used using")
+)
 _TOKEN = re.compile(r"[\w.:+#@$/-]+")
 _IDENTIFIER = re.compile(r"_|\w(?:\.|::)\w|[a-z][A-Z]|^--?\w")
 
@@ -39,7 +43,7 @@ def _stem(word: str) -> str:
 class _Question:
     def __init__(self, question: str) -> None:
         words = fold_words(question).split()
-        words = [word for word in words if word not in FUNCTION_WORDS] or words
+        words = [word for word in words if word not in _LIGHT_WORDS] or words
         self._runs = {run for word in words if is_unspaced(word) for run in stems_of(word)}
         self._stems = {_stem(word) for word in words if not is_unspaced(word)}
         self._start = re.compile(f" ((?:{'|'.join(map(re.escape, self._stems))})[^ ]{{0,20}})")

@@ -70,7 +70,7 @@ class SiteSearch:
         call = self._call
         render = RenderMode.ALWAYS if call.render is RenderMode.ALWAYS else RenderMode.NEVER
         above = dict.fromkeys([url, web_url(".", url), web_url("..", url)])
-        gone = []
+        gone: list[Failure] = []
         for place in above:
             self._requests_left -= 1
             try:
@@ -106,8 +106,8 @@ class SiteSearch:
                 answer = await self._search(page, [file])
                 parts = [await self._get(part) for part in answer.parts]
                 if any(parts):
-                    answer = await self._search(page, [part for part in parts if part])
-                    if not all(parts):
+                    answer = await self._search(page, [file, *filter(None, parts)])
+                    if answer.via == "sitemap" and not all(parts):
                         self._warnings.append("Only a part of the sitemap was searched.")
             except Failure as failure:
                 self._note(url, failure.message)

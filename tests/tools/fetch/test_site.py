@@ -165,6 +165,17 @@ async def test_an_expired_index_is_revalidated_and_absent_ones_are_not_asked_for
     assert reply["cache"] == "revalidated" and urls(reply)
 
 
+async def test_a_home_page_leads_on_to_the_index_of_terms(sim):
+    files = {
+        "/a.html": '<p>Some words.</p><a href="home.html">Home</a>',
+        "/home.html": '<a href="terms.html">Index</a>',
+        "/terms.html": '<dl><dt>work_mem, <a href="ram.html#w">Memory</a></dt></dl>',
+    }
+    serve(sim, "", files)
+    async with sim.running():
+        assert urls(await ask(sim, "work_mem", "/a.html")) == [SITE + "/ram.html#w"]
+
+
 async def test_redirects_count_as_requests_and_the_links_remain(sim):
     loop = Response(status=302, headers={"Location": "/llms.txt"})
     serve(sim, "", {"/llms.txt": loop})
