@@ -43,3 +43,10 @@ def test_another_number_is_no_match(text, phrase):
 
 def test_a_number_in_words_is_found_where_it_is_whole():
     assert found("They gave the party five million.", "five million") == ["five million"]
+
+
+@pytest.mark.parametrize("phrase", ["10^6 t of CO_2 a year", "10⁶ t of CO₂ a year"])
+def test_a_markdown_files_tags_are_a_spelling_too(phrase):
+    typed = "10<sup>6</sup> t of CO<sub>2</sub> a year"
+    assert found(f"Née³ {typed}, not 10<sup>67</sup>.", phrase) == [typed]
+    assert len(found(f"{typed}, not 10<sup>67</sup>.", "10^6")) == 1

@@ -7,6 +7,7 @@ _RAISED, _LOWERED = "⁰¹²³⁴⁵⁶⁷⁸⁹", "₀₁₂₃₄₅₆₇₈�
 _ANY_SPELLING = re.compile(rf"[{_RAISED}{_LOWERED}]|[\^_][({{]?[-−+]?\d")
 _SMALL_RUN = re.compile(f"(?P<raised>[{_RAISED}⁺⁻]+)|[{_LOWERED}₊₋]+")
 _BRACKETED = re.compile(r"([\^_])[({]([-−+\d]+)[)}]")
+_TAGGED = re.compile(r"<(su[pb])>([-−+\d]{1,9})</\1>")  # as Markdown files write them
 
 
 def has_power(phrase: str) -> bool:
@@ -20,6 +21,11 @@ def with_typed_powers(text: str) -> str:
         mark = "^" if run["raised"] else "_"
         return mark + "\0".join(unicodedata.normalize("NFKC", run[0]))
 
+    def untagged(tagged: re.Match[str]) -> str:
+        mark = "^" if tagged[1] == "sup" else "_"
+        return mark.ljust(len("<sup>"), "\0") + tagged[2] + "\0" * len("</sup>")
+
+    text = _TAGGED.sub(untagged, text)
     return _SMALL_RUN.sub(typed, _BRACKETED.sub("\\1\0\\2\0", text))
 
 
