@@ -240,6 +240,9 @@ def is_html_fragment(sample: Sample) -> bool:
 
 def is_xml(sample: Sample) -> bool:
     declared = sample.head.startswith("<?xml")
+    is_excel_page = sample.media_type == "application/vnd.ms-excel" and sample.root == "table"
+    if is_excel_page and re.search(r"<t[dh][\s>]", sample.head, re.IGNORECASE):
+        return False
     if sample.media_type in _HTML_TYPES:
         return declared and bool(sample.root) and not _HTML_TAG.match(f"<{sample.root}>")
     return declared or (sample.media_type.endswith("xml") and sample.head.startswith("<"))

@@ -144,7 +144,7 @@ def _frame_shapes(body: Element) -> None:
 
 def _write_controls(body: Element) -> None:
     """The ticks and chosen entries of a form."""
-    controls = {attribute(x, "id"): x for x in body.iterfind(".//{*}forms/{*}form/*")}
+    controls = {attribute(x, "id"): x for x in body.iterfind(".//{*}forms//{*}form/*")}
     for mark in list(body.iter("{*}fieldmark", f"{_DRAW}control")):
         control = controls.pop(attribute(mark, "control"), None)
         value = _field_value(mark) if control is None else _control_value(control)

@@ -8,8 +8,11 @@ _MAX_CHARS = 255
 
 
 def with_choices(sheets: Iterable[Sheet], names: Mapping[str, str]) -> Iterator[Sheet]:
-    """`names` has the range that each defined name means, by its lower case."""
-    book = list(sheets)  # the entries may be on a later sheet
+    """`names` has the range that each defined name means, by its lower case.
+
+    The entries may be on any sheet, so all are held in memory at once.
+    """
+    book = list(sheets)
     by_name = {sheet.name.lower(): sheet for sheet in book}
     for sheet in book:
         for corner, source, number in sheet.choices:

@@ -272,15 +272,25 @@ class _Reader:
             forms = next(shape.iterancestors(f"{_TABLE}table"), shape).iterfind(
                 f"{_OFFICE}forms//*"
             )
-            self._controls |= {local(c).get("id", ""): local(c) | {"": tag_of(c)} for c in forms}
+            self._controls |= {local(c).get("id", ""): _about_control(c) for c in forms}
         given = self._controls.setdefault(key, {})
         if given.get("") in ("checkbox", "radio"):
             is_ticked = (
                 given.get("current-state") == "checked" or given.get("current-selected") == "true"
             )
             self._sheet.add_tick(corner, is_ticked, given.get("label", ""))
+        elif given.get("chosen") and corner:
+            self._sheet.ticks.append((corner, inline(given["chosen"])))
+        elif given.get("chosen"):
+            self._sheet.add_note("Drop-down", given["chosen"])
         else:
             self._sheet.add_note("Text box", given.get("current-value") or given.get("label", ""))
+
+
+def _about_control(control: Element) -> dict[str, str]:
+    options = map(local, control.iterchildren("{*}option"))
+    chosen = (each.get("label", "") for each in options if each.get("current-selected") == "true")
+    return local(control) | {"": tag_of(control), "chosen": ", ".join(chosen)}
 
 
 def _currency(cell: Element) -> str:

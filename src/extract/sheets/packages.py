@@ -1,11 +1,13 @@
 """Picks the reader for a workbook that is a ZIP."""
 
 import struct
+from collections.abc import Iterable
 
-from odysseus_web_mcp.extract.office.package import Package
+from odysseus_web_mcp.extract.office.package import Element, Package
 from odysseus_web_mcp.extract.sheets.bare_values import bare_sheets
 from odysseus_web_mcp.extract.sheets.choices import with_choices
 from odysseus_web_mcp.extract.sheets.ods import ods_sheets
+from odysseus_web_mcp.extract.sheets.sheet import Sheet
 from odysseus_web_mcp.extract.sheets.workbook import read_workbook
 from odysseus_web_mcp.extract.sheets.xlsb import xlsb_sheets
 from odysseus_web_mcp.extract.sheets.xlsx import xlsx_sheets
@@ -25,10 +27,15 @@ def read_packed_workbook(package: Package) -> Document:
     if main not in package.names:
         main = next((name for name in package.names if name.lower() in _USUAL_PARTS), "")
     if not main.endswith(".bin"):
-        defined = package.xml(main).iter("{*}definedName")
-        names = {each.get("name", "").lower(): each.text or "" for each in defined}
-        return read_workbook(with_choices(xlsx_sheets(package, main), names))
+        return _read(xlsx_sheets(package, main), package, package.xml(main).iter("{*}definedName"))
     try:
-        return read_workbook(with_choices(xlsb_sheets(package, main), {}))
+        return _read(xlsb_sheets(package, main), package, ())
     except (struct.error, LookupError, ValueError):
         return read_workbook(bare_sheets(package.repacked()))
+
+
+def _read(sheets: Iterable[Sheet], package: Package, defined: Iterable[Element]) -> Document:
+    if any(b"FmlaRange" in package.read(name) for name in package.names if name.endswith(".vml")):
+        names = {each.get("name", "").lower(): each.text or "" for each in defined}
+        sheets = with_choices(sheets, names)
+    return read_workbook(sheets)

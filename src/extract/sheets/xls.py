@@ -9,6 +9,7 @@ import xlrd
 from odysseus_web_mcp.extract.office.number_formats import BUILT_IN_FORMATS
 from odysseus_web_mcp.extract.positions import LOWERED, RAISED
 from odysseus_web_mcp.extract.sheets.bare_values import bare_sheets
+from odysseus_web_mcp.extract.sheets.choices import with_choices
 from odysseus_web_mcp.extract.sheets.protection import unlocked_stream
 from odysseus_web_mcp.extract.sheets.sheet import ERRORS, WHITE, Area, Font, Sheet, Style, runs_of
 from odysseus_web_mcp.extract.sheets.workbook import read_workbook
@@ -26,7 +27,9 @@ def read_xls(body: bytes, stream: bytes) -> Document:
     if is_scrambled(stream):
         stream = unlocked_stream(body, stream)
     try:
-        return read_workbook(_sheets(Outline(stream)))
+        outline = Outline(stream)
+        sheets = _sheets(outline)
+        return read_workbook(with_choices(sheets, {}) if outline.has_choices else sheets)
     except (MemoryError, Failure):
         raise
     except Exception:  # xlrd raises all kinds, also on some files that Excel opens
@@ -55,7 +58,8 @@ def _sheets(outline: Outline) -> Iterator[Sheet]:
             number += 1
         sheet.warnings += outline.warnings
         yield sheet
-        sheet.rows = {}  # frees them
+        if not outline.has_choices:
+            sheet.rows = {}  # frees them
 
 
 def _font(book: Any, font: Any) -> Font:

@@ -10,7 +10,7 @@ from contextlib import suppress
 from itertools import islice
 
 from odysseus_web_mcp.extract.office.writing import inline
-from odysseus_web_mcp.extract.sheets.sheet import EVERYWHERE, Area, Sheet
+from odysseus_web_mcp.extract.sheets.sheet import EVERYWHERE, Area, Sheet, column_name
 from odysseus_web_mcp.markdown.marks import figure
 from odysseus_web_mcp.text.characters import one_line
 
@@ -20,6 +20,9 @@ _EOF, _CONTINUE, _FORMULA, _CODE_PAGE = 0xA, 0x3C, 0x6, 0x42
 _HEADER, _FOOTER, _NOTE, _OBJECT, _DRAWING, _TEXT = 0x14, 0x15, 0x1C, 0x5D, 0xEC, 0x1B6
 _LINK, _FILTERED, _CONDITIONAL, _CHART_TEXT = 0x1B8, 0x9B, 0x1B0, 0x100D
 _TEXT_BOX, _BUTTON, _CHECKBOX, _RADIO, _COMMENT = 6, 7, 11, 12, 25  # kinds of object
+_LIST_BOX, _DROP_DOWN = 18, 20
+_REFERENCES, _LIST = 0x17, 0x13  # the second is a part of an object
+_AREA, _AREA_ON_SHEET = 0x05, 0x1B  # in a formula
 # xlrd refuses a whole file over a flaw in one of these, and no cell needs them. The rest are names,
 # other books, named styles, the author, the country, page breaks, windows, tips and tables.
 _NOT_FOR_XLRD = {
@@ -58,6 +61,8 @@ class Outline:
         self._object, self._is_ticked = (0, 0), False  # the last one's kind and id
         self._comments: dict[int, str] = {}  # by the object's id
         self._results: set[bool] = set()  # whether each formula has one
+        self._references = b""  # the sheets that formulas point to
+        self.has_choices = False
         by_offset: dict[int, Sheet] = {}
         cleaned, depth = bytearray(stream), 0
         for start, kind, data in records(stream):
@@ -117,11 +122,34 @@ class Outline:
         elif kind == _OBJECT:
             self._object = _RECORD.unpack_from(data, 4)
             self._is_ticked = b"\x12\x00\x08\x00\x01\x00" in data
+            if self._object[0] in (_LIST_BOX, _DROP_DOWN):
+                self._add_choice(data)
+        elif kind == _REFERENCES:
+            self._references = data[2:]
         elif kind == _TEXT:
             self._add_text(_object_text(stream, start))
         elif kind == _NOTE:
             row, column, _, number = struct.unpack_from("<4H", data)
             self._sheet.add_comment(row, column, self._comments.pop(number, ""))
+
+    def _add_choice(self, data: bytes) -> None:
+        """The list's part has a formula for its entries, their count, and the chosen one."""
+        at = 4 + next((start for start, kind, _ in records(data) if kind == _LIST), len(data))
+        (size,) = struct.unpack_from("<H", data, at)
+        _, chosen = _RECORD.unpack_from(data, at + 2 + size)
+        if not (size and chosen and self._corner):  # a filter's arrow has no formula
+            return
+        formula, source = data[at + 8 :], ""
+        kind = formula[0] & 0x1F
+        if kind == _AREA_ON_SHEET:
+            entry = 6 * int.from_bytes(formula[1:3], "little")
+            _, number = _RECORD.unpack_from(self._references, entry)
+            formula, source = formula[2:], f"{self.sheets[number][0].name}!"
+        if kind in (_AREA, _AREA_ON_SHEET):
+            area = _area(formula, 1)
+            source += f"{column_name(area.left & 0xFF)}{area.top + 1}"
+        self._sheet.choices.append((self._corner, source or "a named list", chosen))
+        self.has_choices = True
 
     def _add_text(self, text: str) -> None:
         kind, number = self._object
@@ -153,7 +181,7 @@ def _read_old(sheet: Sheet, kind: int, data: bytes) -> None:
 
 _READ = {
     *(_FORMULA, _FILTERED, _HEADER, _FOOTER, _CONDITIONAL, _LINK, _CHART_TEXT, _DRAWING),
-    *(_CONTINUE, _OBJECT, _TEXT, _NOTE),
+    *(_CONTINUE, _OBJECT, _TEXT, _NOTE, _REFERENCES),
 }
 
 

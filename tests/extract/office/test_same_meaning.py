@@ -317,3 +317,11 @@ def test_text_under_a_merged_cell_or_in_a_header_that_is_off_stays_out():
     assert "secret" not in document.main.content and "no reader sees" in document.warnings[0]
     switched_on = section.replace("</w:sectPr>", "<w:titlePg/></w:sectPr>")
     assert blocks(make_docx(line("A") + switched_on, parts))[-1] == "Page header: Draft"
+
+
+def test_a_form_within_a_form_keeps_its_values():
+    body = (
+        '<office:forms xmlns:f="f"><f:form><f:form><f:text f:id="a" f:current-value="Ann"/>'
+        '</f:form></f:form></office:forms><text:p>Name: <draw:control draw:control="a"/></text:p>'
+    )
+    assert blocks(make_odf("text", body)) == ["Name: Ann"]

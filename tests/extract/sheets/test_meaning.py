@@ -216,3 +216,24 @@ def test_an_ods_keeps_its_local_currency_and_makes_no_phone_number_negative():
     cells = cell("a", "currency", -3.125, "$(3.13)") + cell("b", "float", 5551234, "555-1234")
     table = f"<table:table><table:table-row>{cells}</table:table-row></table:table>"
     assert "| -$3.125 | 5551234 |" in read(make_odf("spreadsheet", table, styles)).main.content
+
+
+def test_a_drop_down_of_an_xls_or_an_ods_shows_its_chosen_entry():
+    body = gzip.decompress((Path(__file__).parent / "data" / "drop-down.xls.gz").read_bytes())
+    assert "| Quay |  |" in read(body).main.content  # LibreOffice saved it with nothing chosen
+    entries = bytes.fromhex("3b 0000 0000 0200 0000 0000 00 0100")
+    assert "| Quay | South |" in read(body.replace(entries + b"\0", entries + b"\2")).main.content
+    table = (
+        '<table:table><office:forms><form><listbox id="a"><option label="North"/>'
+        '<option label="South" current-selected="true"/></listbox></form></office:forms>'
+        "<table:table-row><table:table-cell><text:p>Quay</text:p></table:table-cell>"
+        '<table:table-cell><draw:control draw:control="a"/></table:table-cell>'
+        "</table:table-row></table:table>"
+    )
+    assert "| Quay | South |" in read(make_odf("spreadsheet", table)).main.content
+
+
+def test_an_html_table_saved_as_xls_may_start_like_xml():
+    body = b'<?xml version="1.0"?><table><tr><th>A</th><th>B</th></tr><tr><td>1</td><td>2</td></tr>'
+    document = read_document(body, "application/vnd.ms-excel", "https://example.com/a.xls")
+    assert "| 1 | 2 |" in document.main.content
