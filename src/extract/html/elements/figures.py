@@ -42,7 +42,7 @@ _SIZE = re.compile(r"(?<![-\w])(?:width|height): ?(\d{1,5})px")
 _DECORATION = re.compile(
     r"logo|icon|avatar|emoji|emoticon|smil(?:ie|ey)|badge|shields\.io|spacer|divider|separator|pixel"
     r"|banner|button|spinner|loading|placeholder|ornament|decorat|signature|author|profile|hero"
-    r"|background|sponsor|qr-?code|headshot|portrait"
+    r"|background|sponsor|advert|qr-?code|headshot|portrait"
     r"|(?<![a-z])(?:ads?|bg|btn|blank|arrow|line|dot|[hw]-\d)(?![a-z\d])"
 )
 _ALSO_OF_CHARTS = re.compile("line|dot|profile|background|pixel|loading|arrow")
