@@ -43,6 +43,9 @@ async def run_command(settings: Settings, options: Namespace) -> int:
         _save_picture(*picture, options.output)
     elif options.command == "fetch" and options.output and not reply["exit_code"]:
         _save_text(reply, options.output)
+        if not options.json:  # the terminal gets only the facts and warnings
+            for result in reply.get("results", [reply]):
+                result["content"] = ""
     return show(reply, as_text, options.json)
 
 

@@ -122,5 +122,6 @@ def test_sql_and_saving_text(run, site, tmp_path):
     saved = tmp_path / "result.md"
     done = run("fetch", url, "--sql", "SELECT max(Ship) s, sum(Crew) n FROM t1", "--output", saved)
     assert "rows: 1" in done.stdout and str(saved) in done.stderr
+    assert "Ärgo" not in done.stdout
     assert run("fetch", url, "--sql", "DROP TABLE t1", "--output", saved).returncode == 2
     assert saved.read_text("utf-8") == "| s | n |\n| --- | --- |\n| Ärgo | 3.5 |"

@@ -223,3 +223,8 @@ def test_real_questions_are_answered(language):
     page, asked = load(DATA / "focus" / f"{language}.json.gz")
     share, _ = score(page, asked[::30], ROOMY)
     assert share >= 0.85
+
+
+@pytest.mark.parametrize(("question", "words"), [("dataset", "data set"), ("login", "log in")])
+def test_a_word_matches_its_two_parts(question, words):
+    assert words in focus(amid_filler(f"About the {words} here."), question, ROOMY).content

@@ -95,3 +95,11 @@ async def test_a_sheet_adds_up_stored_values_hidden_rows_and_a_merged_amount_onc
         reply = await sim.fetch(URL, sql="SELECT sum(Load), sum(Fee) FROM Fleet")
     assert reply["content"].endswith("| 1237.95 | 2050 |")
     assert reply["warnings"][0].startswith("Hidden rows count") and "merged" in reply["warnings"][1]
+
+
+@pytest.mark.parametrize("response", [CSV, PAGE, JSON], ids=["csv", "page", "json"])
+async def test_a_skim_of_a_table_points_to_sql_too(sim, response):
+    sim.hosts["site.example"] = response
+    async with sim.running():
+        reply = await sim.fetch(URL, view="skim")
+    assert "use `sql`" in reply["warnings"][0]

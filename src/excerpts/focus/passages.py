@@ -150,6 +150,8 @@ def opening(text: str, budget: Budget, places: Places | None) -> str:
 def cited_whole(text: str, budget: Budget, places: Places) -> Excerpt | None:
     """All of a short text, with each section's place. If those don't fit, the text matters more."""
     starts = sorted({0, *(section.offset for section in places.sections)})
+    if places.by == "pointer":  # it would name only the first value
+        places = Places("line")
     names = dict(zip(starts, name_places(text, starts, places), strict=True))
     pieces = cited(text, [Piece(*span) for span in pairwise([*starts, len(text)])], names)
     content = stitch(text, pieces)

@@ -21,6 +21,7 @@ LONGEST_QUESTION = 1000
 _MOST_TERMS = 200  # each costs a scan of the text
 _RUN = 4
 _LETTERS_IN_FULL = 50
+_LONGEST_COMPOUND = 12
 _FUNCTION_WORD_WEIGHT = 0.25  # where a word, or a pair of ideographs, weighs 1
 _WORD_PAIR_WEIGHT = 0.5
 _CHARACTER_WEIGHT = 0.5
@@ -66,7 +67,7 @@ def terms_of(question: str, light_words: frozenset[str] = FUNCTION_WORDS) -> Ter
     return Terms(
         {term: weights[term] for term in heaviest},
         tuple(dict.fromkeys(filter(_SYMBOLIC.search, tokens)))[:8],
-        tuple(dict.fromkeys(stem for word in subjects for stem in stems_of(word))),
+        tuple(dict.fromkeys(stem for word in subjects for stem in stems_of(word) + _as_two_words(word))),
     )
 
 
@@ -97,6 +98,13 @@ def _parts(word: str, stride: int) -> Iterator[tuple[str, float]]:
         # A long word has more runs, but should not outweigh several short ones.
         yield from ((run, (stride / len(runs)) ** 0.5) for run in runs)
         yield f" {word} ", 1.0
+
+
+def _as_two_words(word: str) -> list[str]:
+    """A page may write "data set" for "dataset", and "log in" for "login"."""
+    if len(word) > _LONGEST_COMPOUND or not (word.isascii() and word.isalpha()):
+        return []
+    return [f" {word[:cut]} {word[cut:]} " for cut in range(3, len(word) - 1)]
 
 
 def stems_of(word: str) -> list[str]:

@@ -21,7 +21,7 @@ _MOST_SPANS = 4
 
 def part_warnings(kind: Kind, shown: Shown, excerpt: Excerpt) -> list[str]:
     text, reading = shown.text.content, shown.reading
-    if reading.since or reading.view not in (View.MAIN, View.FULL) or not excerpt.spans:
+    if reading.since or reading.view not in (View.MAIN, View.FULL, View.SKIM) or not excerpt.spans:
         return []
     if sum(end - start for start, end in excerpt.spans) >= len(text):
         return []
