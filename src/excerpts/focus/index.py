@@ -17,6 +17,7 @@ from odysseus_web_mcp.excerpts.folding import fold_each
 _K1, _B = 1.2, 0.75  # BM25: how soon repeats stop counting, and how much length does
 _IDENTIFIER_WEIGHT = 3.0
 _MOST_OF_TEXT = 0.8
+_MOST_PARAGRAPHS = 10
 
 
 class _TermCounter:
@@ -106,6 +107,20 @@ class ChunkIndex:
                     scores[number] = max(score, scores[number])
         return scores
 
+    def paragraph_scores(self) -> dict[int, float]:
+        """For the chunks of the likeliest paragraphs, the score of the whole paragraph."""
+        paragraphs = defaultdict(list)
+        for number, chunk in enumerate(self.chunks):
+            if chunk.block.kind is BlockKind.PROSE:
+                paragraphs[chunk.block.start].append(number)
+        likeliest = heapq.nlargest(
+            _MOST_PARAGRAPHS, paragraphs.values(), key=lambda own: max(self.scores[n] for n in own)
+        )
+        size = sum(len(self.bodies[number]) for own in paragraphs.values() for number in own)
+        bodies = ["".join(self.bodies[number] for number in own) for own in likeliest]
+        scores = self._score_bodies(bodies, size / max(1, len(paragraphs)))
+        return {n: score for own, score in zip(likeliest, scores, strict=True) for n in own}
+
     def matching_titles(self, most: int) -> list[tuple[Span, list[int]]]:
         """The headings and terms that match, best first, each with the chunks under it."""
         labels = zip(self._label_scores, self._labels, self._under_label, strict=True)
@@ -119,8 +134,8 @@ class ChunkIndex:
     def _label_scores(self) -> list[float]:
         return self._score_bodies(list(self._labels.values()))
 
-    def _score_bodies(self, bodies: Sequence[str]) -> list[float]:
-        counter, damping = _TermCounter(bodies), _damping(bodies)
+    def _score_bodies(self, bodies: Sequence[str], usual: float = 0) -> list[float]:
+        counter, damping = _TermCounter(bodies), _damping(bodies, usual)
         scores = [0.0] * len(bodies)
         for term, value in self.values.items():
             for number, count in counter.count(term).items():
@@ -148,8 +163,9 @@ def _narrow(text: str) -> str:
     return text.encode().decode("latin-1")
 
 
-def _damping(bodies: Sequence[str]) -> list[float]:
-    usual = sum(map(len, bodies)) / max(1, len(bodies))
+def _damping(bodies: Sequence[str], usual: float = 0) -> list[float]:
+    """`usual` is a body's usual length, if these are only a selection."""
+    usual = usual or sum(map(len, bodies)) / max(1, len(bodies))
     return [_K1 * (1 - _B + _B * max(0.5, len(body) / usual)) for body in bodies]
 
 

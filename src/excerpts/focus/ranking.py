@@ -31,9 +31,11 @@ from odysseus_web_mcp.messages.excerpts import Form, Places
 # Fitted on the tuning part of `benchmarks/focus_asked.py`, then checked on `benchmarks/focus.py`.
 _HEADING = 1.0  # the match of the headings above
 _NEAR_MATCH = 0.25  # the best match nearby, fading with its distance
-_INTRODUCTION = 0.35  # being near the top, if the question is about the text's own subject
+_PARAGRAPH = 0.3  # how much better its whole paragraph matches: a cut may part the words
+_OPENS_SECTION = 0.05  # being the first prose under its heading
+_INTRODUCTION = 0.45  # being near the top, if the question is about the text's own subject
 _NUMBER = 0.3  # holding a number, if the question asks for one
-_LONG_CHUNK = -0.15  # for each factor of e in its length; it takes the room of several
+_LONG_CHUNK = -0.25  # for each factor of e in its length; it takes the room of several
 
 _SPREAD = 2.0  # how much more the introduction counts if every chunk matches
 _NEAR_CHARS = 600
@@ -98,6 +100,11 @@ class _Ranker:
             self._own_score(number) + _HEADING * heading / best + _NEAR_MATCH * near + place
             for number, (heading, near, place) in enumerate(signs)
         ]
+        for number, score in index.paragraph_scores().items():
+            self.scores[number] += _PARAGRAPH * max(0.0, score / best - self._matches[number])
+        for number in filter(self._opens_section, self._main):
+            if self.scores[number] > _LEAST_SCORE:
+                self.scores[number] += _OPENS_SECTION
 
     def order(self) -> list[int]:
         """The chunks that are worth showing, best first."""
@@ -161,6 +168,10 @@ class _Ranker:
         if match and self._question.wants_number and self._has(_HAS_NUMBER, number):
             return match + _NUMBER * min(1.0, 2 * match)
         return match
+
+    def _opens_section(self, number: int) -> bool:
+        is_prose = self._chunks[number].block.kind is BlockKind.PROSE
+        return is_prose and not (number and self._are_together(number - 1, number))
 
     def _is_needless(self, number: int) -> bool:
         """Whether a chunk from outside has only words that the main part has, and no more at once.

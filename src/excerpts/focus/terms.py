@@ -67,7 +67,11 @@ def terms_of(question: str, light_words: frozenset[str] = FUNCTION_WORDS) -> Ter
     return Terms(
         {term: weights[term] for term in heaviest},
         tuple(dict.fromkeys(filter(_SYMBOLIC.search, tokens)))[:8],
-        tuple(dict.fromkeys(stem for word in subjects for stem in stems_of(word) + _as_two_words(word))),
+        tuple(
+            dict.fromkeys(
+                stem for word in subjects for stem in stems_of(word) + _as_two_words(word)
+            )
+        ),
     )
 
 
