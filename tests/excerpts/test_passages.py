@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 
 from benchmarks.focus import load, score
 from odysseus_web_mcp.excerpts.focus.passages import focus, top_passages
+from odysseus_web_mcp.excerpts.focus.question import read_question
+from odysseus_web_mcp.excerpts.focus.ranking import rank
 from odysseus_web_mcp.messages.documents import Heading
 from odysseus_web_mcp.messages.excerpts import Budget, Form, Places
 from tests.excerpts.texts import budgets, filler, pages, within
@@ -228,3 +230,14 @@ def test_real_questions_are_answered(language):
 @pytest.mark.parametrize(("question", "words"), [("dataset", "data set"), ("login", "log in")])
 def test_a_word_matches_its_two_parts(question, words):
     assert words in focus(amid_filler(f"About the {words} here."), question, ROOMY).content
+
+
+def test_a_paragraph_whose_cut_parts_the_words_comes_first():
+    between = " Nothing else is said in this sentence." * 16
+    apart = f"The zebra came.{between} The horse left.\n\n{filler(10, 50)}"
+    together = f"The zebra stayed.{between} The walrus left."
+    text = amid_filler(
+        f"{apart}\n\nThe walrus came.{between} The seal left.\n\n{filler(10, 60)}\n\n{together}"
+    )
+    best = next(rank(text, read_question("zebra walrus"), Form.MARKDOWN))
+    assert best.start >= text.index(together)

@@ -28,7 +28,7 @@ from odysseus_web_mcp.excerpts.folding import fold_words
 from odysseus_web_mcp.messages.excerpts import Form, Places
 
 # What each sign adds to the chunk's own match, where the text's best is 1. A sign runs from 0 to 1.
-# Fitted on the tuning part of `benchmarks/focus_asked.py`, then checked on `benchmarks/focus.py`.
+# Fitted on `benchmarks/focus_asked.py` and `benchmarks/focus.py`.
 _HEADING = 1.0  # the match of the headings above
 _NEAR_MATCH = 0.25  # the best match nearby, fading with its distance
 _PARAGRAPH = 0.3  # how much better its whole paragraph matches: a cut may part the words
