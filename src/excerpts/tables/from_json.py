@@ -40,7 +40,7 @@ def _parsed(text: str) -> Any:
         return [_line_value(line[0]) for line in data_lines(text)]
     try:
         return _lenient_values(text[after_prefix(text) :])
-    except ValueError:
+    except (ValueError, RecursionError):
         message = (
             "This JSON is cut or damaged, so its rows can't be counted. Use `find` or `focus`."
         )
@@ -69,7 +69,7 @@ def _line_value(line: str) -> Any:
     """None if it is damaged, so that its table warns of an item that is left out."""
     try:
         return _lenient_values(line)
-    except ValueError:
+    except (ValueError, RecursionError):
         return None
 
 

@@ -49,9 +49,10 @@ def unlocked_stream(body: bytes, stream: bytes) -> bytes:
     from msoffcrypto.method.rc4_cryptoapi import DocumentRC4CryptoAPI
 
     file, source = _with_key(body), io.BytesIO(stream)
-    if file.type == "rc4":
+    method = getattr(file, "type", "")  # the library sets none for a method that it lacks
+    if method == "rc4":
         opened = DocumentRC4.decrypt(_PASSWORD, file.salt, source, _BLOCK_BYTES)
-    elif file.type == "rc4_cryptoapi":
+    elif method == "rc4_cryptoapi":
         opened = DocumentRC4CryptoAPI.decrypt(
             _PASSWORD, file.salt, file.keySize, source, _BLOCK_BYTES
         )
