@@ -113,7 +113,9 @@ def json_outline(text: str, pointer: str = "", root: Value | None = None, levels
             continue
         most = _MAX_NESTED_KEYS if depth else _MAX_TOP_KEYS
         children = _children(text, value)
-        listed = list(islice(children, 1 if _is_array(text, value) else most))
+        # The documents of one YAML file are seldom alike, as an array's items are.
+        is_alike = _is_array(text, value) and not (value.is_lines and value.children)
+        listed = list(islice(children, 1 if is_alike else most))
         value.count = len(listed) + sum(1 for _ in children)
         if not depth or (lines + len(listed) <= _OUTLINE_LINES and depth < levels):
             value.listed, lines = listed, lines + len(listed)

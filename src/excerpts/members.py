@@ -10,6 +10,8 @@ from odysseus_web_mcp.excerpts.focus.passages import focus
 from odysseus_web_mcp.excerpts.focus.question import subject_words
 from odysseus_web_mcp.excerpts.focus.stitching import GAP
 from odysseus_web_mcp.excerpts.folding import fold_words
+from odysseus_web_mcp.excerpts.subtitles import transcript
+from odysseus_web_mcp.excerpts.views.inline_links import as_fragment
 from odysseus_web_mcp.excerpts.views.windows import fits, json_size
 from odysseus_web_mcp.messages.excerpts import Budget, Excerpt, Form, MemberStart, Places
 
@@ -29,6 +31,11 @@ def find_in_members(texts: Texts, phrase: str, budget: Budget, resume: str) -> E
     for path, text in texts:
         found = Occurrences(text, phrase)
         places = Places("line", members=(MemberStart(0, 0, path),))
+        said = transcript(text)
+        spoken = said and Occurrences(said[0], phrase)
+        if said and spoken and spoken.count:
+            cues = tuple((start, as_fragment(path) + name) for start, name in said[1].cues)
+            text, found, places = said[0], spoken, Places("line", cues=cues)
         if not found.count:
             if not near_miss and found.near_miss():
                 near_miss = find_phrase(text, phrase, budget, "", places, Form.PLAIN)

@@ -55,16 +55,21 @@ def read_spec(document: Document, warnings: list[str] | None = None) -> dict[str
 def operations_outline(spec: dict[str, Any]) -> str:
     lines = []
     for each in _operations(spec):
-        label = f"{each.title} {_word(each.fields.get('summary', ''), 80)}".strip()
+        summary = each.fields.get("summary")
+        label = f"{each.title} {_word(summary, 80) if summary else ''}".strip()
         lines.append(f"- {escape_outline_label(label)} ({as_fragment(each.pointer)})")
     return "\n".join(lines)
 
 
 def focus_on_operations(
-    spec: dict[str, Any], question: str, budget: Budget, resume: str
+    spec: dict[str, Any], question: str, budget: Budget, resume: str, under: str = ""
 ) -> Excerpt | None:
-    """The best few, and by the cursor the next ones. None if no operation matches."""
-    ranked = _ranked(spec, question)
+    """The best few, and by the cursor the next ones. None if none `under` a pointer matches."""
+    ranked = [
+        (score, each)
+        for score, each in _ranked(spec, question)
+        if f"{each.pointer}/".startswith(f"{under}/")
+    ]
     place = _RESUME.fullmatch(resume or f"{RANKING_VERSION}0-0")
     if not ranked or not place:
         return None
@@ -150,7 +155,8 @@ def _lines(spec: dict[str, Any], value: Any, indent: str, refs: int) -> Iterator
             child = {"is": str(ref).rpartition("/")[2]} | target | beside
         label = f"{indent}{_word(key)}:" if key else f"{indent}-"
         if _is_flat(child):
-            if child not in ([], None) or key == "default":
+            # An empty `security` means that this operation needs no key.
+            if child not in ([], None) or key in ("default", "security"):
                 yield f"{label} {_word(child, 1500)}"
         elif len(indent) > 40:
             yield f"{label} …"
@@ -173,6 +179,8 @@ def _is_flat(value: Any) -> bool:
 def _word(value: Any, most: int = 600) -> str:
     if isinstance(value, dict) or not _is_flat(value):
         return "…"
+    if value == "":
+        return '""'
     if isinstance(value, list):
         more = ", …" if len(value) > 100 else ""
         return f"[{', '.join(_word(each, 100) for each in value[:100])}{more}]"

@@ -1,6 +1,7 @@
 """Runs a reading's `find` or `focus` on the text of its view."""
 
 from dataclasses import replace
+from urllib.parse import unquote
 
 from odysseus_web_mcp.excerpts.blocks import Span
 from odysseus_web_mcp.excerpts.find.page_matches import find_from_page
@@ -68,10 +69,11 @@ def _search_by_format(stored: Stored, shown: Shown, budget: Budget, within: Span
             return False  # such as a time
     elif said:
         excerpt = focus(said[0], reading.focus, budget, reading.resume, Form.PLAIN, said[1])
-    elif reading.focus and not within:
+    elif reading.focus:
         spec = read_spec(document, shown.warnings)
         if spec:
-            excerpt = focus_on_operations(spec, reading.focus, budget, reading.resume)
+            under = unquote(reading.fragment) if within else ""
+            excerpt = focus_on_operations(spec, reading.focus, budget, reading.resume, under)
     if excerpt:
         shown.excerpt = replace(excerpt, spans=())  # they are not places in the file
     return excerpt is not None

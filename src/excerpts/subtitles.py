@@ -11,6 +11,7 @@ _TIMING = re.compile(rf"[ \t]*({_TIME})(?:[.,:]\d{{1,3}})?[ \t]*-->[ \t]*{_TIME}
 _FIRST_LINES = re.compile(rf"\s*+(?:WEBVTT|(?:.*[\r\n]+){{0,4}}?{_TIMING.pattern})")
 _LINE = re.compile(r"([^\r\n]*)(?:\r*\n|\r|\Z)")
 _TAG = re.compile(r"</?[a-zA-Z\d][^<>]{0,200}>|\{\\[^{}]{0,200}\}")
+_VOICE = re.compile(r"<v(?:\.[\w.-]{1,80})? ([^<>]{1,80})>")
 _WORD_TIME = re.compile(r"<\d\d:\d\d")
 
 
@@ -23,7 +24,7 @@ def transcript(text: str, within: Span | None = None) -> tuple[str, Places] | No
     lines = list(_LINE.finditer(text))
     said: list[str] = []
     cues: list[tuple[int, str]] = []
-    place, offset = "", 0
+    place, offset, speaker = "", 0, ""
     for number, line in enumerate(lines, 1):
         timing, words = _TIMING.match(line[1]), one_line(decode_entities(_TAG.sub("", line[1])))
         is_counter = words.isdecimal() and number < len(lines) and _TIMING.match(lines[number][1])
@@ -32,6 +33,10 @@ def transcript(text: str, within: Span | None = None) -> tuple[str, Places] | No
         elif not line[1] and cues and cues[-1][1] == place:
             place = ""  # the cue is over: a note or the next cue's name may follow
         elif place and words and not is_counter and top <= line.start() < bottom:
+            voice = _VOICE.search(line[1])
+            if voice and voice[1] != speaker:  # only at a turn, so that a quote can span cues
+                speaker = voice[1]
+                words = f"{one_line(decode_entities(speaker))}: {words}"
             if not (is_rolling and said and said[-1] == words):
                 cues.append((offset, place))
                 said.append(words)

@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from odysseus_web_mcp.excerpts.blocks import trim_end
 from odysseus_web_mcp.excerpts.json_places import Value, escape_key
 from odysseus_web_mcp.messages.failures import Code, Failure
 
@@ -42,7 +43,7 @@ def yaml_root(text: str, warnings: list[str] | None = None) -> Value | None:
         return None
     if len(documents) == 1:
         return documents[0]
-    return Value("", 0, len(text), is_list=True, children=_numbered(documents))
+    return Value("", 0, len(text), is_lines=True, is_list=True, children=_numbered(documents))
 
 
 def _documents(text: str, events: Any) -> list[Value]:
@@ -66,7 +67,7 @@ def _documents(text: str, events: Any) -> list[Value]:
             continue
         if isinstance(event, yaml.CollectionEndEvent):
             value, anchor, items = stack.pop()
-            value.end = end
+            value.end = trim_end(text, value.start, end)
             value.children = _numbered(items) if value.is_list else _keyed(items)
             if merged < _MOST_MERGED:
                 merged += _merge(value)

@@ -3,6 +3,7 @@ import json
 import pytest
 import yaml
 
+from odysseus_web_mcp.excerpts.members import find_in_members
 from odysseus_web_mcp.excerpts.read import read, read_query
 from odysseus_web_mcp.extract.reader import read_document
 from odysseus_web_mcp.messages.excerpts import Budget, Reading, Stored, View
@@ -136,3 +137,26 @@ def test_the_cursor_gives_every_operation_of_openapi_3_once(write):
             break
     assert [whole.count(f"POST /boats/{n}\n") for n in range(7)] == [1] * 7
     assert whole.count("masts: default: 2") == 7
+
+
+def test_a_pointer_picks_among_operations_and_empty_values_show():
+    post = {"security": [], "parameters": [PET, {"name": "tag", "default": ""}]}
+    spec = SPEC | {"paths": {"/legs": {"get": {}}, "/pets": {"post": post}}}
+    found = shown(json.dumps(spec), focus="legs", fragment="/paths/~1pets")
+    assert found.startswith("[at #/paths/~1pets/post]\nPOST /pets\nsecurity: []\n")
+    assert "legs: default: 4" in found and 'name: tag; default: ""' in found
+
+
+def test_an_outline_has_each_document_of_a_yaml_file():
+    assert "kind: Job (#/1/kind)" in shown("kind: Pod\n---\nkind: Job\n", view=View.OUTLINE)
+
+
+def test_subtitles_name_who_speaks_at_each_turn():
+    said = ["<v Ann>We are in New", "<v Ann>York", "<v.loud Bo>Thanks"]
+    text = "WEBVTT\n" + "".join(f"\n00:01.000 --> 00:02.000\n{line}\n" for line in said)
+    assert shown(text, find="New York").endswith("]\nAnn: We are in New\nYork\nBo: Thanks")
+
+
+def test_a_quote_across_cues_is_found_in_an_archive():
+    found = find_in_members([("a.srt", f"{SRT}to the Moon.")], "go to the moon", Budget(400), "")
+    assert found.matches == 1 and found.content.startswith("[at #a.srt#L2, 00:00:01]")

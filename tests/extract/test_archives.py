@@ -97,3 +97,10 @@ async def test_the_cursor_of_a_search_reaches_every_hit(sim, search, folder):
     hits = re.findall(r"neap (\w+z)", "".join(reply["content"] for reply in replies))
     tops = ["src"] if folder else ["doc", "src"]
     assert sorted(hits) == [f"{top}{m}_{n}z" for top in tops for m in range(4) for n in range(3)]
+
+
+def test_a_zip_from_a_mac_has_its_names_as_typed():
+    body = packed("zip", {"caf___.txt": b"open", "__MACOSX/._caf___.txt": b"\0"}, top="")
+    body = body.replace(b"caf___", "cafe\u0301".encode())
+    listing = read_document(body, "", "http://a.example/").main.content
+    assert listing.endswith("```\ncaf\u00e9.txt\t4\n```")

@@ -6,10 +6,11 @@ import lzma
 import re
 import sys
 import tarfile
+import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from io import BufferedIOBase, BytesIO
 from stat import S_ISLNK
@@ -40,6 +41,8 @@ _DAMAGE = (
 )
 _TAR_HEADER_BYTES = 2048  # of one member, with its long name and its padding
 _LONGEST_PATH = 1000
+_UTF_8_FLAG = 0x800
+_FINDER_FOLDER = "__MACOSX/"  # a Mac adds it, with a twin of each file that holds only attributes
 _LEADING_ROOT = re.compile(r"\A(?:\.?/)+")
 _LINE_BREAK = re.compile("[\n\r\u2028\u2029]")
 _TOO_MANY = f"has more than the limit of {MAX_MEMBERS:,} members"
@@ -63,7 +66,8 @@ def members(body: bytes) -> Iterator[Member]:
                 raise _past_limit(_TOO_MANY)
             if unpacked > MAX_UNPACKED_BYTES:
                 raise _past_limit(_TOO_LARGE)
-            if member.path and not member.path.endswith("/"):
+            is_file = member.path and not member.path.endswith("/")
+            if is_file and not member.path.startswith(_FINDER_FOLDER):
                 yield member
 
 
@@ -88,7 +92,15 @@ def _in_zip(body: bytes) -> Iterator[Member]:
         elif info.compress_type not in METHODS:
             problem = "packed by a rare method"
         read = partial(_read, partial(open_in_zip, archive, info), info.file_size)
-        yield Member(_path(info.filename.replace("\\", "/")), info.file_size, read, problem)
+        yield Member(_path(_zip_name(info)), info.file_size, read, problem)
+
+
+def _zip_name(info: zipfile.ZipInfo) -> str:
+    name = info.filename
+    if not info.flag_bits & _UTF_8_FLAG:
+        with suppress(UnicodeError):  # a Mac writes UTF-8 without saying so
+            name = name.encode("cp437").decode()
+    return name.replace("\\", "/")
 
 
 def _in_tar(body: bytes) -> Iterator[Member]:
@@ -136,7 +148,8 @@ def _read(open_member: Callable[[], IO[bytes] | None], size: int) -> bytes:
 
 
 def _path(name: str) -> str:
-    return _printable(_LEADING_ROOT.sub("", name))
+    # A Mac stores an accent apart from its letter, and nobody types it so.
+    return unicodedata.normalize("NFC", _printable(_LEADING_ROOT.sub("", name)))
 
 
 def _printable(name: str) -> str:
