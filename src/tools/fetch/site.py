@@ -105,6 +105,8 @@ class SiteSearch:
             try:
                 answer = await self._search(page, [file])
                 parts = [await self._get(part) for part in answer.parts]
+                if answer.via == "links" and not all(parts):
+                    self._warnings.append(f"For more pages, ask again from {answer.parts[0][:200]}")
                 if any(parts):
                     answer = await self._search(page, [file, *filter(None, parts)])
                     if answer.via == "sitemap" and not all(parts):

@@ -176,6 +176,14 @@ async def test_a_home_page_leads_on_to_the_index_of_terms(sim):
         assert urls(await ask(sim, "work_mem", "/a.html")) == [SITE + "/ram.html#w"]
 
 
+async def test_an_index_beyond_the_sixth_request_is_named(sim):
+    files = {"a.html": '<a href="home.html">Home</a>', "home.html": '<a href="z.html">Index</a>'}
+    serve(sim, "", files)
+    async with sim.running():
+        reply = await ask(sim, "work_mem", "/en/2.0/a.html")
+    assert reply["warnings"][0].endswith(ROOT + "z.html") and len(sim.network.requests) == 6
+
+
 async def test_redirects_count_as_requests_and_the_links_remain(sim):
     loop = Response(status=302, headers={"Location": "/llms.txt"})
     serve(sim, "", {"/llms.txt": loop})
