@@ -62,9 +62,10 @@ def _line_up(chart: Element) -> None:
         for place, value in sorted(own.items()):
             label = names.get(place, str(place + 1))[:_MAX_LABEL_CHARS]
             points.append((f"{name or f'Series {number}'}: {label}", value))
+    typed_labels = [label for each in series for label in each.iterfind("{*}dLbls")]
     for each in series[1:]:
         each.getparent().remove(each)
-    series[0].clear()
+    series[0][:] = typed_labels
     add_child(series[0], "tx", "strRef", "strCache", "pt", "v").text = "Value"
     _write_series(series[0], points)
 

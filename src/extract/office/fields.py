@@ -2,7 +2,7 @@
 
 import re
 
-from odysseus_web_mcp.extract.office.runs import in_font
+from odysseus_web_mcp.extract.office.runs import Look, in_font
 from odysseus_web_mcp.extract.positions import LOWERED, RAISED, in_position
 
 _SYMBOL = re.compile(
@@ -13,6 +13,7 @@ _SYMBOL = re.compile(
 _RUBY = re.compile(r"\s*EQ\b.{0,200}?\\o.{0,9}\(\\s\\(?:up|do) ?\d+\([^()]*\)[,;]([^()]*)\)")
 _EQUATION = re.compile(r"\s*EQ[\s\\].{1,1000}\Z", re.IGNORECASE | re.DOTALL)
 _INNERMOST = re.compile(r"((?:\\[a-zA-Z]{1,2} ?-?\d*+ ?(?:\\[^a-zA-Z ])? ?){0,8})\(([^()]*+)\)")
+_LAYOUT = re.compile(r'\\\* *(?:"[^"]*"|\w+)')
 _MAX_DEPTH = 8
 _BUTTON = re.compile(r"\s*(?:MACRO|GOTO)BUTTON\s+\S+\s(.*)", re.IGNORECASE)
 
@@ -46,9 +47,15 @@ def shown_by(instruction: str) -> str:
     return _equation(instruction.strip()[2:]) if _EQUATION.match(instruction) else ""
 
 
+def in_instruction(before: list[str], text: str, look: Look) -> str:
+    """The terms of an equation keep their own font and position."""
+    start = "".join(part[:200] for part in before[:30]) if any(look) else ""
+    return look.drawn(text) if "(" in start and _EQUATION.match(start) else text
+
+
 def _equation(source: str) -> str:
     """Such as \\f(3,4) for 3/4. Until the end, brackets that are done stand as \\1 and \\2."""
-    source = source.replace("\\(", "\1").replace("\\)", "\2").replace("\\,", "\3")
+    source = _LAYOUT.sub("", source).replace("\\(", "\1").replace("\\)", "\2").replace("\\,", "\3")
     for _ in range(_MAX_DEPTH):
         source = _INNERMOST.sub(_written, source)
     return source.translate({1: "(", 2: ")", 3: ","}).strip()

@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 from odysseus_web_mcp.extract.office import doc_file as parts
 from odysseus_web_mcp.extract.office.doc_file import DocFile, Properties, Span
-from odysseus_web_mcp.extract.office.fields import shown_by
+from odysseus_web_mcp.extract.office.fields import in_instruction, shown_by
 from odysseus_web_mcp.extract.office.numerals import carried_start
 from odysseus_web_mcp.extract.office.pieces import Piece, Reading, plain_line, plain_piece
 from odysseus_web_mcp.extract.office.runs import LARGEST_UNSEEN_SIZE, Look, is_symbol_font, is_white
@@ -217,7 +217,7 @@ class DocText:
             else:
                 self._end_paragraph(token, span, start)
         elif not all(each.has_result for each in fields[-9:]):
-            fields[-1].instruction.append(token)
+            fields[-1].instruction.append(in_instruction(fields[-1].instruction, token, look))
             fields[-1].data_at = span.properties.get(parts.DATA_AT, fields[-1].data_at)
         elif token == _COMMENT and place in self._comments and not is_deleted:
             self._replace(self._comments.pop(place), span, start, end)

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from odysseus_web_mcp.extract.data.cuts import CUT_MARK
-from odysseus_web_mcp.extract.office.fields import CODE_PAGES, shown_by
+from odysseus_web_mcp.extract.office.fields import CODE_PAGES, in_instruction, shown_by
 from odysseus_web_mcp.extract.office.pieces import Reading
 from odysseus_web_mcp.extract.office.runs import LARGEST_UNSEEN_SIZE, Look, is_symbol_font
 from odysseus_web_mcp.extract.office.writing import comment, tick
@@ -210,7 +210,11 @@ class _Editor:
         state, group = self._states[-1], self._groups[-1]
         font = self._symbol_fonts.get(state.font)
         shown = text
-        if group.name in (b"fldinst", b"ffl", b"atnauthor", b"listtext"):
+        if group.name == b"fldinst":
+            look = state.look._replace(font=font or "")
+            group.parts.append(in_instruction(group.parts, text, look))
+            return source
+        if group.name in (b"ffl", b"atnauthor", b"listtext"):
             pass
         elif state.is_deleted:
             shown = ""

@@ -8,7 +8,7 @@ from lxml import etree
 
 from odysseus_web_mcp.extract.office import numerals
 from odysseus_web_mcp.extract.office.charts import drawing_passages, drawn_parts, format_charts
-from odysseus_web_mcp.extract.office.fields import shown_by
+from odysseus_web_mcp.extract.office.fields import in_instruction, shown_by
 from odysseus_web_mcp.extract.office.package import (
     Element,
     Package,
@@ -23,7 +23,7 @@ from odysseus_web_mcp.extract.office.runs import (
     in_font,
     is_symbol_font,
 )
-from odysseus_web_mcp.extract.office.word_runs import OFF, SPACE, Runs, small_number
+from odysseus_web_mcp.extract.office.word_runs import OFF, SPACE, Runs, own_look, small_number
 from odysseus_web_mcp.extract.office.writing import comment, insert, tick
 
 _HEX = re.compile(r"[0-9a-fA-F]{2,4}")
@@ -217,7 +217,8 @@ def _write_fields(root: Element) -> None:
             if shown and not instructions and mark.find("../{*}rPr/{*}vanish") is None:
                 _add_text_after(mark.getparent(), shown)
         elif kind != "separate":
-            instructions[-1].append(mark.text or "")
+            look = own_look(mark.getparent())
+            instructions[-1].append(in_instruction(instructions[-1], mark.text or "", look))
         elif shown_by("".join(instructions[-1])) and _has_result(mark.getparent()):
             instructions[-1] = []
 

@@ -140,6 +140,11 @@ def _format(properties: Element) -> _Format:
     return {name: value for name, value in found.items() if value or name != "rFonts"}
 
 
+def own_look(run: Element) -> Look:
+    """Without what its styles give it."""
+    return _look(_format(run.find("{*}rPr")))
+
+
 def _look(found: _Format) -> Look:
     font = found.get("rFonts", "")
     return Look(

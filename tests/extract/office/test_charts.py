@@ -23,14 +23,18 @@ def series(name, *parts):
     )
 
 
-def rows(kind, *all_series):
+def with_chart(kind, *all_series):
     plot = f"<plotArea><{kind}>{''.join(all_series)}</{kind}></plotArea>"
     parts = {
         "word/_rels/document.xml.rels": relations(("chart", "chart.xml")),
         "word/chart.xml": f'<chartSpace xmlns="{CHART}"><chart>{plot}</chart></chartSpace>',
     }
     link = f'<chart xmlns="{CHART}" xmlns:r="{RELATIONS}" r:id="r0"/>'
-    table = blocks(make_docx(f"<w:p><w:r><w:drawing>{link}</w:drawing></w:r></w:p>", parts))[-1]
+    return blocks(make_docx(f"<w:p><w:r><w:drawing>{link}</w:drawing></w:r></w:p>", parts))
+
+
+def rows(*chart):
+    table = with_chart(*chart)[-1]
     return [row.strip("| ") for row in table.splitlines()[2:]]
 
 
@@ -78,3 +82,10 @@ def test_a_diagram_keeps_its_exponents_and_parts_its_lines():
     link = f'<relIds {diagram} xmlns:r="{RELATIONS}" r:dm="r0"/>'
     body = make_docx(f"<w:p><w:r><w:drawing>{link}</w:drawing></w:r></w:p>", parts)
     assert blocks(body) == ["- 10^6 20 30"]
+
+
+def test_a_label_typed_on_a_scattered_point_stays():
+    label = f'<dLbls><p xmlns="{OOXML}/drawingml/2006/main"><r><t>Outlier</t></r></p></dLbls>'
+    first = series("A", numbers("xVal", 1), numbers("yVal", 10))
+    second = series("B", label, numbers("xVal", 7), numbers("yVal", 70))
+    assert "Outlier" in with_chart("scatterChart", first, second)

@@ -325,3 +325,13 @@ def test_a_form_within_a_form_keeps_its_values():
         '</f:form></f:form></office:forms><text:p>Name: <draw:control draw:control="a"/></text:p>'
     )
     assert blocks(make_odf("text", body)) == ["Name: Ann"]
+
+
+def test_an_equation_field_keeps_its_exponents():
+    raised = (
+        '<w:r><w:rPr><w:vertAlign w:val="superscript"/></w:rPr><w:instrText>2</w:instrText></w:r>'
+    )
+    middle = f"</w:instrText></w:r>{raised}<w:r><w:instrText>"
+    docx = make_docx("<w:p>{}</w:p>".format(field(f"EQ \\f(x{middle},4)")))
+    rtf = rb"{\rtf1 {\field{\*\fldinst EQ \\f(x{\super 2},4)}{\fldrslt}}\par}"
+    assert blocks(docx) == blocks(rtf) == ["((x^2)/4)"]
