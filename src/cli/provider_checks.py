@@ -45,8 +45,9 @@ def check_contact(system: System) -> Finding:
         gain = "Wikipedia then allows 200 searches a minute instead of 10, and Crossref 3 at a time"
         return "skip", f"Optional: set WEB_MCP_CONTACT to your e-mail address. {gain}."
     told = ", ".join(config.name for config in system.settings.providers if config.contact)
+    pages = " Wikimedia's pages get it too."
     hint = " Crossref takes only an e-mail address." if "/" in contact else ""
-    return "ok", f"WEB_MCP_CONTACT is sent to {told or 'no provider in the chain'}.{hint}"
+    return "ok", f"WEB_MCP_CONTACT is sent to {told or 'no provider in the chain'}.{pages}{hint}"
 
 
 async def _finding(
