@@ -348,3 +348,12 @@ def test_an_amount_that_spans_rows_is_marked_in_the_later_ones():
     stream = "".join(row(600 - 20 * n, *cells) for n, cells in enumerate(rows))
     stream += "70 594 m 500 594 l 70 574 m 395 574 l 70 554 m 500 554 l S"
     assert [cells[3] for cells in rows_of(page(stream).text)[-3:]] == ["300", "300 ↑", "9"]
+
+
+def test_a_sentence_in_the_size_of_the_text_is_no_heading():
+    lines = [
+        "Anyone who brings a ship into the harbour must report to the",
+        "Master of the Port before noon and pay the fee at the office.",
+    ]
+    stream = prose() + "".join(at(72, 500 - 12 * n, line, font=2) for n, line in enumerate(lines))
+    assert page(stream).text.endswith("\n\n" + " ".join(lines))

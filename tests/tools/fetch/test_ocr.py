@@ -152,3 +152,22 @@ def test_a_confined_worker_reads_a_real_scan(launch, site):
         url=site.page("/scan.pdf", scan.getvalue(), "application/pdf"), find="harbour"
     )
     assert sentence in reply["content"]
+
+
+@needs_ocr_data
+@pytest.mark.parametrize("angle", [90, 180, 270])
+def test_a_sheet_is_read_whichever_way_up_it_was_scanned(angle):
+    lines = ["The harbour closes at seven on Sundays.", "Ships must then wait outside the wall."]
+    drawn = pypdfium2.PdfDocument(make_pdf(["\n".join(lines * 2)]))[0]
+    picture = drawn.render(scale=200 / 72, crop=(30, 700, 330, 30), grayscale=True).to_pil()
+    scan = BytesIO()
+    picture.rotate(angle, expand=True).save(scan, "PDF", resolution=200)
+    text = read_pages(scan.getvalue(), [1], ocr_data=find_data(None))[0].text
+    assert text.split() == " ".join(lines * 2).split()
+
+
+def test_a_rule_beside_a_cell_is_no_bar_in_its_text():
+    rules = [Box(76, 58, 76, 257)]
+    assert ocr._without_bars(Found("| Grain", Box(74, 90, 120, 102)), rules).text == "Grain"
+    assert ocr._without_bars(Found("No. |", Box(55, 90, 77, 102)), rules).text == "No."
+    assert ocr._without_bars(Found("| sort", Box(200, 90, 240, 102)), rules).text == "| sort"

@@ -21,6 +21,8 @@ _MOST_PIXELS = 6_000_000
 _DARK = 180  # of 255
 _SHORTEST_RULE = 24  # points
 _MOST_RULES = 1000
+_SURE = 0.8  # below it, the print may be upside down
+_FEWEST_TO_TURN = 20  # letters; print the wrong way up still gives many
 _LEAST_CONFIDENCE = 0.6  # on average; below it, the page is a photograph or in another script
 
 
@@ -41,15 +43,39 @@ def read_picture(page: Any, folder: Path) -> bytes:
         keep_headers_footers=True,
         quiet=True,
     )
-    bitmap = page.render(scale=scale, grayscale=True)
-    read = parser.parse(_as_file(bitmap, width, height)).pages[0]
-    letters = sum(len(item.text) for item in read.text_items)
-    sure = sum(len(item.text) * (item.confidence or 0) for item in read.text_items)
-    if not letters or sure < _LEAST_CONFIDENCE * letters:
-        return b""
-    found = [Found(i.text, Box(i.x, i.y, i.x + i.width, i.y + i.height)) for i in read.text_items]
-    rules = _rules(bitmap.to_numpy().reshape(bitmap.height, -1) < _DARK, scale)
-    return typeset([word for word in found if word.text], rules, width, height)
+    best, least = b"", _LEAST_CONFIDENCE
+    for rotation in (0, 180, 90, 270):  # a sheet may have been scanned any way up
+        bitmap = page.render(scale=scale, grayscale=True, rotation=rotation)
+        size = (height, width) if rotation % 180 else (width, height)
+        items = parser.parse(_as_file(bitmap, *size)).pages[0].text_items
+        letters = sum(len(item.text) for item in items)
+        confidence = sum(len(item.text) * (item.confidence or 0) for item in items) / (letters or 1)
+        found = [Found(i.text, Box(i.x, i.y, i.x + i.width, i.y + i.height)) for i in items]
+        if confidence >= least and not _is_sideways(found):
+            rules = _rules(bitmap.to_numpy().reshape(bitmap.height, -1) < _DARK, scale)
+            words = [_without_bars(word, rules) for word in found]
+            best, least = typeset([word for word in words if word.text], rules, *size), confidence
+        if least >= _SURE or (best and rotation) or (not rotation and letters < _FEWEST_TO_TURN):
+            break
+    return best
+
+
+def _is_sideways(found: list[Found]) -> bool:
+    """Tesseract reads words that run down the page, but their order is then lost."""
+    boxes = [word.box for word in found if len(word.text) > 3 and word.text.isascii()]
+    return sum(box.height > box.width for box in boxes) > max(2, len(boxes) / 2)
+
+
+def _without_bars(found: Found, rules: list[Box]) -> Found:
+    """Tesseract reads a table's upright line as a bar, at either end of a cell's words."""
+    text, box = found.text, found.box
+    for rule in rules if "|" in text else ():
+        if rule.top < box.y < rule.bottom:
+            if text.startswith("|") and abs(rule.x - box.left) < box.height / 2:
+                text, box = text[1:].lstrip(), box._replace(left=rule.x + 1)
+            elif text.endswith("|") and abs(rule.x - box.right) < box.height / 2:
+                text, box = text[:-1].rstrip(), box._replace(right=rule.x - 1)
+    return Found(text, box)
 
 
 def _rules(dark: Any, scale: float) -> list[Box]:

@@ -133,6 +133,8 @@ def _can_be_heading(lines: list[TextLine], body_size: float) -> bool:
         return False
     if text.endswith((",", "、", "，", "。")):
         return False
+    if text.endswith(".") and len(text.split()) > 12 and lines[0].size <= 1.15 * body_size:
+        return False  # a sentence
     is_running_head = lines[0].box.bottom < _TOP_MARGIN and lines[0].size <= body_size
     if is_running_head or is_contents_entry(lines[-1]):
         return False
@@ -191,7 +193,10 @@ def _runs_on(first: PageBlock, second: PageBlock) -> bool:
     if start.text[0].isalpha() and not start.text[0].isupper():  # a script with no capitals
         return _is_next_line(end, start, 1.9) and end.bold == start.bold
     is_full = weight(end.text) > 40 and end.box.width > 0.9 * start.box.width
-    return first.kind == second.kind == "paragraph" and is_full and _is_next_line(end, start)
+    is_prose = first.kind == second.kind == "paragraph" or (
+        first.kind == "heading" and end.bold == start.bold and second.lines[-1].text.endswith(".")
+    )
+    return is_prose and is_full and _is_next_line(end, start)
 
 
 def write_block(
