@@ -186,7 +186,7 @@ def _decimal_mark(
         return certain.pop(), ""
     unclear = [texts[0] for number, texts in numbers if number.has_separator]
     if not unclear or usual_mark in (POINT, COMMA):
-        return usual_mark or POINT, ""
+        return (COMMA if usual_mark == COMMA else POINT), ""
     return "", (
         f"stays as typed, since {_examples(unclear[:1])} may have decimals or thousands. "
         "Convert it with replace() and CAST."
