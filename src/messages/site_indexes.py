@@ -21,6 +21,7 @@ class SiteAnswer:
     via: str = ""  # the kind of index. Empty if the file is none, or has no page of this site
     best: tuple[Link, ...] = ()
     parts: tuple[str, ...] = ()  # further files that it leads to, the likeliest first
+    is_stopgap: bool = False  # only links, or an index of another part of the site: look on
 
 
 @dataclass(frozen=True, slots=True)

@@ -33,6 +33,7 @@ _KINDS = (
     llms_txt.KIND,
     sitemap.KIND,
 )
+_LESS_USUAL = ("sitemap.xml", "searchindex.js", "search/search_index.json", "objects.inv")
 _RELATIVE = re.compile(r"""(?:src|href)=["']?((?:\.\./){0,20})[\w.-]{1,100}+(?!:)""")
 _TITLE_CHARS = 160
 _MOST_PARTS = 5
@@ -45,11 +46,10 @@ def locate(page: SitePage) -> list[str]:
     page_html = _html(page)
     named = [place for kind in _KINDS for place in kind.named_by(page_html)]
     root = _likely_root(page.url, page_html)
-    usual = [folder + name for name in ("llms.txt", "sitemap.xml") for folder in (root, "/")]
+    usual = [root + "llms.txt", "/llms.txt", "/sitemap.xml"]
+    # Early enough to leave a request for the fuller list that it may lead to.
     lists = _of_this_site(links.list_pages(page), page)[:1]
-    unnamed = [
-        root + name for name in ("searchindex.js", "search/search_index.json", "objects.inv")
-    ]
+    unnamed = [root + name for name in _LESS_USUAL]
     urls = [web_url(place, page.url) for place in named + usual + lists + unnamed]
     return [url for url in dict.fromkeys(urls) if _site_of(url) == _site_of(page.url)]
 
@@ -69,7 +69,12 @@ def search_index(job: SearchIndex) -> SiteAnswer:
         with suppress(*_MISSHAPEN):
             pages = _pages(kind, files, page)
             if pages:
-                return _answer(kind, pages, job.question)
+                answer = _answer(kind, pages, job.question)
+                root = urlsplit(web_url(_likely_root(page.url, page_html), page.url)).path
+                is_near = any(urlsplit(url).path.startswith(root) for url in pages)
+                # An llms.txt often lists only a few pages.
+                is_short = kind is llms_txt.KIND and not answer.best
+                return replace(answer, is_stopgap=is_short or not is_near)
     if not files or files[0].url.rstrip("/") in [url.rstrip("/") for url in links.list_pages(page)]:
         own = File(page.url, page_html.encode(errors="replace"), page_html)
         pages = _pages(links.KIND, [own, *files], page)
@@ -77,7 +82,9 @@ def search_index(job: SearchIndex) -> SiteAnswer:
             pages = _by_page(links.KIND, [(page.url, [Entry(*link) for link in page.links])], page)
         fuller = _of_this_site(links.fuller_lists(files[0]), page) if len(files) == 1 else []
         unread = [url for url in fuller if url not in (page.url, files[0].url)]
-        return replace(_answer(links.KIND, pages, job.question), parts=tuple(unread[:1]))
+        pages = {url: links.title_first(entries) for url, entries in pages.items()}
+        answer = _answer(links.KIND, pages, job.question)
+        return replace(answer, parts=tuple(unread[:1]), is_stopgap=True)
     with suppress(*_MISSHAPEN):
         parts = [web_url(url, files[0].url) for url in sitemap.parts(files[0])]
         return SiteAnswer(parts=_likeliest(parts, page))

@@ -50,9 +50,17 @@ def links_of(page_html: str) -> list[Entry]:
         url, line = node.attributes.get("href") or "", lines[parent.mem_id]
         entries.append(Entry(url, node.text()[:_LINE_CHARS], line))
         term = line.partition(",")[0].strip()
-        if "," in line and term and " " not in term:
-            entries.append(Entry(url, term, is_name=True))
+        name, _, its_kind = term.partition(" ")  # such as "work_mem configuration parameter"
+        if "," in line and name and (not its_kind or "_" in name):
+            entries.append(Entry(url, name, is_name=True))
     return entries
+
+
+def title_first(entries: list[Entry]) -> list[Entry]:
+    """A link to a place in a page does not give the page's title."""
+    if any("#" not in entry.url for entry in entries):
+        return sorted(entries, key=lambda entry: "#" in entry.url)
+    return [Entry("", ""), *entries]
 
 
 def _line(holder: LexborNode) -> str:

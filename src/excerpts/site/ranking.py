@@ -78,7 +78,7 @@ def best_pages(pages: Mapping[str, Sequence[Entry]], question: str) -> list[Link
     everything = [entry for entries in pages.values() for entry in entries]
     titles = iter(fold_each([entry.title for entry in everything]))
     texts = iter(fold_each([entry.text for entry in everything]))
-    addresses = fold_each([unquote(urlsplit(url).path) for url in pages])
+    addresses = fold_each([unquote(f"{url.path} {url.query}") for url in map(urlsplit, pages)])
     folded = [[(next(titles), next(texts)) for _ in entries] for entries in pages.values()]
     wholes = [
         " ".join([address, *(f"{title} {text}" for title, text in parts)])
@@ -119,5 +119,5 @@ def _link(url: str, first: Entry, best: Entry) -> Link:
     fragment = best.url.partition("#")[2]
     if not fragment:
         return Link(url, first.title)
-    title = first.title if best.title in first.title else f"{first.title} > {best.title}"
-    return Link(f"{url}#{fragment}", title)
+    titles = [first.title] if best.title in first.title else [first.title, best.title]
+    return Link(f"{url}#{fragment}", " > ".join(filter(None, titles)))

@@ -96,8 +96,8 @@ class SiteSearch:
         return SitePage(evidence.final_url, source, document.encoding, document.links)
 
     async def _ask_indexes(self, page: SitePage) -> tuple[SiteAnswer, Fetched] | None:
-        """The answer of the first file that lists pages of this site."""
-        unmatched = None
+        """The answer of the first file that covers this part of the site, else a stopgap."""
+        stopgap = None
         for url in await self._system.extract.ask(LocateIndexes(self._deadline, page)):
             file = await self._get(url)
             if file is None:
@@ -114,11 +114,11 @@ class SiteSearch:
             except Failure as failure:
                 self._note(url, failure.message)
                 continue
-            if answer.via == "llms.txt" and not answer.best:  # it often lists only a few pages
-                unmatched = answer, file
-            elif answer.via:
+            if answer.via and not answer.is_stopgap:
                 return answer, file
-        return unmatched
+            if answer.best or (answer.via and not stopgap):
+                stopgap = answer, file
+        return stopgap
 
     async def _get(self, url: str) -> Fetched | None:
         if self._requests_left <= 0:

@@ -165,22 +165,54 @@ async def test_an_expired_index_is_revalidated_and_absent_ones_are_not_asked_for
     assert reply["cache"] == "revalidated" and urls(reply)
 
 
-async def test_a_home_page_leads_on_to_the_index_of_terms(sim):
+@pytest.mark.parametrize("folder", ["/", "/docs/html/"])
+async def test_a_home_page_leads_on_to_the_index_of_terms(sim, folder):
     files = {
-        "/a.html": '<p>Some words.</p><a href="home.html">Home</a>',
-        "/home.html": '<a href="terms.html">Index</a>',
-        "/terms.html": '<dl><dt>work_mem, <a href="ram.html#w">Memory</a></dt></dl>',
+        folder + "a.html": '<p>Some words.</p><a href="home.html">Home</a>',
+        folder + "home.html": '<a href="terms.html">Index</a>',
+        folder + "terms.html": '<dl><dt>work_mem, <a href="ram.html#w">Memory</a></dt></dl>',
     }
     serve(sim, "", files)
     async with sim.running():
-        assert urls(await ask(sim, "work_mem", "/a.html")) == [SITE + "/ram.html#w"]
+        reply = await ask(sim, "work_mem", folder + "a.html")
+    assert urls(reply) == [SITE + folder + "ram.html#w"] and len(sim.network.requests) <= 6
+
+
+async def test_a_term_of_a_books_index_comes_first_under_its_own_title(sim):
+    terms = (
+        '<dt><a href="work.html">Work and mem</a></dt><dt><a href="ram.html#d">Disk</a></dt>'
+        '<dt>work_mem configuration parameter, <a href="ram.html#w">Memory</a></dt>'
+    )
+    serve(sim, "", {"/a.html": f"<dl>{terms}</dl>"})
+    async with sim.running():
+        reply = await ask(sim, "work_mem", "/a.html")
+    assert reply["content"].startswith(f"- [work_mem]({SITE}/ram.html#w)")
+
+
+async def test_a_page_is_found_by_the_query_of_its_address(sim):
+    serve(sim, "", {"/sitemap.xml": f"<urlset><loc>{ROOT}index.php?title=Backups</loc>"})
+    async with sim.running():
+        assert urls(await ask(sim, "backup")) == [ROOT + "index.php?title=Backups"]
+
+
+async def test_an_index_of_another_part_of_the_site_does_not_end_the_search(sim):
+    files = {
+        "/docs/a.html": '<p>Some words.</p><a href="b.html">Next</a>',
+        "/llms.txt": "- [Retry our offers](/shop/offers)",
+        "/sitemap.xml": "<urlset><loc>/shop/retry</loc>",
+        "/docs/sitemap.xml": "<urlset><loc>/docs/retrying.html</loc>",
+    }
+    serve(sim, "", files)
+    async with sim.running():
+        assert urls(await ask(sim, page="/docs/a.html")) == [SITE + "/docs/retrying.html"]
 
 
 async def test_an_index_beyond_the_sixth_request_is_named(sim):
     files = {"a.html": '<a href="home.html">Home</a>', "home.html": '<a href="z.html">Index</a>'}
-    serve(sim, "", files)
+    moved = Response(status=302, headers={"Location": "/en/2.0/a.html"})
+    serve(sim, "", files | {"old.html": moved})
     async with sim.running():
-        reply = await ask(sim, "work_mem", "/en/2.0/a.html")
+        reply = await ask(sim, "work_mem", "/en/2.0/old.html")
     assert reply["warnings"][0].endswith(ROOT + "z.html") and len(sim.network.requests) == 6
 
 
