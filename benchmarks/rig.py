@@ -14,6 +14,7 @@ import psutil
 from tests.support.launch import ROOT, Server, environment
 
 MB = 1 << 20
+SHORT_DEADLINE = {"FETCH_DEADLINE_S": 6}  # for a quick run of calls that never end
 _serial = itertools.count()
 
 

@@ -1,10 +1,11 @@
 """The longest wait for a `ping` while the server works on a huge or degenerate input.
 
-    python -m benchmarks.stalls [--only WORD] [--verbose]
+    python -m benchmarks.stalls [--only WORD] [--verbose] [--quick]
 
 Each input gets a new server and each of its calls in turn, while another thread pings without
 pause. A row gives the longest wait, and the most CPU time that the server's own process used
 during one wait. On a busy machine the second is the fairer figure. The target is 100 ms.
+`--quick` runs only `QUICK_CASES`, and gives each call 6 s.
 """
 
 import argparse
@@ -18,7 +19,9 @@ from dataclasses import dataclass, field
 
 import psutil
 
-from benchmarks.rig import our_server, row
+from benchmarks import hostile_files as files
+from benchmarks.hostile_files import numbered
+from benchmarks.rig import SHORT_DEADLINE, our_server, row
 from tests.support.launch import PATIENCE_S
 from tests.support.pdfs import make_pdf
 from tests.support.sites import Site
@@ -30,6 +33,10 @@ EARLIER = "the evidence_id of the first call"
 SEARCHES = [{"find": "needle 7"}, {"focus": "Where is needle 7?"}]
 VIEWS = [{"view": view} for view in ("raw", "outline", "links", "linked")]
 EVERY_CALL = [*SEARCHES, *VIEWS, {"view": "links", "focus": "needle"}, {"since": EARLIER}]
+
+READS = [*SEARCHES, {"view": "outline"}]
+SITE = [{"path": "/docs/", "view": "site", "focus": "needle"}]
+BYTES, YAML = "application/octet-stream", "application/yaml"
 
 
 @dataclass
@@ -45,10 +52,6 @@ class Case:
     settings: dict = field(default_factory=dict)
 
 
-def numbered(template, count):
-    return "".join(template.replace("@", str(n)) for n in range(count))
-
-
 def large_json():
     items = [{"id": n, "name": f"needle {n}", "note": "café ☕ " * 5} for n in range(195_000)]
     return json.dumps(items, ensure_ascii=False)
@@ -60,7 +63,32 @@ def provider_reply(snippet, count, path=""):
     return json.dumps({"results": [hit | {"url": url} for url in urls]})
 
 
+QUICK_CASES = [
+    Case("an archive of 19,900 members", files.many_members, BYTES, [*READS, {"#": "kit/7/"}]),
+    Case("190 MB in a tar.gz", files.tar_bomb, BYTES, [{"find": "needle 7"}, {"#": "a.txt"}]),
+    Case("YAML aliases, 40 deep", files.yaml_aliases, YAML, [*READS, {"sql": "SELECT 1"}]),
+    Case("YAML nested 100,000 deep", lambda: "a: " + "[" * 100_000, YAML, READS),
+    Case("OpenAPI that refers to itself", files.openapi_cycles, YAML, READS),
+    Case("100,000 subtitles", files.many_cues, "text/vtt", SEARCHES),
+    Case(
+        "sql without end",
+        lambda: files.TABLE,
+        "text/csv",
+        [
+            {"sql": files.ENDLESS_SQL},
+            {"sql": files.HUGE_SQL},
+            {"sql": "SELECT printf('%.*c', 900000000, 'a')"},
+        ],
+    ),
+    Case(
+        "a site index of 50,000 pages", files.sphinx_index, TEXT, SITE, path="/docs/searchindex.js"
+    ),
+    Case("a site index that unpacks", files.inventory_bomb, BYTES, SITE, path="/docs/objects.inv"),
+    Case("a style sheet of 20,000 rules", files.many_selectors, HTML, [{"view": "skim"}]),
+    Case("a style sheet 50,000 deep", files.nested_styles, HTML, []),
+]
 CASES = [
+    *QUICK_CASES,
     Case("a rule of 72 dashes", lambda: "-" * 72, TEXT, [{"find": "- " * 20 + "cut here"}]),
     Case("360 KB of zeros", lambda: "0 " * 180_000, TEXT, [{"find": "0 " * 100 + "1"}]),
     Case("60,000 combining marks", lambda: "a" + "\u0301\u0316" * 30_000, TEXT, SEARCHES),
@@ -198,7 +226,7 @@ def request_for(call, site, case, earlier):
     return "tools/call", {"name": "web_fetch", "arguments": arguments}
 
 
-def run(case, verbose):
+def run(case, verbose, settings):
     """The worst figures of any call, and how each call ended."""
     body, worst, outcomes, earlier = case.body(), [0.0, 0.0], [], ""
     body = body.encode() if isinstance(body, str) else body
@@ -209,9 +237,10 @@ def run(case, verbose):
         else:
             seen.reply(body, case.content_type, headers=case.headers)
 
-    with Site() as site, our_server(SEARXNG_URL=site.url, **case.settings) as server:
+    with Site() as site, our_server(SEARXNG_URL=site.url, **settings, **case.settings) as server:
         site.routes[case.path] = serve
         site.routes["/warm"] = lambda seen: seen.reply("<p>Hello.</p>")
+        site.page("/docs/", files.SPHINX_PAGE)
         server.fetch(url=site.url + "/warm")
         for call in [{}, *case.calls]:
             method, params = request_for(call, site, case, earlier)
@@ -239,11 +268,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--only", nargs="+", default=[""], help="words in the inputs' names")
     parser.add_argument("--verbose", action="store_true", help="a row for each call")
+    parser.add_argument("--quick", action="store_true", help="about a minute")
     options = parser.parse_args()
     longest = [0.0, 0.0]
-    for case in CASES:
+    settings = SHORT_DEADLINE if options.quick else {}
+    for case in QUICK_CASES if options.quick else CASES:
         if any(word in case.name for word in options.only):
-            worst, outcomes = run(case, options.verbose)
+            worst, outcomes = run(case, options.verbose, settings)
             counts = ", ".join(f"{outcomes.count(each)} {each}" for each in dict.fromkeys(outcomes))
             row(case.name, *cells(worst), counts)
             longest = list(map(max, longest, worst))
