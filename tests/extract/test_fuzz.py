@@ -31,7 +31,12 @@ from tests.extract.test_archives import FILES, ZIP_METHODS, packed
 
 FIRST_SEED = int(os.environ.get("FUZZ_SEED", "0"))
 SEEDS = range(FIRST_SEED, FIRST_SEED + int(os.environ.get("FUZZ_ROUNDS", "6")))
-ONCE_BUGS = {"fees.csv": [67], "fees.json": [96], "xls-write-protected.xls": [31]}
+ONCE_BUGS = {
+    "doc-text-box.doc": [161],
+    "fees.csv": [67],
+    "fees.json": [96],
+    "xls-write-protected.xls": [31],
+}
 TESTS = Path(__file__).parents[1]
 OFFICE = re.compile(r"\.(?:xls[xb]?|od[stp]|docx?|pptx?|rtf|epub)")
 PROSE = "The port of Brest has a tide of seven metres, and its boats wait for it. " * 4

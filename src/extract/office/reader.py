@@ -11,6 +11,7 @@ import io
 import struct
 import zipfile
 import zlib
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -164,6 +165,23 @@ def _stream(file: olefile.OleFileIO, name: str) -> bytes:
     return bytes(file.openstream(name).read()) if file.exists(name) else b""
 
 
+def _write_stream(file: olefile.OleFileIO, name: str, data: bytes) -> None:
+    """To the copy in memory. olefile would follow a circular chain of sectors for ever."""
+    entry = file.root.kids_dict[name.lower()]
+    if entry.is_minifat:
+        _check_chain(entry.isectStart, file.minifat)
+        _check_chain(file.root.isectStart, file.fat)
+    file.write_stream(name, data)
+
+
+def _check_chain(sector: int, table: Sequence[int]) -> None:
+    for _ in range(len(table) + 1):
+        if sector == olefile.ENDOFCHAIN:
+            return
+        sector = table[sector]
+    raise ValueError("a chain of sectors has no end")
+
+
 def _read_doc(file: olefile.OleFileIO, url: str) -> Document:
     stream = _stream(file, "WordDocument")
     names = ("1Table", "0Table") if stream[11] & 2 else ("0Table", "1Table")
@@ -179,8 +197,8 @@ def _read_doc(file: olefile.OleFileIO, url: str) -> Document:
         return replace(document, warnings=(*document.warnings, _PARTLY_DAMAGED, _NO_FORMATS))
     if not doc.is_old:
         with suppress(anydoc.ConvertError, *_DAMAGE):
-            file.write_stream("WordDocument", bytes(text.edited))  # to the copy in memory
-            file.write_stream(name, with_carried_numerals(doc, tables))
+            _write_stream(file, "WordDocument", bytes(text.edited))
+            _write_stream(file, name, with_carried_numerals(doc, tables))
             pieces = write_blocks(anydoc.to_document(file.fp.getvalue(), "doc"), text.reading)
             if text.is_filled:
                 return as_document(Kind.WORD, pieces + text.rest, text.reading, url)
