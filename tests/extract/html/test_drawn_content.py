@@ -104,6 +104,7 @@ def stars(*names):
         (stars(*["star filled"] * 2, *["star"] * 3), "2/5 stars"),
         (stars(*["star"] * 5), ""),
         ('<span class="star-rating"><b style="width:90%"></b></span>', "4.5/5 stars"),
+        ('<span class="star-rating"><!-- c --><b style="width:80%"></b></span>', "4/5 stars"),
         ('<span class="stars"><b class="bar" style="width:90%"></b></span>', ""),
         ('<i class="icon stars-3-5"></i>', "3.5/5 stars"),
         ('<i class="stars-1"></i><i class="stars-2"></i>', ""),

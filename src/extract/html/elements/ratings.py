@@ -60,7 +60,7 @@ def rating_of(node: LexborNode, attributes: Attributes) -> str:
 
 def _filled(node: LexborNode, parts: list[LexborNode]) -> str:
     """One picture of five stars, which a class or a width fills. A chart of votes has bars."""
-    classes = " ".join([(part.attrs.get("class") or "")[:200] for part in parts])
+    classes = " ".join([(part.attributes.get("class") or "")[:200] for part in parts])
     if _BAR.search(classes):
         return ""
     numbers = _NUMBERED.findall(classes)
@@ -69,7 +69,7 @@ def _filled(node: LexborNode, parts: list[LexborNode]) -> str:
     if len(numbers) == 1 and not is_one_star:
         whole, half = numbers[0]
         return f"{whole}{'.5' if half else ''}/5 stars"
-    widths = _WIDTH.findall(" ".join([(x.attrs.get("style") or "")[:200] for x in parts[1:]]))
+    widths = _WIDTH.findall(" ".join([(x.attributes.get("style") or "")[:200] for x in parts[1:]]))
     if len(widths) == 1 and _ROW.search(classes) and 0 < float(widths[0]) <= 100:
         return f"{round(float(widths[0]) / 20, 1):g}/5 stars"
     return ""
