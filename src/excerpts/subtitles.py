@@ -22,17 +22,20 @@ def transcript(text: str, within: Span | None = None) -> tuple[str, Places] | No
     top, bottom = within or (0, len(text))
     is_rolling = bool(_WORD_TIME.search(text))  # automatic captions repeat the line before
     lines = list(_LINE.finditer(text))
+    timings = [_TIMING.match(line[1]) if "-->" in line[1] else None for line in lines]
     said: list[str] = []
     cues: list[tuple[int, str]] = []
     place, offset, speaker = "", 0, ""
-    for number, line in enumerate(lines, 1):
-        timing, words = _TIMING.match(line[1]), one_line(decode_entities(_TAG.sub("", line[1])))
-        is_counter = words.isdecimal() and number < len(lines) and _TIMING.match(lines[number][1])
+    for number, (line, timing) in enumerate(zip(lines, timings, strict=True), 1):
         if timing:
             place = f"#L{number}, {timing[1]}"
         elif not line[1] and cues and cues[-1][1] == place:
             place = ""  # the cue is over: a note or the next cue's name may follow
-        elif place and words and not is_counter and top <= line.start() < bottom:
+        elif place and line[1] and top <= line.start() < bottom:
+            words = one_line(decode_entities(_TAG.sub("", line[1])))
+            is_counter = words.isdecimal() and number < len(lines) and timings[number]
+            if is_counter or not words:
+                continue
             voice = _VOICE.search(line[1])
             if voice and voice[1] != speaker:  # only at a turn, so that a quote can span cues
                 speaker = voice[1]

@@ -3,6 +3,7 @@ import json
 import pytest
 import yaml
 
+from odysseus_web_mcp.excerpts import openapi
 from odysseus_web_mcp.excerpts.members import find_in_members
 from odysseus_web_mcp.excerpts.read import read, read_query
 from odysseus_web_mcp.extract.reader import read_document
@@ -160,3 +161,17 @@ def test_subtitles_name_who_speaks_at_each_turn():
 def test_a_quote_across_cues_is_found_in_an_archive():
     found = find_in_members([("a.srt", f"{SRT}to the Moon.")], "go to the moon", Budget(400), "")
     assert found.matches == 1 and found.content.startswith("[at #a.srt#L2, 00:00:01]")
+
+
+def test_a_schema_that_many_operations_share_is_written_once(monkeypatch):
+    looked_up, target = [], openapi._target
+
+    def counting(spec, ref):
+        looked_up.append(ref)
+        return target(spec, ref)
+
+    monkeypatch.setattr(openapi, "_target", counting)
+    paths = {f"/n{n}z": {"get": {"schema": PET}} for n in range(200)}
+    found = shown(json.dumps(SPEC | {"paths": paths}), focus="n7z")
+    assert "GET /n7z" in found and "legs: default: 4" in found
+    assert looked_up.count(PET["$ref"]) < 10

@@ -79,7 +79,7 @@ def _outline_json(document: Document, shown: Shown) -> None:
     pointer = unquote(shown.reading.fragment)
     if pointer.startswith("/"):
         shown.reading = replace(shown.reading, pointer=pointer)
-    spec = None if shown.reading.pointer else read_spec(document)
+    spec = None if shown.reading.pointer else read_spec(document, root=root)
     if spec:
         keys = json_outline(document.main.content, root=root, levels=1)
         outline = keys + _OPERATIONS + operations_outline(spec)
