@@ -27,6 +27,7 @@ from benchmarks.rig import (
     succeed,
     uncached,
 )
+from benchmarks.stalls import cells, pinging
 from odysseus_web_mcp.actors.system import open_system
 from odysseus_web_mcp.config.logs import configure_logs
 from odysseus_web_mcp.config.settings import load_settings
@@ -140,7 +141,7 @@ def onslaught(site, settings):
         asked = [*hostile_calls(hostile_site), *({"url": url} for url in urls)]
         page, times = site.page("/ordinary", article()), []
         time.sleep(1.5)
-        with peak_memory(ours) as peak:
+        with peak_memory(ours) as peak, pinging(ours) as worst:
             calls = [ours.start_fetch(**call | {"url": uncached(call["url"])}) for call in asked]
             while not all(call.done() for call in calls):
                 times.append(ms_of(lambda: succeed(ours.fetch(url=uncached(page)))))
@@ -148,6 +149,7 @@ def onslaught(site, settings):
     outcomes = Counter(reply_of(call).get("error", {}).get("code", "read") for call in calls)
     row(f"{len(asked)} hostile replies at once", f"peak PSS {peak[0]:.0f} MB", str(dict(outcomes)))
     row("an ordinary fetch meanwhile, ms", f"median {median(times):.0f}, most {max(times):.0f}")
+    row("a ping meanwhile", *cells(worst))
 
 
 def time_to_stop(site):

@@ -35,6 +35,7 @@ from odysseus_web_mcp.messages.requests import (
     ReadPdfPages,
     ReadProviderReply,
 )
+from odysseus_web_mcp.messages.site_indexes import SearchIndex
 from odysseus_web_mcp.providers.common.text import may_hold_markup
 from odysseus_web_mcp.workers.child import Child, ChildDied, ChildKilled
 from odysseus_web_mcp.workers.light_jobs import read_provider_reply
@@ -48,6 +49,7 @@ _STOPPED_AFTER_TICKS = 12
 _GRACE_S = 0.1  # letting an abandoned job end is cheaper than a new process
 _LARGE_PAGE_BYTES = 4 * MB
 _ORDINARY_BYTES = MB
+_ORDINARY_INDEX_BYTES = MB // 4  # a sitemap of 3,000 pages
 _ORDINARY_PARTS = 10_000  # tags, links or lines
 _INLINE_CHARS = 25_000
 
@@ -183,6 +185,8 @@ def _may_be_costly(job: Job[Any]) -> bool:
         case Compare():
             lines = job.earlier.text.count("\n") + job.later.text.count("\n")
             return bool(binary_format(job.later.stored.body)) or lines > _ORDINARY_PARTS
+        case SearchIndex():
+            return job.size > _ORDINARY_INDEX_BYTES
         case Read():
             return job.text.count("\n") + job.stored.body.count(b"\n") > _ORDINARY_PARTS
     return False

@@ -2,8 +2,11 @@
 
 from dataclasses import dataclass, field
 
+from odysseus_web_mcp.messages.archives import ARCHIVE_JOB_SIZE
 from odysseus_web_mcp.messages.documents import Link
 from odysseus_web_mcp.messages.requests import Job
+
+_PACKED = (b"\x1f\x8b", b"# Sphinx inventory")  # a few KB of these may unpack to the limit
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +49,7 @@ class SearchIndex(Job[SiteAnswer]):
     @property
     def size(self) -> int:
         sizes = (
-            len(body) * (10 if url.endswith((".inv", ".gz")) else 1) for url, body in self.files
+            max(10 * len(body), ARCHIVE_JOB_SIZE) if body.startswith(_PACKED) else len(body)
+            for _, body in self.files
         )
         return len(self.page.source) + 100 * len(self.page.links) + sum(sizes)

@@ -1,6 +1,7 @@
 """How jobs share the workers."""
 
 import errno
+import gzip
 import subprocess
 import sys
 
@@ -13,6 +14,7 @@ from odysseus_web_mcp.messages.excerpt_jobs import Compare, Read
 from odysseus_web_mcp.messages.excerpts import Reading, Stored
 from odysseus_web_mcp.messages.limits import MB
 from odysseus_web_mcp.messages.requests import ReadDocument
+from odysseus_web_mcp.messages.site_indexes import SearchIndex, SitePage
 from odysseus_web_mcp.workers.child import ChildDied, ChildKilled, ChildProcess
 from tests.support import world
 from tests.support.pages import article, searxng_reply
@@ -64,6 +66,11 @@ async def test_a_worker_is_always_free_for_an_ordinary_page(sim, body, costly_jo
         nursery.cancel_scope.cancel()
 
 
+def search_of(sitemap):
+    page = SitePage("http://a.example/", b"", "utf-8", ())
+    return SearchIndex(25, page, "a", (("http://a.example/sitemap.xml", sitemap),))
+
+
 def read_of(text):
     return Read(25, Stored(Document(Kind.TEXT, Quality.GOOD, Text(text))), Reading())
 
@@ -75,8 +82,10 @@ def read_of(text):
         ReadDocument(25, b"[a](/b) " * 10_001, "text/markdown", "http://a.example/"),
         read_of("a\n" * 10_001),
         Compare(25, read_of("a\n" * 6000), read_of("b\n" * 6000)),
+        search_of(b"<loc>/a</loc>" * 30_000),
+        search_of(gzip.compress(b"<loc>/a</loc>" * 30_000)),
     ],
-    ids=["headings", "links", "find", "since"],
+    ids=["headings", "links", "find", "since", "sitemap", "packed sitemap"],
 )
 async def test_small_texts_of_many_parts_leave_a_worker_free(sim, job, monkeypatch):
     monkeypatch.setattr(world, "perform", lambda job: "read")
