@@ -1,7 +1,7 @@
 """Measures HTML extraction on the four labelled sets, with Trafilatura beside it if installed.
 
-    python -m benchmarks.train_main_content --folds /tmp/folds
-    python -m benchmarks.extraction --folds /tmp/folds
+    python -m benchmarks.train_main_content --folds build/folds
+    python -m benchmarks.extraction --folds build/folds
 
 Without --folds it uses the packaged model, which was trained on these very pages: the times hold,
 but the scores flatter it. With --folds, a page's model has not seen its site.
