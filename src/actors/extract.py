@@ -114,6 +114,8 @@ class ExtractActor:
             self._release_slots(ticket)
 
     async def _run(self, job: Job[Any], ticket: object) -> object:
+        if self._slow.borrowed_tokens and _may_be_costly(job):
+            self._pool.put_last_first()  # it may be stopped, so leave the warm one to the others
         worker = await self._pool.take()
         reusable = False
         try:

@@ -64,9 +64,12 @@ class WorkerPool:
 
     def give_back(self, worker: Child) -> None:
         """It is the next to be taken: its caches are warm, and the others can stay small."""
-        waiting = self._idle.statistics().current_buffer_used
         self._to_idle.send_nowait(worker)
-        for _ in range(waiting):
+        self.put_last_first()
+
+    def put_last_first(self) -> None:
+        """The last idle worker is the newest, or the one that has been idle longest."""
+        for _ in range(self._idle.statistics().current_buffer_used - 1):
             self._to_idle.send_nowait(self._idle.receive_nowait())
 
     async def replace(self, worker: Child) -> None:

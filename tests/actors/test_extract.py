@@ -163,3 +163,26 @@ async def test_a_kill_is_told_from_a_crash(name, death):
         await child.receive()
     await child.kill()
     assert raised.type is death
+
+
+async def test_jobs_that_get_stopped_leave_the_warm_worker_to_ordinary_pages(sim, monkeypatch):
+    readers, send = set(), world._Worker.send
+
+    async def noting(worker, message):
+        if getattr(message[0], "url", "").startswith("http://site.example/"):
+            readers.add(worker)
+        await send(worker, message)
+
+    monkeypatch.setattr(world._Worker, "send", noting)
+    sim.hosts |= {"costly.example": Response("a " * 600_000), "site.example": Response(article())}
+    sim.workers.cost = lambda job: FOREVER if "costly" in job.url else 0
+    sim.workers.start_s = 0.6
+    async with sim.running(), trio.open_nursery() as nursery:
+        for number in range(8):
+            nursery.start_soon(sim.fetch, f"http://costly.example/{number}")
+        await trio.sleep(3)
+        for number in range(20):
+            await trio.sleep(0.33)
+            await sim.fetch(f"http://site.example/{number}")
+        nursery.cancel_scope.cancel()
+    assert len(readers) == 1 and len(sim.workers.all) > 6
