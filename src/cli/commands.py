@@ -5,6 +5,7 @@ import sys
 import tempfile
 from argparse import Namespace
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from odysseus_web_mcp.actors.system import System, open_system
@@ -19,6 +20,7 @@ from odysseus_web_mcp.tools.dispatch import Tools
 from odysseus_web_mcp.tools.evidence import read_evidence
 from odysseus_web_mcp.tools.fetch.pictures import take_picture
 from odysseus_web_mcp.tools.parameters import FETCH_PARAMETERS, SEARCH_PARAMETERS
+from odysseus_web_mcp.tools.progress import with_progress
 from odysseus_web_mcp.tools.replies import Reply, compact, error_fields
 
 _DAY_S = 86_400
@@ -28,11 +30,11 @@ async def run_command(settings: Settings, options: Namespace) -> int:
     async with open_system(settings) as system:
         match options.command:
             case "search":
-                reply = await Tools(system).call("web_search", _search_arguments(options))
+                reply = await _call(system, "web_search", _search_arguments(options))
                 as_text = terminal.search_text
             case "fetch":
                 arguments = _fetch_arguments(options)
-                reply = await Tools(system).call("web_fetch", arguments, is_whole=options.all)
+                reply = await _call(system, "web_fetch", arguments, is_whole=options.all)
                 as_text = terminal.fetch_text
             case "doctor":
                 reply, as_text = await examine(system, options.offline), terminal.doctor_text
@@ -47,6 +49,27 @@ async def run_command(settings: Settings, options: Namespace) -> int:
             for result in reply.get("results", [reply]):
                 result["content"] = ""
     return show(reply, as_text, options.json)
+
+
+async def _call(
+    system: System, tool: str, arguments: dict[str, object], is_whole: bool = False
+) -> Reply:
+    """On a terminal, one line says what a long call is doing, until it ends."""
+    call = partial(Tools(system).call, tool, arguments, is_whole=is_whole)
+    if not sys.stderr.isatty():
+        return await call()
+    width = 0
+
+    async def report(_seconds: float, message: str) -> None:
+        nonlocal width
+        width = max(width, len(message))
+        print(message.ljust(width), end="\r", file=sys.stderr, flush=True)
+
+    try:
+        return await with_progress(call, report)
+    finally:
+        if width:
+            print(" " * width, end="\r", file=sys.stderr, flush=True)
 
 
 def _save_picture(image: Reply, data: bytes, name: str | None) -> None:

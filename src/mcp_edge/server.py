@@ -1,10 +1,10 @@
 """The MCP server: the only module that knows the SDK."""
 
 from base64 import b64encode
+from functools import partial
 from typing import Any, cast
 
 import mcp_types as types
-import trio
 from mcp import MCPError
 from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
@@ -19,12 +19,11 @@ from odysseus_web_mcp.messages.failures import Code
 from odysseus_web_mcp.tools.dispatch import Tools, no_such_tool
 from odysseus_web_mcp.tools.evidence import read_evidence
 from odysseus_web_mcp.tools.fetch.pictures import take_picture
+from odysseus_web_mcp.tools.progress import with_progress
 from odysseus_web_mcp.tools.replies import Reply, as_failure, to_json
 
 Context = ServerRequestContext[Any]
 
-_FIRST_PROGRESS_S = 0.5
-_PROGRESS_EVERY_S = 1.0
 _RESOURCE_NOT_FOUND = -32002
 
 
@@ -45,14 +44,14 @@ def build_server(system: System) -> Server[Any]:
     ) -> types.CallToolResult:
         if not any(tool["name"] == params.name for tool in TOOLS):
             raise MCPError(types.INVALID_PARAMS, no_such_tool(params.name))
+
+        async def report(seconds: float, message: str) -> None:
+            await context.session.report_progress(seconds, message=message)
+
+        call = partial(tools.call, params.name, params.arguments or {}, cap(context))
         if context.meta and context.meta.get("progress_token") is not None:
-            async with trio.open_nursery() as nursery:
-                nursery.start_soon(_report_progress, context)
-                reply = await tools.call(params.name, params.arguments or {}, cap(context))
-                nursery.cancel_scope.cancel()
-        else:
-            reply = await tools.call(params.name, params.arguments or {}, cap(context))
-        return _result(reply)
+            return _result(await with_progress(call, report))
+        return _result(await call())
 
     async def list_resources(_context: Context, _params: object) -> types.ListResourcesResult:
         # Evidence is opened by its id. A list would put browsing history into every conversation.
@@ -112,12 +111,3 @@ def _result(reply: Reply) -> types.CallToolResult:
         encoded = b64encode(data).decode()
         blocks.append(types.ImageContent(type="image", data=encoded, mime_type=image["mime_type"]))
     return types.CallToolResult(content=blocks, is_error=bool(reply["exit_code"]))
-
-
-async def _report_progress(context: Context) -> None:
-    started = trio.current_time()
-    await trio.sleep(_FIRST_PROGRESS_S)
-    while True:
-        seconds = round(trio.current_time() - started, 1)
-        await context.session.report_progress(seconds, message=f"Waiting on the web: {seconds} s")
-        await trio.sleep(_PROGRESS_EVERY_S)
