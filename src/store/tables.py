@@ -67,7 +67,7 @@ class Tables:
     def count_pdf_pages(self, evidence_id: str) -> int | None:
         if self.fetched_at(evidence_id) is None:
             return None
-        query = "SELECT count(*) FROM pdf_pages WHERE id = ?"
+        query = "SELECT count(*) FROM pdf_pages WHERE id = ? AND number > 0"
         return int(self.db.execute(query, (evidence_id,)).fetchall()[0][0])
 
     def cache_row(self, key: str) -> CacheRow | None:

@@ -5,10 +5,11 @@ from io import BytesIO
 import pypdfium2
 import pytest
 
-from odysseus_web_mcp.messages.requests import ReadPdfPages
+from odysseus_web_mcp.messages.requests import MergePdfPages, ReadPdfPages
 from odysseus_web_mcp.tools.fetch.pdf import loader
 from odysseus_web_mcp.tools.fetch.pdf import search as pdf_search
 from odysseus_web_mcp.tools.fetch.pdf.page_ranges import parse_ranges, spell_pages
+from odysseus_web_mcp.tools.progress import with_progress
 from odysseus_web_mcp.workers import jobs
 from tests.support.cases import FOLDER
 from tests.support.pdfs import IMAGE_STREAM, pdf_from_streams, text_stream
@@ -124,11 +125,13 @@ async def test_a_page_that_is_not_laid_out_in_time_comes_with_a_warning(sim):
 
 async def test_a_skim_too_slow_for_one_call_says_how_far_it_got(sim, monkeypatch):
     monkeypatch.setattr(loader, "_PAGES_PER_SKIM", 30)
-    serve(sim, {7: POWER, 77: POWER})
+    serve(sim, {7: POWER, 177: POWER}, pages=200)
     sim.workers.cost = lambda job: 2 if isinstance(job, ReadPdfPages) and job.skim else 0
     async with sim.running(FETCH_DEADLINE_S=5):
         reply = await sim.fetch(URL, find="cells")
-    assert reply["matches"] == 1 and "Only pages 1-60" in reply["warnings"][0]
+        again = await sim.fetch(URL, find="cells")
+    assert reply["matches"] == 1 and "Only pages 1-120" in reply["warnings"][0]
+    assert again["matches"] == 2 and "warnings" not in again
 
 
 def test_the_chosen_pages_always_fit_a_cursor():
@@ -206,3 +209,28 @@ async def test_focus_gives_the_real_top_if_only_a_skim_matches(sim):
         reply = await sim.fetch(URL, focus="106", max_chars=300)
     assert reply["content"].startswith("[Page 1]\n")
     assert [warning[:15] for warning in reply["warnings"]] == ["Nothing matched"]
+
+
+async def test_a_file_is_skimmed_once_and_no_skim_is_taken_for_a_page(sim, monkeypatch):
+    serve(sim, {77: POWER})
+    async with sim.running():
+        first = await sim.fetch(URL, find="zebra")
+    monkeypatch.delattr(jobs, "skim_pages")
+    async with sim.running():
+        # All that the release asks for.
+        assert not await sim.system.store.ask(MergePdfPages(first["evidence_id"]))
+        reply = await sim.fetch(URL, find="cells")
+    assert reply["matches"] == 1 and "10^6 cells" in reply["content"]
+
+
+async def test_long_work_says_which_page_it_is_on(sim):
+    serve(sim, {})
+    sim.workers.cost = lambda job: 1 if isinstance(job, ReadPdfPages) else 0
+    messages = []
+
+    async def report(_seconds, message):
+        messages.append(message.split(":")[0])
+
+    async with sim.running():
+        await with_progress(lambda: sim.fetch(URL, view="outline"), report)
+    assert len(set(messages)) > 1 and messages[-1] == "Reading page 97 of 100"

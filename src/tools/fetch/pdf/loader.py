@@ -2,6 +2,7 @@
 
 A stored page never changes, since cursors count its characters. So what OCR reads on page N is
 stored beside it, as page -N. Only a reading `with_ocr` sees it, and its cursors say so.
+Its skim is stored further down, as page -(2**31 + N), where no release looks for a page.
 """
 
 import math
@@ -22,11 +23,14 @@ from odysseus_web_mcp.messages.documents import (
     PAGES_FOR_OCR,
     PdfPage,
 )
+from odysseus_web_mcp.messages.evidence import Kept
 from odysseus_web_mcp.messages.failures import Code, Failure
 from odysseus_web_mcp.messages.requests import LoadBody, MergePdfPages, ReadPdfPages
+from odysseus_web_mcp.tools.progress import now_doing
 
 _PAGES_PER_JOB = 24
-_PAGES_PER_SKIM = 2000
+_PAGES_PER_SKIM = 250
+_FIRST_SKIM_ROW = -(2**31)
 _PAGES_PER_LOAD = 16
 _SHARE_FOR_SKIMMING = 0.6
 _SHARE_FOR_READING = 0.75  # of the time that is left
@@ -42,14 +46,15 @@ class PageLoader:
     def __init__(
         self,
         system: System,
-        evidence_id: str,
+        kept: Kept,
         numbers: Sequence[int],
         stop_at: float,
         with_ocr: bool,
         ocr_data: Path | None,
     ) -> None:
         self._system = system
-        self._id = evidence_id
+        self._id = kept.id
+        self._total_pages = kept.evidence.document.total_pages
         self._numbers = numbers
         self._stop_at = stop_at
         self._with_ocr = with_ocr
@@ -89,18 +94,9 @@ class PageLoader:
 
     async def skim_all(self) -> list[PdfPage]:
         """The best copy of each page, up to the first that there was no time for."""
-        unread = filterfalse(self._known.__contains__, self._numbers)
-        now = trio.current_time()
-        last_job_at = now + _SHARE_FOR_SKIMMING * (self._stop_at - now)
-        batch: tuple[int, ...] = ()
-        with trio.move_on_at(self._stop_at):
-            while trio.current_time() <= last_job_at:
-                batch = tuple(filterfalse(self._skims.__contains__, batch))
-                batch = batch or tuple(islice(unread, _PAGES_PER_SKIM))
-                if not batch:
-                    break
-                await self._read(batch, skim=True)
-        seen = list(takewhile(lambda n: n in self._known or n in self._skims, self._numbers))
+        await self._merge_skims((), self._numbers)
+        await self._read_in_batches(self._numbers, skim=True)
+        seen = list(takewhile(self._is_seen, self._numbers))
         # Layout may yet name the glyphs of these, or OCR read them.
         hopeful = PAGES_FOR_OCR if self._ocr_data else (GARBLED_PAGE,)
         unknown = [page.number for page in self.best_copies(seen) if page.problem in hopeful]
@@ -109,10 +105,11 @@ class PageLoader:
             self._skims[number] = replace(self._skims[number], problem=NOT_YET_OCR)
         return list(self.best_copies(seen))
 
-    async def has_ocr_text(self, total_pages: int) -> bool:
+    async def has_ocr_text(self) -> bool:
         if not self._with_ocr:
             return False
-        return bool(await self._system.store.ask(MergePdfPages(self._id, (), -total_pages, -1)))
+        request = MergePdfPages(self._id, (), -self._total_pages, -1)
+        return bool(await self._system.store.ask(request))
 
     def best_copies(self, numbers: Sequence[int]) -> tuple[PdfPage, ...]:
         """Each page if it has been read, or else its skim."""
@@ -120,20 +117,29 @@ class PageLoader:
 
     async def read_these(self, numbers: Sequence[int]) -> None:
         """In this order, as far as the time allows."""
-        unread = filterfalse(self._known.__contains__, numbers)  # there may be a million
-        batches = iter(lambda: tuple(islice(unread, _PAGES_PER_JOB)), ())
+        await self._read_in_batches(numbers, skim=False)
+
+    def _is_seen(self, number: int) -> bool:
+        return number in self._known or number in self._skims
+
+    async def _read_in_batches(self, numbers: Sequence[int], skim: bool) -> None:
+        is_done = self._is_seen if skim else self._known.__contains__
+        size = _PAGES_PER_SKIM if skim else _PAGES_PER_JOB
+        share = _SHARE_FOR_SKIMMING if skim else _SHARE_FOR_READING
+        to_do = filterfalse(is_done, numbers)  # there may be a million
+        batches = iter(lambda: tuple(islice(to_do, size)), ())
         errors: list[Exception] = []
         # The text must still be searched, and a job that is cut off costs us its worker.
         now = trio.current_time()
-        last_job_at = now + _SHARE_FOR_READING * (self._stop_at - now)
+        last_job_at = now + share * (self._stop_at - now)
 
         async def read_batches() -> None:
             try:
                 for batch in batches:
-                    while self.unread(batch):
+                    while not all(map(is_done, batch)):
                         if trio.current_time() > last_job_at:
                             return
-                        await self._read(self.unread(batch))
+                        await self._read(tuple(filterfalse(is_done, batch)), skim=skim)
             except Exception as error:
                 errors.append(error)
                 nursery.cancel_scope.cancel()
@@ -153,9 +159,12 @@ class PageLoader:
     ) -> None:
         """Reads some of these pages. If the job gets stuck, later jobs take fewer."""
         self._body = self._body or await self._system.store.ask(LoadBody(self._id))
+        place = f"page {numbers[0]} of {self._total_pages}"
         if not skim and numbers[0] in self._awaiting_ocr:
+            now_doing(f"Reading {place} by OCR")
             await self._read_by_ocr(self._awaiting_ocr[numbers[0]])
             return
+        now_doing(f"Searching {place}" if skim else f"Reading {place}")
         numbers = numbers[: self._most_pages]
         pages: list[PdfPage] = []
         # One slow or costly page must not cost us the other pages of its job.
@@ -173,7 +182,7 @@ class PageLoader:
         if not pages:
             self._most_pages = _PAGES_PER_JOB if len(numbers) > 4 * _PAGES_PER_JOB else 1
         elif skim:
-            self._skims.update((page.number, page) for page in pages)
+            await self._merge_skims(pages, sorted(page.number for page in pages))
         else:
             await self._merge(pages, sorted(page.number for page in pages))
 
@@ -202,6 +211,13 @@ class PageLoader:
             await self._merge_ocr((), sorted(scans))
         for number, page in scans.items():
             (self._awaiting_ocr if self._ocr_data else self._known).setdefault(number, page)
+
+    async def _merge_skims(self, pages: Sequence[PdfPage], numbers: Sequence[int]) -> None:
+        top = _FIRST_SKIM_ROW
+        rows = tuple(replace(page, number=top - page.number) for page in pages)
+        request = MergePdfPages(self._id, rows, top - numbers[-1], top - numbers[0])
+        for row, page in (await self._system.store.ask(request)).items():
+            self._skims[top - row] = replace(page, number=top - row)
 
     async def _merge_ocr(self, pages: Sequence[PdfPage], numbers: Sequence[int]) -> None:
         request = MergePdfPages(self._id, tuple(pages), -numbers[-1], -numbers[0])

@@ -95,7 +95,7 @@ class PagedSource:
         if len(wanted) == total and not self._is_whole:
             chars = await self._system.store.ask(MeasurePdf(self._kept.id, total))
             # The store measures pages without what OCR read on them.
-            if chars is not None and not await loader.has_ocr_text(total):
+            if chars is not None and not await loader.has_ocr_text():
                 self._total_chars = chars + frame_chars(total)
         own_words = view is View.LINKED and not self._reading.is_search
         paged = paged_document(pages, self.goes_on, own_words)
@@ -145,7 +145,7 @@ class PagedSource:
 
     def _loader(self, numbers: Sequence[int]) -> PageLoader:
         stop_at, with_ocr = wrap_up_by(self._deadline), self._reading.with_ocr
-        return PageLoader(self._system, self._kept.id, numbers, stop_at, with_ocr, self._ocr_data)
+        return PageLoader(self._system, self._kept, numbers, stop_at, with_ocr, self._ocr_data)
 
     async def _go_to_fragment(self, total: int) -> None:
         fragment = self._reading.fragment
