@@ -52,33 +52,33 @@ def _documents(text: str, events: Any) -> list[Value]:
     # Each open collection, with its anchor and what it holds so far.
     stack: list[tuple[Value, str, list[Value]]] = [(Value("", 0, 0), "", [])]
     anchors: dict[str, Value] = {}
-    merged = 0
+    merged, may_merge = 0, "<<" in text
     for event in events:
         start, end = event.start_mark.index, event.end_mark.index
-        column = event.start_mark.column
-        if isinstance(event, yaml.CollectionStartEvent):
+        kind = type(event)  # the commonest first: a large file has millions
+        if kind is yaml.ScalarEvent:
+            value, anchor = Value("", start, end, scalar=event.value), event.anchor
+        elif kind is yaml.MappingStartEvent or kind is yaml.SequenceStartEvent:
             if len(stack) > _MAX_DEPTH:
                 raise ValueError("nested too deeply")
+            column = event.start_mark.column
             if not event.flow_style and column < start:
                 indent = text[start - column : start]
                 start -= len(indent) if indent.isspace() else 0
-            is_list = isinstance(event, yaml.SequenceStartEvent)
+            is_list = kind is yaml.SequenceStartEvent
             stack.append((Value("", start, end, is_list=is_list), event.anchor or "", []))
             continue
-        if isinstance(event, yaml.CollectionEndEvent):
+        elif kind is yaml.MappingEndEvent or kind is yaml.SequenceEndEvent:
             value, anchor, items = stack.pop()
             value.end = trim_end(text, value.start, end)
             value.children = _numbered(items) if value.is_list else _keyed(items)
-            if merged < _MOST_MERGED:
+            if may_merge and merged < _MOST_MERGED:
                 merged += _merge(value)
-        elif isinstance(event, yaml.ScalarEvent):
-            value, anchor = Value("", start, end, scalar=event.value), event.anchor or ""
-        elif isinstance(event, yaml.AliasEvent):
+        elif kind is yaml.AliasEvent:
             value, anchor = replace(anchors.get(event.anchor or "", Value("", start, end))), ""
         else:
             continue
-        is_alias = isinstance(event, yaml.AliasEvent)
-        value.written_at = start if is_alias else value.start
+        value.written_at = start if kind is yaml.AliasEvent else value.start
         if anchor:
             anchors[anchor] = value
         stack[-1][2].append(value)
