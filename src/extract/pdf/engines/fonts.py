@@ -9,6 +9,7 @@ import ctypes
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import count
 from typing import Any
 
 from pypdfium2 import raw
@@ -125,13 +126,19 @@ def _shifted_back(text_page: Any, text: str, indexes: Sequence[int]) -> dict[int
     if len(own) < _FEWEST_LETTERS or sum(text[i].isdigit() for i in own) > 0.4 * len(own):
         return {}
 
+    counts = Counter(own.values())
+    # Each shift is tried with one `translate`, since a page in another language tries them all.
+    gap = next(code for code in count() if code not in counts)
+    coded = "".join([text[i] if i + 1 in own else text[i] + chr(gap) for i in own])
+
     def spelled(shift: int) -> dict[int, str]:
-        has_space = 32 - shift in own.values()  # if not, its spaces were left as they are
-        letters = {i: chr(code + shift) for i, code in own.items() if 32 <= code + shift < 127}
-        return {i: c for i, c in letters.items() if own[i] != 32 or has_space}
+        """The letter for each code."""
+        has_space = 32 - shift in counts  # if not, its spaces were left as they are
+        codes = (code for code in counts if code != 32 or has_space)
+        return {code: chr(code + shift) for code in codes if 32 <= code + shift < 127}
 
     def common_words(letters: dict[int, str]) -> tuple[int, float]:
-        joined = "".join(letters.get(i, " ") + ("" if i + 1 in own else " ") for i in own)
+        joined = coded.translate(dict.fromkeys([gap, *counts], " ") | letters)
         words = re.findall(r"[a-z]+", joined.lower())
         common = [word for word in words if word in _COMMON_WORDS]
         return len(set(common)), len(common) / max(1, len(words))
@@ -139,9 +146,12 @@ def _shifted_back(text_page: Any, text: str, indexes: Sequence[int]) -> dict[int
     kinds, share = common_words(spelled(0))
     if share > 0.06:
         return {}
-    usual = [code for code, _ in Counter(own.values()).most_common(4)]
+    usual = [code for code, _ in counts.most_common(4)]
     shifts = sorted({ord(char) - code for code in usual for char in " et"} - {0})
-    best = max(map(spelled, shifts), key=common_words)
-    found, share = common_words(best)
+    letters = max(map(spelled, shifts), key=common_words)
+    found, share = common_words(letters)
+    if found < kinds + 3 or share <= 0.12:
+        return {}
+    best = {i: letters[code] for i, code in own.items() if code in letters}
     is_prose = not _has_odd_line("".join(best.values())) and len(set(best.values())) > 14
-    return best if is_prose and found >= kinds + 3 and share > 0.12 else {}
+    return best if is_prose else {}
