@@ -218,6 +218,12 @@ def cpu_of(function, *arguments):
     return (own + cpu_below() - below) * 1000
 
 
+def run_call(call, tool, arguments):
+    """A quick way round the work must not score as a quick answer."""
+    reply = succeed(call(tool, arguments))
+    assert reply.get("matches", 1) and reply.get("via", "mkdocs") == "mkdocs", reply
+
+
 def run_floor(feature, urls):
     for url in urls:
         with _direct.open(url) as reply:
@@ -242,8 +248,7 @@ def measure(site, feature, size, doors, rounds):
         for door, call in doors.items():
             if door != "command" or turn == 0:
                 urls, *request = publish(site, feature, size, call)
-                spent = cpu_of(lambda: succeed(call(*request)))  # noqa: B023 (called at once)
-                times.setdefault(door, []).append(spent)
+                times.setdefault(door, []).append(cpu_of(run_call, call, *request))
         times["floor"].append(cpu_of(run_floor, feature, urls))
     site.routes.clear()
     return {name: min(values) for name, values in times.items()}
