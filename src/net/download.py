@@ -1,10 +1,12 @@
 """A page's download: redirects, cookies, robots.txt, validators and Retry-After."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from http.cookiejar import CookieJar
 from typing import TypeVar
+from urllib.parse import quote
 
 import trio
 
@@ -48,9 +50,20 @@ class Service:
     has_secret: bool = False
 
     def wire_url(self, url: Url) -> Url:
-        if not self.query or self.query in url.target:
+        if not self.query:
             return url
         return replace(url, target=url.target + ("&" if "?" in url.target else "?") + self.query)
+
+    def without_key(self, response: HttpResponse) -> HttpResponse:
+        """A redirect may repeat the key, which would then go to its target and into evidence."""
+        if not self.query or "location" not in response.headers:
+            return response
+        key = self.query.partition("=")[2]
+        location = response.headers["location"].replace(f"{self.query}&", "")
+        location = re.sub(f"[?&]{re.escape(self.query)}", "", location)
+        for spelling in (key, quote(key, safe="")):  # as a login page's way back, say
+            location = location.replace(spelling, "")
+        return replace(response, headers={**response.headers, "location": location})
 
 
 class Downloader:
@@ -104,7 +117,8 @@ class Downloader:
                 waits = OriginWaits()  # an API's caller keeps its pauses
             await self.check(url, deadline, obey_robots=obey_robots, service=service)
             request = HttpRequest(wire_url, headers, body_limit, claim=claim, cookies=cookies)
-            return await waits.send(client, request, deadline)
+            response = await waits.send(client, request, deadline)
+            return service.without_key(response) if service else response
 
         if len(redirects) > MAX_REDIRECTS:
             raise too_many_redirects(url.href)

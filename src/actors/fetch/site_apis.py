@@ -86,7 +86,6 @@ class SiteApis:
                 )
             except Failure as failure:
                 cause = failure.message.partition(". ")[0].rstrip(".")
-                cause = cause.partition("?")[0]  # a redirect may repeat our key
                 raise Unavailable(f"{failure.code}, {cause}") from None
             response = got.response
             if got.url.origin == service.origin:
