@@ -7,6 +7,7 @@ from typing import Protocol
 import trio
 
 from odysseus_web_mcp.net.addresses import Address
+from odysseus_web_mcp.net.keep_alive import keep_alive
 
 
 class Network(Protocol):
@@ -27,7 +28,9 @@ class SystemNetwork:
         sock = trio.socket.socket(socket.AF_INET if address.version == 4 else socket.AF_INET6)
         try:
             await sock.connect((str(address), port))
-            return trio.SocketStream(sock)
+            stream = trio.SocketStream(sock)
+            keep_alive(stream)
+            return stream
         except BaseException:
             sock.close()
             raise

@@ -20,7 +20,8 @@ from odysseus_web_mcp.net.urls import Url
 PER_ORIGIN = 16
 IN_TOTAL = 256
 _MAX_IDLE = 64
-_IDLE_S = 30
+_IDLE_S = 120  # a model often thinks for a minute between two pages of a site
+_TRIM_EVERY_S = 15
 
 
 class _Stream(httpcore2.AsyncNetworkStream):
@@ -93,7 +94,7 @@ class Pool:
         """Closes connections that have idled too long, and all of them on the way out."""
         try:
             while True:
-                await trio.sleep(_IDLE_S / 2)
+                await trio.sleep(_TRIM_EVERY_S)
                 await self._trim()
         finally:
             while self._idle:
