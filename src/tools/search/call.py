@@ -26,6 +26,7 @@ from odysseus_web_mcp.tools.replies import (
 )
 from odysseus_web_mcp.tools.search.arguments import SearchCall
 from odysseus_web_mcp.tools.search.grounding import ground
+from odysseus_web_mcp.tools.search.late_pages import LatePages
 from odysseus_web_mcp.tools.search.race import Race
 from odysseus_web_mcp.tools.search.reply import (
     attempts,
@@ -53,6 +54,7 @@ class WebSearch:
     def __init__(self, system: System) -> None:
         self._system = system
         self._shared = SharedCalls[_Found](system.nursery)
+        self._pages = LatePages(system)
         chain = [
             (c.name, c.base_url, c.name in system.providers) for c in system.settings.providers
         ]
@@ -71,7 +73,7 @@ class WebSearch:
             fields, kept = found.fields, found.kept
             if call.mode is Mode.GROUNDING and fields["sources"]:
                 question = " ".join(query.text for query in call.queries)
-                grounded = await ground(self._system, fields, question, stop_at)
+                grounded = await ground(self._system, self._pages, fields, question, stop_at)
                 fields = fit(grounded, call.queries[0].count)
                 kept = await self._keep(fields, to_json(found.fields).encode())
         warnings = [*fields.get("warnings", []), *call.warnings, *store_warnings(kept)]

@@ -268,7 +268,7 @@ async def test_grounding_loses_only_the_passages_of_a_bad_page(sim):
         served = await sim.fetch(
             evidence_id=reply["evidence_id"], find="waits for all of its child"
         )
-    assert (seconds, quote["matches"], served["matches"]) == (4, 1, 1)
+    assert (seconds, quote["matches"], served["matches"]) == (1, 1, 1)
     assert "waits for all" in top["passages"][0]
     assert not any("passages" in source for source in rest)
     assert reply["warnings"] == [
