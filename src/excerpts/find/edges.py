@@ -11,6 +11,7 @@ words, so only their starts count.
 
 import re
 
+from odysseus_web_mcp.excerpts.find.remembered import remembered
 from odysseus_web_mcp.text.scripts import HANGUL, UNSPACED
 
 _MARKS = "\u0300-\u036f\u0590-\u0963\u0966-\u0dff"
@@ -102,6 +103,7 @@ class NumberEdges:
         return bool(_JOINING_MARK.match(text, at))
 
 
+@remembered
 def _without_field_commas(text: str) -> str:
     """CSV or JSON at the same length. Only inside quotes can a comma be part of a number."""
     parts = text.replace('\\"', "  ").replace('\0"', "  ").split('"')

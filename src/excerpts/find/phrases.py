@@ -16,6 +16,7 @@ from odysseus_web_mcp.excerpts.blocks import (
 from odysseus_web_mcp.excerpts.csv_header import csv_blocks, is_comma_separated
 from odysseus_web_mcp.excerpts.find.nearest import nearest_wording
 from odysseus_web_mcp.excerpts.find.quotes import Occurrences
+from odysseus_web_mcp.excerpts.find.remembered import remembered
 from odysseus_web_mcp.excerpts.focus.stitching import (
     Piece,
     count_fitting,
@@ -34,6 +35,7 @@ _CONTEXT = 160  # characters on each side, at most
 _RESUME = re.compile(r"[0-9]{1,9}")  # how many matches were shown
 _BREAKS = tuple(map(re.compile, (r"\n\s*\n", SENTENCE_END, r"\n", r"\s")))
 _LINE_BREAKS = _BREAKS[2:]
+_csv_blocks = remembered(csv_blocks)
 
 
 def find_phrase(
@@ -153,7 +155,7 @@ class _Contexts:
         self._top, self._bottom = within or (0, len(text))
         self._text = text
         self._budget = budget
-        blocks = (is_file and form is Form.PLAIN and csv_blocks(text)) or find_blocks(text, form)
+        blocks = (is_file and form is Form.PLAIN and _csv_blocks(text)) or find_blocks(text, form)
         self._blocks = blocks or [TextBlock(0, len(text), BlockKind.PROSE, ())]
         self._starts = [(block.wrapper or [block])[0][0] for block in self._blocks]
 

@@ -23,6 +23,7 @@ from itertools import islice
 from odysseus_web_mcp.excerpts.blocks import Span
 from odysseus_web_mcp.excerpts.find.edges import SPACED_LETTER, NumberEdges, whole_pattern
 from odysseus_web_mcp.excerpts.find.powers import has_power, typed_length, with_typed_powers
+from odysseus_web_mcp.excerpts.find.remembered import remembered
 from odysseus_web_mcp.excerpts.folding import NOT_ASCII, CharacterMap, caseless
 from odysseus_web_mcp.text.scripts import UNSPACED
 
@@ -207,18 +208,11 @@ def _folded_search(masked: str, phrase: str, has_fields: bool) -> _Search:
     any_spacing = is_several_words or bool(_IS_UNSPACED.search(wanted))
     any_dash = "-" in wanted and not wanted.startswith("--") and wanted != "-"
 
-    def blank_style(folded: str) -> str:
-        if any_dash:
-            folded = _SHORT_DASHES.sub(lambda run: "-".ljust(len(run[0]), _BLANKED), folded)
-        if any_spacing:
-            folded = _NEEDED_SPACE.sub("\n", folded.replace("\n", " ")).replace(" ", _BLANKED)
-        return folded
-
     def search(folded: str) -> _Search:
-        blanked = blank_style(folded)
+        blanked = _blank_style(folded, any_dash, any_spacing)
         return _Search(
-            blanked.replace(_BLANKED, ""),
-            blank_style(wanted).replace(_BLANKED, ""),
+            _without_blanks(blanked),
+            _without_blanks(_blank_style(wanted, any_dash, any_spacing)),
             is_several_words,
             has_fields,
             (blanked, lambda part: len(part) - part.count(_BLANKED)),
@@ -227,13 +221,32 @@ def _folded_search(masked: str, phrase: str, has_fields: bool) -> _Search:
         )
 
     folded = _folded(masked)
-    if " " not in wanted.replace("\n", " ") or not _LIST_NUMBER.search(folded):
+    if " " not in wanted.replace("\n", " ") or not _has_list_numbers(folded):
         return search(folded)
     # A quote may run through a numbered list, with or without its numbers.
     unnumbered = search(_LIST_NUMBER.sub(lambda number: " " * len(number[0]), folded))
     if not re.search(r"[\d.)]", wanted):
         return unnumbered
     return max(search(folded), unnumbered, key=lambda each: (each.count, each.has_the_characters))
+
+
+@remembered
+def _blank_style(folded: str, any_dash: bool, any_spacing: bool) -> str:
+    if any_dash:
+        folded = _SHORT_DASHES.sub(lambda run: "-".ljust(len(run[0]), _BLANKED), folded)
+    if any_spacing:
+        folded = _NEEDED_SPACE.sub("\n", folded.replace("\n", " ")).replace(" ", _BLANKED)
+    return folded
+
+
+@remembered
+def _without_blanks(text: str) -> str:
+    return text.replace(_BLANKED, "")
+
+
+@remembered
+def _has_list_numbers(folded: str) -> bool:
+    return bool(_LIST_NUMBER.search(folded))
 
 
 def _fold_characters(text: str) -> str:
@@ -245,6 +258,7 @@ def _fold_characters(text: str) -> str:
     return NOT_ASCII.sub(lambda run: run[0].translate(_FOLD), folded)
 
 
+@remembered
 def _folded(text: str) -> str:
     folded = _fold_characters(text)
     if unicodedata.is_normalized("NFD", folded):
@@ -259,6 +273,7 @@ def _without_escapes(text: str) -> str:
     return _ESCAPE.sub(_BLANKED, text)
 
 
+@remembered
 def _without_marks(text: str) -> str:
     """The text at the same length, with Markdown's syntax blanked out."""
     text = _LINE_MARKS.sub(lambda marks: "\n".ljust(len(marks[0])), "\n" + text)[1:]
