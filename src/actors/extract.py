@@ -61,7 +61,8 @@ class _NoSlowSlot(Exception):
 class ExtractActor:
     """Runs each job in a worker process, or itself if the job is small and safe."""
 
-    def __init__(self, start: Callable[[str], Awaitable[Child]]) -> None:
+    def __init__(self, start: Callable[[str], Awaitable[Child]], has_spares: bool = True) -> None:
+        self._has_spares = has_spares
         self.mailbox = ExtractMailbox()
         self._pool = WorkerPool(lambda: start("parser"), self._workers_wanted)
         self._quick = trio.CapacityLimiter(WARM_WORKERS)
@@ -171,6 +172,8 @@ class ExtractActor:
 
     def _workers_wanted(self) -> int:
         in_use = self._slow.borrowed_tokens + self._quick.borrowed_tokens
+        if not self._has_spares:
+            return max(1, in_use)
         return max(WARM_WORKERS, in_use, self._workers_tied_up() + 1)
 
 

@@ -16,6 +16,7 @@ from odysseus_web_mcp.actors.mailbox import ExtractMailbox, Mailbox, RunBlocking
 from odysseus_web_mcp.actors.provider.actor import ProviderActor
 from odysseus_web_mcp.actors.provider.shared_health import SharedHealth
 from odysseus_web_mcp.extract.kinds import body_limit
+from odysseus_web_mcp.messages.excerpts import Shown
 from odysseus_web_mcp.messages.requests import Fetch, Render, Search
 from odysseus_web_mcp.messages.search import ProviderConfig
 from odysseus_web_mcp.messages.settings import Settings
@@ -46,6 +47,7 @@ class World:
     start_child: Callable[[str], Awaitable[Child]] = start_child
     run_blocking: RunBlocking = trio.to_thread.run_sync
     now: Callable[[], float] = time.time
+    has_spare_workers: bool = True  # a single command has no next call to keep one ready for
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +63,7 @@ class System:
     extract: ExtractMailbox
     store: StoreMailbox
     render: Mailbox[Render] | None
+    linked_views: dict[str, Shown] = field(default_factory=dict)  # the last few, by evidence id
 
 
 def missing_setting(config: ProviderConfig) -> str | None:
@@ -84,7 +87,7 @@ async def open_system(settings: Settings, world: World | None = None) -> AsyncIt
     provider_pool = Pool(Dialer(world.network, provider_tls, None, settings.proxy))
     local_pool = Pool(Dialer(world.network, tls, None))
 
-    extract = ExtractActor(world.start_child)
+    extract = ExtractActor(world.start_child, world.has_spare_workers)
     store = EvidenceStoreActor(
         EvidenceStore(settings.data_dir, settings.store_max_mb, world.now), world.run_blocking
     )

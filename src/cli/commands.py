@@ -8,7 +8,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from odysseus_web_mcp.actors.system import System, open_system
+from odysseus_web_mcp.actors.system import System, World, open_system
 from odysseus_web_mcp.cli import BAD_USAGE, terminal
 from odysseus_web_mcp.cli.doctor import examine
 from odysseus_web_mcp.messages.failures import Code
@@ -26,8 +26,8 @@ from odysseus_web_mcp.tools.replies import Reply, compact, error_fields
 _DAY_S = 86_400
 
 
-async def run_command(settings: Settings, options: Namespace) -> int:
-    async with open_system(settings) as system:
+async def run_command(settings: Settings, options: Namespace, world: World) -> int:
+    async with open_system(settings, world) as system:
         match options.command:
             case "search":
                 reply = await _call(system, "web_search", _search_arguments(options))

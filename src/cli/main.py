@@ -17,12 +17,12 @@ _INTERRUPTED = 130
 
 
 def main() -> int:
-    if sys.argv[1:]:
-        return _run_command(sys.argv[1:])
     # Imports make many objects and no garbage: collecting during them wastes a third of the start.
     gc.disable()
     # Where rich happens to be installed, structlog would load it for colours that we never print.
     sys.modules.setdefault("rich", None)  # type: ignore[arg-type]
+    if sys.argv[1:]:
+        return _run_command(sys.argv[1:])
     import trio
 
     from odysseus_web_mcp.config.logs import configure_logs
@@ -59,7 +59,10 @@ def _run_command(argv: list[str]) -> int:
         _discard_output()
         exit_code = 0
     except* OSError as errors:
-        print(f"Error: {errors.exceptions[0]}", file=sys.stderr)
+        error: BaseException = errors
+        while isinstance(error, BaseExceptionGroup):
+            error = error.exceptions[0]
+        print(f"Error: {error}", file=sys.stderr)
         _discard_output()
         exit_code = 1
     return exit_code
@@ -82,7 +85,7 @@ def _dispatch(options: "Namespace") -> int:
 
     import trio
 
-    from odysseus_web_mcp.cli.commands import run_command
+    from odysseus_web_mcp.cli.head_start import run_with_head_start
     from odysseus_web_mcp.config.logs import configure_logs
     from odysseus_web_mcp.config.settings import BadSetting, load_settings
 
@@ -99,6 +102,6 @@ def _dispatch(options: "Namespace") -> int:
         return show(report([Check("settings", "fail", str(error))]), doctor_text, options.json)
     sink = configure_logs(settings.log_level if settings.log_level == "debug" else "warning")
     try:
-        return trio.run(run_command, settings, options)
+        return trio.run(run_with_head_start, settings, options)
     finally:
         sink.close()

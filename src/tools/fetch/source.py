@@ -26,6 +26,8 @@ from odysseus_web_mcp.tools.replies import wrap_up_by
 
 EVERYTHING = 2**31  # as a number of characters
 _DECODED_INLINE_BYTES = 500_000
+_VIEWS_KEPT = 3
+_LONGEST_KEPT_VIEW = 4_000_000
 _SLOW_QUERY = (
     "`sql` was not done within the deadline (WEB_MCP_FETCH_DEADLINE_S). Look for a join with no "
     "condition, or a recursion with no end."
@@ -91,8 +93,23 @@ class Source:
             await self._query()
         elif reading.needs_room:
             self.shown = Shown(reading, stored.document.main)
+        elif reading.view is View.LINKED and not (reading.fragment or stored.is_diff or self.pdf):
+            await self._show_linked()
         else:
             await self.read(Budget(0))
+
+    async def _show_linked(self) -> None:
+        """Keeps the view for its cursors, each of which would otherwise make all of it again."""
+        views, evidence_id = self._system.linked_views, self.fetched.kept.id
+        made = views.pop(evidence_id, None)
+        if made and made.reading.checksum == self.reading.checksum:
+            self.shown = replace(made, reading=self.reading, warnings=[])
+        else:
+            await self.read(Budget(0))
+        if evidence_id and len(self.shown.text.content) <= _LONGEST_KEPT_VIEW:
+            views[evidence_id] = replace(self.shown)
+        if len(views) > _VIEWS_KEPT:
+            del views[next(iter(views))]
 
     async def read(self, budget: Budget) -> None:
         """One trip to a worker."""
