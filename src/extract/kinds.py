@@ -81,11 +81,11 @@ FORMATS = (
     ),
     # These readers tell the formats in each container apart.
     *(
-        Format(Kind.WORD, name, f"office.reader:{reader}", signature, max_bytes=MAX_OFFICE_BYTES)
+        Format(Kind.WORD, name, f"office.{reader}", signature, max_bytes=MAX_OFFICE_BYTES)
         for name, reader, signature in (
-            ("Office files", "read_ole", sniff.is_ole),
-            ("RTF", "read_rtf", sniff.is_rtf),
-            ("Office files", "read_word_2", sniff.is_word_2),
+            ("Office files", "old_files:read_ole", sniff.is_ole),
+            ("RTF", "reader:read_rtf", sniff.is_rtf),
+            ("Office files", "old_files:read_word_2", sniff.is_word_2),
         )
     ),
     Format(

@@ -57,7 +57,11 @@ class Writer:
                 self._anchors[name] = self._offset + offset
         for start, end, number in text.link_spans():
             self.link(number, start, end)
-        self._append(text.content.rstrip())
+        self.block(text.content)
+
+    def block(self, markdown: str) -> None:
+        """Like `add`, for Markdown that has no heading or link to record."""
+        self._append(markdown.rstrip())
 
     def finish(self) -> Text:
         content, headings = "\n\n".join(self._parts), tuple(self._headings)

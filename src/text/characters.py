@@ -66,9 +66,15 @@ def is_clean(text: str) -> bool:
     return text.isprintable() and (text.isascii() or not _BLANK_LETTERS.search(text))
 
 
+def single_spaced(text: str) -> str:
+    """With each run of white space as one space, and none at the ends."""
+    # The only white space that is printable is the space.
+    return text.strip() if text.isprintable() and "  " not in text else " ".join(text.split())
+
+
 def one_line(text: str) -> str:
     """Visible characters only, with each run of white space as one space."""
-    line = " ".join(text.split())
+    line = single_spaced(text)
     return line if is_clean(line) else " ".join(strip_invisible(line).split())
 
 

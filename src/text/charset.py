@@ -18,6 +18,7 @@ _UNLABELLED = (
 # chardet weighs only the first 16 KB that it is given, and plain ASCII tells it nothing.
 _PLAIN_START = re.compile(rb"[\t\n\r -~]*+")
 _CONTEXT_BYTES = 64
+_UNICODE_SAMPLE_BYTES = 4096  # enough to tell one form of Unicode from another
 # The two encodings of the web's standard that are no character sets. They count as no label.
 _NOT_CHARACTER_SETS = ("replacement", "x-user-defined")
 # Stored evidence may name its encoding as the web does, where Python means another or none.
@@ -53,7 +54,7 @@ def choose_encoding(body: bytes, content_type: str = "") -> str:
     start = max(0, plain.end() - _CONTEXT_BYTES) if plain else 0
     found = chardet.detect(
         body[start:],
-        max_bytes=max(1, len(body)),
+        max_bytes=_UNICODE_SAMPLE_BYTES if label == "utf-8" else max(1, len(body)),
         include_encodings=(*_UNICODE, label) if label else (*_UNICODE, *_UNLABELLED),
         no_match_encoding=default,
         prefer_superset=True,

@@ -11,6 +11,7 @@ from typing import Any, BinaryIO, cast
 from selectolax.lexbor import SelectolaxError
 
 from odysseus_web_mcp.extract.html import page
+from odysseus_web_mcp.messages.documents import Document, Kind
 from odysseus_web_mcp.messages.failures import Code, Failure
 from odysseus_web_mcp.messages.limits import MB
 from odysseus_web_mcp.messages.requests import Job, ReadPdfPages
@@ -79,8 +80,10 @@ def main() -> None:
         result = answer(job, seconds)
         bloated = confinement.private_bytes() - idle_bytes > _MAX_GROWTH
         write_message(outgoing, (result, bloated))
+        # A page leaves no older garbage, and a full collection would walk every cache.
+        is_page = isinstance(result, Document) and result.kind is Kind.HTML
         del job, result
-        gc.collect()
+        gc.collect(0 if is_page else 2)
         _import_when_idle(incoming)
 
 

@@ -10,7 +10,12 @@ from odysseus_web_mcp.text.json_shape import data_lines, find_cut, is_json_lines
 
 _CONTROLS = "".join(map(chr, range(32)))  # page breaks, field separators, a log's colours
 # Tag characters and variation selectors can spell a message. Overrides reorder what is shown.
-_HIDES_TEXT = re.compile("[\U000e0000-\U000e01ef]{8}|[\ufe00-\ufe0f]{8}|[\u202d\u202e]")
+_TAGS, _SELECTORS, _OVERRIDES = "\U000e0000-\U000e01ef", "\ufe00-\ufe0f", "\u202d\u202e"
+# Eight tags, eight selectors or one override. A search is far faster if it starts with one set.
+_HIDES_TEXT = re.compile(
+    f"[{_TAGS}{_SELECTORS}{_OVERRIDES}](?:(?<=[{_OVERRIDES}])"
+    f"|(?<=[{_TAGS}])[{_TAGS}]{{7}}|(?<=[{_SELECTORS}])[{_SELECTORS}]{{7}})"
+)
 
 
 def read_text(source: str, url: str) -> Document:

@@ -18,7 +18,7 @@ from odysseus_web_mcp.markdown.escapes import escape, escape_lines
 from odysseus_web_mcp.markdown.fences import fenced
 from odysseus_web_mcp.markdown.tables import table
 from odysseus_web_mcp.messages.documents import Link
-from odysseus_web_mcp.text.characters import one_line
+from odysseus_web_mcp.text.characters import one_line, single_spaced
 
 Node = Any  # a part of anydoc's document, whose fields depend on its kind
 
@@ -49,6 +49,8 @@ def _joined(pieces: Sequence[Piece], first: str = "", indent: str = "", gap: str
 
 class _Line:
     """The parts of one paragraph, while it is written."""
+
+    __slots__ = ("comments", "inserts", "links", "passage")
 
     def __init__(self) -> None:
         self.passage: list[str] = []
@@ -97,11 +99,11 @@ class _BlockWriter:
     def _paragraph(self, inlines: Sequence[Node], level: int, in_cell: bool) -> list[Piece]:
         line = _Line()
         text = self._inlines(inlines, line)
-        comments = " ".join(map(written, line.comments))
+        comments = " ".join(map(written, line.comments)) if line.comments else ""
         if level or "\n" not in text:
-            text = " ".join(text.split())
+            text = single_spaced(text)
         else:
-            text = "\n".join(filter(None, (" ".join(each.split()) for each in text.split("\n"))))
+            text = "\n".join(filter(None, map(single_spaced, text.split("\n"))))
         if level and self._fill:  # a doc's heading starts with its number
             label, space, rest = text.partition(" ")
             text = write_carried_starts(label) + space + rest
@@ -156,7 +158,7 @@ class _BlockWriter:
                 yield from self._runs(inline.content, line)  # it would only cost tokens
             elif kind == "link":
                 label, url = self._inlines(inline.content, line), one_line(inline.target.value)
-                words = " ".join(label.split())
+                words = single_spaced(label)
                 if words:
                     line.links.append((marks.link(words, url), Link(url, words)))
                     yield _FINISHED, label.replace(label.strip(), line.links[-1][0])

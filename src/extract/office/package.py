@@ -20,6 +20,7 @@ Element = Any  # lxml has no type annotations
 _MAX_PARTS = 20_000
 _MAX_STORED_BYTES = 30 * MB  # below this, compressing a copy only costs time
 _MEDIA = re.compile(r".*\.(?:png|jpe?g|gif|tiff?|bmp|[ew]mf|mp[34]|wav|mov|[ot]tf|woff2?)", re.I)
+_WORKBOOK_PARTS = ("xl/workbook.xml", "xl/workbook.bin")
 _LIBRARIES = ("openpyxl", "python-docx", "Apache POI")  # these sign the files that they write
 _PARSER = etree.XMLParser(
     resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
@@ -113,6 +114,11 @@ class Package:
     @property
     def main_part(self) -> str:
         return self.related_part("", "officeDocument")
+
+    @property
+    def workbook_part(self) -> str:
+        """Where a workbook usually is, if there is one."""
+        return next((self._spellings[x] for x in _WORKBOOK_PARTS if x in self._spellings), "")
 
     def repacked(self) -> bytes:
         """With the edits, and with pictures and other media emptied to save memory."""

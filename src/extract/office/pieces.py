@@ -72,7 +72,7 @@ def written(text: str) -> str:
     """A file's own words as Markdown. Their white space stays."""
     if STRIKE in text:
         return write_strikes(STRIKE.join(map(written, text.split(STRIKE))), STRIKE)
-    if not text.isascii() or not is_clean(text):
+    if not is_clean(text):  # no carried mark is printable
         text = write_numerals(text) if NUMBER in text else text
         text = _NONCHARACTER.sub("", write_positions(text))
         text = text if is_clean(text) else strip_invisible(UNKNOWN_SYMBOL.sub("\ufffd", text))
@@ -214,6 +214,9 @@ def _text(
         if len(content) > 1000 and content.count(" ") < len(content) // 20:
             content, left_out = without_base64(content)
             warnings += left_out
+        if not (piece.level or piece.links or "://" in content):
+            writer.block(content)
+            continue
         text = Text(content)
         if piece.level:
             name = abridge(unescape(_without_links(content, piece.links)))

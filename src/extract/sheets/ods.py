@@ -65,14 +65,16 @@ def ods_sheets(content: bytes, package: Package | None = None) -> Iterator[Sheet
     if package:
         for styles in package.xml("styles.xml").iterchildren(*_WATCHED):
             reader.add_styles(styles)
+    has_frames = b"frame" in content or b"\0" in content[:4]  # the second is UTF-16
     try:
         for _, element in etree.iterparse(
             io.BytesIO(content), tag=_WATCHED, resolve_entities=False, huge_tree=True
         ):
+            if has_frames and _is_in_drawing(element):
+                continue
             if element.tag.startswith(_OFFICE):
-                if not _is_in_drawing(element):
-                    reader.add_styles(element)
-            elif not _is_in_drawing(element):
+                reader.add_styles(element)
+            else:
                 yield from reader.read(element)
                 element.clear()
     except etree.XMLSyntaxError as error:
@@ -158,7 +160,8 @@ class _Reader:
             count = _count(cell, _COLUMNS) if _COLUMNS in given else 1
             if _TYPE in given or _FORMULA in given or len(cell):
                 name = given.get(_STYLE) or default
-                for at in range(column, min(column + count, MAX_COLUMNS)):
+                is_single = count == 1 and column < MAX_COLUMNS  # as nearly all are
+                for at in (column,) if is_single else range(MAX_COLUMNS)[column : column + count]:
                     self._read_cell(cell, given, row, at, name or self._column_styles.get(at, ""))
             column += count
         rows = range(row, min(row + _count(element, _ROWS), MAX_ROWS))
@@ -184,9 +187,9 @@ class _Reader:
             bottom, right = row + _count(cell, _DOWN) - 1, column + _count(cell, _ACROSS) - 1
             sheet.merged.append(Area(row, column, bottom, right))
         value: float | str | list[Run] | None = _value(cell, given, kind)
-        children = cell[:]
-        is_simple = len(children) == 1 and children[0].tag == _PARAGRAPH and not len(children[0])
-        shown = children[0].text or "" if is_simple else ""
+        only = cell[0] if len(cell) == 1 else None
+        is_simple = only is not None and only.tag == _PARAGRAPH and not len(only)
+        shown = only.text or "" if only is not None and is_simple else ""
         if value is None and is_simple:
             value = shown
         elif isinstance(value, float) and shown != given.get(_VALUE):
@@ -205,7 +208,7 @@ class _Reader:
         sheet.put(row, column, value, style)
         if cell.tag == _COVERED and column in sheet.rows.get(row, ()):  # a merged cell hides it
             sheet.as_seen[row, column] = ""
-        for child in () if is_simple else children:
+        for child in () if is_simple else cell:
             if child.tag == _PARAGRAPH:
                 continue
             if child.tag == f"{_OFFICE}annotation":

@@ -13,19 +13,13 @@ from odysseus_web_mcp.extract.sheets.xlsb import xlsb_sheets
 from odysseus_web_mcp.extract.sheets.xlsx import xlsx_sheets
 from odysseus_web_mcp.messages.documents import Document
 
-_USUAL_PARTS = ("xl/workbook.xml", "xl/workbook.bin")
-
-
-def is_workbook(package: Package) -> bool:
-    return any(name.lower() in _USUAL_PARTS for name in package.names)
-
 
 def read_packed_workbook(package: Package) -> Document:
     if "content.xml" in package.names:
         return read_workbook(ods_sheets(package.read("content.xml"), package))
     main = package.main_part
     if main not in package.names:
-        main = next((name for name in package.names if name.lower() in _USUAL_PARTS), "")
+        main = package.workbook_part
     if not main.endswith(".bin"):
         return _read(xlsx_sheets(package, main), package, package.xml(main).iter("{*}definedName"))
     try:
