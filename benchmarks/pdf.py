@@ -1,49 +1,23 @@
 """Scores PDF pages as Markdown on pdf-dev, and their tables on icdar-tables.
 
-    python -m benchmarks.pdf [--worst N] [--long]
+    python -m benchmarks.pdf [--worst N]
 
 Needs both sets in ../shared/data, and the `dev` extra.
 """
 
 import argparse
 import json
-import random
 import time
 from statistics import mean
 
 import pypdfium2
 
 from benchmarks.pdf_scores import f1, precision_and_recall, score, words_lost
-from benchmarks.rig import cpu_s, our_server, row, succeed
 from odysseus_web_mcp.extract.pdf.reader import read_pages, read_pdf
-from tests.support.pdfs import make_pdf
 from tests.support.shared_data import DATA
-from tests.support.sites import Site
 
 TARGETS = {"overall": 0.895, "order": 0.914, "tables": 0.803, "headings": 0.827}
 ICDAR_TARGET = 0.955
-_SENTENCE = "the valve must be closed before service and its pressure checked every week"
-
-
-def search_long_file():
-    """Through the real server, on pages of 25 plain lines."""
-    chance = random.Random(1)
-    words = _SENTENCE.split()
-    pages = [
-        "\n".join(" ".join(chance.choices(words, k=14)) for _ in range(25)) for _ in range(1500)
-    ]
-    pages[1400] += "\nThe turbine needs oil in May."
-    body = make_pdf(pages, "Manual")
-    calls = [{"find": "turbine"}, {"find": "valve"}, {"focus": "When does the turbine need oil?"}]
-    for first in (calls, calls[2:]):
-        with Site() as site, our_server() as server:
-            url = site.page("/manual.pdf", body, "application/pdf")
-            for number, arguments in enumerate(first, 1):
-                started, cpu_before = time.perf_counter(), cpu_s(server)
-                reply = succeed(server.fetch(url=url, **arguments))
-                assert arguments.get("find", "oil in May") in reply["content"]
-                wall, cpu = time.perf_counter() - started, cpu_s(server) - cpu_before
-                row(f"call {number}: {arguments}", f"{wall:.1f} s", f"CPU {cpu:.1f} s")
 
 
 def score_pdf_dev(worst):
@@ -84,11 +58,7 @@ def score_icdar(worst):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--worst", type=int, default=0, help="also list so many pages")
-    parser.add_argument("--long", action="store_true", help="instead, search a file of 1,500 pages")
     options = parser.parse_args()
-    if options.long:
-        search_long_file()
-        return
     score_pdf_dev(options.worst)
     score_icdar(options.worst)
 

@@ -2,7 +2,8 @@
 
 A job starts in one of WARM_WORKERS quick slots. If it runs long it moves to one of SLOW_JOBS slow
 slots, and the pool adds a worker if none would be left for quick jobs. If no slow slot is free,
-the job is stopped, and starts again when one is.
+the job is stopped, and starts again when one is. The parts of a long PDF start in slow slots, side
+by side, but never in the last free one.
 
 A new worker takes a while to start, so one is always kept for ordinary jobs. Jobs that may be
 costly use the quick slots one at a time, and neither they nor slow jobs take the last worker.
@@ -100,6 +101,10 @@ class ExtractActor:
     async def _schedule(self, job: Job[Any]) -> object:
         ticket = object()
         try:
+            if _is_long_work(job) and self._slow.available_tokens > 1:
+                self._slow.acquire_on_behalf_of_nowait(ticket)
+                await self._pool.wait_for_more_than(self._workers_tied_up)
+                return await self._run(job, ticket)
             if _may_be_costly(job):
                 await self._costly.acquire_on_behalf_of(ticket)
                 await self._pool.wait_for_more_than(self._workers_tied_up)
@@ -175,6 +180,10 @@ class ExtractActor:
         if not self._has_spares:
             return max(1, in_use)
         return max(WARM_WORKERS, in_use, self._workers_tied_up() + 1)
+
+
+def _is_long_work(job: Job[Any]) -> bool:
+    return isinstance(job, ReadPdfPages) and job.is_long_work
 
 
 def _may_be_costly(job: Job[Any]) -> bool:

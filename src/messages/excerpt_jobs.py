@@ -51,6 +51,7 @@ class ChoosePages(Job[list[int]]):
     reading: Reading
     count: int = 0  # `focus` wants at least so many pages, and so many characters
     chars: int = 0
+    trusts_skims: bool = False  # `find` leaves out the pages whose skim settles their count
 
     @property
     def size(self) -> int:

@@ -141,6 +141,7 @@ class ReadPdfPages(Job[list[PdfPage]]):
     enough_chars: int | None = None
     skim: bool = False  # only their plain text, to choose the pages that are worth laying out
     ocr_data: Path | None = None  # Tesseract's languages, for the pages that have no text
+    is_long_work: bool = False  # one of many such jobs, which are worth a worker each
 
     @property
     def size(self) -> int:

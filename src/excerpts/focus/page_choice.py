@@ -21,6 +21,10 @@ _LOOSE_MARKS = re.compile("[ \u02b0-\u02ff]+")  # spaces, and accents that are d
 _MAY_BE_UNMAPPED = re.compile("f[fil]*|[^\0-\x7f]+")
 _SCRIPT_MARK = re.compile(r"(?<=\w)(?:\^[({]?|_[({]?(?=\w\b))")  # a skim has 10^6 as 106
 _LIGATURE = re.compile("f[filt]+|t[ti]+|Th")  # a skim lacks one that its font doesn't name
+# A skim may lack accents, and it lacks the "Figure" with which layout marks a picture.
+_ORDINARY_WORD = re.compile("(?![Ff]igu|igur|gure)[A-Za-z][a-z]{3,}")
+_PROSE_LINE = re.compile(r"^(?=.{40}|.*[.:?!]$).*", re.MULTILINE)
+_ROW_OF_FIGURES = re.compile(r"\d[%)]? [-($]?\d")
 _MOST_WORDS = 50
 _PAGES_IN_DOUBT = 8
 
@@ -37,7 +41,7 @@ def choose_pages(job: ChoosePages) -> list[int]:
     pages, question, phrase = job.pages, job.reading.focus, job.reading.find
     unmapped = [page for page in pages if page.problem == UNMAPPED_GLYPHS]
     if phrase:
-        chosen, unlikely = _pages_with_phrase(pages, phrase)
+        chosen, unlikely = _pages_with_phrase(pages, phrase, job.trusts_skims)
         if _LIGATURE.search(phrase):
             chosen += _pages_with_phrase(unmapped, _LIGATURE.sub("", phrase)).likely
         return list(dict.fromkeys(sorted(chosen) + unlikely))
@@ -63,7 +67,9 @@ def _best_pages(pages: Sequence[PdfPage], question: str, count: int, chars: int)
     return list(chosen)
 
 
-def _pages_with_phrase(pages: Sequence[PdfPage], phrase: str) -> _Holders:
+def _pages_with_phrase(
+    pages: Sequence[PdfPage], phrase: str, trusts_skims: bool = False
+) -> _Holders:
     """Layout reorders lines and marks raised figures, so it can make a match or undo one."""
     words = list(filter(None, map(_letters, _WORD.findall(fold_words(phrase)))))[:_MOST_WORDS]
     found = _Holders([], [])
@@ -73,6 +79,8 @@ def _pages_with_phrase(pages: Sequence[PdfPage], phrase: str) -> _Holders:
             parts = (part for word in words for part in _MAY_BE_UNMAPPED.split(word))
             if is_unmapped and all(part in letters for part in parts):
                 found.likely.append(page.number)
+        elif trusts_skims and _is_settled(page, folded, phrase, words):
+            continue
         elif "".join(words) in letters and Occurrences(page.text, phrase).count:
             found.likely.append(page.number)
         elif words:
@@ -81,6 +89,22 @@ def _pages_with_phrase(pages: Sequence[PdfPage], phrase: str) -> _Holders:
         elif is_unmapped:
             found.unlikely.append(page.number)
     return found
+
+
+def _is_settled(page: PdfPage, folded: str, phrase: str, words: Sequence[str]) -> bool:
+    """Whether the skim has as many matches as the page will have, once it is laid out.
+
+    So it is for one ordinary word that stands whole wherever its letters do. Layout may part or
+    join several words, and short ones or those with figures may be formulas. It also repeats
+    a heading that spans a table's columns, so the word must stand in running text.
+    """
+    if page.problem or len(words) != 1 or not _ORDINARY_WORD.fullmatch(phrase.strip()):
+        return False
+    if _letters(folded).count(words[0]) != folded.count(words[0]):
+        return False
+    in_prose = "\n".join(_PROSE_LINE.findall(page.text))
+    is_all_in_prose = fold_words(in_prose).count(words[0]) == folded.count(words[0])
+    return is_all_in_prose and not _ROW_OF_FIGURES.search(page.text)
 
 
 def _letters(folded: str) -> str:

@@ -4,6 +4,7 @@ from io import BytesIO
 
 import pypdfium2
 import pytest
+import trio
 
 from odysseus_web_mcp.messages.requests import MergePdfPages, ReadPdfPages
 from odysseus_web_mcp.tools.fetch.pdf import loader
@@ -12,8 +13,9 @@ from odysseus_web_mcp.tools.fetch.pdf.page_ranges import parse_ranges, spell_pag
 from odysseus_web_mcp.tools.progress import with_progress
 from odysseus_web_mcp.workers import jobs
 from tests.support.cases import FOLDER
+from tests.support.pages import article
 from tests.support.pdfs import IMAGE_STREAM, pdf_from_streams, text_stream
-from tests.support.world import Response
+from tests.support.world import Response, gather, timed
 
 URL = "http://site.example/manual.pdf"
 POWER = (
@@ -96,11 +98,11 @@ async def test_focus_lays_out_the_best_pages_and_its_cursor_keeps_to_them(sim, l
     serve(sim, {77: POWER})
     async with sim.running():
         reply = await sim.fetch(URL, focus="how many cells", max_chars=500)
-        assert len(laid_out) == 24
+        assert len(laid_out) < 16
         first = await sim.fetch(URL, focus="the log of the station", max_chars=300)
         second = await sim.fetch(cursor=first["next_cursor"], max_chars=300)
     assert "[Page 77]\nIt holds 10^6 cells." in reply["content"]
-    assert first["warnings"] == ["`focus` and its cursor keep to the 24 best pages."]
+    assert first["warnings"] == ["`focus` and its cursor keep to the 8 best pages."]
     assert "the log" in second["content"] and second["content"] != first["content"]
 
 
@@ -234,3 +236,33 @@ async def test_long_work_says_which_page_it_is_on(sim):
     async with sim.running():
         await with_progress(lambda: sim.fetch(URL, view="outline"), report)
     assert len(set(messages)) > 1 and messages[-1] == "Reading page 97 of 100"
+
+
+async def test_a_page_whose_skim_settles_the_count_is_not_laid_out(sim, laid_out):
+    serve(sim, {90: b"BT /F1 10 Tf 50 700 Td (Close one valve.) Tj ET"})
+    async with sim.running():
+        reply = await sim.fetch(URL, find="valve", max_chars=500)
+    assert reply["matches"] == 100 and "warnings" not in reply and len(laid_out) < 20
+
+
+async def test_skims_are_not_trusted_once_a_page_that_is_shown_counts_otherwise(sim):
+    accent = b"BT /F1 10 Tf 50 700 Td [(In Zu) 444 (\\250) -111 (rich.)] TJ ET"
+    serve(sim, dict.fromkeys(range(1, 100), accent) | {100: text_stream("In Zurich.")})
+    async with sim.running():
+        reply = await sim.fetch(URL, find="Zurich", max_chars=500)
+        await sim.fetch(URL, view="outline")  # lays out every page
+        assert reply["matches"] == (await sim.fetch(URL, find="Zurich"))["matches"] == 1
+
+
+async def test_a_long_file_is_read_by_two_workers_while_an_ordinary_page_does_not_wait(sim):
+    serve(sim, {}, pages=240)
+    sim.hosts["other.example"] = Response(article())
+    sim.workers.cost = lambda job: 0.3 if isinstance(job, ReadPdfPages) else 0
+
+    async def ordinary():
+        await trio.sleep(0.5)
+        return await timed(sim.fetch("http://other.example/"))
+
+    async with sim.running():
+        long, (short, wait) = await gather(timed(sim.fetch(URL, view="outline")), ordinary())
+    assert long[1] < 2 and short["success"] and wait < 0.1  # ten jobs in a row take 3 s

@@ -32,6 +32,7 @@ _PAGES_PER_JOB = 24
 _PAGES_PER_SKIM = 250
 _FIRST_SKIM_ROW = -(2**31)
 _PAGES_PER_LOAD = 16
+_JOBS_IN_LONG_WORK = 4  # fewer end before another worker has started
 _SHARE_FOR_SKIMMING = 0.6
 _SHARE_FOR_READING = 0.75  # of the time that is left
 _STUCK_AFTER_S = 3.0  # a worker normally returns its pages within a second
@@ -128,6 +129,8 @@ class PageLoader:
         share = _SHARE_FOR_SKIMMING if skim else _SHARE_FOR_READING
         to_do = filterfalse(is_done, numbers)  # there may be a million
         batches = iter(lambda: tuple(islice(to_do, size)), ())
+        beyond = islice(filterfalse(is_done, numbers), (_JOBS_IN_LONG_WORK - 1) * size, None)
+        is_long = any(beyond)
         errors: list[Exception] = []
         # The text must still be searched, and a job that is cut off costs us its worker.
         now = trio.current_time()
@@ -139,7 +142,8 @@ class PageLoader:
                     while not all(map(is_done, batch)):
                         if trio.current_time() > last_job_at:
                             return
-                        await self._read(tuple(filterfalse(is_done, batch)), skim=skim)
+                        left = tuple(filterfalse(is_done, batch))
+                        await self._read(left, skim=skim, is_long=is_long)
             except Exception as error:
                 errors.append(error)
                 nursery.cancel_scope.cancel()
@@ -155,7 +159,11 @@ class PageLoader:
         return tuple(number for number in numbers if number not in self._known)
 
     async def _read(
-        self, numbers: tuple[int, ...], enough_chars: int | None = None, skim: bool = False
+        self,
+        numbers: tuple[int, ...],
+        enough_chars: int | None = None,
+        skim: bool = False,
+        is_long: bool = False,
     ) -> None:
         """Reads some of these pages. If the job gets stuck, later jobs take fewer."""
         self._body = self._body or await self._system.store.ask(LoadBody(self._id))
@@ -169,7 +177,9 @@ class PageLoader:
         pages: list[PdfPage] = []
         # One slow or costly page must not cost us the other pages of its job.
         with trio.move_on_after(_STUCK_AFTER_S if len(numbers) > 1 else math.inf):
-            job = ReadPdfPages(self._stop_at, self._body, numbers, enough_chars, skim)
+            job = ReadPdfPages(
+                self._stop_at, self._body, numbers, enough_chars, skim, is_long_work=is_long
+            )
             try:
                 pages = await self._system.extract.ask(job)
             except Failure as failure:

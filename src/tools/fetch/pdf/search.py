@@ -17,7 +17,8 @@ from odysseus_web_mcp.tools.fetch.cursors import PAGE_PLACE
 from odysseus_web_mcp.tools.fetch.pdf.loader import PageLoader
 from odysseus_web_mcp.tools.fetch.pdf.page_ranges import MAX_RANGES, merged
 
-_PAGES_FOR_FOCUS = 24
+_LEAST_FOR_FOCUS, _MOST_FOR_FOCUS = 8, 24  # pages
+_WINDOW_CHARS_A_PAGE = 250
 _NOT_LAID_OUT = "there was no time to lay it out, so it comes as plain lines"
 _MAY_BE_HIDDEN = "Some glyphs in this file have no known character, which could hide a match."
 
@@ -38,14 +39,15 @@ class LongSearch:
         pages = loader.best_copies(self.numbers)
         # More than a window, or the reply would take these pages for the whole file.
         chars = window_chars * 3 // 2
-        job = ChoosePages(self.deadline, pages, reading, _PAGES_FOR_FOCUS, chars)
+        count = min(_MOST_FOR_FOCUS, max(_LEAST_FOR_FOCUS, window_chars // _WINDOW_CHARS_A_PAGE))
+        job = ChoosePages(self.deadline, pages, reading, count, chars)
         best = await self.system.extract.ask(job)
         if not best:
             return []
         await loader.read_these(best)
         chosen = set(best)
         size = sum(len(page.text) for page in loader.best_copies(best))
-        has_more = len(best) >= _PAGES_FOR_FOCUS and size > window_chars
+        has_more = len(best) >= count and size > window_chars
         for page in pages:
             if size <= chars and page.number not in chosen:
                 chosen.add(page.number)
@@ -61,15 +63,13 @@ class LongSearch:
         return to_show
 
     async def for_find(self, reading: Reading, window_chars: int) -> list[PdfPage]:
-        """All the pages. Those that may hold the phrase are laid out, as far as time allows."""
+        """All the pages. Those whose count is in doubt are laid out, as far as time allows."""
         loader = self.loader
-        skims = loader.best_copies(loader.unread(self.numbers))
-        possible = await self.system.extract.ask(ChoosePages(self.deadline, skims, reading))
-        # Any other cursor counts the matches from the top, so none may be added before it.
-        place = PAGE_PLACE.fullmatch(reading.resume)
-        if place:
-            await loader.read_these(sorted(possible, key=lambda number: number < int(place[1])))
-        pages = await self._with_matches_laid_out(reading, window_chars)
+        possible = await self._lay_out_possible(reading, trusts_skims=True)
+        pages, skims_were_right = await self._with_matches_laid_out(reading, window_chars)
+        if not skims_were_right:
+            possible = await self._lay_out_possible(reading, trusts_skims=False)
+            pages, _ = await self._with_matches_laid_out(reading, window_chars)
         left = loader.unread(possible)
         if left:
             self.warnings.append(
@@ -78,6 +78,18 @@ class LongSearch:
                 "Ask again to get further."
             )
         return pages
+
+    async def _lay_out_possible(self, reading: Reading, trusts_skims: bool) -> list[int]:
+        """Gives the pages whose count needs layout, though time may have run out for some."""
+        skims = self.loader.best_copies(self.loader.unread(self.numbers))
+        job = ChoosePages(self.deadline, skims, reading, trusts_skims=trusts_skims)
+        possible = await self.system.extract.ask(job)
+        # Any other cursor counts the matches from the top, so none may be added before it.
+        place = PAGE_PLACE.fullmatch(reading.resume)
+        if place:
+            in_order = sorted(possible, key=lambda number: number < int(place[1]))
+            await self.loader.read_these(in_order)
+        return possible
 
     async def _sure_matches(self, phrase: str) -> int:
         """Those on the pages that are laid out."""
@@ -88,21 +100,29 @@ class LongSearch:
         ]
         return (await self._find(pages, Reading(find=phrase), 1)).matches or 0
 
-    async def _with_matches_laid_out(self, reading: Reading, chars: int) -> list[PdfPage]:
-        """Laying a page out may change its matches, and so which pages the reply shows."""
+    async def _with_matches_laid_out(
+        self, reading: Reading, chars: int
+    ) -> tuple[list[PdfPage], bool]:
+        """Laying a page out may change its matches, and so which pages the reply shows.
+
+        The flag says that it changed no count.
+        """
         loader = self.loader
+        counts = set()
         while True:
             pages = loader.best_copies(self.numbers)
             excerpt = await self._find(pages, reading, chars)
+            counts.add(excerpt.matches)
             shown = pages_in(pages, paged_document(pages).main, excerpt.spans)
             skimmed = loader.unread([page.number for page in shown])
             await loader.read_these(skimmed)
             if not skimmed or loader.unread(skimmed):  # all is laid out, or the time is up
                 break
         marked = _marked_late(pages, skimmed)
-        if not excerpt.matches and any(page.problem == UNMAPPED_GLYPHS for page in marked):
+        in_doubt = not excerpt.matches and any(page.problem == UNMAPPED_GLYPHS for page in marked)
+        if in_doubt and _MAY_BE_HIDDEN not in self.warnings:
             self.warnings.append(_MAY_BE_HIDDEN)
-        return list(map(_without_doubt, marked))
+        return list(map(_without_doubt, marked)), len(counts) == 1
 
     async def _find(self, pages: Sequence[PdfPage], reading: Reading, chars: int) -> Excerpt:
         excerpt = (await self._read(pages, reading, chars)).excerpt
