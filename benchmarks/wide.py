@@ -272,7 +272,7 @@ def main():
             }
             doors = warm | {"command": lambda tool, arguments: command(env, tool, arguments)}
             measure(site, FIXED, 1, doors, 2)  # starts the workers
-            fixed, rows = measure(site, FIXED, 1, doors, 5), []
+            fixed, rows = measure(site, FIXED, 1, doors, 20), []
             row("a tiny page", *(f"{door} {fixed[door]:.0f} ms" for door in doors))
             for feature in FEATURES:
                 if feature.input is SCAN and not OCR_DATA:
