@@ -1,5 +1,6 @@
 """Limits that a child sets on itself. Each does nothing where the system lacks it."""
 
+import ctypes
 import mmap
 import os
 import signal
@@ -40,6 +41,16 @@ def limited(more_bytes: int, seconds: float) -> Iterator[None]:
 
 def private_bytes(process: int | str = "self") -> int:
     return _memory_use(process)[1]
+
+
+def has_grown_past(most_bytes: int) -> bool:
+    """Memory that is free doesn't count, if the C library can give it back to the system."""
+    if private_bytes() <= most_bytes:
+        return False
+    trim = getattr(ctypes.CDLL(None), "malloc_trim", None)  # only glibc has it
+    if trim:
+        trim(0)
+    return private_bytes() > most_bytes
 
 
 def _set_alarm(seconds: int) -> None:

@@ -78,7 +78,7 @@ def main() -> None:
         except EOFError:
             return
         result = answer(job, seconds)
-        bloated = confinement.private_bytes() - idle_bytes > _MAX_GROWTH
+        bloated = confinement.has_grown_past(idle_bytes + _MAX_GROWTH)
         write_message(outgoing, (result, bloated))
         # A page leaves no older garbage, and a full collection would walk every cache.
         is_page = isinstance(result, Document) and result.kind is Kind.HTML

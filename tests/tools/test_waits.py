@@ -105,16 +105,16 @@ async def test_a_linked_cursor_needs_no_worker(sim):
 
 
 def test_a_long_text_is_folded_once_and_never_mistaken_for_another(monkeypatch):
-    monkeypatch.setattr(remembered, "_entries", [])
+    monkeypatch.setattr(remembered, "_results", {})
     rows = "North Sea,12\n" * 10_000
     assert Occurrences(rows + "Red Bay", "red bay").count == 1
-    steps = len(remembered._entries)
+    steps = set(remembered._results)
     assert Occurrences(rows + "Red Bay", "north sea").count == 10_000
-    assert len(remembered._entries) == steps > 0
+    assert steps and set(remembered._results) == steps
     assert Occurrences(rows + "Red Day", "red bay").count == 0
-    monkeypatch.setattr(remembered, "_MOST_BYTES", 1000)
+    monkeypatch.setattr(remembered, "_MOST_BYTES", 300_000)
     assert Occurrences(rows + "Big Bay", "big bay").count == 1
-    assert remembered._entries == []
+    assert sum(map(len, remembered._results.values())) <= 300_000
 
 
 @pytest.mark.parametrize(

@@ -52,6 +52,7 @@ def _fold(char: str) -> str:
 
 
 _FOLD = CharacterMap(_fold)
+_ASCII = bytes(range(128))
 _ASCII_FOLD = bytes(ord(_FOLD[code]) if 0 < code < 128 else code for code in range(256))
 
 _ESCAPE = re.compile(r"\\(?=[!-/:-@\[-`{-~])")
@@ -208,29 +209,36 @@ def _folded_search(masked: str, phrase: str, has_fields: bool) -> _Search:
     any_spacing = is_several_words or bool(_IS_UNSPACED.search(wanted))
     any_dash = "-" in wanted and not wanted.startswith("--") and wanted != "-"
 
-    def search(folded: str) -> _Search:
-        blanked = _blank_style(folded, any_dash, any_spacing)
+    def search(unnumbered: bool) -> _Search:
+        blanked = _searchable(masked, unnumbered, any_dash, any_spacing)
         return _Search(
-            _without_blanks(blanked),
-            _without_blanks(_blank_style(wanted, any_dash, any_spacing)),
+            blanked.replace(_BLANKED, ""),
+            _blank_style(wanted, any_dash, any_spacing).replace(_BLANKED, ""),
             is_several_words,
             has_fields,
             (blanked, lambda part: len(part) - part.count(_BLANKED)),
-            (masked, lambda part: len(_fold_characters(part))),
+            (masked, _folded_length),
             *stages,
         )
 
-    folded = _folded(masked)
-    if " " not in wanted.replace("\n", " ") or not _has_list_numbers(folded):
-        return search(folded)
+    if " " not in wanted.replace("\n", " ") or not _has_list_numbers(masked):
+        return search(unnumbered=False)
     # A quote may run through a numbered list, with or without its numbers.
-    unnumbered = search(_LIST_NUMBER.sub(lambda number: " " * len(number[0]), folded))
+    unnumbered = search(unnumbered=True)
     if not re.search(r"[\d.)]", wanted):
         return unnumbered
-    return max(search(folded), unnumbered, key=lambda each: (each.count, each.has_the_characters))
+    numbered = search(unnumbered=False)
+    return max(numbered, unnumbered, key=lambda each: (each.count, each.has_the_characters))
 
 
 @remembered
+def _searchable(masked: str, unnumbered: bool, any_dash: bool, any_spacing: bool) -> str:
+    folded = _folded(masked)
+    if unnumbered:
+        folded = _LIST_NUMBER.sub(lambda number: " " * len(number[0]), folded)
+    return _blank_style(folded, any_dash, any_spacing)
+
+
 def _blank_style(folded: str, any_dash: bool, any_spacing: bool) -> str:
     if any_dash:
         folded = _SHORT_DASHES.sub(lambda run: "-".ljust(len(run[0]), _BLANKED), folded)
@@ -240,13 +248,8 @@ def _blank_style(folded: str, any_dash: bool, any_spacing: bool) -> str:
 
 
 @remembered
-def _without_blanks(text: str) -> str:
-    return text.replace(_BLANKED, "")
-
-
-@remembered
-def _has_list_numbers(folded: str) -> bool:
-    return bool(_LIST_NUMBER.search(folded))
+def _has_list_numbers(masked: str) -> bool:
+    return bool(_LIST_NUMBER.search(_folded(masked)))
 
 
 def _fold_characters(text: str) -> str:
@@ -258,7 +261,12 @@ def _fold_characters(text: str) -> str:
     return NOT_ASCII.sub(lambda run: run[0].translate(_FOLD), folded)
 
 
-@remembered
+def _folded_length(text: str) -> int:
+    """Without folding its ASCII, where each character but a blank gives one."""
+    others = text.encode("utf-8", "replace").translate(None, _ASCII).decode()
+    return len(text) - text.count(_BLANKED) - len(others) + len(_FOLD.apply(others))
+
+
 def _folded(text: str) -> str:
     folded = _fold_characters(text)
     if unicodedata.is_normalized("NFD", folded):
@@ -269,6 +277,7 @@ def _folded(text: str) -> str:
     return re.sub(runs, lambda run: unicodedata.normalize("NFD", run[0]), folded)
 
 
+@remembered
 def _without_escapes(text: str) -> str:
     return _ESCAPE.sub(_BLANKED, text)
 

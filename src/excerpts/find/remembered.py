@@ -1,12 +1,13 @@
 """Keeps what was worked out from a long text, since one `find` is usually followed by another.
 
-Each call brings a new copy of its text, so texts are compared by value.
+A worker that grows is replaced, so little is held. A text is known by its length and its hash,
+which has 64 bits and a random key. A result is kept pickled, where one accent doesn't double it.
 """
 
-import sys
-from collections.abc import Callable
+import pickle
+from collections.abc import Callable, Hashable
 from functools import wraps
-from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar, cast
+from typing import Concatenate, ParamSpec, TypeVar, cast
 
 from odysseus_web_mcp.messages.limits import MB
 
@@ -14,46 +15,30 @@ Options = ParamSpec("Options")
 Result = TypeVar("Result")
 
 _SHORTEST_CHARS = 100_000
-_MOST_BYTES = 32 * MB  # half of the growth at which a worker is replaced
+_MOST_BYTES = 20 * MB
+_MOST_RESULTS = 64
+_UNCHANGED = b""
 
-
-class _Entry(NamedTuple):
-    step: object
-    text: str
-    result: Any
-
-
-_entries: list[_Entry] = []  # oldest first
+_results: dict[Hashable, bytes] = {}  # the least recently used first
 
 
 def remembered(
     step: Callable[Concatenate[str, Options], Result],
 ) -> Callable[Concatenate[str, Options], Result]:
-    """For a pure function of a text, whose result is a text or is small."""
+    """For a pure function whose first argument is a text."""
 
     @wraps(step)
     def run(text: str, /, *args: Options.args, **kwargs: Options.kwargs) -> Result:
-        if len(text) < _SHORTEST_CHARS:
+        if not _SHORTEST_CHARS <= len(text) <= _MOST_BYTES // 2:
             return step(text, *args, **kwargs)
-        key = step, args, kwargs
-        text = _held_copy(text)
-        for entry in _entries:
-            if entry.text is text and entry.step == key:
-                return cast(Result, entry.result)
+        key = step, len(text), hash(text), args, tuple(kwargs.items())
+        if key in _results:
+            kept = _results[key] = _results.pop(key)
+            return cast(Result, text if kept == _UNCHANGED else pickle.loads(kept))
         result = step(text, *args, **kwargs)
-        _entries.append(_Entry(key, text, text if result == text else result))
-        result = _entries[-1].result
-        while sum(map(sys.getsizeof, _held_texts())) > _MOST_BYTES:
-            del _entries[0]
+        _results[key] = _UNCHANGED if result == text else pickle.dumps(result)
+        while len(_results) > _MOST_RESULTS or sum(map(len, _results.values())) > _MOST_BYTES:
+            del _results[next(iter(_results))]
         return result
 
     return run
-
-
-def _held_copy(text: str) -> str:
-    return next((held for held in _held_texts() if held == text), text)
-
-
-def _held_texts() -> list[str]:
-    values = (value for entry in _entries for value in (entry.text, entry.result))
-    return list({id(value): value for value in values if isinstance(value, str)}.values())
