@@ -4,13 +4,15 @@ The converter that reads the other formats keeps neither a ppt's tables nor wher
 A ppt is a tree of records, each with an 8-byte header: version and instance, type, length.
 """
 
+import re
 import struct
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import pairwise
 from typing import NamedTuple
 
 from odysseus_web_mcp.extract.office.failures import locked, too_large
-from odysseus_web_mcp.extract.office.pieces import Piece, Reading, plain_line, plain_piece
+from odysseus_web_mcp.extract.office.pieces import Piece, Reading, plain_piece, written
 from odysseus_web_mcp.extract.office.runs import (
     LARGEST_UNSEEN_SIZE,
     Look,
@@ -18,9 +20,12 @@ from odysseus_web_mcp.extract.office.runs import (
     position_at,
 )
 from odysseus_web_mcp.extract.office.slide_order import Box, in_reading_order
-from odysseus_web_mcp.extract.office.writing import comment, in_later_row, slide_heading
+from odysseus_web_mcp.extract.office.writing import END, comment, in_later_row, slide_heading
+from odysseus_web_mcp.markdown import marks
 from odysseus_web_mcp.markdown.escapes import escape_lines
 from odysseus_web_mcp.markdown.tables import table
+from odysseus_web_mcp.messages.documents import Link
+from odysseus_web_mcp.text.characters import one_line
 
 _NOTES_ATOM, _SLIDE_ENTRY, _SLIDE_LIST = 0x03F1, 0x03F3, 0x0FF0
 _TEXT_REFERENCE, _TEXT_HEADER, _WIDE_TEXT, _NARROW_TEXT = 0x0F9E, 0x0F9F, 0x0FA0, 0x0FA8
@@ -57,15 +62,25 @@ _ENCRYPTED = 0xF3D1C4DF
 _TITLE_ROLES, _NOTES_ROLE, _LIST_ROLES = (0, 6), 2, (1, 7, 8)
 _TABLE_ROLE = -1  # ours: the text is a Markdown table
 _MAX_CELLS = 100_000
+_SLIDE_ATOM, _MASTER_STYLES, _BASE_ROLES = 0x03EF, 0x0FA3, {5: 1, 6: 0, 7: 1, 8: 1}
+_OBJECT_LIST, _LINK, _LINK_ID, _ACTION, _ACTION_RANGE = 0x0409, 0x0FD7, 0x0FD3, 0x0FF2, 0x0FDF
+_GROUP_SPACE, _SHAPE_ATOM, _FLIPPED, _ROTATION = 0xF009, 0xF00A, 0xC0, 4
+_LABEL, _ADDRESS = "\ufdd9", "\ufdda"  # carry a link in the text
+_CARRIED_LINK = re.compile(f"{_LABEL}([^{_LABEL}{_ADDRESS}]*+){_ADDRESS}([^{END}{_LABEL}]*+){END}")
 
 
 _Fonts = dict[int, str]
+_Style = dict[int, int]  # by the bits of _CHARACTER_FIELDS
+_MasterStyles = dict[tuple[int, int], _Style]  # by the text's role and level
 
 
 class _Deck(NamedTuple):
     fonts: _Fonts
     page: Box | None  # the slide's edges
     reading: Reading
+    addresses: dict[int, str]  # of links
+    masters: dict[int, _MasterStyles]
+    styles: _MasterStyles  # of the slide's master
     is_bare: bool = False  # the slide and every master are white, with nothing drawn on them
 
 
@@ -79,6 +94,7 @@ class _Record(NamedTuple):
 class _Text(NamedTuple):
     role: int
     text: str
+    links: tuple[tuple[str, Link], ...] = ()  # of a table
 
 
 def read_ppt(stream: bytes, current_user: bytes) -> tuple[list[Piece], Reading]:
@@ -93,7 +109,16 @@ def read_ppt(stream: bytes, current_user: bytes) -> tuple[list[Piece], Reading]:
     lists = {each.instance: each for each in _records(document.data) if each.type == _SLIDE_LIST}
     size = struct.unpack_from("<2i", _children(document, _DOCUMENT_ATOM)[0].data)
     is_bare = all(_is_bare(each) for each in objects.values() if each.type == _MASTER)
-    deck = _Deck(_font_names(document), Box(0, 0, *size), Reading(), is_bare)
+    masters = _masters(document, lists.get(1), objects)
+    deck = _Deck(
+        _font_names(document),
+        Box(0, 0, *size),
+        Reading(),
+        _addresses(document),
+        masters,
+        {},
+        is_bare,
+    )
     notes = {}
     for _, page, texts in _pages(lists.get(2), objects, deck._replace(page=None)):
         for atom in _children(page, _NOTES_ATOM):
@@ -103,32 +128,93 @@ def read_ppt(stream: bytes, current_user: bytes) -> tuple[list[Piece], Reading]:
         title = next((each for each in texts if each.role in _TITLE_ROLES), None)
         is_hidden = any(each.data[10] & 4 for each in _children(page, _SHOW_SETTINGS))
         heading = slide_heading(number, title.text.strip() if title else "", is_hidden)
-        pieces.append(plain_piece(heading)._replace(level=2))
-        pieces += [Piece(_block(each)) for each in texts if each is not title]
+        pieces.append(_line(heading)._replace(level=2))
+        pieces += [_block(each) for each in texts if each is not title]
         pieces += map(plain_piece, _comments(page))
-        said = filter(None, map(plain_line, notes.get(slide_id, ())))
-        pieces += [Piece(f"> {escape_lines(text)}") for text in said]
+        said = map(_line, notes.get(slide_id, ()))
+        pieces += [x._replace(markdown=f"> {x.markdown}") for x in said if x.markdown]
     return pieces, deck.reading
 
 
-def _block(text: _Text) -> str:
+def _line(text: str, in_cell: bool = False) -> Piece:
+    first, *parts = _CARRIED_LINK.split(" ".join(text.split()))
+    shown, links = [written(first)], []
+    for label, url, after in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
+        label = written(label)
+        words = label.strip()
+        if words:
+            links.append((marks.link(words, url), Link(url, words)))
+            label = label.replace(words, links[-1][0])
+        shown += [label, written(after)]
+    line = "".join(shown).strip()
+    return Piece(line if in_cell else escape_lines(line), (text,), links)
+
+
+def _block(text: _Text) -> Piece:
     if text.role == _TABLE_ROLE:
-        return text.text
+        return Piece(text.text, links=text.links)
     # "*" stands for a field, such as the slide's number.
-    lines = map(plain_line, text.text.split("\r"))
-    shown = [escape_lines(line) for line in lines if line not in ("", "*")]
-    if text.role in _LIST_ROLES:
-        return "\n".join(f"- {line}" for line in shown)
-    return "\n\n".join(shown)
+    lines = [_line(line) for line in text.text.split("\r") if line.strip() != "*"]
+    mark, gap = ("- ", "\n") if text.role in _LIST_ROLES else ("", "\n\n")
+    markdown = gap.join(mark + line.markdown for line in lines if line.markdown)
+    return Piece(markdown, links=[link for line in lines for link in line.links])
+
+
+def _strings(parent: _Record) -> dict[int, str]:
+    return {x.instance: str(x.data, "utf-16le", "replace") for x in _children(parent, _STRING)}
+
+
+def _addresses(document: _Record) -> dict[int, str]:
+    addresses = {}
+    for link in (x for each in _children(document, _OBJECT_LIST) for x in _children(each, _LINK)):
+        texts = _strings(link)
+        url = one_line("#".join(filter(None, (texts.get(1), texts.get(3)))))
+        if texts.get(1) and ("://" in url or url.startswith("mailto:")):  # not another slide
+            addresses.update({_number(atom): url for atom in _children(link, _LINK_ID)})
+    return addresses
+
+
+def _masters(
+    document: _Record, listing: _Record | None, objects: dict[int, _Record]
+) -> dict[int, _MasterStyles]:
+    """By each master's id. A title master has the styles of its own master."""
+    masters: dict[int, _MasterStyles] = {}
+    shared: _MasterStyles = {}
+    for environment in _children(document, _ENVIRONMENT):
+        shared = _master_styles(environment)
+    for entry in _children(listing, _SLIDE_ENTRY) if listing else ():
+        with suppress(LookupError, struct.error):  # the text is still good without them
+            master = objects.pop(_number(entry))
+            inherited = masters.get(_master_id(master), shared)
+            masters[_number(entry, 12)] = inherited | _master_styles(master)
+    return masters
+
+
+def _master_id(page: _Record) -> int:
+    return next((_number(atom, 12) for atom in _children(page, _SLIDE_ATOM)), 0)
+
+
+def _master_styles(master: _Record) -> _MasterStyles:
+    """A level inherits from the same level of its base role, or else from the level above."""
+    styles: _MasterStyles = {}
+    for atom in _children(master, _MASTER_STYLES):
+        role, offset = atom.instance, 2
+        for level in range(5 if role <= 8 else 0):
+            own: _Style = {}
+            with suppress(struct.error):  # it lists fewer levels
+                offset = _paragraph_end(atom.data, offset + (2 if role in _BASE_ROLES else 0))
+                own, offset = _character_style(atom.data, offset)
+            base = (_BASE_ROLES[role], level) if role in _BASE_ROLES else (role, level - 1)
+            fonts = {bits: own[bits] for bits in (_TYPEFACE, _SYMBOL_TYPEFACE) if bits in own}
+            styles[role, level] = styles.get(base, {}) | fonts
+    return styles
 
 
 def _comments(page: _Record) -> Iterator[str]:
     tags = (tag for each in _children(page, _TAGS) for tag in _records(each.data))
     for data in (data for tag in tags for data in _children(tag, _TAG_DATA)):
         for said in _children(data, _COMMENT):
-            texts = {
-                x.instance: str(x.data, "utf-16le", "replace") for x in _children(said, _STRING)
-            }
+            texts = _strings(said)
             yield comment(texts.get(0, ""), texts.get(1, ""))
 
 
@@ -170,59 +256,96 @@ def _pages(
             entries[-1][1].append(record)
     for entry, records in entries:
         page = objects.pop(_number(entry))
-        own = deck._replace(is_bare=deck.is_bare and _is_bare(page))
+        styles = deck.masters.get(_master_id(page), {})
+        own = deck._replace(is_bare=deck.is_bare and _is_bare(page), styles=styles)
         unplaced = dict(enumerate(_texts(records, own)))
         texts = _shape_texts(page, unplaced, own)
         yield _number(entry, 12), page, [*texts, *unplaced.values()]
 
 
 def _texts(records: list[_Record], deck: _Deck) -> list[_Text]:
-    texts = []
+    starts = [at for at, record in enumerate(records) if record.type == _TEXT_HEADER]
+    return [_as_drawn(records[at:end], deck) for at, end in pairwise([*starts, len(records)])]
+
+
+def _as_drawn(records: list[_Record], deck: _Deck) -> _Text:
+    """From a text's header and the records that follow it."""
+    role, text, url = _number(records[0]), "", ""
+    levels: dict[int, int] = {0: 0}  # all three are by where they start in the text
+    styles: dict[int, _Style] = {0: {}}
+    edges: dict[int, str] = {}  # of links
     for record in records:
-        if record.type == _TEXT_HEADER:
-            texts.append(_Text(_number(record), ""))
-        elif texts and record.type in (_WIDE_TEXT, _NARROW_TEXT):
-            encoding = "utf-16le" if record.type == _WIDE_TEXT else "latin-1"
-            texts[-1] = _Text(texts[-1].role, str(record.data, encoding, "replace"))
-        elif texts and record.type == _TEXT_STYLES:
-            with suppress(struct.error):  # the text is still good without its styles
-                texts[-1] = _Text(texts[-1].role, _as_drawn(texts[-1].text, record.data, deck))
-    return texts
+        with suppress(struct.error):  # the text is still good without its styles
+            if record.type in (_WIDE_TEXT, _NARROW_TEXT):
+                encoding = "utf-16le" if record.type == _WIDE_TEXT else "latin-1"
+                text = str(record.data, encoding, "replace")
+            elif record.type == _TEXT_STYLES:
+                levels, styles = _runs(record.data, len(text))
+            elif record.type == _ACTION:
+                url = deck.addresses.get(_number(record, 12), "")
+            elif record.type == _ACTION_RANGE and url:
+                start, end = struct.unpack_from("<II", record.data)
+                end = start + len(text[start : min(end, start + 2000)].partition("\r")[0])
+                if end > start:
+                    edges[start] = edges.get(start, "").rstrip(_LABEL) + _LABEL
+                    edges[end] = _ADDRESS + url[:2000] + END + edges.get(end, "").rpartition(END)[2]
+    shown, level, own = [], 0, styles[0]
+    for start, end in pairwise(sorted({*levels, *styles, *edges, len(text)})):
+        level, own = levels.get(start, level), styles.get(start, own)
+        inherited = deck.styles.get((role, level)) or deck.styles.get(
+            (_BASE_ROLES.get(role, role), level), {}
+        )
+        shown += [edges.get(start, ""), _run(text[start:end], inherited | own, deck)]
+    return _Text(role, "".join(shown) + edges.get(len(text), ""))
 
 
-def _as_drawn(text: str, styles: memoryview, deck: _Deck) -> str:
+def _runs(data: memoryview, length: int) -> tuple[dict[int, int], dict[int, _Style]]:
     """The styles are runs over the text: those of its paragraphs, then of its characters."""
+    levels, styles = {}, {0: _Style()}
+    offset = start = 0
+    while start <= length:
+        count, levels[start] = struct.unpack_from("<IH", data, offset)
+        offset, start = _paragraph_end(data, offset + 6), start + count
+    start = 0
+    while start < length:
+        (count,) = struct.unpack_from("<I", data, offset)
+        styles[start], offset = _character_style(data, offset + 4)
+        start += count
+    return levels, styles
 
-    def size(mask: int, fields: dict[int, int]) -> int:
+
+def _paragraph_end(data: memoryview, offset: int) -> int:
+    def size(fields: dict[int, int]) -> int:
         return sum(length for bits, length in fields.items() if mask & bits)
 
-    offset = covered = 0
-    while covered <= len(text):
-        count, _, mask = struct.unpack_from("<IHI", styles, offset)
-        offset += 10 + size(mask, _PARAGRAPH_FIELDS)
-        if mask & _TAB_STOPS:
-            offset += 2 + 4 * struct.unpack_from("<H", styles, offset)[0]
-        offset += size(mask, _LATER_PARAGRAPH_FIELDS)
-        covered += count
-    runs, start = [], 0
-    while start < len(text):
-        count, mask = struct.unpack_from("<II", styles, offset)
-        offset, values = offset + 8, {}
-        for bits, length in _CHARACTER_FIELDS.items():
-            if mask & bits:
-                (values[bits],) = struct.unpack_from("<h" if length == 2 else "<I", styles, offset)
-                offset += length
-        run, start = text[start : start + count], start + count
-        font, symbol_font = (
-            deck.fonts.get(values.get(b, -1), "") for b in (_TYPEFACE, _SYMBOL_TYPEFACE)
-        )
-        position = position_at(str(values.get(_RAISED, 0)))
-        is_tiny = 0 < values.get(_SIZE, 0) <= LARGEST_UNSEEN_SIZE
-        is_white = deck.is_bare and values.get(_COLOUR) == _WHITE_TEXT
-        look = Look(position=position, is_tiny=is_tiny, is_white=is_white)
-        lines = in_drawing_fonts(run, font, symbol_font).split("\r")
-        runs.append("\r".join(deck.reading.shown(line, look) for line in lines))
-    return "".join(runs)
+    (mask,) = struct.unpack_from("<I", data, offset)
+    offset += 4 + size(_PARAGRAPH_FIELDS)
+    if mask & _TAB_STOPS:
+        offset += 2 + 4 * struct.unpack_from("<H", data, offset)[0]
+    return offset + size(_LATER_PARAGRAPH_FIELDS)
+
+
+def _character_style(data: memoryview, offset: int) -> tuple[_Style, int]:
+    """And where it ends."""
+    (mask,) = struct.unpack_from("<I", data, offset)
+    offset, style = offset + 4, {}
+    for bits, length in _CHARACTER_FIELDS.items():
+        if mask & bits:
+            (style[bits],) = struct.unpack_from("<h" if length == 2 else "<I", data, offset)
+            offset += length
+    return style, offset
+
+
+def _run(text: str, style: _Style, deck: _Deck) -> str:
+    font, symbol_font = (
+        deck.fonts.get(style.get(b, -1), "") for b in (_TYPEFACE, _SYMBOL_TYPEFACE)
+    )
+    position = position_at(str(style.get(_RAISED, 0)))
+    is_tiny = 0 < style.get(_SIZE, 0) <= LARGEST_UNSEEN_SIZE
+    is_white = deck.is_bare and style.get(_COLOUR) == _WHITE_TEXT
+    look = Look(position=position, is_tiny=is_tiny, is_white=is_white)
+    lines = in_drawing_fonts(text, font, symbol_font).split("\r")
+    return "\r".join(deck.reading.shown(line, look) for line in lines)
 
 
 def _shape_texts(parent: _Record, unplaced: dict[int, _Text], deck: _Deck) -> list[_Text]:
@@ -239,23 +362,36 @@ def _shape_texts(parent: _Record, unplaced: dict[int, _Text], deck: _Deck) -> li
         elif record.type == _CLIENT_DATA:
             deck.reading.has_embedded_objects |= bool(_children(record, _OBJECT_REFERENCE))
         elif record.is_container:
-            rows = _table_rows(record, unplaced, deck) if record.type == _GROUP else []
-            texts = (
-                [_Text(_TABLE_ROLE, table(rows))] if rows else _shape_texts(record, unplaced, deck)
-            )
             # A group's first shape stands for the group.
             shape = (
                 next(iter(_children(record, _SHAPE)), record) if record.type == _GROUP else record
             )
-            box = _box(shape)
-            is_outside = (
-                box and deck.page and _children(shape, _PLACE) and not box.overlaps(deck.page)
-            )
+            box, inner = _box(shape), deck
+            if box and record.type == _GROUP:
+                inner = deck._replace(page=_page_within(shape, box, deck.page))
+            texts = _table(record, unplaced, inner) if record.type == _GROUP else []
+            texts = texts or _shape_texts(record, unplaced, inner)
+            is_outside = box and deck.page and not box.overlaps(deck.page)
             if is_outside or _options(shape, _OPTIONS).get(_SHAPE_FLAGS, 0) & _HIDDEN == _HIDDEN:
                 deck.reading.leave_out("".join(each.text for each in texts))
             elif any(each.text for each in texts):
                 placed.append((box, texts))
     return [text for texts in in_reading_order(placed) for text in texts]
+
+
+def _page_within(group: _Record, box: Box, page: Box | None) -> Box | None:
+    """The slide's edges in the units of the group's members. Unknown if the group is turned."""
+    spaces = _children(group, _GROUP_SPACE)
+    is_flipped = any(_number(atom, 4) & _FLIPPED for atom in _children(group, _SHAPE_ATOM))
+    if not page or not spaces or is_flipped or _options(group, _OPTIONS).get(_ROTATION):
+        return None
+    space, edges = struct.unpack_from("<4i", spaces[0].data), []
+    for edge, side in zip(page, (0, 1, 0, 1), strict=True):
+        outer, inner = box[side + 2] - box[side], space[side + 2] - space[side]
+        if outer <= 0 or inner <= 0:
+            return None
+        edges.append(space[side] + (edge - box[side]) * inner / outer)
+    return Box(*edges)
 
 
 def _is_bare(record: _Record) -> bool:
@@ -295,7 +431,7 @@ def _word_art(options: _Record) -> Iterator[str]:
         at += size if key & 0x8000 else 0
 
 
-def _table_rows(group: _Record, unplaced: dict[int, _Text], deck: _Deck) -> list[list[str]]:
+def _table(group: _Record, unplaced: dict[int, _Text], deck: _Deck) -> list[_Text]:
     """A table is a marked group of rectangles. Their corners give the rows and columns."""
     shapes = _children(group, _SHAPE)
     if not shapes or _IS_TABLE not in _options(shapes[0], _MORE_OPTIONS):
@@ -312,16 +448,21 @@ def _table_rows(group: _Record, unplaced: dict[int, _Text], deck: _Deck) -> list
     if len(tops) * len(lefts) > _MAX_CELLS:
         raise too_large(f"has a table of more than the limit of {_MAX_CELLS:,} cells")
     rows: list[list[str]] = [[] for _ in tops]
+    lines = {
+        at: [_line(x, in_cell=True) for x in text.splitlines()]
+        for at, text in sorted(cells.items())
+    }
     for left in lefts:
         text, bottom = "", 0.0
         for row, top in zip(rows, tops, strict=True):
             if (top, left) in cells:
-                text = "\n".join(filter(None, map(plain_line, cells[top, left].splitlines())))
+                text = "\n".join(line.markdown for line in lines[top, left] if line.markdown)
                 bottom = bottoms[top, left]
                 row.append(text)
             else:
                 row.append(in_later_row(text) if top + 1 < bottom else "")
-    return rows
+    links = tuple(link for cell in lines.values() for line in cell for link in line.links)
+    return [_Text(_TABLE_ROLE, table(rows), links)] if rows else []
 
 
 def _record_at(data: memoryview, offset: int) -> _Record:

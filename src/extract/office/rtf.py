@@ -1,18 +1,25 @@
 """Edits RTF to be what Word shows, and reads its passages for the check.
 
-White text counts as unseen only in a file that shades nothing and has no shape.
+White text counts as unseen only in a file that shades nothing, on a page that has no shape.
 """
 
 import codecs
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import compress, pairwise
 from typing import NamedTuple
 
 from odysseus_web_mcp.extract.data.cuts import CUT_MARK
 from odysseus_web_mcp.extract.office.fields import CODE_PAGES, in_instruction, shown_by
 from odysseus_web_mcp.extract.office.pieces import Reading
-from odysseus_web_mcp.extract.office.runs import LARGEST_UNSEEN_SIZE, Look, is_symbol_font
+from odysseus_web_mcp.extract.office.runs import (
+    LARGEST_UNSEEN_SIZE,
+    Look,
+    is_symbol_font,
+    shares_page,
+)
 from odysseus_web_mcp.extract.office.writing import comment, tick
 from odysseus_web_mcp.extract.positions import LOWERED, RAISED
 
@@ -42,6 +49,8 @@ _SKIPPED = (
 )
 _ENTERED = (b"shpinst", b"formfield", b"do", b"nesttableprops")
 _FORMATS = b"f v deleted plain uc up fs cf bin u ffres ffdefres ls objemb".split()
+_STYLING = b"s cs pard highlight chcbpat".split()
+_FORMATS += [*_STYLING, b"trowd", b"clvmrg", b"cellx"]
 _WORDS = b"|".join([*_POSITIONS, *_CHARACTERS, *_ENDS, *_GATHERED, *_SKIPPED, *_ENTERED, *_FORMATS])
 # Most control words don't matter here, and the last branch takes a whole run of them.
 _TOKEN = re.compile(
@@ -53,7 +62,12 @@ _TOKEN = re.compile(
 _FONT = re.compile(rb"\\f(\d{1,9})([^;]{0,400}+);")
 _NOT_A_NAME = re.compile(rb"\{\\\*[^{}]*+\}|\\[a-z]++-?\d*+|[{}]")
 _WHITE = re.compile(rb"(?:\\(?:red|green|blue)(?:24[89]|25\d)\s*){3}")
-_BACKDROP = re.compile(rb"\\(?:cbpat|clcbpat|chcbpat|highlight|cb|shading)[1-9]|\\(?:shp|do)\b")
+_SHADING = re.compile(rb"\\(?:cbpat|clcbpat|chcbpat|highlight|cb|shading)[1-9]")
+_SHAPE = re.compile(rb"\\(?:shp|do)\b")
+_ON_EVERY_PAGE = re.compile(rb"\\(?:(?:header|footer)[lrf]?|background)\b")
+_PAGE_BREAK = re.compile(rb"\\(?:page|pagebb)\b")
+_STYLE_WORD = re.compile(rb"\\(s|cs|f|sbasedon)(\d{1,9})")
+_MAX_STYLE_DEPTH = 12
 _BYTE = re.compile(rb"\\'(..)|[\r\n]")
 _BRACE = re.compile(rb"[{}]|\\[\\{}]|\\bin(\d{1,10}) ?")  # \bin counts raw bytes that follow
 _HALF_A_CONTROL = re.compile(rb"\\+(?:[a-z]*-?\d*|'.?)\Z")
@@ -82,10 +96,15 @@ class _Group:
 class _State(NamedTuple):
     """What holds until the end of a group."""
 
-    font: bytes
+    font: bytes = b""  # the text's own
     look: Look = Look()
     is_deleted: bool = False
     fallback_chars: int = 1  # how many follow a \u, for programs that don't know it
+    run_font: bytes = b""  # of its character style
+    paragraph_font: bytes = b""
+    colour: bytes = b""
+    highlight: bytes = b""
+    shading: bytes = b""
 
 
 def mend_cut_rtf(body: bytes) -> bytes | None:
@@ -124,7 +143,12 @@ class _Editor:
         self.reading = Reading()
         self._body, self._kept = body, bytearray()
         default = re.search(rb"\\deff(\d{1,9})", body[:1000])
-        self._states = [_State(default[1] if default else b"")]
+        self._default_font = default[1] if default else b""
+        self._style_fonts = _style_fonts(self._table(b"\\stylesheet"))
+        self._states = [_State(paragraph_font=self._style_fonts.get(0, b""))]
+        self._position = 0
+        self._columns = [False]  # whether each cell of the row is under a merged one
+        self._cell_edges = [0]  # among the passages
         self._groups = [_Group(b"")]
         self._fallback = 0
         self._author = ""
@@ -143,10 +167,21 @@ class _Editor:
                 self._symbol_fonts[number], self._encodings[number] = name, "latin-1"
             elif charset and int(charset[1]) in CODE_PAGES:
                 self._encodings[number] = CODE_PAGES[int(charset[1])]
-        colours = enumerate(self._table(b"\\colortbl").split(b";"))
-        self._whites = {number for number, colour in colours if _WHITE.search(colour)}
-        if self._whites and _BACKDROP.search(body):
+        colours = dict(enumerate(self._table(b"\\colortbl").split(b";")))
+        self._colours = {
+            n: b",".join(re.findall(rb"(?:red|green|blue)(\d+)", x)) for n, x in colours.items()
+        }
+        self._whites = {number for number, colour in colours.items() if _WHITE.search(colour)}
+        if self._whites and (_SHADING.search(body) or _has_shape_on_every_page(body)):
             self._whites = set()
+
+    @cached_property
+    def _pages(self) -> list[list[int]]:
+        """Where the shapes and the page breaks are."""
+        return [[x.start() for x in kind.finditer(self._body)] for kind in (_SHAPE, _PAGE_BREAK)]
+
+    def _font(self, state: _State) -> bytes:
+        return state.font or state.run_font or state.paragraph_font or self._default_font
 
     def _table(self, name: bytes) -> bytes:
         start = self._body.find(name)
@@ -159,7 +194,7 @@ class _Editor:
             if token is None:
                 break
             source, kind, word = token[0], token.lastgroup, token["word"]
-            position = token.end()
+            position = self._position = token.end()
             if kind == "text":
                 source = self._typed(source)
             elif source == b"{":
@@ -200,7 +235,7 @@ class _Editor:
         if not data or (len(self._states) == 1 and b"\0" in data):  # padding after the end
             return source
         skipped, self._fallback = self._fallback, max(0, self._fallback - len(data))
-        encoding = self._encodings.get(self._states[-1].font, self._encoding)
+        encoding = self._encodings.get(self._font(self._states[-1]), self._encoding)
         text = data[skipped:].decode(encoding, "replace")
         # Each \u is written anew, so what stands in for it goes.
         is_foreign = not text.isascii() and not encoding.startswith(_CONVERTERS_ENCODINGS)
@@ -208,8 +243,12 @@ class _Editor:
 
     def _shown(self, source: bytes, text: str) -> bytes:
         state, group = self._states[-1], self._groups[-1]
-        font = self._symbol_fonts.get(state.font)
-        shown = text
+        font = self._symbol_fonts.get(self._font(state))
+        shown, look = text, state.look
+        if state.colour and state.colour == (state.highlight or state.shading):  # blacked out
+            look = look._replace(is_white=True)
+        elif look.is_white and shares_page(self._position, *self._pages):
+            look = look._replace(is_white=False)
         if group.name == b"fldinst":
             look = state.look._replace(font=font or "")
             group.parts.append(in_instruction(group.parts, text, look))
@@ -218,8 +257,8 @@ class _Editor:
             pass
         elif state.is_deleted:
             shown = ""
-        elif font or any(state.look):
-            shown = self.reading.shown(text, state.look._replace(font=font or ""))
+        elif font or any(look):
+            shown = self.reading.shown(text, look._replace(font=font or ""))
         group.parts.append(shown)
         return source if shown == text else _spelled(shown) or b"{}"
 
@@ -234,6 +273,9 @@ class _Editor:
             return b"{}"  # it runs on into the next paragraph, and so loses its number
         if word in _ENDS:
             self._end_paragraph(group)
+            self._follow_table(word)
+        elif word in (b"trowd", b"clvmrg", b"cellx"):
+            self._follow_table(word)
         elif word in _GATHERED:
             self._groups.append(_Group(word, len(self._states)))
         elif word.startswith(b"ff"):
@@ -242,16 +284,49 @@ class _Editor:
             return b"{}" if self._has_own_labels else source
         elif word == b"objemb":
             self.reading.has_embedded_objects = True
+        elif word in _STYLING:
+            self._states[-1] = self._styled(state, word, number)
         else:
             self._states[-1] = self._after(state, word, number)
         return source
 
+    def _follow_table(self, word: bytes) -> None:
+        """The converter leaves out what stands under a merged cell, and it must not be put back."""
+        passages = self.reading.passages
+        if word == b"trowd":
+            self._columns = [False]
+        elif word == b"clvmrg":
+            self._columns[-1] = True
+        elif word == b"cellx":
+            self._columns.append(False)
+        elif word == b"cell":
+            self._cell_edges.append(len(passages))
+        elif word == b"row":
+            if len(self._columns) == len(self._cell_edges):
+                for start, end in compress(pairwise(self._cell_edges), self._columns):
+                    self.reading.leave_out("".join(passages[start:end]))
+                    passages[start:end] = [""] * (end - start)
+            self._cell_edges = [len(passages)]
+
+    def _styled(self, state: _State, word: bytes, number: int) -> _State:
+        if word in (b"highlight", b"chcbpat"):
+            colour = self._colours.get(number, b"") if number else b""
+            is_marker = word == b"highlight"
+            return state._replace(highlight=colour) if is_marker else state._replace(shading=colour)
+        font = self._style_fonts.get(0 if word == b"pard" else number, b"")
+        if word == b"cs":
+            return state._replace(run_font=font if number else b"")
+        return state if font == state.paragraph_font else state._replace(paragraph_font=font)
+
     def _after(self, state: _State, word: bytes, number: int) -> _State:
         look = state.look
         if word == b"f":
-            return _State(b"%d" % number, look, state.is_deleted, state.fallback_chars)
+            font = b"%d" % number
+            return state if font == state.font else _State(font, *state[1:])
+        if word == b"cf" and state.colour != self._colours.get(number, b""):
+            state = state._replace(colour=self._colours.get(number, b""))
         if word == b"plain":
-            return _State(self._states[0].font, fallback_chars=state.fallback_chars)
+            return _State(fallback_chars=state.fallback_chars, paragraph_font=state.paragraph_font)
         if word == b"deleted":
             return state._replace(is_deleted=bool(number))
         if word == b"uc":
@@ -310,6 +385,29 @@ class _Editor:
         elif name != b"listtext":
             self._end_paragraph(group)
         return ""
+
+
+def _style_fonts(sheet: bytes) -> dict[int, bytes]:
+    """Each style's font, its own or inherited. Some programs don't repeat it in the text."""
+    listed = (dict(_STYLE_WORD.findall(style)) for style in sheet.split(b";"))
+    styles = {int(x.get(b"cs", x.get(b"s", 0))): x for x in reversed(list(listed))}
+    fonts = {}
+    for number, style in styles.items():
+        for _ in range(_MAX_STYLE_DEPTH):
+            if b"f" not in style:
+                style = styles.get(int(style.get(b"sbasedon", -1)), {})
+        fonts[number] = style.get(b"f", b"")
+    return fonts
+
+
+def _has_shape_on_every_page(body: bytes) -> bool:
+    end = 0
+    for margin in _ON_EVERY_PAGE.finditer(body):
+        if margin.start() >= end:
+            end = _group_end(body, margin.start(), 1)[1]
+            if _SHAPE.search(body, margin.start(), end):
+                return True
+    return False
 
 
 def _whole(parts: list[str]) -> str:

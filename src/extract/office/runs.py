@@ -1,6 +1,8 @@
 """Writes a run's format into its text, where the text alone would mean something else."""
 
 import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from odysseus_web_mcp.extract.office.package import Element
@@ -76,6 +78,13 @@ def is_symbol_font(font: str) -> bool:
 def is_white(colour: str) -> bool:
     """Or too near it to be read. From "RRGGBB"."""
     return bool(_WHITE.fullmatch(colour))
+
+
+def shares_page(place: float, shapes: Sequence[float], breaks: Sequence[float]) -> bool:
+    """Whether a shape is anchored with no known page break between it and the place. All sorted."""
+    after = bisect_left(shapes, place)
+    nearest = (sorted((place, shape)) for shape in shapes[max(after - 1, 0) : after + 1])
+    return any(bisect_right(breaks, low) >= bisect_left(breaks, high) for low, high in nearest)
 
 
 def in_font(text: str, font: str) -> str:

@@ -1,10 +1,11 @@
 """Works out how each run of a docx looks.
 
 White text counts as unseen only if nothing may be behind it: no shading, no text box, no page
-colour, and no picture or shape behind the text anywhere in the file.
+colour, and no picture or shape behind the text on its page, as far as breaks tell.
 """
 
 import re
+from functools import cached_property
 
 from lxml import etree
 
@@ -21,6 +22,7 @@ from odysseus_web_mcp.extract.office.runs import (
     in_font,
     is_symbol_font,
     is_white,
+    shares_page,
 )
 
 _Format = dict[str, str]  # the value of each of these marks
@@ -43,6 +45,7 @@ _BEHIND_TEXT = (
     ".//*[@behindDoc='1' or @behindDoc='true'"
     " or (contains(@style,'z-index:-') and not(*[local-name()='textpath']))]"
 )
+_PAGE_BREAKS = ".//w:br[@w:type='page'] | .//w:lastRenderedPageBreak | w:pPr/w:pageBreakBefore"
 SPACE = "{http://www.w3.org/XML/1998/namespace}space"
 
 
@@ -55,7 +58,6 @@ class Runs:
 
     def __init__(self, styles: Element, drawn: list[Element], reading: Reading) -> None:
         self._reading, self._drawn = reading, drawn
-        self._has_backdrop: bool | None = None
         self._formats: dict[str, _Format] = {}
         self._shaded: set[str] = set()
         self._shaded_parts: dict[Element, bool] = {}
@@ -98,11 +100,35 @@ class Runs:
                 etree.strip_elements(run, "{*}drawing", "{*}pict", "{*}footnoteReference")
 
     def _is_backed(self, run: Element) -> bool:
-        if self._has_backdrop is None:
-            page = self._drawn[0].getparent().find("{*}background")
-            is_coloured = attribute(page, "color").upper() not in _NO_COLOUR
-            self._has_backdrop = is_coloured or any(x.xpath(_BEHIND_TEXT) for x in self._drawn)
-        return self._has_backdrop or any(map(self._is_shaded, (run, *run.iterancestors())))
+        parts = (run, *run.iterancestors())
+        if self._is_every_page_backed or any(map(self._is_shaded, parts)):
+            return True
+        places, shapes, breaks = self._pages
+        place = next((places[part] for part in parts if part in places), None)
+        return bool(shapes) if place is None else shares_page(place, shapes, breaks)
+
+    @cached_property
+    def _is_every_page_backed(self) -> bool:
+        body, *margins = self._drawn
+        colour = attribute(body.getparent().find("{*}background"), "color")
+        return colour.upper() not in _NO_COLOUR or any(x.xpath(_BEHIND_TEXT) for x in margins)
+
+    @cached_property
+    def _pages(self) -> tuple[dict[Element, int], list[int], list[float]]:
+        """The number of each of the body's blocks, and where its backdrops and page breaks are."""
+        body = self._drawn[0]
+        places = {block: place for place, block in enumerate(body.iterchildren("{*}*"))}
+        find_shapes = etree.XPath(_BEHIND_TEXT)
+        find_breaks = etree.XPath(
+            _PAGE_BREAKS, namespaces={"w": etree.QName(body).namespace or "none"}
+        )
+        breaks = [
+            place - 0.5 if local_name(mark) == "pageBreakBefore" else place
+            for block, place in places.items()
+            for mark in find_breaks(block)
+            if attribute(mark, "val") not in OFF
+        ]
+        return places, [place for block, place in places.items() if find_shapes(block)], breaks
 
     def _is_shaded(self, part: Element) -> bool:
         if part not in self._shaded_parts:
