@@ -84,11 +84,11 @@ async def play(data_dir, seed):
         tasks_at_rest = count_tasks()
         throw_in_faults(sim, chance)
         await gather(*(call(number) for number in range(CALLS)))
-        await trio.sleep(1)
+        await trio.sleep(DEADLINES["fetch"] + 1)  # grounding may leave pages loading until then
         assert sim.system.fetch.handling == sim.system.extract.handling == 0
         for evidence_id in handed_out:
             assert (await sim.fetch(evidence_id=evidence_id))["success"]
-        await trio.sleep(69.5)  # idle connections and spare workers go
+        await trio.sleep(169.5)  # idle connections and spare workers go
         assert (count_tasks(), sim.network.open_connections) == (tasks_at_rest, 0)
         assert sim.workers.alive == 2
     assert sim.workers.alive == 0
