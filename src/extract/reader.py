@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from odysseus_web_mcp.extract.html.meta.links import refresh_target
 from odysseus_web_mcp.extract.kinds import SOURCE_CODE, recognise
+from odysseus_web_mcp.extract.sheets.web_page import with_header_row
 from odysseus_web_mcp.extract.sniff import Sample
 from odysseus_web_mcp.messages.documents import Document, Kind, Quality, Text
 
@@ -29,7 +30,7 @@ def _read_body(body: bytes, content_type: str, url: str, nosniff: bool) -> Docum
     source, encoding = sample.text, sample.encoding
     if not source or source.isspace():
         return Document(row.kind, Quality.EMPTY, Text(), warnings=(_EMPTY,), encoding=encoding)
-    document = row.read(source, url)
+    document = row.read(with_header_row(sample) if row.kind is Kind.HTML else source, url)
     warnings = document.warnings
     garbled = document.main.content.count("\ufffd")
     if garbled > len(document.main.content) // 200 and "\ufffd".encode() not in body:

@@ -4,6 +4,7 @@ A place in the text counts characters, and a place in the stream counts bytes. A
 LookupError or struct.error if the file is damaged.
 """
 
+import re
 import struct
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -22,6 +23,9 @@ STYLES_AT, COMMENT_MARKS_AT, COMMENTS_AT, _RUNS_AT, _PARAGRAPHS_AT = 0xA2, 0xBA,
 NOTE_MARKS_AT = (0xAA, 0x20A)  # of footnotes, and of endnotes
 MARGINS_AT, _FONTS_AT, AUTHORS_AT, _PIECES_AT = 0xF2, 0x112, 0x1BA, 0x1A2
 SHAPES_AT, BOXES_AT, _LISTS_AT = 0x1DA, 0x25A, 0x2E2
+SECTIONS_AT, _DRAWINGS_AT = 0xCA, 0x22A
+_SHAPE_OPTIONS = re.compile(rb"\x0a\xf0\x08\0\0\0(.{4}).{4}(..)\x0b\xf0.{4}", re.DOTALL)
+_SHAPE_FLAGS, _HIDDEN_SHAPE, _MAX_OPTIONS = 0x03BF, 0x20002, 200
 _STORIES = (
     "main",
     "footnotes",
@@ -107,6 +111,16 @@ class DocFile:
                 yield at
                 at += 28 + self._tables[at + 24] + self._tables[at + 25]
                 at += 2 + 2 * struct.unpack_from("<H", self._tables, at)[0]
+
+    def hidden_shapes(self) -> Iterator[bytes]:
+        """Their ids. A shape's options follow its id."""
+        drawings = self.table(_DRAWINGS_AT)
+        for shape in _SHAPE_OPTIONS.finditer(drawings):
+            count = min(int.from_bytes(shape[2], "little") >> 4, _MAX_OPTIONS)
+            listed = drawings[shape.end() : shape.end() + 6 * count].ljust(6 * count)
+            options = dict(struct.iter_unpack("<HI", listed))
+            if options.get(_SHAPE_FLAGS, 0) & _HIDDEN_SHAPE == _HIDDEN_SHAPE:
+                yield shape[1]
 
     def encoding(self, font: int) -> str:
         """Of text that has one byte for each character."""

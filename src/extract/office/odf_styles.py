@@ -49,7 +49,7 @@ class Styles:
                 parent = own.get(parent.get("parent-style-name", ""), {})
                 found = parent | found if parent else found
             self._styles[name] = found
-        self._odd = {name for name, style in self._styles.items() if _look(style) != Look()}
+        self._odd = {name for name, style in self._styles.items() if _is_odd(style)}
         self._backed: dict[Element, bool] = {}
 
     def of(self, element: Element) -> _Style:
@@ -59,14 +59,22 @@ class Styles:
         for part in list(
             root.iter("{*}section", "{*}hidden-paragraph", "{*}hidden-text", f"{_DRAW}*")
         ):
-            if attribute(part, "display") == "none" or attribute(part, "is-hidden") == "true":
+            is_off = attribute(part, "display") == "none" or self.of(part).get("display") == "none"
+            if is_off or attribute(part, "is-hidden") == "true":
                 whole = part.getparent() if local_name(part) == "hidden-paragraph" else part
                 reading.leave_out("".join(whole.itertext()))
                 remove(whole)
+        fonts: dict[Element, _Style] = {}  # that a slide's paragraphs take from their shapes
+        for shape in root.iterfind(f"{{*}}page//{_DRAW}*") if self._odd else ():
+            font = _look(self.of(shape)).font
+            if font:
+                fonts |= {line: {"font-family": font} for line in shape.iter(f"{_TEXT}p")}
         done: set[Element] = set()
         for element in list(root.iter(f"{_TEXT}p", f"{_TEXT}h", *_INLINE)) if self._odd else ():
-            if element.get(f"{_TEXT}style-name") in self._odd and element not in done:
-                self._write(element, {}, masters, reading, done)
+            around = fonts.get(element, {})
+            is_odd = around or element.get(f"{_TEXT}style-name") in self._odd
+            if is_odd and element not in done:
+                self._write(element, around, masters, reading, done)
 
     def _write(
         self,
@@ -81,6 +89,9 @@ class Styles:
         look = _look(style)
         if look.is_white and self._is_backed(element, masters):
             look = look._replace(is_white=False)
+        colour = style.get("color", "").lower()
+        if colour and colour == self.of(element).get("background-color", "").lower():
+            look = look._replace(is_white=style.get("use-window-font-color") != "true")
         if look.is_hidden:
             reading.leave_out("".join(element.itertext()))
             element.clear(keep_tail=True)
@@ -125,6 +136,10 @@ def _is_filled(style: _Style) -> bool:
     is_white = fill == "solid" and style.get("fill-color", "").lower() in _NO_COLOUR
     has_colour = style.get("background-color", "transparent").lower() not in _NO_COLOUR
     return has_colour or not (fill == "none" or is_white)
+
+
+def _is_odd(style: _Style) -> bool:
+    return _look(style) != Look() or style.get("color", "") == style.get("background-color")
 
 
 def _look(style: _Style) -> Look:

@@ -13,7 +13,8 @@ from bisect import bisect_right
 from collections import deque
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import groupby
+from functools import cached_property
+from itertools import compress, groupby, pairwise
 from typing import NamedTuple
 
 from odysseus_web_mcp.extract.office import doc_file as parts
@@ -21,7 +22,13 @@ from odysseus_web_mcp.extract.office.doc_file import DocFile, Properties, Span
 from odysseus_web_mcp.extract.office.fields import in_instruction, shown_by
 from odysseus_web_mcp.extract.office.numerals import carried_start
 from odysseus_web_mcp.extract.office.pieces import Piece, Reading, plain_line, plain_piece
-from odysseus_web_mcp.extract.office.runs import LARGEST_UNSEEN_SIZE, Look, is_symbol_font, is_white
+from odysseus_web_mcp.extract.office.runs import (
+    LARGEST_UNSEEN_SIZE,
+    Look,
+    is_symbol_font,
+    is_white,
+    shares_page,
+)
 from odysseus_web_mcp.extract.office.writing import CARRIED_INSERT, comment, insert, tick
 from odysseus_web_mcp.extract.positions import LOWERED, RAISED
 from odysseus_web_mcp.markdown.tables import table
@@ -35,7 +42,9 @@ _CONVERTED = ("main", "footnotes", "endnotes")
 _ROW_END = re.compile(rb"\x17\x24\x01|\x18\x01\x19\x01|\x46\x66")
 _IN_TABLE = re.compile(rb"\x16\x24\x01|\A..\x18\x01", re.DOTALL)
 _SHADED = re.compile(rb"\x2d\x44|\x4d\xc6")
-_RUN_SHADING = (0x2A0C, 0x4866, 0xCA71)
+_PAGE_BEFORE, _CELLS = b"\x07\x24\x01", b"\x08\xd6"
+_HIGHLIGHT, _OLD_SHADING, _SHADING = _RUN_SHADING = (0x2A0C, 0x4866, 0xCA71)
+_BLACK, _MERGE_BITS, _UNDER_MERGED = 1, 0x60, 0x20
 _WHITE, _BEHIND_TEXT, _NO_CHOICE = 8, 0x40, 25
 
 
@@ -69,7 +78,9 @@ class DocText:
         self._story = ""
         places, shapes = file.listed(parts.SHAPES_AT, 26)
         self._shapes = {place: shape[:4] for place, shape in zip(places, shapes, strict=False)}
-        self._has_backdrop = any(shape[21] & _BEHIND_TEXT for shape in shapes)
+        self._backdrops = sorted(
+            at for at, x in zip(places, shapes, strict=False) if x[21] & _BEHIND_TEXT
+        )
         # The converter writes its own mark for a note's first character, even a typed "*".
         listed = () if file.is_old else parts.NOTE_MARKS_AT
         self._note_marks = {place for at in listed for place in file.listed(at, 2)[0][:-1]}
@@ -88,12 +99,32 @@ class DocText:
         for number, paragraphs in self._divided("boxes", places or (0,)).items():
             shape = entries[number][14:18] if number < len(entries) else b""
             self._boxes.setdefault(shape, []).extend(_pieces(paragraphs))
+        for shape in self._file.hidden_shapes():
+            self.reading.leave_out("".join(x.markdown for x in self._boxes.pop(shape, ())))
         self._find_margins()
         for name in _CONVERTED:
             self._read(name, stories[name])
         # Boxes in a group of shapes have no mark of their own.
         self.rest = [piece for pieces in self._boxes.values() for piece in pieces]
-        self.reading.passages = [x.text for name in _CONVERTED for x in self._paragraphs[name]]
+        self.reading.passages = [x for name in _CONVERTED for x in self._uncovered(name)]
+
+    def _uncovered(self, story: str) -> list[str]:
+        """The converter leaves out what stands under a merged cell, and it must not be put back."""
+        texts: list[str] = []
+        edges = [0]  # of the row's cells, among the texts
+        for paragraph in self._paragraphs[story]:
+            texts.append(paragraph.text)
+            if not paragraph.is_cell_end:
+                edges = edges if _IN_TABLE.search(paragraph.properties) else [len(texts)]
+            elif paragraph.text or not _ROW_END.search(paragraph.properties):
+                edges.append(len(texts))
+            else:
+                covered = _covered_cells(paragraph.properties, len(edges) - 1)
+                for start, end in compress(pairwise(edges), covered):
+                    self.reading.leave_out("".join(texts[start:end]))
+                    texts[start:end] = [""] * (end - start)
+                edges = [len(texts)]
+        return texts
 
     @property
     def is_filled(self) -> bool:
@@ -178,7 +209,8 @@ class DocText:
             found.get(parts.LIFT, 0) if found.get(parts.LIFT, 0) < 0x8000 else 0,
             is_hidden=bool(found.get(parts.HIDDEN, 0) & 1),
             is_tiny=0 < found.get(parts.SIZE, 0) <= 2 * LARGEST_UNSEEN_SIZE,
-            is_white=is_white(f"{colour:06X}") and not self._is_backed(span),
+            is_white=_is_blacked_out(found)
+            or (is_white(f"{colour:06X}") and not self._is_backed(span)),
             is_struck=bool(found.get(parts.STRUCK_TWICE, 0) & 1 > found.get(parts.STRUCK, 0) & 1),
         )
 
@@ -186,13 +218,28 @@ class DocText:
         """Whether anything may be behind the text. A table or a style may have shading."""
         has_own_style = span.paragraph[:2].strip(b"\0")
         return bool(
-            self._has_backdrop
+            (self._backdrops and shares_page(span.place, self._backdrops, self._page_breaks))
             or self._story != "main"
             or has_own_style
             or _IN_TABLE.search(span.paragraph)
             or _SHADED.search(span.paragraph)
             or any(name in span.properties for name in _RUN_SHADING)
         )
+
+    @cached_property
+    def _page_breaks(self) -> list[float]:
+        """A section ends with the same character as a page, but may go on below."""
+        sections = {end - 1 for end in self._file.listed(parts.SECTIONS_AT, 12)[0]}
+        breaks: list[float] = []
+        is_start = True  # of a paragraph
+        for span in self._file.spans_by_story()["main"]:
+            data = self._file.stream[span.start : span.end]
+            text = data.decode("utf-16le" if span.width == 2 else "latin-1", "replace")
+            if is_start and _PAGE_BEFORE in span.paragraph:
+                breaks.append(span.place - 0.5)
+            breaks += (span.place + found.start() for found in re.finditer("\x0c", text))
+            is_start = text.endswith(("\r", _CELL_END))
+        return [place for place in breaks if place not in sections]
 
     def _token(self, token: str, span: Span, start: int, end: int, look: Look) -> None:
         is_deleted = span.properties.get(parts.DELETED, 0) & 1
@@ -269,6 +316,25 @@ class DocText:
         with suppress(LookupError, struct.error):
             return _form_value(self._data, ended.data_at)
         return ""
+
+
+def _is_blacked_out(found: Properties) -> bool:
+    """Whether the text has the colour of its own highlight or shading."""
+    colour = found.get(parts.EXACT_COLOUR, 0 if found.get(parts.COLOUR) == _BLACK else None)
+    if colour is None or colour > 0xFFFFFF:  # automatic
+        return False
+    if found.get(_HIGHLIGHT):
+        return found[_HIGHLIGHT] == _BLACK and colour == 0
+    return _SHADING in found and found[_SHADING] >> 32 == colour  # its fill, with no pattern
+
+
+def _covered_cells(row: bytes, count: int) -> list[bool]:
+    """A row lists its size, its number of cells, their edges, and then 20 bytes for each."""
+    cells = row.partition(_CELLS)[2]
+    if not cells[2:] or cells[2] != count:
+        return []
+    flags = cells[5 + 2 * count : 1 + int.from_bytes(cells[:2], "little") : 20]
+    return [flag & _MERGE_BITS == _UNDER_MERGED for flag in flags]
 
 
 def with_carried_numerals(file: DocFile, tables: bytes) -> bytes:

@@ -9,7 +9,9 @@ import posixpath
 import re
 import zipfile
 from collections.abc import Iterator
+from contextlib import suppress
 from copy import deepcopy
+from itertools import islice
 
 from lxml import etree
 
@@ -27,6 +29,7 @@ from odysseus_web_mcp.extract.office.package import (
 from odysseus_web_mcp.extract.office.pieces import Reading
 from odysseus_web_mcp.extract.office.slide_order import Box, in_reading_order
 from odysseus_web_mcp.extract.office.writing import comment, slide_heading, tick
+from odysseus_web_mcp.extract.sheets import ods_styles
 
 _OFFICE, _TEXT, _DRAW, _SLIDES, _CHARTS, _STYLE = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}"
@@ -44,6 +47,8 @@ _BLOCK_TAG = re.compile(
 )
 _SPACE_TAG = re.compile(r"<\w+:(?:s|tab|line-break)(?: [^<>]*)?/>")
 _MEDIA_TYPE = re.compile(r"mimetype=[\"'](application/vnd\.oasis\.opendocument\.[\w-]+)")
+_AREA = re.compile(r"^local-table\.\$?([A-Z])\$?(\d{1,7})(?::[\w-]*\.\$?([A-Z])\$?(\d{1,7}))?$")
+_MAX_SERIES = 200
 _DECLARATION = re.compile(r"\A\s*<\?xml[^<>]*>")
 
 
@@ -71,6 +76,9 @@ def prepare_opendocument(package: Package) -> Reading:
     for root in (shared, content):
         _carry_numerals(root)
         etree.strip_elements(root, *_NEVER_SHOWN, with_tail=False)
+    for cell in body.iter("{*}covered-table-cell"):
+        reading.leave_out("".join(cell.itertext()))
+        cell[:] = []
     _write_controls(body)
     _insert_charts(package, body, reading)
     styles.apply(body, masters, reading)
@@ -87,12 +95,22 @@ def prepare_opendocument(package: Package) -> Reading:
     else:
         _frame_shapes(body)
         own_styles = Styles(shared, shared if len(shared) else content)
-        for side, part in _margins(masters):
+        for side, part in _margins(_in_use(masters, content, shared)):
             own_styles.apply(part, masters, reading)
             reading.margins.append((side, _text(part)))
     markup = _SPACE_TAG.sub(" ", etree.tostring(body, encoding="unicode"))
     reading.passages += passages_of(markup, _BLOCK_TAG)
     return reading
+
+
+def _in_use(masters: list[Element], *roots: Element) -> list[Element]:
+    """A file keeps page styles, with their headers, that none of its pages has."""
+    marks = (x for root in roots for x in root.iter("{*}style"))
+    names = {"Standard", *(attribute(x, "master-page-name") for x in marks)}
+    names |= {attribute(x, "next-style-name") for x in masters}
+    if not any(attribute(x, "name") == "Standard" for x in masters):
+        names |= {attribute(x, "name") for x in masters[:1]}
+    return [master for master in masters if attribute(master, "name") in names]
 
 
 def _margins(masters: list[Element]) -> Iterator[tuple[str, Element]]:
@@ -106,13 +124,16 @@ def _prepare_slide(page: Element, number: int, styles: Styles, reading: Reading)
     title = page.find(f"{{*}}frame[@{_CLASS}='title']")
     if title is not None:
         page.remove(title)
+    edges = Box(0, 0, *styles.page_size)
+    for shape in [*page.iterfind(f".//{_DRAW}g/{_DRAW}*"), *page.iterchildren(f"{_DRAW}*")]:
+        box = _box(shape)
+        if box and not box.overlaps(edges):
+            reading.leave_out(_text(shape))
+            remove(shape)
     placed = []
     for shape in list(page.iterchildren(f"{_DRAW}*")):
         box, text = _box(shape), _text(shape)
-        if box and not box.overlaps(Box(0, 0, *styles.page_size)):
-            reading.leave_out(text)
-            remove(shape)
-        elif shape.get(_CLASS) in ("page-number", "date-time"):
+        if shape.get(_CLASS) in ("page-number", "date-time"):
             remove(shape)
         else:
             placed.append((box if text else None, shape))
@@ -204,6 +225,7 @@ def _insert_charts(package: Package, body: Element, reading: Reading) -> None:
         for cell in data.iter("{*}table-cell"):
             if attribute(cell, "value") == "NaN":  # a gap
                 cell.clear()
+        _format_chart(inner, data)
         frame = link.getparent()
         title = " / ".join(_text(element) for element in chart.iter("{*}title"))
         line = next(frame.iterancestors(*_LINES), None)
@@ -214,6 +236,34 @@ def _insert_charts(package: Package, body: Element, reading: Reading) -> None:
             line.addnext(deepcopy(data))
             frame.tail = f" {title} {frame.tail or ''}"
             link.clear()
+
+
+def _format_chart(root: Element, data: Element) -> None:
+    """A stored 0.15 may be 15%. A series has its own number format, or else that of its axis."""
+    styles = ods_styles.Styles()
+    for listed in root.iter("{*}styles", "{*}automatic-styles"):
+        styles.add(listed)
+    plot = styles.properties(attribute(root.find(".//{*}plot-area"), "style-name"))
+    axes = {attribute(x, "name"): attribute(x, "style-name") for x in root.iter("{*}axis")}
+    if plot.get("percentage") == "true":  # the axis shows shares, not the values
+        axes = {}
+    rows = [row.findall("{*}table-cell") for row in data.iter("{*}table-row")]
+    for series in islice(root.iter("{*}series"), _MAX_SERIES):
+        area = _AREA.search(attribute(series, "values-cell-range-address"))
+        names = (
+            attribute(series, "style-name"),
+            axes.get(attribute(series, "attached-axis") or "primary-y", ""),
+        )
+        name = next(filter(styles.has_format, names), "")
+        if not (area and name):
+            continue
+        left, right = (ord(letter) - ord("A") for letter in (area[1], area[3] or area[1]))
+        for row in rows[int(area[2]) - 1 : int(area[4] or area[2])]:
+            for cell in row[left : right + 1]:
+                with suppress(ValueError, OverflowError):
+                    text = styles.cell(name, "float").show(float(attribute(cell, "value")))
+                    cell.clear()
+                    etree.SubElement(cell, f"{_TEXT}p").text = text
 
 
 def _text(element: Element) -> str:

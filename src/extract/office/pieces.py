@@ -21,6 +21,7 @@ from odysseus_web_mcp.extract.office.writing import (
 )
 from odysseus_web_mcp.extract.positions import write_positions, write_strikes
 from odysseus_web_mcp.markdown.escapes import escape, escape_lines, unescape
+from odysseus_web_mcp.markdown.tables import cell
 from odysseus_web_mcp.markdown.writer import Writer
 from odysseus_web_mcp.messages.documents import Document, Heading, Kind, Link, Quality, Text
 from odysseus_web_mcp.text.characters import is_clean, one_line, strip_invisible
@@ -31,6 +32,7 @@ from odysseus_web_mcp.text.urls import web_url
 _Item = TypeVar("_Item")
 _NONCHARACTER = re.compile("[\ufdd0-\ufdef]")
 _BARE_URL = re.compile(r"(?<!\]\()https?://(?:[^\s<>()\[\]\"`|\\]|\([^\s()]{0,200}\)){1,2000}")
+_MAX_CANDIDATES = 20
 _WORD = re.compile(r"[^\W_]")
 _UNSEEN = "Text that no reader sees (hidden, white, tiny or off the slide) is left out."
 _UNKNOWN_SYMBOLS = "Some characters of a symbol font, such as μ, ≥ or a tick, show as \ufffd."
@@ -177,27 +179,53 @@ def _checked(pieces: list[Piece], passages: list[str]) -> list[Piece]:
         return pieces
     lost = word_check.places(passages, ["\n".join(x.passages) for x in pieces], is_exact=True)
     checked: list[Piece] = []
-    waiting: list[str] = []  # what was put back since the last piece with text
+    waiting: list[str] = []  # what was lost since the last piece with text
     for number, piece in enumerate(pieces):
-        checked += map(plain_piece, lost.get(number, ()))
-        waiting = lost.get(number, waiting)
-        if not held.isdisjoint(piece.passages) or not _is_remnant(piece, waiting):
-            checked.append(piece)
-        waiting = [] if piece.markdown else waiting
-    return [*checked, *map(plain_piece, lost.get(len(pieces), ()))]
+        waiting += lost.get(number, ())
+        if not piece.markdown:
+            continue
+        after = (
+            lost.get(number + 1, []) if len(piece.passages) > 1 else []
+        )  # a table's, or a list's
+        count = len(waiting)  # of those that come before the piece
+        for remnant in (text for text in piece.passages if text not in held):
+            for candidates in (waiting, after):
+                piece, index = _completed(piece, remnant, candidates)
+                if index is not None:
+                    del candidates[index]
+                    count = min(count, index) if candidates is waiting else count
+                    break
+        checked += [*map(plain_piece, waiting[:count]), piece]
+        del waiting[:count]
+    return [*checked, *map(plain_piece, [*waiting, *lost.get(len(pieces), ())])]
 
 
-def _is_remnant(piece: Piece, passages: list[str]) -> bool:
-    """Whether it is what the converter kept of one of them, with no mark or link of its own."""
-    if (
-        not (passages and piece.markdown)
-        or piece.level
-        or piece.markdown != plain_line("".join(piece.passages))
-    ):
-        return False
-    kept = word_check.words(piece.markdown)
-    wholes = (iter(word_check.words(passage)) for passage in passages)
-    return len(kept) > 1 and any(all(word in whole for word in kept) for whole in wholes)
+def _completed(piece: Piece, remnant: str, lost: list[str]) -> tuple[Piece, int | None]:
+    """With the lost passage of which the converter kept only this remnant, and its index."""
+    kept = word_check.words(remnant) if lost else []
+    is_table = piece.flat is not None
+    for index, whole in enumerate(lost[:_MAX_CANDIDATES] if len(kept) > 1 else ()):
+        words = iter(word_check.words(whole))
+        if not all(word in words for word in kept):
+            continue
+        old, new = (_with_links(plain_line(text), piece) for text in (remnant, whole))
+        if is_table:
+            old, new = f"| {cell(old)} |", f"| {cell(new)} |"
+        elif not piece.level:
+            new = escape_lines(new)
+        if piece.markdown.count(old) == 1:
+            return piece._replace(markdown=piece.markdown.replace(old, new)), index
+    return piece, None
+
+
+def _with_links(text: str, piece: Piece) -> str:
+    """The piece's links, on the first words that are their labels."""
+    done = ""
+    for mark, link in piece.links[:_MAX_CANDIDATES]:
+        before, label, after = text.partition(link.text) if link.text else ("", "", "")
+        if label:
+            done, text = done + before + mark, after
+    return done + text
 
 
 def _text(
