@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from typing import Any, cast
 
-from odysseus_web_mcp.messages.excerpt_jobs import Query, Read
+from odysseus_web_mcp.messages.excerpt_jobs import Read, RunQuery
 from odysseus_web_mcp.messages.excerpts import Reading, Shown
 from odysseus_web_mcp.messages.limits import MB
 from odysseus_web_mcp.messages.requests import Job
@@ -33,7 +33,7 @@ class Databases:
         reading = replace(
             built.reading, sql=asked.sql, resume=asked.resume, checksum=asked.checksum
         )
-        shown = cast(Shown, await self._run(Query(job.deadline, built.database, reading)))
+        shown = cast(Shown, await self._run(RunQuery(job.deadline, built.database, reading)))
         shown.warnings[:0] = built.warnings
         return shown
 

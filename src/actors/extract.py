@@ -26,7 +26,7 @@ from odysseus_web_mcp.actors.databases import Databases
 from odysseus_web_mcp.actors.mailbox import ExtractMailbox
 from odysseus_web_mcp.events import log
 from odysseus_web_mcp.extract.kinds import binary_format
-from odysseus_web_mcp.messages.excerpt_jobs import Compare, Query, Read
+from odysseus_web_mcp.messages.excerpt_jobs import Compare, Read, RunQuery
 from odysseus_web_mcp.messages.failures import Code, Failure
 from odysseus_web_mcp.messages.limits import MB
 from odysseus_web_mcp.messages.requests import (
@@ -188,7 +188,7 @@ def _is_long_work(job: Job[Any]) -> bool:
 
 def _may_be_costly(job: Job[Any]) -> bool:
     """The cost of text and markup follows from their size. A binary file can cost anything."""
-    if job.size > _ORDINARY_BYTES or isinstance(job, ReadPdfPages | DrawPicture | Query):
+    if job.size > _ORDINARY_BYTES or isinstance(job, ReadPdfPages | DrawPicture | RunQuery):
         return True
     match job:
         case ReadDocument():

@@ -18,7 +18,7 @@ from playwright.async_api import Browser, CDPSession, Error, Page
 from odysseus_web_mcp.browser.advice import not_a_page
 from odysseus_web_mcp.browser.launch import NO_BYPASS, PROXY_HOST
 from odysseus_web_mcp.browser.messages import NavigationFailed
-from odysseus_web_mcp.browser.settling import LITTLE_TEXT, Sample, Settling
+from odysseus_web_mcp.browser.settling import LITTLE_TEXT, PageSample, Settling
 from odysseus_web_mcp.browser.traffic import HTML_TYPES, Activity, Traffic
 from odysseus_web_mcp.messages.failures import Code, Failure
 from odysseus_web_mcp.messages.limits import MAX_BODY_BYTES, MAX_URL_CHARS, MB
@@ -181,7 +181,7 @@ class _Visit:
             # Looking at a large page takes long, and must leave the page time for its own work.
             await asyncio.sleep(min(max(_SAMPLE_EVERY_S, self._now() - started), 0.25))
 
-    async def _activity(self, sample: Sample) -> Activity:
+    async def _activity(self, sample: PageSample) -> Activity:
         """If the page looks whole, a long poll or a reply that it ignores is not waited for."""
         urls: object = None
         if sample.looks_whole and not self._traffic.is_idle:
@@ -191,7 +191,7 @@ class _Visit:
         ignored = set(map(str, urls)) if isinstance(urls, list) else set()
         return self._traffic.take_requests(not sample.looks_whole, ignored)
 
-    async def _skip_ahead(self, settling: Settling, sample: Sample, activity: Activity) -> None:
+    async def _skip_ahead(self, settling: Settling, sample: PageSample, activity: Activity) -> None:
         """Moves the page's clocks to its next timer, if we would wait for nothing else."""
         if activity.may_bring_text and settling.skipped_s and self._may_skip:
             # A server's clock did not move, so this request may have come too soon for its data.
@@ -211,14 +211,14 @@ class _Visit:
             return await self._evaluate(call, isolated=False)
         return None
 
-    def _warning(self, settling: Settling, sample: Sample) -> str:
+    def _warning(self, settling: Settling, sample: PageSample) -> str:
         """An open request may be a long poll, or slow data that we gave up on."""
         awaits_data = self._traffic.awaits_data
         if settling.looks_unfinished or (awaits_data and sample.chars < LITTLE_TEXT):
             return _UNSETTLED
         return _UNANSWERED if awaits_data else ""
 
-    async def _sample(self, fingerprint: int, waiting: bool) -> Sample:
+    async def _sample(self, fingerprint: int, waiting: bool) -> PageSample:
         # Timers first: whatever one does after this question shows in the text or the traffic.
         timer_ms = await self._timers("next", fingerprint, waiting)
         seen = await self._evaluate(_SAMPLE)
@@ -229,7 +229,7 @@ class _Visit:
         # A refresh keeps to the real clock, and a bot check compares the page's with its own.
         if seen.pop("hasBotCheck") or refresh_ms is not None:
             self._may_skip = False
-        return Sample(**seen, next_timer_s=min(waits_ms, default=math.inf) / 1000)
+        return PageSample(**seen, next_timer_s=min(waits_ms, default=math.inf) / 1000)
 
     async def _stop_scripts(self) -> bool:
         """Returns whether one had to be interrupted."""

@@ -19,7 +19,7 @@ _UNEXPLAINED_WAIT_S = 1.5  # for a blank or loading page, with nothing under way
 
 
 @dataclass(frozen=True, slots=True)
-class Sample:
+class PageSample:
     """The page's visible text at one moment."""
 
     chars: int
@@ -42,14 +42,14 @@ class Settling:
     """Follows the samples of one document."""
 
     def __init__(self, now: float) -> None:
-        self._last = Sample(-1, 0)
+        self._last = PageSample(-1, 0)
         self._most_chars = -1
         self._grew_at = now
         self._active_at = now
         self._give_up_in_s = 0.0
         self.skipped_s = 0.0
 
-    def has_settled(self, now: float, glance: Sample, requests: int) -> bool:
+    def has_settled(self, now: float, glance: PageSample, requests: int) -> bool:
         if glance.fingerprint != self._last.fingerprint or self._last.chars < 0:
             self._active_at = now
             if glance.chars > self._most_chars or self._last.says_loading > glance.says_loading:
@@ -69,7 +69,7 @@ class Settling:
         quiet_s = _UNEXPLAINED_WAIT_S if little and glance.waiting else QUIET_S
         return now >= min(self._active_at + quiet_s, give_up_at)
 
-    def skip(self, sample: Sample) -> float:
+    def skip(self, sample: PageSample) -> float:
         """The seconds to skip, to reach a timer that we would otherwise wait for."""
         seconds = sample.next_timer_s
         if not (sample.looks_whole and _WORTH_SKIPPING_S < seconds < self._give_up_in_s):

@@ -1,8 +1,5 @@
 """Finds what a converter lost, by comparing its output with a second, simple reading of the file.
 
-    lost = missing(passages, markdown)    # then `warning(lost)`, if they can't be put back
-    markdown = restored(passages, markdown)
-
 A passage is a paragraph, a cell or a line, in plain words. The caller leaves out what no reader
 sees, or it would come back.
 
@@ -15,13 +12,10 @@ should agree word for word, `is_exact` makes one word enough. Time is linear.
 import re
 import unicodedata
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate, pairwise
 
-from odysseus_web_mcp.markdown.escapes import escape, escape_lines
-from odysseus_web_mcp.text.characters import one_line
-from odysseus_web_mcp.text.clipping import abridge
 from odysseus_web_mcp.text.scripts import UNSPACED
 
 _WORD = re.compile(rf"[^\W\d_{UNSPACED}]+|\d+|[^\W_]")
@@ -30,7 +24,6 @@ _WITHIN_WORDS = re.compile("[\xad\u200b-\u200f\u2060\ufeff]")  # such as a soft 
 _LONGEST_GAP = 5
 _MAX_SEARCHES = 200  # each may pass over the whole output
 _TAIL_CHARS = 60
-_NAMED = 3
 
 
 def words(text: str) -> list[str]:
@@ -116,24 +109,3 @@ def places(
             place = bisect_right(starts, position - 1)
         placed.setdefault(place, []).extend(lost)
     return placed
-
-
-def paragraph(passage: str) -> str:
-    return escape_lines(escape(one_line(passage)))
-
-
-def restored(
-    passages: Iterable[str], markdown: str, write: Callable[[str], str] = paragraph
-) -> str:
-    """The Markdown with each missing passage as a paragraph. It must hold no fenced code."""
-    blocks = markdown.split("\n\n") if markdown else []
-    for place, lost in sorted(places(passages, blocks).items(), reverse=True):
-        blocks[place:place] = map(write, lost)
-    return "\n\n".join(blocks)
-
-
-def warning(lost: Sequence[str], where: str = "this file") -> str:
-    """For passages that can't be put back."""
-    named = ", ".join(f'"{abridge(passage, 40)}"' for passage in lost[:_NAMED])
-    more = f" and {len(lost) - _NAMED:,} more" if len(lost) > _NAMED else ""
-    return f"Some text of {where} is missing here: {named}{more}."

@@ -22,7 +22,6 @@ _FALSE_LINE = re.compile(
     re.MULTILINE,
 )
 _LINE_STARTS = frozenset("#`~|[>*+-0123456789 \t")  # of a single line that _FALSE_LINE may match
-_HIDING_MARK = re.compile(r"(?=<[a-zA-Z!/])|^(?=\[[^\]\n]*\]:)", re.MULTILINE)
 
 
 def escape(text: str) -> str:
@@ -66,8 +65,3 @@ def escape_lines(text: str) -> str:
     if "\n" not in text and text[:1] not in _LINE_STARTS:
         return text
     return _FALSE_LINE.sub(r"\g<0>\\", text)
-
-
-def escape_tags(text: str) -> str:
-    """Only for text that is parsed as Markdown again, which hides tags and link definitions."""
-    return _HIDING_MARK.sub(r"\\", text) if "<" in text or "]:" in text else text

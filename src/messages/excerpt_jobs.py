@@ -32,7 +32,7 @@ class Read(Job[Shown]):
 
 
 @dataclass(frozen=True, slots=True)
-class Query(Job[Shown]):
+class RunQuery(Job[Shown]):
     """Runs the reading's `sql`. A `Read` with `sql` only builds the database for this."""
 
     database: Database

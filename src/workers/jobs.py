@@ -11,7 +11,7 @@ from odysseus_web_mcp.extract.pdf.reader import draw_page, read_pages, skim_page
 from odysseus_web_mcp.extract.reader import read_document
 from odysseus_web_mcp.messages.archives import OpenMember
 from odysseus_web_mcp.messages.documents import Kind, PdfPage, Text
-from odysseus_web_mcp.messages.excerpt_jobs import ChoosePages, Compare, Query, Read
+from odysseus_web_mcp.messages.excerpt_jobs import ChoosePages, Compare, Read, RunQuery
 from odysseus_web_mcp.messages.excerpts import Shown
 from odysseus_web_mcp.messages.requests import (
     DrawPicture,
@@ -44,7 +44,7 @@ def perform(job: Job[object]) -> object:
             from odysseus_web_mcp.extract.archives.opening import open_member
 
             return open_member(job)
-        case Query():
+        case RunQuery():
             from odysseus_web_mcp.excerpts.read import read_query
 
             return read_query(job.database, job.reading)

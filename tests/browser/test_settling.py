@@ -2,11 +2,11 @@
 
 import pytest
 
-from odysseus_web_mcp.browser.settling import PATIENCE_S, QUIET_S, Sample, Settling
+from odysseus_web_mcp.browser.settling import PATIENCE_S, QUIET_S, PageSample, Settling
 
 STEP_S = 0.02
-WHOLE, SHORT = Sample(1000, 1), Sample(30, 2)
-LOADING, BLANK = Sample(8, 3, says_loading=True), Sample(0, 0)
+WHOLE, SHORT = PageSample(1000, 1), PageSample(30, 2)
+LOADING, BLANK = PageSample(8, 3, says_loading=True), PageSample(0, 0)
 
 
 def settles_at(page):
@@ -37,7 +37,7 @@ def test_a_long_poll_is_given_up_on():
 
 def test_only_a_timer_that_is_due_soon_is_awaited():
     def page(due):
-        return lambda now: (Sample(1000, 1, next_timer_s=due - now) if now < due else WHOLE, 0)
+        return lambda now: (PageSample(1000, 1, next_timer_s=due - now) if now < due else WHOLE, 0)
 
     assert settles_at(page(2)) == about(2 + QUIET_S)
     assert settles_at(page(30)) == about(QUIET_S)
@@ -48,16 +48,16 @@ def test_only_a_timer_that_is_due_soon_is_awaited():
     [(1000, False, 1, 1), (1000, False, 30, 0), (30, False, 1, 0), (1000, True, 1, 0)],
 )
 def test_only_a_page_that_looks_whole_skips_to_its_timer(chars, says_loading, due, skipped):
-    settling, sample = Settling(0), Sample(chars, 1, says_loading, next_timer_s=due)
+    settling, sample = Settling(0), PageSample(chars, 1, says_loading, next_timer_s=due)
     assert not settling.has_settled(0, sample, 0)
     assert settling.skip(sample) == skipped
     assert sum(settling.has_settled(0, sample, 0) + settling.skip(sample) for _ in range(9)) < 2.5
 
 
 def test_text_that_only_churns_settles_and_text_that_grows_does_not():
-    churning = settles_at(lambda now: (Sample(1000, int(now * 20)), 0))
+    churning = settles_at(lambda now: (PageSample(1000, int(now * 20)), 0))
     assert churning == about(PATIENCE_S[False, False])
-    assert settles_at(lambda now: (Sample(1000 + int(now * 20), int(now * 20)), 0)) is None
+    assert settles_at(lambda now: (PageSample(1000 + int(now * 20), int(now * 20)), 0)) is None
 
 
 def test_a_page_that_stays_on_its_loading_notice_is_called_unfinished():

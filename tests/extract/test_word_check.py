@@ -2,7 +2,7 @@
 
 import pytest
 
-from odysseus_web_mcp.extract.word_check import missing, restored, warning
+from odysseus_web_mcp.extract.word_check import missing, places
 
 
 @pytest.mark.parametrize(
@@ -38,17 +38,5 @@ def test_a_lost_passage_is_found_in_any_script(passage, output):
 
 def test_a_passage_goes_back_after_the_one_before_it():
     passages = ["Lost first", "Intro", "cell one", "# Lost box", "The end", "Lost last"]
-    assert restored(passages, "# Intro\n\n| cell one |\n| --- |\n\nThe end").split("\n\n") == [
-        "Lost first",
-        "# Intro",
-        "| cell one |\n| --- |",
-        "\\# Lost box",
-        "The end",
-        "Lost last",
-    ]
-
-
-def test_the_warning_names_the_first_losses():
-    assert warning(list("abcde"), "page 2") == (
-        'Some text of page 2 is missing here: "a", "b", "c" and 2 more.'
-    )
+    blocks = ["# Intro", "| cell one |\n| --- |", "The end"]
+    assert places(passages, blocks) == {0: ["Lost first"], 2: ["# Lost box"], 3: ["Lost last"]}

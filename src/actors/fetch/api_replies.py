@@ -14,7 +14,7 @@ _MOST_REPLIES = 256
 
 
 @dataclass(frozen=True, slots=True)
-class Answer:
+class ApiAnswer:
     """An API's reply. After a 304, it is the earlier reply with the new headers."""
 
     url: Url
@@ -31,7 +31,7 @@ class Answer:
         return {}
 
 
-def answer_of(download: Download, earlier: Answer | None) -> Answer:
+def answer_of(download: Download, earlier: ApiAnswer | None) -> ApiAnswer:
     response, is_unchanged = download.response, False
     if response.status == 304 and earlier and earlier.url == download.url:
         old = earlier.response.headers
@@ -40,19 +40,19 @@ def answer_of(download: Download, earlier: Answer | None) -> Answer:
         headers = {**lasting, **response.headers, "content-type": old.get("content-type", "")}
         response, is_unchanged = replace(earlier.response, headers=headers), True
     lifetime_s = min(download.redirects_lifetime_s, stated_lifetime_s(response.headers))
-    return Answer(download.url, response, lifetime_s, is_unchanged)
+    return ApiAnswer(download.url, response, lifetime_s, is_unchanged)
 
 
 class RecentAnswers:
     """By the page that needed it, and the request. The oldest go first."""
 
     def __init__(self) -> None:
-        self._answers: dict[tuple[str, str], Answer] = {}
+        self._answers: dict[tuple[str, str], ApiAnswer] = {}
 
-    def get(self, page: str, request: str) -> Answer | None:
+    def get(self, page: str, request: str) -> ApiAnswer | None:
         return self._answers.get((page, request))
 
-    def keep(self, page: str, request: str, answer: Answer) -> None:
+    def keep(self, page: str, request: str, answer: ApiAnswer) -> None:
         answers = self._answers
         answers.pop((page, request), None)
         if answer.response.status != 200 or not answer.known:

@@ -10,7 +10,7 @@ from urllib.parse import urlencode
 
 import trio
 
-from odysseus_web_mcp.actors.fetch.api_replies import Answer, RecentAnswers, answer_of
+from odysseus_web_mcp.actors.fetch.api_replies import ApiAnswer, RecentAnswers, answer_of
 from odysseus_web_mcp.actors.mailbox import RunBlocking
 from odysseus_web_mcp.actors.pacing import TokenBucket
 from odysseus_web_mcp.messages.failures import Failure
@@ -59,7 +59,7 @@ class SiteApis:
 
     async def get(
         self, api: Api, page: Address, request: str, until: float, claim: Claim
-    ) -> Answer:
+    ) -> ApiAnswer:
         """The reply, of any status. Raises Unavailable if there is none."""
         origin = api.origin or page.origin
         base = self._settings.sites.base_urls.get(api.name, "") if api.has_setting else ""

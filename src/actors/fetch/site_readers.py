@@ -14,7 +14,7 @@ from urllib.parse import quote
 
 import trio
 
-from odysseus_web_mcp.actors.fetch.api_replies import Answer
+from odysseus_web_mcp.actors.fetch.api_replies import ApiAnswer
 from odysseus_web_mcp.actors.fetch.git_lfs import marked_if_pointer, pointed_bytes
 from odysseus_web_mcp.actors.fetch.http_errors import GONE_STATUSES, not_shared, with_advice
 from odysseus_web_mcp.actors.fetch.pages import ErrorPage, Page
@@ -161,7 +161,7 @@ class SiteReaders:
 
     async def _read_file(
         self, route: Route, address: Address, deadline: float, claim: Claim
-    ) -> tuple[Document, HttpResponse, list[Answer]]:
+    ) -> tuple[Document, HttpResponse, list[ApiAnswer]]:
         assert route.rewrite
         until = _share(deadline, _FIRST_REPLY_SHARE)
         answer = await self._apis.get(route.api, address, route.rewrite(address), until, claim)
@@ -199,7 +199,7 @@ class SiteReaders:
 
     async def _large_file(
         self, route: Route, address: Address, deadline: float, claim: Claim
-    ) -> Answer:
+    ) -> ApiAnswer:
         assert route.rewrite
         api, path = replace(route.api, origin=route.lfs_origin), f"/media{route.rewrite(address)}"
         until = _share(deadline, _ALL_REPLIES_SHARE)
@@ -210,11 +210,11 @@ class SiteReaders:
 
     async def _read_api(
         self, route: Route, address: Address, deadline: float, claim: Claim, post: str
-    ) -> tuple[Document, HttpResponse, list[Answer]]:
+    ) -> tuple[Document, HttpResponse, list[ApiAnswer]]:
         """Runs the reader and fetches what it asks for, in turn, until it has a document."""
         until, last = _share(deadline, _FIRST_REPLY_SHARE), _share(deadline, _ALL_REPLIES_SHARE)
         replies: dict[str, ApiReply] = {}
-        answers: list[Answer] = []
+        answers: list[ApiAnswer] = []
         newest: tuple[str, ...] = ()
         while True:
             job = ReadSite(deadline, address.url, replies, newest, _reason_to_stop(replies), post)

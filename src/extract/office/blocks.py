@@ -5,7 +5,7 @@ from typing import Any
 
 from odysseus_web_mcp.extract.html.elements.lists import marker
 from odysseus_web_mcp.extract.office.numerals import write_carried_starts
-from odysseus_web_mcp.extract.office.pieces import Piece, Reading, written
+from odysseus_web_mcp.extract.office.pieces import SecondReading, TextPiece, written
 from odysseus_web_mcp.extract.office.writing import (
     CARRIED_COMMENT,
     CARRIED_INSERT,
@@ -27,7 +27,7 @@ _LONGEST_LIST = 10_000_000  # a higher number carries a style
 _PLAIN, _STRUCK, _CODE, _FINISHED = range(4)
 
 
-def write_blocks(document: Node, reading: Reading) -> list[Piece]:
+def write_blocks(document: Node, reading: SecondReading) -> list[TextPiece]:
     writer = _BlockWriter(reading)
     pieces = writer.blocks(document.blocks)
     notes = {note.id: writer.blocks(note.blocks) for note in document.notes}
@@ -37,14 +37,16 @@ def write_blocks(document: Node, reading: Reading) -> list[Piece]:
     return pieces
 
 
-def _joined(pieces: Sequence[Piece], first: str = "", indent: str = "", gap: str = "\n\n") -> Piece:
+def _joined(
+    pieces: Sequence[TextPiece], first: str = "", indent: str = "", gap: str = "\n\n"
+) -> TextPiece:
     text = gap.join([piece.markdown for piece in pieces if piece.markdown])
     if indent and "\n" in text:
         top, *lines = text.split("\n")
         text = "\n".join([top, *((indent + line).rstrip() for line in lines)])
     passages = [passage for piece in pieces for passage in piece.passages]
     links = [link for piece in pieces for link in piece.links]
-    return Piece(first + text if text else "", passages, links)
+    return TextPiece(first + text if text else "", passages, links)
 
 
 class _Line:
@@ -60,13 +62,13 @@ class _Line:
 
 
 class _BlockWriter:
-    def __init__(self, reading: Reading) -> None:
+    def __init__(self, reading: SecondReading) -> None:
         self._reading = reading
         self._fill = reading.fill
         self.note_numbers: dict[str, int] = {}
 
-    def blocks(self, blocks: Sequence[Node], in_cell: bool = False) -> list[Piece]:
-        pieces: list[Piece] = []
+    def blocks(self, blocks: Sequence[Node], in_cell: bool = False) -> list[TextPiece]:
+        pieces: list[TextPiece] = []
         for block in blocks:
             kind = block.kind
             if kind in ("paragraph", "heading"):
@@ -82,21 +84,24 @@ class _BlockWriter:
             elif kind == "code_block":
                 pieces += self._code(block, in_cell)
             elif kind == "math":
-                pieces.append(Piece(f"$${escape(one_line(block.text))}$$"))
+                pieces.append(TextPiece(f"$${escape(one_line(block.text))}$$"))
             elif not in_cell:
-                pieces.append(Piece("---"))
+                pieces.append(TextPiece("---"))
         return pieces
 
-    def _code(self, block: Node, in_cell: bool) -> list[Piece]:
+    def _code(self, block: Node, in_cell: bool) -> list[TextPiece]:
         line = _Line()
         text = self._carried(self._fill(block.text) if self._fill else block.text, line)
         code = (
             marks.code_span(text) if in_cell else fenced(text, "".join((block.lang or "").split()))
         )
         shown = "".join(char for char in code if not "\ufdd0" <= char <= "\ufdef")
-        return [Piece(shown, text.split("\n")), *(Piece(written(said)) for said in line.comments)]
+        return [
+            TextPiece(shown, text.split("\n")),
+            *(TextPiece(written(said)) for said in line.comments),
+        ]
 
-    def _paragraph(self, inlines: Sequence[Node], level: int, in_cell: bool) -> list[Piece]:
+    def _paragraph(self, inlines: Sequence[Node], level: int, in_cell: bool) -> list[TextPiece]:
         line = _Line()
         text = self._inlines(inlines, line)
         comments = " ".join(map(written, line.comments)) if line.comments else ""
@@ -110,9 +115,9 @@ class _BlockWriter:
         if comments and not level:
             text = f"{text} {comments}".strip()
         text = text if level or in_cell else escape_lines(text)
-        pieces = [Piece(text, ("".join(line.passage),), line.links, level)]
+        pieces = [TextPiece(text, ("".join(line.passage),), line.links, level)]
         if comments and level:
-            pieces.append(Piece(comments))
+            pieces.append(TextPiece(comments))
         for number in line.inserts:
             if number < len(self._reading.inserts):
                 pieces += self._reading.inserts[number]
@@ -175,7 +180,7 @@ class _BlockWriter:
             elif kind == "checkbox":
                 yield _PLAIN, f"{tick(inline.checked)} "
 
-    def _list(self, listing: Node, in_cell: bool) -> Piece:
+    def _list(self, listing: Node, in_cell: bool) -> TextPiece:
         items = []
         for number, item in enumerate(listing.items, listing.start):
             own = item.marker_label or (f"{number}." if number > _LONGEST_LIST else "")
@@ -192,13 +197,13 @@ class _BlockWriter:
             items.append(_joined(self.blocks(item.blocks, in_cell), mark, indent, "\n"))
         return _joined(items, gap="\n")
 
-    def _table(self, source: Node, in_cell: bool) -> list[Piece]:
+    def _table(self, source: Node, in_cell: bool) -> list[TextPiece]:
         """Markdown can't nest tables, so an inner one is flattened, and follows the outer too."""
         grid = source.grid
         if len(grid) == 1 and len(grid[0]) == 1 and grid[0][0].cell:  # only a frame
             return self.blocks(grid[0][0].cell.blocks, in_cell)
         rows: list[list[str]] = []
-        inner: list[Piece] = []
+        inner: list[TextPiece] = []
         has_text = []
         for slots in grid:
             rows.append([])
@@ -220,14 +225,14 @@ class _BlockWriter:
         flat = "\n".join(" / ".join(filter(None, row)) for row in rows)
         width = max(map(len, rows))
         header = rows.pop(0) if has_header else []
-        whole = Piece(
+        whole = TextPiece(
             table(row + [""] * (width - len(row)) for row in (header, *rows)),
             [passage for piece in inner for passage in piece.passages],
             [link for piece in inner for link in piece.links],
             flat=flat,
         )
         nested = [each for each in inner if each.flat is not None and each.markdown.count("\n") > 1]
-        return [whole, *(Piece(each.markdown, flat="") for each in nested)]
+        return [whole, *(TextPiece(each.markdown, flat="") for each in nested)]
 
 
 def _covered(rows: list[list[str]], row: int, column: int) -> str:

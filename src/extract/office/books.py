@@ -12,7 +12,7 @@ from odysseus_web_mcp.extract.html.walk.parsing import parse
 from odysseus_web_mcp.extract.html.walk.visibility import Visibility
 from odysseus_web_mcp.extract.office.markup import passages_of
 from odysseus_web_mcp.extract.office.package import Package
-from odysseus_web_mcp.extract.office.pieces import Reading
+from odysseus_web_mcp.extract.office.pieces import SecondReading
 from odysseus_web_mcp.extract.office.runs import Look, is_symbol_font
 from odysseus_web_mcp.extract.office.writing import tick
 from odysseus_web_mcp.extract.positions import LOWERED, RAISED
@@ -42,8 +42,8 @@ _MAX_RULES = 100
 _TAG_RULES = [("sup", Look(position=RAISED)), ("sub", Look(position=LOWERED))]
 
 
-def prepare_epub(package: Package) -> Reading:
-    reading = Reading()
+def prepare_epub(package: Package) -> SecondReading:
+    reading = SecondReading()
     root = package.xml("META-INF/container.xml").find(".//{*}rootfile")
     index = "" if root is None else root.get("full-path", "")
     book = package.xml(index)
@@ -94,7 +94,7 @@ def _look(style: str) -> Look:
 
 
 def _as_shown(
-    tree: LexborHTMLParser, rules: list[_Rule], has_backdrop: bool, reading: Reading
+    tree: LexborHTMLParser, rules: list[_Rule], has_backdrop: bool, reading: SecondReading
 ) -> None:
     visibility = Visibility(tree)
     found: list[tuple[LexborNode, Look]] = []

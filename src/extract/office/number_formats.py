@@ -41,10 +41,6 @@ def plain_number(value: float) -> str:
     return f"{Decimal(repr(value)):.0f}" if 1e15 <= abs(value) <= 1e21 else f"{value:.15g}"
 
 
-def is_date_format(code: str) -> bool:
-    return _time_kind(code) == "date"
-
-
 @lru_cache(maxsize=64)
 def cell_formatter(code: str, is_1904: bool = False) -> Formatter:
     """For any format. Old Macs count days from 1904."""

@@ -3,7 +3,7 @@
 import re
 
 from odysseus_web_mcp.extract.office.package import Element, attribute, local_name, remove
-from odysseus_web_mcp.extract.office.pieces import Reading
+from odysseus_web_mcp.extract.office.pieces import SecondReading
 from odysseus_web_mcp.extract.office.runs import (
     LARGEST_UNSEEN_SIZE,
     Look,
@@ -55,7 +55,7 @@ class Styles:
     def of(self, element: Element) -> _Style:
         return self._styles.get(attribute(element, "style-name"), {})
 
-    def apply(self, root: Element, masters: list[Element], reading: Reading) -> None:
+    def apply(self, root: Element, masters: list[Element], reading: SecondReading) -> None:
         for part in list(
             root.iter("{*}section", "{*}hidden-paragraph", "{*}hidden-text", f"{_DRAW}*")
         ):
@@ -81,7 +81,7 @@ class Styles:
         element: Element,
         inherited: _Style,
         masters: list[Element],
-        reading: Reading,
+        reading: SecondReading,
         done: set[Element],
     ) -> None:
         done.add(element)

@@ -17,7 +17,7 @@ from odysseus_web_mcp.extract.office.fields import without_instructions
 from odysseus_web_mcp.extract.office.old_slides import read_ppt
 from odysseus_web_mcp.extract.office.old_word import DocText, with_carried_numerals
 from odysseus_web_mcp.extract.office.pieces import (
-    Reading,
+    SecondReading,
     as_document,
     plain_piece,
 )
@@ -96,7 +96,7 @@ def _read_doc(file: olefile.OleFileIO, url: str) -> Document:
         doc = DocFile(stream, tables)
         text = DocText(doc, _stream(file, "Data"))
     except DAMAGE:  # the converter may still make sense of it
-        document = converted(Kind.WORD, file.fp.getvalue(), "doc", Reading(), url)
+        document = converted(Kind.WORD, file.fp.getvalue(), "doc", SecondReading(), url)
         return replace(document, warnings=(*document.warnings, PARTLY_DAMAGED, _NO_FORMATS))
     if not doc.is_old:
         with suppress(anydoc.ConvertError, *DAMAGE):
@@ -115,5 +115,7 @@ def read_word_2(body: bytes, url: str) -> Document:
         raise unsupported("a file of Word 2 that is locked or was fast-saved")
     start, end = struct.unpack_from("<II", body, 0x18)
     text = without_instructions(body[start:end].decode("cp1252", "replace"))
-    document = as_document(Kind.WORD, list(map(plain_piece, text.split("\r"))), Reading(), url)
+    document = as_document(
+        Kind.WORD, list(map(plain_piece, text.split("\r"))), SecondReading(), url
+    )
     return replace(document, warnings=(*document.warnings, _NO_FORMATS))

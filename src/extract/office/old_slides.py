@@ -12,14 +12,14 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from odysseus_web_mcp.extract.office.failures import locked, too_large
-from odysseus_web_mcp.extract.office.pieces import Piece, Reading, plain_piece, written
+from odysseus_web_mcp.extract.office.pieces import SecondReading, TextPiece, plain_piece, written
 from odysseus_web_mcp.extract.office.runs import (
     LARGEST_UNSEEN_SIZE,
     Look,
     in_drawing_fonts,
     position_at,
 )
-from odysseus_web_mcp.extract.office.slide_order import Box, in_reading_order
+from odysseus_web_mcp.extract.office.slide_order import ShapeBox, in_reading_order
 from odysseus_web_mcp.extract.office.writing import END, comment, in_later_row, slide_heading
 from odysseus_web_mcp.markdown import marks
 from odysseus_web_mcp.markdown.escapes import escape_lines
@@ -76,8 +76,8 @@ _MasterStyles = dict[tuple[int, int], _Style]  # by the text's role and level
 
 class _Deck(NamedTuple):
     fonts: _Fonts
-    page: Box | None  # the slide's edges
-    reading: Reading
+    page: ShapeBox | None  # the slide's edges
+    reading: SecondReading
     addresses: dict[int, str]  # of links
     masters: dict[int, _MasterStyles]
     styles: _MasterStyles  # of the slide's master
@@ -97,7 +97,7 @@ class _Text(NamedTuple):
     links: tuple[tuple[str, Link], ...] = ()  # of a table
 
 
-def read_ppt(stream: bytes, current_user: bytes) -> tuple[list[Piece], Reading]:
+def read_ppt(stream: bytes, current_user: bytes) -> tuple[list[TextPiece], SecondReading]:
     """From the file's two streams. Raises LookupError or struct.error if damaged."""
     if len(current_user) >= 20:
         token, last_edit = struct.unpack_from("<II", current_user, 12)
@@ -112,8 +112,8 @@ def read_ppt(stream: bytes, current_user: bytes) -> tuple[list[Piece], Reading]:
     masters = _masters(document, lists.get(1), objects)
     deck = _Deck(
         _font_names(document),
-        Box(0, 0, *size),
-        Reading(),
+        ShapeBox(0, 0, *size),
+        SecondReading(),
         _addresses(document),
         masters,
         {},
@@ -136,7 +136,7 @@ def read_ppt(stream: bytes, current_user: bytes) -> tuple[list[Piece], Reading]:
     return pieces, deck.reading
 
 
-def _line(text: str, in_cell: bool = False) -> Piece:
+def _line(text: str, in_cell: bool = False) -> TextPiece:
     first, *parts = _CARRIED_LINK.split(" ".join(text.split()))
     shown, links = [written(first)], []
     for label, url, after in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
@@ -147,17 +147,17 @@ def _line(text: str, in_cell: bool = False) -> Piece:
             label = label.replace(words, links[-1][0])
         shown += [label, written(after)]
     line = "".join(shown).strip()
-    return Piece(line if in_cell else escape_lines(line), (text,), links)
+    return TextPiece(line if in_cell else escape_lines(line), (text,), links)
 
 
-def _block(text: _Text) -> Piece:
+def _block(text: _Text) -> TextPiece:
     if text.role == _TABLE_ROLE:
-        return Piece(text.text, links=text.links)
+        return TextPiece(text.text, links=text.links)
     # "*" stands for a field, such as the slide's number.
     lines = [_line(line) for line in text.text.split("\r") if line.strip() != "*"]
     mark, gap = ("- ", "\n") if text.role in _LIST_ROLES else ("", "\n\n")
     markdown = gap.join(mark + line.markdown for line in lines if line.markdown)
-    return Piece(markdown, links=[link for line in lines for link in line.links])
+    return TextPiece(markdown, links=[link for line in lines for link in line.links])
 
 
 def _strings(parent: _Record) -> dict[int, str]:
@@ -350,7 +350,7 @@ def _run(text: str, style: _Style, deck: _Deck) -> str:
 
 def _shape_texts(parent: _Record, unplaced: dict[int, _Text], deck: _Deck) -> list[_Text]:
     """In reading order."""
-    placed: list[tuple[Box | None, list[_Text]]] = []
+    placed: list[tuple[ShapeBox | None, list[_Text]]] = []
     for record in _records(parent.data):
         if record.type == _TEXT_BOX:
             texts = _texts(list(_records(record.data)), deck)
@@ -379,7 +379,7 @@ def _shape_texts(parent: _Record, unplaced: dict[int, _Text], deck: _Deck) -> li
     return [text for texts in in_reading_order(placed) for text in texts]
 
 
-def _page_within(group: _Record, box: Box, page: Box | None) -> Box | None:
+def _page_within(group: _Record, box: ShapeBox, page: ShapeBox | None) -> ShapeBox | None:
     """The slide's edges in the units of the group's members. Unknown if the group is turned."""
     spaces = _children(group, _GROUP_SPACE)
     is_flipped = any(_number(atom, 4) & _FLIPPED for atom in _children(group, _SHAPE_ATOM))
@@ -391,7 +391,7 @@ def _page_within(group: _Record, box: Box, page: Box | None) -> Box | None:
         if outer <= 0 or inner <= 0:
             return None
         edges.append(space[side] + (edge - box[side]) * inner / outer)
-    return Box(*edges)
+    return ShapeBox(*edges)
 
 
 def _is_bare(record: _Record) -> bool:
@@ -406,13 +406,13 @@ def _is_bare(record: _Record) -> bool:
     return _PICTURE not in options and (is_unfilled or (is_white and not options.get(_FILL_KIND)))
 
 
-def _box(shape: _Record) -> Box | None:
+def _box(shape: _Record) -> ShapeBox | None:
     for anchor in _children(shape, _ANCHOR):  # within its group
-        return Box(*struct.unpack_from("<4i", anchor.data))
+        return ShapeBox(*struct.unpack_from("<4i", anchor.data))
     for anchor in _children(shape, _PLACE):
         form = "<4h" if len(anchor.data) < 16 else "<4i"
         top, left, right, bottom = struct.unpack_from(form, anchor.data)
-        return Box(left, top, right, bottom)
+        return ShapeBox(left, top, right, bottom)
     return None
 
 

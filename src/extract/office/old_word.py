@@ -21,7 +21,7 @@ from odysseus_web_mcp.extract.office import doc_file as parts
 from odysseus_web_mcp.extract.office.doc_file import DocFile, Properties, Span
 from odysseus_web_mcp.extract.office.fields import in_instruction, shown_by
 from odysseus_web_mcp.extract.office.numerals import carried_start
-from odysseus_web_mcp.extract.office.pieces import Piece, Reading, plain_line, plain_piece
+from odysseus_web_mcp.extract.office.pieces import SecondReading, TextPiece, plain_line, plain_piece
 from odysseus_web_mcp.extract.office.runs import (
     LARGEST_UNSEEN_SIZE,
     Look,
@@ -68,7 +68,7 @@ class DocText:
 
     def __init__(self, file: DocFile, data: bytes) -> None:
         self._file, self._data = file, data
-        self.reading = Reading(fill=self._fill)
+        self.reading = SecondReading(fill=self._fill)
         self.edited = bytearray(file.stream)
         self._holes: deque[str] = deque()
         self._has_spare_hole = False
@@ -85,10 +85,10 @@ class DocText:
         listed = () if file.is_old else parts.NOTE_MARKS_AT
         self._note_marks = {place for at in listed for place in file.listed(at, 2)[0][:-1]}
         self._comments: dict[int, str] = {}  # by the place of their marks
-        self._boxes: dict[bytes, list[Piece]] = {}  # by their shapes
-        self._inserts: dict[int, list[Piece]] = {}
+        self._boxes: dict[bytes, list[TextPiece]] = {}  # by their shapes
+        self._inserts: dict[int, list[TextPiece]] = {}
         self._last_start = 0  # of the character before the current token
-        self.rest: list[Piece] = []
+        self.rest: list[TextPiece] = []
         self._read_stories(file.spans_by_story())
 
     def _read_stories(self, stories: dict[str, list[Span]]) -> None:
@@ -138,7 +138,7 @@ class DocText:
         self._has_spare_hole |= len(others) > len(self._holes)
         return first + "".join((self._holes.popleft() if self._holes else "") + x for x in others)
 
-    def pieces(self) -> list[Piece]:
+    def pieces(self) -> list[TextPiece]:
         """Without the converter: paragraphs and tables, but no headings or list numbers."""
         pieces = []
         for piece in _pieces([x for name in _CONVERTED for x in self._paragraphs[name]]):
@@ -375,7 +375,7 @@ def _joined(paragraphs: list[_Paragraph]) -> str:
     return " ".join(" ".join(paragraph.text for paragraph in paragraphs).split())
 
 
-def _pieces(paragraphs: list[_Paragraph]) -> list[Piece]:
+def _pieces(paragraphs: list[_Paragraph]) -> list[TextPiece]:
     pieces = []
     for is_table, group in groupby(
         paragraphs, lambda each: each.is_cell_end or bool(_IN_TABLE.search(each.properties))
@@ -400,5 +400,5 @@ def _pieces(paragraphs: list[_Paragraph]) -> list[Piece]:
         if rows:
             rows[0] += [""] * (max(map(len, rows)) - len(rows[0]))
             flat = "\n".join(" / ".join(row) for row in rows)
-            pieces.append(Piece(table(rows), [each.text for each in run], flat=flat))
+            pieces.append(TextPiece(table(rows), [each.text for each in run], flat=flat))
     return pieces

@@ -26,8 +26,8 @@ from odysseus_web_mcp.extract.office.package import (
     local_name,
     remove,
 )
-from odysseus_web_mcp.extract.office.pieces import Reading
-from odysseus_web_mcp.extract.office.slide_order import Box, in_reading_order
+from odysseus_web_mcp.extract.office.pieces import SecondReading
+from odysseus_web_mcp.extract.office.slide_order import ShapeBox, in_reading_order
 from odysseus_web_mcp.extract.office.writing import comment, slide_heading, tick
 from odysseus_web_mcp.extract.sheets import ods_styles
 
@@ -63,8 +63,12 @@ def zipped_flat_file(source: str) -> bytes:
     return packed.getvalue()
 
 
-def prepare_opendocument(package: Package) -> Reading:
-    reading, content, shared = Reading(), package.xml("content.xml"), package.xml("styles.xml")
+def prepare_opendocument(package: Package) -> SecondReading:
+    reading, content, shared = (
+        SecondReading(),
+        package.xml("content.xml"),
+        package.xml("styles.xml"),
+    )
     body = content.find("{*}body/*")
     if body is None:
         return reading
@@ -120,11 +124,11 @@ def _margins(masters: list[Element]) -> Iterator[tuple[str, Element]]:
             yield side, part
 
 
-def _prepare_slide(page: Element, number: int, styles: Styles, reading: Reading) -> None:
+def _prepare_slide(page: Element, number: int, styles: Styles, reading: SecondReading) -> None:
     title = page.find(f"{{*}}frame[@{_CLASS}='title']")
     if title is not None:
         page.remove(title)
-    edges = Box(0, 0, *styles.page_size)
+    edges = ShapeBox(0, 0, *styles.page_size)
     for shape in [*page.iterfind(f".//{_DRAW}g/{_DRAW}*"), *page.iterchildren(f"{_DRAW}*")]:
         box = _box(shape)
         if box and not box.overlaps(edges):
@@ -145,11 +149,11 @@ def _prepare_slide(page: Element, number: int, styles: Styles, reading: Reading)
     page.insert(0, heading)
 
 
-def _box(shape: Element) -> Box | None:
+def _box(shape: Element) -> ShapeBox | None:
     x, y, width, height = (points(attribute(shape, x)) for x in ("x", "y", "width", "height"))
     if x is None or y is None or width is None or height is None:
         return None
-    return Box(x, y, x + width, y + height)
+    return ShapeBox(x, y, x + width, y + height)
 
 
 def _frame_shapes(body: Element) -> None:
@@ -208,7 +212,7 @@ def _carry_numerals(root: Element) -> None:
             level.set(f"{_STYLE}num-suffix", after + attribute(level, "num-suffix"))
 
 
-def _insert_charts(package: Package, body: Element, reading: Reading) -> None:
+def _insert_charts(package: Package, body: Element, reading: SecondReading) -> None:
     """A chart is a document of its own, with a table of its data."""
     seen = set()
     reading.has_embedded_objects = body.find(".//{*}object-ole") is not None
@@ -240,7 +244,7 @@ def _insert_charts(package: Package, body: Element, reading: Reading) -> None:
 
 def _format_chart(root: Element, data: Element) -> None:
     """A stored 0.15 may be 15%. A series has its own number format, or else that of its axis."""
-    styles = ods_styles.Styles()
+    styles = ods_styles.OdsStyles()
     for listed in root.iter("{*}styles", "{*}automatic-styles"):
         styles.add(listed)
     plot = styles.properties(attribute(root.find(".//{*}plot-area"), "style-name"))

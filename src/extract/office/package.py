@@ -41,7 +41,6 @@ class Package:
         self.unpacked_bytes = sum(part.file_size for part in self._zip.infolist())
         self._spellings = {name.lower(): name for name in self.names}
         self._trees: dict[str, Element] = {}
-        self._checked: set[str] = set()  # the parts that were read to their end
         self.replaced: dict[str, bytes] = {}
         self.is_damaged = False  # some part that was asked for is malformed
 
@@ -67,18 +66,11 @@ class Package:
         self.unpacked_bytes += size
         return self.unpacked_bytes <= MAX_UNPACKED_BYTES
 
-    def check_sizes(self) -> None:
-        """Unpacks every part once, so that a library meets no part larger than it claims."""
-        for name in self.names - self._checked:
-            for _ in self.pieces(name):
-                pass
-
     def pieces(self, name: str) -> Iterator[bytes]:
         """Raises BadZipFile if the part is not what the ZIP's index says."""
         if name in self.names and not self._parts[name].flag_bits & 1:
             with self._zip.open(self._parts[name]) as part:
                 yield from iter(lambda: part.read(MB), b"")
-            self._checked.add(name)
 
     def read(self, name: str) -> bytes:
         return b"".join(self.pieces(name))

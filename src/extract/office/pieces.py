@@ -39,7 +39,7 @@ _UNKNOWN_SYMBOLS = "Some characters of a symbol font, such as μ, ≥ or a tick,
 _NO_TEXT = "The file has no text. It may hold only pictures, which are not read."
 
 
-class Piece(NamedTuple):
+class TextPiece(NamedTuple):
     """A block of the output."""
 
     markdown: str
@@ -50,12 +50,12 @@ class Piece(NamedTuple):
 
 
 @dataclass
-class Reading:
+class SecondReading:
     """What a format's own simple reader finds in a file, beside what the converter does."""
 
     passages: list[str] = field(default_factory=list)  # all the text that a reader sees
     margins: list[tuple[str, str]] = field(default_factory=list)  # "header" or "footer", and text
-    inserts: list[list[Piece]] = field(default_factory=list)
+    inserts: list[list[TextPiece]] = field(default_factory=list)
     fill: Callable[[str], str] | None = None  # is given each text of the converter, in order
     has_unseen_text: bool = False
     has_embedded_objects: bool = False
@@ -88,24 +88,24 @@ def plain_line(text: str) -> str:
     return written(" ".join(text.split())).strip()
 
 
-def plain_piece(text: str) -> Piece:
-    return Piece(escape_lines(plain_line(text)), (text,))
+def plain_piece(text: str) -> TextPiece:
+    return TextPiece(escape_lines(plain_line(text)), (text,))
 
 
-def pieces_of(document: Document) -> list[Piece]:
+def pieces_of(document: Document) -> list[TextPiece]:
     """For a document inside another."""
     text = document.full or document.main
     pieces, position = [], 0
     for heading in text.headings:
-        pieces.append(Piece(text.content[position : heading.offset].strip("\n")))
+        pieces.append(TextPiece(text.content[position : heading.offset].strip("\n")))
         line = text.content[heading.offset : heading.offset + 2000].partition("\n")[0]
-        pieces.append(Piece(line.lstrip("# "), level=heading.level))
+        pieces.append(TextPiece(line.lstrip("# "), level=heading.level))
         position = heading.offset + len(line)
     links = [(link.text, link) for link in document.links]
-    return [*pieces, Piece(text.content[position:].strip("\n"), links=links)]
+    return [*pieces, TextPiece(text.content[position:].strip("\n"), links=links)]
 
 
-def as_document(kind: Kind, pieces: list[Piece], reading: Reading, url: str) -> Document:
+def as_document(kind: Kind, pieces: list[TextPiece], reading: SecondReading, url: str) -> Document:
     warnings = [_UNSEEN] if reading.has_unseen_text else []
     warnings += [EMBEDDED_OBJECT] if reading.has_embedded_objects else []
     margins = [
@@ -136,12 +136,12 @@ def as_document(kind: Kind, pieces: list[Piece], reading: Reading, url: str) -> 
     return Document(kind, Quality.GOOD, main, full, title, links=tuple(links), warnings=said)
 
 
-def _has_text(piece: Piece) -> bool:
+def _has_text(piece: TextPiece) -> bool:
     is_bare_heading = piece.level and SLIDE_HEADING.fullmatch(piece.markdown)
     return bool(piece.markdown.strip("-")) and not is_bare_heading
 
 
-def _slides(pieces: list[Piece], passages: list[str]) -> Iterator[tuple[str, list[Piece]]]:
+def _slides(pieces: list[TextPiece], passages: list[str]) -> Iterator[tuple[str, list[TextPiece]]]:
     """Each slide's number if it is hidden, and its pieces. No text may stray to another slide."""
     held, written_slides = _by_slide(passages, str), _by_slide(pieces, _first_passage)
     for number in sorted(held.keys() | written_slides.keys()):
@@ -162,11 +162,11 @@ def _by_slide(items: Sequence[_Item], text_of: Callable[[_Item], str]) -> dict[i
     return slides
 
 
-def _first_passage(piece: Piece) -> str:
+def _first_passage(piece: TextPiece) -> str:
     return piece.passages[0] if piece.passages else ""
 
 
-def _checked(pieces: list[Piece], passages: list[str]) -> list[Piece]:
+def _checked(pieces: list[TextPiece], passages: list[str]) -> list[TextPiece]:
     """With what the converter lost put back."""
     # Nearly all passages are the same in both readings, and need no closer look.
     given = dict.fromkeys(text for piece in pieces for text in piece.passages)
@@ -178,7 +178,7 @@ def _checked(pieces: list[Piece], passages: list[str]) -> list[Piece]:
     if not word_check.missing(doubtful, others, is_exact=True):
         return pieces
     lost = word_check.places(passages, ["\n".join(x.passages) for x in pieces], is_exact=True)
-    checked: list[Piece] = []
+    checked: list[TextPiece] = []
     waiting: list[str] = []  # what was lost since the last piece with text
     for number, piece in enumerate(pieces):
         waiting += lost.get(number, ())
@@ -200,7 +200,7 @@ def _checked(pieces: list[Piece], passages: list[str]) -> list[Piece]:
     return [*checked, *map(plain_piece, [*waiting, *lost.get(len(pieces), ())])]
 
 
-def _completed(piece: Piece, remnant: str, lost: list[str]) -> tuple[Piece, int | None]:
+def _completed(piece: TextPiece, remnant: str, lost: list[str]) -> tuple[TextPiece, int | None]:
     """With the lost passage of which the converter kept only this remnant, and its index."""
     kept = word_check.words(remnant) if lost else []
     is_table = piece.flat is not None
@@ -218,7 +218,7 @@ def _completed(piece: Piece, remnant: str, lost: list[str]) -> tuple[Piece, int 
     return piece, None
 
 
-def _with_links(text: str, piece: Piece) -> str:
+def _with_links(text: str, piece: TextPiece) -> str:
     """The piece's links, on the first words that are their labels."""
     done = ""
     for mark, link in piece.links[:_MAX_CANDIDATES]:
@@ -229,7 +229,11 @@ def _with_links(text: str, piece: Piece) -> str:
 
 
 def _text(
-    pieces: list[Piece], base: str, numbers: dict[str, int], links: list[Link], warnings: list[str]
+    pieces: list[TextPiece],
+    base: str,
+    numbers: dict[str, int],
+    links: list[Link],
+    warnings: list[str],
 ) -> Text:
     """Adds to the document's links, their numbers, and its warnings."""
     writer = Writer()

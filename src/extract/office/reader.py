@@ -26,8 +26,8 @@ from odysseus_web_mcp.extract.office.failures import broken, locked, too_large
 from odysseus_web_mcp.extract.office.opendocument import prepare_opendocument, zipped_flat_file
 from odysseus_web_mcp.extract.office.package import Package, local_name
 from odysseus_web_mcp.extract.office.pieces import (
-    Piece,
-    Reading,
+    SecondReading,
+    TextPiece,
     as_document,
     pieces_of,
     plain_piece,
@@ -109,7 +109,7 @@ def _read_package(package: Package, url: str, is_imported: bool) -> Document:
     return converted(kind, package.repacked(), name, reading, url)
 
 
-def _imported(package: Package, url: str, is_nested: bool, body: bytes) -> list[Piece]:
+def _imported(package: Package, url: str, is_nested: bool, body: bytes) -> list[TextPiece]:
     """A file that a docx holds, to be shown in its place."""
     with suppress(Failure):
         if sniff.is_rtf(body):
@@ -137,7 +137,9 @@ def read_rtf(body: bytes, url: str) -> Document:
     return replace(document, encoding="windows-1252")  # its source is text, for the raw view
 
 
-def converted(kind: Kind, body: bytes, name: anydoc.Format, reading: Reading, url: str) -> Document:
+def converted(
+    kind: Kind, body: bytes, name: anydoc.Format, reading: SecondReading, url: str
+) -> Document:
     try:
         parsed = anydoc.to_document(body, name)
     except anydoc.EncryptedError:

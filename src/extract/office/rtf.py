@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from odysseus_web_mcp.extract.data.cuts import CUT_MARK
 from odysseus_web_mcp.extract.office.fields import CODE_PAGES, in_instruction, shown_by
-from odysseus_web_mcp.extract.office.pieces import Reading
+from odysseus_web_mcp.extract.office.pieces import SecondReading
 from odysseus_web_mcp.extract.office.runs import (
     LARGEST_UNSEEN_SIZE,
     Look,
@@ -133,14 +133,14 @@ def _spelled(text: str) -> bytes:
     return b"{\\uc1%b}" % b"".join(b"\\u%d?" % unit for unit in units) if text else b""
 
 
-def prepare_rtf(body: bytes) -> tuple[bytes, Reading]:
+def prepare_rtf(body: bytes) -> tuple[bytes, SecondReading]:
     editor = _Editor(body.lstrip(b"\xef\xbb\xbf \r\n"))
     return editor.edited(), editor.reading
 
 
 class _Editor:
     def __init__(self, body: bytes) -> None:
-        self.reading = Reading()
+        self.reading = SecondReading()
         self._body, self._kept = body, bytearray()
         default = re.search(rb"\\deff(\d{1,9})", body[:1000])
         self._default_font = default[1] if default else b""

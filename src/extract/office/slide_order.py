@@ -12,18 +12,18 @@ _MAX_CUT_SHAPES = 150
 _MARGIN = 0.1  # of a box's size. Text doesn't fill its box, and neighbours often overlap a little
 
 
-class Box(NamedTuple):
+class ShapeBox(NamedTuple):
     left: float
     top: float
     right: float
     bottom: float
 
-    def overlaps(self, other: "Box") -> bool:
+    def overlaps(self, other: "ShapeBox") -> bool:
         is_beside = self.left > other.right or other.left > self.right
         return not (is_beside or self.top > other.bottom or other.top > self.bottom)
 
 
-def in_reading_order(shapes: Sequence[tuple[Box | None, _Shape]]) -> list[_Shape]:
+def in_reading_order(shapes: Sequence[tuple[ShapeBox | None, _Shape]]) -> list[_Shape]:
     """A shape with no known place stays after the one that was drawn before it."""
     boxes = {number: box for number, (box, _) in enumerate(shapes) if box}
     ranks = {number: rank for rank, number in enumerate(_ordered(list(boxes), boxes))}
@@ -32,7 +32,7 @@ def in_reading_order(shapes: Sequence[tuple[Box | None, _Shape]]) -> list[_Shape
     return [shapes[number][1] for number in sorted(range(len(shapes)), key=ranks.__getitem__)]
 
 
-def _ordered(numbers: list[int], boxes: dict[int, Box]) -> list[int]:
+def _ordered(numbers: list[int], boxes: dict[int, ShapeBox]) -> list[int]:
     by_top = sorted(numbers, key=lambda number: (boxes[number].top, boxes[number].left))
     if not 1 < len(numbers) <= _MAX_CUT_SHAPES:
         return by_top

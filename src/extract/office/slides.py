@@ -20,23 +20,23 @@ from odysseus_web_mcp.extract.office.package import (
     remove,
     text_of,
 )
-from odysseus_web_mcp.extract.office.pieces import Reading
+from odysseus_web_mcp.extract.office.pieces import SecondReading
 from odysseus_web_mcp.extract.office.runs import LARGEST_UNSEEN_SIZE, fix_drawing_runs, is_white
-from odysseus_web_mcp.extract.office.slide_order import Box, in_reading_order
+from odysseus_web_mcp.extract.office.slide_order import ShapeBox, in_reading_order
 from odysseus_web_mcp.extract.office.writing import STRIKE, comment, slide_heading
 
 _SHAPES = ("{*}sp", "{*}grpSp", "{*}graphicFrame", "{*}pic", "{*}cxnSp")
 _FILLS = ("{*}solidFill", "{*}gradFill", "{*}blipFill", "{*}pattFill", "{*}grpFill")
 _FURNITURE = ("sldNum", "dt", "ftr", "hdr", "sldImg")
-_EVERYWHERE = Box(-1e12, -1e12, 1e12, 1e12)
+_EVERYWHERE = ShapeBox(-1e12, -1e12, 1e12, 1e12)
 _MAX_BACKDROPS = 500
 
 
-def prepare_pptx(package: Package) -> Reading:
-    reading, main = Reading(), package.main_part
+def prepare_pptx(package: Package) -> SecondReading:
+    reading, main = SecondReading(), package.main_part
     parts = package.related(main, "slide")
     size = _numbers(package.xml(main).find("{*}sldSz"), "cx", "cy")
-    page = Box(0, 0, *size) if size else _EVERYWHERE
+    page = ShapeBox(0, 0, *size) if size else _EVERYWHERE
     authors = {
         author.get("id"): author.get("name", "")
         for kind in ("commentAuthors", "authors")
@@ -93,7 +93,7 @@ def _choose_alternatives(shapes: Element) -> None:
             remove(both)
 
 
-def _remove_unseen_shapes(shapes: Element, page: Box, reading: Reading) -> None:
+def _remove_unseen_shapes(shapes: Element, page: ShapeBox, reading: SecondReading) -> None:
     marks = (mark for mark in shapes.iter("{*}cNvPr") if mark.get("hidden") in ("1", "true"))
     unseen = [mark.getparent().getparent() for mark in marks]
     if shapes.getroottree().find(".//{*}animMotion") is None:  # that may bring a shape in
@@ -104,7 +104,7 @@ def _remove_unseen_shapes(shapes: Element, page: Box, reading: Reading) -> None:
             remove(shape)
 
 
-def _outside(group: Element, page: Box) -> Iterator[Element]:
+def _outside(group: Element, page: ShapeBox) -> Iterator[Element]:
     for shape in group.iterchildren(*_SHAPES):
         if not page.overlaps(_box(shape, []) or page):
             yield shape
@@ -112,7 +112,7 @@ def _outside(group: Element, page: Box) -> Iterator[Element]:
             yield from _outside(shape, _within(shape, page))
 
 
-def _within(group: Element, page: Box) -> Box:
+def _within(group: Element, page: ShapeBox) -> ShapeBox:
     """The page, in the units of a group's own shapes."""
     box, frame = _box(group, []), group.find("{*}grpSpPr/{*}xfrm")
     if box is None or frame is None or frame.attrib:  # it is turned or flipped
@@ -124,10 +124,10 @@ def _within(group: Element, page: Box) -> Box:
         return _EVERYWHERE
     left, right = (corner[0] + (x - box[0]) * size[0] / width for x in page[::2])
     top, bottom = (corner[1] + (y - box[1]) * size[1] / height for y in page[1::2])
-    return Box(left, top, right, bottom)
+    return ShapeBox(left, top, right, bottom)
 
 
-def _fixed_text(layers: list[Element], page: Box, theme: Element) -> str:
+def _fixed_text(layers: list[Element], page: ShapeBox, theme: Element) -> str:
     """What a layout or a master writes on its slides, such as "Unaudited"."""
     template = deepcopy(layers[0])
     shapes = template.find(".//{*}spTree")
@@ -137,14 +137,14 @@ def _fixed_text(layers: list[Element], page: Box, theme: Element) -> str:
         remove(next(placeholder.iterancestors("{*}sp")))
     etree.strip_elements(shapes, "{*}fld")  # a slide's number, or the date
     _choose_alternatives(shapes)
-    _remove_unseen_shapes(shapes, page, Reading())
-    _remove_unseen_runs(shapes, [template, *layers[1:]], theme, Reading())
+    _remove_unseen_shapes(shapes, page, SecondReading())
+    _remove_unseen_runs(shapes, [template, *layers[1:]], theme, SecondReading())
     fix_drawing_runs(shapes)
     return text_of(shapes)
 
 
 def _remove_unseen_runs(
-    shapes: Element, layers: list[Element], theme: Element, reading: Reading
+    shapes: Element, layers: list[Element], theme: Element, reading: SecondReading
 ) -> None:
     bare: dict[Element, bool] = {}
     for style in shapes.iterfind(".//{*}r/{*}rPr"):
@@ -204,7 +204,7 @@ def _is_drawn(shape: Element) -> bool:
     return is_styled or any(shape.find(f"{{*}}spPr/{fill}") is not None for fill in _FILLS)
 
 
-def _remove_furniture(root: Element, reading: Reading) -> None:
+def _remove_furniture(root: Element, reading: SecondReading) -> None:
     """What every slide repeats is given once, or not at all."""
     for placeholder in root.findall(".//{*}sp/{*}nvSpPr/{*}nvPr/{*}ph"):
         if placeholder.get("type") in _FURNITURE:
@@ -225,13 +225,13 @@ def _sort(group: Element, templates: list[Element]) -> None:
     group.extend(in_reading_order(placed))
 
 
-def _box(shape: Element, templates: list[Element]) -> Box | None:
+def _box(shape: Element, templates: list[Element]) -> ShapeBox | None:
     """A placeholder may have its place from the layout or the master."""
     for frame in shape.findall("{*}xfrm") or shape.findall("*/{*}xfrm"):
         corner = _numbers(frame.find("{*}off"), "x", "y")
         size = _numbers(frame.find("{*}ext"), "cx", "cy")
         if corner and size:
-            return Box(*corner, corner[0] + size[0], corner[1] + size[1])
+            return ShapeBox(*corner, corner[0] + size[0], corner[1] + size[1])
     own = shape.find("*/{*}nvPr/{*}ph")
     if own is None or not templates:
         return None

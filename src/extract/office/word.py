@@ -18,7 +18,7 @@ from odysseus_web_mcp.extract.office.package import (
     remove,
     text_of,
 )
-from odysseus_web_mcp.extract.office.pieces import Piece, Reading
+from odysseus_web_mcp.extract.office.pieces import SecondReading, TextPiece
 from odysseus_web_mcp.extract.office.runs import (
     in_font,
     is_symbol_font,
@@ -34,9 +34,9 @@ _DRAWING_SPACES = (
 )
 
 
-def prepare_docx(package: Package, read_part: Callable[[bytes], list[Piece]]) -> Reading:
+def prepare_docx(package: Package, read_part: Callable[[bytes], list[TextPiece]]) -> SecondReading:
     """`read_part` reads a file that the document imports."""
-    reading, main = Reading(), package.main_part
+    reading, main = SecondReading(), package.main_part
     body = package.xml(main).find("{*}body")
     if body is None:
         return reading
@@ -82,7 +82,9 @@ def prepare_docx(package: Package, read_part: Callable[[bytes], list[Piece]]) ->
     return reading
 
 
-def _margins(package: Package, body: Element, reading: Reading) -> Iterator[tuple[str, Element]]:
+def _margins(
+    package: Package, body: Element, reading: SecondReading
+) -> Iterator[tuple[str, Element]]:
     """Word keeps a first or an even page's own header after it is switched off."""
     main = package.main_part
     settings = package.xml(package.related_part(main, "settings"))
@@ -100,7 +102,7 @@ def _margins(package: Package, body: Element, reading: Reading) -> Iterator[tupl
         yield from ((side, package.xml(name)) for name in shown)
 
 
-def _without_covered(body: Element, reading: Reading) -> list[str]:
+def _without_covered(body: Element, reading: SecondReading) -> list[str]:
     """The passages, but for those that only stand under a cell that is merged over rows."""
     marks = (mark for mark in body.iter("{*}vMerge") if attribute(mark, "val") != "restart")
     cells = {mark.getparent().getparent() for mark in marks}

@@ -14,7 +14,7 @@ from odysseus_web_mcp.extract.office.package import (
     attribute,
     local_name,
 )
-from odysseus_web_mcp.extract.office.pieces import Reading
+from odysseus_web_mcp.extract.office.pieces import SecondReading
 from odysseus_web_mcp.extract.office.runs import (
     LARGEST_UNSEEN_SIZE,
     POSITIONS,
@@ -56,7 +56,7 @@ def small_number(text: str) -> int:
 class Runs:
     """Writes each run's format, with what its styles give it, into its text."""
 
-    def __init__(self, styles: Element, drawn: list[Element], reading: Reading) -> None:
+    def __init__(self, styles: Element, drawn: list[Element], reading: SecondReading) -> None:
         self._reading, self._drawn = reading, drawn
         self._formats: dict[str, _Format] = {}
         self._shaded: set[str] = set()

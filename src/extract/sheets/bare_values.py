@@ -8,7 +8,7 @@ import python_calamine as calamine
 
 from odysseus_web_mcp.extract.office.failures import broken, locked, too_large
 from odysseus_web_mcp.extract.office.number_formats import cell_formatter
-from odysseus_web_mcp.extract.sheets.sheet import Area, Font, Sheet, Style
+from odysseus_web_mcp.extract.sheets.sheet import Area, CellStyle, Font, Sheet
 
 _STORED_VALUES = (
     "This file's formats can't be read. Numbers show as stored, so 15% reads 0.15. Errors are "
@@ -18,7 +18,7 @@ _STORED_VALUES = (
 
 def bare_sheets(body: bytes, known: Sequence[Sheet] = ()) -> Iterator[Sheet]:
     """`known` has sheets that lack only their cells."""
-    by_name, plain = {sheet.name: sheet for sheet in known}, Style(Font())
+    by_name, plain = {sheet.name: sheet for sheet in known}, CellStyle(Font())
     try:
         with calamine.CalamineWorkbook.from_filelike(io.BytesIO(body)) as workbook:
             for number, about in enumerate(workbook.sheets_metadata):

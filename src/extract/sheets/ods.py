@@ -10,16 +10,16 @@ from odysseus_web_mcp.extract.office.failures import too_large
 from odysseus_web_mcp.extract.office.package import Element, Package
 from odysseus_web_mcp.extract.office.writing import EMBEDDED_OBJECT, inline
 from odysseus_web_mcp.extract.sheets.layout import MAX_CHARS
-from odysseus_web_mcp.extract.sheets.ods_styles import Styles, local, tag_of
+from odysseus_web_mcp.extract.sheets.ods_styles import OdsStyles, local, tag_of
 from odysseus_web_mcp.extract.sheets.sheet import (
     MAX_COLUMNS,
     MAX_ROWS,
     UNCALCULATED,
     Area,
+    CellStyle,
     Font,
     Run,
     Sheet,
-    Style,
     areas,
     iso_moment,
     marked,
@@ -100,7 +100,7 @@ def _is_hidden(element: Element) -> bool:
 class _Reader:
     def __init__(self, package: Package | None) -> None:
         self._package = package
-        self._styles = Styles()
+        self._styles = OdsStyles()
         self._pages: dict[str, Element] = {}
         self._controls: dict[str, dict[str, str]] = {}
         self._sheet = Sheet("")
@@ -216,7 +216,7 @@ class _Reader:
             elif tag_of(child) != "h":
                 self._read_shape(child, (row, column))
 
-    def _text(self, cell: Element, style: Style, place: Area) -> str | list[Run]:
+    def _text(self, cell: Element, style: CellStyle, place: Area) -> str | list[Run]:
         runs: list[Run] = []
         for paragraph in cell.iterchildren(_PARAGRAPH, f"{_TEXT}h"):
             runs += [*self._runs(paragraph, style.font, in_cell=True), ("\n", style.font)]

@@ -4,7 +4,7 @@ import re
 
 from odysseus_web_mcp.extract.office.package import Element
 from odysseus_web_mcp.extract.office.runs import position_at
-from odysseus_web_mcp.extract.sheets.sheet import WHITE, Font, Style, colour_of, number_in
+from odysseus_web_mcp.extract.sheets.sheet import WHITE, CellStyle, Font, colour_of, number_in
 
 _MAX_ANCESTORS = 20
 _LOCAL_CURRENCY = "[$]"
@@ -20,12 +20,12 @@ def tag_of(element: Element) -> str:
     return element.tag.rpartition("}")[2] if isinstance(element.tag, str) else ""
 
 
-class Styles:
+class OdsStyles:
     def __init__(self) -> None:
         self._own: dict[str, dict[str, str]] = {}  # each style's attributes and properties
         self._inherited: dict[str, dict[str, str]] = {}
         self._formats: dict[str, Element] = {}
-        self._made: dict[tuple[str, str, str], Style] = {}
+        self._made: dict[tuple[str, str, str], CellStyle] = {}
 
     def add(self, styles: Element) -> None:
         for style in styles.iterchildren("{*}*"):
@@ -66,7 +66,7 @@ class Styles:
             return font._replace(colour=None)
         return font._replace(colour=colour_of(given["color"])) if "color" in given else font
 
-    def cell(self, name: str, kind: str, currency: str = "") -> Style:
+    def cell(self, name: str, kind: str, currency: str = "") -> CellStyle:
         """`kind` is the value's type. `currency` serves a format that takes the computer's own."""
         if (name, kind, currency) not in self._made:
             given = self.properties(name)
@@ -81,7 +81,7 @@ class Styles:
             elif kind == "percentage" and "%" not in code:
                 code = _CODES[kind]
             has_conditions = "condition" in given
-            self._made[name, kind, currency] = Style(
+            self._made[name, kind, currency] = CellStyle(
                 self.font(name, Font()), None if has_conditions else fill, code
             )
         return self._made[name, kind, currency]

@@ -22,10 +22,10 @@ from odysseus_web_mcp.extract.sheets.sheet import (
     UNCALCULATED,
     WHITE,
     Area,
+    CellStyle,
     Font,
     Run,
     Sheet,
-    Style,
     colour_of,
     is_on,
     iso_moment,
@@ -75,7 +75,7 @@ def read_xml_workbook(text: str, url: str) -> Document | None:
     return document if "Workbook>" in body[-2000:] else as_cut(document)
 
 
-def _styles(root: Element) -> dict[str, Style]:
+def _styles(root: Element) -> dict[str, CellStyle]:
     given: dict[str, dict[str, str]] = {}  # by the style's id, then such as "Font Color"
     for style in root.iterfind("{*}Styles/{*}Style"):
         about = local(style)
@@ -86,7 +86,7 @@ def _styles(root: Element) -> dict[str, Style]:
     return {name: _style(properties) for name, properties in given.items()}
 
 
-def _style(given: dict[str, str]) -> Style:
+def _style(given: dict[str, str]) -> CellStyle:
     font = Font(
         given.get("Font FontName", ""),
         POSITIONS.get(given.get("Font VerticalAlign", "").lower(), ""),
@@ -96,7 +96,7 @@ def _style(given: dict[str, str]) -> Style:
     )
     fill = colour_of(given["Interior Color"]) if "Interior Color" in given else WHITE
     code = given.get("NumberFormat Format", "")
-    return Style(font, fill, _NAMED_FORMATS.get(code, code))
+    return CellStyle(font, fill, _NAMED_FORMATS.get(code, code))
 
 
 def _placed(
@@ -113,7 +113,7 @@ def _placed(
 
 
 def _sheets(root: Element) -> Iterator[Sheet]:
-    styles = {"Default": Style(Font())} | _styles(root)
+    styles = {"Default": CellStyle(Font())} | _styles(root)
     for source in root.iterfind("{*}Worksheet"):
         state = source.findtext("{*}WorksheetOptions/{*}Visible") or ""
         sheet = Sheet(local(source).get("Name", ""), "Hidden" in state)
@@ -128,7 +128,7 @@ def _sheets(root: Element) -> Iterator[Sheet]:
         yield sheet
 
 
-def _read_table(sheet: Sheet, table: Element, styles: dict[str, Style]) -> None:
+def _read_table(sheet: Sheet, table: Element, styles: dict[str, CellStyle]) -> None:
     by_column: dict[int, str | None] = {}
     for columns, _, given in _placed(table, "Column", "Span", MAX_COLUMNS):
         by_column |= dict.fromkeys(columns, given.get("StyleID"))
@@ -155,7 +155,7 @@ def _read_table(sheet: Sheet, table: Element, styles: dict[str, Style]) -> None:
                 sheet.add_comment(row, column, "".join(comment.itertext()))
 
 
-def _value(data: Element, style: Style) -> float | str | list[Run]:
+def _value(data: Element, style: CellStyle) -> float | str | list[Run]:
     if len(data):
         return _runs(data, style.font)
     kind, text = local(data).get("Type"), data.text

@@ -54,7 +54,7 @@ class Font(NamedTuple):
 Run = tuple[str, Font]
 
 
-class Style:
+class CellStyle:
     """How a cell shows its value. A fill of None is a pattern, or a colour that we can't tell."""
 
     def __init__(
@@ -97,7 +97,9 @@ class Sheet:
     notes: list[str] = field(default_factory=list)  # Markdown paragraphs that follow the cells
     warnings: list[str] = field(default_factory=list)
 
-    def put(self, row: int, column: int, value: float | str | Sequence[Run], style: Style) -> None:
+    def put(
+        self, row: int, column: int, value: float | str | Sequence[Run], style: CellStyle
+    ) -> None:
         if isinstance(value, (float, int)):
             value = style.show(value)
             if not style.is_plain:  # digits are the same in the Symbol font
@@ -213,7 +215,7 @@ def areas(references: str) -> list[Area]:
 
 
 def runs_of(
-    text: str, changes: Sequence[tuple[int, int]], style: Style, fonts: Mapping[int, Font]
+    text: str, changes: Sequence[tuple[int, int]], style: CellStyle, fonts: Mapping[int, Font]
 ) -> list[Run]:
     """The binary formats list where each font starts, and its number."""
     starts = [(0, -1), *sorted(changes), (len(text), -1)]

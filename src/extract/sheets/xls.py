@@ -11,7 +11,15 @@ from odysseus_web_mcp.extract.positions import LOWERED, RAISED
 from odysseus_web_mcp.extract.sheets.bare_values import bare_sheets
 from odysseus_web_mcp.extract.sheets.choices import with_choices
 from odysseus_web_mcp.extract.sheets.protection import unlocked_stream
-from odysseus_web_mcp.extract.sheets.sheet import ERRORS, WHITE, Area, Font, Sheet, Style, runs_of
+from odysseus_web_mcp.extract.sheets.sheet import (
+    ERRORS,
+    WHITE,
+    Area,
+    CellStyle,
+    Font,
+    Sheet,
+    runs_of,
+)
 from odysseus_web_mcp.extract.sheets.workbook import read_workbook
 from odysseus_web_mcp.extract.sheets.xls_records import Outline, is_scrambled
 from odysseus_web_mcp.messages.documents import Document
@@ -68,19 +76,19 @@ def _font(book: Any, font: Any) -> Font:
     return Font(font.name, position, bool(font.struck_out), font.height / 20, colour)
 
 
-def _style(book: Any, style: Any, fonts: dict[int, Font]) -> Style:
+def _style(book: Any, style: Any, fonts: dict[int, Font]) -> CellStyle:
     pattern = style.background.fill_pattern
     fill = book.colour_map.get(style.background.pattern_colour_index) if pattern == 1 else None
     saved = book.format_map.get(style.format_key)
     code = (saved and saved.format_str) or BUILT_IN_FORMATS.get(style.format_key, "")
     font = fonts.get(style.font_index, Font())
-    return Style(font, fill if pattern else WHITE, code, bool(book.datemode))
+    return CellStyle(font, fill if pattern else WHITE, code, bool(book.datemode))
 
 
 def _read_cells(
-    sheet: Sheet, source: Any, styles: dict[int, Style], fonts: dict[int, Font]
+    sheet: Sheet, source: Any, styles: dict[int, CellStyle], fonts: dict[int, Font]
 ) -> None:
-    plain = Style(Font())
+    plain = CellStyle(Font())
     for row in range(source.nrows):
         cells = zip(source.row_types(row), source.row_values(row), strict=True)
         for column, (kind, value) in enumerate(cells):

@@ -14,11 +14,11 @@ from odysseus_web_mcp.extract.sheets.sheet import (
     MAX_COLUMNS,
     WHITE,
     Area,
+    CellStyle,
     Colour,
     Font,
     Run,
     Sheet,
-    Style,
     runs_of,
 )
 
@@ -113,10 +113,10 @@ def _colour(data: bytes, start: int) -> Colour | None:
     return (red, green, blue) if data[start] & 1 and data[start] > 1 and not is_tinted else None
 
 
-def _styles(part: bytes, is_1904: bool) -> tuple[dict[int, Style], dict[int, Font]]:
+def _styles(part: bytes, is_1904: bool) -> tuple[dict[int, CellStyle], dict[int, Font]]:
     fonts: dict[int, Font] = {}
     fills: dict[int, Colour | None] = {}
-    styles: dict[int, Style] = {}
+    styles: dict[int, CellStyle] = {}
     codes, is_for_cells = dict(BUILT_IN_FORMATS), False
     for kind, data in _records(part):
         if kind == _FORMAT:
@@ -134,7 +134,7 @@ def _styles(part: bytes, is_1904: bool) -> tuple[dict[int, Style], dict[int, Fon
         elif kind == _STYLE and is_for_cells:
             _, code, font, fill = struct.unpack_from("<4H", data)
             look = fonts.get(font, Font()), fills.get(fill, WHITE), codes.get(code, "")
-            styles[len(styles)] = Style(*look, is_1904)
+            styles[len(styles)] = CellStyle(*look, is_1904)
     return styles, fonts
 
 
@@ -142,11 +142,11 @@ def _read_sheet(
     sheet: Sheet,
     package: Package,
     part: str,
-    styles: dict[int, Style],
+    styles: dict[int, CellStyle],
     fonts: dict[int, Font],
     strings: list[_RichText],
 ) -> None:
-    targets, plain = attachments.link_targets(package, part), Style(Font())
+    targets, plain = attachments.link_targets(package, part), CellStyle(Font())
     row = column = 0
     for kind, data in _records(package.read(part)):
         if kind == _ROW:

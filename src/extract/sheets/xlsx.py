@@ -19,11 +19,11 @@ from odysseus_web_mcp.extract.sheets.sheet import (
     MAX_COLUMNS,
     UNCALCULATED,
     Area,
+    CellStyle,
     Font,
     Place,
     Run,
     Sheet,
-    Style,
     areas,
     column_number,
     is_on,
@@ -31,7 +31,7 @@ from odysseus_web_mcp.extract.sheets.sheet import (
     number_in,
     plain_text,
 )
-from odysseus_web_mcp.extract.sheets.xlsx_styles import Styles
+from odysseus_web_mcp.extract.sheets.xlsx_styles import XlsxStyles
 from odysseus_web_mcp.text.charset import choose_encoding
 
 _PARSER = etree.XMLParser(resolve_entities=False, no_network=True, recover=True)
@@ -50,7 +50,7 @@ _ROW_NUMBER = re.compile(r"""\sr\s*+=\s*+["']([0-9]{1,9})""")
 _CODED_CHARACTER = re.compile(r"_x(?![Dd][89A-Fa-f])([0-9A-Fa-f]{4})_")
 _LINK_FORMULA = re.compile(r'HYPERLINK\(\s*"([^"]+)"\s*[,;)]', re.IGNORECASE)
 _IS_TIDY = re.compile(r"-?[1-9][0-9]*+(?:\.[0-9]*[1-9])?").fullmatch  # as `plain_number` writes it
-_PLAIN = Style(Font())
+_PLAIN = CellStyle(Font())
 _XLSXWRITER = "124519"  # the calcId of its files
 
 
@@ -133,7 +133,7 @@ class _Book:
             attachments.book_part(package, main, kind)
             for kind in ("styles", "theme", "sharedStrings")
         )
-        self._styles = Styles(package, styles, theme, is_1904)
+        self._styles = XlsxStyles(package, styles, theme, is_1904)
         self._strings: list[str | list[tuple[str, Font | None]]] = [
             self._runs(_parsed(rich)) if rich else _decoded(html.unescape(plain))
             for piece in _Items(package, strings, "sst", "si")
@@ -165,7 +165,7 @@ class _Book:
         _read_surroundings(sheet, _parsed(items.surroundings), self._package, part)
 
     def _read_cells(self, sheet: Sheet, items: _Items) -> None:
-        looks: dict[str, tuple[str, Style]] = {}  # a cell's type and style, by its attributes
+        looks: dict[str, tuple[str, CellStyle]] = {}  # a cell's type and style, by its attributes
         row = column = -1
         cells: dict[int, str] = {}
         for piece in items:
@@ -202,8 +202,8 @@ class _Book:
         sheet.rows = {number: cells for number, cells in sheet.rows.items() if cells}
 
     def _look(
-        self, attributes: str, column: int, looks: dict[str, tuple[str, Style]]
-    ) -> tuple[tuple[str, Style], int]:
+        self, attributes: str, column: int, looks: dict[str, tuple[str, CellStyle]]
+    ) -> tuple[tuple[str, CellStyle], int]:
         """Also the cell's column, which some writers give after its other attributes."""
         given = _attributes(attributes)
         look = given.get("t", "n"), self._styles.by_number.get(given.get("s", "0"), _PLAIN)
@@ -212,7 +212,7 @@ class _Book:
         return look, next((area.left for area in areas(given.get("r", ""))), column)
 
     def _put_other(
-        self, sheet: Sheet, place: Place, look: tuple[str, Style], cell: Element
+        self, sheet: Sheet, place: Place, look: tuple[str, CellStyle], cell: Element
     ) -> None:
         kind, style = look
         string, formula, value = cell.find("{*}is"), cell.findtext("{*}f"), cell.findtext("{*}v")
@@ -224,7 +224,12 @@ class _Book:
             _put_formula(sheet, place, formula)
 
     def _put(
-        self, sheet: Sheet, place: Place, look: tuple[str, Style], value: str, formula: str | None
+        self,
+        sheet: Sheet,
+        place: Place,
+        look: tuple[str, CellStyle],
+        value: str,
+        formula: str | None,
     ) -> None:
         kind, style = look
         if formula is not None:
@@ -264,7 +269,7 @@ class _Book:
         return runs
 
 
-def _in_style(string: str | list[tuple[str, Font | None]], style: Style) -> str | list[Run]:
+def _in_style(string: str | list[tuple[str, Font | None]], style: CellStyle) -> str | list[Run]:
     if isinstance(string, str):
         return string
     return [(text, font or style.font) for text, font in string]

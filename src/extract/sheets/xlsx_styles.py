@@ -5,13 +5,20 @@ import colorsys
 from odysseus_web_mcp.extract.office.number_formats import BUILT_IN_FORMATS
 from odysseus_web_mcp.extract.office.package import Element, Package
 from odysseus_web_mcp.extract.office.runs import POSITIONS
-from odysseus_web_mcp.extract.sheets.sheet import WHITE, Colour, Font, Style, colour_of, number_in
+from odysseus_web_mcp.extract.sheets.sheet import (
+    WHITE,
+    CellStyle,
+    Colour,
+    Font,
+    colour_of,
+    number_in,
+)
 
 _THEME_ORDER = "lt1 dk1 lt2 dk2 accent1 accent2 accent3 accent4 accent5 accent6".split()  # noqa: SIM905
 _BLACK = (0, 0, 0)
 
 
-class Styles:
+class XlsxStyles:
     def __init__(self, package: Package, part: str, theme_part: str, is_1904: bool) -> None:
         root, theme = package.xml(part), package.xml(theme_part)
         self._theme: dict[str, Colour | None] = {"0": WHITE, "1": _BLACK}
@@ -29,7 +36,7 @@ class Styles:
         fonts = {str(n): self.font(e) for n, e in enumerate(root.iterfind("{*}fonts/*"))}
         fills = {str(n): self._fill(e) for n, e in enumerate(root.iterfind("{*}fills/*"))}
         self.by_number = {
-            str(number): Style(
+            str(number): CellStyle(
                 fonts.get(style.get("fontId", "0"), Font()),
                 fills.get(style.get("fillId", "0"), WHITE),
                 codes.get(style.get("numFmtId"), ""),

@@ -9,7 +9,7 @@ import olefile
 import pytest
 
 from odysseus_web_mcp.extract.office.numerals import numeral
-from odysseus_web_mcp.extract.office.slide_order import Box, in_reading_order
+from odysseus_web_mcp.extract.office.slide_order import ShapeBox, in_reading_order
 from odysseus_web_mcp.messages.documents import Kind
 from tests.extract.office.test_documents import blocks, grid, line, read, run, saved, shape
 from tests.support.cases import FOLDER
@@ -204,7 +204,7 @@ def test_word_2_gives_its_text():
 def test_rows_of_labels_are_read_across_and_columns_down():
     def placed(across, down):
         corners = {"d": (across, down), "b": (across, 0), "c": (0, down), "a": (0, 0)}
-        return [(Box(x, y, x + 10, y + 10), name) for name, (x, y) in corners.items()]
+        return [(ShapeBox(x, y, x + 10, y + 10), name) for name, (x, y) in corners.items()]
 
     assert in_reading_order(placed(11, 20)) == list("abcd")
     assert in_reading_order(placed(20, 11)) == list("acbd")

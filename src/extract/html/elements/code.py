@@ -29,7 +29,7 @@ _REMOVED = re.compile(r"(?:^|[ _-])(?:remove|removed|deletion|del|delete|deleted
 _SKIPPED_TAGS = frozenset({"button", "script", "style", "svg", "noscript", "template", "-comment"})
 
 
-class Listing:
+class CodeListing:
     """The text of a listing, and the ids and links inside it."""
 
     def __init__(self, root: LexborNode) -> None:

@@ -54,7 +54,7 @@ class Structure:
 
     def __init__(self, out: Builder) -> None:
         self._out = out
-        self.tables: list[tables.Table] = []  # those that are open
+        self.tables: list[tables.HtmlTable] = []  # those that are open
         self._lists: list[_List] = []
 
     def _begin(self, tag: str, attributes: Attributes) -> Element:
@@ -143,7 +143,7 @@ class Structure:
         out = self._out
         is_post = _POST_ID.match(self._begin(tag, attributes).names) is not None
         for_layout = is_post or attributes.get("role") in ("presentation", "none")
-        table = tables.Table(out.element, for_layout)
+        table = tables.HtmlTable(out.element, for_layout)
         table.is_by_role = node.tag != "table"
         self.tables.append(table)
         outer, out.frames = out.frames, ()
@@ -213,7 +213,7 @@ class Structure:
 
     def listing(self, node: LexborNode, tag: str, attributes: Attributes) -> None:
         element = self._begin("pre", attributes)
-        listing = code.Listing(node)
+        listing = code.CodeListing(node)
         for anchor in listing.ids:
             self._out.name(anchor, element)
         if listing.text and not code.is_gutter(node, listing.text):
@@ -223,7 +223,7 @@ class Structure:
 
     def text_box(self, node: LexborNode, tag: str, attributes: Attributes) -> None:
         """Only a read-only <textarea> is content: it holds text to copy."""
-        text = code.Listing(node).text if "readonly" in attributes else ""
+        text = code.CodeListing(node).text if "readonly" in attributes else ""
         if text:
             self._out.add_block(CODE, fenced(text, ""))
 

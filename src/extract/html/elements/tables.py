@@ -40,7 +40,7 @@ def blank_cell(columns: int) -> Cell:
 
 
 @dataclass(slots=True)
-class Table:
+class HtmlTable:
     """A table that the walk is inside."""
 
     element: int
@@ -83,7 +83,7 @@ class _Slot(NamedTuple):
 _EMPTY = _Slot()
 
 
-def flush_rows(table: Table, layout: Layout, open_element: int) -> None:
+def flush_rows(table: HtmlTable, layout: Layout, open_element: int) -> None:
     """Between two rows of a long table: write those so far, and forget their blocks."""
     if len(table.rows) < max(_ROWS_AT_ONCE, table.spanned_rows):
         return
@@ -100,7 +100,7 @@ def flush_rows(table: Table, layout: Layout, open_element: int) -> None:
     table.rows, table.spanned_rows = [], 0
 
 
-def as_block(table: Table, layout: Layout) -> Block | None:
+def as_block(table: HtmlTable, layout: Layout) -> Block | None:
     """The finished table as one block, or None if it holds no grid of data."""
     table.end_plain_rows()
     last = _write_rows(table, layout, is_whole=not table.written)
@@ -112,7 +112,7 @@ def as_block(table: Table, layout: Layout) -> Block | None:
     return Block(TABLE, text, table.element, (), spots, sum(part.link_chars for part in parts))
 
 
-def _write_rows(table: Table, layout: Layout, is_whole: bool) -> Block | None:
+def _write_rows(table: HtmlTable, layout: Layout, is_whole: bool) -> Block | None:
     """The rows not yet written. The first of a table also get its caption and header."""
     rows = [row for row in table.rows if row]
     if not rows or table.for_layout or not (table.written or _holds_data(rows, layout.blocks)):
@@ -143,7 +143,7 @@ def _write_rows(table: Table, layout: Layout, is_whole: bool) -> Block | None:
     return Block(TABLE, text, table.element, (), spots, link_chars)
 
 
-def _as_records(table: Table, layout: Layout) -> Block | None:
+def _as_records(table: HtmlTable, layout: Layout) -> Block | None:
     """A pipe table can't hold a listing. Each row then becomes lines of "column: value"."""
     rows, blocks = [row for row in table.rows if row], layout.blocks
     if table.for_layout or len(rows) < 2 or len(rows[0]) < 2:

@@ -31,7 +31,7 @@ MIN_TIMES = 3
 
 
 @dataclass(slots=True)
-class Found:
+class FoundBody:
     """A body and the post around it, as indices in Layout.elements."""
 
     body: int
@@ -42,13 +42,13 @@ class Found:
     is_signed_inside: bool = False  # the author's name is in the body, not beside it
 
 
-def named_bodies(layout: Layout) -> list[Found]:
+def named_bodies(layout: Layout) -> list[FoundBody]:
     """The innermost elements that are named as the body of a post."""
     elements = layout.elements
     kinds = _body_kinds({element.names for element in elements})
     if not kinds:
         return []
-    bodies: list[Found] = []
+    bodies: list[FoundBody] = []
     for index, element in enumerate(elements):
         if element.names not in kinds or not _has_own_blocks(layout, index):
             continue
@@ -60,28 +60,30 @@ def named_bodies(layout: Layout) -> list[Found]:
                 continue
             if not kinds[element.names] == bodies[-1].kind == "comment":  # or else a reply
                 bodies.pop()
-        bodies.append(Found(index, kinds[element.names]))
+        bodies.append(FoundBody(index, kinds[element.names]))
     for found in bodies[:_MAX_POSTS]:
         found.body = _without_wrapper(elements, found.body)
     return bodies[:_MAX_POSTS]
 
 
-def plain_bodies(layout: Layout) -> list[Found]:
+def plain_bodies(layout: Layout) -> list[FoundBody]:
     """Elements that are only called "content" or the like, in one that is called a post."""
     elements = layout.elements
-    bodies: list[Found] = []
+    bodies: list[FoundBody] = []
     for index in [at for at, element in enumerate(elements) if element.names in _PLAIN_NAMES]:
         element = elements[index]
         if element.names == "thread":
             if element.tag == "dl" and not bodies:  # each post is a <dt> and a <dd>
                 inside = enumerate(elements[index : index + 8 * _MAX_POSTS], index)
-                bodies = [Found(at, "dd") for at, x in inside if (x.tag, x.parent) == ("dd", index)]
+                bodies = [
+                    FoundBody(at, "dd") for at, x in inside if (x.tag, x.parent) == ("dd", index)
+                ]
                 break
             continue
         is_apart = not bodies or element.start >= elements[bodies[-1].body].end
         is_in_post = _PLAIN_POST.search(elements[element.parent].names)
         if is_apart and is_in_post and _has_own_blocks(layout, index):
-            bodies.append(Found(index, element.names))
+            bodies.append(FoundBody(index, element.names))
     return bodies[:_MAX_POSTS] if len(bodies) > 1 else []
 
 
@@ -140,7 +142,7 @@ def _without_wrapper(elements: Sequence[Element], index: int) -> int:
     return inner[0] if len(inner) == 1 and elements[inner[0]].parent in parents_of_parts else index
 
 
-def bodies_beside(layout: Layout, times: Sequence[int]) -> list[Found]:
+def bodies_beside(layout: Layout, times: Sequence[int]) -> list[FoundBody]:
     """For markup without names: the largest part beside each time and link to a profile."""
     elements, blocks = layout.elements, layout.blocks
     times = sorted({at for at in times[:_MAX_POSTS] if at < len(elements)})
@@ -167,6 +169,6 @@ def bodies_beside(layout: Layout, times: Sequence[int]) -> list[Found]:
             body = max(sizes, key=sizes.__getitem__)
             part = elements[body]
             if part.names or part.tag != "p":
-                bodies.append(Found(body, f"{part.tag} {part.names.rstrip('0123456789')}"))
+                bodies.append(FoundBody(body, f"{part.tag} {part.names.rstrip('0123456789')}"))
     kinds = Counter(found.kind for found in bodies)
     return [found for found in bodies if kinds[found.kind] >= MIN_TIMES]

@@ -30,7 +30,7 @@ from odysseus_web_mcp.extract.html.walk.post_bodies import (
     MAX_CLIMB,
     MIN_TIMES,
     PAGE_TAGS,
-    Found,
+    FoundBody,
     bodies_beside,
     named_bodies,
     plain_bodies,
@@ -83,7 +83,7 @@ def _fragment(layout: Layout, element: Element, number: int, taken: set[str]) ->
     return name
 
 
-def _posts(layout: Layout, bodies: list[Found]) -> list[Found]:
+def _posts(layout: Layout, bodies: list[FoundBody]) -> list[FoundBody]:
     """Those of the bodies that turn out to be in posts, each with its post and stamp."""
     elements = layout.elements
     counts = Counter(found.kind for found in bodies)
@@ -120,7 +120,7 @@ def _posts(layout: Layout, bodies: list[Found]) -> list[Found]:
     return posts if len(posts) > 1 or any(x.stamp.date for x in posts) else []
 
 
-def _are_no_discussion(layout: Layout, posts: list[Found]) -> bool:
+def _are_no_discussion(layout: Layout, posts: list[FoundBody]) -> bool:
     """Testimonials are named so, or have no date, score, profile or name of a discussion."""
     elements, first = layout.elements, posts[0]
     around = " ".join(elements[at].names for at in layout.lineage(first.post, 3))
@@ -147,7 +147,9 @@ def _head_before(layout: Layout, post: int) -> int:
     return 0
 
 
-def _match_opening_post(layout: Layout, first: Found, second: Found, counts: Counter[str]) -> None:
+def _match_opening_post(
+    layout: Layout, first: FoundBody, second: FoundBody, counts: Counter[str]
+) -> None:
     """An opening post often has a body of another kind, in the same frame as the replies."""
     elements = layout.elements
     if first.kind in elements[second.body].names.lower():
@@ -165,7 +167,7 @@ def _match_opening_post(layout: Layout, first: Found, second: Found, counts: Cou
 
 
 def _post_around(
-    layout: Layout, bodies: Sequence[Found], starts: Sequence[int], number: int
+    layout: Layout, bodies: Sequence[FoundBody], starts: Sequence[int], number: int
 ) -> int:
     """The largest element around a body that has no other body, but for those of its replies."""
     elements, post = layout.elements, bodies[number].body
@@ -187,7 +189,7 @@ def _post_around(
     return post
 
 
-def _stamp(elements: Sequence[Element], found: Found, skipped: set[int]) -> Post:
+def _stamp(elements: Sequence[Element], found: FoundBody, skipped: set[int]) -> Post:
     post, body = elements[found.post].node, elements[found.body].node
     if post is None or body is None:
         return Post()
@@ -217,7 +219,7 @@ def _stated_depth(post: LexborNode) -> int:
     return 0
 
 
-def _linked_title(layout: Layout, found: Found) -> str:
+def _linked_title(layout: Layout, found: FoundBody) -> str:
     """Entries in a list of articles have different titles, each a link to another page."""
     if "comment" in found.kind:
         return ""
@@ -235,7 +237,7 @@ def _linked_title(layout: Layout, found: Found) -> str:
     return ""
 
 
-def _own_heading(layout: Layout, found: Found) -> str:
+def _own_heading(layout: Layout, found: FoundBody) -> str:
     """Releases, products and news entries each have a heading, which a post's would replace."""
     stamp, body = found.stamp, layout.elements[found.body]
     if "comment" in found.kind and stamp.date:
@@ -249,7 +251,7 @@ def _own_heading(layout: Layout, found: Found) -> str:
     return ""
 
 
-def _mark_blocks(layout: Layout, found: Found, number: int, following: Element | None) -> None:
+def _mark_blocks(layout: Layout, found: FoundBody, number: int, following: Element | None) -> None:
     post, body = layout.elements[found.post], layout.elements[found.body]
     end = min(post.end, following.start) if following else post.end
     titles = [at for at in range(post.start, body.start) if layout.blocks[at].level == 1]
@@ -270,7 +272,7 @@ def _mark_blocks(layout: Layout, found: Found, number: int, following: Element |
         _cut_signature(block, found.stamp.author)
 
 
-def _is_stamp(layout: Layout, at: int, found: Found) -> bool:
+def _is_stamp(layout: Layout, at: int, found: FoundBody) -> bool:
     """Whether a block inside the body only gives the author or the date."""
     block, body = layout.blocks[at], layout.elements[found.body]
     if not found.is_signed_inside or block.kind != PARAGRAPH or len(block.text) > _MAX_STAMP_CHARS:

@@ -26,7 +26,7 @@ MAX_CHARS = 500
 _VISITS_PER_STEP = 16  # lexbor visits about so many elements while we take one step
 
 
-class Budget:
+class SelectorBudget:
     """Steps of work, each about a microsecond."""
 
     def __init__(self, steps: int) -> None:
@@ -70,7 +70,7 @@ def specificity(selector: str) -> tuple[int, int, int]:
 class Matcher:
     """Selects in one tree."""
 
-    def __init__(self, root: LexborNode, budget: Budget) -> None:
+    def __init__(self, root: LexborNode, budget: SelectorBudget) -> None:
         self._root, self._budget = root, budget
         self._compounds: dict[str, Found] = {}
 

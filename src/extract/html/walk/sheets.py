@@ -18,7 +18,7 @@ from selectolax.lexbor import LexborNode
 from odysseus_web_mcp.extract.html.walk import grids, selectors, styles
 from odysseus_web_mcp.extract.html.walk.css_rules import Rule, read_rules, split_selectors
 from odysseus_web_mcp.extract.html.walk.css_variables import resolve_variables
-from odysseus_web_mcp.extract.html.walk.selectors import Budget, Found, Matcher
+from odysseus_web_mcp.extract.html.walk.selectors import Found, Matcher, SelectorBudget
 from odysseus_web_mcp.extract.html.walk.visibility import FADES, FOLDED, NOT_CONTENT, class_traits
 
 # A first look, which must be fast: it stops only at colons.
@@ -107,7 +107,7 @@ class StyleSheets:
         sheets = [(node.text(), node.attrs.get("media") or "") for node in root.css("style")]
         self._rules = [rule for css, media in sheets for rule in read_rules(css, media)]
         resolve_variables(self._rules, root)
-        self._budget = Budget(steps)
+        self._budget = SelectorBudget(steps)
         has_imports = is_page and any("@import" in css for css, _ in sheets)
         self._is_on_white = is_page and not has_imports and self._has_no_ground(root)
         self._effects = cache(partial(_what_it_does, is_on_white=self._is_on_white))

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from pypdfium2 import raw
 
 from odysseus_web_mcp.extract.pdf.engines.clusters import mend_clusters
-from odysseus_web_mcp.extract.pdf.engines.letters import Letters
+from odysseus_web_mcp.extract.pdf.engines.letters import FontLetters
 from odysseus_web_mcp.extract.pdf.geometry import Box, TextLine
 from odysseus_web_mcp.extract.pdf.layout.angles import Layer, group_by_angle
 from odysseus_web_mcp.extract.pdf.layout.direction import RIGHT_TO_LEFT
@@ -44,7 +44,7 @@ class PageText(NamedTuple):
     apart: list[Layer]  # a sideways table, or a watermark
 
 
-def read_lines(letters: Letters) -> PageText:
+def read_lines(letters: FontLetters) -> PageText:
     page = letters.page
     bounds = page.get_bbox()
     read = list(_read_glyphs(letters, bounds))
@@ -57,7 +57,7 @@ def read_lines(letters: Letters) -> PageText:
     return PageText(main.lines, turn_to, main.width, main.height, apart)
 
 
-def read_rows(letters: Letters) -> Iterator[list[str]]:
+def read_rows(letters: FontLetters) -> Iterator[list[str]]:
     """Each line's glyphs and spaces from the left, by their places alone.
 
     On a right-to-left page, PDFium's own order, spaces and line ends can't be trusted.
@@ -87,7 +87,7 @@ def read_rows(letters: Letters) -> Iterator[list[str]]:
         yield texts
 
 
-def _read_glyphs(letters: Letters, bounds: tuple[float, ...]) -> Iterator[tuple[bytes, Glyphs]]:
+def _read_glyphs(letters: FontLetters, bounds: tuple[float, ...]) -> Iterator[tuple[bytes, Glyphs]]:
     """Each with its text object. Leaves out those off the page, or drawn again to look bold."""
     text_page, errors = letters.text_page.raw, letters.unmapped
     text = letters.text.translate(_HYPHEN_AT_LINE_END)

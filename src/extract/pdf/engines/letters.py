@@ -16,7 +16,7 @@ _HYPHEN_AT_LINE_END = re.compile("[\ufffe\x02]")  # PDFium's marks for it
 _SPACES = re.compile(" {2,}")
 
 
-class Letters:
+class FontLetters:
     """`text` has a character for each of PDFium's glyphs, and a space for one that is left out.
 
     If not `is_exact`, it may misname a glyph that has no character, which saves a call for each.

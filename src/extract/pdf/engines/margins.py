@@ -12,7 +12,7 @@ from itertools import pairwise
 from statistics import median_low
 from typing import NamedTuple
 
-from odysseus_web_mcp.extract.pdf.engines.letters import Letters
+from odysseus_web_mcp.extract.pdf.engines.letters import FontLetters
 from odysseus_web_mcp.extract.pdf.geometry import Box
 from odysseus_web_mcp.extract.pdf.layout.words import turn
 
@@ -56,7 +56,7 @@ class _Line(NamedTuple):
     box: Box
 
 
-def read_margins(letters: Letters) -> list[MarginLine]:
+def read_margins(letters: FontLetters) -> list[MarginLine]:
     frame = turn(letters.page.get_bbox(), letters.page.get_rotation() // 90)
     spans = [range(*line.span()) for line in _LINE.finditer(letters.text)]
     if not 0 < len(spans) < _MOST_LINES:
@@ -80,7 +80,7 @@ def read_margins(letters: Letters) -> list[MarginLine]:
     return list(found.values())
 
 
-def _box(letters: Letters, index: int) -> Box:
+def _box(letters: FontLetters, index: int) -> Box:
     rect = letters.text_page.get_charbox(index, loose=True)
     return turn(rect, letters.page.get_rotation() // 90)
 
@@ -103,7 +103,7 @@ def _rows_apart(gaps: Sequence[float], most: int, size: float) -> int:
     return 0
 
 
-def _with_number(line: MarginLine, letters: Letters) -> MarginLine:
+def _with_number(line: MarginLine, letters: FontLetters) -> MarginLine:
     """The 2 of "Table 2" is not set apart, so it is no page's number."""
     start = line.glyphs.start
     text = letters.text[start : line.glyphs.stop]

@@ -19,7 +19,7 @@ from pypdfium2 import raw
 from odysseus_web_mcp.extract.pdf.engines import annotations, problems
 from odysseus_web_mcp.extract.pdf.engines.engine import SCANT_TEXT, RawPage
 from odysseus_web_mcp.extract.pdf.engines.glyphs import read_lines, read_rows
-from odysseus_web_mcp.extract.pdf.engines.letters import Letters
+from odysseus_web_mcp.extract.pdf.engines.letters import FontLetters
 from odysseus_web_mcp.extract.pdf.engines.margins import (
     NEAR,
     MarginLine,
@@ -136,7 +136,7 @@ class PdfFile:
     def _margins_of(self, number: int) -> list[MarginLine]:
         if number not in self._margins:
             with suppress(Exception), closing(self._document[number - 1]) as page:  # it is damaged
-                letters = Letters(page, self._has_layered_forms, is_exact=False)
+                letters = FontLetters(page, self._has_layered_forms, is_exact=False)
                 _remember(self._margins, number, read_margins(letters))
         return self._margins.get(number, [])
 
@@ -152,7 +152,7 @@ class PdfFile:
         return page._replace(text=text, heads=tuple(running.heads))
 
     def _plain(self, number: int) -> RawPage:
-        def finish(plain: RawPage, _number: int, letters: Letters) -> RawPage:
+        def finish(plain: RawPage, _number: int, letters: FontLetters) -> RawPage:
             _remember(self._margins, number, read_margins(letters))
             return plain._replace(problem=problems.skim_problem(plain.text, letters.text_page))
 
@@ -161,11 +161,14 @@ class PdfFile:
         return self._plain_pages[number]
 
     def _read(
-        self, number: int, finish: Callable[[RawPage, int, Letters], RawPage], is_exact: bool = True
+        self,
+        number: int,
+        finish: Callable[[RawPage, int, FontLetters], RawPage],
+        is_exact: bool = True,
     ) -> RawPage:
         running = self._running(number) if is_exact else Running([], [], "")
         with closing(self._document[number - 1]) as page:
-            letters = Letters(page, self._has_layered_forms, is_exact)
+            letters = FontLetters(page, self._has_layered_forms, is_exact)
             if running.lines and letters.has_unseen:  # a skim may have numbered other glyphs
                 running = self._running(number, read_margins(letters))
             letters.leave_out([index for line in running.lines for index in line.glyphs])
@@ -195,7 +198,7 @@ class PdfFile:
             return result._replace(problem=_UNSEEN)
         return result
 
-    def _right_to_left(self, number: int, letters: Letters, running: Running) -> str:
+    def _right_to_left(self, number: int, letters: FontLetters, running: Running) -> str:
         """PDFium may give such words backwards. pypdf doesn't, but it can't tell what is seen."""
         second = self._pypdf.page(number).text
         if not RIGHT_TO_LEFT.search(second):
@@ -205,7 +208,7 @@ class PdfFile:
         text = "\n".join(map(from_the_left, read_rows(letters)))
         return spelled_as_in(clean_text(text), clean_text(second))
 
-    def _add_layout(self, plain: RawPage, number: int, letters: Letters) -> RawPage:
+    def _add_layout(self, plain: RawPage, number: int, letters: FontLetters) -> RawPage:
         alphabetic = sum(map(str.isalpha, plain.text))
         is_right_to_left = len(RIGHT_TO_LEFT.findall(plain.text)) > max(3, alphabetic // 10)
         if not plain.text.strip() or len(plain.text) > _MOST_GLYPHS:
@@ -265,7 +268,7 @@ class PdfFile:
 
         return PypdfFile(self._body)
 
-    def _links(self, letters: Letters) -> Iterator[tuple[str, str]]:
+    def _links(self, letters: FontLetters) -> Iterator[tuple[str, str]]:
         position, link, box = ctypes.c_int(0), raw.FPDF_LINK(), raw.FS_RECTF()
         while raw.FPDFLink_Enumerate(letters.page, position, link):
             action = raw.FPDFLink_GetAction(link)

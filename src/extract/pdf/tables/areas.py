@@ -37,13 +37,15 @@ _MOST_AREAS = 60  # of each kind
 
 
 @dataclass(eq=False)
-class Table:
+class PdfTable:
     lines: list[TextLine]
     grid: Grid
     is_ruled: bool  # vertical rules part its columns
 
 
-def find_tables(lines: Sequence[TextLine], drawing: Drawing, hints: Sequence[Box]) -> list[Table]:
+def find_tables(
+    lines: Sequence[TextLine], drawing: Drawing, hints: Sequence[Box]
+) -> list[PdfTable]:
     page = _Page(lines, drawing)
     frames = [
         box for box in lattices(page.rules)[-_MOST_AREAS:] if _is_rectangular(box, page.rules)
@@ -78,7 +80,7 @@ class _Page:
     def __init__(self, lines: Sequence[TextLine], drawing: Drawing) -> None:
         self.free = list(lines)
         self.rules = find_rules(drawing, lines)
-        self.tables: list[Table] = []
+        self.tables: list[PdfTable] = []
         self.taken: list[Box] = []
         self._drawing = drawing
         self._charts = Charts(lines, drawing, self.rules)
@@ -110,7 +112,7 @@ class _Page:
         is_sure = is_lattice and sum(map(bool, cells)) > 0.85 * len(cells)
         is_drawing = self._charts.cross(box) or (not is_lattice and is_legend(lines, self._drawing))
         if is_sure or not is_drawing:
-            self._take(Table(lines, grid, bool(rules.down)), box)
+            self._take(PdfTable(lines, grid, bool(rules.down)), box)
 
     def try_one_column(self, box: Box) -> None:
         """A framed list, with a rule under each entry."""
@@ -119,9 +121,9 @@ class _Page:
         entries = [[line for row in rows for line in row] for rows in bands if rows]
         if len(down) == 2 and len(entries) > 3 and max(map(len, entries)) < 3:
             grid = [[[word for line in entry for word in line.words]] for entry in entries]
-            self._take(Table([line for entry in entries for line in entry], grid, True), box)
+            self._take(PdfTable([line for entry in entries for line in entry], grid, True), box)
 
-    def _take(self, table: Table, box: Box) -> None:
+    def _take(self, table: PdfTable, box: Box) -> None:
         self.tables.append(table)
         self.taken.append(box)
         own = set(table.lines)

@@ -10,7 +10,7 @@ from statistics import median
 from typing import NamedTuple
 
 from odysseus_web_mcp.extract.pdf.geometry import TextLine, group_rows, union
-from odysseus_web_mcp.extract.pdf.tables.areas import Table
+from odysseus_web_mcp.extract.pdf.tables.areas import PdfTable
 from odysseus_web_mcp.extract.pdf.tables.grid import is_figure
 
 _WIDEST = 400  # characters
@@ -24,7 +24,7 @@ class SpacedTable(NamedTuple):
     is_tight: bool  # a single space parts two of its columns
 
 
-def is_read_well(spaced: SpacedTable, table: Table) -> bool:
+def is_read_well(spaced: SpacedTable, table: PdfTable) -> bool:
     """Whether its rows are whole, and no cell joins a figure to what stands before it."""
     if table.is_ruled or not spaced.is_tight:
         return True

@@ -41,7 +41,7 @@ NOT_YET_OCR = "there was no time to read it by OCR. Ask again to get further"
 _PAGE_LINE_CHARS = len("[Page 1]\n")
 
 
-class PageLoader:
+class PdfPageLoader:
     """Reads until `stop_at` at the latest. What was read is kept, so the next call gets further."""
 
     def __init__(

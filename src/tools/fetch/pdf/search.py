@@ -14,7 +14,7 @@ from odysseus_web_mcp.messages.documents import UNMAPPED_GLYPHS, PdfPage
 from odysseus_web_mcp.messages.excerpt_jobs import ChoosePages, Read
 from odysseus_web_mcp.messages.excerpts import Budget, Excerpt, Reading, Shown, Stored
 from odysseus_web_mcp.tools.fetch.cursors import PAGE_PLACE
-from odysseus_web_mcp.tools.fetch.pdf.loader import PageLoader
+from odysseus_web_mcp.tools.fetch.pdf.loader import PdfPageLoader
 from odysseus_web_mcp.tools.fetch.pdf.page_ranges import MAX_RANGES, merged
 
 _LEAST_FOR_FOCUS, _MOST_FOR_FOCUS = 8, 24  # pages
@@ -28,7 +28,7 @@ class LongSearch:
     """Gives the pages that a search needs, out of `numbers`, which are all skimmed or read."""
 
     system: System
-    loader: PageLoader
+    loader: PdfPageLoader
     numbers: Sequence[int]
     warnings: list[str]
     deadline: float

@@ -36,7 +36,7 @@ from odysseus_web_mcp.messages.failures import Code, Failure
 from odysseus_web_mcp.messages.limits import DEFAULT_REPLY_BYTES
 from odysseus_web_mcp.messages.requests import MeasurePdf
 from odysseus_web_mcp.tools.fetch.cursors import PAGE_PLACE, window_start
-from odysseus_web_mcp.tools.fetch.pdf.loader import NOT_YET_OCR, PageLoader
+from odysseus_web_mcp.tools.fetch.pdf.loader import NOT_YET_OCR, PdfPageLoader
 from odysseus_web_mcp.tools.fetch.pdf.page_ranges import page_in_fragment, spell_pages, wanted_pages
 from odysseus_web_mcp.tools.fetch.pdf.search import LongSearch
 from odysseus_web_mcp.tools.fetch.pdf.skim import pages_to_skim
@@ -143,9 +143,9 @@ class PagedSource:
                 return page.number
         return None
 
-    def _loader(self, numbers: Sequence[int]) -> PageLoader:
+    def _loader(self, numbers: Sequence[int]) -> PdfPageLoader:
         stop_at, with_ocr = wrap_up_by(self._deadline), self._reading.with_ocr
-        return PageLoader(self._system, self._kept, numbers, stop_at, with_ocr, self._ocr_data)
+        return PdfPageLoader(self._system, self._kept, numbers, stop_at, with_ocr, self._ocr_data)
 
     async def _go_to_fragment(self, total: int) -> None:
         fragment = self._reading.fragment
@@ -189,7 +189,7 @@ class PagedSource:
         quality = self._kept.evidence.document.quality
         return replace(paged_document(self._pages, self.goes_on), quality=quality)
 
-    async def _load_pages(self, loader: PageLoader, window_chars: int) -> Sequence[PdfPage]:
+    async def _load_pages(self, loader: PdfPageLoader, window_chars: int) -> Sequence[PdfPage]:
         if self._reading.sql:
             return await self._load_every_page(loader)
         if self._reading.view is View.SKIM:
@@ -215,7 +215,7 @@ class PagedSource:
         self._reading = replace(self._reading, pages=spell_pages(self._numbers))
         return pages
 
-    async def _load_every_page(self, loader: PageLoader) -> list[PdfPage]:
+    async def _load_every_page(self, loader: PdfPageLoader) -> list[PdfPage]:
         """Or fails: a sum over some of a table's pages would be wrong."""
         await loader.load_stored()
         pages = await loader.read_all()
@@ -223,7 +223,7 @@ class PagedSource:
             self._out_of_time(len(pages), has_text=False)
         return pages
 
-    async def _load_skim(self, loader: PageLoader, window_chars: int) -> list[PdfPage]:
+    async def _load_skim(self, loader: PdfPageLoader, window_chars: int) -> list[PdfPage]:
         bookmarks = self._kept.evidence.document.main.headings
         chosen, self.bookmarks = pages_to_skim(self._numbers, bookmarks, window_chars)
         await loader.load_stored()
@@ -246,7 +246,7 @@ class PagedSource:
             return reading.view is not View.LINKED  # that matches addresses too, which skims lack
         return not reading.resume  # a `focus` cursor names the pages that it ranks
 
-    async def _load_window(self, loader: PageLoader, start: int, chars: int) -> list[PdfPage]:
+    async def _load_window(self, loader: PdfPageLoader, start: int, chars: int) -> list[PdfPage]:
         pages = (await loader.read_start(start + chars))[: len(self._numbers)]
         if len(pages) < len(self._numbers):
             size = len(paged_document(pages, goes_on=True).main.content)
