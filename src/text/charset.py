@@ -15,10 +15,10 @@ _UNLABELLED = (
     *("cp932", "euc_jis_2004", "iso2022_jp_2", "iso2022_jp_ext", "gb18030", "big5hkscs", "cp949"),
     *("cp437", "cp850", "cp852", "cp866", "mac-roman"),  # Excel's MS-DOS and Macintosh CSVs
 )
-# chardet weighs only the first 16 KB that it is given, and plain ASCII tells it nothing.
-_PLAIN_START = re.compile(rb"[\t\n\r -~]*+")
+# chardet weighs only a sample. Plain ASCII, with a terminal's colour codes, tells it nothing.
+_PLAIN_START = re.compile(rb"(?:[\x01-\x1a\x1c-\x7f]++|\x1b\[)*+")
+_SAMPLE_BYTES = 16_384
 _CONTEXT_BYTES = 64
-_UNICODE_SAMPLE_BYTES = 4096  # enough to tell one form of Unicode from another
 # The two encodings of the web's standard that are no character sets. They count as no label.
 _NOT_CHARACTER_SETS = ("replacement", "x-user-defined")
 # Stored evidence may name its encoding as the web does, where Python means another or none.
@@ -54,7 +54,7 @@ def choose_encoding(body: bytes, content_type: str = "") -> str:
     start = max(0, plain.end() - _CONTEXT_BYTES) if plain else 0
     found = chardet.detect(
         body[start:],
-        max_bytes=_UNICODE_SAMPLE_BYTES if label == "utf-8" else max(1, len(body)),
+        max_bytes=_SAMPLE_BYTES,
         include_encodings=(*_UNICODE, label) if label else (*_UNICODE, *_UNLABELLED),
         no_match_encoding=default,
         prefer_superset=True,

@@ -105,6 +105,12 @@ def test_a_stray_byte_does_not_spoil_a_legacy_encoding(padding):
     assert decode(body, "text/plain; charset=euc-jp").startswith(JAPANESE)
 
 
+@pytest.mark.parametrize("label", ["", "; charset=iso-8859-1"])
+def test_a_stray_byte_far_into_a_long_log_does_not_spoil_it(label):
+    log = "\x1b[32mok\x1b[0m\f\n" * 3000 + "Grüße aus München\n" * 3000
+    assert decode(log.encode() + b"\xff end", f"text/plain{label}") == f"{log}\ufffd end"
+
+
 def test_ascii_is_never_taken_for_an_escaped_encoding():
     text = "1 +ADw-script+AD4- ~{<:Ky2;S{#,NpJ)l6HK!#~}"
     assert decode(text.encode()) == text
