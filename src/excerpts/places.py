@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate, pairwise
 from typing import Literal
 
+from odysseus_web_mcp.excerpts.blocks import BlockKind, TextBlock
 from odysseus_web_mcp.excerpts.json_places import pointers_at
 from odysseus_web_mcp.excerpts.line_ranges import line_ending
 from odysseus_web_mcp.excerpts.views.inline_links import as_fragment
@@ -32,9 +33,9 @@ def places_of(stored: Stored, shown: Shown) -> Places | None:
 
 
 def name_places(
-    text: str, offsets: Sequence[int], places: Places, terms: Mapping[int, str] | None = None
+    text: str, offsets: Sequence[int], places: Places, blocks: Mapping[int, TextBlock] | None = None
 ) -> list[str]:
-    """A name for each of these rising offsets. `terms` has the anchor of those in a definition."""
+    """A name for each of these rising offsets. With its block, one may be named by its term."""
     if places.members:
         return list(_in_members(text, offsets, places.members))
     if places.cues:
@@ -51,12 +52,28 @@ def name_places(
         names = [", ".join(filter(None, pair)) for pair in zip(pointers, names, strict=True)]
     sections = places.sections
     starts = [section.offset for section in sections]
+    terms = _term_anchors(blocks, places) if blocks else {}
     for number, offset in enumerate(offsets):
         section = bisect_right(starts, offset) - 1
         fragment = _fragment(sections[section].fragment) if section >= 0 else ""
-        fragment = _fragment(terms.get(offset, "") if terms else "") or fragment
+        fragment = _fragment(terms.get(offset, "")) or fragment
         names[number] = fragment or (names[number] if places.by == "line" else "#top")
     return _marked_outside_main(text, offsets, names, places.main) if places.main else names
+
+
+def _term_anchors(blocks: Mapping[int, TextBlock], places: Places) -> dict[int, str]:
+    """For each offset in a definition, the anchor of the innermost term that has one."""
+    anchors = {offset: name for name, offset in reversed(list(places.anchors.items()))}
+    headings = {heading.offset for heading in places.sections}
+    terms: dict[int, str] = {}
+    for offset, block in blocks.items():
+        own = [block.start] if block.kind is BlockKind.TITLE else []
+        for start in (*(start for start, _ in block.titles), *own):
+            if start in headings:
+                terms.pop(offset, None)
+            elif start in anchors:
+                terms[offset] = anchors[start]
+    return terms
 
 
 def _in_members(text: str, offsets: Sequence[int], members: Sequence[MemberStart]) -> Iterator[str]:

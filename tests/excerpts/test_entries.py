@@ -75,6 +75,20 @@ def test_a_term_is_cited_by_its_own_anchor_and_what_follows_it_by_the_section():
     assert "[at #settings]\n" in ask(page(MANUAL), "work_mem").content
 
 
+@pytest.mark.parametrize(
+    ("phrase", "start"),
+    [
+        ("Restart it", "[at #GUC-PORT]\n`port` (`integer`)\n"),
+        ("port (integer)", "[at #GUC-PORT]\n`port` (`integer`)\n: Where the server"),
+        ("4MB at first", "[at #settings]\n`work_mem` (`integer`)\n"),
+        ("every setting", "[at #settings]\n## Settings\n"),
+    ],
+)
+def test_a_match_in_a_definition_comes_under_its_term(phrase, start):
+    content = read(Stored(page(MANUAL)), Reading(find=phrase), Budget(7000)).excerpt.content
+    assert content.removeprefix("[…]\n\n").startswith(start)
+
+
 def test_an_entry_goes_on_over_a_page_of_a_pdf():
     text = (
         f"[Page 1]\n{filler(60)}\n\n## Warranty\n\nIt lasts a year.\n\n"

@@ -17,6 +17,7 @@ from odysseus_web_mcp.excerpts.csv_header import csv_blocks, is_comma_separated
 from odysseus_web_mcp.excerpts.find.nearest import nearest_wording
 from odysseus_web_mcp.excerpts.find.quotes import Occurrences
 from odysseus_web_mcp.excerpts.find.remembered import remembered
+from odysseus_web_mcp.excerpts.focus.entries import with_terms
 from odysseus_web_mcp.excerpts.focus.stitching import (
     Piece,
     count_fitting,
@@ -96,7 +97,7 @@ def _fitting_pieces(
     within: Span | None = None,
 ) -> tuple[list[Piece], int]:
     """The first matches in their context, and how many of them fit: at least one."""
-    contexts = _Contexts(text, budget, form, bool(places and places.by == "line"), within)
+    contexts = _Contexts(text, budget, form, places, within)
     spans: list[Span] = []
     pieces: list[Piece] = []  # one for each match; matches that are close share their context
     chars = 0
@@ -120,7 +121,8 @@ def _fitting_pieces(
         pieces.append(piece)
         if len(pieces) > budget.chars:
             break
-    names = name_places(text, [start for start, _ in spans], places) if places else []
+    blocks = {start: contexts.block_at(start) for start, _ in spans}
+    names = name_places(text, [start for start, _ in spans], places, blocks) if places else []
     if names:
         pieces = _labelled(text, pieces, spans, names)
     count = count_fitting(text, pieces, budget)
@@ -150,14 +152,20 @@ class _Contexts:
     """Chooses the text to show around each match."""
 
     def __init__(
-        self, text: str, budget: Budget, form: Form, is_file: bool, within: Span | None
+        self, text: str, budget: Budget, form: Form, places: Places | None, within: Span | None
     ) -> None:
         self._top, self._bottom = within or (0, len(text))
         self._text = text
         self._budget = budget
+        is_file = places is not None and places.by == "line"
         blocks = (is_file and form is Form.PLAIN and _csv_blocks(text)) or find_blocks(text, form)
+        if places and not is_file:
+            blocks = with_terms(text, blocks, places.anchors)
         self._blocks = blocks or [TextBlock(0, len(text), BlockKind.PROSE, ())]
         self._starts = [(block.wrapper or [block])[0][0] for block in self._blocks]
+
+    def block_at(self, offset: int) -> TextBlock:
+        return self._blocks[self._number_at(offset)]
 
     def fitting_context(self, match: Span, places: tuple[str, ...]) -> Piece:
         """As much context as one reply holds. The match itself is the last thing to be cut."""
@@ -173,7 +181,7 @@ class _Contexts:
 
     def context(self, match: Span, reach: int) -> Piece:
         start, end = match
-        first, last = self._block_at(start), self._block_at(end - 1)
+        first, last = self._number_at(start), self._number_at(end - 1)
         opening, closing = self._blocks[first], self._blocks[last]
         frame = frame_of(self._text, opening, self._budget, depth=1)
         if opening.kind is BlockKind.TITLE:
@@ -188,7 +196,7 @@ class _Contexts:
             frame,
         )
 
-    def _block_at(self, offset: int) -> int:
+    def _number_at(self, offset: int) -> int:
         return max(0, bisect_right(self._starts, offset) - 1)
 
     # Context runs on through neighbouring prose, but not into another section, code or a table.

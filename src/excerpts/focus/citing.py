@@ -12,20 +12,11 @@ from odysseus_web_mcp.messages.excerpts import Places
 def places_by_start(
     text: str, passages: Sequence[Passage], places: Places | None
 ) -> dict[int, str]:
-    """A passage in a definition is at its term, if that has an anchor, and else in its section."""
     if not places:
         return {}
     starts = sorted(passage.start for passage in passages)
-    anchors = {offset: name for name, offset in reversed(list(places.anchors.items()))}
-    headings = {heading.offset for heading in places.sections}
-    terms: dict[int, str] = {}
-    for passage in passages:
-        for start, _ in passage.block.titles:
-            if start in headings:
-                terms.pop(passage.start, None)
-            elif start in anchors:
-                terms[passage.start] = anchors[start]
-    return dict(zip(starts, name_places(text, starts, places, terms), strict=True))
+    blocks = {passage.start: passage.block for passage in passages}
+    return dict(zip(starts, name_places(text, starts, places, blocks), strict=True))
 
 
 def cited(text: str, pieces: Sequence[Piece], names: dict[int, str]) -> list[Piece]:

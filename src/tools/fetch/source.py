@@ -170,7 +170,7 @@ def _slimmed(document: Document, reading: Reading) -> Document:
     is_outline = reading.view is View.OUTLINE
 
     def slim(text: Text) -> Text:
-        anchors = text.anchors if reading.fragment or reading.focus else {}
+        anchors = text.anchors if reading.fragment or reading.is_search else {}
         if reading.view is View.LINKED:
             return replace(text, anchors=anchors)
         names_places = reading.needs_room or reading.fragment or reading.sql or is_outline

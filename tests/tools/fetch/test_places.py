@@ -145,3 +145,10 @@ async def test_a_heading_or_key_cannot_forge_an_outline_entry(sim):
         for url in (URL, "http://b.example/"):
             content = (await sim.fetch(url, view="outline"))["content"]
             assert "Prices" in content and "(#evil" not in content
+
+
+async def test_find_cites_a_definition_by_its_term(sim):
+    entries = '<dl><dt id="tide.high">tide.high()</dt><dd><p>Floods the quay.</p></dd></dl>'
+    serve(sim, article(extra=entries))
+    async with sim.running():
+        assert cited(await sim.fetch(URL, find="floods the quay")) == ["#tide.high"]
