@@ -11,17 +11,10 @@ from typing import NamedTuple
 
 from odysseus_web_mcp.markdown.fences import lines_outside_code
 
-REPEATED = " ↑"  # ends an amount that a merged cell repeats, so that nobody adds it up twice
 _CELL_MARK = re.compile(r"(?<!\\)(\\*+)(\||<br>|\n)")
 _WRITTEN_MARK = re.compile(r"(?<!\\)(\\*+)(\||<br>)")
 _CELL = re.compile(r"((?:[^\\|]++|\\.?)*+)(?:\||$)")
 _RULE_CELL = re.compile(r":?-+:?")
-_AMOUNT = re.compile(
-    r"[-−+(~≈<>≤≥]? ?(?:[A-Z]{0,3} ?[$€£¥₹₩₽] ?|[A-Z]{3} )?[-−]?"
-    r"(?:\d{1,3}(?:[,.'’ \xa0\u202f]\d{2,3})*[,.'’ \xa0\u202f]\d{3}|0|[1-9]\d*)(?:[.,]\d+)?"
-    r"(?: ?[%$€£¥₹₩₽]| [^\W\d_]{1,8}|[kKmM]|bn)?\)?"
-)
-_YEAR = re.compile(r"(?:1[89]|20)\d\d")
 
 
 class Table(NamedTuple):
@@ -51,13 +44,6 @@ def cell(text: str) -> str:
         return mark[1] * 2 + ("<br>" if mark[2] == "\n" else "\\" + mark[2])
 
     return _CELL_MARK.sub(written, text)
-
-
-def repeated(text: str, among_amounts: bool = False) -> str:
-    """What stands in the later rows of a merged cell. Years, dates and codes are no amounts."""
-    is_year = _YEAR.fullmatch(text) and not among_amounts  # 2000 may be either
-    is_amount = len(text) < 40 and _AMOUNT.fullmatch(text) and not is_year
-    return text + REPEATED if is_amount else text
 
 
 def read_row(line: str) -> list[str]:

@@ -38,6 +38,7 @@ def column(*cells, separator=";"):
         (["15%", "8.2 %", "0"], ["0.15", "0.082", "0"]),
         (["(12)", "n/a", "-", "", "3"], ["-12", "NULL", "NULL", "NULL", "3"]),
         (["$1.2M", "$300k", "$2 billion"], ["1200000", "300000", "2000000000"]),
+        (["$1,200", "(300)"], ["1200", "-300"]),
         (["3 kg", "4.5kg", "6 kg[1]"], ["3", "4.5", "6"]),
         (["00501", "10001"], ["'00501'", "'10001'"]),
         (["536365", "536366", "C536379"], ["'536365'", "'536366'", "'C536379'"]),
@@ -246,12 +247,18 @@ def test_each_table_of_a_file_says_that_there_are_others():
 
 
 def test_a_repeated_amount_that_could_be_a_year_is_named():
-    table = "| Who | Fee | Year |\n| --- | --- | --- |\n| a | 2000 | 2024 |\n| b | 2000 | 2024 |"
-    sql = "SELECT Year, sum(Fee) FROM t1 GROUP BY Year"
-    for last in ("", "\n| c | 50 | 2025 |"):
-        _, warnings = ask(table + last, sql, Kind.HTML)
-        assert '"Fee" in t1 repeats 2000' in warnings and "Year" not in warnings
+    table = "| Who | Won | Year |\n| --- | --- | --- |\n| a | 2000 | 2024 |\n| b | 2000 | 2024 |"
+    sql = "SELECT Year, sum(Won) FROM t1 GROUP BY Year"
+    _, warnings = ask(table, sql, Kind.HTML)
+    assert '"Won" in t1 repeats 2000' in warnings and "Year" not in warnings
     assert not ask(table, kind=Kind.HTML)[1]
+    assert not ask(table + "\n| c | 50 | 2025 |", sql, Kind.HTML)[1]  # a merged one has a mark
+
+
+@pytest.mark.parametrize("kind", [Kind.HTML, Kind.MARKDOWN])
+def test_a_typed_arrow_is_no_merged_cell(kind):
+    table = "| Who | Move |\n| --- | --- |\n| a | 5 ↑ |\n| b | 2 ↓ |"
+    assert ask(table, "SELECT Move FROM t1", kind)[0][1:] == [["5 ↑"], ["2 ↓"]]
 
 
 def test_json_lines_that_are_damaged():
@@ -324,3 +331,31 @@ def test_prose_code_and_logs_have_no_table(text):
 @pytest.mark.parametrize("text", ["Full name,Town\nAnn Lee,Rome\n", "Name, Town\nAnn, Rome\n"])
 def test_a_table_of_words_needs_no_name(text):
     assert ask(text, "SELECT Town FROM t1")[0] == [["Town"], ["Rome"]]
+
+
+@pytest.mark.parametrize(
+    "above",
+    [
+        "Account:,AB12,\nPeriod:,January,\nBalance:,1234.56 EUR,\n\n",
+        '"Data Source","Port Indicators",\n\n"Last Updated","2024-06-28",\n\n',
+    ],
+)
+def test_an_export_s_preamble_is_no_table(above):
+    table = "Port,Code,Kind,Fee,\nBrest,BR,sea,5,\nCork,CO,sea,7,\nKiel,KI,canal,1,\n"
+    assert ask(above + table, "SELECT sum(Fee) FROM t1") == ([["sum(Fee)"], ["13"]], "")
+
+
+def test_accents_match_however_they_are_stored():
+    text = "Re\u0301gion,Sales\nO\u0308stra,5\nÖstra,7\nWest,1\n"
+    for name in ("Östra", "O\u0308stra"):
+        assert ask(text, f"SELECT sum(Sales) FROM t1 WHERE Région = '{name}'")[0][1] == ["12"]
+
+
+def test_a_label_in_wide_letters_is_named():
+    assert "both 'West' and 'Ｗｅｓｔ'" in ask(SALES + "Ｗｅｓｔ,3\n")[1]
+
+
+def test_a_sheet_s_row_of_units_is_no_data():
+    table = "| Ship | Load |\n| --- | --- |\n| - | (kg) |\n| Argo | 5 |\n| Tern | 7 |"
+    rows, warnings = ask(table, "SELECT count(*), sum(Load) FROM t1", Kind.SPREADSHEET)
+    assert rows[1] == ["2", "12"] and "row of units" in warnings

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from odysseus_web_mcp.markdown.escapes import escape, unescape
 from odysseus_web_mcp.markdown.fences import fenced, find_fences
 from odysseus_web_mcp.markdown.marks import figure, link, lowered, raised, struck
-from odysseus_web_mcp.markdown.tables import read_tables, repeated, table
+from odysseus_web_mcp.markdown.merged import repeated
+from odysseus_web_mcp.markdown.tables import read_tables, table
 from odysseus_web_mcp.markdown.writer import Writer
 from odysseus_web_mcp.messages.documents import Text
 

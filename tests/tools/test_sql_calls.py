@@ -68,14 +68,7 @@ def cell(value, shown="", more=""):
     return f"<table:table-cell office:value-type={kind} {more}>{text}</table:table-cell>"
 
 
-async def test_a_sheet_adds_up_stored_values_hidden_rows_and_a_merged_amount_once(sim):
-    merged = cell(2000, "2000", 'table:number-rows-spanned="2"')
-    rows = [
-        ("", cell("Ship") + cell("Load") + cell("Fee")),
-        ("", cell("Argo") + cell(2.55, "3 kg") + merged),
-        ("", cell("Beagle") + cell(1234.4, "1.234 kg") + "<table:covered-table-cell/>"),
-        ('table:visibility="collapse"', cell("Cutty") + cell(1, "1 kg") + cell(50, "50")),
-    ]
+def sheet(rows):
     spaces = " ".join(
         f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
         for name in ("office", "table", "text")
@@ -90,7 +83,18 @@ async def test_a_sheet_adds_up_stored_values_hidden_rows_and_a_merged_amount_onc
             f'<table:table table:name="Fleet">{table}</table:table>'
             "</office:spreadsheet></office:body></office:document-content>",
         )
-    sim.hosts["site.example"] = Response(body.getvalue(), content_type="application/octet-stream")
+    return Response(body.getvalue(), content_type="application/octet-stream")
+
+
+async def test_a_sheet_adds_up_stored_values_hidden_rows_and_a_merged_amount_once(sim):
+    merged = cell(2000, "2000", 'table:number-rows-spanned="2"')
+    rows = [
+        ("", cell("Ship") + cell("Load") + cell("Fee")),
+        ("", cell("Argo") + cell(2.55, "3 kg") + merged),
+        ("", cell("Beagle") + cell(1234.4, "1.234 kg") + "<table:covered-table-cell/>"),
+        ('table:visibility="collapse"', cell("Cutty") + cell(1, "1 kg") + cell(50, "50")),
+    ]
+    sim.hosts["site.example"] = sheet(rows)
     async with sim.running():
         reply = await sim.fetch(URL, sql="SELECT sum(Load), sum(Fee) FROM Fleet")
     assert reply["content"].endswith("| 1237.95 | 2050 |")
@@ -103,3 +107,69 @@ async def test_a_skim_of_a_table_points_to_sql_too(sim, response):
     async with sim.running():
         reply = await sim.fetch(URL, view="skim")
     assert "use `sql`" in reply["warnings"][0]
+
+
+@pytest.mark.parametrize(
+    ("titles", "rows", "sums", "over"),
+    [
+        ("Q1<th>Q2", "<td>A<td colspan=2>300<tr><td>B<td>10<td>20", "310 | 20", "columns"),
+        ("Q1<th>Q2", "<td>A<td colspan=2>2000<tr><td>B<td>10<td>20", "2010 | 20", "columns"),
+        (
+            "Q1<th>Q2",
+            "<td>A<td rowspan=2>2000<td>1<tr><td>B<td>2<tr><td>C<td>7<td>4",
+            "2007 | 7",
+            "rows",
+        ),
+        ("Fee<th>Q2", "<td>A<td rowspan=2>2000<td>1<tr><td>B<td>2", "2000 | 3", "rows"),
+        (
+            "Q1<th>Q2",
+            "<td>A<td rowspan=2 colspan=2>$5<tr><td>B<tr><td>C<td>$1<td>$2",
+            "6 | 2",
+            "columns",
+        ),
+    ],
+)
+async def test_a_page_s_merged_amount_counts_once(sim, titles, rows, sums, over):
+    sim.hosts["site.example"] = Response(f"<html><table><tr><th>Port<th>{titles}<tr>{rows}</table>")
+    first = titles.partition("<")[0]
+    async with sim.running():
+        reply = await sim.fetch(URL, sql=f"SELECT sum({first}), sum(Q2) FROM t1")
+    assert reply["content"].endswith(f"| {sums} |")
+    assert any(f"merged over {over}" in warning for warning in reply["warnings"])
+
+
+async def test_a_merged_year_still_groups_its_rows(sim):
+    rows = "<tr><td rowspan=2>2020<td>A<td>1<tr><td>B<td>2<tr><td>1776<td>C<td>4"
+    sim.hosts["site.example"] = Response(f"<html><table><tr><th>Year<th>Port<th>Fee{rows}</table>")
+    async with sim.running():
+        reply = await sim.fetch(URL, sql="SELECT sum(Fee) FROM t1 WHERE Year = 2020")
+    assert reply["content"].endswith("| 3 |") and "warnings" not in reply
+
+
+async def test_a_sheet_s_amount_merged_over_columns_counts_once(sim):
+    wide = cell(2000, "2000", 'table:number-columns-spanned="2"') + "<table:covered-table-cell/>"
+    rows = [cell("Port") + cell("Q1") + cell("Q2"), cell("A") + wide, cell("B") + cell(1, "1") * 2]
+    sim.hosts["site.example"] = sheet([("", row) for row in rows])
+    async with sim.running():
+        reply = await sim.fetch(URL, sql="SELECT sum(Q1), sum(Q2) FROM t1")
+    assert reply["content"].endswith("| 2001 | 1 |")
+
+
+@pytest.mark.parametrize("loss", ["<td colspan=2>(300", "<td><td>(300"])
+async def test_accounts_that_give_signs_their_own_cells(sim, loss):
+    rows = f"<tr><td>Sales<td>$<td>1,200.5<td><tr><td>Loss{loss}<td>)"
+    sim.hosts["site.example"] = Response(f"<html><table><tr><td><th colspan=3>Net{rows}</table>")
+    async with sim.running():
+        text = (await sim.fetch(URL))["content"]
+        reply = await sim.fetch(URL, sql="SELECT sum(Net) FROM t1")
+    assert text.endswith("| Sales | $1,200.5 |\n| Loss | (300) |")
+    assert reply["content"].endswith("| 900.5 |")
+
+
+async def test_two_rows_of_titles_that_fill_each_other_s_gaps(sim):
+    titles = "<tr><th><th>Sales<th>Units<tr><th>Region<th><th>"
+    rows = "<tr><th>West<td>5<td>1<tr><th>East<td>7<td>2"
+    sim.hosts["site.example"] = Response(f"<html><table>{titles}{rows}</table>")
+    async with sim.running():
+        reply = await sim.fetch(URL, sql="SELECT count(*), min(Region), sum(Sales) FROM t1")
+    assert reply["content"].endswith("| 2 | East | 12 |")

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -12,11 +11,11 @@ from odysseus_web_mcp.excerpts.tables.columns import Column, as_text, marks_show
 from odysseus_web_mcp.excerpts.tables.from_csv import csv_grids
 from odysseus_web_mcp.excerpts.tables.from_json import MAX_COLUMNS, json_grids
 from odysseus_web_mcp.excerpts.tables.from_markdown import markdown_grids
-from odysseus_web_mcp.excerpts.tables.grids import Grid
+from odysseus_web_mcp.excerpts.tables.grids import Grid, as_typed
 from odysseus_web_mcp.excerpts.tables.labels import label_doubts
+from odysseus_web_mcp.excerpts.tables.repeats import count_once, repeated_year, take_marks
 from odysseus_web_mcp.excerpts.tables.totals import totals_doubt
 from odysseus_web_mcp.excerpts.yaml_values import as_json, yaml_root
-from odysseus_web_mcp.markdown.tables import repeated
 from odysseus_web_mcp.messages.documents import Document, Kind
 from odysseus_web_mcp.messages.excerpts import Reading, Stored, TableFacts
 
@@ -79,11 +78,15 @@ def _typed(name: str, alias: str, grid: Grid, may_merge: bool) -> TypedTable:
     if len(used) > MAX_COLUMNS:
         grid.doubts.append(f"has only the first {MAX_COLUMNS:,} of {len(used):,} columns.")
         del used[MAX_COLUMNS:]
+    repeats = take_marks(grid) if may_merge else {}
     cells = [grid.columns[number] for number in used]
     names = _distinct([grid.header[number] for number in used])
     shown = set().union(*map(marks_shown, cells))
     mark = "".join(shown) or grid.decimal_mark  # both together settle nothing
     columns = [read_column(*each, mark) for each in zip(names, cells, strict=True)]
+    for number, column in zip(used, columns, strict=True):
+        if number in repeats and column.type != "text":
+            count_once(column, repeats[number])
     totals = totals_doubt(name, cells, columns)
     doubts = [
         ("", f"{name} {doubt}") for doubt in [*grid.doubts, totals, _header_doubt(columns)] if doubt
@@ -92,7 +95,7 @@ def _typed(name: str, alias: str, grid: Grid, may_merge: bool) -> TypedTable:
     for number, (column, own) in enumerate(list(zip(columns, cells, strict=True))):
         if column.type == "text":
             column.doubts += label_doubts(own, is_first=number == 0)
-        year = _repeated_year(own) if may_merge and column.type != "text" else ""
+        year = repeated_year(column.name, own) if may_merge and column.type != "text" else ""
         if year:
             doubt = f"repeats {year}. If that is one merged cell, this sum counts it twice."
             sum_doubts.append((column.name, f'"{column.name}" in {name} {doubt}'))
@@ -101,12 +104,6 @@ def _typed(name: str, alias: str, grid: Grid, may_merge: bool) -> TypedTable:
             columns.append(as_text(f"{column.name} (as typed)", own))
     summary = _summary(name, alias, grid, columns)
     return TypedTable(TableFacts(name, alias, summary, tuple(doubts), tuple(sum_doubts)), columns)
-
-
-def _repeated_year(cells: Sequence[str]) -> str:
-    """A merged amount that could be a year is repeated with no mark. Nobody adds up years."""
-    again = (cell for above, cell in pairwise(cells) if cell == above and len(cell) == 4)
-    return next((cell for cell in again if repeated(cell) != repeated(cell, True)), "")
 
 
 def _header_doubt(columns: Sequence[Column]) -> str:
@@ -122,7 +119,7 @@ def _header_doubt(columns: Sequence[Column]) -> str:
 
 def _distinct(header: Sequence[str]) -> list[str]:
     """A missing name is `column3`, and a repeated one `Name_2`. SQLite ignores their case."""
-    names = [" ".join(text.replace("\0", "").split()) for text in header]
+    names = [" ".join(as_typed(text).replace("\0", "").split()) for text in header]
     own = {name.lower() for name in names}
     taken: set[str] = set()
     for number, name in enumerate(names):

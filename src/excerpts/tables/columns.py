@@ -18,7 +18,7 @@ from odysseus_web_mcp.excerpts.tables.numbers import (
     number_shape,
     shape_of,
 )
-from odysseus_web_mcp.markdown.tables import REPEATED
+from odysseus_web_mcp.markdown.merged import unmarked
 from odysseus_web_mcp.text.clipping import abridge
 
 Value = str | int | float | None
@@ -29,6 +29,7 @@ NO_VALUE = re.compile(
 )
 _CODE = re.compile(r"(?=.*\d)(?=.*[^\W\d]|\d+-\d)[\w-]+")  # C536379, 12B, 10001-1234
 _VERSIONS = re.compile(r"\b(?:versions?|release)$", re.IGNORECASE)
+_DOLLARS_IN_THOUSANDS = re.compile(r"[$£][-−( ]*\d+,")  # nobody writes $1,200 for $1.20
 _MOST_UNITS = 5  # with more, they are words after a number, as in an address
 _SAMPLE = 1000
 
@@ -44,13 +45,13 @@ class Column:
 
 
 def as_text(name: str, cells: Sequence[str], doubt: str = "") -> Column:
-    values = [cell.removesuffix(REPEATED) or None for cell in cells]
+    values = [cell or None for cell in cells]
     return Column(name, values, doubts=[doubt] if doubt else [])
 
 
 def kind_of(cell: str) -> str:
     """One of "number", "date" and "text", or empty for no value."""
-    return _kind_of_shape(shape_of(cell.removesuffix(REPEATED)))
+    return _kind_of_shape(shape_of(unmarked(cell)))
 
 
 def _kind_of_shape(shape: str) -> str:
@@ -76,9 +77,6 @@ def _certain_marks(numbers: Collection[NumberShape]) -> set[str]:
 def read_column(name: str, cells: Sequence[str], usual_mark: str) -> Column:
     """`usual_mark` is the decimal mark that the rest of the file shows, if it shows one."""
     counts = Counter(cells)
-    merged = [cell for cell in counts if cell.endswith(REPEATED)]
-    for cell in merged:
-        del counts[cell]
     by_shape: dict[str, list[str]] = {}
     for cell in counts:
         by_shape.setdefault(shape_of(cell), []).append(cell)
@@ -101,10 +99,6 @@ def read_column(name: str, cells: Sequence[str], usual_mark: str) -> Column:
         column = _dates(name, cells, by_kind[kind])
     else:
         column = _numbers(name, cells, by_kind[kind], strays, usual_mark)
-    if column.type != "text" and merged:
-        column.doubts.append(
-            "has amounts merged over rows: each is in the first, NULL in the rest."
-        )
     if column.type != "text" and strays:
         column.has_strays = True
         column.doubts.append(
@@ -187,6 +181,8 @@ def _decimal_mark(
     unclear = [texts[0] for number, texts in numbers if number.has_separator]
     if not unclear or usual_mark in (POINT, COMMA):
         return (COMMA if usual_mark == COMMA else POINT), ""
+    if all(_DOLLARS_IN_THOUSANDS.search(text) for text in unclear):
+        return POINT, ""
     return "", (
         f"stays as typed, since {_examples(unclear[:1])} may have decimals or thousands. "
         "Convert it with replace() and CAST."

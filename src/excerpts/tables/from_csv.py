@@ -9,7 +9,13 @@ from statistics import mode
 
 from odysseus_web_mcp.excerpts.csv_header import separator_of, table_starts
 from odysseus_web_mcp.excerpts.tables.columns import kind_of
-from odysseus_web_mcp.excerpts.tables.grids import Grid, is_data, two_row_header
+from odysseus_web_mcp.excerpts.tables.grids import (
+    Grid,
+    has_values,
+    is_data,
+    leaves_out_units,
+    two_row_header,
+)
 from odysseus_web_mcp.excerpts.tables.numbers import POINT
 from odysseus_web_mcp.text.clipping import abridge
 
@@ -36,9 +42,21 @@ def csv_grids(text: str, is_named_so: bool) -> list[Grid]:
     starts = [*table_starts(text, separator), len(text)]
     grids = [_grid(text[start:end], separator) for start, end in pairwise(starts)]
     tables = [grid for grid in grids if grid and (is_named_so or _is_table(grid, text, separator))]
+    if len(tables) > 1 and _is_preamble(tables[0], tables[1]):
+        del tables[0]
     for grid in tables if len(tables) > 1 else ():
         grid.doubts.append(f'is one of {len(tables)} tables in this file: see view "outline".')
     return tables
+
+
+def _is_preamble(grid: Grid, below: Grid) -> bool:
+    """An export's account, source or date, as names and values above a wider table."""
+    used = [cells for cells in grid.columns if any(cells)]
+    if len(used) != 2 or sum(map(bool, below.header)) <= 2:
+        return False
+    names, values = used
+    is_one_fact = len(values) == 1 and kind_of(values[0]) == "date"
+    return is_one_fact or all(name.endswith(":") for name in names)
 
 
 def _separator_of_header(text: str) -> str:
@@ -89,9 +107,8 @@ def _grid(text: str, separator: str) -> Grid | None:
     elif joined:
         grid.header = joined
         start = next(number for number, row in enumerate(head) if row is body[0]) + 1
-    elif body and _is_units(body[0], body[1:]):
+    elif leaves_out_units(grid, body):
         start = next(number for number, row in enumerate(head) if row is body[0]) + 1
-        grid.doubts.append(f"leaves out a row of units: '{abridge(', '.join(body[0]), 60)}'.")
     if header and header[0].startswith("# ") and not header[0].startswith("# of"):
         grid.header[0] = header[0][2:]
     width = len(grid.header)
@@ -109,13 +126,13 @@ def _top_row(rows: Sequence[Row]) -> int:
     width = mode([_filled(row) for row in rows if _filled(row) > 1] or [1])
     top = 0
     for number, (row, below) in enumerate(pairwise(rows)):
-        is_comment = _COMMENT.match(row[0]) and (len(row) != len(below) or not _has_values([below]))
+        is_comment = _COMMENT.match(row[0]) and (len(row) != len(below) or not has_values([below]))
         is_lone = _filled(row) == 1 and width > 1 and not (width == 2 and not row[0])
         is_narrow = _filled(row) < width and (len(row) < width - 1 or _has_header(rows[number:]))
         if not is_lone and any(row[2:]) and two_row_header(rows[number:]) and not is_comment:
             break
         is_setting = row[0].endswith(":") or "date" in map(kind_of, row)
-        is_setting = is_setting and _has_values([row]) and _heads_values(rows[number + 1 :])
+        is_setting = is_setting and has_values([row]) and _heads_values(rows[number + 1 :])
         if not (is_comment or is_lone or is_narrow or is_setting):
             break
         top = number + 1
@@ -127,21 +144,11 @@ def _has_header(rows: Sequence[Row]) -> bool:
     wider = next((n for n, row in enumerate(rows) if _filled(row) > _filled(rows[0])), None)
     if wider is None or is_data(rows[wider], rows[wider + 1 :]):
         return False
-    return _has_values(rows[wider + 1 :][:3]) or rows[0][0].endswith(":")
+    return has_values(rows[wider + 1 :][:3]) or rows[0][0].endswith(":")
 
 
 def _heads_values(rows: Sequence[Row]) -> bool:
-    return all(kind_of(cell) == "text" for cell in rows[0]) and _has_values(rows[1:4])
-
-
-def _has_values(rows: Sequence[Row]) -> bool:
-    return any(kind_of(cell) in ("number", "date") for cell in chain(*rows))
-
-
-def _is_units(row: Row, below: Sequence[Row]) -> bool:
-    """Such as `-, (kg), EUR` under the header."""
-    has_no_name = not kind_of(row[0]) or row[0].startswith(("(", "["))
-    return has_no_name and not _has_values([row]) and _has_values(below[:3])
+    return all(kind_of(cell) == "text" for cell in rows[0]) and has_values(rows[1:4])
 
 
 def _data_rows(rows: Iterator[Row], header: Row, grid: Grid) -> Iterator[Row]:

@@ -9,7 +9,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import groupby
 
-from odysseus_web_mcp.excerpts.tables.grids import Grid, is_data, two_row_header
+from odysseus_web_mcp.excerpts.tables.grids import Grid, is_data, leaves_out_units, two_row_header
 from odysseus_web_mcp.excerpts.tables.numbers import COMMA, POINT
 from odysseus_web_mcp.excerpts.views.inline_links import as_fragment
 from odysseus_web_mcp.markdown.escapes import unescape
@@ -113,6 +113,8 @@ def _grid(table: Table, kind: Kind) -> Grid:
     elif is_data(header, first_rows):
         grid.header, start = [""] * len(header), 0
         grid.doubts.append("seems to have no header, so its first row counts as data.")
+    elif kind is Kind.SPREADSHEET and leaves_out_units(grid, first_rows):
+        start = 2
     rows = (_plain_row(row, kind) for row in table.rows[start:] if any(row))
     grid.add_rows(row for row in rows if not start or row != header)
     return grid

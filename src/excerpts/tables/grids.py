@@ -1,11 +1,13 @@
 """A table as its file has it: cells of text, before any has a type."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import islice, zip_longest
+from itertools import chain, islice, zip_longest
 
 from odysseus_web_mcp.excerpts.tables.columns import kind_of
+from odysseus_web_mcp.text.clipping import abridge
 
 _BATCH_ROWS = 5000
 _YEAR = re.compile(r"(?:19|20)\d\d")
@@ -35,14 +37,33 @@ class Grid:
             for column, cells in zip_longest(self.columns, added, fillvalue=("",) * len(batch)):
                 # Equal cells share one string, which saves most of the memory.
                 clean = {cell: cell.strip() for cell in set(cells)}
-                if _ODD_SPACE.search("".join(clean)):
-                    clean = {cell: _ODD_SPACE.sub(" ", text) for cell, text in clean.items()}
+                if not "".join(clean).isascii():
+                    clean = {cell: as_typed(text) for cell, text in clean.items()}
                 assert isinstance(column, list)
                 column += map(clean.__getitem__, cells)
 
     def _widen(self, width: int) -> None:
         self.columns += [[""] * self.height for _ in range(width - len(self.columns))]
         self.header += [""] * (width - len(self.header))
+
+
+def as_typed(text: str) -> str:
+    """As a query would spell it: with plain spaces, and each accent on its letter."""
+    return _ODD_SPACE.sub(" ", unicodedata.normalize("NFC", text))
+
+
+def has_values(rows: Sequence[Sequence[str]]) -> bool:
+    return any(kind_of(cell) in ("number", "date") for cell in chain(*rows))
+
+
+def leaves_out_units(grid: Grid, body: Sequence[Sequence[str]]) -> bool:
+    """Whether the first row is such as `-, (kg), EUR`. The grid then says that it is left out."""
+    if not body or (kind_of(body[0][0]) and not body[0][0].startswith(("(", "["))):
+        return False
+    if has_values(body[:1]) or not has_values(body[1:4]):
+        return False
+    grid.doubts.append(f"leaves out a row of units: '{abridge(', '.join(body[0]), 60)}'.")
+    return True
 
 
 def _typed_columns(row: Sequence[str], below: Sequence[Sequence[str]]) -> list[tuple[str, str]]:

@@ -1,5 +1,6 @@
 """Finds the labels for which WHERE or GROUP BY would miss rows, and so give too small a sum."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
@@ -23,10 +24,11 @@ def label_doubts(cells: Sequence[str], is_first: bool) -> Iterator[str]:
         return
     spellings: dict[str, str] = {}
     for label in counts:
-        other = spellings.setdefault(label.lower(), label)
+        other = spellings.setdefault(unicodedata.normalize("NFKC", label).lower(), label)
         if other != label:
+            is_ascii = (other + label).isascii()  # lower() knows no other letters
             yield (
                 f"has both '{abridge(other, 30)}' and '{abridge(label, 30)}'. "
-                "To count them as one, use lower()."
+                f"To count them as one, use {'lower()' if is_ascii else 'IN or replace()'}."
             )
             return

@@ -2,6 +2,7 @@
 
 import re
 import sqlite3
+import unicodedata
 from collections.abc import Iterator
 from contextlib import closing
 
@@ -50,7 +51,7 @@ class _Guard:
 
 
 def run_query(database: Database, reading: Reading) -> Shown:
-    sql, guard = reading.sql, _Guard()
+    sql, guard = unicodedata.normalize("NFC", reading.sql), _Guard()  # as the cells are
     code = code_of(sql)
     with closing(_opened(database)) as connection:
         guarded, skipped = guard_sums(connection, sql)

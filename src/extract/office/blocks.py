@@ -16,6 +16,7 @@ from odysseus_web_mcp.extract.office.writing import (
 from odysseus_web_mcp.markdown import marks
 from odysseus_web_mcp.markdown.escapes import escape, escape_lines
 from odysseus_web_mcp.markdown.fences import fenced
+from odysseus_web_mcp.markdown.merged import mark_repeats
 from odysseus_web_mcp.markdown.tables import table
 from odysseus_web_mcp.messages.documents import Link
 from odysseus_web_mcp.text.characters import one_line, single_spaced
@@ -222,6 +223,7 @@ class _BlockWriter:
         rows = [row for row, is_kept in zip(rows, has_text, strict=True) if is_kept]
         if not rows:
             return []
+        mark_repeats(rows)
         flat = "\n".join(" / ".join(filter(None, row)) for row in rows)
         width = max(map(len, rows))
         header = rows.pop(0) if has_header else []

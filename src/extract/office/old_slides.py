@@ -23,6 +23,7 @@ from odysseus_web_mcp.extract.office.slide_order import ShapeBox, in_reading_ord
 from odysseus_web_mcp.extract.office.writing import END, comment, in_later_row, slide_heading
 from odysseus_web_mcp.markdown import marks
 from odysseus_web_mcp.markdown.escapes import escape_lines
+from odysseus_web_mcp.markdown.merged import mark_repeats
 from odysseus_web_mcp.markdown.tables import table
 from odysseus_web_mcp.messages.documents import Link
 from odysseus_web_mcp.text.characters import one_line
@@ -461,6 +462,7 @@ def _table(group: _Record, unplaced: dict[int, _Text], deck: _Deck) -> list[_Tex
                 row.append(text)
             else:
                 row.append(in_later_row(text) if top + 1 < bottom else "")
+    mark_repeats(rows)
     links = tuple(link for cell in lines.values() for line in cell for link in line.links)
     return [_Text(_TABLE_ROLE, table(rows), links)] if rows else []
 

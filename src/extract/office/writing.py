@@ -8,7 +8,7 @@ import re
 
 from odysseus_web_mcp.extract.positions import write_positions
 from odysseus_web_mcp.markdown.escapes import escape
-from odysseus_web_mcp.markdown.tables import REPEATED, repeated
+from odysseus_web_mcp.markdown.merged import FROM_ABOVE, Repeat
 from odysseus_web_mcp.text.characters import one_line
 
 END, _COMMENT, _INSERT, NUMBER = "\ufdd3", "\ufdd4", "\ufdd5", "\ufdd6"
@@ -44,7 +44,7 @@ def insert(number: int) -> str:
 
 def in_later_row(text: str) -> str:
     """A cell that is merged over rows stands in each. A long one is only pointed to."""
-    return repeated(text) if len(text) <= _MAX_REPEATED_CHARS else REPEATED.strip()
+    return Repeat(text) if len(text) <= _MAX_REPEATED_CHARS else FROM_ABOVE.strip()
 
 
 def tick(is_ticked: bool) -> str:

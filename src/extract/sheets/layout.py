@@ -6,23 +6,18 @@ and a header of two rows becomes one.
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
-from itertools import islice
 
 from odysseus_web_mcp.extract.office.failures import too_large
 from odysseus_web_mcp.extract.sheets.sheet import Sheet
 from odysseus_web_mcp.markdown.escapes import escape_lines
-from odysseus_web_mcp.markdown.tables import repeated, table
+from odysseus_web_mcp.markdown.merged import Repeat, holds_amounts, is_amount, repeated
+from odysseus_web_mcp.markdown.tables import table
 from odysseus_web_mcp.text.table_headers import continues_header, is_header_of, is_labels
 
 Row = list[str]
 
 MAX_CHARS = 40_000_000
 _MAX_REPEATED_CHARS = 200
-_SAMPLE_ROWS = 1000
-
-
-class _Repeated(str):
-    """The text of a merged cell, in another row or column that the cell covers."""
 
 
 def laid_out(sheet: Sheet, room: int) -> str:
@@ -43,23 +38,28 @@ def _rows(sheet: Sheet, room: int) -> Iterator[Row]:
             if right > left:
                 across.setdefault(top, []).append((start, bisect_right(columns, right)))
     merged_down = {at for spans in down.values() for at, _ in spans}
-    amounts = {at for at in merged_down if _has_amounts(sheet, columns[at])}
+    amounts = {
+        at
+        for at in merged_down
+        if holds_amounts(cells.get(columns[at], "") for cells in sheet.rows.values())
+    }
     spanning: dict[int, tuple[int, str]] = {}
     above = -1
+    row: Row = []
     for number, cells in sorted(sheet.rows.items()):
         if number > above + 1 and not sheet.hidden_rows.issuperset(range(above + 1, number)):
             yield []
-        above = number
+        above, row_above = number, row
         if [*cells] == columns:  # the usual row, much faster
             row = [*cells.values()]
         else:
             row = [cells.get(column, "") for column in columns]
         if number in across and len(cells) > 1:  # a lone one is a title
-            _repeat_across(row, across[number])
+            _repeat_across(row, across[number], row_above)
         if spanning:
             spanning = {at: last for at, last in spanning.items() if last[0] >= number}
             for column, (_, text) in spanning.items():
-                row[column] = row[column] or _Repeated(text)
+                row[column] = row[column] or Repeat(text)
         for column, bottom in down.get(number, ()):
             if len(row[column]) <= _MAX_REPEATED_CHARS:
                 spanning[column] = (bottom, repeated(row[column], column in amounts))
@@ -69,19 +69,20 @@ def _rows(sheet: Sheet, room: int) -> Iterator[Row]:
         yield row
 
 
-def _has_amounts(sheet: Sheet, column: int) -> bool:
-    texts = (cells.get(column, "") for cells in islice(sheet.rows.values(), _SAMPLE_ROWS))
-    return any(repeated(text) != text for text in texts)
+def _repeat_across(row: Row, spans: list[tuple[int, int]], above: Row) -> None:
+    """A label or a year merged over several columns names each. An amount would count twice.
 
-
-def _repeat_across(row: Row, spans: list[tuple[int, int]]) -> None:
-    """A label or a year merged over several columns names each. An amount would count twice."""
+    2000 is an amount if its columns have begun: the row above has titles or amounts in them.
+    """
     done = 0
     for start, end in sorted(spans):
-        if done <= start and len(row[start]) <= _MAX_REPEATED_CHARS and is_labels([row[start]]):
+        text = row[start]
+        has_begun = any(map(_own, above[start + 1 : end])) or any(map(is_amount, above[start:end]))
+        is_label = is_labels([text]) and not is_amount(text, has_begun)
+        if done <= start and len(text) <= _MAX_REPEATED_CHARS and is_label:
             done = end
             for column in range(start + 1, end):
-                row[column] = row[column] or _Repeated(row[start])
+                row[column] = row[column] or Repeat(text)
 
 
 def _sections(rows: Iterable[Row]) -> Iterator[list[Row]]:
@@ -133,7 +134,7 @@ def _blocks(section: list[Row]) -> Iterator[str]:
 
 
 def _own(text: str) -> str:
-    return "" if type(text) is _Repeated else text
+    return "" if type(text) is Repeat else text
 
 
 def _filled(row: Row) -> int:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from odysseus_web_mcp.extract.html.elements.split_amounts import SIGNS, is_one_column
 from odysseus_web_mcp.extract.html.walk.blocks import (
     CODE,
     HEADING,
@@ -18,6 +19,7 @@ from odysseus_web_mcp.extract.html.walk.blocks import (
 from odysseus_web_mcp.markdown import tables as pipes
 from odysseus_web_mcp.markdown.escapes import escape_addresses, escape_lines, escape_tildes
 from odysseus_web_mcp.markdown.marks import code_span
+from odysseus_web_mcp.markdown.merged import FROM_ABOVE, FROM_LEFT, holds_amounts, repeated
 
 TO_THE_END = 65_534  # what rowspan="0" means
 _ROWS_AT_ONCE = 1000  # a cell takes far more memory as a block than as text
@@ -78,6 +80,7 @@ class _Slot(NamedTuple):
     is_header: bool = False
     blocks: Sequence[Block] = ()
     is_copy: bool = False  # covered by a span that began elsewhere
+    mark: str = ""  # of a copy: where its value is from, should that be an amount
 
 
 _EMPTY = _Slot()
@@ -124,6 +127,8 @@ def _write_rows(table: HtmlTable, layout: Layout, is_whole: bool) -> Block | Non
     grid = _without_blanks(_grid(rows, layout.blocks), is_whole)
     if not grid or (not table.written and max(map(len, grid)) < 2):
         return None
+    if is_whole and any(slot.text in SIGNS for row in grid for slot in row):
+        grid = _with_whole_amounts(grid)
     table.width = len(grid[-1])
     start = layout.elements[table.element].start
     blocks = layout.blocks[start:]
@@ -246,16 +251,30 @@ def _grid(rows: list[list[Cell]], blocks: list[Block]) -> list[list[_Slot]]:
                 copy = _Slot(text, (), slot.is_header, slot.blocks, is_copy=True)
                 beside = copy._replace(text="") if len(row) == 1 or is_long else copy
                 for line in placed[top : top + height]:
+                    mark = FROM_LEFT if line is placed[top] else FROM_ABOVE
+                    beside = beside._replace(mark=mark)
                     line.update(dict.fromkeys(range(left + 1, left + width), beside))
-                    line[left] = copy
-                    if not slot.is_header and line is placed[top]:
-                        copy = copy._replace(text=pipes.repeated(copy.text))
-                        beside = beside._replace(text=pipes.repeated(beside.text))
+                    line[left] = copy._replace(mark=mark)
             placed[top][left] = slot
             left += 1
+    _mark_amounts(placed)
     if sum(max(line) for line in placed) > 2000 + 8 * sum(map(len, rows)):
         return [[line[column] for column in sorted(line)] for line in placed]
     return [[line.get(column, _EMPTY) for column in range(max(line) + 1)] for line in placed]
+
+
+def _mark_amounts(placed: list[dict[int, _Slot]]) -> None:
+    columns: dict[int, list[str]] = {}
+    for line in placed:
+        for at, slot in line.items():
+            columns.setdefault(at, []).append(slot.text)
+    amounts = {at for at, texts in columns.items() if holds_amounts(texts)}
+    for line in placed:
+        is_titles = all(slot.is_header or not slot.text for slot in line.values())
+        for at, slot in line.items():
+            if slot.mark and not (is_titles if slot.mark == FROM_LEFT else slot.is_header):
+                among_amounts = at in amounts and line is not placed[0]
+                line[at] = slot._replace(text=repeated(slot.text, among_amounts, slot.mark))
 
 
 def _without_blanks(grid: list[list[_Slot]], is_whole: bool) -> list[list[_Slot]]:
@@ -273,6 +292,28 @@ def _without_blanks(grid: list[list[_Slot]], is_whole: bool) -> list[list[_Slot]
     return [row + [_EMPTY] * (len(used) - len(row)) for row in grid]
 
 
+def _with_whole_amounts(grid: list[list[_Slot]]) -> list[list[_Slot]]:
+    def own(slot: _Slot) -> str:
+        return "" if slot.is_copy else slot.text
+
+    def joined(left: _Slot, right: _Slot) -> _Slot:
+        if not (own(left) and own(right)):
+            return right if own(right) else left
+        spots = [*left.spots, *((len(left.text) + at, href) for at, href in right.spots)]
+        return left._replace(text=left.text + right.text, spots=spots)
+
+    if len(set(map(len, grid))) > 1:
+        return grid
+    columns: list[Sequence[_Slot]] = []
+    for column in zip(*grid, strict=True):
+        pairs = list(zip(columns[-1], column, strict=True)) if columns else []
+        if is_one_column([(own(left), own(right)) for left, right in pairs]):
+            columns[-1] = [joined(left, right) for left, right in pairs]
+        else:
+            columns.append(column)
+    return [list(row) for row in zip(*columns, strict=True)] if len(columns) > 1 else grid
+
+
 def _with_header(grid: list[list[_Slot]]) -> list[list[_Slot]]:
     """Markdown has exactly one header row: stacked ones are merged, and a missing one is blank."""
     depth = 0
@@ -282,14 +323,16 @@ def _with_header(grid: list[list[_Slot]]) -> list[list[_Slot]]:
         return [[_EMPTY] * len(grid[0]), *grid]  # names and values: the first pair is no header
     if depth < 2 or depth == len(grid) or any(len(row) != len(grid[0]) for row in grid[:depth]):
         return grid
-    if not any(slot.is_copy for row in grid[:depth] for slot in row):
+    stacks = list(zip(*grid[:depth], strict=True))
+    fill_gaps = all(sum(bool(slot.text) for slot in stack) < 2 for stack in stacks)
+    if not (fill_gaps or any(slot.is_copy for stack in stacks for slot in stack)):
         return grid
     header = [
         _Slot(
             " ".join(dict.fromkeys(slot.text for slot in column if slot.text)),
             [(0, href) for slot in column for _, href in slot.spots],
         )
-        for column in zip(*grid[:depth], strict=True)
+        for column in stacks
     ]
     return [header, *grid[depth:]]
 

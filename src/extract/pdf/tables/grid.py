@@ -5,6 +5,7 @@ import re
 from odysseus_web_mcp.extract.pdf.geometry import Box, TextLine, Word, join_rows, union
 from odysseus_web_mcp.extract.pdf.inline import write_wrapped
 from odysseus_web_mcp.markdown import tables
+from odysseus_web_mcp.markdown.merged import Repeat, mark_repeats
 
 Row = list[list[Word]]  # the words of each cell
 Grid = list[Row]
@@ -31,5 +32,6 @@ def write_table(grid: Grid, vocabulary: set[str]) -> str:
         for index, words in enumerate(row):
             text = write_wrapped(join_rows(TextLine([word]) for word in words), vocabulary)
             is_spread = number > 0 and words is grid[number - 1][index]
-            rows[-1].append(tables.repeated(text) if is_spread else text)
+            rows[-1].append(Repeat(text) if is_spread else text)
+    mark_repeats(rows)
     return tables.table(rows)
