@@ -1,9 +1,16 @@
 """The rows that count CPU time, which a busy machine disturbs less than it does wall time."""
 
+import gc
+import io
 import json
 import subprocess
 import time
+from functools import partial
 
+import anydoc
+from python_calamine import CalamineWorkbook
+
+from benchmarks import made_files as made
 from benchmarks.rig import (
     MB,
     cpu_s,
@@ -15,6 +22,8 @@ from benchmarks.rig import (
     spread,
     uncached,
 )
+from odysseus_web_mcp.extract.reader import read_document
+from tests.support.office import make_epub, zipped
 
 TABLE_ROWS = 100_000
 _PAGES_IN_TURN = 10
@@ -85,3 +94,58 @@ def long_table(site, rounds):
             _wait_until_idle(ours)
             times.append(cpu_s(ours) - started)
     row(f"a table of {TABLE_ROWS:,} rows, {len(page) / MB:.1f} MB", f"{spread(times, 2)} CPU s")
+
+
+def against_converters(folder, rounds):
+    """Reading a file in a warm process, over its library's own conversion alone."""
+    lines = (f"<p>“{made.sentence(n, 30)}” <i>{made.sentence(-n)}</i></p>" for n in range(5000))
+    files = {path.name: path.read_bytes() for path in sorted(folder.glob("*.docx"))}
+    files |= {path.name: path.read_bytes() for path in sorted(folder.glob("*.epub"))}
+    files["5,000 paragraphs.docx"] = made.word_file(range(5000))
+    files["5,000 paragraphs.epub"] = make_epub("".join(lines))
+    files["80,000 cells.ods"] = _ods(10_000)
+    for name, body in files.items():
+        ours = partial(read_document, body, "", "https://example.com/file")
+        alone = partial(_convert, body, name.rpartition(".")[2])
+        ours()
+        times = [(_cpu_ms(ours), _cpu_ms(alone)) for _ in range(rounds)]
+        mine, theirs = zip(*times, strict=True)
+        row(name, f"{spread(mine)} CPU ms", f"over its library {spread(ratios(mine, theirs))}")
+
+
+def _convert(body, kind):
+    if kind == "ods":
+        return CalamineWorkbook.from_filelike(io.BytesIO(body)).get_sheet_by_index(0).to_python()
+    return anydoc.to_markdown_bytes(body, kind)
+
+
+def _cpu_ms(function):
+    gc.disable()  # as in a worker
+    started = time.process_time()
+    function()
+    spent = time.process_time() - started
+    gc.enable()
+    return spent * 1000
+
+
+def _ods(rows):
+    def cell(value):
+        kind = '"string"' if isinstance(value, str) else f'"float" office:value="{value}"'
+        shown = f"<text:p>{value}</text:p>"
+        return f"<table:table-cell office:value-type={kind}>{shown}</table:table-cell>"
+
+    spaces = " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for name in ("office", "table", "text")
+    )
+    values = ([made.sentence(n, 2), n, n * 1.25, made.WORDS[n % 8]] * 2 for n in range(rows))
+    table = "".join(f"<table:table-row>{''.join(map(cell, x))}</table:table-row>" for x in values)
+    content = (
+        f"<office:document-content {spaces}><office:body><office:spreadsheet>"
+        f'<table:table table:name="Orders">{table}</table:table>'
+        "</office:spreadsheet></office:body></office:document-content>"
+    )
+    kind = "application/vnd.oasis.opendocument.spreadsheet"
+    return zipped(
+        {"mimetype": kind, "META-INF/manifest.xml": "<manifest/>", "content.xml": content}
+    )

@@ -15,7 +15,7 @@ from benchmarks import against_peers, cpu, overheads, wcxb
 from benchmarks.rig import our_server
 from tests.support.sites import Site
 
-PARTS = ("cpu", "times", "bytes", "launch", "floors")
+PARTS = ("cpu", "files", "times", "bytes", "launch", "floors")
 
 
 def main():
@@ -37,6 +37,8 @@ def main():
         if "cpu" in parts:
             cpu.against_rs_trafilatura(site, samples, rounds, options.python)
             cpu.long_table(site, rounds)
+        if "files" in parts:
+            cpu.against_converters(data / "office-dev", rounds)
         if parts & {"times", "bytes"}:
             with our_server() as ours, against_peers.reference_server() as peer:
                 if "times" in parts:

@@ -155,7 +155,9 @@ class _Reader:
     def _read_row(self, element: Element) -> None:
         sheet, row, column = self._sheet, self._row, 0
         default = element.get(_DEFAULT_STYLE)
-        for cell in element.iterchildren(_CELL, _COVERED):
+        for cell in element:
+            if cell.tag not in (_CELL, _COVERED):  # faster than a filter in `iterchildren`
+                continue
             given = dict(cell.items())  # much faster than asking the element for each
             count = _count(cell, _COLUMNS) if _COLUMNS in given else 1
             if _TYPE in given or _FORMULA in given or len(cell):
@@ -164,7 +166,8 @@ class _Reader:
                 for at in (column,) if is_single else range(MAX_COLUMNS)[column : column + count]:
                     self._read_cell(cell, given, row, at, name or self._column_styles.get(at, ""))
             column += count
-        rows = range(row, min(row + _count(element, _ROWS), MAX_ROWS))
+        self._row += _count(element, _ROWS)
+        rows = range(row, min(self._row, MAX_ROWS))
         cells = sheet.rows.get(row)
         if cells:
             self._room -= len(cells) * len(rows)
@@ -176,7 +179,6 @@ class _Reader:
                 sheet.as_seen.update(((again, at), sheet.as_seen[row, at]) for at in unseen)
         if _is_hidden(element):
             sheet.hidden_rows.update(rows)
-        self._row += _count(element, _ROWS)
 
     def _read_cell(
         self, cell: Element, given: dict[str, str], row: int, column: int, style_name: str
