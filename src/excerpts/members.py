@@ -40,8 +40,9 @@ def find_in_members(texts: Texts, phrase: str, budget: Budget, resume: str) -> E
             if not near_miss and found.near_miss():
                 near_miss = find_phrase(text, phrase, budget, "", places, Form.PLAIN)
             continue
-        skip, room = shown - count, _room_after(content, budget)
-        if 0 <= skip < found.count and (not content or _is_enough(room)):
+        skip = shown - count
+        room = _room_after(content, budget) if 0 <= skip < found.count else None
+        if room and (not content or _is_enough(room)):
             part = find_phrase(text, phrase, room, str(skip), places, Form.PLAIN)
             longer = f"{content}\n\n{part.content.removeprefix(GAP).lstrip()}".lstrip("\n")
             if not content or fits(longer, budget):

@@ -1,6 +1,7 @@
 """SRT and WebVTT as what is said, so that a search reads across cues and gives the time."""
 
 import re
+from bisect import bisect_left
 
 from odysseus_web_mcp.excerpts.blocks import Span
 from odysseus_web_mcp.messages.excerpts import Places
@@ -9,7 +10,7 @@ from odysseus_web_mcp.text.characters import decode_entities, one_line
 _TIME = r"(?:\d{1,3}:)?\d{1,2}:\d{1,2}"
 _TIMING = re.compile(rf"[ \t]*({_TIME})(?:[.,:]\d{{1,3}})?[ \t]*-->[ \t]*{_TIME}")
 _FIRST_LINES = re.compile(rf"\s*+(?:WEBVTT|(?:.*[\r\n]+){{0,4}}?{_TIMING.pattern})")
-_LINE = re.compile(r"([^\r\n]*)(?:\r*\n|\r|\Z)")
+_LINE_END = re.compile(r"\r{0,20}+\n|\r")
 _TAG = re.compile(r"</?[a-zA-Z\d][^<>]{0,200}>|\{\\[^{}]{0,200}\}")
 _VOICE = re.compile(r"<v(?:\.[\w.-]{1,80})? ([^<>]{1,80})>")
 _WORD_TIME = re.compile(r"<\d\d:\d\d")
@@ -17,26 +18,29 @@ _WORD_TIME = re.compile(r"<\d\d:\d\d")
 
 def transcript(text: str, within: Span | None = None) -> tuple[str, Places] | None:
     """One line for each line of speech, and each one's place. None for any other text."""
-    if not _FIRST_LINES.match(text[:1000]):
+    if "-->" not in text or not _FIRST_LINES.match(text[:1000]):
         return None
-    top, bottom = within or (0, len(text))
     is_rolling = bool(_WORD_TIME.search(text))  # automatic captions repeat the line before
-    lines = list(_LINE.finditer(text))
-    timings = [_TIMING.match(line[1]) if "-->" in line[1] else None for line in lines]
+    lines = _LINE_END.split(text) if "\r" in text else text.split("\n")
+    timings = [_TIMING.match(line) if "-->" in line else None for line in lines]
+    wanted = range(len(lines) + 1)
+    if within:
+        starts = [0, *map(re.Match.end, _LINE_END.finditer(text))]
+        wanted = range(bisect_left(starts, within[0]) + 1, bisect_left(starts, within[1]) + 1)
     said: list[str] = []
     cues: list[tuple[int, str]] = []
     place, offset, speaker = "", 0, ""
     for number, (line, timing) in enumerate(zip(lines, timings, strict=True), 1):
         if timing:
             place = f"#L{number}, {timing[1]}"
-        elif not line[1] and cues and cues[-1][1] == place:
+        elif not line and cues and cues[-1][1] == place:
             place = ""  # the cue is over: a note or the next cue's name may follow
-        elif place and line[1] and top <= line.start() < bottom:
-            words = one_line(decode_entities(_TAG.sub("", line[1])))
+        elif place and line and number in wanted:
+            words = one_line(decode_entities(_TAG.sub("", line)))
             is_counter = words.isdecimal() and number < len(lines) and timings[number]
             if is_counter or not words:
                 continue
-            voice = _VOICE.search(line[1])
+            voice = _VOICE.search(line) if "<v" in line else None
             if voice and voice[1] != speaker:  # only at a turn, so that a quote can span cues
                 speaker = voice[1]
                 words = f"{one_line(decode_entities(speaker))}: {words}"

@@ -163,8 +163,10 @@ def is_flat_opendocument(sample: Sample) -> bool:
 
 def is_web_archive(head: bytes) -> bool:
     """MHTML. A mail with attachments is "multipart/mixed", and stays text."""
-    headers = re.split(rb"\r?\n\r?\n", head.lstrip(b"\xef\xbb\xbf \r\n"), maxsplit=1)[0]
-    return bool(re.match(rb"[\w-]+:", headers) and _WEB_ARCHIVE.search(headers))
+    head = head.lstrip(b"\xef\xbb\xbf \r\n")
+    if not re.match(rb"[\w-]+:", head):
+        return False
+    return bool(_WEB_ARCHIVE.search(re.split(rb"\r?\n\r?\n", head, maxsplit=1)[0]))
 
 
 def is_rtf(head: bytes) -> bool:

@@ -25,12 +25,19 @@ _NEEDED = re.compile(
     f"|(?<=[\u1820-\u18aa])[\u180b-\u180f]|(?<=\U0001f3f4)(?:{_FLAG_TAGS})"
 )
 _RUN_WITH_NEEDED = re.compile(f"(?={_INVISIBLE})({_NEEDED.pattern})?{_INVISIBLE}*")
+_PLAIN_ASCII = b"\t\n" + bytes(range(32, 127))
 _HUGE_ENTITY = re.compile(r"&#[0-9]{20,};?")
+
+
+def without_plain_ascii(text: str) -> str:
+    """What is left to search for a rare character. Bytes drop the rest far faster than a regex."""
+    rest = text.encode(errors="surrogatepass").translate(None, _PLAIN_ASCII)
+    return rest.decode(errors="surrogatepass")
 
 
 def strip_invisible(text: str, keep: str = "") -> str:
     """Removes controls, direction marks, tag characters and icon-font glyphs, but for `keep`."""
-    if not keep and _invisible_runs("").search(text):  # the same, with no Python call for each run
+    if not keep and _has_invisible(text, ""):  # the same, with no Python call for each run
         return "".join(filter(None, _RUN_WITH_NEEDED.split(text)))
     return _replace_invisible(text, keep, lambda character: "") if keep else text
 
@@ -46,7 +53,11 @@ def _replace_invisible(text: str, keep: str, replace: Callable[[str], str]) -> s
         needed = found[0] if found else ""
         return needed + "".join(c if c in keep else replace(c) for c in run[0][len(needed) :])
 
-    return _invisible_runs(keep).sub(replace_run, text)
+    return _invisible_runs(keep).sub(replace_run, text) if _has_invisible(text, keep) else text
+
+
+def _has_invisible(text: str, keep: str) -> bool:
+    return _invisible_runs(keep).search(without_plain_ascii(text)) is not None
 
 
 @cache
@@ -58,7 +69,7 @@ def _invisible_runs(keep: str) -> re.Pattern[str]:
 
 def decode_entities(text: str) -> str:
     # Python's own function raises on a number of thousands of digits.
-    return unescape(_HUGE_ENTITY.sub("\ufffd", text))
+    return unescape(_HUGE_ENTITY.sub("\ufffd", text)) if "&" in text else text
 
 
 def is_clean(text: str) -> bool:

@@ -51,9 +51,9 @@ def choose_encoding(body: bytes, content_type: str = "") -> str:
     label = _declared_label(body, content_type)
     default = label or "utf-8"
     plain = _PLAIN_START.match(body)
-    start = max(0, plain.end() - _CONTEXT_BYTES) if plain else 0
+    end = plain.end() if plain else 0  # an ASCII body gives no sample, and is read as UTF-8
     found = chardet.detect(
-        body[start:],
+        body[max(0, end - _CONTEXT_BYTES) :] if end < len(body) else b"",
         max_bytes=_SAMPLE_BYTES,
         include_encodings=(*_UNICODE, label) if label else (*_UNICODE, *_UNLABELLED),
         no_match_encoding=default,

@@ -10,7 +10,7 @@ from typing import Any
 
 _SLICE_CHARS = 65_536
 _SLICE_ITEMS = 500
-_ENCODE = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+_ENCODE = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
 _DECODE_AT = json.JSONDecoder().raw_decode
 _LONGEST_ESCAPE = len("\\u0000")
 
@@ -30,7 +30,13 @@ def _pieces(value: object) -> Iterator[str]:
         for start in range(0, len(value), _SLICE_ITEMS):
             yield ("," if start else "[") + _ENCODE(value[start : start + _SLICE_ITEMS])[1:-1]
         yield "]"
-    elif isinstance(value, dict) and (len(value) > _SLICE_ITEMS or _holds_much(value)):
+    elif isinstance(value, dict) and len(value) > _SLICE_ITEMS:
+        items = list(value.items())
+        for start in range(0, len(items), _SLICE_ITEMS):
+            some = "".join(_pieces(dict(items[start : start + _SLICE_ITEMS])))
+            yield ("," if start else "{") + some[1:-1]
+        yield "}"
+    elif isinstance(value, dict) and _holds_much(value):
         for number, (key, item) in enumerate(value.items()):
             yield f"{',' if number else '{'}{_ENCODE(key)}:"
             yield from _pieces(item)

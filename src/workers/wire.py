@@ -23,7 +23,7 @@ from typing import Any, BinaryIO, cast
 HEADER_BYTES = 8
 READY = "ready"
 _SLICE_CHARS = 262_144
-_UNSLICED_BYTES = 1 << 20
+_UNSLICED_BYTES = 1 << 22
 _PIPE_BYTES = 1 << 19
 _QUICK_WORK, _WORK_PER_OBJECT = 2_000_000, 200  # in characters of text
 _MESSAGE_MODULE = re.compile(r"odysseus_web_mcp\.(messages(\.\w+)+|browser\.messages)")

@@ -30,7 +30,7 @@ def _text(text):
 
 
 def test_a_message_survives_being_sliced():
-    message = ("é\ud800😀" * 200_000, b"x" * 200_000, [Link(str(n), "a") for n in range(9000)])
+    message = ("é\ud800😀" * 600_000, b"x" * 200_000, [Link(str(n), "a") for n in range(9000)])
     assert from_a_child(message) == message
 
 

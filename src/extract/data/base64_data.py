@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterator
 
 _ALPHABET = r"[A-Za-z0-9+/_\\-]"  # JSON adds backslashes, as in \/ and \n
+_LINE_CHARS = 60
+_ALPHABET_AS_ONES = bytes(bool(re.match(_ALPHABET, chr(byte))) for byte in range(256))
 _RUN = re.compile(
-    rf"(?<!{_ALPHABET}){_ALPHABET}{{60,}}+"
-    rf"(?:(?:\r?\n|&#10;)[ \t]*+{_ALPHABET}{{60,}}+)*+"  # wrapped lines
+    rf"(?<!{_ALPHABET}){_ALPHABET}{{{_LINE_CHARS},}}+"
+    rf"(?:(?:\r?\n|&#10;)[ \t]*+{_ALPHABET}{{{_LINE_CHARS},}}+)*+"  # wrapped lines
     rf"(?:\r?\n[ \t]*+[A-Za-z0-9+/]++(?==))?=*+"
 )
 # Shorter data may be wanted: a key, a token or a certificate.
@@ -18,7 +20,9 @@ _MIN_DIFFERENT_CHARS = 40  # more than hex, DNA or \u escapes use
 
 def without_base64(text: str) -> tuple[str, tuple[str, ...]]:
     """The text, with its line numbers unchanged, and a warning if anything was left out."""
-    shorter = _RUN.sub(_placeholder, text)
+    # Most texts have no line of data, which bytes tell five times faster.
+    ones = text.encode(errors="replace").translate(_ALPHABET_AS_ONES)
+    shorter = _RUN.sub(_placeholder, text) if b"\1" * _LINE_CHARS in ones else text
     if shorter == text:
         return text, ()
     return shorter, ('Base64 data is left out. View "raw" has it.',)

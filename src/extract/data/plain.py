@@ -5,7 +5,7 @@ import re
 from odysseus_web_mcp.extract.data.base64_data import without_base64
 from odysseus_web_mcp.extract.data.cuts import CUT_MARK, as_cut, is_cut_xml
 from odysseus_web_mcp.messages.documents import Document, Kind, Quality, Text
-from odysseus_web_mcp.text.characters import escape_invisible, strip_invisible
+from odysseus_web_mcp.text.characters import escape_invisible, strip_invisible, without_plain_ascii
 from odysseus_web_mcp.text.json_shape import data_lines, find_cut, is_json_lines, is_whole
 
 _CONTROLS = "".join(map(chr, range(32)))  # page breaks, field separators, a log's colours
@@ -65,7 +65,7 @@ def _document(kind: Kind, text: str, warnings: tuple[str, ...] = ()) -> Document
 
 
 def hidden_text_warnings(code: str) -> tuple[str, ...]:
-    found = None if code.isascii() else _HIDES_TEXT.search(code)
+    found = _HIDES_TEXT.search(without_plain_ascii(code)) and _HIDES_TEXT.search(code)
     if not found:
         return ()
     line = code.count("\n", 0, found.start()) + 1
