@@ -61,7 +61,7 @@ def _round(site, samples, peer_s):
     """Each round has a new server and store, so that no cache has seen these pages."""
     urls = [site.page(f"/{sample.path.name}.html", sample.source()) for sample in samples]
     with our_server() as ours:
-        fetch_ms(ours, site.page("/first", "<p>The first call loads what a fetch needs."))
+        fetch_ms(ours, site.page("/first", "<p>The first call loads what a fetch needs…"))
         _wait_until_idle(ours)
         started, theirs = cpu_s(ours), 0.0
         for at in range(0, len(samples), _PAGES_IN_TURN):

@@ -64,4 +64,4 @@ def escape_lines(text: str) -> str:
     """A paragraph in which no line starts another block. Its inline marks stay."""
     if "\n" not in text and text[:1] not in _LINE_STARTS:
         return text
-    return _FALSE_LINE.sub(r"\g<0>\\", text)
+    return _FALSE_LINE.sub(lambda start: start[0] + "\\", text)

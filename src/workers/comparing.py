@@ -20,7 +20,7 @@ from odysseus_web_mcp.messages.excerpts import Shown, Stored, View
 from odysseus_web_mcp.text.charset import decode_as
 
 _PICTURE_NAME = re.compile(r"\.(?:png|jpe?g|gif|webp|svg|bmp|tiff?|[ew]mf)\Z", re.IGNORECASE)
-_DESCRIPTION = re.compile(r"(?:!\[|\[Figure: )([^\[\]\n]++)\]")
+_DESCRIPTION = re.compile(r"\[(?:(?<=!\[)|Figure: )([^\[\]\n]++)\]")
 
 
 def compare(job: Compare) -> Shown:

@@ -27,7 +27,7 @@ _VISIT_PARAMETER = re.compile(
     re.IGNORECASE,
 )
 _VISIT_IN_PATH = re.compile(r";jsessionid=[^/?#]*|(?<=/cdn-cgi/l/email-protection)#.*", re.I)
-_INLINE_TARGET = re.compile(r"(?<=\]\()https?://[^\s()]+")
+_INLINE_TARGET = re.compile(r"http(?<=\]\(http)s?://[^\s()]+")  # a literal start is found fast
 _FEED_TARGET = re.compile(r"""\b(?:href|url)=["']([^"'<>\s]+)""")
 
 
