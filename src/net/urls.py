@@ -12,14 +12,12 @@ from odysseus_web_mcp.text.urls import host_of
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 # "example.com:8080/a" has no scheme, though it looks like "mailto:a".
 _HAS_SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:(?!\d+(?:[/?#]|$))")
-# Quotes, code, emphasis and links. The sentence's own punctuation may follow.
-_WRAPPED = re.compile(
-    r"""(?:(?P<mark>`{1,3}|\*{1,3}|_{1,3}|"|')(?P<marked>.+?)(?P=mark)"""
-    r"|<(?P<angled>.+)>|“(?P<quoted>.+)”"
-    r"""|!?\[(?>.{0,500}?\]\() ?(?P<linked>\S+?)(?: "[^"]{0,500}")? ?\))[.,;]?""",
-    re.DOTALL,
-)
-_MOST_WRAPPERS = 4
+_LINK = re.compile(r"""!?\[(?>.{0,500}?\]\() ?(\S+?)(?: ["'].{0,500}["'])? ?\)""", re.DOTALL)
+# Quotes, brackets, code and emphasis.
+_CLOSERS = dict(zip("\"'“‘„«<([`*_", "\"'”’“»>)]`*_", strict=True))
+_IPV6 = re.compile(r"\[[0-9a-fA-F:.]+\].*")
+_SENTENCE_MARKS = ".,;:!?"
+_MOST_WRAPPERS = 12
 _DOMAIN = re.compile(r"[a-z0-9_-]+(\.[a-z0-9_-]+)*|[0-9a-f:]+")
 
 
@@ -82,6 +80,8 @@ def parse_typed_url(text: str, argument: str = "url") -> Url:
         elif text.startswith(("/", "\\", ".", "~")):
             raise ValueError("is a path with no host")
         elif not _HAS_SCHEME.match(text):
+            if re.match("[^/?#]*://", text):
+                raise ValueError("has other text before its scheme")
             text = "https://" + text
         return parse_url(text)
     except ValueError as error:
@@ -94,10 +94,14 @@ def parse_typed_url(text: str, argument: str = "url") -> Url:
 def _unwrapped(text: str) -> str:
     text = text.strip()
     for _ in range(_MOST_WRAPPERS):
-        found = _WRAPPED.fullmatch(text) if len(text) <= 2 * MAX_URL_CHARS else None
-        if not found:
+        bare = text.rstrip(_SENTENCE_MARKS)  # these count only after a closing mark
+        link = _LINK.fullmatch(bare) if len(bare) <= 2 * MAX_URL_CHARS else None
+        if link:
+            text = link[1]
+        elif len(bare) > 2 and bare[-1] == _CLOSERS.get(bare[0]) and not _IPV6.fullmatch(bare):
+            text = bare[1:-1].strip()
+        else:
             break
-        text = (found["marked"] or found["angled"] or found["quoted"] or found["linked"]).strip()
     return text
 
 

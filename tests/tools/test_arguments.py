@@ -81,6 +81,12 @@ def test_urls_in_one_string_are_told_apart(between):
         (" <https://Site.example/a b> ", "https://site.example/a%20b"),
         ("site.example:8443/a?b#c", "https://site.example:8443/a?b#c"),
         ("//site.example", "https://site.example/"),
+        ("(https://site.example/a_(b))", "https://site.example/a_(b)"),
+        ("[https://site.example/a.]", "https://site.example/a."),
+        ("**«site.example/a»**!", "https://site.example/a"),
+        ("`https://site.example/a?`:", "https://site.example/a?"),
+        ("[A](https://site.example/a 'Title')", "https://site.example/a"),
+        ("[2001:db8::1]", "https://[2001:db8::1]/"),
         ("HTTP://bücher.example:80/../x", "http://xn--bcher-kva.example/x"),
     ],
 )
@@ -96,6 +102,8 @@ def test_loose_urls(typed, meant):
         "javascript:go()",
         "/etc/hosts",
         "a b",
+        "(https://site.example/",
+        "→https://site.example/",
         URL + "x" * 8192,
     ],
 )
