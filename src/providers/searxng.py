@@ -92,10 +92,7 @@ def _refusal(call: Call, reply: ProviderReply, said: str) -> Answer:
 
 def _from_json(data: Json) -> tuple[list[Hit], list[Hit], list[str]]:
     """The answers and infoboxes, the results, and the engines that failed."""
-    direct = [
-        _answer(each.string or each["answer"].string, each["url"].string)
-        for each in data["answers"]
-    ]
+    direct = [_answer(_words(each), each["url"].string) for each in data["answers"]]
     for box in data["infoboxes"]:
         urls = (box["id"].string, *(link["url"].string for link in box["urls"]))
         url = next(filter(destination, urls), "")
@@ -124,6 +121,12 @@ def _from_html(body: bytes) -> tuple[list[Hit], list[Hit], list[str]]:
     if not (direct or hits or failures or notice):
         raise UnknownShape("no results, and no notice that there are none")
     return direct, hits, failures
+
+
+def _words(answer: Json) -> str:
+    """Of a plain answer, in its old or new form, of the weather, or of a translation."""
+    plain = answer.string or answer["answer"].string or answer["current"]["summary"].string
+    return plain or "; ".join(each["text"].string for each in answer["translations"])
 
 
 def _answer(text: str, url: str) -> Hit:

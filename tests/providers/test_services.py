@@ -45,6 +45,8 @@ def test_searxngs_answers_and_infoboxes_are_results(body):
     "response",
     [
         as_json({"results": [], "answers": ["2+2 = 4"]}),
+        as_json({"results": [], "answers": [{"current": {"summary": "2+2 = 4"}}]}),
+        as_json({"results": [], "answers": [{"translations": [{"text": "2+2 = 4"}]}]}),
         Response('<div id="answers"><div class="answer"><span>2+2 = 4</span></div></div>'),
     ],
 )
