@@ -22,8 +22,13 @@ def plain(text):
 @pytest.mark.parametrize("host", ["www.reddit.com", "openreview.net", "onedrive.live.com"])
 @pytest.mark.parametrize(
     "response",
-    [Response("No", 403), Response("", 429, {"Retry-After": 600}), Response(SHELL)],
-    ids=["403", "429", "shell"],
+    [
+        Response("No", 403),
+        Response("", 429, {"Retry-After": 600}),
+        Response(SHELL),
+        Response("No feed", 404),
+    ],
+    ids=["403", "429", "shell", "404"],
 )
 async def test_a_site_that_lets_no_program_in_says_so(sim, host, response):
     sim.hosts[host] = response

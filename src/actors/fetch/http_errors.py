@@ -40,7 +40,7 @@ def http_error(url: str, response: HttpResponse, page: Document | None) -> Failu
     status, is_bot_check = response.status, _is_bot_check(response, page)
     message = f"{host_of(url)} answered HTTP {status}{_PHRASES.get(status, '')}. "
     closed = closed_site_advice(url)
-    if closed and status not in GONE_STATUSES:
+    if closed:
         return ClosedSite(Code.HTTP_ERROR, message + closed, status)
     message += _advice(response, is_bot_check or bool(page and page.quality is Quality.BLOCKED))
     message += _extract(page)
