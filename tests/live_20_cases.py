@@ -151,6 +151,9 @@ def reader_fault(reply, arguments, expected):
     """Some readers are always `partial`. The page itself, after a reader failed, is no pass."""
     if not reply["exit_code"] and reply.get("via") != reader_of(arguments["url"]):
         return f"this is the page itself: {' '.join(reply.get('warnings', []))}"
+    for warning in reply.get("warnings", []):
+        if warning.startswith("Some ") and " are missing: it" in warning:  # not a limit of ours
+            return warning
     if reply.get("content_quality") == "partial":
         reply = reply | {"content_quality": "good"}
     return fault_in(reply, arguments, expected)

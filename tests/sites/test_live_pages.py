@@ -30,3 +30,10 @@ def test_the_page_itself_does_not_pass_for_its_reader():
     arguments = {"url": "https://x.com/a/status/1"}
     assert "the page itself" in runner.reader_fault(reply, arguments, "Hi")
     assert runner.reader_fault(reply | {"via": "x"}, arguments, "Hi") == ""
+
+
+def test_a_reader_whose_second_request_fails_does_not_pass():
+    reply = {"exit_code": 0, "evidence_id": "e", "content": "Hi", "via": "gitlab"}
+    reply["warnings"] = ["Some comments are missing: it answered HTTP 401."]
+    arguments = {"url": "https://gitlab.com/g/p/-/issues/1"}
+    assert "HTTP 401" in runner.reader_fault(reply, arguments, "Hi")
