@@ -14,79 +14,118 @@ from odysseus_web_mcp.sites.spec import Address, Api, Draft, Route, counted, lab
 from odysseus_web_mcp.text.tolerant import Json
 
 _CHUNK = 20
-_MOST_SOLUTIONS = 3  # each may cost a request
 _LIKE = 2  # its id in `actions_summary`
 
 
-def _read(page: Address, replies: Replies) -> Draft:
-    root = f"{page['folder']}/t/{page['id']}"
-    topic = replies.json(f"{root}.json", "title")
-    loaded = _by_id(topic)
-    if not loaded:
-        raise Unavailable(NOT_UNDERSTOOD)
-    stream = [post.number for post in topic["post_stream"]["stream"] if post.number]
-    total = len(stream) or topic["posts_count"].number or len(loaded)
+class _Posts:
+    """A topic's posts by id, loaded within the requests of one call."""
 
-    linked = _linked_post(page)
-    accepted = (topic["accepted_answer"], *topic["accepted_answers"])  # the old field, and the new
-    solutions = [number for number in map(_number, accepted) if number]
-    named = re.fullmatch("post_([0-9]{1,9})", page.fragment)
-    needed = [*([int(named[1])] if named else []), *solutions[:_MOST_SOLUTIONS]]
-    requests_left = MAX_SITE_REQUESTS - 1
+    def __init__(self, root: str, replies: Replies) -> None:
+        self._root, self._replies = root, replies
+        self._requests_left = MAX_SITE_REQUESTS - 1
+        self.topic = replies.json(f"{root}.json", "title")
+        self.loaded = _by_id(self.topic)
+        if not self.loaded:
+            raise Unavailable(NOT_UNDERSTOOD)
+        self.stream = [post.number for post in self.topic["post_stream"]["stream"] if post.number]
+        self.total = len(self.stream) or self.topic["posts_count"].number or len(self.loaded)
+        self.end = self.topic["highest_post_number"].number or self.total
+        # The very largest topics have no list of their posts' ids.
+        self.is_unlisted = not self.stream and _highest(self.loaded) < self.total
+        self.is_long = self.is_unlisted or len(self.stream) > MAX_SITE_REQUESTS * _CHUNK
 
-    def load(request: str) -> dict[int, Json]:
-        nonlocal requests_left
-        requests_left -= 1
-        with replies.optional("posts"):
-            return _by_id(replies.json(request, "post_stream"))
+    def _load(self, path: str) -> dict[int, Json]:
+        self._requests_left -= 1
+        with self._replies.optional("posts"):
+            return _by_id(self._replies.json(self._root + path, "post_stream"))
         return {}
 
-    def load_ids(keys: list[int]) -> dict[int, Json]:
-        return load(f"{root}/posts.json?" + "&".join(f"post_ids[]={key}" for key in keys))
+    def _load_ids(self, keys: list[int]) -> dict[int, Json]:
+        return self._load("/posts.json?" + "&".join(f"post_ids[]={key}" for key in keys))
 
-    # The very largest topics have no list of their posts' ids.
-    is_unlisted = not stream and max(map(_number, loaded.values())) < total
-    is_long = is_unlisted or len(stream) > MAX_SITE_REQUESTS * _CHUNK
-    # A long topic is read from the post that the URL names.
-    first, start, kept = next(iter(loaded)), 0, dict[int, Json]()
-    if is_long and linked > _CHUNK:
-        loaded |= _by_id(replies.json(f"{root}/{linked}.json", "post_stream"))
-        requests_left -= 1
-        later = {key for key, post in loaded.items() if _number(post) >= linked}
-        order = stream or list(loaded)
-        start = next((at for at, key in enumerate(order) if key in later), len(order) - 1)
-    if is_long:
-        at_hand = {_number(post) for post in loaded.values()}
-        for number in dict.fromkeys(number for number in needed if number not in at_hand):
-            kept |= load(f"{root}/{number}.json")
-        kept = {key: post for key, post in (loaded | kept).items() if _number(post) in needed}
-        end = topic["highest_post_number"].number or total
-        kept |= load_ids(stream[-_CHUNK:]) if stream else load(f"{root}/{end}.json")
+    def start_at(self, linked: int, page_number: int) -> int:
+        """The place of the post or the page that the URL names, in the order of reading."""
+        if page_number > 1 and self.stream:
+            return min((page_number - 1) * _CHUNK, len(self.stream) - 1)
+        if page_number == 1 and linked <= _CHUNK:
+            return 0
+        path = f".json?page={page_number}" if page_number > 1 else f"/{linked}.json"
+        there = _by_id(self._replies.json(self._root + path, "post_stream"))
+        self._requests_left -= 1
+        self.loaded |= there
+        later = {key for key, post in there.items() if _number(post) >= linked}
+        order = self.stream or list(self.loaded)
+        return next((at for at, key in enumerate(order) if key in later), len(order) - 1)
 
-    rest = (stream or list(loaded))[start:]
-    # Not by what `kept` holds: the requests must be the same before and after its replies come.
-    last_page = stream[-_CHUNK:] if is_long else []
-    absent = [key for key in rest if key not in loaded and key not in last_page]
-    room = requests_left * _CHUNK
-    run = rest[: rest.index(absent[room])] if len(absent) > room else rest
-    for at in range(0, min(len(absent), room), _CHUNK):
-        loaded |= load_ids(absent[at : at + _CHUNK])
-    loaded |= kept
-    shown = {first, *run, *kept}
+    def essentials(self, named: list[int], solutions: list[Json]) -> dict[int, Json]:
+        """The posts with these numbers, the solutions, and the last page."""
+        at_hand, found = {_number(post) for post in self.loaded.values()}, dict(self.loaded)
+        # The old field has one solution, without its id.
+        for number in dict.fromkeys([*named, *map(_number, solutions[:1])]):
+            if number not in at_hand:
+                found |= self._load(f"/{number}.json")
+        further = [key for key in (each["id"].number for each in solutions[1:]) if key]
+        if further:
+            found |= self._load_ids(further[:_CHUNK])
+        needed = {*named, *map(_number, solutions)}
+        kept = {key: post for key, post in found.items() if _number(post) in needed}
+        if self.stream:
+            return kept | self._load_ids(self.stream[-_CHUNK:])
+        return kept | self._load(f"/{self.end}.json")
+
+    def run_from(self, start: int) -> list[int]:
+        """Loads posts in order while requests are left, and returns their ids."""
+        if not self.stream:
+            reached = 0  # each reply shows where the next one starts
+            while self.is_unlisted and self._requests_left > 0 and reached < _highest(self.loaded):
+                reached = _highest(self.loaded)
+                self.loaded |= self._load(f"/{reached + 1}.json") if reached < self.end else {}
+            return list(self.loaded)[start:]
+        rest = self.stream[start:]
+        # Not by the essentials: the requests must be the same before and after their replies come.
+        last_page = self.stream[-_CHUNK:] if self.is_long else []
+        absent = [key for key in rest if key not in self.loaded and key not in last_page]
+        room = self._requests_left * _CHUNK
+        for at in range(0, min(len(absent), room), _CHUNK):
+            self.loaded |= self._load_ids(absent[at : at + _CHUNK])
+        return rest[: rest.index(absent[room])] if len(absent) > room else rest
+
+
+def _read(page: Address, replies: Replies) -> Draft:
+    posts = _Posts(f"{page['folder']}/t/{page['id']}", replies)
+    topic, stream, total = posts.topic, posts.stream, posts.total
+    accepted = (topic["accepted_answer"], *topic["accepted_answers"])  # the old field, and the new
+    answers = [each for each in accepted if _number(each)]
+    solutions = list(map(_number, answers))
+    linked = posts.end if page["post"] == "last" else int(page["post"] or 1)
+    paged = re.fullmatch("[1-9][0-9]{0,6}", page.query.get("page", ""))
+    page_number = int(paged[0]) if paged else 1
+
+    start, kept = 0, dict[int, Json]()
+    if posts.is_long:
+        start = posts.start_at(linked, page_number)
+        named = re.fullmatch("post_([0-9]{1,9})", page.fragment)
+        kept = posts.essentials([int(named[1])] if named else [], answers)
+    run = posts.run_from(start)
+    loaded = posts.loaded | kept
+    shown = {next(iter(loaded)), *run, *kept}
     items = sorted((post for key, post in loaded.items() if key in shown), key=_number)
-
     authors = {_number(item): item["username"].text for item in loaded.values()}
-    next_page = ""
-    if is_unlisted or len(run) < len(rest):
-        reached = max((_number(loaded[key]) for key in run if key in loaded), default=linked)
-        if reached < _number(items[-1]) or reached < total:
-            place = f"{page['folder']}/t/{page['slug'] or 'topic'}/{page['id']}"
-            next_page = f"{page.origin}{place}/{reached + 1}"
-    warning = f"This has {len(items)} of the {total} posts."
-    if next_page:
+    if page_number > 1:  # a page counts posts, whose numbers have gaps where some were deleted
+        on_page = stream[(page_number - 1) * _CHUNK :] if stream else run
+        linked = _number(loaded.get(on_page[0], Json())) if on_page else 0
+
+    next_page, warning = "", f"This has {len(items)} of the {total} posts."
+    numbers = [_number(loaded[key]) for key in run if key in loaded] or [linked]
+    if start:
+        warning += f" For those before #post_{min(numbers)}, give the topic's own URL."
+    is_cut = posts.is_unlisted or start + len(run) < len(stream)
+    if is_cut and max(numbers) < max(_number(items[-1]), total):
+        place = f"{page['folder']}/t/{page['slug'] or 'topic'}/{page['id']}"
+        next_page = f"{page.origin}{place}/{max(numbers) + 1}"
         warning += (
             f" One call sends at most {MAX_SITE_REQUESTS} requests, so posts after"
-            f" #post_{reached} are left out: `next_page` goes on from there."
+            f" #post_{max(numbers)} are left out: `next_page` goes on from there."
         )
     return Draft(
         topic["title"].text,
@@ -95,12 +134,12 @@ def _read(page: Address, replies: Replies) -> Draft:
             "Closed" if topic["closed"] else "",
             counted(total, "post"),
             "Solved in " + ", ".join(f"#post_{n}" for n in solutions) if solutions else "",
-            f"The URL points to #post_{linked}" if linked > 1 else "",
+            f"The URL points to #post_{linked}" if linked > 1 and linked in authors else "",
         ),
         posts=[_post(item, authors, solutions) for item in items],
         next_page=next_page,
         warnings=[warning] if len(items) < total else [],
-        known_short=["posts"] if len(items) < total else [],
+        is_partial=len(items) < total and (posts.is_long or "posts" in replies.missing),
     )
 
 
@@ -113,11 +152,8 @@ def _number(post: Json) -> int:
     return post["post_number"].number or 0
 
 
-def _linked_post(page: Address) -> int:
-    paged = re.fullmatch("[1-9][0-9]{0,6}", page.query.get("page", ""))
-    if paged:
-        return (int(paged[0]) - 1) * _CHUNK + 1
-    return int(page["post"] or 1)
+def _highest(posts: Mapping[int, Json]) -> int:
+    return max(map(_number, posts.values()))
 
 
 def _post(item: Json, authors: Mapping[int, str], solutions: list[int]) -> Post:
@@ -138,9 +174,10 @@ def _post(item: Json, authors: Mapping[int, str], solutions: list[int]) -> Post:
 ROUTES = (
     Route(
         "discourse",
-        Api("discourse", "", burst=24, interval_s=0.4),  # its default limit is 50 in 10 seconds
+        # Its default limit is 50 in 10 seconds.
+        Api("discourse", "", burst=24, interval_s=0.4, has_setting=False),
         r"[^/]+(?P<folder>(?:/[\w-]+){0,3}?)/t(?:/(?!\d+(?:/|$))(?P<slug>[^/]+))?"
-        r"/(?P<id>\d+)(?:/(?P<post>\d{1,9})|/last)?",
+        r"/(?P<id>\d+)(?:/(?P<post>\d{1,9}|last))?",
         _read,
         signature=rb"""(?i)<meta\s(?=[^<>]{0,300}name=["']?generator)"""
         rb"""[^<>]{0,300}content=["']?Discourse""",

@@ -3,7 +3,13 @@
 from dataclasses import replace
 
 from odysseus_web_mcp.markdown.threads import Post
-from odysseus_web_mcp.sites.forges import changes_of, comment_on_code, post, review_posts, state_of
+from odysseus_web_mcp.sites.forges import (
+    changes_of,
+    comment_on_code,
+    post,
+    review_posts,
+    thread_facts,
+)
 from odysseus_web_mcp.sites.replies import NOT_UNDERSTOOD, Replies, Unavailable
 from odysseus_web_mcp.sites.spec import (
     Address,
@@ -12,7 +18,6 @@ from odysseus_web_mcp.sites.spec import (
     Markup,
     Route,
     counted,
-    labelled,
     on_any_host,
 )
 from odysseus_web_mcp.text.tolerant import Json
@@ -24,6 +29,7 @@ def _read(page: Address, replies: Replies) -> Draft:
     if item["number"].number is None:
         raise Unavailable(NOT_UNDERSTOOD)  # such as other software's error, with a title
     is_pull, total = bool(item["pull_request"]), item["comments"].number
+    name = f"{'Pull request' if is_pull else 'Issue'} #{number}"
     posts, pull = [], item
     if total != 0:
         with replies.optional("comments"):
@@ -37,15 +43,12 @@ def _read(page: Address, replies: Replies) -> Draft:
     return Draft(
         item["title"].text,
         facts=(
-            labelled(f"{'Pull request' if is_pull else 'Issue'} #{number}", state_of(pull)),
-            *(changes_of(pull) if is_pull else ()),
-            labelled("Labels", *(label["name"].text for label in item["labels"])),
-            labelled("Milestone", item["milestone"]["title"].text),
+            *thread_facts(name, pull, *(changes_of(pull) if is_pull else ())),
             counted(total, "comment"),
         ),
         posts=[post(item, "issue-"), *posts],
         markup=Markup.MARKDOWN,
-        known_short=["comments"] if total else [],
+        is_partial=bool(total) and "comments" in replies.missing,
     )
 
 

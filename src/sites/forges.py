@@ -29,7 +29,17 @@ def post(item: Json, *prefixes: str, note: str = "") -> Post:
     )
 
 
-def state_of(item: Json) -> str:
+def thread_facts(name: str, item: Json, *more: str) -> tuple[str, ...]:
+    """`name` is such as "Issue #7". GitLab's labels are plain strings."""
+    return (
+        labelled(name, _state(item)),
+        *more,
+        labelled("Labels", *(label.text or label["name"].text for label in item["labels"])),
+        labelled("Milestone", item["milestone"]["title"].text),
+    )
+
+
+def _state(item: Json) -> str:
     if item["merged"] or item["merged_at"]:
         return f"merged {item['merged_at'].date[:10]}"
     state = item["state"].text
@@ -92,9 +102,12 @@ def review_threads(comments: Iterable[Json]) -> list[list[Post]]:
     return threads
 
 
+def place_in_code(path: str, line: int | None) -> str:
+    return path and f"on {path}" + (f" line {line}" if line else "")
+
+
 def comment_on_code(comment: Json, line: int | None, *prefixes: str) -> Post:
-    place = f"on {comment['path'].text}" + (f" line {line}" if line else "")
-    first = post(comment, *prefixes, note=place)
+    first = post(comment, *prefixes, note=place_in_code(comment["path"].text, line))
     hunk = "\n".join(comment["diff_hunk"].text.splitlines()[-_HUNK_LINES:])
     if hunk:
         return replace(first, body=Text(f"{fenced(hunk, 'diff')}\n\n{first.body.content}"))

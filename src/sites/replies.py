@@ -5,9 +5,9 @@ noted in `wanted`. The actor fetches those and runs the reader again, until it w
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from odysseus_web_mcp.messages.sites import ApiReply
 from odysseus_web_mcp.text.clipping import abridge
@@ -28,24 +28,38 @@ class Unavailable(Exception):
         self.not_found = not_found
 
 
+class ListPage(NamedTuple):
+    """Some items of a list, with the requests for its next and last pages. Empty at the end."""
+
+    items: list[Json]
+    following: str
+    last: str
+
+
 class Replies:
     """`stop` says why no more requests will be sent, and is empty while they may be."""
 
     def __init__(self, received: Mapping[str, ApiReply], stop: str = "") -> None:
         self._received = received
         self._stop = stop
-        self.wanted: list[str] = []
+        self._wanted: list[str] = []
+        self._middles: set[str] = set()  # pages between a list's first and last
         self.missing: dict[str, Unavailable] = {}  # by what is missing, such as "comments"
 
-    def body(self, request: str) -> bytes:
-        """Raises Unavailable, as do `json` and `xml`."""
+    @property
+    def wanted(self) -> list[str]:
+        """The middle of a list comes last, so that the limit on requests cuts nothing else."""
+        return sorted(self._wanted, key=self._middles.__contains__)
+
+    def body(self, request: str, absent: tuple[int, ...] = (404, 410)) -> bytes:
+        """Raises Unavailable, as do `json` and `xml`. An `absent` status means not found."""
         reply = self._received.get(request)
         if reply is None:
-            if not self._stop and request not in self.wanted:
-                self.wanted.append(request)
+            if not self._stop and request not in self._wanted:
+                self._wanted.append(request)
             raise Unavailable(self._stop)
         if reply.problem or reply.status != 200:
-            raise Unavailable(reply.problem or _refusal(reply), reply.status in (404, 410))
+            raise Unavailable(reply.problem or _refusal(reply), reply.status in absent)
         return reply.body
 
     def json(self, request: str, having: str = "") -> Json:
@@ -70,28 +84,35 @@ class Replies:
             self.missing.setdefault(what, error)
 
     def linked_pages(self, request: str, what: str, *, with_end: bool = False) -> list[Json]:
-        """The items of a list that goes on by Link headers, each once.
+        """The items of a list that goes on by Link headers. `with_end` keeps its last page."""
 
-        `with_end` asks for the last page second, so that a limit cuts the middle instead.
-        """
-        items: dict[object, Json] = {}
+        def read(request: str) -> ListPage:
+            items = list(self.json(request))
+            last = self.after(request, "last") if with_end else ""
+            return ListPage(items, self.after(request), last)
+
+        return self.pages(request, what, read)
+
+    def pages(self, request: str, what: str, read: Callable[[str], ListPage]) -> list[Json]:
+        """The items of a list, each once. A limit cuts its middle, if it names a last page."""
+        items: list[Json] = []
         end: list[Json] = []
         last = ""
         seen: set[str] = set()
         with self.optional(what):
             while request and request not in seen:
                 seen.add(request)
-                for item in self.json(request):
-                    items.setdefault(item["id"].number or object(), item)
-                if with_end and len(seen) == 1:
-                    last = self.after(request, "last")
+                page = read(request)
+                items += page.items
+                if len(seen) == 1 and page.last:
+                    last = page.last
                     with self.optional(what):
-                        end = list(self.json(last)) if last else []
-                request = self.after(request)
-        if last not in seen:
-            for item in end:
-                items.setdefault(item["id"].number or object(), item)
-        return list(items.values())
+                        end = read(last).items
+                request = page.following
+                if request != last:
+                    self._middles.add(request)
+        items += [] if last in seen else end
+        return list({item["id"].text or object(): item for item in items}.values())
 
     def after(self, request: str, relation: str = "next") -> str:
         """The next page's URL, from the Link header of a reply that has come. Empty at the end."""

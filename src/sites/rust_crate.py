@@ -33,7 +33,8 @@ def _read(page: Address, replies: Replies) -> Draft:
     sections = []
     with replies.optional("parts of the README"):
         try:
-            readme = decode(replies.body(f"{root}/{quote(number, '')}/readme"))
+            # Its file store answers 403 for a file that it lacks.
+            readme = decode(replies.body(f"{root}/{quote(number, '')}/readme", (403, 404, 410)))
             sections.append(Section(readme, heading="README"))
         except Unavailable as unavailable:
             if not unavailable.not_found:

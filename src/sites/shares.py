@@ -9,7 +9,7 @@ from odysseus_web_mcp.sites.spec import Address, Api, Route
 
 _DRIVE = Api("google_drive", "https://drive.usercontent.google.com", "*/*")
 _DROPBOX = Api("dropbox", "https://www.dropbox.com", "*/*")
-_SHAREPOINT = Api("sharepoint", "", "*/*", has_tenants=True)
+_SHAREPOINT = Api("sharepoint", "", "*/*")  # each customer has a host
 _HUGGING_FACE = Api("huggingface", "https://huggingface.co", "*/*")
 
 _DRIVE_FILE = (

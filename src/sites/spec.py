@@ -25,11 +25,7 @@ class Api:
     token_setting: str = ""  # WEB_MCP_<NAME>_TOKEN for a bearer token, or WEB_MCP_<NAME>_KEY
     key_parameter: str = ""  # the query parameter for such a key
     secrets: bytes = b""  # a pattern for what the `raw` view must leave out
-    has_tenants: bool = False  # each customer has a host, and the setting replaces them all
-
-    @property
-    def has_setting(self) -> bool:
-        return bool(self.origin) or self.has_tenants
+    has_setting: bool = True  # without an origin, the setting stands in for every host
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +72,8 @@ class Draft:
     published: str = ""
     next_page: str = ""
     warnings: Sequence[str] = ()
-    known_short: Sequence[str] = ()  # what it has fewer of than the API counts, such as "answers"
+    # By noun, such as "answers": how many it has, and how many the API counts.
+    counts: Mapping[str, tuple[int, int | None]] = field(default_factory=dict)
     is_partial: bool = False  # the API gives less than the page shows; a warning says what
     hides_source: bool = False  # the replies hold what must not be shown, even in the `raw` view
 
@@ -115,9 +112,10 @@ def on_any_host(route: Route) -> tuple[Route, Route]:
     The API's origin and its setting hold for the best-known host. Others serve their own API.
     """
     host = re.escape(route.api.origin.removeprefix("https://"))
+    own_api = replace(route.api, origin="", has_setting=False)
     return (
         replace(route, pattern=host + route.pattern, is_guess=False),
-        replace(route, pattern="[^/]+" + route.pattern, api=replace(route.api, origin="")),
+        replace(route, pattern="[^/]+" + route.pattern, api=own_api),
     )
 
 

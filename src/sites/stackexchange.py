@@ -80,7 +80,6 @@ def _read(page: Address, replies: Replies) -> Draft:
             comments[item["post_id"].text].append(_comment(item))
 
     accepted = question["accepted_answer_id"].number
-    is_short = len(answers) < (total or 0)
     return Draft(
         decode_entities(question["title"].text),
         facts=(
@@ -94,8 +93,7 @@ def _read(page: Address, replies: Replies) -> Draft:
             for name, post in posts
             for each in (post, *sorted(comments.pop(name, []), key=lambda comment: comment.date))
         ],
-        warnings=[f"This has {len(answers)} of the {total} answers."] if is_short else [],
-        known_short=["answers"] if is_short else [],
+        counts={"answers": (len(answers), total)},
     )
 
 

@@ -42,15 +42,20 @@ def read_site(job: ReadSite) -> SiteStep:
         return SiteStep(tuple(replies.wanted), pauses=pauses)
     document = _Converter(job.url).document(draft)
     missing = [f"Some {what} are missing: {why}." for what, why in replies.missing.items()]
+    short = {
+        what: f"This has {have} of the {total} {what}."
+        for what, (have, total) in draft.counts.items()
+        if have < (total or 0)
+    }
     # A part that the API neither has nor counts is most likely not on the page either.
     is_partial = draft.next_page or any(
-        what in draft.known_short or not why.not_found for what, why in replies.missing.items()
+        what in short or not why.not_found for what, why in replies.missing.items()
     )
     document = replace(
         document,
         via=route.via,
         quality=Quality.PARTIAL if is_partial or draft.is_partial else document.quality,
-        warnings=(*document.warnings, *missing),
+        warnings=(*short.values(), *document.warnings, *missing),
     )
     source = b"\n".join(reply.body for reply in job.replies.values() if reply.status == 200)
     if route.api.secrets:

@@ -170,7 +170,7 @@ def discourse(count=3, folder=""):
         f"{folder}/t/export/7/201": Response(FORUM_PAGE),
         f"{folder}/t/export/7/221": Response(FORUM_PAGE),
         f"{folder}/t/7.json": topic(1),
-        **{f"{folder}/t/7/{n}.json": topic(n - 5) for n in (201, 221, 300, 333)},
+        **{f"{folder}/t/7/{n}.json": topic(n - 5) for n in range(21, count + 1)},
         f"{folder}/t/7/posts.json": chosen,
     }
 

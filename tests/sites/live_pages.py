@@ -78,7 +78,7 @@ def loopback(base):
         (f"{GITHUB}/o/r/commit/abcdef1", "+new"),
         (f"{GITHUB}/o/r/compare/v1...v2", "+new"),
         (f"{GITHUB}/o/r/releases/latest", "Autumn"),
-        ("https://gitlab.com/g/s/p/-/issues/1", "It stops"),
+        ("https://gitlab.com/g/s/p/-/issues/1", "Note 3."),
         ("https://codeberg.org/o/r/issues/1", "birch"),
         ("https://news.ycombinator.com/item?id=1", "Late"),
         (f"{base}/t/export/7", "Post 3"),

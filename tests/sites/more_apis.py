@@ -1,5 +1,7 @@
 """Made-up replies for shares, forges, packages, documentation, papers and social sites."""
 
+import re
+
 from tests.sites.apis import github_post
 from tests.support.world import Response
 
@@ -51,10 +53,43 @@ def history():
     }
 
 
+def gitlab_notes(total):
+    """GraphQL's answers. Note 3 answers note 1, and in a merge request both are on the code."""
+
+    def note(number, is_merge=False):
+        first = 1 if number == 3 else number
+        issue = 1 if number <= total else 21
+        place = {"filePath": "a.py", "newLine": None, "oldLine": 4}
+        return {
+            "id": f"gid://gitlab/DiscussionNote/{number}",
+            "url": f"https://gitlab.com/g/s/p/-/issues/{issue}#note_{number}",
+            "body": f"Note {number}.",
+            "createdAt": f"2025-03-06T10:{number // 60 % 60:02}:{number % 60:02}Z",
+            "author": {"username": "birch"},
+            "discussion": {"id": f"gid://gitlab/Discussion/{first}"},
+            "position": place if is_merge and first == 1 else None,
+        }
+
+    def answer(fields):
+        query = fields["query"][0]
+        assert query.count("{") == query.count("}")
+        if one := re.match(r'{note\(id:"gid://gitlab/Note/(\d+)"\)', query):
+            return {"data": {"note": note(int(one[1]))}}
+        kind = re.match(r'{project\(fullPath:"[\w/]+"\){(issue|mergeRequest)\(iid:"', query)[1]
+        after = re.search(r'after:"(\d+)"', query)
+        start = max(0, total - 100) if "last:100" in query else int(after[1]) if after else 0
+        end = min(start + 100, total)
+        nodes = [note(number + 1, kind != "issue") for number in range(start, end)]
+        notes = {"nodes": nodes, "pageInfo": {"hasNextPage": end < total, "endCursor": str(end)}}
+        return {"data": {"project": {kind: {"notes": notes}}}}
+
+    return answer
+
+
 def forges():
     issue = {"title": "Export", "description": "It stops.", "state": "opened", "labels": ["bug"]}
     issue |= {"author": {"username": "alder"}, "created_at": WHEN, "user_notes_count": 3}
-    merge = issue | {"state": "merged", "merged_at": WHEN, "user_notes_count": 0}
+    merge = issue | {"state": "merged", "merged_at": WHEN}
     merge |= {"source_branch": "fix", "target_branch": "main"}
     diff = {
         "new_path": "a.py",
@@ -68,6 +103,7 @@ def forges():
     review = {"id": 7, "user": {"login": "dell"}, "submitted_at": "2025-03-06T10:00:00Z"}
     gitlab, forgejo = "/api/v4/projects/g%2Fs%2Fp", "/api/v1/repos/o/r"
     return {
+        "/api/graphql": gitlab_notes(3),
         f"{gitlab}/issues/1": issue,
         f"{gitlab}/merge_requests/2": merge,
         f"{gitlab}/merge_requests/2/diffs": [diff],

@@ -6,7 +6,7 @@ import pytest
 
 from odysseus_web_mcp.sites.registry import find_route
 from tests.sites import more_apis
-from tests.sites.apis import as_json, asked, headings
+from tests.sites.apis import as_json, asked, headings, serve
 from tests.sites.more_apis import CHANGED, sky_post, toot
 from tests.sites.test_readers import fetch
 from tests.sites.test_recordings import recorded
@@ -73,8 +73,9 @@ WHOLE = {
     "github.com/o/r/releases/tag/v2/1": "^# o/r v2/1 Autumn",
     "github.com/o/r/commit/abcdef1": r"By: Al, 2025-03-05.*It stopped.*\+new.*## birch",
     "github.com/o/r/compare/v1...v2": r"- abcdef1 Keep <b>alive \(Al, 2025-03-05\).*\+new",
-    "gitlab.com/g/s/p/-/merge_requests/2": "!2: merged 2025-03-05 · From: fix.*It stops",
-    f"{OWN}/g/s/p/-/merge_requests/2/diffs": r"renamed from b.py, \+2 -1",
+    "gitlab.com/g/s/p/-/merge_requests/2": "!2: merged 2025-03-05 · From: fix.*It stops.*Note 2",
+    "gitlab.com/g/s/p/-/issues/1": r"It stops.*\n## birch.*Note 1.*### birch.*Note 3.*Note 2.$",
+    f"{OWN}/g/s/p/-/merge_requests/2/diffs": r"renamed from b.py, \+2 -1.*a.py line 4.*Note 3.$",
     "codeberg.org/o/r/issues/1": "#1: open.*## alder.*## birch · 2025-03-06\n\nSame.",
     f"{OWN}/o/r/pulls/2": "merged 2025-03-05.*review: approved.*on a.py line 4\n\nWhy",
     "codeberg.org/o/r/src/branch/main/a.py": "^x = 1$",
@@ -95,7 +96,6 @@ WHOLE = {
     f"{OWN}/@alder/2": r"## elm.*warning: wind\n\nhttps://a.example/long.*a kite.*reply to birch",
 }
 PARTIAL = {
-    "gitlab.com/g/s/p/-/issues/1": ("## alder · 2025-03-05\n\nIt stops.", "its 3 comments"),
     "x.com/alder/status/20": ("## Al (@alder) · 2025-03-05\n\nOne\ntwo", "without its thread"),
     "youtu.be/abc?t=4": ("# Flying kites\n\nVideo by Al", "no transcript"),
 }
@@ -140,6 +140,46 @@ async def test_a_crates_readme_is_not_asked_for_as_json(sim):
     await fetch(sim, routes(), f"{OWN}/crates/tool")
     last = sim.network.requests[-1]
     assert last.target.endswith("/readme") and "json" not in last.headers["accept"]
+
+
+async def test_a_crate_whose_readme_is_not_in_the_file_store_is_whole(sim):
+    served = routes() | {"/api/v1/crates/tool/0.5.1/readme": Response("AccessDenied", 403)}
+    reply = await fetch(sim, served, f"{OWN}/crates/tool")
+    assert "no README" in reply["content"] and reply["content_quality"] == "good"
+
+
+@pytest.mark.parametrize(
+    ("setting", "path"), [("PYTHON_PACKAGE", "/project/tool/"), ("RUST_CRATE", "/crates/tool")]
+)
+async def test_a_package_reader_has_a_base_url_setting(sim, setting, path):
+    serve(sim, routes())
+    sim.hosts["index.example"] = Response(more_apis.SHELL)
+    async with sim.running(SITE_READERS="true", **{f"{setting}_API_URL": OWN}):
+        reply = await sim.fetch(f"http://index.example{path}")
+    assert "Run it." in reply["content"] and asked(sim, "index.example") == [path]
+
+
+async def test_a_package_is_read_from_its_own_origin(sim):
+    serve(sim, routes(), "index.example")
+    async with sim.running(SITE_READERS="true"):
+        for path in ("/project/tool/", "/crates/tool"):
+            assert "Run it." in (await sim.fetch(f"http://index.example{path}"))["content"]
+
+
+@pytest.mark.parametrize(
+    "refusal", [Response(status=404), Response(status=401), {"errors": [{"message": "No"}]}]
+)
+async def test_a_gitlab_that_keeps_its_comments_back_says_how_many(sim, refusal):
+    reply = await fetch(sim, routes() | {"/api/graphql": refusal}, "gitlab.com/g/s/p/-/issues/1")
+    assert reply["content"].endswith("It stops.") and reply["content_quality"] == "partial"
+    assert reply["warnings"][0] == "This has 0 of the 3 comments."
+
+
+@pytest.mark.parametrize("url", ["x.com/alder/status/21", f"{APPLE}/documentation/none"])
+async def test_a_shell_does_not_hide_that_the_api_has_no_such_item(sim, url):
+    sim.hosts[url.partition("/")[0]] = Response(more_apis.SHELL)
+    reply = await fetch(sim, {}, f"http://{url}")
+    assert "reader failed: it answered HTTP 404" in reply["warnings"][0]
 
 
 async def test_older_releases_are_on_the_next_page(sim):

@@ -268,7 +268,7 @@ async def test_a_topic_too_large_to_list_its_posts_still_goes_on(sim):
     del routes["/t/7.json"]["post_stream"]["stream"]
     async with sim.running(**api_settings()):
         reply = await sim.fetch("http://forum.example/t/export/7/201")
-    assert "16 of the 400 posts" in reply["warnings"][0] and reply["next_page"].endswith("/7/216")
+    assert "157 of the 400 posts" in reply["warnings"][0] and reply["next_page"].endswith("/7/351")
 
 
 async def test_a_post_is_never_silently_empty(sim):

@@ -51,7 +51,9 @@ _REFUSED_TOO = "The browser was refused too."
 # Such a page is often whole a moment later, so it is not cached.
 _TEMPORARY = (Quality.BLOCKED, Quality.EMPTY, Quality.NOT_FOUND)
 _SHUT_OUT = (Quality.BLOCKED, Quality.EMPTY, Quality.NEEDS_RENDER)
-_POST_FRAGMENT = re.compile(r"(?:issuecomment-|discussion_r|post_)[0-9]{1,18}")
+_POST_FRAGMENT = re.compile(
+    r"(?:issuecomment-|pullrequestreview-|discussion_r|r|note_|post_)[0-9]{1,18}"
+)
 
 
 class FetchActor:

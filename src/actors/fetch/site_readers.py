@@ -313,7 +313,8 @@ def _page_itself(loaded: Page | ErrorPage, failed: _Failed | None) -> Page:
         raise loaded
     if failed and failed.route.is_share and _is_sign_in(loaded.evidence):
         raise not_shared(failed.address.url, loaded.evidence.document)
-    if not failed or (failed.not_found and not failed.route.page_lacks):
+    # A shell is the same whether or not the item exists, so there the API's word is all we have.
+    if not failed or (failed.not_found and not failed.route.page_lacks and not _is_shell(loaded)):
         return loaded
     lacks = failed.route.page_lacks and f", which may lack {failed.route.page_lacks}"
     warning = f"{failed} This is the page itself{lacks}."
