@@ -13,14 +13,14 @@ from typing import NamedTuple
 
 from odysseus_web_mcp.extract.data.cuts import CUT_MARK
 from odysseus_web_mcp.extract.office.fields import CODE_PAGES, in_instruction, shown_by
-from odysseus_web_mcp.extract.office.pieces import SecondReading
+from odysseus_web_mcp.extract.office.pieces import SecondReading, plain_piece
 from odysseus_web_mcp.extract.office.runs import (
     LARGEST_UNSEEN_SIZE,
     Look,
     is_symbol_font,
     shares_page,
 )
-from odysseus_web_mcp.extract.office.writing import comment, tick
+from odysseus_web_mcp.extract.office.writing import comment, insert, tick
 from odysseus_web_mcp.extract.positions import LOWERED, RAISED
 
 _POSITIONS = {b"super": RAISED, b"sub": LOWERED, b"nosupersub": ""}
@@ -76,6 +76,10 @@ _ODD_LIST = re.compile(
     rb"\\levelnfc(?:[5-9]|1\d|2[0-24-9]|[3-6]\d)\b|\\leveltext[^;]{0,80}\\u[1-3]\d{4}\b"
 )
 _WORD_ART = re.compile(rb"\\sp\s*\{\\sn gtextUNICODE\}\s*\{\\sv ([^{}]*)")
+# A shape's own properties end where its text or another shape starts.
+_SHAPE_PART = re.compile(rb"(?P<hidden>\\sn fHidden\}\s*\{\\sv 1\})|\\shp(?:txt|inst|rslt)\b")
+_SHAPE_TEXT = re.compile(rb"\\(?:shptxt|dptxbxtext|sn gtextUNICODE)\b")
+_MORE_THAN_TEXT = re.compile(rb"\\(?:cell|field|footnote|pict|ls)(?![a-z])")
 _SYSTEM_ENCODINGS = {b"mac": "mac_roman", b"pc": "cp437", b"pca": "cp850"}
 _CONVERTERS_ENCODINGS = ("cp125", "cp9", "cp874", "gbk", "latin")  # it reads others as cp1252
 _NO_CHOICE = 25  # a form field's result, when its default holds
@@ -91,6 +95,8 @@ class _Group:
     values: dict[bytes, int] = field(default_factory=dict)  # of a form field
     entries: list[str] = field(default_factory=list)  # of a drop-down
     instruction: str = ""
+    start: int = 0  # in the edited file, of a text box that stands within a paragraph
+    first_passage: int = 0  # of such a box
 
 
 class _State(NamedTuple):
@@ -205,6 +211,10 @@ class _Editor:
                 position = _group_end(body, position, 1)[1]
                 source = body[token.start() : position]
                 self._note_word_art(source)
+            elif len(states) > 2 and word in (b"shpinst", b"do") and self._is_hidden_shape(word):
+                position = _group_end(body, position, 1)[1]
+                has_text = _SHAPE_TEXT.search(body, token.start(), position)
+                self.reading.has_unseen_text |= bool(has_text)
             elif word == b"bin":
                 position += max(0, int(token["number"] or 0))
                 source = body[token.start() : position]
@@ -218,6 +228,12 @@ class _Editor:
         for group in self._groups:
             self._end_paragraph(group)
         return bytes(kept)
+
+    def _is_hidden_shape(self, word: bytes) -> bool:
+        """By its own property, or as the text that it is anchored in."""
+        state = self._states[-1]
+        part = _SHAPE_PART.search(self._body, self._position) if word == b"shpinst" else None
+        return state.look.is_hidden or state.is_deleted or bool(part and part["hidden"])
 
     def _note_word_art(self, group: bytes) -> None:
         art = _WORD_ART.match(group)
@@ -278,6 +294,10 @@ class _Editor:
             self._follow_table(word)
         elif word in _GATHERED:
             self._groups.append(_Group(word, len(self._states)))
+            if word in (b"shptxt", b"dptxbxtext") and group.parts and not group.name:
+                self._groups[-1].start = len(self._kept) + len(source)
+                self._groups[-1].first_passage = len(self.reading.passages)
+                return source + b"{ }"
         elif word.startswith(b"ff"):
             self._field().values[word] = number
         elif word == b"ls":  # without it, the converter takes the number that Word last showed
@@ -384,7 +404,16 @@ class _Editor:
             self._groups[-1].parts += group.parts
         elif name != b"listtext":
             self._end_paragraph(group)
+            if group.start and not _MORE_THAN_TEXT.search(self._kept, group.start):
+                self._move_after_paragraph(group)
         return ""
+
+    def _move_after_paragraph(self, box: _Group) -> None:
+        """The converter would cut the paragraph at the box."""
+        inserts = self.reading.inserts
+        self._kept[box.start :] = _spelled(insert(len(inserts)))
+        self._groups[-1].parts.append(insert(len(inserts)))
+        inserts.append(list(map(plain_piece, self.reading.passages[box.first_passage :])))
 
 
 def _style_fonts(sheet: bytes) -> dict[int, bytes]:

@@ -39,6 +39,7 @@ from odysseus_web_mcp.text.clipping import abridge
 _BARE = re.compile(
     r"<!\[CDATA\[.*?(?:\]\]>|\Z)|(&(?!#\w+;|(?:amp|lt|gt|quot|apos);)|<(?![A-Za-z/!?]))", re.DOTALL
 )
+_FILTERS = ("{*}AutoFilter/{*}AutoFilterColumn", "{*}WorksheetOptions/{*}FilterOn")
 _NAMED_FORMATS = {
     **dict.fromkeys(("General Date", "Long Date", "Medium Date", "Short Date"), "y-m-d"),
     **dict.fromkeys(("Long Time", "Medium Time", "Short Time"), "h:mm:ss"),
@@ -119,7 +120,7 @@ def _sheets(root: Element) -> Iterator[Sheet]:
         sheet = Sheet(local(source).get("Name", ""), "Hidden" in state)
         for table in source.iterfind("{*}Table"):
             _read_table(sheet, table, styles)
-        if source.find("{*}AutoFilter/{*}AutoFilterColumn") is not None:
+        if any(source.find(path) is not None for path in _FILTERS):
             sheet.filtered = [EVERYWHERE]
         if source.find("{*}ConditionalFormatting") is not None:
             sheet.restyled = [EVERYWHERE]

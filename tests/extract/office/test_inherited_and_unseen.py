@@ -57,6 +57,28 @@ def test_blacked_out_rtf_stays_out(format, shown):
     assert blocks(COLOURS + b"A{%b x}B}" % format) == [shown]
 
 
+HIDDEN = rb"{\sp{\sn fHidden}{\sv 1}}"
+BOX = rb"{\shptxt \pard\plain Secret\par}"
+OLD_BOX = rb"{\*\do\dptxbx{\dptxbxtext\pard\plain Secret\par}}"
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        rb"{\shp{\*\shpinst%b%b}{\shprslt%b}}" % (HIDDEN, BOX, OLD_BOX),
+        rb"{\v{\shp{\*\shpinst%b}}}" % BOX,
+        rb"{\v%b}" % OLD_BOX,
+        rb"{\shpgrp{\*\shpinst%b{\shp{\*\shpinst%b}}}}" % (HIDDEN, BOX),
+        rb"{\shp{\*\shpinst{\sp{\sn gtextUNICODE}{\sv Secret}}%b}}" % HIDDEN,
+    ],
+)
+def test_a_hidden_rtf_text_box_stays_out(shape):
+    shown = rb"{\shp{\*\shpinst{\sp{\sn fHidden}{\sv 0}}{\shptxt Open\par}}}"
+    document = read(rb"{\rtf1 Top%b%b End\par}" % (shown, shape))
+    assert document.main.content == "Top End\n\nOpen"
+    assert "no reader sees" in document.warnings[0]
+
+
 def test_an_rtf_cell_under_a_merged_one_stays_out():
     row = rb"\trowd%b\cellx100\cellx200\pard\intbl %b\cell %b\cell\row "
     rows = row % (rb"\clvmgf", b"A", b"B") + row % (rb"\clvmrg", b"secret", b"C")

@@ -99,6 +99,22 @@ def test_an_xml_spreadsheet_keeps_its_marks():
     assert "old" in document.full.content and "old" not in document.main.content
 
 
+@pytest.mark.parametrize(
+    "after",
+    [
+        "<WorksheetOptions><FilterOn/></WorksheetOptions>",
+        "<AutoFilter><AutoFilterColumn/></AutoFilter>",
+    ],
+)
+def test_an_xml_spreadsheet_keeps_its_filtered_rows(after):
+    text = f"""<Workbook xmlns="urn:schemas-microsoft-com:office:spreadsheet" xmlns:ss="s">
+    <Worksheet ss:Name="A"><Table><Row><Cell><Data>Port</Data></Cell></Row>
+    <Row ss:Hidden="1"><Cell><Data>Brest</Data></Cell></Row></Table>
+    {after}</Worksheet></Workbook>"""
+    document = read(text.encode())
+    assert "| Brest |" in document.main.content and not document.warnings
+
+
 def test_excel_2_has_no_container():
     records = [(9, b"\2\0\x10\0"), (4, bytes(7) + b"\4Tern"), (2, b"\0\0\1\0\0\0\0%\0"), (10, b"")]
     body = b"".join(struct.pack("<HH", kind, len(data)) + data for kind, data in records)
