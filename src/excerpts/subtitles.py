@@ -13,6 +13,7 @@ _FIRST_LINES = re.compile(rf"\s*+(?:WEBVTT|(?:.*[\r\n]+){{0,4}}?{_TIMING.pattern
 _LINE_END = re.compile(r"\r{0,20}+\n|\r")
 _TAG = re.compile(r"</?[a-zA-Z\d][^<>]{0,200}>|\{\\[^{}]{0,200}\}")
 _VOICE = re.compile(r"<v(?:\.[\w.-]{1,80})? ([^<>]{1,80})>")
+_NAMED = re.compile(r"([^:]{1,80}): (.+)")  # how Zoom starts each cue
 _WORD_TIME = re.compile(r"<\d\d:\d\d")
 
 
@@ -41,9 +42,12 @@ def transcript(text: str, within: Span | None = None) -> tuple[str, Places] | No
             if is_counter or not words:
                 continue
             voice = _VOICE.search(line) if "<v" in line else None
-            if voice and voice[1] != speaker:  # only at a turn, so that a quote can span cues
-                speaker = voice[1]
-                words = f"{one_line(decode_entities(speaker))}: {words}"
+            if voice:
+                words = f"{one_line(decode_entities(voice[1]))}: {words}"
+            named = _NAMED.fullmatch(words) if ": " in words else None
+            if named and (voice or timings[number - 2]):
+                # A name stands only at a turn, so that a quote can span cues.
+                words, speaker = named[2] if named[1] == speaker else words, named[1]
             if not (is_rolling and said and said[-1] == words):
                 cues.append((offset, place))
                 said.append(words)

@@ -31,7 +31,7 @@ _OFFICE_PART = re.compile(
     rb"\[Content_Types\]\.xml|(?:_rels|docProps)[/\\]|(?:word|xl|ppt)[/\\]\w+|mimetype|content\.xml"
     rb"|META-INF/(?:container|manifest)\.xml"
 )
-_COMPRESSED = re.compile(rb"\x1f\x8b\x08|BZh[1-9]1AY&SY|\xfd7zXZ|\x28\xb5\x2f\xfd")
+_COMPRESSED = re.compile(rb"\x1f\x8b\x08|BZh[1-9]1AY&SY|\xfd7zXZ|\x28\xb5\x2f\xfd|P\*M\x18")
 _RTF_START = re.compile(rb"(?:\xef\xbb\xbf)?[ \r\n]*\{\\rtf")
 _FLAT_OPENDOCUMENT = re.compile(
     r"mimetype=.application/vnd\.oasis\.opendocument\.(?:text|pres|graph)"

@@ -20,6 +20,7 @@ from odysseus_web_mcp.messages.evidence import (
     Kept,
     Validators,
 )
+from odysseus_web_mcp.messages.limits import MB
 from odysseus_web_mcp.messages.search import Answer, ProviderConfig, ProviderReply, Query
 
 Reply = TypeVar("Reply", covariant=True)
@@ -128,6 +129,8 @@ class ReadDocument(Job[Document]):
 
     @property
     def size(self) -> int:
+        if self.body.startswith(b"\x28\xb5\x2f\xfd"):  # zstd's window alone may take 128 MB
+            return max(len(self.body), 2 * MB)
         # A ZIP, such as a workbook, needs memory for what it unpacks to.
         return len(self.body) * (10 if self.body.startswith(b"PK") else 1)
 

@@ -43,7 +43,10 @@ def search_archive(job: Read) -> Shown:
     if left_out:
         names = ", ".join(as_fragment(path[:200]) for path in left_out[:_NAMED])
         more = f" and {len(left_out) - _NAMED:,} more" if len(left_out) > _NAMED else ""
-        shown.warnings.append(f"Only text members were searched, not {names}{more}.")
+        shown.warnings.append(
+            f"Only text members were searched, not {names}{more}. "
+            "To search a PDF or an Office file, add its #path to the URL."
+        )
     return shown
 
 

@@ -158,6 +158,16 @@ def test_subtitles_name_who_speaks_at_each_turn():
     assert shown(text, find="New York").endswith("]\nAnn: We are in New\nYork\nBo: Thanks")
 
 
+def test_a_quote_spans_the_cues_of_one_speaker_as_zoom_writes_them():
+    said = ["Ann Lee: We move the", "Ann Lee: launch to March.", "Bo: Fine", "Ann Lee: by me"]
+    text = "WEBVTT\n" + "".join(f"\n1\n00:01.000 --> 00:02.000\n{line}\n" for line in said)
+    assert shown(text, find="move the launch").endswith(
+        "00:01]\nAnn Lee: We move the\nlaunch to March.\nBo: Fine\nAnn Lee: by me"
+    )
+    assert "No match" in shown(text, find="launch to March. Fine")
+    assert "No match" not in shown(text, find="Ann Lee: launch")
+
+
 def test_a_quote_across_cues_is_found_in_an_archive():
     found = find_in_members([("a.srt", f"{SRT}to the Moon.")], "go to the moon", Budget(400), "")
     assert found.matches == 1 and found.content.startswith("[at #a.srt#L2, 00:00:01]")

@@ -104,3 +104,13 @@ def test_a_zip_from_a_mac_has_its_names_as_typed():
     body = body.replace(b"caf___", "cafe\u0301".encode())
     listing = read_document(body, "", "http://a.example/").main.content
     assert listing.endswith("```\ncaf\u00e9.txt\t4\n```")
+
+
+async def test_a_search_names_the_documents_that_it_skips_and_how_to_search_them(sim):
+    files = {"a.txt": b"Notes", "fees.rtf": rb"{\rtf1 The fee is nine crowns.}"}
+    sim.hosts["a.example"] = Response(packed("zip", files, ""))
+    async with sim.running():
+        for search in ("find", "focus"):
+            reply = await sim.fetch("http://a.example/", **{search: "nine crowns"})
+            assert re.search("not #fees.rtf. .* add its #path", " ".join(reply["warnings"]))
+        assert (await sim.fetch("http://a.example/#fees.rtf", find="nine crowns"))["matches"] == 1

@@ -34,6 +34,7 @@ _UNPACKERS: dict[bytes, Callable[[BytesIO], BufferedIOBase]] = {
     b"BZh": bz2.BZ2File,
     b"\xfd7zXZ": lzma.LZMAFile,
     b"\x28\xb5\x2f\xfd": zstd.ZstdFile,
+    b"P*M\x18": zstd.ZstdFile,  # pzstd starts with a frame to skip
 }
 _DAMAGE = (
     *(zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, zstd.ZstdError),
