@@ -80,6 +80,17 @@ def test_a_chart_is_no_table():
     assert "|" not in text and "56" in text
 
 
+def test_labels_that_are_centred_on_grid_lines_are_no_table():
+    labels = "".join(at(x - 8, y, f"p{x}") for x in XS[1:3] for y in (600, 578, 556, 540))
+    text = page(RULINGS["grid"] + labels + at(80, 600, "sin") + at(350, 540, "cos")).text
+    assert "|" not in text and "p178" in text
+
+
+def test_formulas_with_fractions_are_no_table():
+    rows = [("f(x) = a", "p + q", "r + s"), ("", "u", "v")] * 2 + [("g(x) = b", "p", "r")]
+    assert "|" not in page("".join(row(600 - 14 * n, *r) for n, r in enumerate(rows))).text
+
+
 def test_a_column_that_counts_down_is_no_axis():
     rows = [
         ("Boat", "Points"),

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from odysseus_web_mcp.extract.pdf.geometry import Box, Drawing, TextLine, group_rows, union
 from odysseus_web_mcp.extract.pdf.layout.paragraphs import CAPTION
-from odysseus_web_mcp.extract.pdf.tables.charts import Charts, is_legend
+from odysseus_web_mcp.extract.pdf.tables.charts import Charts, is_legend, is_on_grid_lines
 from odysseus_web_mcp.extract.pdf.tables.columns import (
     cut_into_pieces,
     find_columns,
@@ -107,6 +107,8 @@ class _Page:
         grid += read_rows(printed[count:], columns, rules)
         is_lattice = bool(frame) and any(rule.height > 0.5 * box.height for rule in rules.down)
         if not is_table(grid, lines, len(rules.across) if frame else 0, is_lattice):
+            return
+        if is_lattice and is_on_grid_lines(lines, self.rules.within(box)):
             return
         cells = [cell for row in grid for cell in row]
         is_sure = is_lattice and sum(map(bool, cells)) > 0.85 * len(cells)

@@ -89,6 +89,17 @@ def _scales(column: list[TextLine], values: dict[TextLine, float]) -> Iterator[l
             yield run
 
 
+def is_on_grid_lines(lines: Sequence[TextLine], rules: Rules) -> bool:
+    """A plot's labels are centred on its grid lines. A table's text stands between its rules."""
+    boxes = [line.box for line in lines[:40]]
+    centred = sum(
+        any(abs(r.x - b.x) < b.width / 4 and r.top < b.y < r.bottom for r in rules.down)
+        or any(abs(r.y - b.y) < b.height / 4 and r.left < b.x < r.right for r in rules.across)
+        for b in boxes
+    )
+    return centred > len(boxes) / 2
+
+
 def is_legend(lines: Sequence[TextLine], drawing: Drawing) -> bool:
     """Most of its labels follow a sample of a colour or a line."""
     area = union(line.box for line in lines).grown(40)

@@ -10,7 +10,7 @@ from odysseus_web_mcp.extract.pdf.tables.grid import Grid, is_figure, row_box
 from odysseus_web_mcp.text.characters import weight
 
 _SHORTEST_PROSE = 25
-_MATHS = re.compile("(?![−∗≤≥])[=\u2200-\u22ff]")  # but for the signs that figures take
+_MATHS = re.compile("(?![−∗≤≥])[=→\u2200-\u22ff]")  # but for the signs that figures take
 
 
 def prose_lines(lines: Sequence[TextLine]) -> set[TextLine]:
@@ -76,6 +76,9 @@ def is_table(grid: Grid, lines: Sequence[TextLine], rules: int, is_lattice: bool
     values = [cell for row in grid[1:] for cell in row[1:] if cell]
     if sum(map(is_figure, values)) > 0.4 * len(values):
         return True
+    formulas = sum(any(_MATHS.search(_text(cell)) for cell in row) for row in grid)
+    if 2 * formulas > len(grid) and not all(map(all, grid)):  # fractions stand on several lines
+        return False
     # Words alone may be blocks that only happen to stand side by side.
     is_aligned = all(_is_aligned(column, 2) for column in columns)
     return is_aligned and full * len(grid[0]) > 6 and is_by_rows
