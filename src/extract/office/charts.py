@@ -7,8 +7,9 @@ points that are gaps, and each series may have labels of its own. So the points 
 from collections.abc import Iterator
 from contextlib import suppress
 
+from odysseus_web_mcp.extract.office.elements import OFF, Element, add_child, is_first_visit
 from odysseus_web_mcp.extract.office.number_formats import cell_formatter
-from odysseus_web_mcp.extract.office.package import Element, Package, add_child
+from odysseus_web_mcp.extract.office.package import Package
 from odysseus_web_mcp.extract.office.runs import fix_drawing_runs
 
 _Points = dict[int, str]  # by their place in the series
@@ -21,7 +22,7 @@ def format_charts(package: Package, part: str) -> None:
     """A stored 45292 may be a date, and 0.15 be 15%."""
     for chart in map(package.xml, set(package.related(part, "chart").values())):
         system = chart.find("{*}date1904")
-        is_1904 = system is not None and system.get("val") not in ("0", "false")
+        is_1904 = system is not None and system.get("val") not in OFF
         for numbers in chart.iter("{*}numCache", "{*}numLit"):
             code = numbers.findtext("{*}formatCode", "")
             for element in numbers.iterfind("{*}formatCode"):
@@ -123,8 +124,7 @@ def drawn_parts(package: Package, part: str, root: Element) -> Iterator[Element]
     )
     for name in dict.fromkeys(names):
         for each in map(package.xml, (name, *package.related(name, "chartUserShapes").values())):
-            if each.get("as-shown") is None:  # a part may be reached twice
-                each.set("as-shown", "")
+            if is_first_visit(each):
                 fix_drawing_runs(each)
                 _part_lines(each)
             yield each

@@ -35,6 +35,7 @@ _NO_UNIT = re.compile(r"[^%$€£¥₹₩₽]")
 _MAX_CODE_CHARS = 255
 _DAY_S = 86_400
 _LAST_DAY = 2_958_465  # 9999-12-31
+_DAYS_TO_1904 = 1462
 
 
 def plain_number(value: float) -> str:
@@ -71,7 +72,8 @@ def _time_kind(code: str) -> str:
 
 
 def _time(kind: str, places: int, is_1904: bool, days: float) -> str:
-    if not abs(days) < _LAST_DAY - 1462 * is_1904 + 0.99999 or (kind == "date" and days < 0):
+    last_day = _LAST_DAY - _DAYS_TO_1904 if is_1904 else _LAST_DAY
+    if not abs(days) < last_day + 0.99999 or (kind == "date" and days < 0):
         return plain_number(days)
     seconds, part = divmod(round(abs(days) * _DAY_S * 10**places), 10**places)
     fraction = f".{part:0{places}}".rstrip("0") if part else ""

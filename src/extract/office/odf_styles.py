@@ -2,7 +2,9 @@
 
 import re
 
-from odysseus_web_mcp.extract.office.package import Element, attribute, local_name, remove
+from odysseus_web_mcp.extract.office.elements import Element, attribute, local_name, remove
+from odysseus_web_mcp.extract.office.inheritance import with_inherited
+from odysseus_web_mcp.extract.office.odf import DRAW, PARENT_STYLE, TEXT, own_properties
 from odysseus_web_mcp.extract.office.pieces import SecondReading
 from odysseus_web_mcp.extract.office.runs import (
     LARGEST_UNSEEN_SIZE,
@@ -13,14 +15,11 @@ from odysseus_web_mcp.extract.office.runs import (
 )
 
 _Style = dict[str, str]  # its properties, by their local names
-_TEXT = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}"
-_DRAW = "{urn:oasis:names:tc:opendocument:xmlns:drawing:1.0}"
-_INLINE = (f"{_TEXT}span", f"{_TEXT}a")
+_INLINE = (f"{TEXT}span", f"{TEXT}a")
 _LENGTH = re.compile(r"(-?[0-9]{0,9}\.?[0-9]{1,20})(cm|mm|in|pt)")
 _POINTS = {"cm": 72 / 2.54, "mm": 7.2 / 2.54, "in": 72, "pt": 1}
 _NO_COLOUR = ("transparent", "#ffffff")
 _SHAPES = ("custom-shape", "rect", "circle", "ellipse", "path", "polygon")
-_MAX_DEPTH = 12
 
 
 def points(length: str) -> float | None:
@@ -36,19 +35,11 @@ class Styles:
         for style in (x for root in (shared, content) for x in root.iterfind("*/{*}*")):
             if local_name(style) not in ("style", "page-layout"):
                 continue
-            items = (item for part in (style, *style) for item in part.items())
-            found = {key.rpartition("}")[2]: value for key, value in items}
-            own[attribute(style, "name")] = found
+            found = own[attribute(style, "name")] = own_properties(style)
             sizes.append([points(found.get(f"page-{side}", "")) for side in ("width", "height")])
             self._has_backdrop |= local_name(style) == "page-layout" and _is_filled(found)
         self.page_size = [max((x[side] or 0 for x in sizes), default=0) or 1e9 for side in (0, 1)]
-        self._styles: dict[str, _Style] = {}
-        for name, found in own.items():
-            parent = found
-            for _ in range(_MAX_DEPTH):
-                parent = own.get(parent.get("parent-style-name", ""), {})
-                found = parent | found if parent else found
-            self._styles[name] = found
+        self._styles = {name: with_inherited(own, name, PARENT_STYLE) for name in own}
         self._odd = {name for name, style in self._styles.items() if _is_odd(style)}
         self._backed: dict[Element, bool] = {}
 
@@ -57,7 +48,7 @@ class Styles:
 
     def apply(self, root: Element, masters: list[Element], reading: SecondReading) -> None:
         for part in list(
-            root.iter("{*}section", "{*}hidden-paragraph", "{*}hidden-text", f"{_DRAW}*")
+            root.iter("{*}section", "{*}hidden-paragraph", "{*}hidden-text", f"{DRAW}*")
         ):
             is_off = attribute(part, "display") == "none" or self.of(part).get("display") == "none"
             if is_off or attribute(part, "is-hidden") == "true":
@@ -65,14 +56,14 @@ class Styles:
                 reading.leave_out("".join(whole.itertext()))
                 remove(whole)
         fonts: dict[Element, _Style] = {}  # that a slide's paragraphs take from their shapes
-        for shape in root.iterfind(f"{{*}}page//{_DRAW}*") if self._odd else ():
+        for shape in root.iterfind(f"{{*}}page//{DRAW}*") if self._odd else ():
             font = _look(self.of(shape)).font
             if font:
-                fonts |= {line: {"font-family": font} for line in shape.iter(f"{_TEXT}p")}
+                fonts |= {line: {"font-family": font} for line in shape.iter(f"{TEXT}p")}
         done: set[Element] = set()
-        for element in list(root.iter(f"{_TEXT}p", f"{_TEXT}h", *_INLINE)) if self._odd else ():
+        for element in list(root.iter(f"{TEXT}p", f"{TEXT}h", *_INLINE)) if self._odd else ():
             around = fonts.get(element, {})
-            is_odd = around or element.get(f"{_TEXT}style-name") in self._odd
+            is_odd = around or element.get(f"{TEXT}style-name") in self._odd
             if is_odd and element not in done:
                 self._write(element, around, masters, reading, done)
 
@@ -117,7 +108,7 @@ class Styles:
             return False
         if name == "text-box":
             return next(part.iterancestors("{*}page"), None) is None
-        shapes = (shape for root in (part, *masters) for shape in root.iter(f"{_DRAW}*"))
+        shapes = (shape for root in (part, *masters) for shape in root.iter(f"{DRAW}*"))
         if name == "text":
             return any(self.of(shape).get("run-through") == "background" for shape in shapes)
         return any(_is_filled(self.of(master)) for master in masters) or any(

@@ -14,7 +14,7 @@ from collections import deque
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import compress, groupby, pairwise
+from itertools import groupby
 from typing import NamedTuple
 
 from odysseus_web_mcp.extract.office import doc_file as parts
@@ -24,13 +24,13 @@ from odysseus_web_mcp.extract.office.numerals import carried_start
 from odysseus_web_mcp.extract.office.pieces import SecondReading, TextPiece, plain_line, plain_piece
 from odysseus_web_mcp.extract.office.runs import (
     LARGEST_UNSEEN_SIZE,
+    POSITION_CODES,
     Look,
     is_symbol_font,
     is_white,
     shares_page,
 )
 from odysseus_web_mcp.extract.office.writing import CARRIED_INSERT, comment, insert, tick
-from odysseus_web_mcp.extract.positions import LOWERED, RAISED
 from odysseus_web_mcp.markdown.tables import table
 
 _HOLE, _BLANK = "`", "\x1f"  # the converter drops the second, a soft hyphen
@@ -43,7 +43,7 @@ _ROW_END = re.compile(rb"\x17\x24\x01|\x18\x01\x19\x01|\x46\x66")
 _IN_TABLE = re.compile(rb"\x16\x24\x01|\A..\x18\x01", re.DOTALL)
 _SHADED = re.compile(rb"\x2d\x44|\x4d\xc6")
 _PAGE_BEFORE, _CELLS = b"\x07\x24\x01", b"\x08\xd6"
-_HIGHLIGHT, _OLD_SHADING, _SHADING = _RUN_SHADING = (0x2A0C, 0x4866, 0xCA71)
+_HIGHLIGHT, _OLD_SHADING, _SHADING = 0x2A0C, 0x4866, 0xCA71
 _BLACK, _MERGE_BITS, _UNDER_MERGED = 1, 0x60, 0x20
 _WHITE, _BEHIND_TEXT, _NO_CHOICE = 8, 0x40, 25
 
@@ -53,6 +53,10 @@ class _Paragraph(NamedTuple):
     text: str
     is_cell_end: bool
     properties: bytes
+
+    @property
+    def is_row_end(self) -> bool:
+        return self.is_cell_end and not self.text and bool(_ROW_END.search(self.properties))
 
 
 @dataclass
@@ -109,20 +113,18 @@ class DocText:
         self.reading.passages = [x for name in _CONVERTED for x in self._uncovered(name)]
 
     def _uncovered(self, story: str) -> list[str]:
-        """The converter leaves out what stands under a merged cell, and it must not be put back."""
+        """Its paragraphs, but for those under a merged cell."""
         texts: list[str] = []
         edges = [0]  # of the row's cells, among the texts
         for paragraph in self._paragraphs[story]:
             texts.append(paragraph.text)
             if not paragraph.is_cell_end:
                 edges = edges if _IN_TABLE.search(paragraph.properties) else [len(texts)]
-            elif paragraph.text or not _ROW_END.search(paragraph.properties):
+            elif not paragraph.is_row_end:
                 edges.append(len(texts))
             else:
                 covered = _covered_cells(paragraph.properties, len(edges) - 1)
-                for start, end in compress(pairwise(edges), covered):
-                    self.reading.leave_out("".join(texts[start:end]))
-                    texts[start:end] = [""] * (end - start)
+                self.reading.blank_covered(texts, edges, covered)
                 edges = [len(texts)]
         return texts
 
@@ -189,11 +191,8 @@ class DocText:
             )
             start, is_ascii = span.start, text.isascii()
             for token in _TOKEN.findall(text):
-                size = (
-                    len(token)
-                    if span.width == 1 or is_ascii
-                    else len(token.encode("utf-16le")) // 2
-                )
+                is_plain = span.width == 1 or is_ascii
+                size = len(token) if is_plain else len(token.encode("utf-16le")) // 2
                 self._token(token, span, start, start + size * span.width, look)
                 start += size * span.width
         if self._parts and spans:
@@ -202,10 +201,10 @@ class DocText:
     def _look(self, span: Span, font: int) -> Look:
         found: Properties = span.properties
         name = self._file.fonts[font][0] if font < len(self._file.fonts) else ""
-        colour = found.get(parts.EXACT_COLOUR, 0xFFFFFF * (found.get(parts.COLOUR) == _WHITE))
+        colour = found.get(parts.EXACT_COLOUR, 0xFFFFFF if found.get(parts.COLOUR) == _WHITE else 0)
         return Look(
             name if is_symbol_font(name) and {parts.FONT, parts.SYMBOL} & found.keys() else "",
-            {1: RAISED, 2: LOWERED}.get(found.get(parts.POSITION, 0), ""),
+            POSITION_CODES.get(found.get(parts.POSITION, 0), ""),
             found.get(parts.LIFT, 0) if found.get(parts.LIFT, 0) < 0x8000 else 0,
             is_hidden=bool(found.get(parts.HIDDEN, 0) & 1),
             is_tiny=0 < found.get(parts.SIZE, 0) <= 2 * LARGEST_UNSEEN_SIZE,
@@ -223,7 +222,7 @@ class DocText:
             or has_own_style
             or _IN_TABLE.search(span.paragraph)
             or _SHADED.search(span.paragraph)
-            or any(name in span.properties for name in _RUN_SHADING)
+            or any(name in span.properties for name in (_HIGHLIGHT, _OLD_SHADING, _SHADING))
         )
 
     @cached_property
@@ -286,8 +285,8 @@ class DocText:
         if code and not 0xD800 <= code < 0xE000:  # an inserted symbol is stored as "("
             text = text.replace("(", chr(code))
         shown = "" if look is None else self.reading.shown(text, look) if any(look) else text
-        for each in self._fields[-1:] if shown.strip() else ():
-            each.is_empty = False
+        if self._fields and shown.strip():
+            self._fields[-1].is_empty = False
         if shown == typed and _HOLE not in shown:
             self._parts.append(shown)
         else:
@@ -386,11 +385,7 @@ def _pieces(paragraphs: list[_Paragraph]) -> list[TextPiece]:
             continue
         rows: list[list[str]] = [[""]]
         for paragraph in run:
-            if (
-                paragraph.is_cell_end
-                and not paragraph.text
-                and _ROW_END.search(paragraph.properties)
-            ):
+            if paragraph.is_row_end:
                 rows[-1].pop()
                 rows.append([""])
             else:

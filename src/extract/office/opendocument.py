@@ -16,30 +16,36 @@ from itertools import islice
 from lxml import etree
 
 from odysseus_web_mcp.extract.office import numerals
-from odysseus_web_mcp.extract.office.markup import passages_of
-from odysseus_web_mcp.extract.office.odf_styles import Styles, points
-from odysseus_web_mcp.extract.office.package import (
+from odysseus_web_mcp.extract.office.elements import (
     Element,
-    Package,
     add_child,
     attribute,
     local_name,
     remove,
 )
+from odysseus_web_mcp.extract.office.markup import passages_of
+from odysseus_web_mcp.extract.office.odf import (
+    CHART,
+    DRAW,
+    OFFICE,
+    SLIDES,
+    STYLE,
+    TEXT,
+    Control,
+    control_of,
+)
+from odysseus_web_mcp.extract.office.odf_styles import Styles, points
+from odysseus_web_mcp.extract.office.package import Package
 from odysseus_web_mcp.extract.office.pieces import SecondReading
 from odysseus_web_mcp.extract.office.slide_order import ShapeBox, in_reading_order
 from odysseus_web_mcp.extract.office.writing import comment, slide_heading, tick
 from odysseus_web_mcp.extract.sheets import ods_styles
 
-_OFFICE, _TEXT, _DRAW, _SLIDES, _CHARTS, _STYLE = (
-    f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}"
-    for name in ("office", "text", "drawing", "presentation", "chart", "style")
-)
-_CLASS = f"{_SLIDES}class"
-_LINES = (f"{_TEXT}p", f"{_TEXT}h")
+_CLASS = f"{SLIDES}class"
+_LINES = (f"{TEXT}p", f"{TEXT}h")
 _NEVER_SHOWN = (
     *("{*}tracked-changes", "{*}ruby-text", "{*}binary-data", "{*}script", "{*}page-number"),
-    *("{*}index-title-template", "{*}notes-configuration", f"{_TEXT}number", "{*}page-thumbnail"),
+    *("{*}index-title-template", "{*}notes-configuration", f"{TEXT}number", "{*}page-thumbnail"),
 )
 _BLOCK_TAG = re.compile(
     r"</?\w+:[ph]\b[^<>]*>|<\w+:(?:note-citation|desc|title)\b[^<>]*>[^<]*"
@@ -64,17 +70,14 @@ def zipped_flat_file(source: str) -> bytes:
 
 
 def prepare_opendocument(package: Package) -> SecondReading:
-    reading, content, shared = (
-        SecondReading(),
-        package.xml("content.xml"),
-        package.xml("styles.xml"),
-    )
+    reading = SecondReading()
+    content, shared = package.xml("content.xml"), package.xml("styles.xml")
     body = content.find("{*}body/*")
     if body is None:
         return reading
-    content.tag = f"{_OFFICE}document-content"
+    content.tag = f"{OFFICE}document-content"
     if local_name(body) == "drawing":
-        body.tag = f"{_OFFICE}presentation"
+        body.tag = f"{OFFICE}presentation"
     masters = [page for root in (shared, content) for page in root.iter("{*}master-page")]
     styles = Styles(shared, content)
     for root in (shared, content):
@@ -92,7 +95,7 @@ def prepare_opendocument(package: Package) -> SecondReading:
         if next(note.iterancestors(*_LINES), None) is None:
             _add_frame(note.getparent(), said)
         else:
-            note.tag, note.text = f"{_TEXT}span", said
+            note.tag, note.text = f"{TEXT}span", said
     if local_name(body) == "presentation":
         for number, page in enumerate(body.iterfind("{*}page"), 1):
             _prepare_slide(page, number, styles, reading)
@@ -129,13 +132,13 @@ def _prepare_slide(page: Element, number: int, styles: Styles, reading: SecondRe
     if title is not None:
         page.remove(title)
     edges = ShapeBox(0, 0, *styles.page_size)
-    for shape in [*page.iterfind(f".//{_DRAW}g/{_DRAW}*"), *page.iterchildren(f"{_DRAW}*")]:
+    for shape in [*page.iterfind(f".//{DRAW}g/{DRAW}*"), *page.iterchildren(f"{DRAW}*")]:
         box = _box(shape)
         if box and not box.overlaps(edges):
             reading.leave_out(_text(shape))
             remove(shape)
     placed = []
-    for shape in list(page.iterchildren(f"{_DRAW}*")):
+    for shape in list(page.iterchildren(f"{DRAW}*")):
         box, text = _box(shape), _text(shape)
         if shape.get(_CLASS) in ("page-number", "date-time"):
             remove(shape)
@@ -158,26 +161,26 @@ def _box(shape: Element) -> ShapeBox | None:
 
 def _frame_shapes(body: Element) -> None:
     """The converter runs a shape's text into the paragraph that holds it, but not a frame's."""
-    for shape in list(body.iter(f"{_DRAW}*")):
-        lines = list(shape.iterchildren(f"{_TEXT}*"))
+    for shape in list(body.iter(f"{DRAW}*")):
+        lines = list(shape.iterchildren(f"{TEXT}*"))
         if lines and local_name(shape) not in ("text-box", "image"):
             shape.clear(keep_tail=True)
-            shape.tag = f"{_DRAW}frame"
+            shape.tag = f"{DRAW}frame"
             add_child(shape, "text-box").extend(lines)
-    etree.strip_tags(body, f"{_DRAW}g", f"{_DRAW}a")
+    etree.strip_tags(body, f"{DRAW}g", f"{DRAW}a")
 
 
 def _write_controls(body: Element) -> None:
     """The ticks and chosen entries of a form."""
     controls = {attribute(x, "id"): x for x in body.iterfind(".//{*}forms//{*}form/*")}
-    for mark in list(body.iter("{*}fieldmark", f"{_DRAW}control")):
+    for mark in list(body.iter("{*}fieldmark", f"{DRAW}control")):
         control = controls.pop(attribute(mark, "control"), None)
-        value = _field_value(mark) if control is None else _control_value(control)
+        value = _field_value(mark) if control is None else _control_value(control_of(control))
         if value and next(mark.iterancestors(*_LINES), None) is None:
             mark.addprevious(_add_frame(mark.getparent(), value))
         elif value:
             mark.clear(keep_tail=True)
-            mark.tag, mark.text = f"{_TEXT}span", value
+            mark.tag, mark.text = f"{TEXT}span", value
     etree.strip_elements(body, "{*}forms", with_tail=False)
 
 
@@ -190,17 +193,12 @@ def _field_value(mark: Element) -> str:
     return next((entry for number, entry in enumerate(entries) if str(number) == chosen), "")
 
 
-def _control_value(control: Element) -> str:
-    def is_on(element: Element) -> bool:
-        states = (attribute(element, "current-state"), attribute(element, "current-selected"))
-        return "checked" in states or "true" in states
-
-    if local_name(control) in ("checkbox", "radio"):
-        return f"{tick(is_on(control))} {attribute(control, 'label')} "
-    if local_name(control) in ("hidden", "password"):
+def _control_value(control: Control) -> str:
+    if control.kind in ("checkbox", "radio"):
+        return f"{tick(control.is_ticked)} {control.label} "
+    if control.kind in ("hidden", "password"):
         return ""
-    chosen = ", ".join(attribute(option, "label") for option in control if is_on(option))
-    return chosen or attribute(control, "current-value") or attribute(control, "label")
+    return control.chosen or control.typed or control.label
 
 
 def _carry_numerals(root: Element) -> None:
@@ -208,8 +206,8 @@ def _carry_numerals(root: Element) -> None:
         style = numerals.style_of_sample(attribute(level, "num-format"))
         if style and attribute(level, "display-levels") in ("", "1"):
             before, after = numerals.around_number(style)
-            level.set(f"{_STYLE}num-prefix", attribute(level, "num-prefix") + before)
-            level.set(f"{_STYLE}num-suffix", after + attribute(level, "num-suffix"))
+            level.set(f"{STYLE}num-prefix", attribute(level, "num-prefix") + before)
+            level.set(f"{STYLE}num-suffix", after + attribute(level, "num-suffix"))
 
 
 def _insert_charts(package: Package, body: Element, reading: SecondReading) -> None:
@@ -220,12 +218,12 @@ def _insert_charts(package: Package, body: Element, reading: SecondReading) -> N
         part = posixpath.normpath(f"{attribute(link, 'href')}/content.xml")
         inner = link if not attribute(link, "href") or part in seen else package.xml(part)
         seen.add(part)
-        chart = inner.find(f".//{_CHARTS}chart")
+        chart = inner.find(f".//{CHART}chart")
         data = None if chart is None else chart.find("{*}table")
         if chart is None or data is None:
             reading.has_embedded_objects |= inner.find(".//{*}body") is not None
             continue
-        etree.strip_elements(data, f"{_TEXT}list", f"{_DRAW}g")  # a label's parts, and its source
+        etree.strip_elements(data, f"{TEXT}list", f"{DRAW}g")  # a label's parts, and its source
         for cell in data.iter("{*}table-cell"):
             if attribute(cell, "value") == "NaN":  # a gap
                 cell.clear()
@@ -267,17 +265,17 @@ def _format_chart(root: Element, data: Element) -> None:
                 with suppress(ValueError, OverflowError):
                     text = styles.cell(name, "float").show(float(attribute(cell, "value")))
                     cell.clear()
-                    etree.SubElement(cell, f"{_TEXT}p").text = text
+                    etree.SubElement(cell, f"{TEXT}p").text = text
 
 
 def _text(element: Element) -> str:
-    for space in element.iter(f"{_TEXT}s", f"{_TEXT}tab", f"{_TEXT}line-break"):
+    for space in element.iter(f"{TEXT}s", f"{TEXT}tab", f"{TEXT}line-break"):
         space.tail = f" {space.tail or ''}"
     outermost = (x for x in element.iter(*_LINES) if x.getparent().tag not in _LINES)
     return " ".join(" ".join("".join(line.itertext()) for line in outermost).split())
 
 
 def _add_frame(parent: Element, text: str) -> Element:
-    frame = etree.SubElement(parent, f"{_DRAW}frame")
-    etree.SubElement(add_child(frame, "text-box"), f"{_TEXT}p").text = text.strip()
+    frame = etree.SubElement(parent, f"{DRAW}frame")
+    etree.SubElement(add_child(frame, "text-box"), f"{TEXT}p").text = text.strip()
     return frame

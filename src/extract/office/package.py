@@ -5,19 +5,16 @@ import posixpath
 import re
 import zipfile
 from collections.abc import Iterator
-from typing import Any
 from urllib.parse import unquote
 
 from lxml import etree
 
+from odysseus_web_mcp.extract.office.elements import Element
 from odysseus_web_mcp.extract.office.failures import locked, too_large
-from odysseus_web_mcp.messages.limits import MAX_UNPACKED_BYTES, MB
+from odysseus_web_mcp.messages.limits import MAX_MEMBERS, MAX_UNPACKED_BYTES, MB
 from odysseus_web_mcp.text.clipping import abridge
 from odysseus_web_mcp.text.dates import iso_date
 
-Element = Any  # lxml has no type annotations
-
-_MAX_PARTS = 20_000
 _MAX_STORED_BYTES = 30 * MB  # below this, compressing a copy only costs time
 _MEDIA = re.compile(r".*\.(?:png|jpe?g|gif|tiff?|bmp|[ew]mf|mp[34]|wav|mov|[ot]tf|woff2?)", re.I)
 _WORKBOOK_PARTS = ("xl/workbook.xml", "xl/workbook.bin")
@@ -48,8 +45,8 @@ class Package:
         parts = self._zip.infolist()
         if self.unpacked_bytes > MAX_UNPACKED_BYTES:
             raise too_large(f"unpacks to more than the limit of {MAX_UNPACKED_BYTES // MB} MB")
-        if len(parts) > _MAX_PARTS:
-            raise too_large(f"has more than the limit of {_MAX_PARTS:,} parts")
+        if len(parts) > MAX_MEMBERS:
+            raise too_large(f"has more than the limit of {MAX_MEMBERS:,} parts")
         if any(
             part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for part in parts
         ):
@@ -87,12 +84,19 @@ class Package:
 
     def related(self, name: str, kind: str) -> dict[str, str]:
         """The parts of one kind, such as "slide", that a part refers to, by their ids."""
-        folder, file = posixpath.split(name)
         return {
-            link.get("Id"): self.resolve(folder, link.get("Target", ""))
-            for link in self.xml(self.resolve(folder, f"_rels/{file}.rels"))
+            link.get("Id"): self.resolve(posixpath.dirname(name), link.get("Target", ""))
+            for link in self._links(name)
             if link.get("Type", "").endswith(f"/{kind}")
         }
+
+    def targets(self, name: str) -> dict[str, str]:
+        """All that a part refers to, such as web addresses, as written."""
+        return {link.get("Id"): link.get("Target", "") for link in self._links(name)}
+
+    def _links(self, name: str) -> Element:
+        folder, file = posixpath.split(name)
+        return self.xml(self.resolve(folder, f"_rels/{file}.rels"))
 
     def resolve(self, folder: str, target: str) -> str:
         """The name of the part that a link means. Office ignores the case of letters."""
@@ -138,41 +142,3 @@ class Package:
         date = iso_date(first("created", "creation-date", "date"))
         author = first("initial-creator", "creator")
         return title, "" if author in _LIBRARIES else author, date
-
-
-def attribute(element: Element, name: str) -> str:
-    """By its local name: strict and transitional Office files use different namespaces."""
-    items = () if element is None else element.items()
-    return next((value for key, value in items if key.endswith(f"}}{name}")), "")
-
-
-def add_child(parent: Element, *path: str, like: Element = None) -> Element:
-    """Nested new elements in the namespace of `like` or the parent. Returns the innermost."""
-    namespace = etree.QName(parent if like is None else like).namespace
-    for name in path:
-        parent = etree.SubElement(parent, f"{{{namespace}}}{name}")
-    return parent
-
-
-def text_of(element: Element) -> str:
-    """The text of the runs inside an element of a Word, PowerPoint or Excel file, on one line."""
-    parts = (
-        e.text or "" if e.tag.endswith("}t") else " " for e in element.iter("{*}t", "{*}p", "{*}br")
-    )
-    return " ".join("".join(parts).split())
-
-
-def local_name(element: Element) -> str:
-    return str(element.tag).rpartition("}")[2]
-
-
-def remove(element: Element) -> None:
-    """The text that follows it stays."""
-    parent, before = element.getparent(), element.getprevious()
-    if parent is None:
-        return
-    if element.tail and before is not None:
-        before.tail = (before.tail or "") + element.tail
-    elif element.tail:
-        parent.text = (parent.text or "") + element.tail
-    parent.remove(element)

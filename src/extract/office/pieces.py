@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import compress, pairwise
 from typing import NamedTuple, TypeVar
 
 from odysseus_web_mcp.extract import word_check
@@ -68,6 +69,15 @@ class SecondReading:
 
     def leave_out(self, text: str) -> None:
         self.has_unseen_text |= bool(_WORD.search(text))
+
+    def blank_covered(self, texts: list[str], edges: list[int], covered: list[bool]) -> None:
+        """The converter leaves out what stands under a merged cell, and it must not be put back.
+
+        `edges` part the last `texts` into a row's cells.
+        """
+        for start, end in compress(pairwise(edges), covered):
+            self.leave_out("".join(texts[start:end]))
+            texts[start:end] = [""] * (end - start)
 
 
 def written(text: str) -> str:

@@ -22,9 +22,10 @@ from odysseus_web_mcp.extract.html.snippet import read_snippet
 from odysseus_web_mcp.extract.kinds import unsupported
 from odysseus_web_mcp.extract.office.blocks import write_blocks
 from odysseus_web_mcp.extract.office.books import prepare_epub
+from odysseus_web_mcp.extract.office.elements import local_name
 from odysseus_web_mcp.extract.office.failures import broken, locked, too_large
 from odysseus_web_mcp.extract.office.opendocument import prepare_opendocument, zipped_flat_file
-from odysseus_web_mcp.extract.office.package import Package, local_name
+from odysseus_web_mcp.extract.office.package import Package
 from odysseus_web_mcp.extract.office.pieces import (
     SecondReading,
     TextPiece,

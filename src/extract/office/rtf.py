@@ -8,16 +8,17 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import compress, pairwise
 from typing import NamedTuple
 
 from odysseus_web_mcp.extract.data.cuts import CUT_MARK
 from odysseus_web_mcp.extract.office.fields import CODE_PAGES, in_instruction, shown_by
+from odysseus_web_mcp.extract.office.inheritance import with_inherited
 from odysseus_web_mcp.extract.office.pieces import SecondReading, plain_piece
 from odysseus_web_mcp.extract.office.runs import (
     LARGEST_UNSEEN_SIZE,
     Look,
     is_symbol_font,
+    is_white,
     shares_page,
 )
 from odysseus_web_mcp.extract.office.writing import comment, insert, tick
@@ -61,13 +62,11 @@ _TOKEN = re.compile(
 )
 _FONT = re.compile(rb"\\f(\d{1,9})([^;]{0,400}+);")
 _NOT_A_NAME = re.compile(rb"\{\\\*[^{}]*+\}|\\[a-z]++-?\d*+|[{}]")
-_WHITE = re.compile(rb"(?:\\(?:red|green|blue)(?:24[89]|25\d)\s*){3}")
 _SHADING = re.compile(rb"\\(?:cbpat|clcbpat|chcbpat|highlight|cb|shading)[1-9]")
 _SHAPE = re.compile(rb"\\(?:shp|do)\b")
 _ON_EVERY_PAGE = re.compile(rb"\\(?:(?:header|footer)[lrf]?|background)\b")
 _PAGE_BREAK = re.compile(rb"\\(?:page|pagebb)\b")
 _STYLE_WORD = re.compile(rb"\\(s|cs|f|sbasedon)(\d{1,9})")
-_MAX_STYLE_DEPTH = 12
 _BYTE = re.compile(rb"\\'(..)|[\r\n]")
 _BRACE = re.compile(rb"[{}]|\\[\\{}]|\\bin(\d{1,10}) ?")  # \bin counts raw bytes that follow
 _HALF_A_CONTROL = re.compile(rb"\\+(?:[a-z]*-?\d*|'.?)\Z")
@@ -108,9 +107,9 @@ class _State(NamedTuple):
     fallback_chars: int = 1  # how many follow a \u, for programs that don't know it
     run_font: bytes = b""  # of its character style
     paragraph_font: bytes = b""
-    colour: bytes = b""
-    highlight: bytes = b""
-    shading: bytes = b""
+    colour: str = ""
+    highlight: str = ""
+    shading: str = ""
 
 
 def mend_cut_rtf(body: bytes) -> bytes | None:
@@ -173,11 +172,8 @@ class _Editor:
                 self._symbol_fonts[number], self._encodings[number] = name, "latin-1"
             elif charset and int(charset[1]) in CODE_PAGES:
                 self._encodings[number] = CODE_PAGES[int(charset[1])]
-        colours = dict(enumerate(self._table(b"\\colortbl").split(b";")))
-        self._colours = {
-            n: b",".join(re.findall(rb"(?:red|green|blue)(\d+)", x)) for n, x in colours.items()
-        }
-        self._whites = {number for number, colour in colours.items() if _WHITE.search(colour)}
+        self._colours = dict(enumerate(map(_colour, self._table(b"\\colortbl").split(b";"))))
+        self._whites = {number for number, colour in self._colours.items() if is_white(colour)}
         if self._whites and (_SHADING.search(body) or _has_shape_on_every_page(body)):
             self._whites = set()
 
@@ -311,7 +307,6 @@ class _Editor:
         return source
 
     def _follow_table(self, word: bytes) -> None:
-        """The converter leaves out what stands under a merged cell, and it must not be put back."""
         passages = self.reading.passages
         if word == b"trowd":
             self._columns = [False]
@@ -323,14 +318,12 @@ class _Editor:
             self._cell_edges.append(len(passages))
         elif word == b"row":
             if len(self._columns) == len(self._cell_edges):
-                for start, end in compress(pairwise(self._cell_edges), self._columns):
-                    self.reading.leave_out("".join(passages[start:end]))
-                    passages[start:end] = [""] * (end - start)
+                self.reading.blank_covered(passages, self._cell_edges, self._columns)
             self._cell_edges = [len(passages)]
 
     def _styled(self, state: _State, word: bytes, number: int) -> _State:
         if word in (b"highlight", b"chcbpat"):
-            colour = self._colours.get(number, b"") if number else b""
+            colour = self._colours.get(number, "") if number else ""
             is_marker = word == b"highlight"
             return state._replace(highlight=colour) if is_marker else state._replace(shading=colour)
         font = self._style_fonts.get(0 if word == b"pard" else number, b"")
@@ -343,8 +336,8 @@ class _Editor:
         if word == b"f":
             font = b"%d" % number
             return state if font == state.font else _State(font, *state[1:])
-        if word == b"cf" and state.colour != self._colours.get(number, b""):
-            state = state._replace(colour=self._colours.get(number, b""))
+        if word == b"cf" and state.colour != self._colours.get(number, ""):
+            state = state._replace(colour=self._colours.get(number, ""))
         if word == b"plain":
             return _State(fallback_chars=state.fallback_chars, paragraph_font=state.paragraph_font)
         if word == b"deleted":
@@ -416,17 +409,16 @@ class _Editor:
         inserts.append(list(map(plain_piece, self.reading.passages[box.first_passage :])))
 
 
+def _colour(entry: bytes) -> str:
+    """As "RRGGBB". Empty if it is automatic."""
+    return "".join(f"{int(x):02X}" for x in re.findall(rb"(?:red|green|blue)(\d{1,3})", entry))
+
+
 def _style_fonts(sheet: bytes) -> dict[int, bytes]:
     """Each style's font, its own or inherited. Some programs don't repeat it in the text."""
     listed = (dict(_STYLE_WORD.findall(style)) for style in sheet.split(b";"))
-    styles = {int(x.get(b"cs", x.get(b"s", 0))): x for x in reversed(list(listed))}
-    fonts = {}
-    for number, style in styles.items():
-        for _ in range(_MAX_STYLE_DEPTH):
-            if b"f" not in style:
-                style = styles.get(int(style.get(b"sbasedon", -1)), {})
-        fonts[number] = style.get(b"f", b"")
-    return fonts
+    styles = {x.get(b"cs", x.get(b"s", b"0")): x for x in reversed(list(listed))}
+    return {int(name): with_inherited(styles, name, b"sbasedon").get(b"f", b"") for name in styles}
 
 
 def _has_shape_on_every_page(body: bytes) -> bool:

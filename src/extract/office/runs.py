@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from odysseus_web_mcp.extract.office.package import Element
+from odysseus_web_mcp.extract.office.elements import Element, local_name
 from odysseus_web_mcp.extract.office.writing import STRIKE
 from odysseus_web_mcp.extract.positions import LOWERED, RAISED, in_position
 
@@ -42,6 +42,7 @@ _CODE = re.compile("[!-\x9f\xa1-\xff\uf020-\uf0ff]")
 _SHORT_NUMBER = re.compile(r"[-+−–]?[0-9]{1,3}")
 _WHITE = re.compile("#?(?:F[89A-F]){3}", re.IGNORECASE)
 POSITIONS = {"superscript": RAISED, "subscript": LOWERED}  # by the value of vertAlign
+POSITION_CODES = {1: RAISED, 2: LOWERED}  # in the binary formats
 LEAST_LIFT = 5  # half points
 UNKNOWN_SYMBOL = re.compile("[\uf021-\uf0ff]")
 LARGEST_UNSEEN_SIZE = 2  # points
@@ -112,7 +113,7 @@ def fix_drawing_runs(root: Element) -> None:
     """For slides and their notes."""
     for style in root.iterfind(".//{*}r/{*}rPr"):
         position = position_at(style.get("baseline", ""))
-        fonts = {font.tag.rpartition("}")[2]: font.get("typeface", "") for font in style}
+        fonts = {local_name(font): font.get("typeface", "") for font in style}
         for text in style.getparent().iter("{*}t"):
             shown = in_drawing_fonts(text.text or "", fonts.get("latin", ""), fonts.get("sym", ""))
             text.text = in_position(shown, position)

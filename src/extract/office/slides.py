@@ -11,15 +11,17 @@ from copy import deepcopy
 from lxml import etree
 
 from odysseus_web_mcp.extract.office.charts import drawing_passages, drawn_parts, format_charts
-from odysseus_web_mcp.extract.office.package import (
+from odysseus_web_mcp.extract.office.elements import (
+    OFF,
     Element,
-    Package,
     add_child,
     attribute,
+    is_on,
     local_name,
     remove,
     text_of,
 )
+from odysseus_web_mcp.extract.office.package import Package
 from odysseus_web_mcp.extract.office.pieces import SecondReading
 from odysseus_web_mcp.extract.office.runs import LARGEST_UNSEEN_SIZE, fix_drawing_runs, is_white
 from odysseus_web_mcp.extract.office.slide_order import ShapeBox, in_reading_order
@@ -61,9 +63,9 @@ def prepare_pptx(package: Package) -> SecondReading:
             fix_drawing_runs(root)
             _remove_furniture(root, reading)
         format_charts(package, part)
-        is_hidden = slide.get("show") in ("0", "false")
+        is_hidden = slide.get("show") in OFF
         for level, above in enumerate([slide, templates[0]]):
-            if is_hidden or above.get("showMasterSp") in ("0", "false"):
+            if is_hidden or above.get("showMasterSp") in OFF:
                 break
             if templates[level] not in seen:
                 seen.add(templates[level])
@@ -94,7 +96,7 @@ def _choose_alternatives(shapes: Element) -> None:
 
 
 def _remove_unseen_shapes(shapes: Element, page: ShapeBox, reading: SecondReading) -> None:
-    marks = (mark for mark in shapes.iter("{*}cNvPr") if mark.get("hidden") in ("1", "true"))
+    marks = (mark for mark in shapes.iter("{*}cNvPr") if is_on(mark.get("hidden")))
     unseen = [mark.getparent().getparent() for mark in marks]
     if shapes.getroottree().find(".//{*}animMotion") is None:  # that may bring a shape in
         unseen += _outside(shapes, page)
@@ -209,7 +211,7 @@ def _remove_furniture(root: Element, reading: SecondReading) -> None:
     for placeholder in root.findall(".//{*}sp/{*}nvSpPr/{*}nvPr/{*}ph"):
         if placeholder.get("type") in _FURNITURE:
             shape = next(placeholder.iterancestors("{*}sp"))
-            if placeholder.get("type") == "ftr" and root.get("show") not in ("0", "false"):
+            if placeholder.get("type") == "ftr" and root.get("show") not in OFF:
                 reading.margins.append(("footer", text_of(shape)))
             remove(shape)
 

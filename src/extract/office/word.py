@@ -8,22 +8,22 @@ from lxml import etree
 
 from odysseus_web_mcp.extract.office import numerals
 from odysseus_web_mcp.extract.office.charts import drawing_passages, drawn_parts, format_charts
-from odysseus_web_mcp.extract.office.fields import in_instruction, shown_by
-from odysseus_web_mcp.extract.office.package import (
+from odysseus_web_mcp.extract.office.elements import (
+    OFF,
     Element,
-    Package,
     add_child,
     attribute,
+    is_hidden_vml,
+    is_on,
     local_name,
     remove,
     text_of,
 )
+from odysseus_web_mcp.extract.office.fields import in_instruction, shown_by
+from odysseus_web_mcp.extract.office.package import Package
 from odysseus_web_mcp.extract.office.pieces import SecondReading, TextPiece
-from odysseus_web_mcp.extract.office.runs import (
-    in_font,
-    is_symbol_font,
-)
-from odysseus_web_mcp.extract.office.word_runs import OFF, SPACE, Runs, own_look, small_number
+from odysseus_web_mcp.extract.office.runs import in_font, is_symbol_font
+from odysseus_web_mcp.extract.office.word_runs import SPACE, Runs, own_look, small_number
 from odysseus_web_mcp.extract.office.writing import comment, insert, tick
 
 _HEX = re.compile(r"[0-9a-fA-F]{2,4}")
@@ -175,11 +175,11 @@ def _unwrap(root: Element) -> None:
             run.addprevious(base)
         remove(reading_aid)
     for properties in list(root.iter("{*}docPr")):
-        if properties.get("hidden") in ("1", "true"):
+        if is_on(properties.get("hidden")):
             drawing = next(properties.iterancestors("{*}drawing"), properties)
             remove(next(drawing.iterancestors("{*}AlternateContent"), drawing))
-    for shape in list(root.iter("{*}shape", "{*}rect")):  # in the older kind of drawing
-        if "visibility:hidden" in shape.get("style", "").replace(" ", ""):
+    for shape in list(root.iter("{*}shape", "{*}rect")):
+        if is_hidden_vml(shape):
             remove(shape)
     etree.strip_elements(root, "{*}sdtPr", "{*}sdtEndPr", "{*}customXmlPr", "{*}smartTagPr")
     wrappers = ("sdt", "sdtContent", "customXml", "smartTag", "dir", "bdo")

@@ -9,11 +9,8 @@ from functools import cached_property
 
 from lxml import etree
 
-from odysseus_web_mcp.extract.office.package import (
-    Element,
-    attribute,
-    local_name,
-)
+from odysseus_web_mcp.extract.office.elements import OFF, Element, attribute, local_name
+from odysseus_web_mcp.extract.office.inheritance import with_inherited
 from odysseus_web_mcp.extract.office.pieces import SecondReading
 from odysseus_web_mcp.extract.office.runs import (
     LARGEST_UNSEEN_SIZE,
@@ -28,9 +25,7 @@ from odysseus_web_mcp.extract.office.runs import (
 _Format = dict[str, str]  # the value of each of these marks
 _MARK_NAMES = ("vanish", "vertAlign", "position", "rFonts", "rStyle", "sz", "color")
 _MARKS = tuple(f"{{*}}{name}" for name in _MARK_NAMES)
-_MAX_STYLE_DEPTH = 12
 _SMALL_NUMBER = re.compile(r"[0-9]{1,4}")
-OFF = ("0", "false", "off")
 _NO_COLOUR = ("", "AUTO", "FFFFFF")
 _SYMBOL_NAMES = ("Symbol", "symbol", "SYMBOL", "Wingdings", "Webdings", "Marlett")
 # The runs whose own format may change their meaning. XPath passes over the others quickly.
@@ -58,20 +53,10 @@ class Runs:
 
     def __init__(self, styles: Element, drawn: list[Element], reading: SecondReading) -> None:
         self._reading, self._drawn = reading, drawn
-        self._formats: dict[str, _Format] = {}
-        self._shaded: set[str] = set()
         self._shaded_parts: dict[Element, bool] = {}
-        by_id = {attribute(style, "styleId"): style for style in styles.iterfind("{*}style")}
-        for name, style in by_id.items():
-            found: _Format = {}
-            for _ in range(_MAX_STYLE_DEPTH):
-                found = _format(style.find("{*}rPr")) | found
-                if _has_shading(style):
-                    self._shaded.add(name)
-                style = by_id.get(attribute(style.find("{*}basedOn"), "val"))
-                if style is None:
-                    break
-            self._formats[name] = found
+        own = {attribute(x, "styleId"): _own_style(x) for x in styles.iterfind("{*}style")}
+        self._formats = {name: with_inherited(own, name, "basedOn") for name in own}
+        self._shaded = {name for name, found in self._formats.items() if "shading" in found}
         self._odd = {name for name, found in self._formats.items() if _look(found) != Look()}
 
     def fix(self, root: Element) -> None:
@@ -164,6 +149,12 @@ def _format(properties: Element) -> _Format:
     marks = () if properties is None else properties.iterchildren(*_MARKS)
     found = {local_name(x): attribute(x, "val") or attribute(x, "ascii") for x in marks}
     return {name: value for name, value in found.items() if value or name != "rFonts"}
+
+
+def _own_style(style: Element) -> _Format:
+    found = _format(style.find("{*}rPr"))
+    found["basedOn"] = attribute(style.find("{*}basedOn"), "val")
+    return found | {"shading": "on"} if _has_shading(style) else found
 
 
 def own_look(run: Element) -> Look:

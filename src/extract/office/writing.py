@@ -16,7 +16,7 @@ STRIKE = "\ufdd7"  # on both sides
 CARRIED_COMMENT = re.compile(f"{_COMMENT}([^{END}]*+){END}?")
 CARRIED_INSERT = re.compile(f"{_INSERT}([0-9]{{1,9}}){END}")
 EMBEDDED_OBJECT = "An embedded object, such as a sheet or an equation, is not read."
-_MAX_REPEATED_CHARS = 200
+MAX_REPEATED_CHARS = 200
 _SLIDE = "\ufdd8"  # sets our heading apart from a slide's own "Slide 2"
 SLIDE_START = re.compile(f"{_SLIDE}Slide ([0-9]{{1,9}})")
 SLIDE_HEADING = re.compile(r"Slide (\d+)( \(hidden\))?(?:: |$)")
@@ -44,7 +44,7 @@ def insert(number: int) -> str:
 
 def in_later_row(text: str) -> str:
     """A cell that is merged over rows stands in each. A long one is only pointed to."""
-    return Repeat(text) if len(text) <= _MAX_REPEATED_CHARS else FROM_ABOVE.strip()
+    return Repeat(text) if len(text) <= MAX_REPEATED_CHARS else FROM_ABOVE.strip()
 
 
 def tick(is_ticked: bool) -> str:

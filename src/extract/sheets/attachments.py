@@ -4,39 +4,38 @@ import posixpath
 
 from lxml import etree
 
-from odysseus_web_mcp.extract.office.package import Element, Package, attribute, text_of
+from odysseus_web_mcp.extract.office.elements import (
+    Element,
+    attribute,
+    is_first_visit,
+    is_hidden_vml,
+    is_on,
+    parse_leniently,
+    text_of,
+)
+from odysseus_web_mcp.extract.office.package import Package
 from odysseus_web_mcp.extract.office.runs import fix_drawing_runs
 from odysseus_web_mcp.extract.office.writing import EMBEDDED_OBJECT, inline
 from odysseus_web_mcp.extract.positions import write_positions
-from odysseus_web_mcp.extract.sheets.sheet import Sheet, areas, is_on, number_in
+from odysseus_web_mcp.extract.sheets.sheet import Sheet, areas, number_in
 from odysseus_web_mcp.extract.word_check import missing
 from odysseus_web_mcp.markdown.marks import figure
 from odysseus_web_mcp.text.characters import one_line
 
 _SHAPES = ("{*}sp", "{*}pic", "{*}graphicFrame")
 _SHEET_KINDS = ("worksheet", "chartsheet", "dialogsheet", "xlMacrosheet", "xlIntlMacrosheet")
-# Excel's VML is often not well-formed: it leaves <br> open.
-_VML_PARSER = etree.XMLParser(resolve_entities=False, no_network=True, recover=True)
 
 
 def sheet_parts(package: Package, main: str) -> dict[str, str]:
-    """By id. Part names ignore case."""
-    names = {name.lower(): name for name in package.names}
-    related = (item for kind in _SHEET_KINDS for item in package.related(main, kind).items())
-    return {key: names.get(part.lower(), part) for key, part in related}
+    """By id."""
+    return dict(item for kind in _SHEET_KINDS for item in package.related(main, kind).items())
 
 
 def book_part(package: Package, main: str, kind: str) -> str:
     """Some writers don't list a part that has its usual name."""
-    usual = posixpath.join(posixpath.dirname(main), kind + posixpath.splitext(main)[1])
-    names = {name.lower(): name for name in package.names}
-    return names.get(package.related_part(main, kind).lower()) or names.get(usual.lower(), "")
-
-
-def link_targets(package: Package, part: str) -> dict[str, str]:
-    folder, file = posixpath.split(part)
-    links = package.xml(posixpath.join(folder, "_rels", f"{file}.rels"))
-    return {link.get("Id"): link.get("Target", "") for link in links}
+    usual = package.resolve(posixpath.dirname(main), kind + posixpath.splitext(main)[1])
+    listed = package.related_part(main, kind)
+    return listed if listed in package.names else usual
 
 
 def add_attachments(sheet: Sheet, package: Package, part: str) -> None:
@@ -63,7 +62,7 @@ def _add_drawing(sheet: Sheet, package: Package, part: str) -> None:
     root = _as_shown(package.xml(part))
     charts = package.related(part, "chart") | package.related(part, "chartEx")
     inner = {*charts.values(), *package.related(part, "diagramData").values()}
-    targets = link_targets(package, part)
+    targets = package.targets(part)
     for shape in root.iter(*_SHAPES):
         if text_of(shape):
             urls = (targets.get(attribute(link, "id"), "") for link in shape.iter("{*}hlinkClick"))
@@ -86,8 +85,7 @@ def _add_drawing(sheet: Sheet, package: Package, part: str) -> None:
 
 
 def _as_shown(drawing: Element) -> Element:
-    if drawing.get("as-shown") is None:  # a part may be reached twice
-        drawing.set("as-shown", "")
+    if is_first_visit(drawing):
         fix_drawing_runs(drawing)
         etree.strip_elements(drawing, "{*}Fallback")  # it says that an old Excel lacks the shape
         for about in drawing.findall(".//{*}cNvPr[@hidden]"):
@@ -111,13 +109,12 @@ def _title(title: Element) -> str:
 
 
 def _add_controls(sheet: Sheet, vml: bytes) -> None:
-    root = etree.fromstring(
-        b"<root>%b</root>" % vml.split(b"?>", 1)[-1].replace(b"<br>", b" "), _VML_PARSER
-    )
-    for control in () if root is None else root.iter("{*}ClientData"):
+    # Excel's VML is often not well-formed: it leaves <br> open.
+    root = parse_leniently(b"<root>%b</root>" % vml.split(b"?>", 1)[-1].replace(b"<br>", b" "))
+    for control in root.iter("{*}ClientData"):
         kind, shape = control.get("ObjectType"), control.getparent()
         label = " ".join("".join(box.itertext()) for box in shape.iter("{*}textbox"))
-        if kind == "Note" or "visibility:hidden" in shape.get("style", "").replace(" ", ""):
+        if kind == "Note" or is_hidden_vml(shape):
             continue
         anchor = (control.findtext("{*}Anchor") or "").replace(",", " ").split()[:3]
         numbers = [int(number_in(part)) for part in anchor]

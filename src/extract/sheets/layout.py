@@ -8,6 +8,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 
 from odysseus_web_mcp.extract.office.failures import too_large
+from odysseus_web_mcp.extract.office.writing import MAX_REPEATED_CHARS
 from odysseus_web_mcp.extract.sheets.sheet import Sheet
 from odysseus_web_mcp.markdown.escapes import escape_lines
 from odysseus_web_mcp.markdown.merged import Repeat, holds_amounts, is_amount, repeated
@@ -17,7 +18,6 @@ from odysseus_web_mcp.text.table_headers import continues_header, is_header_of, 
 Row = list[str]
 
 MAX_CHARS = 40_000_000
-_MAX_REPEATED_CHARS = 200
 
 
 def laid_out(sheet: Sheet, room: int) -> str:
@@ -61,7 +61,7 @@ def _rows(sheet: Sheet, room: int) -> Iterator[Row]:
             for column, (_, text) in spanning.items():
                 row[column] = row[column] or Repeat(text)
         for column, bottom in down.get(number, ()):
-            if len(row[column]) <= _MAX_REPEATED_CHARS:
+            if len(row[column]) <= MAX_REPEATED_CHARS:
                 spanning[column] = (bottom, repeated(row[column], column in amounts))
         room -= sum(map(len, row)) + 3 * len(row)
         if room < 0:
@@ -79,7 +79,7 @@ def _repeat_across(row: Row, spans: list[tuple[int, int]], above: Row) -> None:
         text = row[start]
         has_begun = any(map(_own, above[start + 1 : end])) or any(map(is_amount, above[start:end]))
         is_label = is_labels([text]) and not is_amount(text, has_begun)
-        if done <= start and len(text) <= _MAX_REPEATED_CHARS and is_label:
+        if done <= start and len(text) <= MAX_REPEATED_CHARS and is_label:
             done = end
             for column in range(start + 1, end):
                 row[column] = row[column] or Repeat(text)

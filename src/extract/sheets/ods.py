@@ -6,11 +6,13 @@ from collections.abc import Iterator
 
 from lxml import etree
 
+from odysseus_web_mcp.extract.office.elements import Element, attribute, attributes_of, local_name
 from odysseus_web_mcp.extract.office.failures import too_large
-from odysseus_web_mcp.extract.office.package import Element, Package
+from odysseus_web_mcp.extract.office.odf import DRAW, OFFICE, TABLE, TEXT, Control, control_of
+from odysseus_web_mcp.extract.office.package import Package
 from odysseus_web_mcp.extract.office.writing import EMBEDDED_OBJECT, inline
 from odysseus_web_mcp.extract.sheets.layout import MAX_CHARS
-from odysseus_web_mcp.extract.sheets.ods_styles import OdsStyles, local, tag_of
+from odysseus_web_mcp.extract.sheets.ods_styles import OdsStyles
 from odysseus_web_mcp.extract.sheets.sheet import (
     MAX_COLUMNS,
     MAX_ROWS,
@@ -21,26 +23,22 @@ from odysseus_web_mcp.extract.sheets.sheet import (
     Run,
     Sheet,
     areas,
-    iso_moment,
     marked,
     number_in,
+    stored_date,
 )
 from odysseus_web_mcp.extract.word_check import missing
 from odysseus_web_mcp.markdown.marks import figure
 from odysseus_web_mcp.text.characters import one_line
 
-_OFFICE, _TABLE, _TEXT, _DRAW = (
-    f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}"
-    for name in ("office", "table", "text", "drawing")
-)
-_TYPE, _VALUE, _STYLE = f"{_OFFICE}value-type", f"{_OFFICE}value", f"{_TABLE}style-name"
-_COLUMNS, _ROWS = f"{_TABLE}number-columns-repeated", f"{_TABLE}number-rows-repeated"
-_ACROSS, _DOWN = f"{_TABLE}number-columns-spanned", f"{_TABLE}number-rows-spanned"
-_DEFAULT_STYLE, _FORMULA = f"{_TABLE}default-cell-style-name", f"{_TABLE}formula"
-_CELL, _COVERED, _PARAGRAPH = f"{_TABLE}table-cell", f"{_TABLE}covered-table-cell", f"{_TEXT}p"
+_TYPE, _VALUE, _STYLE = f"{OFFICE}value-type", f"{OFFICE}value", f"{TABLE}style-name"
+_COLUMNS, _ROWS = f"{TABLE}number-columns-repeated", f"{TABLE}number-rows-repeated"
+_ACROSS, _DOWN = f"{TABLE}number-columns-spanned", f"{TABLE}number-rows-spanned"
+_DEFAULT_STYLE, _FORMULA = f"{TABLE}default-cell-style-name", f"{TABLE}formula"
+_CELL, _COVERED, _PARAGRAPH = f"{TABLE}table-cell", f"{TABLE}covered-table-cell", f"{TEXT}p"
 _WATCHED = (
-    *(f"{_OFFICE}{name}" for name in ("styles", "automatic-styles", "master-styles")),
-    *(f"{_TABLE}{name}" for name in ("table", "table-row", "table-column")),
+    *(f"{OFFICE}{name}" for name in ("styles", "automatic-styles", "master-styles")),
+    *(f"{TABLE}{name}" for name in ("table", "table-row", "table-column")),
 )
 _DURATION = re.compile(r"(-?)P(?:(\d+)D)?T?(?:(\d+)H)?(?:(\d+)M)?(?:(\d+(?:\.\d+)?)S)?")
 _LINK_FORMULA = re.compile(r'HYPERLINK\("([^"]+)"[;)]')
@@ -72,7 +70,7 @@ def ods_sheets(content: bytes, package: Package | None = None) -> Iterator[Sheet
         ):
             if has_frames and _is_in_drawing(element):
                 continue
-            if element.tag.startswith(_OFFICE):
+            if element.tag.startswith(OFFICE):
                 reader.add_styles(element)
             else:
                 yield from reader.read(element)
@@ -82,7 +80,7 @@ def ods_sheets(content: bytes, package: Package | None = None) -> Iterator[Sheet
 
 
 def _is_in_drawing(element: Element) -> bool:
-    return next(element.iterancestors(f"{_DRAW}frame"), None) is not None
+    return next(element.iterancestors(f"{DRAW}frame"), None) is not None
 
 
 def _count(element: Element, name: str) -> int:
@@ -92,9 +90,9 @@ def _count(element: Element, name: str) -> int:
 
 def _is_hidden(element: Element) -> bool:
     """A filtered row's visibility is "filter", and a folded one is in a group."""
-    if element.get(f"{_TABLE}visibility") != "collapse":
+    if element.get(f"{TABLE}visibility") != "collapse":
         return False
-    return not any(tag_of(above).endswith("-group") for above in element.iterancestors())
+    return not any(local_name(above).endswith("-group") for above in element.iterancestors())
 
 
 class _Reader:
@@ -102,24 +100,22 @@ class _Reader:
         self._package = package
         self._styles = OdsStyles()
         self._pages: dict[str, Element] = {}
-        self._controls: dict[str, dict[str, str]] = {}
+        self._controls: dict[str, Control] = {}
         self._sheet = Sheet("")
         self._row = 0
         self._column_styles: dict[int, str] = {}
         self._room = MAX_CHARS // 4  # in cells: a few bytes can repeat one without end
 
     def add_styles(self, styles: Element) -> None:
-        if styles.tag == f"{_OFFICE}master-styles":
-            self._pages = {
-                local(page).get("name", ""): page for page in styles.iterchildren("{*}*")
-            }
+        if styles.tag == f"{OFFICE}master-styles":
+            self._pages = {attribute(page, "name"): page for page in styles.iterchildren("{*}*")}
         else:
             self._styles.add(styles)
 
     def read(self, element: Element) -> Iterator[Sheet]:
-        if element.tag == f"{_TABLE}table-row":
+        if element.tag == f"{TABLE}table-row":
             self._read_row(element)
-        elif element.tag == f"{_TABLE}table-column":
+        elif element.tag == f"{TABLE}table-column":
             first = len(self._column_styles)
             columns = range(first, min(first + _count(element, _COLUMNS), MAX_COLUMNS))
             self._column_styles |= dict.fromkeys(columns, element.get(_DEFAULT_STYLE, "Default"))
@@ -131,25 +127,19 @@ class _Reader:
 
     def _finished(self, table: Element) -> Sheet:
         sheet, style = self._sheet, self._styles.properties(table.get(_STYLE, ""))
-        sheet.name, sheet.is_hidden = (
-            table.get(f"{_TABLE}name", ""),
-            style.get("display") == "false",
-        )
-        for shape in table.iterfind(f"{_TABLE}shapes/*"):
+        sheet.name = table.get(f"{TABLE}name", "")
+        sheet.is_hidden = style.get("display") == "false"
+        for shape in table.iterfind(f"{TABLE}shapes/*"):
             self._read_shape(shape, None)
         for rule in table.iter("{*}conditional-format"):
-            ranges = local(rule).get("target-range-address", "")
+            ranges = attributes_of(rule).get("target-range-address", "")
             sheet.restyled += areas(re.sub(r"(?:'[^']*'|[^\s:'.]*)\.", "", ranges))
         for margin in self._pages.get(style.get("master-page-name", ""), ()):
-            if (
-                tag_of(margin)[:6] in ("header", "footer")
-                and local(margin).get("display") != "false"
-            ):
+            side = local_name(margin).partition("-")[0]
+            if side in ("header", "footer") and attribute(margin, "display") != "false":
                 lines = (self._runs(line, Font()) for line in margin.iter(_PARAGRAPH))
-                text = "\n".join(
-                    "".join(run[0].replace("&", "&&") for run in line) for line in lines
-                )
-                sheet.add_margin(tag_of(margin)[:6], text.replace("\0", "&"))
+                text = "\n".join("".join(words for words, _ in line) for line in lines)
+                sheet.add_margin(side, text.replace("&", "&&").replace("\0", "&"))
         return sheet
 
     def _read_row(self, element: Element) -> None:
@@ -213,51 +203,50 @@ class _Reader:
         for child in () if is_simple else cell:
             if child.tag == _PARAGRAPH:
                 continue
-            if child.tag == f"{_OFFICE}annotation":
+            if child.tag == f"{OFFICE}annotation":
                 sheet.add_comment(row, column, " ".join(self._lines(child)))
-            elif tag_of(child) != "h":
+            elif local_name(child) != "h":
                 self._read_shape(child, (row, column))
 
     def _text(self, cell: Element, style: CellStyle, place: Area) -> str | list[Run]:
         runs: list[Run] = []
-        for paragraph in cell.iterchildren(_PARAGRAPH, f"{_TEXT}h"):
+        for paragraph in cell.iterchildren(_PARAGRAPH, f"{TEXT}h"):
             runs += [*self._runs(paragraph, style.font, in_cell=True), ("\n", style.font)]
-            for link in paragraph.iter(f"{_TEXT}a"):
-                self._sheet.add_link(place, local(link).get("href", ""))
-        return runs or cell.get(f"{_OFFICE}string-value", "")
+            for link in paragraph.iter(f"{TEXT}a"):
+                self._sheet.add_link(place, attributes_of(link).get("href", ""))
+        return runs or cell.get(f"{OFFICE}string-value", "")
 
     def _runs(self, element: Element, around: Font, in_cell: bool = False) -> list[Run]:
-        tag = tag_of(element)
+        tag = local_name(element)
         if tag in ("s", "tab", "line-break"):
             return [("\n" if tag == "line-break" else " ", around)]
         if tag in _FIELDS and not in_cell:  # in a margin, as Excel's codes
             return [({"page-number": "\0P", "page-count": "\0N"}.get(tag, ""), around)]
-        font = (
-            self._styles.font(local(element).get("style-name", ""), around)
-            if tag == "span"
-            else around
-        )
+        font = around
+        if tag == "span":
+            font = self._styles.font(attribute(element, "style-name"), around)
         runs = [(element.text or "", font)]
         for child in element:
-            runs += self._runs(child, font, in_cell) if tag_of(child) else []
+            runs += self._runs(child, font, in_cell) if local_name(child) else []
             runs.append((child.tail or "", font))
         return runs
 
     def _lines(self, element: Element) -> list[str]:
-        paragraphs = element.iter(_PARAGRAPH, f"{_TEXT}h")
+        paragraphs = element.iter(_PARAGRAPH, f"{TEXT}h")
         return [marked(self._runs(paragraph, Font(), in_cell=True)) for paragraph in paragraphs]
 
     def _read_shape(self, shape: Element, corner: tuple[int, int] | None) -> None:
         sheet = self._sheet
-        if shape.tag == f"{_DRAW}control":
+        if shape.tag == f"{DRAW}control":
             self._read_control(shape, corner)
             return
-        if shape.find(f".//{_DRAW}object-ole") is not None:
+        if shape.find(f".//{DRAW}object-ole") is not None:
             sheet.warnings.append(EMBEDDED_OBJECT)
-        inner = [shape] if shape.find(f".//{_OFFICE}document") is not None else []
-        for drawn in shape.iter(f"{_DRAW}object") if self._package else ():
-            folder = local(drawn).get("href", "").removeprefix("./").rstrip("/")
-            inner.append(self._package.xml(f"{folder}/content.xml") if self._package else shape)
+        inner = [shape] if shape.find(f".//{OFFICE}document") is not None else []
+        if self._package:
+            for drawn in shape.iter(f"{DRAW}object"):
+                folder = attribute(drawn, "href").removeprefix("./").rstrip("/")
+                inner.append(self._package.xml(f"{folder}/content.xml"))
         if not inner:
             sheet.add_note("Text box", " ".join(self._lines(shape)))
         captions = [about.text or "" for about in shape.iterfind("{*}desc")]
@@ -272,30 +261,20 @@ class _Reader:
                 sheet.notes += map(inline, missing(self._lines(root), caption))
 
     def _read_control(self, shape: Element, corner: tuple[int, int] | None) -> None:
-        key = shape.get(f"{_DRAW}control")
+        key = shape.get(f"{DRAW}control")
         if key not in self._controls:
-            forms = next(shape.iterancestors(f"{_TABLE}table"), shape).iterfind(
-                f"{_OFFICE}forms//*"
-            )
-            self._controls |= {local(c).get("id", ""): _about_control(c) for c in forms}
-        given = self._controls.setdefault(key, {})
-        if given.get("") in ("checkbox", "radio"):
-            is_ticked = (
-                given.get("current-state") == "checked" or given.get("current-selected") == "true"
-            )
-            self._sheet.add_tick(corner, is_ticked, given.get("label", ""))
-        elif given.get("chosen") and corner:
-            self._sheet.ticks.append((corner, inline(given["chosen"])))
-        elif given.get("chosen"):
-            self._sheet.add_note("Drop-down", given["chosen"])
+            table = next(shape.iterancestors(f"{TABLE}table"), shape)
+            forms = table.iterfind(f"{OFFICE}forms//*")
+            self._controls |= {attributes_of(x).get("id", ""): control_of(x) for x in forms}
+        control = self._controls.setdefault(key, Control())
+        if control.kind in ("checkbox", "radio"):
+            self._sheet.add_tick(corner, control.is_ticked, control.label)
+        elif control.chosen and corner:
+            self._sheet.ticks.append((corner, inline(control.chosen)))
+        elif control.chosen:
+            self._sheet.add_note("Drop-down", control.chosen)
         else:
-            self._sheet.add_note("Text box", given.get("current-value") or given.get("label", ""))
-
-
-def _about_control(control: Element) -> dict[str, str]:
-    options = map(local, control.iterchildren("{*}option"))
-    chosen = (each.get("label", "") for each in options if each.get("current-selected") == "true")
-    return local(control) | {"": tag_of(control), "chosen": ", ".join(chosen)}
+            self._sheet.add_note("Text box", control.typed or control.label)
 
 
 def _currency(cell: Element) -> str:
@@ -313,15 +292,14 @@ def _value(cell: Element, given: dict[str, str], kind: str) -> float | str | Non
             return None
         if given.get(_FORMULA) in ("of:=TRUE()", "of:=FALSE()"):
             return "TRUE" if number else "FALSE"
-        is_error = given.get(_FORMULA) and (cell.findtext(_PARAGRAPH) or "").startswith(
-            ("#", "Err:")
-        )
+        shown = (cell.findtext(_PARAGRAPH) or "") if given.get(_FORMULA) else ""
+        is_error = shown.startswith(("#", "Err:"))
         return None if is_error and not number else number
     if kind == "date":
-        return iso_moment(given.get(f"{_OFFICE}date-value", "")) or None
+        return stored_date(given.get(f"{OFFICE}date-value", "")) or None
     if kind == "boolean":
-        return given.get(f"{_OFFICE}boolean-value", "").upper() or None
-    found = _DURATION.fullmatch(given.get(f"{_OFFICE}time-value", "")) if kind == "time" else None
+        return given.get(f"{OFFICE}boolean-value", "").upper() or None
+    found = _DURATION.fullmatch(given.get(f"{OFFICE}time-value", "")) if kind == "time" else None
     if not found:
         return None
     days, hours, minutes, seconds = (float(part or 0) for part in found.groups()[1:])

@@ -2,22 +2,14 @@
 
 import re
 
-from odysseus_web_mcp.extract.office.package import Element
+from odysseus_web_mcp.extract.office.elements import Element, attributes_of, local_name
+from odysseus_web_mcp.extract.office.inheritance import with_inherited
+from odysseus_web_mcp.extract.office.odf import PARENT_STYLE, own_properties
 from odysseus_web_mcp.extract.office.runs import position_at
 from odysseus_web_mcp.extract.sheets.sheet import WHITE, CellStyle, Font, colour_of, number_in
 
-_MAX_ANCESTORS = 20
 _LOCAL_CURRENCY = "[$]"
 _CODES = {"percentage": "0%", "time": "[h]:mm:ss.0"}  # for a cell whose style has no format
-
-
-def local(element: Element) -> dict[str, str]:
-    """Its attributes, without their namespaces."""
-    return {key.rpartition("}")[2]: value for key, value in element.items()}
-
-
-def tag_of(element: Element) -> str:
-    return element.tag.rpartition("}")[2] if isinstance(element.tag, str) else ""
 
 
 class OdsStyles:
@@ -29,24 +21,17 @@ class OdsStyles:
 
     def add(self, styles: Element) -> None:
         for style in styles.iterchildren("{*}*"):
-            about = local(style)
-            if tag_of(style) == "style":
-                for properties in style.iterchildren("{*}*"):
-                    about |= local(properties)
+            if local_name(style) == "style":
+                about = own_properties(style)
                 if "font-name" in about:  # such as Symbol1
                     about.setdefault("font-family", re.sub(r"\d+$", "", about["font-name"]))
                 self._own[about.get("name", "")] = about
             else:
-                self._formats[about.get("name", "")] = style
+                self._formats[attributes_of(style).get("name", "")] = style
 
     def properties(self, name: str) -> dict[str, str]:
         if name not in self._inherited:
-            found: dict[str, str] = {}
-            ancestor = name
-            for _ in range(_MAX_ANCESTORS):
-                own = self._own.get(ancestor, {})
-                found, ancestor = own | found, own.get("parent-style-name", "")
-            self._inherited[name] = found
+            self._inherited[name] = with_inherited(self._own, name, PARENT_STYLE)
         return self._inherited[name]
 
     def font(self, name: str, around: Font) -> Font:
@@ -91,7 +76,7 @@ class OdsStyles:
 
     def _is_clock(self, name: str) -> bool:
         style = self._formats.get(name)
-        return style is not None and local(style).get("truncate-on-overflow") != "false"
+        return style is not None and attributes_of(style).get("truncate-on-overflow") != "false"
 
     def _code(self, name: str) -> str:
         """A format lists the ones for other signs first, and ends with its own."""
@@ -99,7 +84,7 @@ class OdsStyles:
         if style is None:
             return ""
         sections = []
-        for other in map(local, style.iterfind("{*}map")):
+        for other in map(attributes_of, style.iterfind("{*}map")):
             condition = other.get("condition", "").removeprefix("value()").strip()
             applied = self._formats.get(other.get("apply-style-name", ""))
             if applied is not None:
@@ -113,16 +98,16 @@ class OdsStyles:
 def _section(style: Element) -> str:
     code = ""
     for part in style:
-        tag, given = tag_of(part), local(part)
+        tag, given = local_name(part), attributes_of(part)
         if tag in ("text", "currency-symbol") and part.text:
             text = '"' + part.text.replace('"', '"\\""') + '"' if part.text.strip() else " "
-            code += text.replace("%", '"%"') if tag_of(style) == "percentage-style" else text
+            code += text.replace("%", '"%"') if local_name(style) == "percentage-style" else text
         elif tag == "currency-symbol":
             code += _LOCAL_CURRENCY
         elif tag == "number":
             digits = "0" * min(max(int(number_in(given.get("min-integer-digits"))), 1), 30)
             inner = {  # such as the dash of a ZIP code, by the digits after it
-                min(int(number_in(local(each).get("position"))), 30): each.text or ""
+                min(int(number_in(attributes_of(each).get("position"))), 30): each.text or ""
                 for each in part.iterfind("{*}embedded-text")
             }
             digits = digits.rjust(max(inner, default=0) + 1, "#")

@@ -6,15 +6,18 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from lxml import etree
-
 from odysseus_web_mcp.extract.data.cuts import as_cut
+from odysseus_web_mcp.extract.office.elements import (
+    Element,
+    attributes_of,
+    is_on,
+    local_name,
+    parse_leniently,
+)
 from odysseus_web_mcp.extract.office.number_formats import cell_formatter
-from odysseus_web_mcp.extract.office.package import Element
 from odysseus_web_mcp.extract.office.runs import POSITIONS
 from odysseus_web_mcp.extract.positions import LOWERED, RAISED
 from odysseus_web_mcp.extract.sheets.ods import ods_sheets
-from odysseus_web_mcp.extract.sheets.ods_styles import local, tag_of
 from odysseus_web_mcp.extract.sheets.sheet import (
     EVERYWHERE,
     MAX_COLUMNS,
@@ -27,9 +30,8 @@ from odysseus_web_mcp.extract.sheets.sheet import (
     Run,
     Sheet,
     colour_of,
-    is_on,
-    iso_moment,
     number_in,
+    stored_date,
 )
 from odysseus_web_mcp.extract.sheets.workbook import read_workbook
 from odysseus_web_mcp.messages.documents import Document
@@ -60,15 +62,13 @@ def read_xml_workbook(text: str, url: str) -> Document | None:
             return read_workbook(ods_sheets(body.encode()))
         return None
     # Scripts that write these files often leave an & or a < bare.
-    parser = etree.XMLParser(resolve_entities=False, no_network=True, recover=True)
-    root = etree.fromstring(
-        _BARE.sub(lambda c: f"&#{ord(c[1])};" if c[1] else c[0], body).encode(), parser
-    )
-    if root is None or root.find("{*}Worksheet") is None:
+    root = parse_leniently(_BARE.sub(lambda c: f"&#{ord(c[1])};" if c[1] else c[0], body).encode())
+    if root.find("{*}Worksheet") is None:
         return None
     document = read_workbook(_sheets(root))
     about = {
-        tag_of(each): one_line(each.text or "") for each in root.iterfind("{*}DocumentProperties/*")
+        local_name(each): one_line(each.text or "")
+        for each in root.iterfind("{*}DocumentProperties/*")
     }
     document = replace(
         document, title=abridge(about.get("Title", "")), author=abridge(about.get("Author", ""))
@@ -79,9 +79,11 @@ def read_xml_workbook(text: str, url: str) -> Document | None:
 def _styles(root: Element) -> dict[str, CellStyle]:
     given: dict[str, dict[str, str]] = {}  # by the style's id, then such as "Font Color"
     for style in root.iterfind("{*}Styles/{*}Style"):
-        about = local(style)
+        about = attributes_of(style)
         own = {
-            f"{tag_of(part)} {k}": v for part in style.iter("{*}*") for k, v in local(part).items()
+            f"{local_name(part)} {k}": v
+            for part in style.iter("{*}*")
+            for k, v in attributes_of(part).items()
         }
         given[about.get("ID", "")] = given.get(about.get("Parent", "Default"), {}) | own
     return {name: _style(properties) for name, properties in given.items()}
@@ -106,7 +108,7 @@ def _placed(
     """Each child with the rows or columns that it covers, and its attributes."""
     start = 0
     for child in parent.iterchildren(f"{{*}}{tag}"):
-        given = local(child)
+        given = attributes_of(child)
         start = max(int(number_in(given.get("Index"))) - 1, start)
         end = start + 1 + max(int(number_in(given.get(span))), 0)
         yield range(start, min(end, limit)), child, given
@@ -117,7 +119,7 @@ def _sheets(root: Element) -> Iterator[Sheet]:
     styles = {"Default": CellStyle(Font())} | _styles(root)
     for source in root.iterfind("{*}Worksheet"):
         state = source.findtext("{*}WorksheetOptions/{*}Visible") or ""
-        sheet = Sheet(local(source).get("Name", ""), "Hidden" in state)
+        sheet = Sheet(attributes_of(source).get("Name", ""), "Hidden" in state)
         for table in source.iterfind("{*}Table"):
             _read_table(sheet, table, styles)
         if any(source.find(path) is not None for path in _FILTERS):
@@ -125,7 +127,7 @@ def _sheets(root: Element) -> Iterator[Sheet]:
         if source.find("{*}ConditionalFormatting") is not None:
             sheet.restyled = [EVERYWHERE]
         for margin in source.iterfind("{*}WorksheetOptions/{*}PageSetup/{*}*"):
-            sheet.add_margin(tag_of(margin).lower(), local(margin).get("Data", ""))
+            sheet.add_margin(local_name(margin).lower(), attributes_of(margin).get("Data", ""))
         yield sheet
 
 
@@ -144,7 +146,9 @@ def _read_table(sheet: Sheet, table: Element, styles: dict[str, CellStyle]) -> N
             style, data = styles.get(name, styles["Default"]), cell.find("{*}Data")
             if data is not None and (data.text or len(data)):
                 sheet.put(row, column, _value(data, style), style)
-            elif "Formula" in given and (data is None or local(data).get("Type") != "String"):
+            elif "Formula" in given and (
+                data is None or attributes_of(data).get("Type") != "String"
+            ):
                 sheet.put(row, column, given["Formula"], style)
                 sheet.warnings = [UNCALCULATED]
             down = int(number_in(given.get("MergeDown")))
@@ -159,7 +163,7 @@ def _read_table(sheet: Sheet, table: Element, styles: dict[str, CellStyle]) -> N
 def _value(data: Element, style: CellStyle) -> float | str | list[Run]:
     if len(data):
         return _runs(data, style.font)
-    kind, text = local(data).get("Type"), data.text
+    kind, text = attributes_of(data).get("Type"), data.text
     if kind == "Boolean":
         return "TRUE" if is_on(text.strip().lower()) else "FALSE"
     with suppress(ValueError, TypeError):
@@ -168,20 +172,20 @@ def _value(data: Element, style: CellStyle) -> float | str | list[Run]:
         if kind == "DateTime" and text < "1900-03":  # a time, or a duration
             days = (datetime.fromisoformat(text) - datetime(1899, 12, 31)) / timedelta(days=1)
             return cell_formatter("h:mm:ss.0")(days)
-    return iso_moment(text) if kind == "DateTime" else str(text)
+    return stored_date(text) if kind == "DateTime" else str(text)
 
 
 def _runs(element: Element, font: Font) -> list[Run]:
     """A cell's runs are marked as in HTML."""
-    tag = tag_of(element)
+    tag = local_name(element)
     font = font._replace(
-        name=local(element).get("Face", font.name) if tag else font.name,
+        name=attributes_of(element).get("Face", font.name) if tag else font.name,
         position={"Sup": RAISED, "Sub": LOWERED}.get(tag, font.position),
         is_struck=font.is_struck or tag == "S",
-        colour=colour_of(local(element).get("Color", "")) or font.colour,
+        colour=colour_of(attributes_of(element).get("Color", "")) or font.colour,
     )
     runs = [(element.text or "", font)]
     for child in element:
-        runs += _runs(child, font) if tag_of(child) else []
+        runs += _runs(child, font) if local_name(child) else []
         runs.append((child.tail or "", font))
     return runs

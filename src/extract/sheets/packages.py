@@ -3,7 +3,8 @@
 import struct
 from collections.abc import Iterable
 
-from odysseus_web_mcp.extract.office.package import Element, Package
+from odysseus_web_mcp.extract.office.elements import Element
+from odysseus_web_mcp.extract.office.package import Package
 from odysseus_web_mcp.extract.sheets.bare_values import bare_sheets
 from odysseus_web_mcp.extract.sheets.choices import with_choices
 from odysseus_web_mcp.extract.sheets.ods import ods_sheets

@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from odysseus_web_mcp.extract.office.number_formats import Formatter, cell_formatter, plain_number
-from odysseus_web_mcp.extract.office.runs import UNKNOWN_SYMBOL, in_font
+from odysseus_web_mcp.extract.office.runs import LARGEST_UNSEEN_SIZE, UNKNOWN_SYMBOL, in_font
 from odysseus_web_mcp.extract.office.writing import cell_text, inline
 from odysseus_web_mcp.extract.positions import in_position, write_strikes
 from odysseus_web_mcp.markdown.escapes import escape
@@ -21,7 +21,6 @@ WHITE: Colour = (255, 255, 255)
 MAX_ROWS, MAX_COLUMNS = 1 << 20, 1 << 14
 UNCALCULATED = "Some formulas have no saved result, and show as =formula."
 ERRORS = {0: "#NULL!", 7: "#DIV/0!", 15: "#VALUE!", 23: "#REF!", 29: "#NAME?", 36: "#NUM!"}
-_TINY_POINTS = 2
 _LEAST_CONTRAST = 12  # of 255, in any of red, green and blue
 _STRIKE = "\U0001d159\U0001d159"  # a blank note head, which outlasts the cleaning of a cell
 _REFERENCE = re.compile(r"\$?([A-Z]{1,3})\$?([0-9]{1,7})")
@@ -70,7 +69,7 @@ class CellStyle:
         self.is_number_plain = self.is_plain and self.show is plain_number
 
     def hides(self, font: Font) -> bool:
-        if self.hides_all or 0 < font.points <= _TINY_POINTS:
+        if self.hides_all or 0 < font.points <= LARGEST_UNSEEN_SIZE:
             return True
         if font.colour is None or self.fill is None:
             return False
@@ -166,7 +165,7 @@ def marked(runs: Sequence[Run]) -> str:
     return "".join(in_position(in_font(text, font.name), font.position) for text, font in runs)
 
 
-def iso_moment(text: str) -> str:
+def stored_date(text: str) -> str:
     """A date that a file stores as text, written like those that it stores as numbers."""
     if len(text) == len("2024-01-02"):
         return text
@@ -188,10 +187,6 @@ def number_in(text: str | None, default: float = 0) -> float:
     except ValueError:
         return default
     return number if abs(number) < 1e15 else default
-
-
-def is_on(value: str | None) -> bool:
-    return value in ("1", "true")
 
 
 @lru_cache(maxsize=MAX_COLUMNS)

@@ -7,7 +7,7 @@ from typing import Any
 import xlrd
 
 from odysseus_web_mcp.extract.office.number_formats import BUILT_IN_FORMATS
-from odysseus_web_mcp.extract.positions import LOWERED, RAISED
+from odysseus_web_mcp.extract.office.runs import POSITION_CODES
 from odysseus_web_mcp.extract.sheets.bare_values import bare_sheets
 from odysseus_web_mcp.extract.sheets.choices import with_choices
 from odysseus_web_mcp.extract.sheets.protection import unlocked_stream
@@ -71,7 +71,7 @@ def _sheets(outline: Outline) -> Iterator[Sheet]:
 
 
 def _font(book: Any, font: Any) -> Font:
-    position = {1: RAISED, 2: LOWERED}.get(font.escapement, "")
+    position = POSITION_CODES.get(font.escapement, "")
     colour = book.colour_map.get(font.colour_index)
     return Font(font.name, position, bool(font.struck_out), font.height / 20, colour)
 

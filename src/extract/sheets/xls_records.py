@@ -109,7 +109,7 @@ class Outline:
         elif kind == _CONDITIONAL:
             sheet.restyled.append(_area(data, 4))
         elif kind == _LINK and _URL_MONIKER in data:
-            sheet.links.append((_area(data, 0), _address(data.partition(_URL_MONIKER)[2])))
+            sheet.add_link(_area(data, 0), *_address(data.partition(_URL_MONIKER)[2]))
         elif kind == _CHART_TEXT and one_line(_string(data, 3, data[2])):
             sheet.notes.append(figure(one_line(_string(data, 3, data[2]))))
         else:
@@ -208,11 +208,11 @@ def _area(data: bytes, start: int) -> Area:
     return Area(top, left, bottom, right)
 
 
-def _address(moniker: bytes) -> str:
-    """A fragment is stored after the address."""
+def _address(moniker: bytes) -> tuple[str, str]:
+    """And the fragment, which is stored after it."""
     end = 4 + int.from_bytes(moniker[:4], "little")
     url, fragment = (
         part.decode("utf-16-le", "replace").partition("\0")[0]
         for part in (moniker[4:end], moniker[end + 4 :])
     )
-    return f"{url}#{fragment}" if fragment else url
+    return url, fragment

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from odysseus_web_mcp.extract.office.failures import broken
 from odysseus_web_mcp.extract.office.number_formats import BUILT_IN_FORMATS
 from odysseus_web_mcp.extract.office.package import Package
-from odysseus_web_mcp.extract.positions import LOWERED, RAISED
+from odysseus_web_mcp.extract.office.runs import POSITION_CODES
 from odysseus_web_mcp.extract.sheets import attachments
 from odysseus_web_mcp.extract.sheets.sheet import (
     ERRORS,
@@ -26,16 +26,8 @@ _RichText = tuple[str, list[tuple[int, int]]]  # with where each font starts
 
 _ROW, _COLUMNS, _MERGED, _LINK, _FILTER_COLUMN, _MARGINS = 0, 60, 176, 494, 163, 479
 _CONDITIONAL, _TABLE, _COMMENT, _COMMENT_TEXT = 461, 343, 635, 637
-_SHEET, _BOOK, _STRING, _FONT, _FORMAT, _FILL, _STYLE, _CELL_STYLES = (
-    156,
-    153,
-    19,
-    43,
-    44,
-    45,
-    47,
-    617,
-)
+_SHEET, _BOOK, _STRING = 156, 153, 19
+_FONT, _FORMAT, _FILL, _STYLE, _CELL_STYLES = 43, 44, 45, 47, 617
 _SHORT_NUMBER, _SHARED, _RICH = 2, 7, 62
 _ERRORS, _BOOLEANS, _NUMBERS, _TEXTS = (3, 11), (4, 10), (5, 9), (6, 8)  # typed, and calculated
 _SHORT_CELLS = range(12, 19)  # kinds 1 to 7, in the next column
@@ -123,7 +115,7 @@ def _styles(part: bytes, is_1904: bool) -> tuple[dict[int, CellStyle], dict[int,
             codes[_integer(data, 0, 2)] = _strings(data, 2)[0]
         elif kind == _FONT:
             height, flags, _, script = struct.unpack_from("<4H", data)
-            position, name = {1: RAISED, 2: LOWERED}.get(script, ""), _strings(data, 21)[0]
+            position, name = POSITION_CODES.get(script, ""), _strings(data, 21)[0]
             fonts[len(fonts)] = Font(
                 name, position, bool(flags & 8), height / 20, _colour(data, 12)
             )
@@ -146,7 +138,7 @@ def _read_sheet(
     fonts: dict[int, Font],
     strings: list[_RichText],
 ) -> None:
-    targets, plain = attachments.link_targets(package, part), CellStyle(Font())
+    targets, plain = package.targets(part), CellStyle(Font())
     row = column = 0
     for kind, data in _records(package.read(part)):
         if kind == _ROW:

@@ -11,8 +11,9 @@ from collections.abc import Iterator
 
 from lxml import etree
 
+from odysseus_web_mcp.extract.office.elements import Element, attribute, is_on, parse_leniently
 from odysseus_web_mcp.extract.office.failures import broken
-from odysseus_web_mcp.extract.office.package import Element, Package, attribute
+from odysseus_web_mcp.extract.office.package import Package
 from odysseus_web_mcp.extract.sheets import attachments
 from odysseus_web_mcp.extract.sheets.sheet import (
     EVERYWHERE,
@@ -26,15 +27,13 @@ from odysseus_web_mcp.extract.sheets.sheet import (
     Sheet,
     areas,
     column_number,
-    is_on,
-    iso_moment,
     number_in,
     plain_text,
+    stored_date,
 )
 from odysseus_web_mcp.extract.sheets.xlsx_styles import XlsxStyles
 from odysseus_web_mcp.text.charset import choose_encoding
 
-_PARSER = etree.XMLParser(resolve_entities=False, no_network=True, recover=True)
 _ROW_OR_CELL = re.compile(
     r'<(?:c(?=[\s/>])(?: r="([A-Z]{1,3})[0-9]++")?+([^<>]*+)(?:(?<=/)>|>(?:'
     r"(<f\b[^<>]*+(?:(?<=/)>|>[^<]*+</f>))?+(?:<v>([^<]++)</v>|<is><t>([^<]++)</t></is>)</c>"
@@ -98,8 +97,7 @@ def _without_prefixes(xml: str) -> str:
 
 def _parsed(xml: str) -> Element:
     xml = re.sub(r"^\ufeff?\s*<\?xml[^>]*>", "", xml)
-    root = etree.fromstring(f"<root>{xml}</root>".encode(errors="replace"), _PARSER)
-    return etree.Element("root") if root is None else root
+    return parse_leniently(f"<root>{xml}</root>".encode(errors="replace"))
 
 
 def _decoded(text: str) -> str:
@@ -114,7 +112,7 @@ def xlsx_sheets(package: Package, main: str) -> Iterator[Sheet]:
     book = _Book(package, main)
     parts = attachments.sheet_parts(package, main)
     for entry in entries:
-        sheet = Sheet(_decoded(entry.get("name", "")), "idden" in entry.get("state", ""))
+        sheet = Sheet(_decoded(entry.get("name", "")), "hidden" in entry.get("state", "").lower())
         part = parts.pop(attribute(entry, "id"), "")
         if part in package.names:
             book.read(sheet, part)
@@ -245,7 +243,7 @@ class _Book:
             elif kind == "b":
                 shown = "TRUE" if is_on(value.strip().lower()) else "FALSE"
             elif kind == "d":
-                shown = iso_moment(value)
+                shown = stored_date(value)
             elif kind == "n" and not (len(value) > 15 and value.isdigit()):  # an id stays whole
                 shown = float(value)
             else:
@@ -318,7 +316,7 @@ def _read_surroundings(sheet: Sheet, root: Element, package: Package, part: str)
             sheet.hidden_columns.update(range(max(first - 1, 0), min(last, MAX_COLUMNS)))
     for merged in root.iter("{*}mergeCell"):
         sheet.merged += areas(merged.get("ref", ""))
-    targets = attachments.link_targets(package, part)
+    targets = package.targets(part)
     for link in root.iter("{*}hyperlink"):
         url, place = targets.get(attribute(link, "id"), ""), link.get("location", "")
         for area in areas(link.get("ref", "")):

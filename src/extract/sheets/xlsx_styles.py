@@ -2,8 +2,9 @@
 
 import colorsys
 
+from odysseus_web_mcp.extract.office.elements import Element, is_on, local_name
 from odysseus_web_mcp.extract.office.number_formats import BUILT_IN_FORMATS
-from odysseus_web_mcp.extract.office.package import Element, Package
+from odysseus_web_mcp.extract.office.package import Package
 from odysseus_web_mcp.extract.office.runs import POSITIONS
 from odysseus_web_mcp.extract.sheets.sheet import (
     WHITE,
@@ -47,12 +48,12 @@ class XlsxStyles:
 
     def font(self, element: Element) -> Font:
         """Of a style, or of a run in a cell."""
-        marks = {mark.tag.rpartition("}")[2]: mark for mark in element.iter("{*}*")}
+        marks = {local_name(mark): mark for mark in element.iter("{*}*")}
         values = {name: mark.get("val", "1") for name, mark in marks.items()}
         return Font(
             values.get("name") or values.get("rFont", ""),
             POSITIONS.get(values.get("vertAlign", ""), ""),
-            values.get("strike") in ("1", "true"),
+            is_on(values.get("strike")),
             number_in(values.get("sz"), 10),
             self._colour(marks.get("color")),
         )
