@@ -93,6 +93,7 @@ class PdfPage:
     text: str  # without the "[Page N]" line
     links: tuple[Link, ...] = ()
     problem: str = ""  # why the text is missing or partial
+    is_rough: bool = False  # a skim whose words may not be its page's: never show or count it
 
 
 class Picture(NamedTuple):
@@ -118,6 +119,7 @@ GARBLED_PAGE = "its fonts don't say which characters they draw"
 IMAGES_ONLY_PAGE = "it holds only images, with no text layer"
 MOSTLY_IMAGES_PAGE = "it is nearly all images, and any text in them can't be read"
 UNMAPPED_GLYPHS = "some of its glyphs have no known character"  # only of a skim
+UNSEEN_TEXT = "text that a viewer doesn't show was left out"
 OCR_PAGE = "its text was read by OCR, which may misread figures and words"
 NO_OCR_TEXT_PAGE = "it is nearly all images, in which OCR found no text that it could read"
 OCR_FAILED_PAGE = "OCR failed on it. Check the language data that `doctor` names"

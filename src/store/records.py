@@ -96,13 +96,16 @@ def decode_evidence(data: bytes) -> Evidence:
 
 
 def encode_pdf_page(page: PdfPage) -> bytes:
-    return json_slices.encode({"text": page.text, "links": page.links, "problem": page.problem})
+    record: dict[str, object] = {"text": page.text, "links": page.links, "problem": page.problem}
+    if page.is_rough:
+        record["is_rough"] = True
+    return json_slices.encode(record)
 
 
 def decode_pdf_page(number: int, data: bytes) -> PdfPage:
     record = json.loads(data)
     links = tuple(map(Link._make, record["links"]))
-    return PdfPage(number, record["text"], links, record["problem"])
+    return PdfPage(number, record["text"], links, record["problem"], "is_rough" in record)
 
 
 def _member(enum: type[Member], value: str) -> Member:

@@ -98,7 +98,9 @@ def _is_settled(page: PdfPage, folded: str, phrase: str, words: Sequence[str]) -
     join several words, and short ones or those with figures may be formulas. It also repeats
     a heading that spans a table's columns, so the word must stand in running text.
     """
-    if page.problem or len(words) != 1 or not _ORDINARY_WORD.fullmatch(phrase.strip()):
+    if page.problem or page.is_rough:
+        return False
+    if len(words) != 1 or not _ORDINARY_WORD.fullmatch(phrase.strip()):
         return False
     if _letters(folded).count(words[0]) != folded.count(words[0]):
         return False

@@ -116,20 +116,9 @@ def _with_ocr(file: _File, page: PdfPage, folder: Path) -> PdfPage:
 
 
 def skim_pages(body: bytes, numbers: Iterable[int]) -> list[PdfPage]:
-    """Those pages as plain text. The last file's are kept, for the next search in it."""
+    """Those pages as plain text."""
     file = _open(body)
-    skims = _skims_of(file)
-    pages = []
-    for number in numbers:
-        if number not in skims:
-            skims[number] = _finished_page(file, file.skim, number)
-        pages.append(skims[number])
-    return pages
-
-
-@lru_cache(maxsize=1)
-def _skims_of(file: _File) -> dict[int, PdfPage]:
-    return {}
+    return [_finished_page(file, file.skim, number) for number in numbers]
 
 
 def draw_page(body: bytes, number: int) -> Picture:
@@ -146,7 +135,6 @@ def draw_page(body: bytes, number: int) -> Picture:
 def _open(body: bytes) -> _File:
     from odysseus_web_mcp.extract.pdf.engines.portfolio import Portfolio
 
-    _skims_of.cache_clear()
     file = _open_alone(body)
     return Portfolio(file) if file.is_portfolio() else file
 
@@ -238,7 +226,7 @@ def _finished_page(file: _File, read: Callable[[int], RawPage], number: int) -> 
         if url:
             links.setdefault(url, Link(url, abridge(clean_text(label))))
     marked = disarm_page_lines(_with_margins(text, page, number))
-    return PdfPage(number, marked, tuple(links.values()), _problem(page, text))
+    return PdfPage(number, marked, tuple(links.values()), _problem(page, text), page.is_rough)
 
 
 def _with_margins(text: str, page: RawPage, number: int) -> str:

@@ -3,6 +3,7 @@
 import pytest
 
 from odysseus_web_mcp.extract.pdf import reader
+from tests.extract.pdf.test_letters import box, whole_page_picture
 from tests.extract.pdf.test_markdown import PROSE, at, prose, row
 from tests.support.pdfs import pdf_from_streams
 from tests.support.world import Response
@@ -92,3 +93,11 @@ async def test_a_phrase_is_found_across_a_page_break(sim, pages):
         sim.hosts["site.example"] = Response(body, content_type="application/pdf")
         reply = await sim.fetch("http://site.example/a.pdf", find="Zahlen versprach. Der Bericht")
     assert reply["matches"] == pages - 1
+
+
+@pytest.mark.parametrize("read", [reader.read_pages, reader.skim_pages])
+def test_the_first_page_does_not_give_a_head_that_is_blacked_out_on_the_next(read):
+    sheet = at(72, 800, "Peggy Quay", font=3) + prose()
+    scan = f"{whole_page_picture(sheet + box('0 0 0', 68, 795, 70, 16))} 3 Tr {sheet}"
+    body = pdf_from_streams([prose().encode(), scan.encode(), scan.encode()])
+    assert read(body, [1])[0].text.split() == BODY.split()

@@ -52,9 +52,10 @@ def span(text, *pieces):
     return f"/Span << /ActualText <FEFF{text.encode('utf-16be').hex()}> >> BDC {drawn} EMC "
 
 
-def test_a_syllable_in_two_pieces_leaves_no_space():
+@pytest.mark.parametrize("read", [read_pages, skim_pages])
+def test_a_syllable_in_two_pieces_leaves_no_space(read):
     stream = span("நா", (72, 500, "B"), (78.7, 500, "B")) + "1 0 0 1 85.4 500 Tm (A) Tj"
-    assert read_pages(in_script("ட", f"BT /F1 10 Tf {stream} ET"), [1])[0].text == "நாட"
+    assert read(in_script("ட", f"BT /F1 10 Tf {stream} ET"), [1])[0].text == "நாட"
 
 
 def test_a_thai_phrase_goes_on_over_a_line_end():

@@ -12,6 +12,9 @@ from odysseus_web_mcp.tools.fetch.pdf import search as pdf_search
 from odysseus_web_mcp.tools.fetch.pdf.page_ranges import parse_ranges, spell_pages
 from odysseus_web_mcp.tools.progress import with_progress
 from odysseus_web_mcp.workers import jobs
+from tests.extract.pdf.test_letters import box, whole_page_picture
+from tests.extract.pdf.test_markdown import at, prose
+from tests.extract.pdf.test_scripts import in_script, span
 from tests.support.cases import FOLDER
 from tests.support.pages import article
 from tests.support.pdfs import IMAGE_STREAM, pdf_from_streams, text_stream
@@ -266,3 +269,91 @@ async def test_a_long_file_is_read_by_two_workers_while_an_ordinary_page_does_no
     async with sim.running():
         long, (short, wait) = await gather(timed(sim.fetch(URL, view="outline")), ordinary())
     assert long[1] < 2 and short["success"] and wait < 0.1  # ten jobs in a row take 3 s
+
+
+async def test_since_shares_a_long_file_between_two_workers(sim):
+    serve(sim, {}, pages=240)
+    sim.workers.cost = lambda job: 0.3 if isinstance(job, ReadPdfPages) else 0
+    async with sim.running():
+        old = await sim.fetch(URL, view="outline")
+        serve(sim, {200: POWER}, pages=240)
+        sim.workers.cost = lambda job: len(getattr(job, "numbers", ())) / 100
+        reply, wait = await timed(sim.fetch(URL, since=old["evidence_id"], fresh=True))
+    assert "10^6 cells" in reply["content"] and wait < 1.5  # 2.4 s in a row
+
+
+PAID = at(72, 500, "Paid to Peggy Quay in May, as the owners of the ship had agreed.", font=3)
+REDACTION = box("0 0 0", 118, 497, 64, 12)
+NAMED = text_stream("The clerk who wrote all of this down in the harbour's book is Peggy.")
+
+
+@pytest.fixture(params=["scan", "plot"])
+def redacted(request):
+    """A page that is too costly to draw for a skim."""
+    if request.param == "plot":
+        shapes = "".join(box("0 0 1", n, 100, 3, 3) for n in range(550))
+        return (prose() + PAID + REDACTION + shapes).encode()
+    return f"{whole_page_picture(prose() + PAID + REDACTION)} 3 Tr {prose()} {PAID}".encode()
+
+
+async def test_find_does_not_count_a_redacted_word_beyond_the_pages_shown(sim, redacted):
+    serve(sim, dict.fromkeys(range(1, 21), NAMED) | {90: redacted})
+    async with sim.running():
+        assert (await sim.fetch(URL, find="Peggy", max_chars=300))["matches"] == 20
+
+
+@pytest.mark.parametrize("search", [{"find": "Peggy"}, {"find": "Peggie Quay"}, {"focus": "Peggy"}])
+@pytest.mark.parametrize("layout_s", [0, 60])
+async def test_a_redacted_word_is_never_quoted(sim, redacted, search, layout_s):
+    serve(sim, {90: redacted})
+    sim.workers.cost = lambda job: (
+        layout_s if isinstance(job, ReadPdfPages) and not job.skim and 90 in job.numbers else 0
+    )
+    async with sim.running(FETCH_DEADLINE_S=5):
+        await sim.fetch(URL, max_chars=500)
+        reply = await sim.fetch(URL, max_chars=500, **search)
+    assert not reply.get("matches") and "Peggy" not in reply.get("content", "")
+    assert any("Page 90: there was no time" in each for each in reply["warnings"]) == bool(layout_s)
+
+
+async def test_redacted_words_do_not_crowd_a_seen_one_out_of_focus(sim, redacted):
+    serve(sim, dict.fromkeys(range(1, 11), redacted) | {90: NAMED})
+    async with sim.running():
+        reply = await sim.fetch(URL, focus="Peggy Quay", max_chars=500)
+    assert "book is Peggy." in reply["content"] and "Quay" not in reply["content"]
+
+
+async def test_a_word_with_a_loose_accent_is_not_counted_as_one_without(sim):
+    line = b"[(The ships that we have listed here all belong to owners in Z\250) 444 (urich.)] TJ"
+    plain = text_stream("In Zurich.")
+    serve(sim, dict.fromkeys(range(1, 41), plain) | {90: b"BT /F1 10 Tf 50 700 Td %s ET" % line})
+    async with sim.running():
+        assert (await sim.fetch(URL, find="Zurich", max_chars=200))["matches"] == 40
+
+
+@pytest.mark.parametrize("search", ["find", "focus"])
+async def test_a_word_whose_syllables_are_drawn_in_pieces_is_found(sim, search):
+    # The vowel sign is drawn to the left of its letter, and each piece repeats the syllable.
+    pieces = span("கெ", (78.7, 500, "B"), (72, 500, "B")) + span("ட்", (85.4, 500, "B"))
+    pieces += span("நா", (92.1, 500, "B"), (98.8, 500, "B")) + "1 0 0 1 105.5 500 Tm (A) Tj"
+    other = text_stream("close the valve.").decode()
+    body = in_script("ம", *[other] * 60, f"BT /F1 10 Tf {pieces} ET")
+    sim.hosts["site.example"] = Response(body, content_type="application/pdf")
+    async with sim.running():
+        reply = await sim.fetch(URL, max_chars=300, **{search: "கெட்நாம"})
+    assert "கெட்நாம" in reply["content"] and "No match" not in reply["content"]
+
+
+async def test_a_cell_that_is_merged_over_rows_counts_the_same_before_and_after_layout(sim):
+    rules = [f"{x} 700 m {x} 620 l S" for x in (50, 330, 450, 550)]
+    rules += [f"{330 if y in (660, 640) else 50} {y} m 550 {y} l S" for y in range(620, 701, 20)]
+    rows = [("Berth", "Use"), ("North", "Grain"), ("South", "Coal"), ("West", "Timber")]
+    table = at(55, 686, "Owner") + at(55, 646, "The harbour board of the free city and its guilds")
+    for index, (berth, use) in enumerate(rows):
+        table += at(335, 686 - 20 * index, berth) + at(455, 686 - 20 * index, use)
+    named = dict.fromkeys(range(1, 21), text_stream("Ask the guilds."))
+    serve(sim, named | {90: (table + " ".join(rules)).encode()})
+    async with sim.running():
+        before = await sim.fetch(URL, find="guilds", max_chars=200)
+        await sim.fetch(URL, pages="90")
+        assert before["matches"] == (await sim.fetch(URL, find="guilds"))["matches"] == 23

@@ -73,9 +73,7 @@ def off_page(objects: Sequence[Drawn], bounds: Rect) -> list[Drawn]:
     ]
 
 
-def find_doubts(
-    page: Any, objects: Sequence[Drawn], has_layered_forms: bool, with_large_pictures: bool
-) -> list[Doubt]:
+def find_doubts(page: Any, objects: Sequence[Drawn], has_layered_forms: bool) -> list[Doubt]:
     orders = [order for order, item in enumerate(objects) if item.kind == raw.FPDF_PAGEOBJ_TEXT]
     if not orders:
         return []
@@ -105,16 +103,22 @@ def find_doubts(
     for index in np.flatnonzero(~is_blank).tolist():
         text = texts[index]
         if is_scan and transcript[index]:
-            if with_large_pictures:
-                doubts.append(Doubt(text, bool(inkless[index]), is_transcript=True))
+            doubts.append(Doubt(text, bool(inkless[index]), is_transcript=True))
             continue
         is_tiny = bool(is_thin[index]) and font_size(text) < tiny
         if doubted[index] or is_tiny or _is_restricted(text, has_layered_forms):
             flags = bool(boxed[index]), bool(pictured[index])
             doubts.append(Doubt(text, bool(inkless[index]), is_tiny, *flags))
-        elif with_large_pictures and on_large_picture[index]:
+        elif on_large_picture[index]:
             doubts.append(Doubt(text, is_inkless=False, is_slight=True))
     return doubts
+
+
+def quick_doubts(objects: Sequence[Drawn], doubts: Sequence[Doubt]) -> list[Doubt]:
+    """Those that can be settled without drawing a large picture, or a plot of many shapes."""
+    if sum(item.kind != raw.FPDF_PAGEOBJ_TEXT for item in objects) > _MOST_COVERS:
+        return []
+    return [doubt for doubt in doubts if not (doubt.is_transcript or doubt.is_slight)]
 
 
 def _covers(objects: Sequence[Drawn]) -> Iterator[_Cover]:

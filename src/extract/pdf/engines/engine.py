@@ -18,6 +18,7 @@ class RawPage(NamedTuple):
     tables: tuple[Table, ...] = ()  # that `text` holds as plain lines
     printed: str = ""  # the number that the page shows
     heads: tuple[str, ...] = ()  # running heads and feet that start here; `text` has none
+    is_rough: bool = False  # as in PdfPage
 
 
 class NoPagesError(Exception):

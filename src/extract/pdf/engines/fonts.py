@@ -9,6 +9,7 @@ import ctypes
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from itertools import count
 from typing import Any
 
@@ -121,7 +122,8 @@ def _has_odd_line(text: str) -> bool:
 
 
 def _shifted_back(text_page: Any, text: str, indexes: Sequence[int]) -> dict[int, str]:
-    own = {i: ord(text[i]) for i in indexes if not raw.FPDFText_IsGenerated(text_page, i)}
+    is_made_up = partial(raw.FPDFText_IsGenerated, text_page.raw)  # only white space can be
+    own = {i: ord(text[i]) for i in indexes if text[i] > " " or not is_made_up(i)}
     # Figures too can be shifted into short words.
     if len(own) < _FEWEST_LETTERS or sum(text[i].isdigit() for i in own) > 0.4 * len(own):
         return {}

@@ -7,7 +7,7 @@ from typing import Any
 
 from pypdfium2 import raw
 
-from odysseus_web_mcp.extract.pdf.engines.doubts import find_doubts, off_page
+from odysseus_web_mcp.extract.pdf.engines.doubts import find_doubts, off_page, quick_doubts
 from odysseus_web_mcp.extract.pdf.engines.fonts import Fonts, give_width, mark_unknown
 from odysseus_web_mcp.extract.pdf.engines.page_objects import Drawn, Rect, holds, page_objects
 from odysseus_web_mcp.extract.pdf.engines.unseen import take_off, unseen_glyphs
@@ -20,7 +20,7 @@ class FontLetters:
     """`text` has a character for each of PDFium's glyphs, and a space for one that is left out.
 
     If not `is_exact`, it may misname a glyph that has no character, which saves a call for each.
-    It then also keeps text that only a large picture hides, which saves drawing the picture.
+    It then also spares costly drawings, and `is_rough` says if it may have kept unseen text.
     Closing the page frees all that this holds.
     """
 
@@ -28,6 +28,7 @@ class FontLetters:
         self.page = page
         self.objects = page_objects(page)
         self.has_hidden_words = False  # within the page, where a reader might expect them
+        self.is_rough = False
         beside = off_page(self.objects, page.get_bbox())
         self.has_unseen = bool(beside)
         self._take_off(beside)
@@ -100,7 +101,10 @@ class FontLetters:
             self._take_off(texts)
 
     def _find_unseen(self, has_layered_forms: bool, is_exact: bool) -> list[int]:
-        doubts = find_doubts(self.page, self.objects, has_layered_forms, is_exact)
+        doubts = find_doubts(self.page, self.objects, has_layered_forms)
+        if doubts and not is_exact:
+            quick = quick_doubts(self.objects, doubts)
+            doubts, self.is_rough = quick, len(quick) < len(doubts)
         # PDFium reads only the first of two like texts in one place, and the second may be seen.
         # So what is wholly unseen is taken off the page, and the rest is read again.
         for is_last in (False, False, True):

@@ -33,11 +33,12 @@ from odysseus_web_mcp.extract.pdf.layout.direction import RIGHT_TO_LEFT, from_th
 from odysseus_web_mcp.extract.pdf.layout.forms import Field, fill_in
 from odysseus_web_mcp.extract.pdf.layout.liteparse_layout import read_layout
 from odysseus_web_mcp.extract.pdf.layout.page_markdown import page_markdown
+from odysseus_web_mcp.extract.pdf.layout.words import STACKED
 from odysseus_web_mcp.extract.pdf.tables.continued import PageEdges, with_titles
 from odysseus_web_mcp.extract.pdf.tables.right_to_left import put_tables, read_tables, spelled_as_in
 from odysseus_web_mcp.extract.pdf.text import clean_text, letters_of
 from odysseus_web_mcp.markdown.escapes import escape, escape_lines
-from odysseus_web_mcp.messages.documents import Picture
+from odysseus_web_mcp.messages.documents import UNSEEN_TEXT, Picture
 
 if TYPE_CHECKING:
     from odysseus_web_mcp.extract.pdf.engines.pypdf_engine import PypdfFile
@@ -48,6 +49,7 @@ _ENOUGH_DPI = 150
 _ENOUGH_PIXELS = 800  # along a small page
 _MOST_GLYPHS = 40_000  # laying out more would take seconds
 _PAGES_REMEMBERED = 100
+_MARGINS_REMEMBERED = 1000  # a search lays out pages from all over the file that it skimmed
 _TABLE_AS_LINES = (
     "a right-to-left table comes as plain lines, so cells may be out of order and blank ones are "
     'lost. Check it with view "image"'
@@ -56,7 +58,6 @@ _DYNAMIC_FORM = (
     "This is a dynamic XFA form, and its page is only a placeholder. The captions and values that "
     "it holds are listed without their layout. Look for a flat or HTML version."
 )
-_UNSEEN = "text that a viewer doesn't show was left out"
 _SHIFTED = "a font's codes were shifted, and its text was recovered by guessing the shift"
 # PDFium doesn't say which layer a form is in. A form's dictionary is never compressed.
 _LAYERED_FORM = re.compile(rb"/OC\s{0,9}(?:\d{1,9}\s{1,9}\d{1,9}\s{1,9}R|<<)")
@@ -72,6 +73,7 @@ class PdfFile:
         self._edges: dict[int, PageEdges] = {}  # of the pages that were laid out last
         self._plain_pages: dict[int, RawPage] = {}
         self._margins: dict[int, list[MarginLine]] = {}
+        self._rough: set[int] = set()  # pages whose margins may hold unseen text
         self._has_layered_forms = bool(_LAYERED_FORM.search(body))
         self.page_count = len(self._document)
         self.is_dynamic_form = annotations.is_dynamic_form(self._document)
@@ -124,8 +126,17 @@ class PdfFile:
         opening = range(1, min(1 + NEAR, self.page_count) + 1)
         if number not in opening:
             return running
-        heads = (head for page in opening if number == 1 for head in self._own_running(page).heads)
+        heads = (head for page in opening if number == 1 for head in self._seen_heads(page))
         return running._replace(heads=list(heads))
+
+    def _seen_heads(self, number: int) -> list[str]:
+        heads = self._own_running(number).heads
+        if heads and number in self._rough:
+            with closing(self._document[number - 1]) as page:
+                letters = FontLetters(page, self._has_layered_forms)
+                if letters.has_unseen:
+                    return self._own_running(number, read_margins(letters)).heads
+        return heads
 
     def _own_running(self, number: int, own: list[MarginLine] | None = None) -> Running:
         if own is None:
@@ -137,8 +148,13 @@ class PdfFile:
         if number not in self._margins:
             with suppress(Exception), closing(self._document[number - 1]) as page:  # it is damaged
                 letters = FontLetters(page, self._has_layered_forms, is_exact=False)
-                _remember(self._margins, number, read_margins(letters))
+                self._keep_margins(number, letters)
         return self._margins.get(number, [])
+
+    def _keep_margins(self, number: int, letters: FontLetters) -> None:
+        _remember(self._margins, number, read_margins(letters), _MARGINS_REMEMBERED)
+        if letters.is_rough:
+            self._rough.add(number)
 
     def skim(self, number: int) -> RawPage:
         """The page without its layout."""
@@ -148,12 +164,17 @@ class PdfFile:
         page, running = self._plain(number), self._running(number)
         left_out = {line.text for line in running.lines}
         lines = (line for line in page.text.split("\r\n") if " ".join(line.split()) not in left_out)
-        text = _LOOSE_ACCENT.sub("", "\n".join(lines))
-        return page._replace(text=text, heads=tuple(running.heads))
+        text, accents = _LOOSE_ACCENT.subn("", "\n".join(lines))
+        is_rough = page.is_rough or bool(accents or page.fields)
+        return page._replace(text=text, heads=tuple(running.heads), is_rough=is_rough)
 
     def _plain(self, number: int) -> RawPage:
         def finish(plain: RawPage, _number: int, letters: FontLetters) -> RawPage:
-            _remember(self._margins, number, read_margins(letters))
+            self._keep_margins(number, letters)
+            if problems.may_have_ruled_table(letters.objects):
+                plain = plain._replace(is_rough=True)
+            if STACKED.search(plain.text):  # PDFium cuts such words, and moves their marks
+                plain = plain._replace(text=_mended_lines(letters), is_rough=True)
             return plain._replace(problem=problems.skim_problem(plain.text, letters.text_page))
 
         if number not in self._plain_pages:
@@ -169,13 +190,15 @@ class PdfFile:
         running = self._running(number) if is_exact else Running([], [], "")
         with closing(self._document[number - 1]) as page:
             letters = FontLetters(page, self._has_layered_forms, is_exact)
-            if running.lines and letters.has_unseen:  # a skim may have numbered other glyphs
+            if is_exact and letters.has_unseen:  # a skim may have had other glyphs
                 running = self._running(number, read_margins(letters))
             letters.leave_out([index for line in running.lines for index in line.glyphs])
             text = letters.plain
             is_scant = len(text.strip()) < SCANT_TEXT
             share = problems.image_share(page, letters.objects) if is_scant else 0.0
-            result = RawPage(text, tuple(self._links(letters)), (), share)
+            result = RawPage(
+                text, tuple(self._links(letters)), (), share, is_rough=letters.is_rough
+            )
             if is_exact:
                 printed = running.printed or self._label(number)
                 result = result._replace(printed=printed, heads=tuple(running.heads))
@@ -195,7 +218,7 @@ class PdfFile:
         if not result.problem and letters.is_shifted:
             return result._replace(problem=_SHIFTED)
         if not result.problem and is_exact and letters.has_hidden_words:
-            return result._replace(problem=_UNSEEN)
+            return result._replace(problem=UNSEEN_TEXT)
         return result
 
     def _right_to_left(self, number: int, letters: FontLetters, running: Running) -> str:
@@ -282,8 +305,16 @@ class PdfFile:
             yield target.value.decode("utf-8", "ignore"), label
 
 
-def _remember(by_page: dict[int, _Value], number: int, value: _Value) -> None:
-    if number not in by_page and len(by_page) > _PAGES_REMEMBERED:
+def _mended_lines(letters: FontLetters) -> str:
+    glyphs = read_lines(letters)
+    layers = (glyphs.lines, *(layer.lines for layer in glyphs.apart))
+    return "\r\n".join(line.text for lines in layers for line in lines)
+
+
+def _remember(
+    by_page: dict[int, _Value], number: int, value: _Value, most: int = _PAGES_REMEMBERED
+) -> None:
+    if number not in by_page and len(by_page) > most:
         del by_page[next(iter(by_page))]
     by_page[number] = value
 

@@ -13,6 +13,7 @@ from odysseus_web_mcp.messages.documents import GARBLED_PAGE, UNMAPPED_GLYPHS
 
 _GLYPHS_PER_SAMPLE = 7
 _SEGMENTS_OF_A_DRAWING = 2000
+_SEGMENTS_OF_A_TABLE = 8  # the ends of four rules
 _SOME_UNKNOWN = (
     "a font doesn't say which characters it draws, so some may be wrong or show as \ufffd"
 )
@@ -49,8 +50,17 @@ def _reads_as_text(text: str) -> bool:
 
 def image_share(page: Any, objects: Sequence[Drawn]) -> float:
     """How much of the page its images cover. Many paths count too: they may be drawn letters."""
-    paths = (item.handle for item in objects if item.kind == raw.FPDF_PAGEOBJ_PATH)
-    if sum(map(raw.FPDFPath_CountSegments, paths)) > _SEGMENTS_OF_A_DRAWING:
+    if _segments(objects) > _SEGMENTS_OF_A_DRAWING:
         return 1.0
     covered = sum(area(item.rect) for item in objects if item.kind == raw.FPDF_PAGEOBJ_IMAGE)
     return float(covered / max(1.0, page.get_width() * page.get_height()))
+
+
+def may_have_ruled_table(objects: Sequence[Drawn]) -> bool:
+    """Its merged cells stand in each of their rows, so layout may repeat words."""
+    return _segments(objects) >= _SEGMENTS_OF_A_TABLE
+
+
+def _segments(objects: Sequence[Drawn]) -> int:
+    paths = (item.handle for item in objects if item.kind == raw.FPDF_PAGEOBJ_PATH)
+    return sum(map(raw.FPDFPath_CountSegments, paths))

@@ -32,6 +32,7 @@ _PAGES_PER_JOB = 24
 _PAGES_PER_SKIM = 250
 _FIRST_SKIM_ROW = -(2**31)
 _PAGES_PER_LOAD = 16
+_DENSEST_PAGE_CHARS = 100_000
 _JOBS_IN_LONG_WORK = 4  # fewer end before another worker has started
 _SHARE_FOR_SKIMMING = 0.6
 _SHARE_FOR_READING = 0.75  # of the time that is left
@@ -70,7 +71,11 @@ class PdfPageLoader:
         """More than `chars` characters, unless the pages or the time end first."""
         pages: list[PdfPage] = []
         lacking = chars + 1
-        await self._merge((), self._numbers[:_PAGES_PER_LOAD])
+        if chars > _DENSEST_PAGE_CHARS * len(self._numbers):  # all are needed, so share the work
+            await self.load_stored()
+            await self.read_these(self._numbers)
+        else:
+            await self._merge((), self._numbers[:_PAGES_PER_LOAD])
         with trio.move_on_at(self._stop_at):
             for index, number in enumerate(self._numbers):
                 if lacking <= 0:

@@ -1,7 +1,8 @@
 """`find` and `focus` on a long PDF: all its pages are skimmed, and only those needed laid out.
 
 A skim is a page's plain text, which costs a twentieth of its Markdown. A reply never shows one
-without a warning, since it may have 10⁶ as 106, or a table as loose lines.
+without a warning, since it may have 10⁶ as 106, or a table as loose lines. A rough skim may even
+hold redacted words, so it serves only to choose pages.
 """
 
 from collections.abc import Sequence
@@ -10,16 +11,17 @@ from itertools import pairwise
 
 from odysseus_web_mcp.actors.system import System
 from odysseus_web_mcp.excerpts.views.pages import paged_document, pages_in
-from odysseus_web_mcp.messages.documents import UNMAPPED_GLYPHS, PdfPage
+from odysseus_web_mcp.messages.documents import UNMAPPED_GLYPHS, UNSEEN_TEXT, PdfPage
 from odysseus_web_mcp.messages.excerpt_jobs import ChoosePages, Read
 from odysseus_web_mcp.messages.excerpts import Budget, Excerpt, Reading, Shown, Stored
 from odysseus_web_mcp.tools.fetch.cursors import PAGE_PLACE
 from odysseus_web_mcp.tools.fetch.pdf.loader import PdfPageLoader
-from odysseus_web_mcp.tools.fetch.pdf.page_ranges import MAX_RANGES, merged
+from odysseus_web_mcp.tools.fetch.pdf.page_ranges import MAX_RANGES, merged, spell_pages
 
 _LEAST_FOR_FOCUS, _MOST_FOR_FOCUS = 8, 24  # pages
 _WINDOW_CHARS_A_PAGE = 250
 _NOT_LAID_OUT = "there was no time to lay it out, so it comes as plain lines"
+_NOT_CHECKED = "there was no time to read it. Ask again to get further"
 _MAY_BE_HIDDEN = "Some glyphs in this file have no known character, which could hide a match."
 
 
@@ -36,31 +38,45 @@ class LongSearch:
     async def for_focus(self, reading: Reading, window_chars: int) -> list[PdfPage]:
         """The best pages alone, which the cursor then keeps to. Empty if no page matches."""
         loader = self.loader
-        pages = loader.best_copies(self.numbers)
         # More than a window, or the reply would take these pages for the whole file.
         chars = window_chars * 3 // 2
         count = min(_MOST_FOR_FOCUS, max(_LEAST_FOR_FOCUS, window_chars // _WINDOW_CHARS_A_PAGE))
-        job = ChoosePages(self.deadline, pages, reading, count, chars)
-        best = await self.system.extract.ask(job)
+        best = await self._lay_out_best(reading, count, chars)
         if not best:
             return []
-        await loader.read_these(best)
         chosen = set(best)
         size = sum(len(page.text) for page in loader.best_copies(best))
         has_more = len(best) >= count and size > window_chars
-        for page in pages:
+        for page in loader.best_copies(self.numbers):
             if size <= chars and page.number not in chosen:
                 chosen.add(page.number)
                 size += len(page.text)
         numbers = _in_few_ranges(chosen, self.numbers)
         await loader.read_these(numbers)
-        to_show = _marked_late(loader.best_copies(numbers), loader.unread(numbers))
+        to_show = _fit_to_show(loader.best_copies(numbers), loader.unread(numbers))
         shown = await self._read(to_show, Reading(focus=reading.focus), chars)
         if not shown.reading.focus:  # only the skims had the words
+            late = [page.number for page in to_show if page.problem == _NOT_CHECKED]
+            if late:
+                self.warnings.append(f"Page {spell_pages(late)}: {_NOT_CHECKED}.")
             return []
         if has_more:
             self.warnings.append(f"`focus` and its cursor keep to the {len(best)} best pages.")
         return to_show
+
+    async def _lay_out_best(self, reading: Reading, count: int, chars: int) -> list[int]:
+        """Chooses again while unseen words turn out to have won a page its place."""
+        loader = self.loader
+        while True:
+            job = ChoosePages(
+                self.deadline, loader.best_copies(self.numbers), reading, count, chars
+            )
+            best = await self.system.extract.ask(job)
+            rough = [page.number for page in loader.best_copies(best) if page.is_rough]
+            await loader.read_these(best)
+            had_unseen = any(page.problem == UNSEEN_TEXT for page in loader.best_copies(rough))
+            if not had_unseen or loader.unread(best):
+                return best
 
     async def for_find(self, reading: Reading, window_chars: int) -> list[PdfPage]:
         """All the pages. Those whose count is in doubt are laid out, as far as time allows."""
@@ -118,7 +134,7 @@ class LongSearch:
             await loader.read_these(skimmed)
             if not skimmed or loader.unread(skimmed):  # all is laid out, or the time is up
                 break
-        marked = _marked_late(pages, skimmed)
+        marked = _fit_to_show(pages, skimmed)
         in_doubt = not excerpt.matches and any(page.problem == UNMAPPED_GLYPHS for page in marked)
         if in_doubt and _MAY_BE_HIDDEN not in self.warnings:
             self.warnings.append(_MAY_BE_HIDDEN)
@@ -134,8 +150,14 @@ class LongSearch:
         return await self.system.extract.ask(Read(self.deadline, stored, reading, Budget(chars)))
 
 
-def _marked_late(pages: Sequence[PdfPage], late: Sequence[int]) -> list[PdfPage]:
-    return [replace(page, problem=_NOT_LAID_OUT) if page.number in late else page for page in pages]
+def _fit_to_show(pages: Sequence[PdfPage], late: Sequence[int]) -> list[PdfPage]:
+    """`late` are those that the reply needs, and that are still skims."""
+    fit = []
+    for page in pages:
+        if page.number in late:
+            page = replace(page, problem=_NOT_CHECKED if page.is_rough else _NOT_LAID_OUT)
+        fit.append(replace(page, text="…", links=()) if page.is_rough else page)
+    return fit
 
 
 def _without_doubt(page: PdfPage) -> PdfPage:
