@@ -5,6 +5,7 @@
 The floor is PDFium's plain text of all the file's pages. `book` needs ../shared/data.
 """
 
+import compileall
 import random
 import sys
 import tempfile
@@ -14,7 +15,7 @@ from contextlib import contextmanager
 import pypdfium2
 
 from benchmarks.rig import cpu_s, row, succeed
-from tests.support.launch import Server, environment
+from tests.support.launch import ROOT, Server, environment
 from tests.support.pdfs import make_pdf
 from tests.support.shared_data import DATA
 from tests.support.sites import Site
@@ -34,10 +35,13 @@ def manual(page_count, news="The turbine needs oil in May."):
     return make_pdf(pages, "Manual")
 
 
+def plain_text(body):
+    return [page.get_textpage().get_text_bounded() for page in pypdfium2.PdfDocument(body)]
+
+
 def floor_s(body):
     started = time.process_time()
-    for page in pypdfium2.PdfDocument(body):
-        page.get_textpage().get_text_bounded()
+    plain_text(body)
     return time.process_time() - started
 
 
@@ -79,7 +83,7 @@ def search(state, site):
     with started_server(state, site) as server:
         measure("2,415 pages: first find", floor, server, url=url, find="turbine")
         reply = measure("find of a word on every page", floor, server, url=url, find="valve")
-        assert reply["matches"] == body.count(b"valve")
+        assert reply["matches"] == sum(text.count("valve") for text in plain_text(body))
     with started_server(state, site) as server:
         measure("find after a restart", floor, server, url=url, find="turbine")
         reply = measure("focus", floor, server, url=url, focus="When does the turbine need oil?")
@@ -96,6 +100,7 @@ def whole(state, site):
 
 
 def main():
+    compileall.compile_dir(ROOT / "src", quiet=1)  # or each worker may compile every edited file
     parts = {part.__name__: part for part in (book, search, whole)}
     for name in sys.argv[1:] or parts:
         with tempfile.TemporaryDirectory() as state, Site() as site:

@@ -1,5 +1,6 @@
 """The rows that set us beside a floor: a ping, a bare download, an empty server."""
 
+import compileall
 import http.client
 import io
 import itertools
@@ -30,7 +31,7 @@ from benchmarks.rig import (
 from odysseus_web_mcp.extract.reader import read_document
 from odysseus_web_mcp.messages.evidence import Evidence
 from odysseus_web_mcp.store.evidence_store import EvidenceStore
-from tests.support.launch import Server, environment
+from tests.support.launch import ROOT, Server, environment
 from tests.support.pages import article, paragraph, searxng_reply
 
 _EMPTY_SERVER = """
@@ -105,24 +106,40 @@ def hung_provider(site):
 
 
 def start_up(url, rounds):
-    mine, empty, first, later, idle = [], [], [], [], []
+    # Hosts let Python cache bytecode. Without that, each launch would compile every edited file.
+    compileall.compile_dir(ROOT / "src", quiet=1)
+    mine, empty, my_cpu, empty_cpu, first, soon, later, unused, idle = ([] for _ in range(9))
     for _ in range(10 * rounds):  # launches vary far more than calls do
         started = time.perf_counter()
         with Server(environment("-"), [sys.executable, "-c", _EMPTY_SERVER]) as server:
             server.request("tools/list")
             empty.append((time.perf_counter() - started) * 1000)
+            empty_cpu.append(_own_cpu_ms(server))
         started = time.perf_counter()
         with our_server() as ours:
             ours.request("tools/list")
             mine.append((time.perf_counter() - started) * 1000)
-            first.append(fetch_ms(ours, uncached(url)))
+            my_cpu.append(_own_cpu_ms(ours))
+            fetch_ms(ours, uncached(url))
+            first.append((time.perf_counter() - started) * 1000)
+        with our_server() as ours:
+            time.sleep(1)  # no model asks sooner
+            unused.append(pss_mb(ours))
+            soon.append(fetch_ms(ours, uncached(url)))
             time.sleep(1.5)
             idle.append(pss_mb(ours))
             later.append(fetch_ms(ours, uncached(url)))
-    ratio = f"ours/empty {spread(ratios(mine, empty), 2)}"
-    row("launch to tools/list, ms", f"ours {spread(mine, 0)}", f"empty {spread(empty, 0)}", ratio)
-    row("a fetch right after that, ms", spread(first, 0), f"1.5 s later {spread(later, 0)}")
-    row("idle memory, PSS, MB", spread(idle, 0))
+    for name, own, floor in (("launch to tools/list", mine, empty), ("its CPU", my_cpu, empty_cpu)):
+        ratio = f"ours/empty {spread(ratios(own, floor), 2)}"
+        row(f"{name}, ms", f"ours {spread(own, 0)}", f"empty {spread(floor, 0)}", ratio)
+    row("launch to the reply of a fetch, ms", spread(first, 0))
+    row("a first fetch 1 s after launch, ms", spread(soon, 0), f"a second {spread(later, 0)}")
+    row("idle memory, PSS, MB", f"unused {spread(unused, 0)}", f"after a fetch {spread(idle, 0)}")
+
+
+def _own_cpu_ms(server):
+    """Without its workers, which start on another core."""
+    return 1000 * sum(server.family()[0].cpu_times()[:2])
 
 
 def first_window_of_a_book(ours, site, path, rounds):

@@ -166,7 +166,8 @@ def one_shot(site, rounds):
 
 
 def launch(site, rounds):
-    start_up(site.page("/first", article()), max(1, rounds // 5))
+    # Any text beyond ASCII has chardet load its models, which take a worker 25 MB.
+    start_up(site.page("/first", article("Café society")), max(1, rounds // 5))
 
 
 def main():
