@@ -135,6 +135,7 @@ for dependency in tomllib.load(open("pyproject.toml", "rb"))["project"]["depende
 import anyio._backends._trio, h2.connection, odysseus_web_mcp as package
 import odysseus_web_mcp.workers.parser
 import odysseus_web_mcp.mcp_edge.lifetime, odysseus_web_mcp.mcp_edge.server
+import odysseus_web_mcp.mcp_edge.calls
 sys.exit(not os.path.samefile(package.__path__[0], "src"))' 2>/dev/null
 }
 

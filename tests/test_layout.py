@@ -21,9 +21,15 @@ def test_messages_import_only_the_standard_library():
     assert printed.split() == ["odysseus_web_mcp"]
 
 
-def test_the_handshake_does_not_wait_for_ranking_or_the_site_readers():
+def test_the_handshake_does_not_wait_for_the_actors():
     edge = "odysseus_web_mcp.mcp_edge"
     code = f"import sys, {edge}.lifetime, {edge}.server; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "mcp.server" in loaded and {"odysseus_web_mcp.actors", "httpcore2"}.isdisjoint(loaded)
+
+
+def test_the_first_call_does_not_wait_for_ranking_or_the_site_readers():
+    code = "import sys, odysseus_web_mcp.mcp_edge.calls; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "odysseus_web_mcp.tools.search.race" in loaded
     slow = {

@@ -6,6 +6,7 @@ import pytest
 from mcp import Client, MCPError
 from mcp_types import Implementation
 
+from odysseus_web_mcp.mcp_edge.calls import McpCalls
 from odysseus_web_mcp.mcp_edge.server import build_server
 from odysseus_web_mcp.tools.replies import size_of
 from tests.support.images import image_file
@@ -22,7 +23,12 @@ HANDSHAKES = ["legacy", "auto"]
 def connect(sim, name, mode):
     sim.hosts["site.example"] = PAGE
     info = Implementation(name=name, version="1")
-    return Client(build_server(sim.system), client_info=info, mode=mode)
+    calls = McpCalls(sim.system)
+
+    async def ready():
+        return calls
+
+    return Client(build_server(ready), client_info=info, mode=mode)
 
 
 async def fetch(client, **arguments):
