@@ -1,8 +1,10 @@
 """Text and where it stands. Units are points, from the top left of the page turned upright."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
+
+_Item = TypeVar("_Item")
 
 
 class Box(NamedTuple):
@@ -124,6 +126,19 @@ def same_row(one: Word | TextLine, other: Word | TextLine) -> bool:
     """Leaves room for a superscript or subscript, but not for the next line of smaller print."""
     small, large = min(one.size, other.size), max(one.size, other.size)
     return abs(one.baseline - other.baseline) <= 0.55 * min(large, 1.7 * small)
+
+
+def split_where(
+    items: Iterable[_Item], starts_anew: Callable[[list[_Item], _Item], bool]
+) -> list[list[_Item]]:
+    """The items in runs. `starts_anew` gets the run so far, and the next item."""
+    runs: list[list[_Item]] = []
+    for item in items:
+        if runs and not starts_anew(runs[-1], item):
+            runs[-1].append(item)
+        else:
+            runs.append([item])
+    return runs
 
 
 def group_rows(lines: Iterable[TextLine]) -> list[list[TextLine]]:

@@ -98,11 +98,8 @@ def _position(word: Word, base: Word) -> str:
         return ""
     rise = (base.baseline - word.baseline) / base.size
     if word.size > 0.9 * base.size:  # some programs raise a figure without shrinking it
-        return (
-            RAISED
-            if rise > 0.25 and len(word.text.lstrip(_SIGNS)) < 4 and not _is_spaced(base, word)
-            else ""
-        )
+        is_short = len(word.text.lstrip(_SIGNS)) < 4
+        return RAISED if rise > 0.25 and is_short and not _is_spaced(base, word) else ""
     if rise > 0.15:
         return RAISED
     return LOWERED if rise < -0.08 else ""

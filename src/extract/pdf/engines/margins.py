@@ -13,7 +13,7 @@ from statistics import median_low
 from typing import NamedTuple
 
 from odysseus_web_mcp.extract.pdf.engines.letters import FontLetters
-from odysseus_web_mcp.extract.pdf.geometry import Box
+from odysseus_web_mcp.extract.pdf.geometry import Box, split_where
 from odysseus_web_mcp.extract.pdf.layout.words import turn
 
 NEAR = 2  # facing pages have different heads
@@ -62,9 +62,9 @@ def read_margins(letters: FontLetters) -> list[MarginLine]:
     if not 0 < len(spans) < _MOST_LINES:
         return []
     rows = _rows([_Line(span, _box(letters, span[0])) for span in spans])
-    size = median_low(line.box.bottom - line.box.top for row in rows for line in row)
+    size = median_low(line.box.height for row in rows for line in row)
     gaps = [below[0].box.top - above[0].box.bottom for above, below in pairwise(rows)]
-    height = frame.bottom - frame.top
+    height = frame.height
     found: dict[range, MarginLine] = {}
     for edge, side, step, share in ((frame.top, 2, 1, 0.14), (frame.bottom, 3, -1, 0.18)):
         outer = [row for row in rows[::step][:side] if abs(row[0].box.y - edge) < share * height]
@@ -72,7 +72,7 @@ def read_margins(letters: FontLetters) -> list[MarginLine]:
             for glyphs, box in row:
                 text = " ".join(letters.text[glyphs.start : glyphs.stop].split())
                 last = _box(letters, glyphs[-1])
-                own_size = min(box.bottom - box.top, last.bottom - last.top)
+                own_size = min(box.height, last.height)
                 is_large = own_size > max(_LARGE, 1.2 * size) or len(rows) == len(outer)
                 line = MarginLine(glyphs, text, box.y - edge, index, is_large, text)
                 if abs(last.y - box.y) < size:  # not one that runs sideways
@@ -86,12 +86,8 @@ def _box(letters: FontLetters, index: int) -> Box:
 
 
 def _rows(lines: Sequence[_Line]) -> list[list[_Line]]:
-    rows: list[list[_Line]] = []
-    for line in sorted(lines, key=lambda line: line.box.y):
-        if not rows or line.box.y > rows[-1][0].box.bottom:
-            rows.append([])
-        rows[-1].append(line)
-    return rows
+    from_top = sorted(lines, key=lambda line: line.box.y)
+    return split_where(from_top, lambda row, line: line.box.y > row[0].box.bottom)
 
 
 def _rows_apart(gaps: Sequence[float], most: int, size: float) -> int:
@@ -116,7 +112,7 @@ def _with_number(line: MarginLine, letters: FontLetters) -> MarginLine:
         else:
             beside, pair = after[:1], (found.end() - 1, len(text) - max(1, len(after)))
         left, right = (_box(letters, start + index) for index in pair)
-        is_spaced = -left.overlap(right) > 0.7 * (left.bottom - left.top)
+        is_spaced = -left.overlap(right) > 0.7 * left.height
         is_named = found.start("printed") > found.end() - len(found[0].lstrip())
         is_apart = is_spaced or is_named or beside in _SEPARATORS
         words = " ".join((before + after).split()).strip(_SEPARATORS)

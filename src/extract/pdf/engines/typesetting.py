@@ -61,7 +61,7 @@ def typeset(found: Sequence[Found], rules: Sequence[Box], width: float, height: 
 
 def _lines(found: Sequence[Found]) -> list[list[Found]]:
     """Each ends at a wide gap, so none spans two columns."""
-    usual = median_low(word.box.bottom - word.box.top for word in found)
+    usual = median_low(word.box.height for word in found)
     lines: list[list[Found]] = []
     for word in sorted(found, key=lambda word: word.box.left):
         line = next((line for line in lines if _continues(line[-1].box, word.box, usual)), None)
@@ -76,15 +76,14 @@ def _continues(last: Box, box: Box, usual: float) -> bool:
     shared = min(last.bottom, box.bottom) - max(last.top, box.top)
     if shared <= 0:
         return False
-    low, high = sorted((last.bottom - last.top, box.bottom - box.top))
-    return shared > low / 2 and -usual < box.left - last.right < 1.1 * max(
-        usual, min(high, 2 * low)
-    )
+    low, high = sorted((last.height, box.height))
+    widest_gap = 1.1 * max(usual, min(high, 2 * low))
+    return shared > low / 2 and -usual < box.left - last.right < widest_gap
 
 
 def _ink_height(line: Sequence[Found]) -> float:
     """Tesseract makes the odd word too tall, so the tallest of a long line doesn't count."""
-    heights = sorted(word.box.bottom - word.box.top for word in line)
+    heights = sorted(word.box.height for word in line)
     return max(1.0, heights[-1 - len(heights) // 3])
 
 

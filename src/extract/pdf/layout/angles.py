@@ -74,7 +74,7 @@ def _by_angle(glyphs: list[Glyphs]) -> dict[int, list[Glyphs]]:
 
 def _layer(glyphs: list[Glyphs], rotation: int, bounds: Rect) -> Layer:
     frame = turn(bounds, rotation // 90)
-    return Layer(lines_of(glyphs, frame), rotation, frame.width, frame.bottom - frame.top)
+    return Layer(lines_of(glyphs, frame), rotation, frame.width, frame.height)
 
 
 def _rotated(x: float, y: float, degrees: int) -> tuple[float, float]:

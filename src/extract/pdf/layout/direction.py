@@ -40,9 +40,13 @@ def in_reading_order(runs: Iterable[tuple[str, float]]) -> str:
     return "\n".join(map(_line, lines))
 
 
+def _is_mostly_right_to_left(text: str) -> bool:
+    return 2 * len(RIGHT_TO_LEFT.findall(text)) > sum(map(str.isalpha, text))
+
+
 def _line(runs: list[_Run]) -> str:
     drawn = "".join(run.text for run in runs)
-    if len(RIGHT_TO_LEFT.findall(drawn)) * 2 <= sum(map(str.isalpha, drawn)):
+    if not _is_mostly_right_to_left(drawn):
         return drawn
     positions = [run.x for run in runs if run.text.strip()]
     if positions[0] > positions[-1]:  # drawn from the right, as it is read
@@ -58,7 +62,7 @@ def _line(runs: list[_Run]) -> str:
 def from_the_left(glyphs: list[str]) -> str:
     """A line in reading order, from its glyphs as they stand."""
     drawn = "".join(glyphs)
-    is_right_to_left = len(RIGHT_TO_LEFT.findall(drawn)) * 2 > sum(map(str.isalpha, drawn))
+    is_right_to_left = _is_mostly_right_to_left(drawn)
     parts = []
     for is_reversed, group in groupby(glyphs, lambda glyph: bool(RIGHT_TO_LEFT.search(glyph))):
         run = list(group)

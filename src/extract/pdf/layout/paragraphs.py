@@ -8,9 +8,16 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 
-from odysseus_web_mcp.extract.pdf.geometry import TextLine, group_columns, join_rows, usual_size
+from odysseus_web_mcp.extract.pdf.geometry import (
+    TextLine,
+    group_columns,
+    join_rows,
+    split_where,
+    usual_size,
+)
 from odysseus_web_mcp.extract.pdf.inline import is_contents_entry, write_line, write_wrapped
 from odysseus_web_mcp.extract.pdf.layout.liteparse_layout import Region
 from odysseus_web_mcp.markdown.escapes import escape_lines, unescape
@@ -83,13 +90,8 @@ def read_region(region: Region, body_size: float) -> Iterator[PageBlock]:
     for column in filter(None, [larger, *_split_columns(usual), smaller]):
         kind = "heading" if column is larger else region.kind
         rows = join_rows(column)
-        groups = [rows[:1]]
-        steps = sorted(below.baseline - above.baseline for above, below in pairwise(rows))
-        for above, row in pairwise(rows):
-            if _starts_block(above, row, kind, steps[len(steps) // 3]):
-                groups.append([])
-            groups[-1].append(row)
-        for group in groups:
+        steps = sorted(below.baseline - above.baseline for above, below in pairwise(rows)) or [0]
+        for group in split_where(rows, partial(_starts_block, kind, steps[len(steps) // 3])):
             own = kind if kind != "list_item" or group[0] is rows[0] else "paragraph"
             depth = region.depth if region.kind == "list_item" else 0
             yield PageBlock(_kind_of(group, own, body_size), group, depth)
@@ -115,7 +117,8 @@ def _looks_like_heading(lines: list[TextLine], body_size: float) -> bool:
     return is_large + is_bold + bool(_NUMBERED.match(first.text)) >= 2
 
 
-def _starts_block(above: TextLine, row: TextLine, kind: str, usual_step: float) -> bool:
+def _starts_block(kind: str, usual_step: float, block: list[TextLine], row: TextLine) -> bool:
+    above = block[-1]
     size = max(above.size, row.size)
     if above.monospaced or row.monospaced:
         return above.monospaced != row.monospaced
@@ -253,11 +256,9 @@ def _write_code(lines: list[TextLine]) -> str:
 
 def _with_spacing(line: TextLine, left: float, advance: float) -> str:
     """Keeps the indentation and wide gaps, which may be all that shows a figure's column."""
-    stretches = [line.words[:1]]
-    for last, word in pairwise(line.words):
-        if word.box.left - last.box.right > 1.6 * advance:
-            stretches.append([])
-        stretches[-1].append(word)
+    stretches = split_where(
+        line.words, lambda words, word: word.box.left - words[-1].box.right > 1.6 * advance
+    )
     text = ""
     for stretch in map(TextLine, stretches):
         column = min(200, round((stretch.box.left - left) / advance))

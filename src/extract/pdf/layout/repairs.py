@@ -8,9 +8,17 @@ import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import groupby, pairwise
+from functools import partial
+from itertools import groupby
 
-from odysseus_web_mcp.extract.pdf.geometry import Box, TextLine, Word, group_columns, union
+from odysseus_web_mcp.extract.pdf.geometry import (
+    Box,
+    TextLine,
+    Word,
+    group_columns,
+    split_where,
+    union,
+)
 from odysseus_web_mcp.text.characters import weight
 
 _LEADER = re.compile(r"(?:[.·…] ?){6,}")
@@ -31,15 +39,14 @@ def find_line_numbers(lines: Sequence[TextLine]) -> list[list[TextLine]]:
 def _counting(column: list[TextLine]) -> list[TextLine]:
     """Its longest stretch that counts in ones or in fives, if that is long enough to tell."""
     for step, least in ((1, 5), (5, 3)):
-        stretches = [column[:1]]
-        for above, below in pairwise(column):
-            if int(below.text) - int(above.text) != step:
-                stretches.append([])
-            stretches[-1].append(below)
-        longest = max(stretches, key=len)
+        longest = max(split_where(column, partial(_breaks_count, step)), key=len)
         if len(longest) >= least:
             return longest
     return []
+
+
+def _breaks_count(step: int, above: list[TextLine], below: TextLine) -> bool:
+    return int(below.text) - int(above[-1].text) != step
 
 
 def _is_beside_prose(column: list[TextLine], text: list[TextLine]) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from odysseus_web_mcp.extract.pdf.geometry import Box, TextLine, Word, same_row, union
+from odysseus_web_mcp.extract.pdf.geometry import Box, TextLine, Word, same_row, split_where, union
 from odysseus_web_mcp.extract.pdf.layout.direction import RIGHT_TO_LEFT
 
 Rect = tuple[float, float, float, float]  # left, bottom, right, top, as the file counts
@@ -59,12 +59,7 @@ def moved(box: Box, x: float, y: float) -> Box:
 
 def lines_of(glyphs: list[Glyphs], frame: Box) -> list[TextLine]:
     """`frame` is the page, turned as these glyphs need."""
-    lines: list[list[Word]] = []
-    for word in _group_words(glyphs, frame):
-        if lines and _continues(lines[-1], word):
-            lines[-1].append(word)
-        else:
-            lines.append([word])
+    lines = split_where(_group_words(glyphs, frame), lambda line, word: not _continues(line, word))
     return list(map(TextLine, lines))
 
 

@@ -227,10 +227,8 @@ def _aligned_areas(page: _Page) -> Iterator[Rows]:
         own = union(line.box for line in row)
         if run:
             between = Box(box.left + 5, run[-1][0].box.y, box.right - 5, own.y)
-            if (
-                len(row) == 1 and len(run) > 2 and own.overlap(box) < 0
-            ):  # in another column of the page
-                continue
+            if len(row) == 1 and len(run) > 2 and own.overlap(box) < 0:
+                continue  # it is in another column of the page
             if (
                 own.top - box.bottom > 2.5 * row[0].size
                 or _is_note(row, box)

@@ -11,7 +11,14 @@ from collections.abc import Iterator, Sequence
 from heapq import nlargest
 from itertools import accumulate, pairwise
 
-from odysseus_web_mcp.extract.pdf.geometry import Box, TextLine, Word, group_rows, union
+from odysseus_web_mcp.extract.pdf.geometry import (
+    Box,
+    TextLine,
+    Word,
+    group_rows,
+    split_where,
+    union,
+)
 from odysseus_web_mcp.extract.pdf.layout.paragraphs import BULLET
 from odysseus_web_mcp.extract.pdf.tables.grid import is_figure
 from odysseus_web_mcp.extract.pdf.tables.rules import Rules
@@ -89,13 +96,8 @@ def find_columns(rows: Sequence[list[TextLine]], rules: Rules) -> list[Box]:
     levels = _levels(rows)
     pieces = [piece for level in levels for piece in level]
     whole = union(piece.box for piece in pieces)
-    walls = sorted(
-        {
-            rule.left
-            for rule in rules.down
-            if whole.left < rule.left < whole.right and rule.meets(whole)
-        }
-    )
+    inner = (rule for rule in rules.down if whole.left < rule.left < whole.right)
+    walls = sorted({rule.left for rule in inner if rule.meets(whole)})
     # A title across the table says nothing about its columns.
     voters = [level for level in levels if len(level) > 1]
     edges = list(walls)
@@ -126,12 +128,10 @@ def narrowed(columns: Sequence[Box], rows: Sequence[list[TextLine]]) -> list[Box
 
 def _levels(rows: Sequence[list[TextLine]]) -> list[list[TextLine]]:
     """Rows that share some height are one: a figure may be centred beside a label of two lines."""
-    levels = [list(rows[0])]
-    for above, row in pairwise(rows):
-        if row[0].baseline - above[0].baseline > 0.8 * row[0].size:
-            levels.append([])
-        levels[-1] += row
-    return levels
+    levels = split_where(
+        rows, lambda above, row: row[0].baseline - above[-1][0].baseline > 0.8 * row[0].size
+    )
+    return [[piece for row in level for piece in row] for level in levels]
 
 
 def _reach(piece: TextLine, edges: Sequence[float]) -> tuple[int, int]:

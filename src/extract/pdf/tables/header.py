@@ -129,11 +129,8 @@ def _even_groups(row: list[TextLine], columns: Sequence[Box]) -> list[list[int]]
     groups = [list(range(start, start + width)) for start in range(1, len(columns), width)]
     for title, group in zip(titles, groups, strict=True):
         first, last = columns[group[0]], columns[group[-1]]
-        if (
-            not first.x + 2 < title.box.x < last.x - 2
-            or _lines_up(title, last)
-            or _lines_up(title, first)
-        ):
+        is_between = first.x + 2 < title.box.x < last.x - 2
+        if not is_between or _lines_up(title, last) or _lines_up(title, first):
             return []
     return labels + groups
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from statistics import median
 
-from odysseus_web_mcp.extract.pdf.geometry import TextLine, Word, group_rows
+from odysseus_web_mcp.extract.pdf.geometry import TextLine, Word, group_rows, split_where
 from odysseus_web_mcp.extract.pdf.tables.grid import Grid, is_figure, row_box
 from odysseus_web_mcp.text.characters import weight
 
@@ -16,11 +16,7 @@ _MATHS = re.compile("(?![−∗≤≥])[=→\u2200-\u22ff]")  # but for the sign
 def prose_lines(lines: Sequence[TextLine]) -> set[TextLine]:
     """The lines of paragraphs: three or more long ones in a row, that a sentence runs through."""
     found: set[TextLine] = set()
-    runs: list[list[TextLine]] = [[]]
-    for line in lines:
-        if runs[-1] and not _is_next_line(runs[-1][-1], line):
-            runs.append([])
-        runs[-1].append(line)
+    runs = split_where(lines, lambda run, line: not _is_next_line(run[-1], line))
     for before, run in pairwise([[], *runs]):
         # A cell that wraps is drawn right after the one to its left.
         is_cell = any(

@@ -16,7 +16,7 @@ from odysseus_web_mcp.extract.pdf.inline import join_by_gaps
 from odysseus_web_mcp.extract.pdf.layout.direction import RIGHT_TO_LEFT, unmirror_brackets
 from odysseus_web_mcp.extract.pdf.layout.liteparse_layout import PageLayout
 from odysseus_web_mcp.extract.pdf.tables.areas import find_tables
-from odysseus_web_mcp.extract.pdf.tables.grid import is_figure
+from odysseus_web_mcp.extract.pdf.tables.grid import is_figure, row_box
 from odysseus_web_mcp.extract.pdf.text import clean_characters, letters_of
 from odysseus_web_mcp.markdown import tables as markdown_tables
 from odysseus_web_mcp.markdown.escapes import escape
@@ -113,12 +113,8 @@ def _mirrored_lines(lines: Sequence[TextLine]) -> list[TextLine]:
     joined: list[TextLine] = []
     for line in lines:
         words = [replace(word, box=_mirrored(word.box)) for word in line.words]
-        last = joined[-1] if joined else None
-        if (
-            last
-            and same_row(last, line)
-            and last.box.overlap(TextLine(words).box) > -0.9 * line.size
-        ):
+        is_near = joined and joined[-1].box.overlap(row_box([words])) > -0.9 * line.size
+        if is_near and same_row(joined[-1], line):
             words += joined.pop().words
         joined.append(TextLine(sorted(words, key=lambda word: word.box.left)))
     return joined

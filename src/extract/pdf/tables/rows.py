@@ -16,7 +16,7 @@ from odysseus_web_mcp.extract.pdf.tables.columns import (
     nearest_column,
     walled_columns,
 )
-from odysseus_web_mcp.extract.pdf.tables.grid import Grid, Row, is_figure
+from odysseus_web_mcp.extract.pdf.tables.grid import Grid, Row, is_figure, row_box
 from odysseus_web_mcp.extract.pdf.tables.rules import Rules
 
 _OPEN_ENDS = ("-", "\xad", ",", "/", "&", "–")
@@ -247,7 +247,7 @@ def _spread_across(cells: Row, columns: Sequence[Box], rules: Rules) -> None:
     for index, cell in enumerate(list(cells)):
         if not cell or not index:
             continue
-        box = TextLine(cell).box
+        box = row_box([cell])
         span = columns_under(box, columns)
         if rules.down and (len(span) != 1 or not is_figure(cell)):
             walled = walled_columns(box, columns, rules)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from odysseus_web_mcp.extract.pdf.geometry import Box, Drawing, TextLine, union
+from odysseus_web_mcp.extract.pdf.geometry import Box, Drawing, TextLine, split_where, union
 
 _NEAR = 3.0  # points; closer lines are one rule, and a smaller gap in a rule is none
 _MOST_SHADES = 300  # of one colour; more make a picture
@@ -72,11 +72,8 @@ def _shade_edges(shades: Iterable[tuple[str, Box]]) -> Iterator[Box]:
 
 def _merged(strokes: Iterable[Box]) -> list[Box]:
     """Horizontal strokes as whole rules with no thickness."""
-    levels: list[list[Box]] = []
-    for box in sorted(strokes, key=lambda box: box.y):
-        if not levels or box.y - levels[-1][0].y > _NEAR:
-            levels.append([])
-        levels[-1].append(box)
+    from_top = sorted(strokes, key=lambda box: box.y)
+    levels = split_where(from_top, lambda level, box: box.y - level[0].y > _NEAR)
     rules = []
     for level in levels:
         runs: list[list[Box]] = []
