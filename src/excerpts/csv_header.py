@@ -66,9 +66,8 @@ def separator_of(text: str) -> str:
         widths = [len(row.cells) for row in rows]
         regular = sum(above == below > 1 for above, below in pairwise(widths))
         has_cells = sum(width > 1 for width in widths)
-        if has_cells == len(rows) > 1 and all(
-            any(map(_NUMBER.fullmatch, r.cells)) for r in rows[1:]
-        ):
+        has_numbers = all(any(map(_NUMBER.fullmatch, row.cells)) for row in rows[1:])
+        if has_cells == len(rows) > 1 and has_numbers:
             regular = len(rows) - 1  # some programs leave out a row's last empty cells
         return (regular + has_cells / 100) / len(rows) if regular else 0
 

@@ -1,4 +1,4 @@
-"""Finds places in a JSON text by pointer (RFC 6901), and writes its outline.
+"""Finds places in a JSON text by pointer (RFC 6901).
 
 The standard decoder skips over values, so only the containers on the way to a place are walked.
 A file of JSON lines counts as one array, and a damaged line as one item with nothing inside it.
@@ -13,8 +13,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
-from odysseus_web_mcp.excerpts.views.inline_links import as_fragment, escape_outline_label
-from odysseus_web_mcp.text.clipping import abridge
 from odysseus_web_mcp.text.json_shape import (
     BRACKET,
     SKIPPER,
@@ -27,13 +25,8 @@ from odysseus_web_mcp.text.json_shape import (
 _SEPARATOR = re.compile(r"(?:[\s,:]++|//.*|/\*(?s:.*?)(?:\*/|\Z))*+")
 _WORD = re.compile(r""""(?:[^"\\]++|\\.)*+"?|.[^,\]}\n]*""", re.DOTALL)
 _BARE_WORD_GOES_ON = re.compile(r"[^\s,\]}/]")
-_NO_NAME = '""'
 _MAX_DEPTH = 64  # a deeper place is named by its ancestor at this depth
-_OUTLINE_LINES = 100  # nested values are opened until the outline has this many lines
-_MAX_TOP_KEYS = 5000
-_MAX_NESTED_KEYS = 40
 _RECORD_CHARS = 600
-_PREVIEW_CHARS = 40
 _FIRST_SLICE = 1024
 _NEAR_CUT = 16  # a number, word or escape that ends this near a slice's end may have been cut
 
@@ -58,7 +51,7 @@ class Value:
 
 def value_span(text: str, pointer: str, root: Value | None = None) -> tuple[int, int] | None:
     """Where the value at `pointer` is, or None if there is none."""
-    value = _find(text, pointer, root)
+    value = find_value(text, pointer, root)
     return (value.start, value.end) if value else None
 
 
@@ -69,7 +62,7 @@ def pointers_at(text: str, offsets: Sequence[int]) -> list[str]:
     while pending:
         parent, pointer, inside = pending.pop()
         first = 0
-        for child in _children(text, parent):
+        for child in children_of(text, parent):
             last = bisect_left(inside, child.end, first)
             if last > first:
                 own, path = inside[first:last], f"{pointer}/{escape_key(child.key)}"
@@ -92,7 +85,7 @@ def records_at(text: str, offsets: Sequence[int]) -> dict[int, tuple[int, int]]:
         if text.startswith("{", parent.start) and parent.end - parent.start <= _RECORD_CHARS:
             found.update(dict.fromkeys(inside, (parent.start, parent.end)))
             continue
-        for child in _children(text, parent) if inside and depth < _MAX_DEPTH else ():
+        for child in children_of(text, parent) if inside and depth < _MAX_DEPTH else ():
             own = inside[bisect_left(inside, child.start) : bisect_left(inside, child.end)]
             if own:
                 pending.append((child, own, depth + 1))
@@ -101,56 +94,7 @@ def records_at(text: str, offsets: Sequence[int]) -> dict[int, tuple[int, int]]:
     return found
 
 
-def json_outline(text: str, pointer: str = "", root: Value | None = None, levels: int = 8) -> str:
-    """The keys under `pointer`, each with its type, size and pointer. An array shows one item."""
-    top = _find(text, pointer, root)
-    if top is None:
-        return ""
-    queue, lines = deque([(top, 0)]), 0
-    while queue:
-        value, depth = queue.popleft()
-        if not _is_container(text, value):
-            continue
-        most = _MAX_NESTED_KEYS if depth else _MAX_TOP_KEYS
-        children = _children(text, value)
-        # The documents of one YAML file are seldom alike, as an array's items are.
-        is_alike = _is_array(text, value) and not (value.is_lines and value.children)
-        listed = list(islice(children, 1 if is_alike else most))
-        value.count = len(listed) + sum(1 for _ in children)
-        if not depth or (lines + len(listed) <= _OUTLINE_LINES and depth < levels):
-            value.listed, lines = listed, lines + len(listed)
-            queue.extend((child, depth + 1) for child in listed)
-    if not top.listed:
-        return ""
-    return "\n".join([_describe(text, top), *_outline_lines(text, top, pointer, "")])
-
-
-def _outline_lines(text: str, parent: Value, pointer: str, indent: str) -> Iterator[str]:
-    for child in parent.listed:
-        path = f"{pointer}/{escape_key(child.key)}"
-        label = f"{abridge(child.key, 80) or _NO_NAME}: {_describe(text, child)}"
-        yield f"{indent}- {escape_outline_label(label)} ({as_fragment(path)})"
-        yield from _outline_lines(text, child, path, indent + "  ")
-    more = (parent.count or 0) - len(parent.listed)
-    if parent.listed and more:
-        yield f"{indent}- … {more:,} more"
-
-
-def _describe(text: str, value: Value) -> str:
-    size = value.end - value.start
-    if value.count is not None:
-        kind, unit = ("array", "item") if _is_array(text, value) else ("object", "key")
-        units = unit if value.count == 1 else f"{unit}s"
-        return f"{kind}, {value.count:,} {units}, {size:,} chars"
-    if value.is_damaged:
-        return f"damaged line, {size:,} chars"
-    if size <= _PREVIEW_CHARS:
-        return abridge(text[value.start : value.end])
-    kind = "string" if text[value.start] == '"' or value.scalar else "value"
-    return f"{kind}, {size:,} chars"
-
-
-def _find(text: str, pointer: str, root: Value | None) -> Value | None:
+def find_value(text: str, pointer: str, root: Value | None) -> Value | None:
     if pointer[:1] not in ("", "/"):
         return None
     value: Value | None = root or _root(text)
@@ -158,9 +102,9 @@ def _find(text: str, pointer: str, root: Value | None) -> Value | None:
         if value is None:
             break
         key = unescape_key(token)
-        matching = (child for child in _children(text, value) if child.key == key)
+        matching = (child for child in children_of(text, value) if child.key == key)
         # Of repeated keys the last counts, as in most parsers.
-        found = list(islice(matching, 1) if _is_array(text, value) else deque(matching, 1))
+        found = list(islice(matching, 1) if is_array(text, value) else deque(matching, 1))
         value = found[0] if found else None
     return value
 
@@ -174,8 +118,8 @@ def _root(text: str) -> Value:
     return Value("", start, len(text) if is_lines else end, is_lines)
 
 
-def _children(text: str, parent: Value) -> Iterator[Value]:
-    if not _is_container(text, parent):
+def children_of(text: str, parent: Value) -> Iterator[Value]:
+    if not is_container(text, parent):
         return
     if parent.children is not None:
         yield from map(replace, parent.children)  # aliases share them, and an outline marks them
@@ -184,12 +128,12 @@ def _children(text: str, parent: Value) -> Iterator[Value]:
         for index, line in enumerate(data_lines(text)):
             yield Value(str(index), *line.span(), is_damaged=not is_whole(line[0]))
         return
-    is_array = _is_array(text, parent)
+    has_keys = not is_array(text, parent)
     position = _next_token(text, parent.start if parent.is_lines else parent.start + 1)
     index = 0
     while position < parent.end and text[position] not in "]}":
         key = str(index)
-        if not is_array:
+        if has_keys:
             try:
                 key, position = SKIPPER.raw_decode(text, position)
             except (ValueError, RecursionError):
@@ -242,13 +186,13 @@ def _next_token(text: str, position: int) -> int:
     return separator.end() if separator else position
 
 
-def _is_array(text: str, value: Value) -> bool:
+def is_array(text: str, value: Value) -> bool:
     if value.children is not None:
         return value.is_list
     return value.is_lines or text.startswith("[", value.start)
 
 
-def _is_container(text: str, value: Value) -> bool:
+def is_container(text: str, value: Value) -> bool:
     if value.children is not None or value.scalar is not None:
         return value.children is not None
     return value.is_lines or (text.startswith(("[", "{"), value.start) and not value.is_damaged)

@@ -12,7 +12,7 @@ from odysseus_web_mcp.excerpts.focus.stitching import GAP
 from odysseus_web_mcp.excerpts.folding import fold_words
 from odysseus_web_mcp.excerpts.subtitles import transcript
 from odysseus_web_mcp.excerpts.views.inline_links import as_fragment
-from odysseus_web_mcp.excerpts.views.windows import fits, json_size
+from odysseus_web_mcp.excerpts.views.windows import fits, room_beside
 from odysseus_web_mcp.messages.excerpts import Budget, Excerpt, Form, MemberStart, Places
 
 Texts = Iterable[tuple[str, str]]  # each member's path and text
@@ -41,8 +41,10 @@ def find_in_members(texts: Texts, phrase: str, budget: Budget, resume: str) -> E
                 near_miss = find_phrase(text, phrase, budget, "", places, Form.PLAIN)
             continue
         skip = shown - count
-        room = _room_after(content, budget) if 0 <= skip < found.count else None
-        if room and (not content or _is_enough(room)):
+        room = (
+            room_beside(content and f"{content}\n\n", budget) if 0 <= skip < found.count else None
+        )
+        if room and (not content or fits(" " * _LEAST_ROOM, room)):
             part = find_phrase(text, phrase, room, str(skip), places, Form.PLAIN)
             longer = f"{content}\n\n{part.content.removeprefix(GAP).lstrip()}".lstrip("\n")
             if not content or fits(longer, budget):
@@ -51,16 +53,6 @@ def find_in_members(texts: Texts, phrase: str, budget: Budget, resume: str) -> E
     if not count:
         return near_miss
     return Excerpt(content, (), str(shown) if shown < count else "", count)
-
-
-def _room_after(content: str, budget: Budget) -> Budget:
-    used = content and f"{content}\n\n"
-    json_bytes = None if budget.json_bytes is None else budget.json_bytes - json_size(used)
-    return Budget(budget.chars - len(used), json_bytes)
-
-
-def _is_enough(room: Budget) -> bool:
-    return fits(" " * _LEAST_ROOM, room)
 
 
 def focus_on_members(texts: Texts, question: str, budget: Budget, resume: str) -> Excerpt | None:

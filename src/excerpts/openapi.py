@@ -7,9 +7,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
-from odysseus_web_mcp.excerpts.blocks import BlockKind, TextBlock
-from odysseus_web_mcp.excerpts.focus.chunks import Chunk
-from odysseus_web_mcp.excerpts.focus.index import ChunkIndex
+from odysseus_web_mcp.excerpts.focus.index import score_strings
 from odysseus_web_mcp.excerpts.focus.stitching import escape_marks
 from odysseus_web_mcp.excerpts.focus.terms import terms_of
 from odysseus_web_mcp.excerpts.json_places import Value, escape_key, unescape_key
@@ -122,18 +120,10 @@ def _ranked(spec: dict[str, Any], question: str) -> list[tuple[float, Operation]
         own = (_word(each.fields.get(key, "")) for key in ("summary", "operationId"))
         names.append(" ".join([each.title, verb, *own]))
         bodies.append(" ".join(lines.of(each.fields)))
-    scores = zip(_scores(names, question), _scores(bodies, question), operations, strict=True)
+    terms = terms_of(question)
+    scores = zip(score_strings(names, terms), score_strings(bodies, terms), operations, strict=True)
     ranked = [(2 * name + body, each) for name, body, each in scores if name or body]
     return sorted(ranked, key=lambda pair: -pair[0])
-
-
-def _scores(texts: list[str], question: str) -> list[float]:
-    chunks, start = [], 0
-    for end in (len(text) for text in texts):
-        chunks.append(Chunk(start, start + end, TextBlock(start, start + end, BlockKind.PROSE, ())))
-        start += end + 1
-    index = ChunkIndex("\n".join(texts), terms_of(question), chunks)
-    return [score if index.shares_a_word(n, False) else 0 for n, score in enumerate(index.scores)]
 
 
 def _written(spec: dict[str, Any], operation: Operation) -> str:

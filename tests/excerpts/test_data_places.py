@@ -9,8 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from odysseus_web_mcp.excerpts.csv_header import csv_header
-from odysseus_web_mcp.excerpts.json_places import json_outline, pointers_at, value_span
+from odysseus_web_mcp.excerpts.json_places import pointers_at, value_span
 from odysseus_web_mcp.excerpts.line_ranges import line_span
+from odysseus_web_mcp.excerpts.views.json_outline import json_outline
 
 DATA = '{"a/b": [1, {"m~n": "x", "": null}], "two words": {"k": true}, "d": 1, "d": 2}'
 

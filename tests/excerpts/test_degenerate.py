@@ -12,9 +12,10 @@ from hypothesis import strategies as st
 from odysseus_web_mcp.excerpts.find.phrases import find_phrase
 from odysseus_web_mcp.excerpts.find.quotes import Occurrences
 from odysseus_web_mcp.excerpts.focus.passages import focus
-from odysseus_web_mcp.excerpts.json_places import json_outline, pointers_at, value_span
+from odysseus_web_mcp.excerpts.json_places import pointers_at, value_span
 from odysseus_web_mcp.excerpts.views.diff import diff
 from odysseus_web_mcp.excerpts.views.inline_links import inline_links
+from odysseus_web_mcp.excerpts.views.json_outline import json_outline
 from odysseus_web_mcp.markdown import marks
 from odysseus_web_mcp.messages.documents import Heading, Link, Text
 from odysseus_web_mcp.messages.excerpts import Budget, Form, Places

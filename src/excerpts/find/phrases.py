@@ -28,7 +28,7 @@ from odysseus_web_mcp.excerpts.focus.stitching import (
 )
 from odysseus_web_mcp.excerpts.json_places import records_at
 from odysseus_web_mcp.excerpts.places import name_places
-from odysseus_web_mcp.excerpts.views.windows import SENTENCE_END, cluster_start, fits, json_size
+from odysseus_web_mcp.excerpts.views.windows import SENTENCE_END, cluster_start, fits, room_beside
 from odysseus_web_mcp.messages.excerpts import Budget, Excerpt, Form, Places
 
 NO_MATCH = "[No match. This is the nearest wording in the text.]\n"
@@ -77,9 +77,7 @@ def _no_match(
     places: Places | None,
     form: Form,
 ) -> Excerpt:
-    room = Budget(
-        budget.chars - len(NO_MATCH), budget.json_bytes and budget.json_bytes - json_size(NO_MATCH)
-    )
+    room = room_beside(NO_MATCH, budget)
     has_room = room.chars >= len(NO_MATCH)
     nearest = (near_miss or nearest_wording(text, phrase, form)) if has_room else None
     if not nearest:

@@ -6,7 +6,7 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import accumulate, repeat
+from itertools import accumulate, pairwise, repeat
 from operator import add
 
 from odysseus_web_mcp.excerpts.blocks import PAGE_LINE, BlockKind, Span, TextBlock
@@ -92,8 +92,7 @@ class ChunkIndex:
             for label in labels.count(term):
                 counts.update(self._under_label[label])
             if counts:
-                rarity = math.log(1 + (total - len(counts) + 0.5) / (len(counts) + 0.5))
-                value = self.values[term] = weights[term] * rarity
+                value = self.values[term] = weights[term] * rarity(len(counts), total)
                 for number, count in counts.items():
                     scores[number] += value * count / (count + damping[number])
         return scores
@@ -156,6 +155,23 @@ class ChunkIndex:
         if with_lead_in and self.is_introduced(number):
             words += self.bodies[number - 1]
         return any(map(words.__contains__, (*self._terms.evidence, *self._tokens.values())))
+
+
+def rarity(holders: int, total: int) -> float:
+    return math.log(1 + (total - holders + 0.5) / (holders + 0.5))
+
+
+def score_strings(strings: Sequence[str], terms: Terms) -> list[float]:
+    """For strings that are no parts of one text. One that shares no word gets 0."""
+    no_block = TextBlock(0, 0, BlockKind.PROSE, ())
+    edges = accumulate(map(len, strings), initial=0)
+    index = ChunkIndex(
+        "".join(strings), terms, [Chunk(*span, no_block) for span in pairwise(edges)]
+    )
+    return [
+        score if score and index.shares_a_word(number, with_lead_in=False) else 0.0
+        for number, score in enumerate(index.scores)
+    ]
 
 
 def _narrow(text: str) -> str:

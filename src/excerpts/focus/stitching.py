@@ -12,7 +12,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from odysseus_web_mcp.excerpts.blocks import NON_SPACE, PAGE_LINE, Span, TextBlock, trim_end
-from odysseus_web_mcp.excerpts.views.windows import farthest_end, fits, json_size, natural_end
+from odysseus_web_mcp.excerpts.views.windows import farthest_end, fits, natural_end, room_beside
 from odysseus_web_mcp.messages.excerpts import Budget
 
 GAP = "[…]"
@@ -174,10 +174,7 @@ def shorten(text: str, piece: Piece, budget: Budget) -> Piece:
         overhead += f"{GAP}\n\n" * (4 if isinstance(text, Diff) else 2)
         reach = min(piece.end, piece.start + budget.chars)
         overhead += " " * len(_FALSE_MARK.findall(text, piece.start, reach))  # their backslashes
-        room = Budget(
-            budget.chars - len(overhead),
-            budget.json_bytes and budget.json_bytes - json_size(overhead),
-        )
+        room = room_beside(overhead, budget)
         if frame and (room.chars < 12 or (room.json_bytes is not None and room.json_bytes < 48)):
             continue
         end = farthest_end(text, piece.start, piece.end, room)

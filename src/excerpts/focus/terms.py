@@ -64,15 +64,11 @@ def terms_of(question: str, light_words: frozenset[str] = FUNCTION_WORDS) -> Ter
             weights[f" {first} {second} "] = _WORD_PAIR_WEIGHT
     heaviest = sorted(weights, key=weights.__getitem__, reverse=True)[:_MOST_TERMS]
     tokens = (token.rstrip(".:!") for token in _TOKEN.findall(question.lower()))
-    return Terms(
-        {term: weights[term] for term in heaviest},
-        tuple(dict.fromkeys(filter(_SYMBOLIC.search, tokens)))[:8],
-        tuple(
-            dict.fromkeys(
-                stem for word in subjects for stem in stems_of(word) + _as_two_words(word)
-            )
-        ),
+    identifiers = tuple(dict.fromkeys(filter(_SYMBOLIC.search, tokens)))[:8]
+    stems = dict.fromkeys(
+        stem for word in subjects for stem in stems_of(word) + _as_two_words(word)
     )
+    return Terms({term: weights[term] for term in heaviest}, identifiers, tuple(stems))
 
 
 def is_unspaced(word: str) -> bool:

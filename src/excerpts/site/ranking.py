@@ -5,12 +5,12 @@ in it that fits best, which also gives the fragment. A page that defines an iden
 question comes first. Words match by a rough stem, which Sphinx's own stems reduce to as well.
 """
 
-import math
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from urllib.parse import unquote, urlsplit
 
+from odysseus_web_mcp.excerpts.focus.index import rarity
 from odysseus_web_mcp.excerpts.focus.terms import FUNCTION_WORDS, is_unspaced, stems_of
 from odysseus_web_mcp.excerpts.folding import fold_each, fold_words
 from odysseus_web_mcp.excerpts.site.spec import Entry
@@ -86,7 +86,7 @@ def best_pages(pages: Mapping[str, Sequence[Entry]], question: str) -> list[Link
     ]
     counts = [asked.count_in(whole) for whole in wholes]
     holders = Counter(stem for count in counts for stem in count)
-    rarity = {stem: math.log(1 + (len(pages) - n + 0.5) / (n + 0.5)) for stem, n in holders.items()}
+    values = {stem: rarity(n, len(pages)) for stem, n in holders.items()}
     usual_length = sum(map(len, wholes)) / len(wholes) or 1
 
     def fit(title: str) -> float:
@@ -95,14 +95,14 @@ def best_pages(pages: Mapping[str, Sequence[Entry]], question: str) -> list[Link
         if not found:
             return 0.0
         share = min(1.0, len(found) / len(title.split()))
-        return sum(rarity.get(stem, 0.0) for stem in found) * (0.5 + 0.5 * share)
+        return sum(values.get(stem, 0.0) for stem in found) * (0.5 + 0.5 * share)
 
     ranked = []
     for at, (url, entries) in enumerate(pages.items()):
         if not counts[at]:
             continue
         damping = _K1 * (1 - _B + _B * len(wholes[at]) / usual_length)
-        score = sum(rarity[stem] * n * (_K1 + 1) / (n + damping) for stem, n in counts[at].items())
+        score = sum(values[stem] * n * (_K1 + 1) / (n + damping) for stem, n in counts[at].items())
         places = [
             (asked.exactness(entry), fit(title), -number)
             for number, (entry, (title, _)) in enumerate(zip(entries, folded[at], strict=True))

@@ -18,6 +18,7 @@ from odysseus_web_mcp.excerpts.tables.grids import (
 )
 from odysseus_web_mcp.excerpts.tables.numbers import POINT
 from odysseus_web_mcp.text.clipping import abridge
+from odysseus_web_mcp.text.table_headers import count_filled
 
 Row = list[str]
 
@@ -92,23 +93,22 @@ def _is_one_column(text: str) -> bool:
 def _grid(text: str, separator: str) -> Grid | None:
     rows = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
     head = [list(map(str.strip, row)) for row in islice(rows, _HEAD_ROWS)]
-    filled = [row for row in head if any(row)]
-    if not filled:
+    places = [number for number, row in enumerate(head) if any(row)]
+    if not places:
         return None
+    filled = [head[place] for place in places]
     top = _top_row(filled)
     header, *body = filled[top:]
     grid = Grid(list(header), decimal_mark=POINT if separator == "," else "")
-    start = next(number for number, row in enumerate(head) if row is header) + 1
+    start = places[top] + 1
     joined = two_row_header([header, *body])
     if is_data(header, body):
-        grid.header, start = [""] * len(header), start - 1
-        header = []
-        grid.doubts.append("seems to have no header, so its first row counts as data.")
+        grid.drop_header()
+        header, start = [], places[top]
     elif joined:
-        grid.header = joined
-        start = next(number for number, row in enumerate(head) if row is body[0]) + 1
+        grid.header, start = joined, places[top + 1] + 1
     elif leaves_out_units(grid, body):
-        start = next(number for number, row in enumerate(head) if row is body[0]) + 1
+        start = places[top + 1] + 1
     if header and header[0].startswith("# ") and not header[0].startswith("# of"):
         grid.header[0] = header[0][2:]
     width = len(grid.header)
@@ -117,18 +117,16 @@ def _grid(text: str, separator: str) -> Grid | None:
     return grid
 
 
-def _filled(row: Row) -> int:
-    return len(row) - row.count("")
-
-
 def _top_row(rows: Sequence[Row]) -> int:
     """The header, or the first row of data if there is none. Titles and settings stand above."""
-    width = mode([_filled(row) for row in rows if _filled(row) > 1] or [1])
+    width = mode([count_filled(row) for row in rows if count_filled(row) > 1] or [1])
     top = 0
     for number, (row, below) in enumerate(pairwise(rows)):
         is_comment = _COMMENT.match(row[0]) and (len(row) != len(below) or not has_values([below]))
-        is_lone = _filled(row) == 1 and width > 1 and not (width == 2 and not row[0])
-        is_narrow = _filled(row) < width and (len(row) < width - 1 or _has_header(rows[number:]))
+        is_lone = count_filled(row) == 1 and width > 1 and not (width == 2 and not row[0])
+        is_narrow = count_filled(row) < width and (
+            len(row) < width - 1 or _has_header(rows[number:])
+        )
         if not is_lone and any(row[2:]) and two_row_header(rows[number:]) and not is_comment:
             break
         is_setting = row[0].endswith(":") or "date" in map(kind_of, row)
@@ -141,7 +139,9 @@ def _top_row(rows: Sequence[Row]) -> int:
 
 def _has_header(rows: Sequence[Row]) -> bool:
     """Whether the first row that is wider than this one heads columns of numbers or dates."""
-    wider = next((n for n, row in enumerate(rows) if _filled(row) > _filled(rows[0])), None)
+    wider = next(
+        (n for n, row in enumerate(rows) if count_filled(row) > count_filled(rows[0])), None
+    )
     if wider is None or is_data(rows[wider], rows[wider + 1 :]):
         return False
     return has_values(rows[wider + 1 :][:3]) or rows[0][0].endswith(":")
@@ -191,11 +191,8 @@ def _check_shape(grid: Grid, width: int, separator: str) -> None:
         if "\n" in "".join(column):
             for number, cell in enumerate(column, 1):
                 lines = cell.split("\n")[1:]
-                if (
-                    lines
-                    and width > 1
-                    and all(line.count(separator) == width - 1 for line in lines[:-1] or lines)
-                ):
+                are_rows = all(line.count(separator) == width - 1 for line in lines[:-1] or lines)
+                if lines and width > 1 and are_rows:
                     doubt = f"may have lost rows to an unclosed quote, at rowid {number}."
                     grid.doubts.append(doubt)
                     return

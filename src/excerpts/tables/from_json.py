@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
-from odysseus_web_mcp.excerpts.json_places import value_span
+from odysseus_web_mcp.excerpts.json_places import escape_key, value_span
 from odysseus_web_mcp.excerpts.tables.grids import Grid, is_data
 from odysseus_web_mcp.excerpts.tables.numbers import POINT
 from odysseus_web_mcp.messages.failures import Code, Failure
@@ -83,8 +83,7 @@ def _grids_in(value: Any, pointer: str, depth: int) -> Iterator[Grid]:
     elif isinstance(value, dict | list) and depth < _MAX_DEPTH:
         for step, child in value.items() if isinstance(value, dict) else enumerate(value):
             if isinstance(child, dict | list):
-                token = str(step).replace("~", "~0").replace("/", "~1")
-                yield from _grids_in(child, f"{pointer}/{token}", depth + 1)
+                yield from _grids_in(child, f"{pointer}/{escape_key(str(step))}", depth + 1)
 
 
 def _grid(items: list[Any]) -> Grid | None:

@@ -111,8 +111,8 @@ def _grid(table: Table, kind: Kind) -> Grid:
     if joined:
         grid.header, start = joined, 2
     elif is_data(header, first_rows):
-        grid.header, start = [""] * len(header), 0
-        grid.doubts.append("seems to have no header, so its first row counts as data.")
+        grid.drop_header()
+        start = 0
     elif kind is Kind.SPREADSHEET and leaves_out_units(grid, first_rows):
         start = 2
     rows = (_plain_row(row, kind) for row in table.rows[start:] if any(row))

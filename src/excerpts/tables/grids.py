@@ -8,9 +8,9 @@ from itertools import chain, islice, zip_longest
 
 from odysseus_web_mcp.excerpts.tables.columns import kind_of
 from odysseus_web_mcp.text.clipping import abridge
+from odysseus_web_mcp.text.table_headers import YEAR
 
 _BATCH_ROWS = 5000
-_YEAR = re.compile(r"(?:19|20)\d\d")
 _ODD_SPACE = re.compile("[\xa0\u2007\u2009\u202f]")
 
 
@@ -41,6 +41,10 @@ class Grid:
                     clean = {cell: as_typed(text) for cell, text in clean.items()}
                 assert isinstance(column, list)
                 column += map(clean.__getitem__, cells)
+
+    def drop_header(self) -> None:
+        self.header = [""] * len(self.header)
+        self.doubts.append("seems to have no header, so its first row counts as data.")
 
     def _widen(self, width: int) -> None:
         self.columns += [[""] * self.height for _ in range(width - len(self.columns))]
@@ -73,19 +77,19 @@ def _typed_columns(row: Sequence[str], below: Sequence[Sequence[str]]) -> list[t
         kinds = [kind for kind in map(kind_of, others) if kind]
         usual = max(kinds, key=kinds.count, default="text")
         if usual != "text":
-            is_years = all(_YEAR.fullmatch(other) for other in others if kind_of(other))
+            is_years = all(YEAR.fullmatch(other) for other in others if kind_of(other))
             found.append((cell, "year" if is_years else usual))
     return found
 
 
 def _fits(cell: str, kind: str) -> bool:
-    return bool(_YEAR.fullmatch(cell)) if kind == "year" else kind_of(cell) == kind
+    return bool(YEAR.fullmatch(cell)) if kind == "year" else kind_of(cell) == kind
 
 
 def is_data(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
     """Whether a table's first row has numbers and dates just where the next rows have them."""
     typed = [(cell, kind) for cell, kind in _typed_columns(row, below) if kind_of(cell)]
-    years = sum(kind == "number" and bool(_YEAR.fullmatch(cell)) for cell, kind in typed)
+    years = sum(kind == "number" and bool(YEAR.fullmatch(cell)) for cell, kind in typed)
     return years < min(2, len(typed)) and all(_fits(cell, kind) for cell, kind in typed)
 
 
@@ -96,8 +100,8 @@ def two_row_header(rows: Sequence[Sequence[str]]) -> list[str] | None:
     groups, names, *below = rows
     has_groups = "" in groups[1:] or len(set(groups)) < len(names)
     cells = [cell for cell, _ in _typed_columns(names, below) if kind_of(cell)]
-    years = sum(bool(_YEAR.fullmatch(cell)) for cell in cells)
-    is_words = all(kind_of(cell) == "text" or _YEAR.fullmatch(cell) for cell in cells)
+    years = sum(bool(YEAR.fullmatch(cell)) for cell in cells)
+    is_words = all(kind_of(cell) == "text" or YEAR.fullmatch(cell) for cell in cells)
     if not (has_groups and cells and is_words) or years == 1 or is_data(names, below):
         return None
     if set(groups) <= {groups[0], ""} and all(names[1:]):

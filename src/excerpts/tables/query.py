@@ -123,9 +123,8 @@ def _divides_integers(code: str, connection: sqlite3.Connection, guard: _Guard) 
 
 
 def _lines(cursor: sqlite3.Cursor) -> Iterator[str]:
-    yield from tables.table([[_cell(as_asked(column[0])) for column in cursor.description]]).split(
-        "\n"
-    )
+    header = [_cell(as_asked(column[0])) for column in cursor.description]
+    yield from tables.table([header]).split("\n")
     chars = 0
     for count, values in enumerate(cursor, 1):
         line = tables.row(list(map(_cell, values)))
@@ -154,11 +153,9 @@ def _explained(error: Exception, sql: str) -> str:
     name = str(error).removeprefix("no such column: ")
     if f'"{name}"' in sql:
         return f"{cause} Double quotes are for names, and single quotes for text."
-    return (
-        f"{cause} Put a name with spaces, or a keyword, in double quotes."
-        if "syntax" in cause
-        else cause
-    )
+    if "syntax" in cause:
+        return f"{cause} Put a name with spaces, or a keyword, in double quotes."
+    return cause
 
 
 def _refusal(cause: str, database: Database, sql: str) -> Failure:

@@ -41,14 +41,8 @@ class _Side:
 
     def __init__(self, text: str, form: Form, is_file: bool) -> None:
         self.text = text
-        self.spans = [
-            span
-            for line in _LINE.finditer(text)
-            if not (
-                form is Form.PAGED and (PAGE_LINE.match(line[0]) or _PRINTED.fullmatch(line[0]))
-            )
-            for span in _units(text, *line.span())
-        ]
+        lines = (x for x in _LINE.finditer(text) if form is not Form.PAGED or not _names_page(x[0]))
+        self.spans = [span for line in lines for span in _units(text, *line.span())]
         self.units = [text[start:end].rstrip() for start, end in self.spans]
         blocks = (is_file and csv_blocks(text)) or find_blocks(text, form)
         self._blocks = blocks or [TextBlock(0, 0, BlockKind.PROSE, ())]
@@ -107,6 +101,10 @@ def diff(old: str, new: str, form: Form = Form.MARKDOWN, is_file: bool = False) 
         if before.units[removed.start : removed.stop] != after.units[added.start : added.stop]:
             writer.write((before, removed, "-"), (after, added, "+"))
     return "\n".join(writer.lines).strip("\n")
+
+
+def _names_page(line: str) -> bool:
+    return bool(PAGE_LINE.match(line) or _PRINTED.fullmatch(line))
 
 
 def _units(text: str, start: int, end: int, level: int = 0) -> Iterator[Span]:

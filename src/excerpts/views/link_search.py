@@ -1,14 +1,10 @@
 """Finds the links of a page that match a question or a phrase."""
 
 from collections.abc import Sequence
-from itertools import accumulate
 from urllib.parse import unquote
 
-from odysseus_web_mcp.excerpts.blocks import BlockKind, TextBlock
-from odysseus_web_mcp.excerpts.focus.chunks import Chunk
-from odysseus_web_mcp.excerpts.focus.index import ChunkIndex
+from odysseus_web_mcp.excerpts.focus.index import score_strings
 from odysseus_web_mcp.excerpts.focus.question import read_question
-from odysseus_web_mcp.excerpts.focus.terms import Terms
 from odysseus_web_mcp.excerpts.folding import fold_each, fold_words
 from odysseus_web_mcp.messages.documents import Link, Text
 
@@ -16,7 +12,6 @@ _CONTEXT_CHARS = 200
 _CONTEXT_WEIGHT = 0.5
 _LEAST_SHARE_OF_BEST = 0.2
 _LONGEST_ADDRESS = 300
-_NO_BLOCK = TextBlock(0, 0, BlockKind.PROSE, ())
 
 
 def rank_links(links: Sequence[Link], text: Text, question: str) -> list[int]:
@@ -26,8 +21,8 @@ def rank_links(links: Sequence[Link], text: Text, question: str) -> list[int]:
     often has "Chapter 5" as the link, and the subject beside it.
     """
     terms = read_question(question).terms
-    own = _scores([f"{link.text} {_address(link.url)}" for link in links], terms)
-    around = _scores(_contexts(len(links), text), terms)
+    own = score_strings([f"{link.text} {_address(link.url)}" for link in links], terms)
+    around = score_strings(_contexts(len(links), text), terms)
     scores = [one + _CONTEXT_WEIGHT * other for one, other in zip(own, around, strict=True)]
     least = max(scores, default=0.0) * _LEAST_SHARE_OF_BEST
     matching = [number for number, score in enumerate(scores) if score > least]
@@ -71,15 +66,3 @@ def _contexts(count: int, text: Text) -> list[str]:
         kept = 1 if has_next_link and len(lines) == 2 and not after.endswith("\n") else 2
         contexts[number] = (before if is_first_in_line else "") + " ".join(lines[:kept])
     return contexts
-
-
-def _scores(strings: Sequence[str], terms: Terms) -> list[float]:
-    ends = accumulate(map(len, strings))
-    chunks = [
-        Chunk(end - len(each), end, _NO_BLOCK) for each, end in zip(strings, ends, strict=True)
-    ]
-    index = ChunkIndex("".join(strings), terms, chunks)
-    return [
-        score if score and index.shares_a_word(number, with_lead_in=False) else 0.0
-        for number, score in enumerate(index.scores)
-    ]

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from urllib.parse import unquote
 
-from odysseus_web_mcp.excerpts.json_places import json_outline
 from odysseus_web_mcp.excerpts.openapi import operations_outline, read_spec
 from odysseus_web_mcp.excerpts.tables.outline import table_outline
 from odysseus_web_mcp.excerpts.views.inline_links import as_fragment, escape_outline_label
+from odysseus_web_mcp.excerpts.views.json_outline import json_outline
 from odysseus_web_mcp.excerpts.views.link_search import rank_links
 from odysseus_web_mcp.excerpts.views.pages import page_number
 from odysseus_web_mcp.excerpts.yaml_values import yaml_root

@@ -45,6 +45,12 @@ def fits(text: str, budget: Budget) -> bool:
     )
 
 
+def room_beside(text: str, budget: Budget) -> Budget:
+    """What `text` leaves of the budget, which may be less than nothing."""
+    json_bytes = budget.json_bytes and budget.json_bytes - json_size(text)
+    return Budget(budget.chars - len(text), json_bytes)
+
+
 def take_window(text: str, start: int, budget: Budget, stop: int | None = None) -> Excerpt:
     if not 0 <= start <= len(text):
         raise ValueError(f"a window cannot start at {start} in {len(text)} characters")

@@ -13,7 +13,12 @@ from odysseus_web_mcp.extract.sheets.sheet import Sheet
 from odysseus_web_mcp.markdown.escapes import escape_lines
 from odysseus_web_mcp.markdown.merged import Repeat, holds_amounts, is_amount, repeated
 from odysseus_web_mcp.markdown.tables import table
-from odysseus_web_mcp.text.table_headers import continues_header, is_header_of, is_labels
+from odysseus_web_mcp.text.table_headers import (
+    continues_header,
+    count_filled,
+    is_header_of,
+    is_labels,
+)
 
 Row = list[str]
 
@@ -94,7 +99,7 @@ def _sections(rows: Iterable[Row]) -> Iterator[list[Row]]:
             titles = titles or []
         elif titles is None:
             section.append(row)
-        elif _filled(row) == 1:
+        elif count_filled(row) == 1:
             titles.append(row)
         else:
             if section and _starts_table(row, section[-1]):
@@ -102,7 +107,7 @@ def _sections(rows: Iterable[Row]) -> Iterator[list[Row]]:
                 section = []
             section += [*titles, row]
             titles = None
-    if titles and section and _filled(section[-1]) > 1:  # notes below the table
+    if titles and section and count_filled(section[-1]) > 1:  # notes below the table
         yield from (section, *([note] for note in titles))
     elif section or titles:
         yield section + (titles or [])
@@ -114,12 +119,14 @@ def _starts_table(row: Row, above: Row) -> bool:
         return False
     if not any(text and upper for text, upper in zip(row, above, strict=True)):
         return True
-    return is_header_of(row, above) or (_filled(row) > 2 * _filled(above) and is_labels(row))
+    return is_header_of(row, above) or (
+        count_filled(row) > 2 * count_filled(above) and is_labels(row)
+    )
 
 
 def _blocks(section: list[Row]) -> Iterator[str]:
     """The lone cells at the top as paragraphs, then a table without its empty columns."""
-    start = next((n for n, row in enumerate(section) if _filled(row) > 1), None)
+    start = next((n for n, row in enumerate(section) if count_filled(row) > 1), None)
     if start is None:  # one column is still a table, unless it is only a note
         start = 0 if len(section) > 1 else 1
     for row in section[:start]:
@@ -135,7 +142,3 @@ def _blocks(section: list[Row]) -> Iterator[str]:
 
 def _own(text: str) -> str:
     return "" if type(text) is Repeat else text
-
-
-def _filled(row: Row) -> int:
-    return len(row) - row.count("")
