@@ -95,6 +95,8 @@ def _read_package(package: Package, url: str, is_imported: bool) -> Document:
         reading = prepare_docx(package, partial(_imported, package, url, is_imported))
     elif name == "pptx":
         reading = prepare_pptx(package)
+        if package.xml(package.main_part).find("{*}sldIdLst/*") is None:  # as a template has none
+            return as_document(Kind.SLIDES, [], reading, url)
     elif "META-INF/container.xml" in package.names:
         name, reading = "epub", prepare_epub(package)
     elif content is not None and local_name(content) == "spreadsheet":

@@ -6,7 +6,7 @@ import olefile
 import pytest
 
 from tests.extract.office.test_documents import blocks, grid, line, read, run, saved
-from tests.support.office import ODF, RELATIONS, make_docx, make_odf, relations
+from tests.support.office import ODF, RELATIONS, make_docx, make_odf, make_pptx, relations
 
 FONTS = rb"{\rtf1\deff0{\fonttbl{\f0 Arial;}{\f1 Symbol;}}"
 COLOURS = rb"{\rtf1{\colortbl;\red255\green255\blue255;\red0\green0\blue0;}"
@@ -169,3 +169,7 @@ def test_a_heading_cell_or_linked_paragraph_that_was_partly_lost_is_given_once()
     shown = blocks(make_docx(body + line("End"), {"word/_rels/document.xml.rels": links}))
     assert shown[:2] == ["# What is not allowed", "Moor not [the quay](https://example.com/a)"]
     assert "| Dogs | are not welcome |" in shown[2] and shown[3:] == ["End"]
+
+
+def test_a_pptx_with_no_slides_is_empty_and_not_damaged():
+    assert "has no text" in read(make_pptx()).warnings[0]
