@@ -49,6 +49,8 @@ _File: TypeAlias = "PdfFile | Portfolio"
 _MOST_BOOKMARKS = 5000
 _LONGEST_TITLE_LINE = 150
 _OUR_NOTES = _PRINTED, _RUNNING = "(printed ", "(Running head: "
+# Before a heading, a table or code, or after a line that ends a sentence.
+_FIRST_PAUSE = re.compile(r"^(?:#|\||```|\(Table )|(?<=[.!?。])$|\Z", re.MULTILINE)
 # What programs write when the author gave no title.
 _NO_TITLE = re.compile(
     r"untitled(?: document)?|unknown|title|none"
@@ -125,7 +127,7 @@ def draw_page(body: bytes, number: int) -> Picture:
     file = _open(body)
     try:
         return file.picture(number)
-    except MemoryError:
+    except (MemoryError, Failure):
         raise
     except Exception as error:
         raise _unreadable(f"is damaged: page {number} can't be drawn. Read its text") from error
@@ -230,11 +232,16 @@ def _finished_page(file: _File, read: Callable[[int], RawPage], number: int) -> 
 
 
 def _with_margins(text: str, page: RawPage, number: int) -> str:
-    """What the margins say stands first, where it cuts no sentence of the page."""
+    """What the margins say stands first. But a head waits for the last page's sentence to end."""
     printed = escape(abridge(clean_text(page.printed), 30))
     heads = escape("; ".join(clean_text(head) for head in dict.fromkeys(page.heads)))
     notes = [f"{_PRINTED}{printed})"] if text and printed not in ("", str(number)) else []
-    notes += [f"{_RUNNING}{heads})"] if heads else []
+    pause = _FIRST_PAUSE.search(text) if heads and number > 1 else None
+    if pause and pause.start():
+        before, after = text[: pause.start()].rstrip("\n"), text[pause.start() :].lstrip("\n")
+        text = "\n\n".join(filter(None, [before, f"{_RUNNING}{heads})", after]))
+    elif heads:
+        notes.append(f"{_RUNNING}{heads})")
     return "\n\n".join(filter(None, ["\n".join(notes), text]))
 
 

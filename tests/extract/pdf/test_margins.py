@@ -101,3 +101,17 @@ def test_the_first_page_does_not_give_a_head_that_is_blacked_out_on_the_next(rea
     scan = f"{whole_page_picture(sheet + box('0 0 0', 68, 795, 70, 16))} 3 Tr {sheet}"
     body = pdf_from_streams([prose().encode(), scan.encode(), scan.encode()])
     assert read(body, [1])[0].text.split() == BODY.split()
+
+
+async def test_a_head_that_starts_late_cuts_no_sentence(sim):
+    def stream(number):
+        head = at(72, 800, "Appendix on Berths") if number > 4 else ""
+        start = at(72, 730, f"moored at berth {number} overnight.")
+        return (head + start + prose(y=690) + at(72, 500, f"Boat {number} was then")).encode()
+
+    sim.hosts["a.example"] = Response(pdf_from_streams([stream(n) for n in range(1, 9)]))
+    async with sim.running():
+        found = await sim.fetch("http://a.example/", find="was then moored at berth 5")
+        content = (await sim.fetch("http://a.example/", pages="5-8"))["content"]
+    assert found["matches"] == 1 and content.count("Appendix on Berths") == 1
+    assert "5 overnight.\n\n(Running head: Appendix on Berths)\n\n" in content

@@ -9,6 +9,7 @@ from odysseus_web_mcp.extract.pdf import reader
 from odysseus_web_mcp.messages.documents import Quality
 from odysseus_web_mcp.messages.failures import Failure
 from tests.support.cases import cases, name_of, run_case
+from tests.support.office import make_docx
 from tests.support.pdfs import make_pdf, pdf_from_streams
 
 
@@ -31,7 +32,11 @@ async def test_case(sim, case):
 
 def test_each_file_follows_the_cover_and_any_other_is_named():
     body = bundle(
-        {"a.pdf": make_pdf(["One", "Two"]), "b.csv": b"x,y", "c.pdf": make_pdf(["Three"])}
+        {
+            "a.pdf": make_pdf(["One", "Two"]),
+            "b.exe": b"MZ" + bytes(99),
+            "c.pdf": make_pdf(["Three"]),
+        }
     )
     document = reader.read_pdf(body)
     outline = [(heading.text, heading.offset) for heading in document.main.headings]
@@ -40,7 +45,20 @@ def test_each_file_follows_the_cover_and_any_other_is_named():
         assert [page.text for page in read(body, [2, 3, 4])] == ["One", "Two", "Three"]
     assert reader.draw_page(body, 4).width
     assert (document.total_pages, document.quality) == (4, Quality.PARTIAL)
-    assert "b.csv" in document.warnings[1]
+    assert "b.exe" in document.warnings[1]
+
+
+def test_a_document_that_is_no_pdf_is_one_page():
+    letter = make_docx("<w:p><w:r><w:t>The fee is nine crowns.</w:t></w:r></w:p>")
+    body = bundle({"a.docx": letter, "b.csv": b"x,y\n[Page 9]\n", "c.pdf": make_pdf(["Three"])})
+    document = reader.read_pdf(body)
+    assert document.quality is Quality.GOOD and "b.csv from page 3" in document.warnings[0]
+    for read in (reader.read_pages, reader.skim_pages):
+        letter, table, last = (page.text for page in read(body, [2, 3, 4]))
+        assert (letter, last) == ("The fee is nine crowns.", "Three")
+        assert table.startswith("x,y") and "\n[Page 9]" not in table
+    with pytest.raises(Failure, match="no PDF"):
+        reader.draw_page(body, 2)
 
 
 def test_an_attachment_makes_no_portfolio():

@@ -1,4 +1,7 @@
-"""A PDF portfolio as one file: its cover sheet, and then the pages of each PDF that it bundles."""
+"""A PDF portfolio as one file: its cover sheet, and then the pages of each PDF that it bundles.
+
+Any other document in it is one page.
+"""
 
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -8,9 +11,12 @@ from pathlib import Path
 
 import pypdfium2
 
+from odysseus_web_mcp.extract import sniff
 from odysseus_web_mcp.extract.pdf.engines.engine import RawPage
+from odysseus_web_mcp.extract.pdf.engines.other_file import OtherFile
 from odysseus_web_mcp.extract.pdf.engines.pdfium_engine import PdfFile
 from odysseus_web_mcp.messages.documents import Picture
+from odysseus_web_mcp.messages.failures import Failure
 from odysseus_web_mcp.messages.limits import MAX_PDF_BYTES
 from odysseus_web_mcp.text.clipping import abridge
 
@@ -20,16 +26,18 @@ _MOST_NAMED = 10
 
 class Portfolio:
     def __init__(self, cover: PdfFile) -> None:
-        self._files, self._names = [cover], ["Cover sheet"]
+        self._files: list[PdfFile | OtherFile] = [cover]
+        self._names = ["Cover sheet"]
         self._unread: list[str] = []
         room = 2 * MAX_PDF_BYTES
         for attachment in cover.attachments():
             name, count = abridge(attachment.get_name(), 80), len(self._files)
-            with suppress(pypdfium2.PdfiumError):  # it is no PDF, or is locked or damaged
+            with suppress(pypdfium2.PdfiumError, Failure):  # of another kind, locked or damaged
                 if room > 0 and count <= _MOST_FILES:
                     body = bytes(attachment.get_data())
                     room -= len(body)
-                    self._files.append(PdfFile(body))
+                    is_pdf = sniff.looks_like_pdf(body[: sniff.HEAD_BYTES])
+                    self._files.append(PdfFile(body) if is_pdf else OtherFile(body, name))
             (self._names if len(self._files) > count else self._unread).append(name)
         *self._starts, end = accumulate((file.page_count for file in self._files), initial=1)
         self.page_count = end - 1
@@ -42,7 +50,7 @@ class Portfolio:
             yield f"This is a PDF portfolio. After its cover sheet: {_listed(read[1:])}."
         if self._unread:
             unread = _listed(self._unread)
-            yield f"Not read from this portfolio, as no PDF that we can open: {unread}."
+            yield f"Not read from this portfolio, as no document that we can open: {unread}."
 
     @property
     def is_whole(self) -> bool:
@@ -71,7 +79,7 @@ class Portfolio:
         file, own_number = self._locate(number)
         return file.picture(own_number)
 
-    def _locate(self, number: int) -> tuple[PdfFile, int]:
+    def _locate(self, number: int) -> tuple[PdfFile | OtherFile, int]:
         index = bisect_right(self._starts, number) - 1
         return self._files[index], number - self._starts[index] + 1
 
