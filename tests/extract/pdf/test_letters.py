@@ -44,6 +44,9 @@ UNSEEN = {
     "clipped": "0 0 9 9 re W n " + SECRET,
     "clipped by a triangle": "0 0 m 595 0 l 595 842 l W n " + SECRET,
     "tiny": at(72, 500, "Niemand sieht das.", size=1),
+    "squeezed": "2 Tz " + SECRET,
+    "squeezed and long": "3 Tz " + at(72, 500, "Niemand sieht das. " * 40),
+    "sheared flat": "BT /F1 10 Tf 1 1 1 1.02 72 400 Tm (Niemand sieht das.) Tj ET ",
     "scaled down": "0.1 0 0 0.1 70 450 cm " + SECRET,
     "white across a rule": "0.5 w 60 503 m 300 503 l S 1 g " + SECRET,
     "off the page": at(700, 500, "Niemand sieht das."),
@@ -74,6 +77,7 @@ SEEN = {
     "outlined": "1 g 2 Tr " + SECRET,
     "struck": SECRET + box("0 0 0", y=502, width=300, height=1),
     "framed": SECRET + "3 w 60 480 300 50 re S",
+    "condensed": "40 Tz " + SECRET,
     "small": at(72, 500, "Niemand sieht das.", size=3),
     "covered and drawn again": SECRET + box("1 1 1") + SECRET,
     "doubled on a box": box("0 0 0") + "1 g " + SECRET + SECRET,
@@ -99,6 +103,32 @@ def test_a_redaction_takes_only_what_it_covers(is_annotation):
     square = b"/Annots [<< /Subtype /Square /Rect [120 499 180 510] /IC [0 0 0] >>]"
     read = page(line, square) if is_annotation else page(line + box("0 0 0", 120, 499, 60, 11))
     assert read.text.strip("`\n").split() == ["Paid", "to:", ",", "in", "May."]
+
+
+@pytest.mark.parametrize(("fill", "is_seen"), [(b"1 g 0 0 200 14 re f", False), (b"", True)])
+def test_text_under_a_form_field(fill, is_seen):
+    field = b"/Annots [<< /Subtype /Widget /FT /Tx /Rect [70 496 270 510] /AP << /N 8 0 R >> >>]"
+    body = pdf_from_streams(
+        [(prose() + SECRET).encode(), fill],  # the second stream is the field's appearance
+        page_entries=field,
+        stream_entries=b"/BBox [0 0 200 14]",
+    )
+    assert [("Niemand" in read.text) for read in both_readings(body)] == [is_seen] * 2
+
+
+SHADING = (
+    b"<< /ShadingType 2 /ColorSpace /DeviceRGB /Coords [60 0 400 0] /Function "
+    b"<< /FunctionType 2 /Domain [0 1] /N 1 /C0 [0 0 0.49] /C1 [0 0 0.51] >> >>"
+)
+
+
+@pytest.mark.parametrize("ground", ["/Pattern cs /P scn 60 480 300 50 re f ", "/S sh "])
+@pytest.mark.parametrize(("ink", "is_seen"), [("0 0 0.5", False), ("1 0.5 0", True)])
+def test_text_on_a_gradient(ground, ink, is_seen):
+    pattern = b"/Pattern << /P << /PatternType 2 /Shading %b >> >>" % SHADING
+    resources = b"%b /Shading << /S %b >> /Font <<" % (pattern, SHADING)
+    body = with_resources(f"{ground}{ink} rg {SECRET}", resources)
+    assert ("Niemand" in read_pages(body, [1])[0].text) == is_seen
 
 
 @pytest.mark.parametrize("squeeze", ["0 Tz ", "0 0 0 0 99 99 cm "])

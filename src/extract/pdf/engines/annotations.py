@@ -8,6 +8,8 @@ from xml.etree import ElementTree
 
 from pypdfium2 import raw
 
+from odysseus_web_mcp.extract.pdf.engines.page_objects import Rect, area
+
 _NOT_NOTES = (raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_POPUP, raw.FPDF_ANNOT_WIDGET)
 _NOT_SHOWN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
 _PAINTED = (
@@ -30,17 +32,39 @@ def has_fields(page: Any) -> bool:
     return raw.FPDF_ANNOT_WIDGET in map(raw.FPDFAnnot_GetSubtype, _annotations(page))
 
 
-def painted_areas(page: Any) -> Iterator[tuple[float, float, float, float]]:
+def painted_areas(page: Any) -> Iterator[Rect]:
     """Where annotations may hide the page's own text."""
-    box = raw.FS_RECTF()
     for annotation in _annotations(page):
-        is_painted = raw.FPDFAnnot_GetSubtype(annotation) in _PAINTED
-        if is_painted and raw.FPDFAnnot_GetRect(annotation, box):
-            (left, right), (bottom, top) = (
-                sorted((box.left, box.right)),
-                sorted((box.bottom, box.top)),
-            )
-            yield left, bottom, right, top
+        if raw.FPDFAnnot_GetSubtype(annotation) in _PAINTED or _is_opaque_field(annotation):
+            yield _rect(annotation)
+
+
+def opaque_fields(page: Any) -> list[Rect]:
+    """PDFium draws fields only for a form filler, so a drawing of the page lacks them."""
+    return [_rect(annotation) for annotation in _annotations(page) if _is_opaque_field(annotation)]
+
+
+def _rect(annotation: Any) -> Rect:
+    box = raw.FS_RECTF()
+    raw.FPDFAnnot_GetRect(annotation, box)
+    (left, right), (bottom, top) = sorted((box.left, box.right)), sorted((box.bottom, box.top))
+    return left, bottom, right, top
+
+
+def _is_opaque_field(annotation: Any) -> bool:
+    """Whether its saved appearance starts by filling its whole box."""
+    is_field = raw.FPDFAnnot_GetSubtype(annotation) == raw.FPDF_ANNOT_WIDGET
+    if not is_field or raw.FPDFAnnot_GetFlags(annotation) & _NOT_SHOWN:
+        return False
+    ground = raw.FPDFAnnot_GetObject(annotation, 0)
+    fill, stroke, edges = ctypes.c_int(), ctypes.c_int(), [ctypes.c_float() for _ in "lbrt"]
+    if not (ground and raw.FPDFPath_GetDrawMode(ground, fill, stroke) and fill.value):
+        return False
+    if raw.FPDFPageObj_HasTransparency(ground) or raw.FPDFPath_CountSegments(ground) > 5:
+        return False
+    raw.FPDFPageObj_GetBounds(ground, *edges)
+    left, bottom, right, top = (edge.value for edge in edges)
+    return area((left, bottom, right, top)) > 0.8 * area(_rect(annotation))
 
 
 def read_notes(page: Any) -> Iterator[str]:

@@ -1,15 +1,15 @@
 """Picks the text that might not show. It decides nothing, but spares most pages a drawing.
 
-Text is in doubt if it is pale, clear, inkless, tiny, clipped, off the page or in a layer; if a box,
-picture or annotation is drawn over it; or if it lies on a box of its own colour or a picture.
-Dark text on a dark pattern is not noticed, since PDFium calls a pattern white. Nor is text that no
-font here can draw.
+Text is in doubt if it is pale, clear, inkless, tiny, flat, clipped, off the page or in a layer; if
+a box, picture, field or annotation is drawn over it; or if it lies on a box of its own colour, a
+picture or a pattern. Text that no font here can draw is not noticed.
 
 A scan is a page that pictures fill, with nearly all its text inkless or beneath them. That text is
 its transcript, and is in doubt only under a box, be it drawn or part of the picture.
 """
 
 import ctypes
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -28,6 +28,7 @@ from odysseus_web_mcp.extract.pdf.engines.page_objects import (
     colour_of,
     font_size,
     holds,
+    is_flat,
     matrix_of,
 )
 
@@ -38,6 +39,19 @@ _SMALL_PAGE = 500  # points; a viewer enlarges a smaller one
 _MOST_COVERS = 500  # with more, drawing costs less than comparing
 _MOST_CLIP_POINTS = 6
 _INKLESS = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
+_LAYERED_FORM = re.compile(rb"/OC\s{0,9}(?:\d{1,9}\s{1,9}\d{1,9}\s{1,9}R|<<)")
+_PATTERN_COLOURS = ((255, 255, 255), (191, 191, 191))  # what PDFium calls one
+
+
+class FileTraits(NamedTuple):
+    """What PDFium doesn't say of an object, but the file's bytes show that it may have."""
+
+    has_layered_forms: bool  # a form's dictionary is never compressed
+    has_patterns: bool  # a gradient's seldom is
+
+
+def traits_of(body: bytes) -> FileTraits:
+    return FileTraits(bool(_LAYERED_FORM.search(body)), b"/PatternType" in body)
 
 
 @dataclass(slots=True)
@@ -73,7 +87,7 @@ def off_page(objects: Sequence[Drawn], bounds: Rect) -> list[Drawn]:
     ]
 
 
-def find_doubts(page: Any, objects: Sequence[Drawn], has_layered_forms: bool) -> list[Doubt]:
+def find_doubts(page: Any, objects: Sequence[Drawn], traits: FileTraits) -> list[Doubt]:
     orders = [order for order, item in enumerate(objects) if item.kind == raw.FPDF_PAGEOBJ_TEXT]
     if not orders:
         return []
@@ -85,6 +99,10 @@ def find_doubts(page: Any, objects: Sequence[Drawn], has_layered_forms: bool) ->
     covers = [*_covers(objects), *(_Cover(len(objects), r, (0,) * 4) for r in painted_areas(page))]
     if sum(item.kind == raw.FPDF_PAGEOBJ_PATH for item in objects) >= MOST_PATHS:
         covers.append(_Cover(len(objects), bounds, (0,) * 4))  # for those that were not listed
+    is_filled = sum(area(cover.rect) for cover in covers if not cover.colour) > area(bounds) / 2
+    if traits.has_patterns:  # each may be one, and then is like a picture beneath the text
+        patterns = (c for c in covers if c.colour and c.colour[:3] in _PATTERN_COLOURS)
+        covers += [_Cover(-1, cover.rect, None) for cover in patterns]
     overlaps = _overlaps(np.array(orders), rects, inks, covers, area(bounds))
     boxed, pictured, on_its_like, on_large_picture = overlaps
     pale = (inks[:, :3].min(axis=1) > _PALE) | (inks[:, 3] < 40)
@@ -93,7 +111,6 @@ def find_doubts(page: Any, objects: Sequence[Drawn], has_layered_forms: bool) ->
     doubted = inkless | pale | outlined | sticks_out | boxed | pictured | on_its_like
     sizes = rects[:, 2:] - rects[:, :2]
     transcript = (inkless | pictured) & ~boxed
-    is_filled = sum(area(cover.rect) for cover in covers if not cover.colour) > area(bounds) / 2
     is_scan = is_filled and sizes[inkless | pictured, 0].sum() > 0.7 * sizes[:, 0].sum()
     is_blank = sizes.max(axis=1) == 0  # a space, which draws nothing anyway
     is_thin = sizes.min(axis=1) < TINY
@@ -106,7 +123,9 @@ def find_doubts(page: Any, objects: Sequence[Drawn], has_layered_forms: bool) ->
             doubts.append(Doubt(text, bool(inkless[index]), is_transcript=True))
             continue
         is_tiny = bool(is_thin[index]) and font_size(text) < tiny
-        if doubted[index] or is_tiny or _is_restricted(text, has_layered_forms):
+        if is_flat(text, tiny):  # its ink shows no letters
+            doubts.append(Doubt(text, is_inkless=True))
+        elif doubted[index] or is_tiny or _is_restricted(text, traits.has_layered_forms):
             flags = bool(boxed[index]), bool(pictured[index])
             doubts.append(Doubt(text, bool(inkless[index]), is_tiny, *flags))
         elif on_large_picture[index]:

@@ -7,7 +7,12 @@ from typing import Any
 
 from pypdfium2 import raw
 
-from odysseus_web_mcp.extract.pdf.engines.doubts import find_doubts, off_page, quick_doubts
+from odysseus_web_mcp.extract.pdf.engines.doubts import (
+    FileTraits,
+    find_doubts,
+    off_page,
+    quick_doubts,
+)
 from odysseus_web_mcp.extract.pdf.engines.fonts import Fonts, give_width, mark_unknown
 from odysseus_web_mcp.extract.pdf.engines.page_objects import Drawn, Rect, holds, page_objects
 from odysseus_web_mcp.extract.pdf.engines.unseen import take_off, unseen_glyphs
@@ -24,7 +29,7 @@ class FontLetters:
     Closing the page frees all that this holds.
     """
 
-    def __init__(self, page: Any, has_layered_forms: bool, is_exact: bool = True) -> None:
+    def __init__(self, page: Any, traits: FileTraits, is_exact: bool = True) -> None:
         self.page = page
         self.objects = page_objects(page)
         self.has_hidden_words = False  # within the page, where a reader might expect them
@@ -35,7 +40,7 @@ class FontLetters:
         fonts = Fonts(self.objects)
         self.text_page = page.get_textpage()
         self._read_without_font(fonts.lacking_glyphs())
-        unseen = self._find_unseen(has_layered_forms, is_exact)
+        unseen = self._find_unseen(traits, is_exact)
         text = self._spelled(is_exact)
         text, self._named, self.is_shifted = fonts.respell(self.text_page, text)
         self.text = text
@@ -100,8 +105,8 @@ class FontLetters:
         else:  # they are spaces, which PDFium places better by itself
             self._take_off(texts)
 
-    def _find_unseen(self, has_layered_forms: bool, is_exact: bool) -> list[int]:
-        doubts = find_doubts(self.page, self.objects, has_layered_forms)
+    def _find_unseen(self, traits: FileTraits, is_exact: bool) -> list[int]:
+        doubts = find_doubts(self.page, self.objects, traits)
         if doubts and not is_exact:
             quick = quick_doubts(self.objects, doubts)
             doubts, self.is_rough = quick, len(quick) < len(doubts)

@@ -13,8 +13,10 @@ Colour = tuple[int, int, int, int]  # red, green, blue and opacity, to 255
 
 TINY = 2.1  # points of font size, below which nobody reads
 MOST_PATHS = 10_000
+_FLAT = 0.15  # of a letter's usual width
 _DEEPEST_FORM = 30
 _EDGES = [ctypes.c_float() for _ in "lbrt"]  # for PDFium to write into
+_MATRIX = raw.FS_MATRIX()
 _CHANNELS = [ctypes.c_uint() for _ in "rgba"]
 
 
@@ -67,6 +69,18 @@ def font_size(text: Drawn) -> float:
     raw.FPDFTextObj_GetFontSize(text.handle, size)
     matrix = matrix_of(text.handle).multiply(text.matrix) if text.matrix else matrix_of(text.handle)
     return abs(size.value) * math.hypot(matrix.c, matrix.d)
+
+
+def is_flat(text: Drawn, thinnest: float) -> bool:
+    """Whether it is squeezed or sheared into a streak."""
+    matrix = _MATRIX
+    raw.FPDFPageObj_GetMatrix(text.handle, matrix)
+    if text.matrix:
+        matrix = matrix_of(text.handle).multiply(text.matrix)
+    a, b, c, d = matrix.a, matrix.b, matrix.c, matrix.d
+    longest = max(math.hypot(a, b), math.hypot(c, d))
+    share = abs(a * d - b * c) / longest**2 if longest else 0
+    return share < _FLAT and share * font_size(text) < thinnest
 
 
 def colour_of(handle: Any, is_stroke: bool = False) -> Colour:

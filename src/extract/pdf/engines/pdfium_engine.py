@@ -17,6 +17,7 @@ import pypdfium2
 from pypdfium2 import raw
 
 from odysseus_web_mcp.extract.pdf.engines import annotations, problems
+from odysseus_web_mcp.extract.pdf.engines.doubts import traits_of
 from odysseus_web_mcp.extract.pdf.engines.engine import SCANT_TEXT, RawPage
 from odysseus_web_mcp.extract.pdf.engines.glyphs import read_lines, read_rows
 from odysseus_web_mcp.extract.pdf.engines.letters import FontLetters
@@ -59,8 +60,6 @@ _DYNAMIC_FORM = (
     "it holds are listed without their layout. Look for a flat or HTML version."
 )
 _SHIFTED = "a font's codes were shifted, and its text was recovered by guessing the shift"
-# PDFium doesn't say which layer a form is in. A form's dictionary is never compressed.
-_LAYERED_FORM = re.compile(rb"/OC\s{0,9}(?:\d{1,9}\s{1,9}\d{1,9}\s{1,9}R|<<)")
 # Older TeX draws an accent before its letter. In a skim it would cut the word in two.
 _LOOSE_ACCENT = re.compile(r"[´ˆ˜¯˘˙¨˚˝ˇ¸˛](?=[^\W\d_])")
 _CJK = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
@@ -74,7 +73,7 @@ class PdfFile:
         self._plain_pages: dict[int, RawPage] = {}
         self._margins: dict[int, list[MarginLine]] = {}
         self._rough: set[int] = set()  # pages whose margins may hold unseen text
-        self._has_layered_forms = bool(_LAYERED_FORM.search(body))
+        self._traits = traits_of(body)
         self.page_count = len(self._document)
         self.is_dynamic_form = annotations.is_dynamic_form(self._document)
         self.is_whole = not self.is_dynamic_form
@@ -133,7 +132,7 @@ class PdfFile:
         heads = self._own_running(number).heads
         if heads and number in self._rough:
             with closing(self._document[number - 1]) as page:
-                letters = FontLetters(page, self._has_layered_forms)
+                letters = FontLetters(page, self._traits)
                 if letters.has_unseen:
                     return self._own_running(number, read_margins(letters)).heads
         return heads
@@ -147,7 +146,7 @@ class PdfFile:
     def _margins_of(self, number: int) -> list[MarginLine]:
         if number not in self._margins:
             with suppress(Exception), closing(self._document[number - 1]) as page:  # it is damaged
-                letters = FontLetters(page, self._has_layered_forms, is_exact=False)
+                letters = FontLetters(page, self._traits, is_exact=False)
                 self._keep_margins(number, letters)
         return self._margins.get(number, [])
 
@@ -189,7 +188,7 @@ class PdfFile:
     ) -> RawPage:
         running = self._running(number) if is_exact else Running([], [], "")
         with closing(self._document[number - 1]) as page:
-            letters = FontLetters(page, self._has_layered_forms, is_exact)
+            letters = FontLetters(page, self._traits, is_exact)
             if is_exact and letters.has_unseen:  # a skim may have had other glyphs
                 running = self._running(number, read_margins(letters))
             letters.leave_out([index for line in running.lines for index in line.glyphs])

@@ -17,7 +17,7 @@ import numpy as np
 import pypdfium2
 from pypdfium2 import raw
 
-from odysseus_web_mcp.extract.pdf.engines.annotations import painted_areas
+from odysseus_web_mcp.extract.pdf.engines.annotations import opaque_fields, painted_areas
 from odysseus_web_mcp.extract.pdf.engines.doubts import Doubt
 from odysseus_web_mcp.extract.pdf.engines.page_objects import (
     TINY,
@@ -55,6 +55,7 @@ class _Canvas:
         self._top = bounds[3] - self._start[1] / scale
         self.shape = math.ceil(height * scale), math.ceil(width * scale)
         self._flags = raw.FPDF_ANNOT if any(painted_areas(page)) else 0
+        self._fields = opaque_fields(page)
 
     def draw(self) -> Any:
         height, width = self.shape
@@ -63,7 +64,10 @@ class _Canvas:
             bitmap.fill_rect((255, 255, 255, 255), 0, 0, width, height)
             place = -self._start[0], -self._start[1], *self._whole
             raw.FPDF_RenderPageBitmap(bitmap, self._page, *place, turns, self._flags)
-            return bitmap.to_numpy().copy()
+            pixels = bitmap.to_numpy().copy()
+        for rect in self._fields:
+            pixels[self.place(rect)] = 255
+        return pixels
 
     def place(self, rect: Rect, trim: float = 0) -> tuple[slice, slice]:
         """Its pixels, less a share of its size on each side."""
