@@ -1,7 +1,7 @@
 """What reading a page yields. An offset is a character position in its `Text.content`."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -85,6 +85,14 @@ class Document:
     via: str = ""  # the site reader that supplied it
     next_page: str = ""  # the URL of the next page of a paged article, thread or list
     is_cut: bool = False  # the body shows its own cut, so it is not cached. Not stored
+
+    @property
+    def whole(self) -> Text:
+        """All its visible text."""
+        return self.full or self.main
+
+    def with_warnings(self, *warnings: str) -> "Document":
+        return replace(self, warnings=(*self.warnings, *warnings))
 
 
 @dataclass(frozen=True, slots=True)

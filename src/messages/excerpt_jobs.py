@@ -20,7 +20,7 @@ class Read(Job[Shown]):
     @property
     def text(self) -> str:
         document = self.stored.document
-        return (document.full or document.main).content
+        return document.whole.content
 
     @property
     def size(self) -> int:

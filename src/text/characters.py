@@ -67,6 +67,18 @@ def _invisible_runs(keep: str) -> re.Pattern[str]:
     return re.compile(f"{_INVISIBLE}{unless_kept}{_INVISIBLE}*")
 
 
+def without_surrogates(text: str) -> str:
+    """JSON can spell half a character, which UTF-8 can't hold. It becomes "?"."""
+    return text if text.isascii() else text.encode(errors="replace").decode()
+
+
+def join_surrogates(text: str) -> str:
+    """For a source that gives a character beyond U+FFFF as two halves, as RTF and PDFium do."""
+    if text.isascii():
+        return text
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
 def decode_entities(text: str) -> str:
     # Python's own function raises on a number of thousands of digits.
     return unescape(_HUGE_ENTITY.sub("\ufffd", text)) if "&" in text else text

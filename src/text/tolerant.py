@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from odysseus_web_mcp.text.characters import without_surrogates
 from odysseus_web_mcp.text.dates import iso_date, iso_moment
 
 if TYPE_CHECKING:
@@ -72,7 +73,7 @@ class Json:
     def text(self) -> str:
         """A string without the lone surrogates that JSON allows, or a whole number's digits."""
         if isinstance(self.value, str):
-            return self.value.encode(errors="replace").decode()
+            return without_surrogates(self.value)
         return "" if self.number is None else str(self.number)
 
     @property

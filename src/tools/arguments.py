@@ -11,6 +11,7 @@ from typing import TypeVar
 
 from odysseus_web_mcp.messages.failures import Code, Failure
 from odysseus_web_mcp.messages.limits import MAX_QUERY_CHARS, MAX_URL_CHARS
+from odysseus_web_mcp.text.characters import without_surrogates
 
 MAX_PHRASE_CHARS = 1000
 
@@ -109,7 +110,7 @@ class Arguments:
     def _as_text(self, name: str, value: object, takes: str, max_chars: int | None) -> str:
         if isinstance(value, bool) or not isinstance(value, str | int | float):
             raise self._refusal(name, takes)
-        text = str(value).strip().encode(errors="replace").decode()
+        text = without_surrogates(str(value).strip())
         if max_chars and len(text) > max_chars:
             raise invalid(
                 f"{self.name(name)} takes at most {max_chars} characters, not {len(text):,}."

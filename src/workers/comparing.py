@@ -63,7 +63,7 @@ def _parts(stored: Stored, shown: Shown, is_text_same: bool) -> Iterator[Part]:
     if document.kind is Kind.FEED:
         is_short = text is not document.full
         if is_short:
-            yield from unshown.entry_parts(text.content, (document.full or document.main).content)
+            yield from unshown.entry_parts(text.content, document.whole.content)
         for title, short, whole in second_summaries(decode_as(stored.body, document.encoding)):
             # A change in the part that is shown gives another name, so it is not reported twice.
             yield f"In the summary of {title}: {short if is_short else ''}".rstrip(), whole

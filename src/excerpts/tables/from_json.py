@@ -13,6 +13,7 @@ from odysseus_web_mcp.excerpts.json_places import escape_key, value_span
 from odysseus_web_mcp.excerpts.tables.grids import Grid, is_data
 from odysseus_web_mcp.excerpts.tables.numbers import POINT
 from odysseus_web_mcp.messages.failures import Code, Failure
+from odysseus_web_mcp.text.characters import without_surrogates
 from odysseus_web_mcp.text.json_shape import after_prefix, data_lines, is_json_lines
 
 MAX_COLUMNS = 1000
@@ -120,5 +121,4 @@ def _cell(value: Any) -> str:
         return str(int(value))
     if value is None:
         return ""
-    text = value if isinstance(value, str) else _ENCODER.encode(value)
-    return text if text.isascii() else text.encode(errors="replace").decode()  # a lone surrogate
+    return without_surrogates(value if isinstance(value, str) else _ENCODER.encode(value))

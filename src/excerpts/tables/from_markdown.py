@@ -32,7 +32,7 @@ _HIDDEN = " (hidden)"
 
 def markdown_grids(document: Document) -> list[Grid]:
     if document.kind is Kind.SPREADSHEET:
-        return _sheets(document.full or document.main)
+        return _sheets(document.whole)
     main, full = document.main, document.full
     tables = list(read_tables(main.content))
     grids = list(_grids(main, tables, document.kind))
@@ -44,7 +44,7 @@ def markdown_grids(document: Document) -> list[Grid]:
         for grid in _grids(full, tables, document.kind):
             grid.place = f"{grid.place} in view full".strip()
             grids.append(grid)
-    mark = _usual_mark((full or main).content[:_SAMPLE_CHARS])
+    mark = _usual_mark(document.whole.content[:_SAMPLE_CHARS])
     for grid in grids:
         grid.decimal_mark = mark
     return grids

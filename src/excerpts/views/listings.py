@@ -31,7 +31,7 @@ def show_links(stored: Stored, shown: Shown) -> None:
         return
     is_first = bool(reading.focus and not reading.resume)
     question = reading.focus if is_first else reading.links_by
-    around = Text() if document.kind is Kind.PDF else document.full or document.main
+    around = Text() if document.kind is Kind.PDF else document.whole
     ranked = rank_links(links, around, question) if question else []
     order = dict.fromkeys([*ranked, *range(len(links))])
     lines = [f"- {marks.link(links[number].text, links[number].url)}" for number in order]

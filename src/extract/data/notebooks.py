@@ -12,6 +12,7 @@ from odysseus_web_mcp.extract.html.page import read_html
 from odysseus_web_mcp.markdown.escapes import escape
 from odysseus_web_mcp.markdown.fences import fenced, find_fences
 from odysseus_web_mcp.messages.documents import Document, Kind
+from odysseus_web_mcp.text.characters import without_surrogates
 
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _OVERWRITTEN = re.compile(r"^.*\r(?!\n|\Z)", re.MULTILINE)  # a progress bar's earlier states
@@ -30,7 +31,7 @@ def read_notebook(source: str, url: str) -> Document:
         blocks = [block for cell in cells for block in _blocks(cell, language, url) if block]
     except (ValueError, LookupError, TypeError, AttributeError):
         return read_json(source, url)
-    markdown = "\n\n".join(blocks).encode(errors="replace").decode()  # JSON allows lone surrogates
+    markdown = without_surrogates("\n\n".join(blocks))
     return replace(read_markdown(markdown, url), kind=Kind.NOTEBOOK)
 
 
@@ -59,7 +60,7 @@ def _output(output: dict[str, Any], url: str) -> str:
     has_text = plain and not _OBJECT.fullmatch(plain)
     if html and ("<table" in html or not has_text):
         page = read_html(html, url)
-        content = (page.full or page.main).content
+        content = page.whole.content
         if content:
             return content
     if not has_text and any(name.startswith("image/") for name in data):
@@ -80,5 +81,4 @@ def _fenced(text: str, language: str = "") -> str:
 
 
 def _joined(text: str | list[str] | None) -> str:
-    whole = "".join(text or "").encode(errors="replace").decode()
-    return _COLOUR.sub("", whole).strip("\n")
+    return _COLOUR.sub("", without_surrogates("".join(text or ""))).strip("\n")

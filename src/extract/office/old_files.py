@@ -4,7 +4,6 @@ import io
 import struct
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 
 import anydoc
 import olefile
@@ -16,11 +15,7 @@ from odysseus_web_mcp.extract.office.failures import broken, locked
 from odysseus_web_mcp.extract.office.fields import without_instructions
 from odysseus_web_mcp.extract.office.old_slides import read_ppt
 from odysseus_web_mcp.extract.office.old_word import DocText, with_carried_numerals
-from odysseus_web_mcp.extract.office.pieces import (
-    SecondReading,
-    as_document,
-    plain_piece,
-)
+from odysseus_web_mcp.extract.office.pieces import SecondReading, as_document, plain_piece
 from odysseus_web_mcp.extract.office.reader import (
     DAMAGE,
     NO_LAYOUT,
@@ -49,16 +44,13 @@ def read_ole(body: bytes, url: str) -> Document:
             if slides and not folder and file.exists("Header"):
                 raise unsupported("a file of PowerPoint 95")
             if slides:
-                pieces, reading = read_ppt(
-                    slides, _stream(file, f"{folder}Current User") or _stream(file, "Current User")
-                )
+                user = _stream(file, f"{folder}Current User") or _stream(file, "Current User")
+                pieces, reading = read_ppt(slides, user)
                 return as_document(Kind.SLIDES, pieces, reading, url)
         for name in filter(file.exists, ("Workbook", "Book")):
             book = read_xls(body, file.openstream(name).read())
             has_objects = any(path[0].startswith("MBD") for path in file.listdir())  # their folders
-            return (
-                replace(book, warnings=(*book.warnings, EMBEDDED_OBJECT)) if has_objects else book
-            )
+            return book.with_warnings(EMBEDDED_OBJECT) if has_objects else book
     except DAMAGE:
         raise broken() from None
     raise unsupported("an Office file that is not from Word, Excel or PowerPoint")
@@ -97,7 +89,7 @@ def _read_doc(file: olefile.OleFileIO, url: str) -> Document:
         text = DocText(doc, _stream(file, "Data"))
     except DAMAGE:  # the converter may still make sense of it
         document = converted(Kind.WORD, file.fp.getvalue(), "doc", SecondReading(), url)
-        return replace(document, warnings=(*document.warnings, PARTLY_DAMAGED, _NO_FORMATS))
+        return document.with_warnings(PARTLY_DAMAGED, _NO_FORMATS)
     if not doc.is_old:
         with suppress(anydoc.ConvertError, *DAMAGE):
             _write_stream(file, "WordDocument", bytes(text.edited))
@@ -106,7 +98,7 @@ def _read_doc(file: olefile.OleFileIO, url: str) -> Document:
             if text.is_filled:
                 return as_document(Kind.WORD, pieces + text.rest, text.reading, url)
     document = as_document(Kind.WORD, text.pieces() + text.rest, text.reading, url)
-    return replace(document, warnings=(*document.warnings, NO_LAYOUT))
+    return document.with_warnings(NO_LAYOUT)
 
 
 def read_word_2(body: bytes, url: str) -> Document:
@@ -115,7 +107,6 @@ def read_word_2(body: bytes, url: str) -> Document:
         raise unsupported("a file of Word 2 that is locked or was fast-saved")
     start, end = struct.unpack_from("<II", body, 0x18)
     text = without_instructions(body[start:end].decode("cp1252", "replace"))
-    document = as_document(
-        Kind.WORD, list(map(plain_piece, text.split("\r"))), SecondReading(), url
-    )
-    return replace(document, warnings=(*document.warnings, _NO_FORMATS))
+    pieces = list(map(plain_piece, text.split("\r")))
+    document = as_document(Kind.WORD, pieces, SecondReading(), url)
+    return document.with_warnings(_NO_FORMATS)

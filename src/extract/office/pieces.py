@@ -104,7 +104,7 @@ def plain_piece(text: str) -> TextPiece:
 
 def pieces_of(document: Document) -> list[TextPiece]:
     """For a document inside another."""
-    text = document.full or document.main
+    text = document.whole
     pieces, position = [], 0
     for heading in text.headings:
         pieces.append(TextPiece(text.content[position : heading.offset].strip("\n")))
@@ -194,9 +194,8 @@ def _checked(pieces: list[TextPiece], passages: list[str]) -> list[TextPiece]:
         waiting += lost.get(number, ())
         if not piece.markdown:
             continue
-        after = (
-            lost.get(number + 1, []) if len(piece.passages) > 1 else []
-        )  # a table's, or a list's
+        # The passages of a table or a list may be lost from within it.
+        after = lost.get(number + 1, []) if len(piece.passages) > 1 else []
         count = len(waiting)  # of those that come before the piece
         for remnant in (text for text in piece.passages if text not in held):
             for candidates in (waiting, after):

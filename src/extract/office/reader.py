@@ -33,6 +33,7 @@ from odysseus_web_mcp.extract.office.pieces import (
     pieces_of,
     plain_piece,
 )
+from odysseus_web_mcp.extract.office.rtf_syntax import mend_cut_rtf
 from odysseus_web_mcp.extract.office.slides import prepare_pptx
 from odysseus_web_mcp.extract.office.web_archive import page_of
 from odysseus_web_mcp.extract.office.word import prepare_docx
@@ -74,7 +75,7 @@ def read_zip(body: bytes, url: str, is_imported: bool = False) -> Document:
             raise broken() from None
         raise unsupported("a ZIP archive") from None
     if package.is_damaged:
-        document = replace(document, warnings=(*document.warnings, PARTLY_DAMAGED))
+        document = document.with_warnings(PARTLY_DAMAGED)
     return replace(document, title=title or document.title, author=author, published=published)
 
 
@@ -130,7 +131,7 @@ def _imported(package: Package, url: str, is_nested: bool, body: bytes) -> list[
 
 
 def read_rtf(body: bytes, url: str) -> Document:
-    from odysseus_web_mcp.extract.office.rtf import mend_cut_rtf, prepare_rtf  # slow to load
+    from odysseus_web_mcp.extract.office.rtf import prepare_rtf  # slow to load
 
     mended = mend_cut_rtf(body)
     edited, reading = prepare_rtf(mended or body)
@@ -153,6 +154,5 @@ def converted(
                 raise too_large(f"is past a limit of the reader ({str(error)[:160]})") from None
             raise broken() from None
         # The check finds everything missing, and so puts all the text back.
-        document = as_document(kind, [], reading, url)
-        return replace(document, warnings=(*document.warnings, NO_LAYOUT))
+        return as_document(kind, [], reading, url).with_warnings(NO_LAYOUT)
     return as_document(kind, write_blocks(parsed, reading), reading, url)

@@ -3,26 +3,19 @@
 White text counts as unseen only in a file that shades nothing, on a page that has no shape.
 """
 
-import codecs
 import re
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from odysseus_web_mcp.extract.data.cuts import CUT_MARK
-from odysseus_web_mcp.extract.office.fields import CODE_PAGES, in_instruction, shown_by
-from odysseus_web_mcp.extract.office.inheritance import with_inherited
+from odysseus_web_mcp.extract.office.fields import in_instruction, shown_by
 from odysseus_web_mcp.extract.office.pieces import SecondReading, plain_piece
-from odysseus_web_mcp.extract.office.runs import (
-    LARGEST_UNSEEN_SIZE,
-    Look,
-    is_symbol_font,
-    is_white,
-    shares_page,
-)
+from odysseus_web_mcp.extract.office.rtf_header import RtfHeader
+from odysseus_web_mcp.extract.office.rtf_syntax import group_end, spelled
+from odysseus_web_mcp.extract.office.runs import LARGEST_UNSEEN_SIZE, Look, is_white, shares_page
 from odysseus_web_mcp.extract.office.writing import comment, insert, tick
 from odysseus_web_mcp.extract.positions import LOWERED, RAISED
+from odysseus_web_mcp.text.characters import join_surrogates
 
 _POSITIONS = {b"super": RAISED, b"sub": LOWERED, b"nosupersub": ""}
 _CHARACTERS = {
@@ -60,16 +53,11 @@ _TOKEN = re.compile(
     rb"|(?:\\(?!(?:%b)(?![a-zA-Z]))[a-zA-Z]++-?\d*+ ?)++" % (_WORDS, _WORDS),
     re.DOTALL,
 )
-_FONT = re.compile(rb"\\f(\d{1,9})([^;]{0,400}+);")
-_NOT_A_NAME = re.compile(rb"\{\\\*[^{}]*+\}|\\[a-z]++-?\d*+|[{}]")
 _SHADING = re.compile(rb"\\(?:cbpat|clcbpat|chcbpat|highlight|cb|shading)[1-9]")
 _SHAPE = re.compile(rb"\\(?:shp|do)\b")
 _ON_EVERY_PAGE = re.compile(rb"\\(?:(?:header|footer)[lrf]?|background)\b")
 _PAGE_BREAK = re.compile(rb"\\(?:page|pagebb)\b")
-_STYLE_WORD = re.compile(rb"\\(s|cs|f|sbasedon)(\d{1,9})")
 _BYTE = re.compile(rb"\\'(..)|[\r\n]")
-_BRACE = re.compile(rb"[{}]|\\[\\{}]|\\bin(\d{1,10}) ?")  # \bin counts raw bytes that follow
-_HALF_A_CONTROL = re.compile(rb"\\+(?:[a-z]*-?\d*|'.?)\Z")
 # A list whose numbers the converter would not write as Word does, such as 第二条.
 _ODD_LIST = re.compile(
     rb"\\levelnfc(?:[5-9]|1\d|2[0-24-9]|[3-6]\d)\b|\\leveltext[^;]{0,80}\\u[1-3]\d{4}\b"
@@ -79,7 +67,6 @@ _WORD_ART = re.compile(rb"\\sp\s*\{\\sn gtextUNICODE\}\s*\{\\sv ([^{}]*)")
 _SHAPE_PART = re.compile(rb"(?P<hidden>\\sn fHidden\}\s*\{\\sv 1\})|\\shp(?:txt|inst|rslt)\b")
 _SHAPE_TEXT = re.compile(rb"\\(?:shptxt|dptxbxtext|sn gtextUNICODE)\b")
 _MORE_THAN_TEXT = re.compile(rb"\\(?:cell|field|footnote|pict|ls)(?![a-z])")
-_SYSTEM_ENCODINGS = {b"mac": "mac_roman", b"pc": "cp437", b"pca": "cp850"}
 _CONVERTERS_ENCODINGS = ("cp125", "cp9", "cp874", "gbk", "latin")  # it reads others as cp1252
 _NO_CHOICE = 25  # a form field's result, when its default holds
 
@@ -112,32 +99,6 @@ class _State(NamedTuple):
     shading: str = ""
 
 
-def mend_cut_rtf(body: bytes) -> bytes | None:
-    """The body with its cut marked and its groups closed. None if it is whole."""
-    depth, end = _group_end(body, 0, 0)
-    if end < len(body) or depth <= 0:
-        return None
-    start, tail = body[:-50], _HALF_A_CONTROL.sub(b"", body[-50:])
-    return start + tail + _spelled(CUT_MARK) + b"}" * depth
-
-
-def _group_end(body: bytes, position: int, depth: int) -> tuple[int, int]:
-    """How many groups stay open, and where the brace is that closes the outermost."""
-    while True:
-        token = _BRACE.search(body, position)
-        if token is None:
-            return depth, len(body)
-        position = token.end() + int(token[1] or 0)
-        depth += (token[0] == b"{") - (token[0] == b"}")
-        if token[0] == b"}" and depth <= 0:
-            return 0, token.start()
-
-
-def _spelled(text: str) -> bytes:
-    units = memoryview(text.encode("utf-16", "replace")[2:]).cast("H")
-    return b"{\\uc1%b}" % b"".join(b"\\u%d?" % unit for unit in units) if text else b""
-
-
 def prepare_rtf(body: bytes) -> tuple[bytes, SecondReading]:
     editor = _Editor(body.lstrip(b"\xef\xbb\xbf \r\n"))
     return editor.edited(), editor.reading
@@ -147,10 +108,8 @@ class _Editor:
     def __init__(self, body: bytes) -> None:
         self.reading = SecondReading()
         self._body, self._kept = body, bytearray()
-        default = re.search(rb"\\deff(\d{1,9})", body[:1000])
-        self._default_font = default[1] if default else b""
-        self._style_fonts = _style_fonts(self._table(b"\\stylesheet"))
-        self._states = [_State(paragraph_font=self._style_fonts.get(0, b""))]
+        self._header = RtfHeader(body)
+        self._states = [_State(paragraph_font=self._header.style_fonts.get(0, b""))]
         self._position = 0
         self._columns = [False]  # whether each cell of the row is under a merged one
         self._cell_edges = [0]  # among the passages
@@ -158,22 +117,9 @@ class _Editor:
         self._fallback = 0
         self._author = ""
         self._has_own_labels = b"\\listtext" in body and bool(_ODD_LIST.search(body))
-        system = re.search(rb"\\(mac|pca?)\b", body[:100])
-        self._encoding = _SYSTEM_ENCODINGS[system[1]] if system else "cp1252"
-        for page in re.findall(rb"\\ansicpg(\d{3,5})", body[:1000]):
-            with suppress(LookupError):
-                self._encoding = codecs.lookup(f"cp{page.decode()}").name
-        self._symbol_fonts: dict[bytes, str] = {}
-        self._encodings: dict[bytes, str] = {}
-        for number, about in _FONT.findall(self._table(b"\\fonttbl")):
-            name = _NOT_A_NAME.sub(b"", about).decode("latin-1").strip()
-            charset = re.search(rb"\\fcharset(\d{1,3})", about)
-            if is_symbol_font(name):
-                self._symbol_fonts[number], self._encodings[number] = name, "latin-1"
-            elif charset and int(charset[1]) in CODE_PAGES:
-                self._encodings[number] = CODE_PAGES[int(charset[1])]
-        self._colours = dict(enumerate(map(_colour, self._table(b"\\colortbl").split(b";"))))
-        self._whites = {number for number, colour in self._colours.items() if is_white(colour)}
+        self._whites = {
+            number for number, colour in self._header.colours.items() if is_white(colour)
+        }
         if self._whites and (_SHADING.search(body) or _has_shape_on_every_page(body)):
             self._whites = set()
 
@@ -183,11 +129,7 @@ class _Editor:
         return [[x.start() for x in kind.finditer(self._body)] for kind in (_SHAPE, _PAGE_BREAK)]
 
     def _font(self, state: _State) -> bytes:
-        return state.font or state.run_font or state.paragraph_font or self._default_font
-
-    def _table(self, name: bytes) -> bytes:
-        start = self._body.find(name)
-        return self._body[start : _group_end(self._body, start, 1)[1]] if start >= 0 else b""
+        return state.font or state.run_font or state.paragraph_font or self._header.default_font
 
     def edited(self) -> bytes:
         body, kept, states, position = self._body, self._kept, self._states, 0
@@ -204,11 +146,11 @@ class _Editor:
             elif source == b"}":
                 source += self._close()
             elif len(states) > 2 and (source == b"\\*" or word in _SKIPPED):
-                position = _group_end(body, position, 1)[1]
+                position = group_end(body, position, 1)[1]
                 source = body[token.start() : position]
                 self._note_word_art(source)
             elif len(states) > 2 and word in (b"shpinst", b"do") and self._is_hidden_shape(word):
-                position = _group_end(body, position, 1)[1]
+                position = group_end(body, position, 1)[1]
                 has_text = _SHAPE_TEXT.search(body, token.start(), position)
                 self.reading.has_unseen_text |= bool(has_text)
             elif word == b"bin":
@@ -247,15 +189,15 @@ class _Editor:
         if not data or (len(self._states) == 1 and b"\0" in data):  # padding after the end
             return source
         skipped, self._fallback = self._fallback, max(0, self._fallback - len(data))
-        encoding = self._encodings.get(self._font(self._states[-1]), self._encoding)
+        encoding = self._header.encodings.get(self._font(self._states[-1]), self._header.encoding)
         text = data[skipped:].decode(encoding, "replace")
         # Each \u is written anew, so what stands in for it goes.
         is_foreign = not text.isascii() and not encoding.startswith(_CONVERTERS_ENCODINGS)
-        return self._shown(_spelled(text) if skipped or is_foreign else source, text)
+        return self._shown(spelled(text) if skipped or is_foreign else source, text)
 
     def _shown(self, source: bytes, text: str) -> bytes:
         state, group = self._states[-1], self._groups[-1]
-        font = self._symbol_fonts.get(self._font(state))
+        font = self._header.symbol_fonts.get(self._font(state))
         shown, look = text, state.look
         if state.colour and state.colour == (state.highlight or state.shading):  # blacked out
             look = look._replace(is_white=True)
@@ -272,7 +214,7 @@ class _Editor:
         elif font or any(look):
             shown = self.reading.shown(text, look._replace(font=font or ""))
         group.parts.append(shown)
-        return source if shown == text else _spelled(shown) or b"{}"
+        return source if shown == text else spelled(shown) or b"{}"
 
     def _control(self, source: bytes, word: bytes, digits: bytes | None) -> bytes:
         state, group, number = self._states[-1], self._groups[-1], int(digits or 1)
@@ -323,10 +265,10 @@ class _Editor:
 
     def _styled(self, state: _State, word: bytes, number: int) -> _State:
         if word in (b"highlight", b"chcbpat"):
-            colour = self._colours.get(number, "") if number else ""
+            colour = self._header.colours.get(number, "") if number else ""
             is_marker = word == b"highlight"
             return state._replace(highlight=colour) if is_marker else state._replace(shading=colour)
-        font = self._style_fonts.get(0 if word == b"pard" else number, b"")
+        font = self._header.style_fonts.get(0 if word == b"pard" else number, b"")
         if word == b"cs":
             return state._replace(run_font=font if number else b"")
         return state if font == state.paragraph_font else state._replace(paragraph_font=font)
@@ -336,8 +278,8 @@ class _Editor:
         if word == b"f":
             font = b"%d" % number
             return state if font == state.font else _State(font, *state[1:])
-        if word == b"cf" and state.colour != self._colours.get(number, ""):
-            state = state._replace(colour=self._colours.get(number, ""))
+        if word == b"cf" and state.colour != self._header.colours.get(number, ""):
+            state = state._replace(colour=self._header.colours.get(number, ""))
         if word == b"plain":
             return _State(fallback_chars=state.fallback_chars, paragraph_font=state.paragraph_font)
         if word == b"deleted":
@@ -367,7 +309,7 @@ class _Editor:
         if any(is_apart):
             group.parts.append(" ")
         elif group.parts:
-            self.reading.passages.append(_whole(group.parts))
+            self.reading.passages.append(join_surrogates("".join(group.parts)))
             group.parts = []
 
     def _close(self) -> bytes:
@@ -377,10 +319,10 @@ class _Editor:
             added += self._closed(self._groups.pop())
         if len(self._states) > 1:
             self._states.pop()
-        return self._shown(_spelled(added), added) if added else b""
+        return self._shown(spelled(added), added) if added else b""
 
     def _closed(self, group: _Group) -> str:
-        name, text = group.name, _whole(group.parts)
+        name, text = group.name, join_surrogates("".join(group.parts))
         if name in _MARGINS:
             self.reading.margins.append((name[:6].decode(), text))
         elif name == b"atnauthor":
@@ -404,41 +346,19 @@ class _Editor:
     def _move_after_paragraph(self, box: _Group) -> None:
         """The converter would cut the paragraph at the box."""
         inserts = self.reading.inserts
-        self._kept[box.start :] = _spelled(insert(len(inserts)))
+        self._kept[box.start :] = spelled(insert(len(inserts)))
         self._groups[-1].parts.append(insert(len(inserts)))
         inserts.append(list(map(plain_piece, self.reading.passages[box.first_passage :])))
-
-
-def _colour(entry: bytes) -> str:
-    """As "RRGGBB". Empty if it is automatic."""
-    return "".join(f"{int(x):02X}" for x in re.findall(rb"(?:red|green|blue)(\d{1,3})", entry))
-
-
-def _style_fonts(sheet: bytes) -> dict[int, bytes]:
-    """Each style's font, its own or inherited. Some programs don't repeat it in the text."""
-    listed = (dict(_STYLE_WORD.findall(style)) for style in sheet.split(b";"))
-    styles = {x.get(b"cs", x.get(b"s", b"0")): x for x in reversed(list(listed))}
-    return {int(name): with_inherited(styles, name, b"sbasedon").get(b"f", b"") for name in styles}
 
 
 def _has_shape_on_every_page(body: bytes) -> bool:
     end = 0
     for margin in _ON_EVERY_PAGE.finditer(body):
         if margin.start() >= end:
-            end = _group_end(body, margin.start(), 1)[1]
+            end = group_end(body, margin.start(), 1)[1]
             if _SHAPE.search(body, margin.start(), end):
                 return True
     return False
-
-
-def _whole(parts: list[str]) -> str:
-    """Joins the halves of a character that took two \\u words."""
-    text = "".join(parts)
-    return (
-        text
-        if text.isascii()
-        else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    )
 
 
 def _result(group: _Group) -> str:

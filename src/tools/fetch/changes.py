@@ -71,7 +71,7 @@ def _warnings(old: Source, new: Source, changed: bool) -> list[str]:
         warnings.append(f"`since` is a copy of another URL: {before.final_url[:200]}")
     if old.quality not in (new.quality, Quality.GOOD, Quality.THIN):
         warnings.append(f"The earlier copy's content_quality was {old.quality}.")
-    old_full, new_full = (side.document.full or side.document.main for side in (old, new))
+    old_full, new_full = (side.document.whole for side in (old, new))
     is_main = (
         new.reading.view is View.MAIN and old.document.main.content == new.document.main.content
     )

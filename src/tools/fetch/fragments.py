@@ -35,7 +35,7 @@ def _is_lost(document: Document, reading: Reading) -> bool:
     name = unquote(reading.fragment)
     if not name or name.startswith("/") or LINES_FRAGMENT.match(name) or names_no_place(reading):
         return False
-    return anchor_in(document.full or document.main, reading.fragment) is None
+    return anchor_in(document.whole, reading.fragment) is None
 
 
 def _from_redirect(fetched: Fetched, reading: Reading) -> str:
@@ -49,5 +49,5 @@ def _from_redirect(fetched: Fetched, reading: Reading) -> str:
         return fragment if page_in_fragment(fragment, document.total_pages) > 1 else ""
     start = anchor_in(document.main, fragment) if reading.view is View.MAIN else None
     if start is None:
-        start = anchor_in(document.full or document.main, fragment)
+        start = anchor_in(document.whole, fragment)
     return fragment if start else ""

@@ -15,7 +15,7 @@ import pyromark
 from selectolax.lexbor import LexborHTMLParser
 
 from odysseus_web_mcp.extract.html.meta.script_data import read_script_data
-from odysseus_web_mcp.text.characters import weight
+from odysseus_web_mcp.text.characters import weight, without_surrogates
 
 MIN_ARTICLE_CHARS = 250
 _TEXT_KEY = re.compile(
@@ -195,6 +195,4 @@ def _string_html(text: str) -> str:
         return text
     if "\n\n" not in text:
         text = text.replace("\n", "\n\n")
-    return pyromark.html(
-        text.encode(errors="replace").decode(), options=pyromark.Options.ENABLE_TABLES
-    )
+    return pyromark.html(without_surrogates(text), options=pyromark.Options.ENABLE_TABLES)

@@ -16,6 +16,7 @@ from odysseus_web_mcp.extract.pdf.engines.doubts import (
 from odysseus_web_mcp.extract.pdf.engines.fonts import Fonts, give_width, mark_unknown
 from odysseus_web_mcp.extract.pdf.engines.page_objects import Drawn, Rect, holds, page_objects
 from odysseus_web_mcp.extract.pdf.engines.unseen import take_off, unseen_glyphs
+from odysseus_web_mcp.text.characters import join_surrogates
 
 _HYPHEN_AT_LINE_END = re.compile("[\ufffe\x02]")  # PDFium's marks for it
 _SPACES = re.compile(" {2,}")
@@ -66,8 +67,7 @@ class FontLetters:
         text = _HYPHEN_AT_LINE_END.sub("-\n", self.text)
         if self._left_out:
             text = _SPACES.sub(" ", text)
-        # PDFium gives a character beyond U+FFFF as two halves.
-        return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        return join_surrogates(text)
 
     def leave_out(self, indexes: Sequence[int]) -> None:
         if indexes:

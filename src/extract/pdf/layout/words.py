@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from odysseus_web_mcp.extract.pdf.geometry import Box, TextLine, Word, same_row, split_where, union
 from odysseus_web_mcp.extract.pdf.layout.direction import RIGHT_TO_LEFT
+from odysseus_web_mcp.text.characters import join_surrogates
 
 Rect = tuple[float, float, float, float]  # left, bottom, right, top, as the file counts
 
@@ -111,8 +112,7 @@ def _word(group: list[tuple[Glyphs, Box]], baseline: float, frame: Box) -> Word:
     if not text.isascii():
         if len(RIGHT_TO_LEFT.findall(text)) == len(text):
             text = "".join(g.text for g, _ in sorted(group, key=lambda pair: -pair[1].left))
-        # PDFium gives a character beyond U+FFFF as two halves.
-        text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        text = join_surrogates(text)
     box = union([box for _, box in group]) if len(group) > 1 else group[0][1]
     return Word(
         text,
