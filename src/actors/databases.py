@@ -12,6 +12,7 @@ from odysseus_web_mcp.messages.excerpt_jobs import Read, RunQuery
 from odysseus_web_mcp.messages.excerpts import Reading, Shown
 from odysseus_web_mcp.messages.limits import MB
 from odysseus_web_mcp.messages.requests import Job
+from odysseus_web_mcp.text.recent import Recent
 
 MOST_BYTES = 64 * MB
 _MOST_KEPT = 16
@@ -20,15 +21,13 @@ _MOST_KEPT = 16
 class Databases:
     def __init__(self, run: Callable[[Job[Any]], Awaitable[object]]) -> None:
         self._run = run
-        self._built: dict[tuple[str, Reading], Shown] = {}  # the least recently used first
+        self._built = Recent[tuple[str, Reading], Shown](_MOST_KEPT, MOST_BYTES, _size)
 
     async def answer(self, job: Read) -> Shown:
         asked = job.reading
         key = job.evidence_id, replace(asked, sql="", resume="", checksum="")
         built = self._built.pop(key, None) or cast(Shown, await self._run(job))
         self._built[key] = built
-        while len(self._built) > _MOST_KEPT or self._bytes() > MOST_BYTES:
-            del self._built[next(iter(self._built))]
         assert built.database is not None
         reading = replace(
             built.reading, sql=asked.sql, resume=asked.resume, checksum=asked.checksum
@@ -37,5 +36,6 @@ class Databases:
         shown.warnings[:0] = built.warnings
         return shown
 
-    def _bytes(self) -> int:
-        return sum(len(each.database.data) for each in self._built.values() if each.database)
+
+def _size(built: Shown) -> int:
+    return len(built.database.data) if built.database else 0

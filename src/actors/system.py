@@ -32,6 +32,7 @@ from odysseus_web_mcp.net.tls import Tls
 from odysseus_web_mcp.providers.registry import PROVIDERS
 from odysseus_web_mcp.store.cool_downs import CoolDownFile
 from odysseus_web_mcp.store.evidence_store import EvidenceStore
+from odysseus_web_mcp.text.recent import Recent
 from odysseus_web_mcp.text.urls import host_of
 from odysseus_web_mcp.workers.child import Child, start_child
 
@@ -63,7 +64,7 @@ class System:
     extract: ExtractMailbox
     store: StoreMailbox
     render: Mailbox[Render] | None
-    linked_views: dict[str, Shown] = field(default_factory=dict)  # the last few, by evidence id
+    linked_views: Recent[str, Shown] = field(default_factory=lambda: Recent(3))  # by evidence id
 
 
 def missing_setting(config: ProviderConfig) -> str | None:

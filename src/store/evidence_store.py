@@ -5,10 +5,10 @@ What the disk refuses goes to a small database in memory, so that cursors and vi
 
 import hashlib
 import time
-from collections import OrderedDict
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from operator import itemgetter
 from pathlib import Path
 from typing import TypeVar
 
@@ -27,6 +27,7 @@ from odysseus_web_mcp.messages.limits import MB
 from odysseus_web_mcp.store import files, records
 from odysseus_web_mcp.store.disk import Disk, StoreUnavailable
 from odysseus_web_mcp.store.tables import Tables, log_bytes
+from odysseus_web_mcp.text.recent import Recent
 
 Result = TypeVar("Result")
 
@@ -75,8 +76,9 @@ class EvidenceStore:
         self._in_memory: Tables | None = None
         self._disk_problem = ""
         self._pdf_chars: dict[str, int] = {}  # of the last few PDFs that were read whole
-        self._decoded: OrderedDict[str, tuple[Evidence, int]] = OrderedDict()
-        self._decoded_bytes = 0
+        self._decoded = Recent[str, tuple[Evidence, int]](
+            _DECODED_ITEMS, _DECODED_BYTES, itemgetter(1)
+        )
 
     def keep(
         self, evidence: Evidence, body: bytes, key: str = "", validators: Validators | None = None
@@ -211,7 +213,7 @@ class EvidenceStore:
         if fetched_at is None:
             return None
         if evidence_id in self._decoded:
-            self._decoded.move_to_end(evidence_id)
+            self.remember(evidence_id, *self._decoded[evidence_id])
         else:
             blob = tables.record(evidence_id)
             if blob is None:
@@ -241,11 +243,5 @@ class EvidenceStore:
         raise Failure(Code.EVIDENCE_NOT_FOUND, f"That evidence can't be opened: {reason}.")
 
     def remember(self, evidence_id: str, evidence: Evidence, size: int) -> None:
-        _, old_size = self._decoded.pop(evidence_id, (None, 0))
-        self._decoded[evidence_id] = evidence, size
-        self._decoded_bytes += size - old_size
-        while len(self._decoded) > 1 and (
-            len(self._decoded) > _DECODED_ITEMS or self._decoded_bytes > _DECODED_BYTES
-        ):
-            _, (_, dropped_size) = self._decoded.popitem(last=False)
-            self._decoded_bytes -= dropped_size
+        # The newest stays, however large it is.
+        self._decoded[evidence_id] = evidence, min(size, _DECODED_BYTES)

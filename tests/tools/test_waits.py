@@ -12,6 +12,7 @@ from odysseus_web_mcp.excerpts.find.quotes import Occurrences
 from odysseus_web_mcp.net.client import HttpResponse
 from odysseus_web_mcp.net.download import Service
 from odysseus_web_mcp.net.network import SystemNetwork
+from odysseus_web_mcp.text.recent import Recent
 from odysseus_web_mcp.tools.search.late_pages import MOST_LATE_PAGES
 from tests.support.pages import article, searxng_reply
 from tests.support.world import FOREVER, Response, timed
@@ -105,16 +106,16 @@ async def test_a_linked_cursor_needs_no_worker(sim):
 
 
 def test_a_long_text_is_folded_once_and_never_mistaken_for_another(monkeypatch):
-    monkeypatch.setattr(remembered, "_results", {})
+    remembered._results.clear()
     rows = "North Sea,12\n" * 10_000
     assert Occurrences(rows + "Red Bay", "red bay").count == 1
     steps = set(remembered._results)
     assert Occurrences(rows + "Red Bay", "north sea").count == 10_000
     assert steps and set(remembered._results) == steps
     assert Occurrences(rows + "Red Day", "red bay").count == 0
-    monkeypatch.setattr(remembered, "_MOST_BYTES", 300_000)
+    monkeypatch.setattr(remembered, "_results", Recent(64, 300_000, len))
     assert Occurrences(rows + "Big Bay", "big bay").count == 1
-    assert sum(map(len, remembered._results.values())) <= 300_000
+    assert 0 < sum(map(len, remembered._results.values())) <= 300_000
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from odysseus_web_mcp.net.client import HttpResponse
 from odysseus_web_mcp.net.lifetimes import stated_lifetime_s, validators_of
 from odysseus_web_mcp.net.redirects import Download
 from odysseus_web_mcp.net.urls import Url
+from odysseus_web_mcp.text.recent import Recent
 
 _MOST_BYTES = 8 * MB
 _MOST_REPLIES = 256
@@ -47,20 +48,18 @@ class RecentAnswers:
     """By the page that needed it, and the request. The oldest go first."""
 
     def __init__(self) -> None:
-        self._answers: dict[tuple[str, str], ApiAnswer] = {}
+        self._answers = Recent[tuple[str, str], ApiAnswer](
+            _MOST_REPLIES, _MOST_BYTES, lambda answer: len(answer.response.body)
+        )
 
     def get(self, page: str, request: str) -> ApiAnswer | None:
         return self._answers.get((page, request))
 
     def keep(self, page: str, request: str, answer: ApiAnswer) -> None:
-        answers = self._answers
-        answers.pop((page, request), None)
-        if answer.response.status != 200 or not answer.known:
-            return
-        answers[page, request] = answer
-        size = sum(len(each.response.body) for each in answers.values())
-        while size > _MOST_BYTES or len(answers) > _MOST_REPLIES:
-            size -= len(answers.pop(next(iter(answers))).response.body)
+        self._answers.pop((page, request), None)
+        if answer.response.status == 200 and answer.known:
+            self._answers[page, request] = answer
 
     def forget(self, page: str) -> None:
-        self._answers = {key: each for key, each in self._answers.items() if key[0] != page}
+        for key in [key for key in self._answers if key[0] == page]:
+            del self._answers[key]

@@ -10,6 +10,7 @@ from functools import wraps
 from typing import Concatenate, ParamSpec, TypeVar, cast
 
 from odysseus_web_mcp.messages.limits import MB
+from odysseus_web_mcp.text.recent import Recent
 
 Options = ParamSpec("Options")
 Result = TypeVar("Result")
@@ -19,7 +20,7 @@ _MOST_BYTES = 20 * MB
 _MOST_RESULTS = 64
 _UNCHANGED = b""
 
-_results: dict[Hashable, bytes] = {}  # the least recently used first
+_results = Recent[Hashable, bytes](_MOST_RESULTS, _MOST_BYTES, len)
 
 
 def remembered(
@@ -37,8 +38,6 @@ def remembered(
             return cast(Result, text if kept == _UNCHANGED else pickle.loads(kept))
         result = step(text, *args, **kwargs)
         _results[key] = _UNCHANGED if result == text else pickle.dumps(result)
-        while len(_results) > _MOST_RESULTS or sum(map(len, _results.values())) > _MOST_BYTES:
-            del _results[next(iter(_results))]
         return result
 
     return run

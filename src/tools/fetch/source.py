@@ -26,7 +26,6 @@ from odysseus_web_mcp.tools.replies import wrap_up_by
 
 EVERYTHING = 2**31  # as a number of characters
 _DECODED_INLINE_BYTES = 500_000
-_VIEWS_KEPT = 3
 _LONGEST_KEPT_VIEW = 4_000_000
 _SLOW_QUERY = (
     "`sql` was not done within the deadline (WEB_MCP_FETCH_DEADLINE_S). Look for a join with no "
@@ -108,8 +107,6 @@ class Source:
             await self.read(Budget(0))
         if evidence_id and len(self.shown.text.content) <= _LONGEST_KEPT_VIEW:
             views[evidence_id] = replace(self.shown)
-        if len(views) > _VIEWS_KEPT:
-            del views[next(iter(views))]
 
     async def read(self, budget: Budget) -> None:
         """One trip to a worker."""

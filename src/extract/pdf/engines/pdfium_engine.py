@@ -11,7 +11,7 @@ from contextlib import closing, suppress
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import pypdfium2
 from pypdfium2 import raw
@@ -40,11 +40,11 @@ from odysseus_web_mcp.extract.pdf.tables.right_to_left import put_tables, read_t
 from odysseus_web_mcp.extract.pdf.text import clean_text, letters_of
 from odysseus_web_mcp.markdown.escapes import escape, escape_lines
 from odysseus_web_mcp.messages.documents import UNSEEN_TEXT, Picture
+from odysseus_web_mcp.text.recent import Recent
 
 if TYPE_CHECKING:
     from odysseus_web_mcp.extract.pdf.engines.pypdf_engine import PypdfFile
 
-_Value = TypeVar("_Value")
 
 _ENOUGH_DPI = 150
 _ENOUGH_PIXELS = 800  # along a small page
@@ -69,9 +69,9 @@ class PdfFile:
     def __init__(self, body: bytes) -> None:
         self._body = body
         self._document = pypdfium2.PdfDocument(body)
-        self._edges: dict[int, PageEdges] = {}  # of the pages that were laid out last
-        self._plain_pages: dict[int, RawPage] = {}
-        self._margins: dict[int, list[MarginLine]] = {}
+        self._edges = Recent[int, PageEdges](_PAGES_REMEMBERED)
+        self._plain_pages = Recent[int, RawPage](_PAGES_REMEMBERED)
+        self._margins = Recent[int, list[MarginLine]](_MARGINS_REMEMBERED)
         self._rough: set[int] = set()  # pages whose margins may hold unseen text
         self._traits = traits_of(body)
         self.page_count = len(self._document)
@@ -151,7 +151,7 @@ class PdfFile:
         return self._margins.get(number, [])
 
     def _keep_margins(self, number: int, letters: FontLetters) -> None:
-        _remember(self._margins, number, read_margins(letters), _MARGINS_REMEMBERED)
+        self._margins[number] = read_margins(letters)
         if letters.is_rough:
             self._rough.add(number)
 
@@ -177,7 +177,7 @@ class PdfFile:
             return plain._replace(problem=problems.skim_problem(plain.text, letters.text_page))
 
         if number not in self._plain_pages:
-            _remember(self._plain_pages, number, self._read(number, finish, is_exact=False))
+            self._plain_pages[number] = self._read(number, finish, is_exact=False)
         return self._plain_pages[number]
 
     def _read(
@@ -249,7 +249,7 @@ class PdfFile:
             lines, left_over = fill_in(glyphs.lines, fields, bounds, rotation)
             glyphs, plain = glyphs._replace(lines=lines), _with_fields(plain, left_over)
         text, edges = page_markdown(self._document, number, glyphs)
-        _remember(self._edges, number, edges)
+        self._edges[number] = edges
         problem = problems.decoding_problem(words)
         return plain._replace(text=text, is_markdown=True, problem=problem)
 
@@ -308,14 +308,6 @@ def _mended_lines(letters: FontLetters) -> str:
     glyphs = read_lines(letters)
     layers = (glyphs.lines, *(layer.lines for layer in glyphs.apart))
     return "\r\n".join(line.text for lines in layers for line in lines)
-
-
-def _remember(
-    by_page: dict[int, _Value], number: int, value: _Value, most: int = _PAGES_REMEMBERED
-) -> None:
-    if number not in by_page and len(by_page) > most:
-        del by_page[next(iter(by_page))]
-    by_page[number] = value
 
 
 def _with_fields(page: RawPage, fields: Sequence[Field]) -> RawPage:
