@@ -85,7 +85,9 @@ def records_at(text: str, offsets: Sequence[int]) -> dict[int, tuple[int, int]]:
         if text.startswith("{", parent.start) and parent.end - parent.start <= _RECORD_CHARS:
             found.update(dict.fromkeys(inside, (parent.start, parent.end)))
             continue
-        for child in children_of(text, parent) if inside and depth < _MAX_DEPTH else ():
+        if not inside or depth >= _MAX_DEPTH:
+            continue
+        for child in children_of(text, parent):
             own = inside[bisect_left(inside, child.start) : bisect_left(inside, child.end)]
             if own:
                 pending.append((child, own, depth + 1))

@@ -59,8 +59,10 @@ def _entry_end(text: Text, start: int, end: int) -> int | None:
     anchors = sorted((at, name) for name, at in text.anchors.items() if start <= at < end)
     entries = [(at, name) for at, name in anchors[:_MOST_ANCHORS] if _is_entry(text, at, name)]
     members = tuple(f"{name}." for at, name in entries if at == start)
+    if not members:
+        return None
     previous = start
-    for at, name in entries if members else ():
+    for at, name in entries:
         shares_description = "\n" not in text.content[previous:at].strip()
         is_nested = text.content[at] in " :" and text.content[start] not in " :"
         if not (shares_description or is_nested or name.startswith(members)):

@@ -37,8 +37,7 @@ class Page:
     reader_warnings: tuple[str, ...] = ()  # those that say that a site reader failed
 
     def with_warnings(self, *warnings: str) -> "Page":
-        document = self.evidence.document
-        document = replace(document, warnings=(*document.warnings, *warnings))
+        document = self.evidence.document.with_warnings(*warnings)
         return replace(self, evidence=replace(self.evidence, document=document))
 
 
@@ -135,7 +134,7 @@ class PageLoader:
             return replace(document, quality=Quality.BLOCKED, needs_script=True)
         if response.status == 206:
             warning = "The site sent only a part of this document (HTTP 206)."
-            return replace(document, warnings=(*document.warnings, warning))
+            return document.with_warnings(warning)
         return document
 
     async def _read_error_page(self, job: ReadDocument) -> Document | None:

@@ -45,8 +45,9 @@ def csv_grids(text: str, is_named_so: bool) -> list[Grid]:
     tables = [grid for grid in grids if grid and (is_named_so or _is_table(grid, text, separator))]
     if len(tables) > 1 and _is_preamble(tables[0], tables[1]):
         del tables[0]
-    for grid in tables if len(tables) > 1 else ():
-        grid.doubts.append(f'is one of {len(tables)} tables in this file: see view "outline".')
+    if len(tables) > 1:
+        for grid in tables:
+            grid.doubts.append(f'is one of {len(tables)} tables in this file: see view "outline".')
     return tables
 
 

@@ -21,7 +21,9 @@ def take_marks(grid: Grid) -> dict[int, Repeats]:
     found: dict[int, Repeats] = {}
     for at, cells in enumerate(grid.columns):
         marked = {cell for cell in set(cells) if cell.endswith((FROM_ABOVE, FROM_LEFT))}
-        for row, cell in enumerate(cells) if marked else ():
+        if not marked:
+            continue
+        for row, cell in enumerate(cells):
             if cell in marked:
                 mark = cell[-2:]
                 if mark == FROM_ABOVE:

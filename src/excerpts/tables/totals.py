@@ -104,7 +104,9 @@ def _averages(
 ) -> dict[int, str]:
     found = {}
     for row in range(len(first))[-_LAST_ROWS:]:
-        for column in amounts if _AVERAGE.fullmatch(first[row]) else ():
+        if not _AVERAGE.fullmatch(first[row]):
+            continue
+        for column in amounts:
             values = _numbers(v for n, v in enumerate(column.values[:row]) if n not in totals)
             if len(values) > 1 and _is_about(column.values[row], sum(values) / len(values), 0.02):
                 found[row] = first[row]

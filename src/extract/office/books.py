@@ -110,7 +110,9 @@ def _as_shown(
         is_leaf = next(node.iter(), None) is None
         is_white = stated.is_white and is_leaf and not has_backdrop
         look = stated._replace(is_tiny=stated.is_tiny and is_leaf, is_white=is_white)
-        for part in node.traverse(include_text=True) if look != Look() else ():
+        if look == Look():
+            continue
+        for part in node.traverse(include_text=True):
             if part.is_text_node:
                 earlier = looks.get(part.mem_id, (part, Look()))[1]
                 looks[part.mem_id] = part, look.over(earlier)

@@ -210,7 +210,8 @@ class DocFile:
                 step = 1 if is_run else 7 if self.is_old else 13
                 for number, end in enumerate(edges[1:]):
                     start = 2 * page[4 * len(edges) + step * number]
-                    start += bool(start and not is_run and not page[start])
+                    if start and not is_run and not page[start]:  # a byte of padding
+                        start += 1
                     size = page[start] * (1 if is_run else 2) if start else 0
                     found[end] = page[start + 1 : start + 1 + size]
         return found

@@ -55,13 +55,15 @@ class Styles:
                 whole = part.getparent() if local_name(part) == "hidden-paragraph" else part
                 reading.leave_out("".join(whole.itertext()))
                 remove(whole)
+        if not self._odd:
+            return
         fonts: dict[Element, _Style] = {}  # that a slide's paragraphs take from their shapes
-        for shape in root.iterfind(f"{{*}}page//{DRAW}*") if self._odd else ():
+        for shape in root.iterfind(f"{{*}}page//{DRAW}*"):
             font = _look(self.of(shape)).font
             if font:
                 fonts |= {line: {"font-family": font} for line in shape.iter(f"{TEXT}p")}
         done: set[Element] = set()
-        for element in list(root.iter(f"{TEXT}p", f"{TEXT}h", *_INLINE)) if self._odd else ():
+        for element in list(root.iter(f"{TEXT}p", f"{TEXT}h", *_INLINE)):
             around = fonts.get(element, {})
             is_odd = around or element.get(f"{TEXT}style-name") in self._odd
             if is_odd and element not in done:

@@ -83,11 +83,12 @@ def _pages(
 ) -> Iterator[tuple[int, Record, list[SlideText]]]:
     """Each page's id, record and texts. The list holds the text of placeholders."""
     entries: list[tuple[Record, list[Record]]] = []
-    for record in records_in(listing.data) if listing else ():
-        if record.type == SLIDE_ENTRY:
-            entries.append((record, []))
-        elif entries:
-            entries[-1][1].append(record)
+    if listing:
+        for record in records_in(listing.data):
+            if record.type == SLIDE_ENTRY:
+                entries.append((record, []))
+            elif entries:
+                entries[-1][1].append(record)
     for entry, records in entries:
         page = objects.pop(number_at(entry))
         styles = deck.masters.get(master_id(page), {})

@@ -168,7 +168,8 @@ class DocText:
             names = names[end:]
         texts = self._divided("comments", file.listed(parts.COMMENTS_AT, 0)[0])
         for number, mark in enumerate(marks):
-            author = "".join(authors[int.from_bytes(mark[20:22], "little") :][:1])
+            index = int.from_bytes(mark[20:22], "little")
+            author = authors[index] if index < len(authors) else ""
             self._comments[places[number]] = comment(author, _joined(texts.get(number, [])))
 
     def _find_margins(self) -> None:
@@ -199,6 +200,9 @@ class DocText:
             self._end_paragraph("\r", spans[-1], spans[-1].start)
 
     def _look(self, span: Span, font: int) -> Look:
+        def is_set(switch: int) -> bool:
+            return bool(found.get(switch, 0) & 1)
+
         found: Properties = span.properties
         name = self._file.fonts[font][0] if font < len(self._file.fonts) else ""
         colour = found.get(parts.EXACT_COLOUR, 0xFFFFFF if found.get(parts.COLOUR) == _WHITE else 0)
@@ -206,11 +210,11 @@ class DocText:
             name if is_symbol_font(name) and {parts.FONT, parts.SYMBOL} & found.keys() else "",
             POSITION_CODES.get(found.get(parts.POSITION, 0), ""),
             found.get(parts.LIFT, 0) if found.get(parts.LIFT, 0) < 0x8000 else 0,
-            is_hidden=bool(found.get(parts.HIDDEN, 0) & 1),
+            is_hidden=is_set(parts.HIDDEN),
             is_tiny=0 < found.get(parts.SIZE, 0) <= 2 * LARGEST_UNSEEN_SIZE,
             is_white=_is_blacked_out(found)
             or (is_white(f"{colour:06X}") and not self._is_backed(span)),
-            is_struck=bool(found.get(parts.STRUCK_TWICE, 0) & 1 > found.get(parts.STRUCK, 0) & 1),
+            is_struck=is_set(parts.STRUCK_TWICE) and not is_set(parts.STRUCK),
         )
 
     def _is_backed(self, span: Span) -> bool:
@@ -297,7 +301,8 @@ class DocText:
         if self._story in _CONVERTED and end <= span.end:
             text = (_HOLE if shown else "").ljust((end - start) // span.width, _BLANK)
             self.edited[start:end] = text.encode("utf-16le" if span.width == 2 else "ascii")
-            self._holes += [shown] if shown else []
+            if shown:
+                self._holes.append(shown)
 
     def _end_paragraph(self, mark: str, span: Span, start: int) -> None:
         place = span.place + (start - span.start) // span.width
@@ -390,7 +395,8 @@ def _pieces(paragraphs: list[_Paragraph]) -> list[TextPiece]:
                 rows.append([""])
             else:
                 rows[-1][-1] = f"{rows[-1][-1]}\n{plain_line(paragraph.text)}".strip()
-                rows[-1] += [""] if paragraph.is_cell_end else []
+                if paragraph.is_cell_end:
+                    rows[-1].append("")
         rows = [row for row in rows if any(row)]
         if rows:
             rows[0] += [""] * (max(map(len, rows)) - len(rows[0]))

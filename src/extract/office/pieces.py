@@ -289,6 +289,7 @@ def _link_spots(content: str, links: Sequence[tuple[str, Link]]) -> list[tuple[i
     for mark, link in links:
         position = max(position, content.find(mark, position, position + 100_000))
         spots.append((position, link))
-    for found in _BARE_URL.finditer(content) if "://" in content else ():
-        spots.append((found.start(), Link(found[0].rstrip(".,;:!?'*_"), "")))
+    if "://" in content:
+        for found in _BARE_URL.finditer(content):
+            spots.append((found.start(), Link(found[0].rstrip(".,;:!?'*_"), "")))
     return sorted(spots, key=lambda spot: spot[0])

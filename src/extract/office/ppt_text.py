@@ -109,11 +109,12 @@ def styles_by_master(
     shared: _MasterStyles = {}
     for environment in children(document, _ENVIRONMENT):
         shared = _master_styles(environment)
-    for entry in children(listing, SLIDE_ENTRY) if listing else ():
-        with suppress(LookupError, struct.error):  # the text is still good without them
-            master = objects.pop(number_at(entry))
-            inherited = masters.get(master_id(master), shared)
-            masters[number_at(entry, 12)] = inherited | _master_styles(master)
+    if listing:
+        for entry in children(listing, SLIDE_ENTRY):
+            with suppress(LookupError, struct.error):  # the text is still good without them
+                master = objects.pop(number_at(entry))
+                inherited = masters.get(master_id(master), shared)
+                masters[number_at(entry, 12)] = inherited | _master_styles(master)
     return masters
 
 

@@ -159,9 +159,10 @@ def _remove_unseen_runs(
             is_unseen |= bare[shape] and not _has_effects(style)
         elif style.find("{*}noFill") is not None:
             is_unseen |= not _has_effects(style)
-        for text in style.getparent().iter("{*}t") if is_unseen else ():
-            reading.leave_out(text.text or "")
-            text.text = " "
+        if is_unseen:
+            for text in style.getparent().iter("{*}t"):
+                reading.leave_out(text.text or "")
+                text.text = " "
 
 
 def _has_effects(style: Element) -> bool:
@@ -257,8 +258,9 @@ def _take_title(shapes: Element) -> str:
             shape = next(placeholder.iterancestors("{*}sp"))
             remove(shape)
             for style in shape.iterfind(".//{*}r/{*}rPr[@strike]"):
-                for text in style.itersiblings("{*}t") if style.get("strike") != "noStrike" else ():
-                    text.text = f"{STRIKE}{text.text or ''}{STRIKE}"
+                if style.get("strike") != "noStrike":
+                    for text in style.itersiblings("{*}t"):
+                        text.text = f"{STRIKE}{text.text or ''}{STRIKE}"
             return text_of(shape).replace(STRIKE * 2, "")
     return ""
 

@@ -133,11 +133,14 @@ def _passages(root: Element) -> Iterator[str]:
             yield "".join(parts)
             parts, fields = [], []
         elif tag != mark:
-            parts += " " if parts else ""
+            if parts:
+                parts.append(" ")
         elif attribute(element, "fldCharType") == "begin":
             fields.append(False)
         elif fields:
-            fields[-1:] = [True] if attribute(element, "fldCharType") == "separate" else []
+            fields.pop()
+            if attribute(element, "fldCharType") == "separate":
+                fields.append(True)
     yield "".join(parts)
 
 

@@ -62,9 +62,12 @@ class Runs:
     def fix(self, root: Element) -> None:
         names = {"w": etree.QName(root).namespace or "none"}
         runs = dict.fromkeys(root.xpath(_ODD_RUNS, namespaces=names))
-        for style in root.iter("{*}pStyle", "{*}rStyle") if self._odd else ():
-            if attribute(style, "val") in self._odd:
-                runs.update(dict.fromkeys(style.getparent().getparent().iter(f"{{{names['w']}}}r")))
+        if self._odd:
+            for style in root.iter("{*}pStyle", "{*}rStyle"):
+                if attribute(style, "val") in self._odd:
+                    runs.update(
+                        dict.fromkeys(style.getparent().getparent().iter(f"{{{names['w']}}}r"))
+                    )
         for run in runs:
             paragraph = next(run.iterancestors("{*}p"), run)
             own = _format(run.find("{*}rPr"))

@@ -49,9 +49,10 @@ def add_attachments(sheet: Sheet, package: Package, part: str) -> None:
     for name in package.related(part, "threadedComment").values():
         for comment in package.xml(name).iter("{*}threadedComment"):
             threads.setdefault(comment.get("ref", ""), []).append(comment.findtext("{*}text") or "")
-    for name in package.related(part, "comments").values() if part.endswith(".xml") else ():
-        for comment in package.xml(name).iter("{*}comment"):  # a thread has a wordy copy here
-            threads.setdefault(comment.get("ref", ""), [text_of(comment)])
+    if part.endswith(".xml"):
+        for name in package.related(part, "comments").values():
+            for comment in package.xml(name).iter("{*}comment"):  # a thread has a wordy copy here
+                threads.setdefault(comment.get("ref", ""), [text_of(comment)])
     for reference, comments in threads.items():
         for area in areas(reference)[:1]:
             for text in comments:

@@ -88,11 +88,12 @@ def _write_links(sheet: Sheet, links: dict[str, Link]) -> None:
     for area, target in sheet.links:
         url = one_line(target)
         is_web = bool(_WEB_ADDRESS.match(url))
-        if len(url) > _MAX_URL_CHARS or not (is_web or url.startswith("mailto:")):
+        is_mail = url.startswith("mailto:")
+        if len(url) > _MAX_URL_CHARS or not (is_web or is_mail) or area.right < area.left:
             continue
         if (area.bottom - area.top + 1) * (area.right - area.left + 1) > _MAX_LINKED_CELLS:
             area = Area(area.top, area.left, area.top, area.left)
-        for row in range(area.top, area.bottom + 1) if area.right >= area.left else ():
+        for row in range(area.top, area.bottom + 1):
             for column in range(area.left, area.right + 1):
                 text = sheet.rows.get(row, {}).get(column)
                 if not text or (row, column) in done:
@@ -115,10 +116,11 @@ def _keep_only_unseen(sheet: Sheet) -> None:
             del rows[bisect_right(rows, area.top) : bisect_right(rows, area.bottom)]
         sheet.hidden_rows = set(rows)
     places = sorted(sheet.as_seen)
-    for area in set(sheet.restyled) if places else ():
-        start = bisect_left(places, (area.top, 0))
-        end = bisect_left(places, (area.bottom + 1, 0))
-        places[start:end] = [place for place in places[start:end] if not area.has(*place)]
+    if places:
+        for area in set(sheet.restyled):
+            start = bisect_left(places, (area.top, 0))
+            end = bisect_left(places, (area.bottom + 1, 0))
+            places[start:end] = [place for place in places[start:end] if not area.has(*place)]
     sheet.as_seen = {place: sheet.as_seen[place] for place in places}
 
 
@@ -171,8 +173,9 @@ def _joined(sheets: list[tuple[str, str]], links: dict[str, Link]) -> Text:
     writer = Writer()
     for name, text in sheets:
         writer.heading(2, abridge(name) or "Sheet")
-        for end in _LINK_END.finditer(text) if links else ():
-            if end[1] in numbers:
-                writer.link(numbers[end[1]], max(0, text.rfind("[", 0, end.start())), end.end())
+        if links:
+            for end in _LINK_END.finditer(text):
+                if end[1] in numbers:
+                    writer.link(numbers[end[1]], max(0, text.rfind("[", 0, end.start())), end.end())
         writer.add(Text(text))
     return writer.finish()

@@ -69,7 +69,9 @@ def _is_sideways(found: list[Found]) -> bool:
 def _without_bars(found: Found, rules: list[Box]) -> Found:
     """Tesseract reads a table's upright line as a bar, at either end of a cell's words."""
     text, box = found.text, found.box
-    for rule in rules if "|" in text else ():
+    if "|" not in text:
+        return found
+    for rule in rules:
         if rule.top < box.y < rule.bottom:
             if text.startswith("|") and abs(rule.x - box.left) < box.height / 2:
                 text, box = text[1:].lstrip(), box._replace(left=rule.x + 1)

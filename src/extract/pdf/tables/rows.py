@@ -109,11 +109,12 @@ def _holds_rows(band: Sequence[_Line]) -> bool:
         if count > 1 or (count and line.cells[0] and not line.cells[0][0].text[0].islower()):
             return True
     labelled = [index for index, line in enumerate(band) if line.cells[0]]
-    for index in range(labelled[0] + 1, labelled[-1] + 1) if labelled else ():
-        # Space across all the columns, with a label above it and another below.
-        is_apart = band[index].baseline - band[index - 1].baseline > 1.7 * band[index].size
-        if is_apart and valued and valued[-1].baseline >= band[index].baseline:
-            return True
+    if labelled:
+        for index in range(labelled[0] + 1, labelled[-1] + 1):
+            # Space across all the columns, with a label above it and another below.
+            is_apart = band[index].baseline - band[index - 1].baseline > 1.7 * band[index].size
+            if is_apart and valued and valued[-1].baseline >= band[index].baseline:
+                return True
     starts = [line for line in band if all(map(_starts_anew, line.cells))]
     return len(starts) > max(2, 0.7 * len(band))
 

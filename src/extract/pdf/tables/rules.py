@@ -56,7 +56,9 @@ def _shade_edges(shades: Iterable[tuple[str, Box]]) -> Iterator[Box]:
     for colour, box in shades:
         by_colour[colour].append(box)
     for boxes in by_colour.values():
-        for box in boxes if len(boxes) <= _MOST_SHADES else ():
+        if len(boxes) > _MOST_SHADES:
+            continue
+        for box in boxes:
             left, top, right, bottom = box
             around = box.grown(0.3)
             near = [other for other in boxes if other.meets(around)]

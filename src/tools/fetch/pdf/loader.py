@@ -107,8 +107,9 @@ class PdfPageLoader:
         hopeful = PAGES_FOR_OCR if self._ocr_data else (GARBLED_PAGE,)
         unknown = [page.number for page in self.best_copies(seen) if page.problem in hopeful]
         await self.read_these(unknown)
-        for number in self.unread(unknown) if self._ocr_data else ():
-            self._skims[number] = replace(self._skims[number], problem=NOT_YET_OCR)
+        if self._ocr_data:
+            for number in self.unread(unknown):
+                self._skims[number] = replace(self._skims[number], problem=NOT_YET_OCR)
         return list(self.best_copies(seen))
 
     async def has_ocr_text(self) -> bool:
