@@ -25,6 +25,15 @@ _FEATURES = {
     **dict.fromkeys(("print", "speech", "orientation:portrait", "hover:none"), False),
     **dict.fromkeys(("prefers-color-scheme:dark", "pointer:coarse"), False),
 }
+_SAME_PROPERTY = {
+    "font": "font-size",
+    "list-style-type": "list-style",
+    "text-decoration-line": "text-decoration",
+    "-webkit-text-fill-color": "color",
+    "background-color": "background",
+    "max-height": "height",
+    "max-width": "width",
+}
 _COMMA = re.compile(r",(?![^()]{0,200}\))")
 
 
@@ -41,6 +50,16 @@ Rule = tuple[str, str, Scope]  # selectors, and declarations in lower case
 
 def split_selectors(selectors: str) -> list[str]:
     return _COMMA.split(selectors) if "(" in selectors else selectors.split(",")
+
+
+def declarations(body: str) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for declaration in body.lower().split(";"):
+        name, _, value = declaration.partition(":")
+        name = _SAME_PROPERTY.get(name.strip(), name.strip())
+        if "important" in value or "important" not in found.get(name, ""):
+            found[name] = value.strip()
+    return found
 
 
 def read_rules(css: str, media: str) -> Iterator[Rule]:
@@ -92,7 +111,7 @@ def _enter(outer: Scope, prelude: str) -> Scope:
     if prelude.startswith("@media"):
         holds = _media_holds(prelude.removeprefix("@media"))
     elif prelude.startswith("@supports"):
-        holds = None if "not" in prelude else True
+        holds = None if "not" in prelude or "(-" in prelude else True  # or for one browser
     elif prelude.startswith(("@container", "@scope")):
         holds = None
     return Scope(_all_hold([outer.holds, holds]), outer.is_layered, outer.selectors)

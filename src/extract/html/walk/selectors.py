@@ -10,6 +10,8 @@ from functools import cached_property
 
 from selectolax.lexbor import LexborNode, SelectolaxError
 
+from odysseus_web_mcp.extract.html.walk.css_rules import split_selectors
+
 Found = dict[int, LexborNode]  # by mem_id
 
 _ESCAPE = r"\\[0-9a-fA-F]{1,6} ?|\\."
@@ -21,6 +23,7 @@ _ESCAPED = re.compile(_ESCAPE)
 _SIMPLE = re.compile(rf"{NAME}|\[[^\[\]]*+\]|:where(?:{BRACKETS})|:nth[\w-]++\([^()]*+\)|:?[\w-]++")
 _SEARCHES_INSIDE = re.compile(r":has\(|\([^()]*[\w\]*)](?:\s*[>~]|\s+[\w.#\[*:])|\bof\s")
 _HAS = re.compile(r":not\(:has\(([^()]*+)\)\)|:has\(((?:[^()]++|\([^()]*+\))*+)\)|" + BRACKETS)
+_CHOICE = re.compile(r":(is|where|not)\(((?:[^()]++|\([^()]*+\))*+)\)|" + BRACKETS)
 _COUNTS_SIBLINGS = re.compile(":nth-|-of-type")
 MAX_CHARS = 500
 _VISITS_PER_STEP = 16  # lexbor visits about so many elements while we take one step
@@ -71,7 +74,7 @@ class Matcher:
     """Selects in one tree."""
 
     def __init__(self, root: LexborNode, budget: SelectorBudget) -> None:
-        self._root, self._budget = root, budget
+        self._root, self.budget = root, budget
         self._compounds: dict[str, Found] = {}
 
     @cached_property
@@ -110,7 +113,7 @@ class Matcher:
             return {}
         steps = steps_of(selector)
         subjects = self._compound(steps[-1][1]) if steps else {}
-        if among is not None and self._budget.spend(min(len(subjects), len(among)) // 8):
+        if among is not None and self.budget.spend(min(len(subjects), len(among)) // 8):
             subjects = {key: subjects[key] for key in subjects.keys() & among.keys()}
         # First from the subjects outwards, since few of a page's `div`s can lead to one.
         candidates = [subjects]
@@ -125,17 +128,17 @@ class Matcher:
         found = candidates[0]
         for (combinator, _), nodes in zip(steps[1:], candidates[1:], strict=True):
             found = self._related(nodes, combinator, found) if found else {}
-        return found if self._budget.spend(5 * len(found)) else {}
+        return found if self.budget.spend(5 * len(found)) else {}
 
     def outermost(self, nodes: Found) -> Found:
         inner = self._related(nodes, "", nodes)
-        is_known = self._budget.left > 0
+        is_known = self.budget.left > 0
         return {key: node for key, node in nodes.items() if is_known and key not in inner}
 
     def _compound(self, compound: str) -> Found:
         if compound not in self._compounds:
             nodes = self._search(compound)
-            self._budget.spend(len(nodes))
+            self.budget.spend(len(nodes))
             self._compounds[compound] = {node.mem_id: node for node in nodes}
         return self._compounds[compound]
 
@@ -145,17 +148,28 @@ class Matcher:
         conditions = [x for x in _HAS.finditer(compound) if x.lastindex]
         if conditions:
             return self._having(compound, conditions[0])
+        for choice in _CHOICE.finditer(compound):
+            if choice[1] and _SEARCHES_INSIDE.search(choice[0]):
+                return self._choosing(compound, choice)
         visits = self._size * (1 + len(compound) // 20)
         if _COUNTS_SIBLINGS.search(compound):
             visits *= self._size // 2 if self._has_long_rows else 10
         steps = visits // _VISITS_PER_STEP
-        if steps > self._budget.left or _SEARCHES_INSIDE.search(compound):
+        if steps > self.budget.left or _SEARCHES_INSIDE.search(compound):
             return []
-        self._budget.spend(steps)
+        self.budget.spend(steps)
         try:
             return self._root.css(compound)
         except SelectolaxError:
             return []
+
+    def _choosing(self, compound: str, choice: re.Match[str]) -> list[LexborNode]:
+        """For `:is()` or `:not()` with combinators inside."""
+        nodes = self._compound(compound[: choice.start()] + compound[choice.end() :] or "*")
+        chosen = {key for x in split_selectors(choice[2]) for key in self.select(x, nodes)}
+        if not self.budget.spend(len(nodes)):
+            return []
+        return [node for key, node in nodes.items() if (key in chosen) != (choice[1] == "not")]
 
     def _having(self, compound: str, condition: re.Match[str]) -> list[LexborNode]:
         """For `:has()`, which lexbor would try anew on all that is inside each element."""
@@ -169,7 +183,7 @@ class Matcher:
                 starts = [node for key, node in found.items() if not number or key in leading]
                 leading = self._leading_to(starts, combinator)
             holders |= leading
-        if not self._budget.spend(len(nodes)):
+        if not self.budget.spend(len(nodes)):
             return []
         return [node for key, node in nodes.items() if (key in holders) != bool(condition[1])]
 
@@ -179,7 +193,7 @@ class Matcher:
         found: set[int] = set()
         for node in nodes:
             other = getattr(node, side)
-            while self._budget.spend(1) and other is not None and other.mem_id not in found:
+            while self.budget.spend(1) and other is not None and other.mem_id not in found:
                 found.add(other.mem_id)
                 if combinator in (">", "+") and other.is_element_node:
                     break
@@ -191,7 +205,7 @@ class Matcher:
         side = "prev" if combinator in ("+", "~") else "parent"
         known = dict.fromkeys(others, True)  # whether an element is one of them, or leads to one
         found = {}
-        self._budget.spend(len(others) // 8)
+        self.budget.spend(len(others) // 8)
         for key, node in nodes.items():
             path = []
             other = getattr(node, side)
@@ -204,7 +218,7 @@ class Matcher:
             is_related = other is not None and known[other.mem_id]
             for step in path:
                 known[step] = is_related
-            if not self._budget.spend(1 + len(path)):
+            if not self.budget.spend(1 + len(path)):
                 return {}
             if is_related:
                 found[key] = node

@@ -8,7 +8,7 @@ does any inline style, so tabs and folds stay. Tests: test_sheets.py.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import islice
@@ -16,39 +16,40 @@ from itertools import islice
 from selectolax.lexbor import LexborNode
 
 from odysseus_web_mcp.extract.html.walk import grids, selectors, styles
-from odysseus_web_mcp.extract.html.walk.css_rules import Rule, read_rules, split_selectors
-from odysseus_web_mcp.extract.html.walk.css_variables import resolve_variables
-from odysseus_web_mcp.extract.html.walk.selectors import Found, Matcher, SelectorBudget
+from odysseus_web_mcp.extract.html.walk.css_rules import (
+    Rule,
+    declarations,
+    read_rules,
+    split_selectors,
+)
+from odysseus_web_mcp.extract.html.walk.css_variables import resolve_values
+from odysseus_web_mcp.extract.html.walk.grounds import Grounds
+from odysseus_web_mcp.extract.html.walk.selectors import MAX_CHARS, Found, Matcher, SelectorBudget
 from odysseus_web_mcp.extract.html.walk.visibility import FADES, FOLDED, NOT_CONTENT, class_traits
 
 # A first look, which must be fast: it stops only at colons.
 _MAY_MATTER = re.compile(
     r":(?:(?<=display:)\s*(?:n|table)|(?<=columns:)|(?<=bility:)\s*[hc]|(?<=opacity:)\s*(?:0?\.0|0(?!\.))|(?<=\s:)"
     r"|(?:(?<=size:)|(?<=font:))\s*(?:[0-2](?:px|pt|%)|0?\.[01]|0(?!\.))|(?<=clip:)|(?<=path:)"
-    r"|(?<=color:)\s*(?:tr|\w+\([^;)]{0,40}[,/]\s*0?\.?0|#\w{3}0\b|#\w{6}0)|\s*-\d{3}|\s*\d{4}"
-    r"|(?<=overflow:)\s*[hc]|(?<=align:)\s*su|(?<=scale:)|\s*(?:scale|opacity)\(0|\s*translate\w*\(-?\d{4}"
+    r"|(?<=color:)\s*(?:tr|\w+\([^;)]{0,40}[,/]\s*0?\.?0|#\w{3}0\b|#\w{6}0)|(?<=indent:)|\s*-\d{3}|\s*\d{4}"
+    r"|(?<=overflow:)\s*[hc]|(?<=align:)\s*su|(?<=scale:)|\s*(?:scale[xy]?|opacity)\(0|\s*translate\w*\(-?\d{4}"
     r"|[\w ]{0,20}?(?:line-through|er-(?:alpha|roman|latin)|\\))",
 )
 _LETTERED = re.compile(r"(?:lower|upper)-(?:alpha|roman|latin)")
-_WHITE = re.compile(
-    r"white|#f[ef]f|#(?:f[c-f]){3}|rgba?\((?:25[2-5][, ]*){3}1?\)|hsl\([\d%, ]{3,12}100%\)"
-)
 _OPENING = re.compile(r"(?:^|,)\s*(?!none|color|background|border|box-sh|fill|text-)[^\s,]")
-_SAME_PROPERTY = {
-    "font": "font-size",
-    "list-style-type": "list-style",
-    "text-decoration-line": "text-decoration",
-    "-webkit-text-fill-color": "color",
-    "background-color": "background",
-    "max-height": "height",
-    "max-width": "width",
+# Words of the other declarations that undo a property.
+_UNDONE_BY = {
+    "color": ("background", "text-stroke", "text-shadow"),
+    "height": ("min-height", "padding-bottom", "overflow:visible", "overflow: visible"),
+    "width": ("min-width",),
+    "display": ("all:",),
+    **dict.fromkeys(("margin-left", "margin-top"), ("margin:",)),
+    **dict.fromkeys(("left", "top", "right", "bottom", "clip"), ("static", "inset:")),
+    **dict.fromkeys(("opacity", "visibility", "transform"), ("animation",)),
 }
-_ALSO_SET_BY = {
-    "color": "-clip",
-    **dict.fromkeys(("opacity", "visibility", "transform"), "animation"),
-}
+_AT_ANY_RANK = re.compile(r"animation(?:-name)?\s*:|-clip\s*:|text-stroke")
 _HIDES = styles.GONE | styles.TRANSPARENT | styles.TEXT_UNSEEN
-_INHERITED = ("font-size", "color", "visibility")
+_INHERITED = ("font-size", "color", "visibility", "text-indent")
 # One short spelling for each effect. The first that fits is written.
 _SPELLINGS = (
     (styles.REMOVED, "display:none"),
@@ -56,11 +57,12 @@ _SPELLINGS = (
     (styles.TRANSPARENT, "opacity:0"),
     (styles.CLEAR_TEXT, "color:transparent"),
     (styles.INHERITED, "font-size:0"),
-    (styles.TEXT_UNSEEN, "margin-left:999px"),
+    (styles.TEXT_UNSEEN, "margin-left:-999px"),
     (styles.STRUCK, "text-decoration:line-through"),
     (styles.RAISED, "vertical-align:super"),
     (styles.LOWERED, "vertical-align:sub"),
 )
+_CLEAR_TEXT = ("color", "color:transparent")
 _STATE = (
     r":(?:hover|focus[\w-]*|active|checked|target|defined|open|popover-open)\b"
     r"|\[(?:open|aria-(?:exp|sel|cur)|data-[\w-]*(?:state|open|active|show|expand))[^\[\]]*\]"
@@ -73,9 +75,11 @@ _PASSING = re.compile(
     rf":not\([^()]*(?:{_STATE})|:(?:hover|focus|active|checked|target)|cloak|no-?js|loading|preload"
     r"|[._-](?:collapsed|closed)\b|\[aria-expanded"
 )
+_OTHER_BROWSER = re.compile(r":-(?:ms|moz)-")  # ours drops the whole rule
 _NOT_AN_ELEMENT = re.compile("::|:before|:after|:first-l")
 _CLASS = re.compile(rf"(?=\.){selectors.NAME}|{selectors.BRACKETS}")
 _PLAIN_SUBJECT = re.compile(r"[.#][\w-]++")
+_LINKS_RULES = "link[rel~=stylesheet i], link[as=style], script[src*=tailwind]"
 _NOT_PROSE = "script, style, noscript, option, a, a > *, a > * > *, a > * > * > *"
 _PAGE_STEPS = 1_500_000  # the busiest real pages take a tenth of this
 _SMALL_NODES = 30
@@ -83,6 +87,7 @@ _MAX_WRAPPERS = 5  # hidden ones, each inside the last
 _MIN_PAGE_CHARS = 500  # with less, hidden text is a note and not the page
 
 Rank = tuple[bool, bool, tuple[int, int, int], int]  # !important, layer, specificity, order
+_INLINE: Rank = (False, True, (MAX_CHARS, 0, 0), 0)
 
 
 @dataclass(slots=True, eq=False)
@@ -106,22 +111,26 @@ class StyleSheets:
     def __init__(self, root: LexborNode, is_page: bool = False, steps: int = _PAGE_STEPS) -> None:
         sheets = [(node.text(), node.attrs.get("media") or "") for node in root.css("style")]
         self._rules = [rule for css, media in sheets for rule in read_rules(css, media)]
-        resolve_variables(self._rules, root)
+        has_all_rules = (
+            is_page
+            and not root.css_first(_LINKS_RULES)
+            and not any("@import" in css or "@property" in css for css, _ in sheets)
+        )
+        resolve_values(self._rules, root, has_all_rules)
         self._budget = SelectorBudget(steps)
-        has_imports = is_page and any("@import" in css for css, _ in sheets)
-        self._is_on_white = is_page and not has_imports and self._has_no_ground(root)
-        self._effects = cache(partial(_what_it_does, is_on_white=self._is_on_white))
+        self._has_all_rules = has_all_rules
+        self._effects = cache(_what_it_does)
         self._notable = [
             order
             for order, (_, body, _) in enumerate(self._rules)
-            if self._is_on_white or _MAY_MATTER.search(body) or _may_match_ground(body)
+            if _MAY_MATTER.search(body) or _may_match_ground(body)
         ]
 
     def apply(self, root: LexborNode) -> None:
-        if self._is_on_white:
-            _clear_white_text(root)
         matcher = Matcher(root, self._budget)
-        claims = list(self._claims(matcher))
+        claims = list(self._claims(matcher, self._notable, self._effects))
+        if self._has_all_rules:
+            claims += self._claims_by_ground(matcher, root)
         # A grid is only a hint, which grids.py checks.
         contested = [x for x in claims if not styles.effects_of(x.style) & styles.GRID]
         if contested:
@@ -134,40 +143,46 @@ class StyleSheets:
                     continue
                 written.add((key, claim.name))
                 own = node.attrs.get("style") or ""
-                is_overruled = own and not claim.rank[0] and claim.name in _declarations(own[:2000])
+                is_overruled = (
+                    own and claim.rank < _INLINE and claim.name in declarations(own[:2000])
+                )
                 if not is_overruled:
                     node.attrs["style"] = f"{claim.style};{own}"
 
-    def _has_no_ground(self, root: LexborNode) -> bool:
-        """Whether nothing on the page could put white text on another colour."""
-        if root.css_first("link[rel~=stylesheet i], link[as=style], script[src*=tailwind]"):
-            return False
-        if root.css_first("[background], meta[name=color-scheme][content*=dark]"):
-            return False
-        grounds = [(node.attrs["bgcolor"] or "").lower() for node in root.css("[bgcolor]")]
-        inline = [node.attrs["style"] or "" for node in root.css("[style]")]
-        has_pictures = root.css_first("img, video, canvas") is not None
-        for body in {*inline, *(body for _, body, _ in self._rules)}:
-            values = _declarations(body)
-            is_over_picture = has_pictures and "absolute" in values.get("position", "")
-            if is_over_picture or "dark" in values.get("color-scheme", ""):
-                return False
-            grounds += [values.get("background", ""), values.get("background-image", "")]
-        return all(x in ("", "none", "transparent") or _is_white(x) for x in grounds)
+    def _claims_by_ground(self, matcher: Matcher, root: LexborNode) -> Iterator[_Claim]:
+        """Text that has the colour of what is behind it."""
+        relaxed = partial(_in_any_state, matcher=matcher, hiders=set())
+        grounds = Grounds(root, self._rules, matcher, relaxed)
+        if not grounds.colours:
+            return
+        for node in grounds.hidden_inline():
+            style = "color:transparent" if node.text(deep=False).strip() else "font-size:0"
+            yield _Claim("color", style, _INLINE, "", {node.mem_id: node})
+        for order, (_, body, _) in enumerate(self._rules):
+            ink = declarations(body).get("color", "") if "color" in body else ""
+            orders = [order] if grounds.may_hide(ink) else []
+            for claim in self._claims(matcher, orders, lambda _: [_CLEAR_TEXT]):
+                nodes = claim.nodes if self._budget.spend(10 * len(claim.nodes)) else {}
+                claim.nodes = {key: x for key, x in nodes.items() if grounds.hide(x, ink)}
+                if claim.nodes:
+                    yield claim
 
-    def _claims(self, matcher: Matcher) -> Iterator[_Claim]:
-        for order in self._notable:
+    def _claims(
+        self, matcher: Matcher, orders: list[int], effects: Callable[[str], list[tuple[str, str]]]
+    ) -> Iterator[_Claim]:
+        for order in orders:
             rule = self._rules[order]
             if not self._budget.spend(1):
                 return
-            for selector in split_selectors(rule[0]) if rule[2].holds else ():
+            holds = rule[2].holds and not _OTHER_BROWSER.search(rule[0])
+            for selector in split_selectors(rule[0]) if holds else ():
                 if not all(map(matcher.has, selectors.names_in(selector))):
                     continue
                 if _NOT_AN_ELEMENT.search(selector) or not self._budget.spend(len(rule[1]) // 4):
                     continue
-                for name, style in self._effects(rule[1]):
+                for name, style in effects(rule[1]):
                     claim = _Claim(name, style, _rank(rule, order, selector, name), selector, {})
-                    if not (claim.hides and _is_passing(selector[: selectors.MAX_CHARS], name)):
+                    if not (claim.hides and _is_passing(selector[:MAX_CHARS], name)):
                         found = matcher.select(selector).items()
                         claim.nodes = {key: node for key, node in found if _may_take(node, claim)}
                     if claim.nodes:
@@ -192,7 +207,7 @@ class StyleSheets:
         notable = set(self._notable)
         for order, selector in self._rivals(names):
             rule = self._rules[order]
-            contested = stakes.keys() & _properties_set(rule[1])
+            contested = _properties_set(rule[1], stakes)
             if contested and order in notable:  # a rule that does the same undoes nothing
                 contested -= dict(self._effects(rule[1])).keys()
             relaxed = _in_any_state(selector, matcher, hiders) if contested else ""
@@ -201,7 +216,7 @@ class StyleSheets:
                 if not found:
                     continue
                 rank = _rank(rule, order, selector, name)
-                is_animated = name not in _declarations(rule[1])
+                is_animated = name not in declarations(rule[1]) and _AT_ANY_RANK.search(rule[1])
                 for key in found:
                     for claim, holder in stakes[name][key]:
                         if holder != key or is_animated or rank > claim.rank:
@@ -215,15 +230,14 @@ class StyleSheets:
         """The selectors that may set a property on a subject with its names, or none."""
         by_word: dict[str, set[str]] = {}
         for name, subjects in names.items():
-            for word in (name.partition("-")[0], _ALSO_SET_BY.get(name)):
-                if word:
-                    by_word.setdefault(word, set()).update(subjects)
+            for word in (name.partition("-")[0], *_UNDONE_BY.get(name, ())):
+                by_word.setdefault(word, set()).update(subjects)
         for order, (head, body, _) in enumerate(self._rules):
             at_stake = [subjects for word, subjects in by_word.items() if word in body]
             if not at_stake or not self._budget.spend(1):
                 continue
             for selector in split_selectors(head):
-                if len(selector) >= selectors.MAX_CHARS or _NOT_AN_ELEMENT.search(selector):
+                if len(selector) >= MAX_CHARS or _NOT_AN_ELEMENT.search(selector):
                     continue
                 last = selector.strip().rpartition(" ")[2]
                 is_tag = last.isalnum() and "\\" not in selector
@@ -267,24 +281,14 @@ def apply_sheets(root: LexborNode | None, is_page: bool = False) -> None:
         StyleSheets(root, steps=min(200 + 10 * chars, _PAGE_STEPS)).apply(root)
 
 
-def _declarations(body: str) -> dict[str, str]:
-    found: dict[str, str] = {}
-    for declaration in body.lower().split(";"):
-        name, _, value = declaration.partition(":")
-        name = _SAME_PROPERTY.get(name.strip(), name.strip())
-        if "important" in value or "important" not in found.get(name, ""):
-            found[name] = value.strip()
-    return found
-
-
-def _properties_set(body: str) -> set[str]:
-    values = _declarations(body)
-    names = {name for name, value in values.items() if not value.startswith("inherit")}
-    if not names.isdisjoint(("animation", "animation-name")):
-        names |= {"opacity", "visibility", "transform"}
-    if not names.isdisjoint(("background-clip", "-webkit-background-clip")):
-        names.add("color")
-    return names
+def _properties_set(body: str, names: Iterable[str]) -> set[str]:
+    values = declarations(body)
+    return {
+        name
+        for name in names
+        if not values.get(name, "inherit").startswith("inherit")
+        or any(word in body for word in _UNDONE_BY.get(name, ()))
+    }
 
 
 def _may_match_ground(body: str) -> bool:
@@ -293,31 +297,15 @@ def _may_match_ground(body: str) -> bool:
     return styles.has_colour_of_ground("".join(f";{body};".split()))
 
 
-def _is_white(value: str) -> bool:
-    return _WHITE.fullmatch(value.partition("!")[0].strip()) is not None
-
-
-def _clear_white_text(root: LexborNode) -> None:
-    for node in root.css("[style*=color i], font[color]"):
-        style = node.attrs.get("style") or ""
-        color = _declarations(style).get("color") or node.attrs.get("color") or ""
-        if _is_white(color.lower()) and node.text(deep=False).strip():
-            node.attrs["style"] = f"color:transparent;{style}"
-        elif _is_white(color.lower()):
-            node.attrs["style"] = f"font-size:0;{style}"
-
-
-def _what_it_does(body: str, is_on_white: bool) -> list[tuple[str, str]]:
+def _what_it_does(body: str) -> list[tuple[str, str]]:
     """Each property that matters here, with its inline style."""
-    values = _declarations(body)
+    values = declarations(body)
     whole = styles.effects_of(";".join([f"{name}:{value}" for name, value in values.items()]))
     if _OPENING.search(values.get("transition", "").partition("(")[0]):
         whole &= ~_HIDES  # it is made to open
     found = []
     for name, value in values.items():
         effects = whole and whole & styles.effects_of(f"{name}:{value}")
-        if name == "color" and is_on_white and _is_white(value):
-            effects = styles.CLEAR_TEXT
         lettered = _LETTERED.search(value) if name == "list-style" else None
         if effects & styles.GRID:
             found.append((name, f"{name}:{value[:200]}"))
@@ -327,14 +315,15 @@ def _what_it_does(body: str, is_on_white: bool) -> list[tuple[str, str]]:
             found += [(name, style) for effect, style in _SPELLINGS if effects & effect][:1]
     if whole & styles.INHERITED and not found:  # two declarations hide it together
         if "overflow" not in body:
-            return [("color", "color:transparent")]
-        name = "height" if values.get("height", "").startswith(("0", "1px")) else "width"
+            return [_CLEAR_TEXT]
+        sizes = (x for x in ("height", "width") if values.get(x, "").startswith(("0", "1px")))
+        name = next(sizes, "text-indent")
         return [(name, "height:0;overflow:hidden")]
     return found
 
 
 def _rank(rule: Rule, order: int, selector: str, name: str) -> Rank:
-    is_important = "!" in rule[1] and "important" in _declarations(rule[1]).get(name, "")
+    is_important = "!" in rule[1] and "important" in declarations(rule[1]).get(name, "")
     return is_important, rule[2].is_layered == is_important, selectors.specificity(selector), order
 
 
@@ -363,7 +352,7 @@ def _subject_names(selector: str) -> list[str]:
     plain = _PLAIN_SUBJECT.fullmatch(selector.rpartition(" ")[2])
     if plain and "\\" not in selector:  # as most are
         return [plain[0]]
-    steps = selectors.steps_of(selector[: selectors.MAX_CHARS])
+    steps = selectors.steps_of(selector[:MAX_CHARS])
     return selectors.names_in(steps[-1][1]) if steps else []
 
 

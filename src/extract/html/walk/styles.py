@@ -2,13 +2,15 @@
 
 It hides text if it removes or clips it, moves it 999 pixels (9,000 if down the page), makes it 95%
 transparent, gives it its background's colour, or shrinks it under 3 pixels. Comments and escapes
-disguise none of these. `calc()` is not worked out. Tests: test_styles.py.
+disguise none of these. Tests: test_styles.py.
 """
 
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Any
+
+from odysseus_web_mcp.extract.html.walk.css_maths import PX_PER_UNIT
 
 # The effects, as bits.
 REMOVED = 1  # takes no space
@@ -31,15 +33,15 @@ _FAINT = 0.05  # of full opacity
 _FAR_PX = 999
 _VERY_FAR_PX = 9000  # no layout needs this, but for a wide carousel or a padded background
 _DOWNWARD = ("top", "margin-top", "translatey")
-_PX_PER_UNIT = {"em": 16, "rem": 16, "pt": 1.33, "pc": 16, "cm": 38, "in": 96, "vw": 10, "vh": 5}
+_SCREEN_PX = 1280
 _OFFSETS = re.compile(r"left|top|right|bottom|inset|translatey?|text-indent|margin(?:-left|-top)?")
 
 # These run on a style in lower case, without white space, with ";" at both ends.
 _PLAIN_EFFECTS = {
     REMOVED: ";display:none",
     UNSEEN: r";(?:visibility:(?:hidden|collapse)|content-visibility:hidden"
-    r"|clip:rect\([01](?:px)?,?[01]"
-    r"|(?:left|top|text-indent):-(?:\d{4}|999)|clip-path:(?:inset\((?:50|100)%\)|circle\(0\w*\)"
+    r"|clip:rect\((?:[01](?:px)?,?){4}\)"
+    r"|(?:left|top):-(?:\d{4}|999)|clip-path:(?:inset\((?:50|100)%\)|circle\(0\w*\)"
     r"|polygon\([0,px]+\))|transform:matrix\(0,0,0,0|zoom:0?\.0)",
     STRUCK: r";text-decoration(?:-line)?:[^;]{0,60}line-through",
     OWN_LINE: ";display:(?:block|flex|grid|list-item)",
@@ -62,8 +64,13 @@ _WORTH_PARSING = re.compile(
     r"|(?:transform|translate|left|top|right|bottom|inset|text-indent|margin[a-z-]*):"
     r"[^;]{0,40}(?<![.\d])(?:\d{4}|999|\d{2,3}r?em|\d{3}v))"
 )
-_NO_SIZE = re.compile(r";(?:max-)?(?:height|width):(?:0[a-z%]*|1px)[;!]")
-_CLIPS = re.compile(r";overflow(?:-y)?:(?:hidden|clip)")
+_NO_SIZE = re.compile(
+    r";(?:(?:max-)?(?:height|width):(?:0[a-z%]*|1px)|text-indent:-?[1-9]\d\d%)[;!]"
+)
+_HAS_SIZE = re.compile(r";(?:min-(?:height|width)|padding-bottom):[1-9]")
+_CLIPS = re.compile(r";overflow(?:-[xy])?:(?:hidden|clip)")
+_PADDED_BACK = re.compile(r";padding[a-z-]*:[^;]{0,40}(?:\d{4}|999|\d{2,3}r?em|\d{3}v)")
+_PAINTED = re.compile(r"background-clip|text-stroke|text-shadow:(?!none)")
 _COLOR = re.compile(r";color:([^;!]{1,60})")
 _BACKGROUND = re.compile(r";background(?:-color)?:([^;!]{1,60})")
 
@@ -92,8 +99,9 @@ def _effects(style: str) -> int:
         effects = _plain_effects(tight)
     for name, value in declarations:
         fades_in = name in ("opacity", "filter") and _ANIMATED.search(tight)
-        is_gradient_text = "color" in name and "background-clip" in tight
-        if not (fades_in or is_gradient_text):
+        is_painted = "color" in name and _PAINTED.search(tight)
+        is_bleed = name.startswith(("margin", "text-indent")) and _PADDED_BACK.search(tight)
+        if not (fades_in or is_painted or is_bleed):
             effects |= _effect_of_value(name, value)
     return effects
 
@@ -115,7 +123,11 @@ def _plain_effects(tight: str) -> int:
         effects |= RAISED if (shift[1] == "top") == bool(shift[2]) else LOWERED
     if "white-space:pre" in tight and _MONOSPACE.search(tight):
         effects |= PREFORMATTED
-    if _CLIPS.search(tight) and _NO_SIZE.search(tight) and not _ANIMATED.search(tight):
+    if (
+        _CLIPS.search(tight)
+        and _NO_SIZE.search(tight)
+        and not (_ANIMATED.search(tight) or _HAS_SIZE.search(tight))
+    ):
         effects |= TEXT_UNSEEN if ";padding" in tight else TEXT_UNSEEN | INHERITED
     if has_colour_of_ground(tight):
         effects |= TEXT_UNSEEN | INHERITED
@@ -124,18 +136,26 @@ def _plain_effects(tight: str) -> int:
 
 def has_colour_of_ground(tight: str) -> bool:
     ink, paper = _COLOR.search(tight), _BACKGROUND.search(tight)
-    return bool(ink and paper and _color_key(ink[1]) == _color_key(paper[1]) != "")
+    if not (ink and paper) or ";background-image" in tight or _PAINTED.search(tight):
+        return False
+    return paper[1] == "currentcolor" or is_same_colour(ink[1], paper[1])
 
 
-def _color_key(color: str) -> str:
-    """One spelling for each colour, or "" for a value that names none of its own."""
-    if color in ("inherit", "initial", "unset", "revert"):
-        return ""
-    rgb = re.fullmatch(r"rgba?\((\d{1,3}),(\d{1,3}),(\d{1,3})(?:,1)?\)", color)
-    if rgb:
-        return "#" + "".join(f"{int(part):02x}" for part in rgb.groups())
-    color = {"white": "#fff", "black": "#000"}.get(color, color)
-    return "#" + "".join(2 * c for c in color[1:]) if len(color) == 4 and "#" in color else color
+def is_same_colour(first: str, second: str) -> bool:
+    """Both are opaque, and no eye could tell them apart."""
+    one, other = _channels(first[:60]), _channels(second[:60])
+    return bool(one and other) and all(abs(x - y) < 0.016 for x, y in zip(one, other, strict=True))
+
+
+@lru_cache(maxsize=1024)
+def _channels(colour: str) -> tuple[float, ...]:
+    from tinycss2.color4 import parse_color
+
+    try:
+        parsed = parse_color(colour.partition("!")[0])
+        return tuple(parsed.to("srgb").coordinates) if parsed.alpha == 1 else ()
+    except (AttributeError, ValueError, OverflowError, NotImplementedError):  # it names none
+        return ()
 
 
 def _parse(style: str) -> list[tuple[str, list[Any]]]:
@@ -178,14 +198,16 @@ def _effect_of_value(name: str, value: list[Any]) -> int:
             return TEXT_UNSEEN if sizes[0] >= _VERY_FAR_PX else 0
         if max(map(abs, sizes), default=0) >= _VERY_FAR_PX:
             return UNSEEN
-        return TEXT_UNSEEN if any(abs(size) >= _FAR_PX for size in sizes) else 0
+        return TEXT_UNSEEN if any(size <= -_FAR_PX or size >= _SCREEN_PX for size in sizes) else 0
     first = next(_numbers(value), None)
     if first is None:
         return 0
     if name == "opacity" and first <= _FAINT and value[0].type != "dimension":  # "0px" is ignored
         return TRANSPARENT if first == 0 else UNSEEN
     if name in ("font-size", "font"):
-        smallest = 0.2 if value[0].type == "percentage" else 3
+        # Many pages make a rem 100 pixels.
+        is_rem = getattr(value[0], "lower_unit", "") == "rem"
+        smallest = 0.2 if value[0].type == "percentage" else 1 if is_rem else 3
         return TEXT_UNSEEN | INHERITED if first < smallest else 0
     return UNSEEN if name == "scale" and abs(first) <= _FAINT else 0
 
@@ -194,7 +216,7 @@ def _numbers(tokens: Iterable[Any]) -> Iterator[float]:
     """Lengths in pixels, and percentages as fractions."""
     for token in tokens:
         if token.type == "dimension":
-            yield token.value * _PX_PER_UNIT.get(token.lower_unit, 1)
+            yield token.value * PX_PER_UNIT.get(token.lower_unit, 1)
         elif token.type in ("number", "percentage"):
             yield token.value / (100 if token.type == "percentage" else 1)
 

@@ -14,7 +14,7 @@ from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from odysseus_web_mcp.extract.html.walk import styles
+from odysseus_web_mcp.extract.html.walk import styles, utilities
 from odysseus_web_mcp.extract.html.walk.scripts import Scripts
 from odysseus_web_mcp.text.characters import one_line
 
@@ -25,6 +25,7 @@ HIDDEN = 1 << 12
 NOT_CONTENT = 1 << 13  # line numbers, copy buttons, icon names, a formula's second copy
 SCREEN_READER = 1 << 14  # shown only to screen readers
 INVISIBLE = 1 << 15  # keeps its space. Outside a table, a script or the mouse usually shows it
+MAY_HIDE = 1 << 27  # the classes around it decide
 
 _TRAITS = {
     name: trait
@@ -32,7 +33,8 @@ _TRAITS = {
         HIDDEN: """hidden d-none is-hidden u-hidden hide display-none w3-hide uk-hidden tw-hidden
             tw:hidden !hidden hidden! tw-d-none ng-hide slds-hide pure-hidden ion-hide mui--hide
             govuk-!-display-none nhsuk-u-display-none u-hide u-display-none is-hide pf-m-hidden
-            layui-hide am-hide fr-hidden gl-hidden""",
+            layui-hide am-hide fr-hidden gl-hidden w3-hide-large show-for-small-only
+            visible-xs visible-xs-block visible-xs-inline mobile-only""",
         NOT_CONTENT | SCREEN_READER: """sr-only visually-hidden visuallyhidden screen-reader-text
             screen-reader-only u-sr-only show-for-sr element-invisible u-visually-hidden
             screenreader-only screen-reader sr-text is-sr-only usa-sr-only tw-sr-only
@@ -49,17 +51,11 @@ _TRAITS = {
             twoslash-popup-container twoslash-completion-list ltx_note_type footnote_tooltip
             material-symbols-rounded""",
         INVISIBLE: "invisible is-invisible uk-invisible tw-invisible opacity-0",
+        MAY_HIDE: "dn dn-ns dn-l text-transparent tw-text-transparent",
     }.items()
     for name in names.split()
 }
 HIDING_CLASSES = frozenset(_TRAITS)
-_PREFIXED = re.compile(r"(?<!\S)(?!xs|sm|md|lg|xx?l|mob)([a-z]{1,4}-)hidden(?!\S)")
-_UTILITY = r"(?:[mp][trblxy]?-\d|text-(?:xs|sm|base|lg|xl)\b|w-full|font-(?:bold|medium|semibold))"
-_SHOWN_ON_WIDE_SCREENS = re.compile(
-    r"(?:(?:\b(?:sm|md|lg|\d?xl|tablet|laptop|desktop)|\bmin-\[\w+\]):"
-    r"!?(?:[a-z]{1,4}-)?(?:block|flex|grid|inline|table|contents|not-sr)|\bd-(?:sm|md|lg|xl)-[bfgit]"
-    r"|\bw3-show\b|\bfr-unhidden|\bslds-show)"
-)
 FOLDED = re.compile(
     r"(?<![a-z])(?:tabs?(?![a-z])|tab-?(?:pane|content|item|body)|tabbed|panel?(?![a-z]))"
     r"|accordion|collaps|faq|answer|spoiler|expand|toggle|read-?more|show-?more|disclosure"
@@ -84,22 +80,16 @@ _SMALL_NODES = 30  # a wrapper with more is part of the layout
 _PLAIN_TEXT_TAGS = frozenset({"span", "b", "i", "em", "strong", "small", "font", "p", "div"})
 
 
-def is_hidden_with_prefix(classes: str) -> bool:
-    """A site may give Tailwind any prefix. Another utility with it tells `ds-hidden` from a state
-    such as `nav-hidden`."""
-    prefix = _PREFIXED.search(classes) if "-hidden" in classes else None
-    return bool(prefix and re.search(rf"(?<!\S){prefix[1]}{_UTILITY}", classes))
-
-
 @lru_cache(maxsize=4096)
 def class_traits(classes: str) -> int:
     traits = 0
     for name in HIDING_CLASSES.intersection(classes.split()):
         traits |= _TRAITS[name]
-    if is_hidden_with_prefix(classes):
-        traits |= HIDDEN
-    if traits & (HIDDEN | NOT_CONTENT) and _SHOWN_ON_WIDE_SCREENS.search(classes):
-        traits &= ~(HIDDEN | NOT_CONTENT)
+    if utilities.doubtful_prefix(classes) is not None:
+        traits |= MAY_HIDE
+    is_shown = utilities.shows_on_laptop(classes)
+    if is_shown is not None:
+        traits = traits & ~(HIDDEN | NOT_CONTENT | MAY_HIDE) if is_shown else traits | HIDDEN
     return traits
 
 
@@ -261,7 +251,10 @@ class Visibility:
 
     def hides(self, node: LexborNode, attributes: Attributes) -> bool:
         classes, style = (attributes.get("class") or "")[:400], attributes.get("style") or ""
-        hidden = "hidden" in attributes or bool(class_traits(classes) & HIDDEN)
+        traits = class_traits(classes)
+        hidden = "hidden" in attributes or bool(traits & HIDDEN)
+        if traits & MAY_HIDE and not hidden:
+            hidden = self._utility_hides(node, classes)
         if style and not hidden:
             effects = styles.effects_of(style)
             hidden = style_hides(node, attributes, effects)
@@ -271,6 +264,23 @@ class Visibility:
             return False
         self.withheld.append(node)
         return True
+
+    def _utility_hides(self, node: LexborNode, classes: str) -> bool:
+        prefix = utilities.doubtful_prefix(classes)
+        if prefix is not None:
+            return prefix in self._frameworks
+        near = [*lineage(node, 3), *islice(node.traverse(), 1, 5)]
+        looks = [x.attributes.get(key) or "" for x in near for key in ("class", "style")]
+        is_painted = any(utilities.PAINTS_TEXT.search(look, 0, 400) for look in looks)
+        return not is_painted and _has_own_text(node)
+
+    @cached_property
+    def _frameworks(self) -> set[str]:
+        if self._tree.css_first("link[href*=tachyons]"):
+            return {""}
+        return utilities.framework_prefixes(
+            {node.attrs["class"] or "" for node in self._tree.css("[class]")}
+        )
 
     def has_anchor(self, name: str) -> bool:
         return name in self._anchors
