@@ -209,3 +209,54 @@ def test_a_drawing_gives_its_name_and_only_the_words_that_are_inked():
     assert markdown(svg.format("<path/>")) == "[Figure: Water level by hour]"
     labels = '<text>Low</text><text>High</text><text fill="none">Unseen</text>'
     assert markdown(svg.format(labels)) == "[Figure: Water level by hour: Low · High]"
+
+
+def icons(*names, tag="i"):
+    return "".join(f'<{tag} class="{name}"></{tag}>' for name in names)
+
+
+@pytest.mark.parametrize(
+    ("html", "text"),
+    [
+        ('<meter value="4" max="5"></meter>', "4/5"),
+        ('<meter value="4" max="5">four</meter>', "four"),
+        ('<progress value="0" max="100"></progress>', ""),
+        (icons(*["fas fa-star"] * 3, *["far fa-star"] * 2), "3/5 stars"),
+        (icons(*["fas fa-star"] * 6, *["far fa-star"] * 4), ""),
+        (f'<b class="x">{icons(*["fa fa-star"] * 5)}</b>', ""),
+        (
+            f'<span class="rating">{icons(*["text-amber-400"] * 4, "text-gray", tag="svg")}</span>',
+            "4/5 stars",
+        ),
+        (f'<span class="rating">{icons(*["fill-current"] * 5, tag="svg")}</span>', ""),
+        ('<span class="Stars" style="--rating: 2.5"></span>', "Rating: 2.5"),
+    ],
+)
+def test_gauges_and_stars_give_their_value_or_nothing(html, text):
+    assert markdown(f"<p>Score {html}</p>") == f"Score {text}".strip()
+
+
+def glyph(code, y=0, scale=""):
+    return f'<use transform="{scale}" xlink:href="#MJMAIN-{code}" x="0" y="{y}"></use>'
+
+
+@pytest.mark.parametrize(
+    ("drawing", "text"),
+    [
+        (glyph("78") + glyph("32", 488, "scale(0.707)"), "$x^{2}$"),
+        (f"<g><rect></rect>{glyph('31', 676)}{glyph('32', -686)}</g>", r"$\frac{1}{2}$"),
+        (f"{glyph('221A')}<rect></rect><g>{glyph('78')}</g>", r"$\sqrt{x}$"),
+        (glyph("31", 650) + glyph("32", -750), "[formula]"),  # a column, and not twelve
+    ],
+)
+def test_mathjax_2_as_svg_without_its_source(drawing, text):
+    assert markdown(f'<p><span class="MathJax_SVG"><svg><g>{drawing}</g></svg></span></p>') == text
+
+
+def test_rustdoc_gives_a_version_to_its_own_method_and_code_without_numbers():
+    page = (
+        '<h1>Gauge <button id="copy-path">Copy item path</button></h1>'
+        '<section id="m.pop"><span class="rightside">1.2.0</span><h4>fn pop()</h4></section>'
+        "<pre><code><a href=#1 id=1>1</a>let a =\n<a href=#2 id=2>2</a>  2;</code></pre>"
+    )
+    assert markdown(page) == "# Gauge\n\n#### fn pop()\n\n1.2.0\n\n```\nlet a =\n  2;\n```"

@@ -53,6 +53,14 @@ def styled(css, body=PAGE, attributes=""):
         ".x{display:none;transition:color .2s}",
         ".x{color:hsl(0, 0%, 100%)}",
         "<!-- .x{display:none} -->",
+        ".x:not(.side .x){display:none}",
+        ":is(.post > .x, .z){display:none}",
+        ".x{display:var(--unset, none)}",
+        ":root{--a:none;--b:var(--a)} .x{display:var(--b)}",
+        ".x{left:calc(-1 * 9999px)}",
+        ".x{text-indent:100%;overflow:hidden}",
+        "body{background:#111;color:#eee} .side{background:red} .x{color:#111}",
+        ":root{--ground:black} .post{background:var(--ground);color:red} .x{color:#000}",
         pytest.param(FRAMEWORK + ".x{display:none}", id="framework"),
     ],
 )
@@ -90,6 +98,17 @@ def test_a_rule_that_hides(css):
         ".post:has(table) .x, body:has(> p) .x, .post:not(:has(p)) .x{display:none}",
         ".x{display:none} .post:has(input:checked) .x{display:block}",
         ".x{display:none} .post:has(> :checked) .x{display:block}",
+        ".x:not(.post .x){display:none}",
+        ".x{display:none} .x:not(:where(.side, .side *)){display:block}",
+        "@import 'more.css'; .x{display:var(--unset, none)}",
+        ".x{position:absolute;left:-9999px} .post .x{position:static}",
+        ".x{height:0;overflow:hidden} .post .x{min-height:2em}",
+        ".post{text-indent:-9999px} p{text-indent:0}",
+        "_:-ms-fullscreen, .x{display:none}",
+        "@supports (-ms-ime-align:auto){.x{display:none}}",
+        "body{background:#111;color:#eee} .post{background:#888} .x{color:#111}",
+        ".post{background:#111} article.post{background:none} .x{color:#111}",
+        ".dark .post{background:#111} .x{color:#111}",
     ],
 )
 def test_a_rule_that_does_not_hold_or_is_undone(css):
@@ -156,11 +175,37 @@ def test_a_costly_sheet_ends_and_loses_nothing(css):
 
 
 @pytest.mark.parametrize(
-    ("classes", "is_shown"),
-    [("ds-hidden ds-mt-2", False), ("ds-hidden ds-mt-2 md:ds-block", True), ("nav-hidden", True)],
+    ("classes", "beside", "is_shown"),
+    [
+        ("ds-hidden ds-mt-2", "", False),
+        ("ds-hidden", "ds-mt-2", False),
+        ("ds-hidden ds-mt-2 md:ds-block", "", True),
+        ("nav-hidden", "mt-2", True),
+        ("tw-hidden", "", False),
+        ("dn", "pa3", False),
+        ("dn db-ns", "pa3", True),
+        ("dn", "up", True),
+        ("md:hidden", "", False),
+        ("hidden md:block lg:hidden", "", False),
+        ("flex lg:flex-row lg:hidden", "", False),
+        ("d-block d-md-none", "", False),
+        ("sm:hidden lg:block", "", True),
+        ("max-md:hidden md:max-lg:hidden 2xl:hidden print:hidden", "", True),
+        ("hidden peer-checked:block", "", True),
+        ("text-transparent", "", False),
+        ("text-transparent bg-clip-text", "", True),
+        ("text-transparent", "bg-clip-text", True),
+    ],
 )
-def test_a_sites_own_prefix_for_utilities(classes, is_shown):
-    assert ("note" in markdown(f'<p>shown</p><p class="{classes}">note</p>')) == is_shown
+def test_utility_classes_as_a_laptop_shows_them(classes, beside, is_shown):
+    text = markdown(f'<div class="{beside}"><p>shown</p><p class="{classes}">note</p></div>')
+    assert ("note" in text) == is_shown
+
+
+def test_an_inline_colour_meets_the_ground_and_the_cascade():
+    body = '<p>shown</p><div style="color:#111"><p>note</p></div>'
+    assert styled("body{background:#111;color:#eee}", body) == "shown"
+    assert "note" in styled("body{background:#111} p{color:#eee}", body)
 
 
 def test_a_fold_that_a_button_switches_stays():

@@ -25,6 +25,13 @@ HIDING = [
     "overflow:hidden;max-height:0",
     "background:white;color:#FFF",
     "color:rgb(255, 255, 255);background-color:#ffffff",
+    "left:calc(-100vw - 2 * 10px)",
+    "font-size:calc(1em - 16px)",
+    "--shown:none;display:var(--shown)",
+    "opacity:var(--a, var(--b, 0))",
+    "--size:0;font-size:calc(var(--size) * 1px)",
+    "text-indent:100%;white-space:nowrap;overflow:hidden",
+    "color:navy;background:#000080",
     "margin:0;" * 200 + "opacity:0",
 ]
 SHOWING = [
@@ -41,6 +48,18 @@ SHOWING = [
     "opacity:0.001;will-change:transform",
     "/* display:none */ color:red",
     "--display:none",
+    "left:calc(1200px - 1190px)",
+    "left:calc(50% - 2000px / 0)",
+    "font-size:calc(0px + 1em)",
+    "--shown:block;display:var(--shown, none)",
+    "font-size:.14rem",
+    "position:absolute;left:1050px",
+    "margin:0 -9999px;padding:0 9999px",
+    "height:0;min-height:40px;overflow:hidden",
+    "position:absolute;clip:rect(0 120px 100px 0)",
+    "color:transparent;-webkit-text-stroke:1px black",
+    "color:white;text-shadow:0 0 2px black",
+    "color:#fff;background:#fff;background-image:linear-gradient(red, blue)",
 ]
 
 

@@ -114,6 +114,8 @@ class CodeListing:
                 return None
             is_block = is_block or bool(effects & styles.OWN_LINE)
         if tag == "a" and href:
+            if self._is_line_number(href, node.text(deep=False).strip()):
+                return None
             self.links.append((href, node.text(deep=False)))
         is_line = is_line or is_block or "data-line" in attributes
         is_line = is_line or (bool(self._lines) and node.mem_id in self._lines)
@@ -126,6 +128,11 @@ class CodeListing:
         elif sign and (is_line or self._is_whole_line(node)):
             self._signs[len(self._parts)] = sign
         return is_line
+
+    def _is_line_number(self, href: str, text: str) -> bool:
+        """It starts a line, and links to it."""
+        is_first = not self._parts or self._parts[-1].endswith("\n")
+        return is_first and text.isdigit() and href[0] == "#" and href.endswith(text)
 
     def _is_whole_line(self, node: LexborNode) -> bool:
         if self._parts and not self._parts[-1].endswith("\n"):

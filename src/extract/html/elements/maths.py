@@ -85,6 +85,9 @@ def formula(node: LexborNode) -> str:
     if not source:
         drawn = node.css_first(".katex-html")
         source = katex.tex_of(drawn) if drawn else ""
+    svg = node.css_first("svg") if not source and "MathJax_SVG" in classes else None
+    if svg is not None:
+        return _delimited(mathjax.tex_of_svg(svg), display or "_Display" in classes) or "[formula]"
     return _delimited(source or _from_mathml(node), display)
 
 

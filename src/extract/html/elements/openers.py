@@ -30,6 +30,7 @@ from odysseus_web_mcp.extract.html.walk.posts import mark_posts
 from odysseus_web_mcp.extract.html.walk.shadows import compose
 from odysseus_web_mcp.extract.html.walk.sheets import apply_sheets
 from odysseus_web_mcp.extract.html.walk.tabs import declare_anchor_tabs
+from odysseus_web_mcp.extract.html.walk.traits import RATING
 from odysseus_web_mcp.extract.html.walk.visibility import Attributes, Visibility
 
 _SKIPPED_TAGS = """-comment -doctype head title meta link style map source track noembed
@@ -114,6 +115,7 @@ class _Walk:
             " ".join(STYLERS): phrasing.styled,
             "button label": self.special.control,
             "input": phrasing.field,
+            "meter progress": phrasing.gauge,
             "br hr": phrasing.line_break,
             "canvas": self.figures.canvas,
             "math mjx-container": phrasing.formula,
@@ -198,7 +200,9 @@ class _Walk:
             return True
         attrs = node.attrs
         has_label = "aria-label" in attrs or "title" in attrs or "data-rating" in attrs
-        if (has_label or "star" in (attrs.get("class") or "")) and rating_of(node, node.attributes):
+        if (has_label or self.special.traits_of[attrs.get("class") or ""] & RATING) and rating_of(
+            node, node.attributes
+        ):
             return True
         if self._may_be_mark(in_items=tag == "i") and not self._visibility.hides(
             node, node.attributes

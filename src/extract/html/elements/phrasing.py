@@ -252,8 +252,8 @@ class Phrasing:
                 or "".join([part.text(deep=False) for part in islice(node.iter(), 3)]).strip()
             )
             label = label or attributes.get("aria-label") or ""
-            classes = attributes.get("class") or ""
-            if _COPY_LABEL.fullmatch(label[:40]) or _COPY_CLASS.search(classes.lower()):
+            names = f"{attributes.get('class')} {attributes.get('id')}"
+            if _COPY_LABEL.fullmatch(label[:40]) or _COPY_CLASS.search(names.lower()):
                 return None
         self._out.layout.controls.append(len(self._out.layout.blocks))
         self._out.add_text(" ")
@@ -267,6 +267,15 @@ class Phrasing:
         if is_shown and (attributes.get("type") or "text").lower() in _TEXT_FIELDS:
             self._out.add_text(f" {attributes.get('value') or ''}")
         self._out.add_text(" ")
+
+    def gauge(self, node: LexborNode, tag: str, attributes: Attributes) -> Closer | None:
+        """A bar shows its value, which the page may also have put in words inside it."""
+        value, most = attributes.get("value"), attributes.get("max") or "1"
+        if node.text(deep=False).strip() or next(node.iter(), None) is not None:
+            return self.plain(node, tag, attributes)
+        if value and (tag == "meter" or value != "0"):  # else it waits for a script
+            self._out.add_text(f" {value[:20]}/{most[:20]} ")
+        return None
 
     def line_break(self, node: LexborNode, tag: str, attributes: Attributes) -> None:
         if tag == "hr" or self._out.line.gap == "\n":

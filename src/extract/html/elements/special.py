@@ -50,6 +50,22 @@ READ_ATTRIBUTES = SPECIAL_ATTRIBUTES | NAMING_ATTRIBUTES
 _UNLOADED = " [Empty until a script loads it]"  # or the text after it would pass for its own
 
 
+def _move_after_heading(label: LexborNode) -> bool:
+    """Or rustdoc's "since 1.2" would end the section of the method before."""
+    heading = label.parent.last_child if label.parent else None
+    if (
+        heading is None
+        or heading.tag not in _HEADINGS
+        or label.tag in _HEADINGS
+        or not short_text(label)
+    ):
+        return False
+    del label.attrs["class"]
+    heading.insert_after(label)  # a copy
+    label.attrs["hidden"] = ""
+    return True
+
+
 class Special:
     """The walk's slow path, which few of a page's elements take."""
 
@@ -75,6 +91,8 @@ class Special:
         if not may_hide and _ALWAYS_SPECIAL.isdisjoint(attributes):
             return opener(node, tag, attributes)
         if may_hide and self._is_left_out(node, tag, attributes, bits, effects):
+            return None
+        if bits & traits.SIDE_LABEL and _move_after_heading(node):
             return None
         role, is_tab = attributes.get("role"), tabs.is_declared_tab(tag, attributes)
         if role == "tablist" or bits & traits.TAB_STRIP:

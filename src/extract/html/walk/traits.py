@@ -19,6 +19,7 @@ FOOTNOTE = 1 << 22
 DROP_CAP = 1 << 23
 PRICE = 1 << 24  # may be a former one
 RATING = 1 << 26  # may be a row of stars
+SIDE_LABEL = 1 << 28  # stands beside a heading, though it is written before it
 
 _CLASSES = {
     FORMULA: "katex mwe-math-element",
@@ -33,6 +34,7 @@ _CLASSES = {
         fn-text footnote-body footnote-inline footnote-ref footnote-marker footnote-button
         ltx_note_content modern-footnotes-footnote__note""",
     DROP_CAP: "dropcap drop-cap dropcaps drop_cap initial-letter first-letter",
+    SIDE_LABEL: "rightside",
     PRICE: prices.DOUBTFUL_CLASSES,
     styles.STRUCK: f"""line-through text-decoration-line-through strike strikethrough strike-through
         text-strike a-text-strike struck striked strikeout crossed-out {prices.FORMER_CLASSES}""",
