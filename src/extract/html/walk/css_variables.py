@@ -11,7 +11,7 @@ from selectolax.lexbor import LexborNode
 
 from odysseus_web_mcp.extract.html.walk.css_maths import worked_out
 from odysseus_web_mcp.extract.html.walk.css_rules import Rule
-from odysseus_web_mcp.extract.html.walk.visibility import lineage
+from odysseus_web_mcp.extract.html.walk.visibility import Looks, lineage
 
 _DEFINITION = re.compile(r"--(?<![\w-]--)([\w-]++)\s*+:\s*+([^;]*+)")
 # Without a linked sheet, a colour hides text if it is the ground's. With one, only if it is clear.
@@ -37,7 +37,7 @@ def resolve_values(rules: list[Rule], root: LexborNode, has_all_rules: bool) -> 
     bodies = {rule[1] for _, rule in holders} | {style for _, style in styled}
     values: dict[str, str] = {}
     for name, value in set(_DEFINITION.findall(";".join(bodies))):
-        matters = _MAY_HIDE.fullmatch(value) or (has_all_rules and len(value) < 60)
+        matters = len(value) < 60 and (has_all_rules or _MAY_HIDE.fullmatch(value))
         values[name] = value if name not in values and matters else ""
     everywhere = {
         name
@@ -61,9 +61,10 @@ def resolve_values(rules: list[Rule], root: LexborNode, has_all_rules: bool) -> 
         return computed[0] if "var(" in value else f":{worked_out(value)}"
 
     for order, (head, body, scope) in holders:
-        rules[order] = head, _COMPUTED.sub(partial(plain, body[:2000]), body), scope
+        if "(" in body:
+            rules[order] = head, _COMPUTED.sub(partial(plain, body[:2000]), body), scope
+    looks = Looks()
     for node, style in styled:
         if _COMPUTED.search(style):
-            outer = (x.attrs.get("style") or "" for x in lineage(node, 4) if x.is_element_node)
-            around = ";".join([x[:500] for x in outer]).lower()
+            around = ";".join(map(looks.of, lineage(node, 4)))
             node.attrs["style"] = _COMPUTED.sub(partial(plain, around), style)

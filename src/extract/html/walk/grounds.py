@@ -91,14 +91,13 @@ class Grounds:
             return _UNKNOWN
         path, ground = [], _UNKNOWN
         for part in lineage(node, 100):
+            if part.mem_id in self._behind:
+                ground = self._behind[part.mem_id]
+                break
             path.append(part.mem_id)
             attrs = part.attributes
             own = self._stated.get(attrs.get("style") or "") or self._by_rules.get(part.mem_id)
-            own = (
-                (own != _NONE and own)
-                or (attrs.get("bgcolor") or "").lower()
-                or self._behind.get(part.mem_id)
-            )
+            own = (own != _NONE and own) or (attrs.get("bgcolor") or "").lower()
             if own or part.tag in _OWN_GROUND:
                 ground = own or _UNKNOWN
                 break

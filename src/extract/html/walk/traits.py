@@ -55,7 +55,11 @@ class TraitsByClass(dict[str, int]):
         classes = attribute[:400]
         names = classes.split()
         traits = 0
-        if "hid" in classes or "-none" in classes or not _KNOWN_NAMES.isdisjoint(names):
+        if (
+            "hid" in classes
+            or ("-none" in classes and "d-" in classes)
+            or not _KNOWN_NAMES.isdisjoint(names)
+        ):
             traits = class_traits(classes)
             for name in names:
                 traits |= _TRAITS.get(name, 0)

@@ -24,9 +24,10 @@ _TACHYONS = r"(?:[mp][ahv][0-7]|mw[5-9]|lh-(?:copy|title))(?:-ns|-l)?(?!\S)"
 PAINTS_TEXT = re.compile(r"clip|gradient|stroke|outline|shadow|color|:text-")
 
 
-def shows_on_laptop(classes: str) -> bool | None:
+def shows_on_laptop(classes: str, is_hidden: bool) -> bool | None:
     """The class for the widest screen decides. None if there is no such class."""
-    hidden, shown = (_widest(pattern, classes) for pattern in (_HIDES, _SHOWS))
+    hidden = _widest(_HIDES, classes)
+    shown = _widest(_SHOWS, classes) if hidden or is_hidden else 0
     return shown >= hidden if hidden or shown else None
 
 

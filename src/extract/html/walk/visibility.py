@@ -87,7 +87,7 @@ def class_traits(classes: str) -> int:
         traits |= _TRAITS[name]
     if utilities.doubtful_prefix(classes) is not None:
         traits |= MAY_HIDE
-    is_shown = utilities.shows_on_laptop(classes)
+    is_shown = utilities.shows_on_laptop(classes, is_hidden=bool(traits))
     if is_shown is not None:
         traits = traits & ~(HIDDEN | NOT_CONTENT | MAY_HIDE) if is_shown else traits | HIDDEN
     return traits
@@ -238,6 +238,16 @@ def is_icon_label(node: LexborNode) -> bool:
     return text is not None and text.next is None and 0 < len(text.text_content or "") < 40
 
 
+class Looks(dict[int, str]):
+    """The start of each element's class and style. Read once, since many children may ask."""
+
+    def of(self, node: LexborNode) -> str:
+        if node.mem_id not in self:
+            values = (node.attributes.get(key) or "" for key in ("class", "style"))
+            self[node.mem_id] = ";".join([value[:400] for value in values]).lower()
+        return self[node.mem_id]
+
+
 class Visibility:
     """What one page hides, and which of that is still content."""
 
@@ -245,6 +255,7 @@ class Visibility:
         self._tree = tree
         self.has_anchor_tabs = False  # they were found, and given their roles
         self._scripts = Scripts(tree)
+        self._looks = Looks()
         self.withheld: list[LexborNode] = []  # hidden elements that the walk skipped
         self.revealed: set[int] = set()  # mem_id of those that a script would show
         self.cited: dict[str, int] = {}  # the ids that footnote marks lead to, and their links
@@ -270,8 +281,7 @@ class Visibility:
         if prefix is not None:
             return prefix in self._frameworks
         near = [*lineage(node, 3), *islice(node.traverse(), 1, 5)]
-        looks = [x.attributes.get(key) or "" for x in near for key in ("class", "style")]
-        is_painted = any(utilities.PAINTS_TEXT.search(look, 0, 400) for look in looks)
+        is_painted = any(utilities.PAINTS_TEXT.search(self._looks.of(part)) for part in near)
         return not is_painted and _has_own_text(node)
 
     @cached_property
