@@ -17,6 +17,7 @@ const ENTITIES = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };
 
 const escapeText = (text) => text.replace(/[&<>]/g, (mark) => ENTITIES[mark]);
 const escapeValue = (text) => text.replace(/[&<"]/g, (mark) => ENTITIES[mark]);
+const hasSheets = () => document.styleSheets.length || document.adoptedStyleSheets?.length;
 const findIn = Function.prototype.call.bind(Element.prototype.querySelector);
 const findAllIn = Function.prototype.call.bind(Element.prototype.querySelectorAll);
 
@@ -123,6 +124,8 @@ function snapshot(maxLength) {
       if (!PLAIN_NAME.test(name)) name = "span";
       write(`<${name}${attributeText(element, tag, look)}>`);
       if (tag === "head") write('<meta charset="utf-8">');
+      // Without its sheets, the extractor must not assume that white text is on white.
+      if (tag === "head" && hasSheets()) write('<link rel="stylesheet">');
       if (name === "pre") write("\n"); // the parser drops one
       if (VOID.has(name)) return null;
       return { ...look, unstyled, end: `</${name}>${look.after ?? ""}` };

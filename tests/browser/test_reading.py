@@ -33,6 +33,12 @@ def test_meaning_that_only_a_style_sheet_gives(rig, site):
     assert "| x |  | z |" in text
 
 
+def test_white_text_stays_on_a_ground_that_a_sheet_gives(rig, site):
+    page = f"""<style>.hero {{ background: navy }}</style><p>{PROSE}</p>
+    <div class="hero"><p style="color:#fff">white on navy</p></div>"""
+    assert "white on navy" in text_of(rig.render(site.page("/", page)))
+
+
 LOAD = "fetch('/data').then((reply) => reply.text()).then(show)"
 LATE = {
     "request": LOAD,
