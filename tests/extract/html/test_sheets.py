@@ -212,3 +212,12 @@ def test_a_fold_that_a_button_switches_stays():
     fold = '<button @click="{}">Pumps</button><div x-show="o" style="display:none">kept</div>'
     assert "kept" in markdown(fold.format("o = !o"))
     assert "kept" not in markdown(fold.format("buy()"))
+
+
+def test_a_name_that_only_a_phone_shows_still_names_a_post():
+    post = (
+        '<div class="comment"><p class="d-md-none"><a href="/users/{0}">{0}</a></p>'
+        '<time datetime="2024-05-01">1 May</time><div class="comment-content">{1}</div></div>'
+    )
+    text = markdown("".join(map(post.format, ("ann", "bo", "cy"), PARAGRAPHS)))
+    assert "## bo · 2024-05-01" in text

@@ -26,6 +26,7 @@ NOT_CONTENT = 1 << 13  # line numbers, copy buttons, icon names, a formula's sec
 SCREEN_READER = 1 << 14  # shown only to screen readers
 INVISIBLE = 1 << 15  # keeps its space. Outside a table, a script or the mouse usually shows it
 MAY_HIDE = 1 << 27  # the classes around it decide
+NARROW_ONLY = 1 << 29  # not shown on a laptop, but as true as the rest: a post's author, say
 
 _TRAITS = {
     name: trait
@@ -33,8 +34,9 @@ _TRAITS = {
         HIDDEN: """hidden d-none is-hidden u-hidden hide display-none w3-hide uk-hidden tw-hidden
             tw:hidden !hidden hidden! tw-d-none ng-hide slds-hide pure-hidden ion-hide mui--hide
             govuk-!-display-none nhsuk-u-display-none u-hide u-display-none is-hide pf-m-hidden
-            layui-hide am-hide fr-hidden gl-hidden w3-hide-large show-for-small-only
-            visible-xs visible-xs-block visible-xs-inline mobile-only""",
+            layui-hide am-hide fr-hidden gl-hidden""",
+        NARROW_ONLY: """w3-hide-large show-for-small-only visible-xs visible-xs-block
+            visible-xs-inline mobile-only""",
         NOT_CONTENT | SCREEN_READER: """sr-only visually-hidden visuallyhidden screen-reader-text
             screen-reader-only u-sr-only show-for-sr element-invisible u-visually-hidden
             screenreader-only screen-reader sr-text is-sr-only usa-sr-only tw-sr-only
@@ -88,8 +90,10 @@ def class_traits(classes: str) -> int:
     if utilities.doubtful_prefix(classes) is not None:
         traits |= MAY_HIDE
     is_shown = utilities.shows_on_laptop(classes, is_hidden=bool(traits))
-    if is_shown is not None:
-        traits = traits & ~(HIDDEN | NOT_CONTENT | MAY_HIDE) if is_shown else traits | HIDDEN
+    if is_shown:
+        traits &= ~(HIDDEN | NOT_CONTENT | MAY_HIDE | NARROW_ONLY)
+    elif is_shown is not None:
+        traits |= NARROW_ONLY
     return traits
 
 
@@ -263,7 +267,7 @@ class Visibility:
     def hides(self, node: LexborNode, attributes: Attributes) -> bool:
         classes, style = (attributes.get("class") or "")[:400], attributes.get("style") or ""
         traits = class_traits(classes)
-        hidden = "hidden" in attributes or bool(traits & HIDDEN)
+        hidden = "hidden" in attributes or bool(traits & (HIDDEN | NARROW_ONLY))
         if traits & MAY_HIDE and not hidden:
             hidden = self._utility_hides(node, classes)
         if style and not hidden:
