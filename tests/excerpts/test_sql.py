@@ -63,6 +63,7 @@ def test_values(cells, values):
         ["$5", "€6"],
         ["15%", "0.2"],
         ["3 kg", "400 g"],
+        ["(1)", "(2)"],
     ],
 )
 def test_a_column_that_reads_two_ways_stays_as_typed(cells):

@@ -138,6 +138,9 @@ def _numbers(
         return as_text(name, cells, doubt if len(set(map(len, by_shape))) > 1 else "")
     if _VERSIONS.search(name) and not is_bare:  # 3.10 is not 3.1
         return as_text(name, cells)
+    if set(by_shape) == {"(1)"}:  # one digit each, and never a gain
+        examples = _examples(by_shape["(1)"])
+        return as_text(name, cells, f"stays as typed, since {examples} may be notes or losses.")
     units = _units(numbers)
     if len(units) > 1:
         doubt = f"mixes units, so it stays as typed: {_examples(list(units.values()))}."
