@@ -75,6 +75,11 @@ def test_urls_in_one_string_are_told_apart(between):
         parse_fetch({"url": between.join(urls)})
 
 
+def test_urls_may_come_in_a_code_fence():
+    assert parse_fetch({"url": f"```text\n{URL}\n```\n"}).urls == (URL,)
+    assert parse_fetch({"urls": f"```\n{URL}a\n{URL}b\n```"}).urls == (f"{URL}a", f"{URL}b")
+
+
 @pytest.mark.parametrize(
     ("typed", "meant"),
     [

@@ -17,6 +17,7 @@ MIN_CHARS, MAX_CHARS = 200, 80_000
 # A comma alone may be part of a URL, and so may a space that no new URL follows.
 # A URL that ends a Markdown link's text is no new one.
 _BETWEEN_URLS = re.compile(r"(?i)[,;]?\s{1,20}(?=[`*<]{0,3}https?://(?![^\s\]]*\]\())")
+_FENCE = re.compile(r"\A```\w{0,20}\r?\n|\r?\n```\s{0,20}\Z")
 _MAX_START = 10**11
 _ALIASES = {
     "prompt": "focus",
@@ -93,7 +94,8 @@ def parse_fetch(raw: Mapping[str, object]) -> FetchCall:
 
 
 def _urls(arguments: Arguments, name: str) -> list[str]:
-    return [url for text in arguments.texts(name) for url in _BETWEEN_URLS.split(text) if url]
+    texts = (_FENCE.sub("", text) for text in arguments.texts(name))
+    return [url for text in texts for url in _BETWEEN_URLS.split(text) if url]
 
 
 def _check_site(reading: Reading) -> None:
