@@ -145,6 +145,7 @@ class ReadPdfPages(Job[list[PdfPage]]):
     skim: bool = False  # only their plain text, to choose the pages that are worth laying out
     ocr_data: Path | None = None  # Tesseract's languages, for the pages that have no text
     is_long_work: bool = False  # one of many such jobs, which are worth a worker each
+    glance: bool = False  # with `skim`: unchecked text, which costs a quarter as much
 
     @property
     def size(self) -> int:

@@ -92,5 +92,5 @@ def _read_some_pages(job: ReadPdfPages) -> list[PdfPage]:
     stop_at = time.monotonic() + _PDF_SLICE_S
     numbers = takewhile(lambda n: n == job.numbers[0] or time.monotonic() < stop_at, job.numbers)
     if job.skim:
-        return skim_pages(job.body, numbers)
+        return skim_pages(job.body, numbers, job.glance)
     return read_pages(job.body, numbers, job.enough_chars, job.ocr_data)

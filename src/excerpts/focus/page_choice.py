@@ -47,10 +47,25 @@ def choose_pages(job: ChoosePages) -> list[int]:
         return list(dict.fromkeys(sorted(chosen) + unlikely))
     chosen = _best_pages(pages, question, job.count, job.chars)
     for among, lost in ((pages, _SCRIPT_MARK), (unmapped, _LIGATURE)):
-        words = " ".join(lost.sub("", word) for word in question.split() if lost.search(word))
-        if among and words.strip():
-            chosen += _best_pages(among, words.strip(), _PAGES_IN_DOUBT, 0)
+        words = [word for word in question.split() if lost.search(word)]
+        misspelled = " ".join(lost.sub("", word) for word in words).strip()
+        holders = _pages_with_gap(among, words, lost) if misspelled else []
+        if holders:
+            chosen += _best_pages(holders, misspelled, _PAGES_IN_DOUBT, 0)
     return list(dict.fromkeys(chosen))
+
+
+def _pages_with_gap(
+    pages: Sequence[PdfPage], words: Sequence[str], lost: re.Pattern[str]
+) -> list[PdfPage]:
+    """Those where the letters on both sides of what is lost meet. Others have the word whole."""
+    joints = set()
+    for word in words:
+        for before, after in pairwise(lost.split(word)):
+            joints.add(_letters(fold_words(before[-3:] + after[:2])))
+    folded = fold_each([page.text.replace("\ufffd", "") for page in pages])
+    pairs = zip(pages, map(_letters, folded), strict=True)
+    return [page for page, letters in pairs if any(joint in letters for joint in joints)]
 
 
 def _best_pages(pages: Sequence[PdfPage], question: str, count: int, chars: int) -> list[int]:

@@ -117,10 +117,11 @@ def _with_ocr(file: _File, page: PdfPage, folder: Path) -> PdfPage:
     return _finished_page(file, read, page.number)
 
 
-def skim_pages(body: bytes, numbers: Iterable[int]) -> list[PdfPage]:
+def skim_pages(body: bytes, numbers: Iterable[int], glance: bool = False) -> list[PdfPage]:
     """Those pages as plain text."""
     file = _open(body)
-    return [_finished_page(file, file.skim, number) for number in numbers]
+    read = file.glance if glance else file.skim
+    return [_finished_page(file, read, number) for number in numbers]
 
 
 def draw_page(body: bytes, number: int) -> Picture:

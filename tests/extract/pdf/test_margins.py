@@ -115,3 +115,14 @@ async def test_a_head_that_starts_late_cuts_no_sentence(sim):
         content = (await sim.fetch("http://a.example/", pages="5-8"))["content"]
     assert found["matches"] == 1 and content.count("Appendix on Berths") == 1
     assert "5 overnight.\n\n(Running head: Appendix on Berths)\n\n" in content
+
+
+def test_a_figure_that_two_pages_have_at_different_heights_stays():
+    body = book(lambda number: at(280, 60 + 6 * number, "2") if number in (3, 5) else "")
+    assert texts(body, [3]) == [f"{BODY}\n\n2"]
+
+
+def test_a_head_stays_if_the_only_page_that_has_it_too_hides_it():
+    head = at(72, 800, "Harbour Report")
+    body = book(lambda number: {4: head + box("1 1 1", y=796), 5: head}.get(number, ""))
+    assert "Harbour Report" in texts(body, [5])[0]

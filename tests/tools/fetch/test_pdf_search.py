@@ -6,6 +6,7 @@ import pypdfium2
 import pytest
 import trio
 
+from odysseus_web_mcp.extract.pdf.engines import letters
 from odysseus_web_mcp.messages.requests import MergePdfPages, ReadPdfPages
 from odysseus_web_mcp.tools.fetch.pdf import loader
 from odysseus_web_mcp.tools.fetch.pdf import search as pdf_search
@@ -126,6 +127,14 @@ async def test_a_page_that_is_not_laid_out_in_time_comes_with_a_warning(sim):
         reply = await sim.fetch(URL, find="cells")
     assert reply["matches"] == 1 and "[at #page=77]" in reply["content"]
     assert reply["warnings"][-1].startswith("Page 77: there was no time to lay it out")
+
+
+async def test_focus_shows_a_page_that_is_not_laid_out_in_time_as_plain_lines(sim):
+    serve(sim, {77: POWER})
+    sim.workers.cost = lambda job: 60 if isinstance(job, ReadPdfPages) and not job.skim else 0
+    async with sim.running(FETCH_DEADLINE_S=5):
+        reply = await sim.fetch(URL, focus="cells", max_chars=300)
+    assert " cells." in reply["content"] and "no time to lay it out" in reply["warnings"][-1]
 
 
 async def test_a_skim_too_slow_for_one_call_says_how_far_it_got(sim, monkeypatch):
@@ -357,3 +366,41 @@ async def test_a_cell_that_is_merged_over_rows_counts_the_same_before_and_after_
         before = await sim.fetch(URL, find="guilds", max_chars=200)
         await sim.fetch(URL, pages="90")
         assert before["matches"] == (await sim.fetch(URL, find="guilds"))["matches"] == 23
+
+
+async def test_focus_checks_only_the_pages_that_it_shows_and_their_neighbours(sim, monkeypatch):
+    checked, real = [], letters.find_doubts
+    monkeypatch.setattr(letters, "find_doubts", lambda *given: checked.append(1) or real(*given))
+    serve(sim, {77: NAMED})
+    async with sim.running():
+        assert "is Peggy." in (await sim.fetch(URL, focus="Peggy", max_chars=300))["content"]
+    assert 0 < len(checked) < 20
+    monkeypatch.delattr(jobs, "skim_pages")
+    async with sim.running():
+        assert "The clerk" in (await sim.fetch(URL, focus="clerk", max_chars=300))["content"]
+
+
+async def test_find_after_focus_counts_no_unseen_word(sim):
+    serve(sim, dict.fromkeys(range(1, 21), NAMED) | {90: (prose() + PAID + REDACTION).encode()})
+    async with sim.running():
+        await sim.fetch(URL, focus="clerk", max_chars=300)
+        assert (await sim.fetch(URL, find="Peggy", max_chars=300))["matches"] == 20
+
+
+async def test_focus_finds_the_words_of_a_shifted_font(sim):
+    sentence = "The harbour is closed to ships of over 150 tons, and the fee for the rest is low."
+    codes = bytes(ord(char) - 29 for char in sentence).hex()
+    serve(sim, {77: (prose() + f"BT /F3 8 Tf 72 500 Td <{codes}> Tj ET").encode()})
+    async with sim.running():
+        assert sentence in (await sim.fetch(URL, focus="ships tons", max_chars=500))["content"]
+
+
+async def test_focus_finds_the_words_of_a_note(sim):
+    note = b"/Annots [<< /Subtype /Text /Rect [0 0 9 9] /Contents (Ask Joe) >>]"
+    body = pdf_from_streams([NAMED] * 50, page_entries=note)
+    before, _, after = body.rpartition(b"Ask Joe")
+    sim.hosts["site.example"] = Response(
+        before + b"Ask Kim" + after, content_type="application/pdf"
+    )
+    async with sim.running():
+        assert "Ask Kim" in (await sim.fetch(URL, focus="Kim", max_chars=300))["content"]

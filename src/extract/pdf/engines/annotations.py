@@ -28,6 +28,10 @@ def _annotations(page: Any) -> Iterator[Any]:
             raw.FPDFPage_CloseAnnot(annotation)
 
 
+def has_only_links(page: Any) -> bool:
+    return set(map(raw.FPDFAnnot_GetSubtype, _annotations(page))) <= {raw.FPDF_ANNOT_LINK}
+
+
 def has_fields(page: Any) -> bool:
     return raw.FPDF_ANNOT_WIDGET in map(raw.FPDFAnnot_GetSubtype, _annotations(page))
 

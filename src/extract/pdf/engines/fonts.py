@@ -15,7 +15,6 @@ from typing import Any
 
 from pypdfium2 import raw
 
-from odysseus_web_mcp.extract.office.runs import in_font
 from odysseus_web_mcp.extract.pdf.engines.page_objects import (
     TINY,
     Drawn,
@@ -62,10 +61,10 @@ class Fonts:
             and font_size(text) >= TINY
         ]
 
-    def respell(self, text_page: Any, text: str) -> tuple[str, set[int], bool]:
+    def respell(self, text_page: Any, text: str, is_quick: bool) -> tuple[str, set[int], bool]:
         """The text, the indexes that were named anew, and whether a font was shifted back."""
         names = {key: _name(font) for key, font in self._fonts.items()}
-        may_be_shifted = _has_odd_line(text)
+        may_be_shifted = seems_shifted(text_page, text) if is_quick else _has_odd_line(text)
         if not may_be_shifted and not any(map(_sign_font, names.values())):
             return text, set(), False
         glyphs = glyphs_by_object(text_page)
@@ -75,6 +74,8 @@ class Fonts:
             indexes = sorted(i for item in texts for i in glyphs.get(bytes(item.handle), ()))
             signs = _sign_font(names[key])
             if signs:
+                from odysseus_web_mcp.extract.office.runs import in_font  # it loads lxml
+
                 coded = (i for i in indexes if _SYMBOL_CODE.match(text[i]))
                 named |= {i: in_font(text[i], signs) for i in coded}
             elif may_be_shifted:
@@ -92,6 +93,13 @@ def give_width(texts: Sequence[Drawn]) -> None:
         raw.FPDFPageObj_SetStrokeWidth(text.handle, 1)
         raw.FPDFPageObj_Transform(text.handle, 1, 0, 0, 1, 0, 0)
         raw.FPDFTextObj_SetTextRenderMode(text.handle, mode)
+
+
+def seems_shifted(text_page: Any, text: str) -> bool:
+    """Judges by the odd lines alone, with no call for each glyph's font."""
+    lines = (line for line in re.finditer("[^\r\n]+", text) if _has_odd_line(line[0]))
+    indexes = [index for line in lines for index in range(*line.span())]
+    return bool(_shifted_back(text_page, text, indexes))
 
 
 def mark_unknown(text: str) -> str:

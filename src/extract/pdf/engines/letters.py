@@ -22,15 +22,34 @@ _HYPHEN_AT_LINE_END = re.compile("[\ufffe\x02]")  # PDFium's marks for it
 _SPACES = re.compile(" {2,}")
 
 
+def spelled(text_page: Any, is_exact: bool) -> str:
+    """A character for each glyph."""
+    text = str(text_page.get_text_range())
+    indexes = range(text_page.count_chars())
+    if len(text) == len(indexes) and (text.isascii() or not is_exact):
+        return text
+    codes = map(partial(raw.FPDFText_GetUnicode, text_page.raw), indexes)
+    return "".join([chr(code) if code < 0x110000 else "\ufffd" for code in codes])
+
+
+def unchecked_text(text_page: Any) -> str:
+    """As PDFium has it, seen or not."""
+    text = str(text_page.get_text_bounded())
+    return mark_unknown(_HYPHEN_AT_LINE_END.sub("-\n", text))
+
+
 class FontLetters:
     """`text` has a character for each of PDFium's glyphs, and a space for one that is left out.
 
     If not `is_exact`, it may misname a glyph that has no character, which saves a call for each.
     It then also spares costly drawings, and `is_rough` says if it may have kept unseen text.
+    Nothing that lies within `unchecked` is looked at for that.
     Closing the page frees all that this holds.
     """
 
-    def __init__(self, page: Any, traits: FileTraits, is_exact: bool = True) -> None:
+    def __init__(
+        self, page: Any, traits: FileTraits, is_exact: bool = True, unchecked: Rect | None = None
+    ) -> None:
         self.page = page
         self.objects = page_objects(page)
         self.has_hidden_words = False  # within the page, where a reader might expect them
@@ -41,9 +60,11 @@ class FontLetters:
         fonts = Fonts(self.objects)
         self.text_page = page.get_textpage()
         self._read_without_font(fonts.lacking_glyphs())
+        if unchecked:
+            self.objects = [item for item in self.objects if not holds(unchecked, item.rect)]
         unseen = self._find_unseen(traits, is_exact)
-        text = self._spelled(is_exact)
-        text, self._named, self.is_shifted = fonts.respell(self.text_page, text)
+        text = spelled(self.text_page, is_exact)
+        text, self._named, self.is_shifted = fonts.respell(self.text_page, text, bool(unchecked))
         self.text = text
         self._left_out: set[int] = set()
         self.leave_out(unseen)
@@ -84,14 +105,6 @@ class FontLetters:
     @cached_property
     def _boxes(self) -> list[tuple[str, Rect]]:
         return [(char, self.text_page.get_charbox(i)) for i, char in enumerate(self.text)]
-
-    def _spelled(self, is_exact: bool) -> str:
-        text = str(self.text_page.get_text_range())
-        indexes = range(self.text_page.count_chars())
-        if len(text) == len(indexes) and (text.isascii() or not is_exact):
-            return text
-        codes = map(partial(raw.FPDFText_GetUnicode, self.text_page.raw), indexes)
-        return "".join([chr(code) if code < 0x110000 else "\ufffd" for code in codes])
 
     def _read_without_font(self, texts: Sequence[Drawn]) -> None:
         """Brings back the Chinese, say, that PDFium skips where no font can draw it."""

@@ -10,13 +10,15 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from statistics import median_low
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from odysseus_web_mcp.extract.pdf.engines.letters import FontLetters
+from odysseus_web_mcp.extract.pdf.engines.page_objects import Rect
 from odysseus_web_mcp.extract.pdf.geometry import Box, split_where
 from odysseus_web_mcp.extract.pdf.layout.words import turn
 
 NEAR = 2  # facing pages have different heads
+_TOP, _BOTTOM = 0.14, 0.18  # shares of the page's height, within which a margin lies
 _MOST_LINES = 3000
 _LARGE = 15  # points, of a line's height
 _SAME_HEIGHT = 3  # points
@@ -56,6 +58,15 @@ class _Line(NamedTuple):
     box: Box
 
 
+def body_of(page: Any) -> Rect:
+    """The part of the page where no margin can be, whichever way up it is."""
+    left, bottom, right, top = page.get_bbox()
+    share = max(_TOP, _BOTTOM)
+    if page.get_rotation() % 180:
+        return left + share * (right - left), bottom, right - share * (right - left), top
+    return left, bottom + share * (top - bottom), right, top - share * (top - bottom)
+
+
 def read_margins(letters: FontLetters) -> list[MarginLine]:
     frame = turn(letters.page.get_bbox(), letters.page.get_rotation() // 90)
     spans = [range(*line.span()) for line in _LINE.finditer(letters.text)]
@@ -66,7 +77,7 @@ def read_margins(letters: FontLetters) -> list[MarginLine]:
     gaps = [below[0].box.top - above[0].box.bottom for above, below in pairwise(rows)]
     height = frame.height
     found: dict[range, MarginLine] = {}
-    for edge, side, step, share in ((frame.top, 2, 1, 0.14), (frame.bottom, 3, -1, 0.18)):
+    for edge, side, step, share in ((frame.top, 2, 1, _TOP), (frame.bottom, 3, -1, _BOTTOM)):
         outer = [row for row in rows[::step][:side] if abs(row[0].box.y - edge) < share * height]
         for index, row in enumerate(outer[: _rows_apart(gaps[::step], len(outer), size)]):
             for glyphs, box in row:
@@ -150,7 +161,7 @@ def find_running(own: Sequence[MarginLine], near: Mapping[int, Sequence[MarginLi
             if line.is_large and line.words and not counting & same:
                 continue
         else:
-            same = {distance for distance, other in pairs if other.text == line.text}
+            same = {d for d, other in pairs if other.text == line.text and _is_level(line, other)}
             head = line.text
             if not same or line.is_large or line.row > reached[line.place > 0]:
                 continue
@@ -161,11 +172,21 @@ def find_running(own: Sequence[MarginLine], near: Mapping[int, Sequence[MarginLi
     return Running(lines, heads, printed)
 
 
+def is_settled(running: Running, own: Sequence[MarginLine]) -> bool:
+    """Whether more pages to compare with could change nothing."""
+    lacks_number = not running.printed and any(line.printed for line in own)
+    return len(running.lines) == len(own) and not running.heads and not lacks_number
+
+
 def _counterparts(
     line: MarginLine, near: Mapping[int, Sequence[MarginLine]]
 ) -> Iterator[tuple[int, MarginLine]]:
     """A number alone may stand anywhere: a chapter's first page has it at the foot."""
     for distance, others in near.items():
         for other in others:
-            if not line.words or abs(other.place - line.place) < _SAME_HEIGHT:
+            if not line.words or _is_level(line, other):
                 yield distance, other
+
+
+def _is_level(one: MarginLine, other: MarginLine) -> bool:
+    return abs(one.place - other.place) < _SAME_HEIGHT

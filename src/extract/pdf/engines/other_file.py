@@ -44,7 +44,7 @@ class OtherFile:
             problem=_NOT_WHOLE if document.warnings and not is_page else "",
         )
 
-    skim = page
+    glance = skim = page
 
     def ocr(self, number: int, folder: Path) -> RawPage:
         return RawPage("")

@@ -19,13 +19,16 @@ from pypdfium2 import raw
 from odysseus_web_mcp.extract.pdf.engines import annotations, problems
 from odysseus_web_mcp.extract.pdf.engines.doubts import traits_of
 from odysseus_web_mcp.extract.pdf.engines.engine import SCANT_TEXT, RawPage
+from odysseus_web_mcp.extract.pdf.engines.fonts import UNKNOWN, seems_shifted
 from odysseus_web_mcp.extract.pdf.engines.glyphs import read_lines, read_rows
-from odysseus_web_mcp.extract.pdf.engines.letters import FontLetters
+from odysseus_web_mcp.extract.pdf.engines.letters import FontLetters, spelled, unchecked_text
 from odysseus_web_mcp.extract.pdf.engines.margins import (
     NEAR,
     MarginLine,
     Running,
+    body_of,
     find_running,
+    is_settled,
     read_margins,
 )
 from odysseus_web_mcp.extract.pdf.engines.ocr import read_picture
@@ -39,7 +42,7 @@ from odysseus_web_mcp.extract.pdf.tables.continued import PageEdges, with_titles
 from odysseus_web_mcp.extract.pdf.tables.right_to_left import put_tables, read_tables, spelled_as_in
 from odysseus_web_mcp.extract.pdf.text import clean_text, letters_of
 from odysseus_web_mcp.markdown.escapes import escape, escape_lines
-from odysseus_web_mcp.messages.documents import UNSEEN_TEXT, Picture
+from odysseus_web_mcp.messages.documents import GARBLED_PAGE, UNSEEN_TEXT, Picture
 from odysseus_web_mcp.text.recent import Recent
 
 if TYPE_CHECKING:
@@ -128,6 +131,15 @@ class PdfFile:
         heads = (head for page in opening if number == 1 for head in self._seen_heads(page))
         return running._replace(heads=list(heads))
 
+    def _exact_running(self, number: int, letters: FontLetters) -> Running:
+        own = read_margins(letters)
+        if not letters.has_unseen:
+            if any(UNKNOWN in line.text for line in own):
+                return self._running(number)  # spelled as roughly as the pages around it are
+            if 1 not in letters.unmapped:
+                self._margins[number] = own  # a rough reading would find the same
+        return self._running(number, own)
+
     def _seen_heads(self, number: int) -> list[str]:
         heads = self._own_running(number).heads
         if heads and number in self._rough:
@@ -140,13 +152,19 @@ class PdfFile:
     def _own_running(self, number: int, own: list[MarginLine] | None = None) -> Running:
         if own is None:
             own = self._margins_of(number) if self.page_count > 1 else []
-        distances = [d for d in range(-NEAR, NEAR + 1) if d and 1 <= number + d <= self.page_count]
-        return find_running(own, {d: self._margins_of(number + d) for d in distances if own})
+        running, near = Running([], [], ""), {}
+        for distance in (*range(-1, -NEAR - 1, -1), *range(1, NEAR + 1)):
+            if is_settled(running, own):  # each further page would have to be opened
+                break
+            if 1 <= number + distance <= self.page_count:
+                near[distance] = self._margins_of(number + distance)
+                running = find_running(own, near)
+        return running
 
     def _margins_of(self, number: int) -> list[MarginLine]:
         if number not in self._margins:
             with suppress(Exception), closing(self._document[number - 1]) as page:  # it is damaged
-                letters = FontLetters(page, self._traits, is_exact=False)
+                letters = FontLetters(page, self._traits, False, unchecked=body_of(page))
                 self._keep_margins(number, letters)
         return self._margins.get(number, [])
 
@@ -154,6 +172,22 @@ class PdfFile:
         self._margins[number] = read_margins(letters)
         if letters.is_rough:
             self._rough.add(number)
+
+    def glance(self, number: int) -> RawPage:
+        """PDFium's own text, which is only fit to choose pages by. Or a skim, where it must be."""
+        with closing(self._document[number - 1]) as page:
+            text_page = page.get_textpage()
+            text = unchecked_text(text_page)
+            problem = problems.skim_problem(text, text_page)
+            if (
+                len(text.strip()) >= SCANT_TEXT
+                and problem != GARBLED_PAGE
+                and annotations.has_only_links(page)
+                and not self.is_dynamic_form
+                and not seems_shifted(text_page, spelled(text_page, is_exact=False))
+            ):
+                return RawPage(_LOOSE_ACCENT.sub("", text), problem=problem, is_rough=True)
+        return self.skim(number)
 
     def skim(self, number: int) -> RawPage:
         """The page without its layout."""
@@ -186,11 +220,9 @@ class PdfFile:
         finish: Callable[[RawPage, int, FontLetters], RawPage],
         is_exact: bool = True,
     ) -> RawPage:
-        running = self._running(number) if is_exact else Running([], [], "")
         with closing(self._document[number - 1]) as page:
             letters = FontLetters(page, self._traits, is_exact)
-            if is_exact and letters.has_unseen:  # a skim may have had other glyphs
-                running = self._running(number, read_margins(letters))
+            running = self._exact_running(number, letters) if is_exact else Running([], [], "")
             letters.leave_out([index for line in running.lines for index in line.glyphs])
             text = letters.plain
             is_scant = len(text.strip()) < SCANT_TEXT

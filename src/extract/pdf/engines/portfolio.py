@@ -67,6 +67,10 @@ class Portfolio:
         file, own_number = self._locate(number)
         return file.page(own_number)
 
+    def glance(self, number: int) -> RawPage:
+        file, own_number = self._locate(number)
+        return file.glance(own_number)
+
     def skim(self, number: int) -> RawPage:
         file, own_number = self._locate(number)
         return file.skim(own_number)

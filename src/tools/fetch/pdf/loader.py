@@ -3,6 +3,7 @@
 A stored page never changes, since cursors count its characters. So what OCR reads on page N is
 stored beside it, as page -N. Only a reading `with_ocr` sees it, and its cursors say so.
 Its skim is stored further down, as page -(2**31 + N), where no release looks for a page.
+A glance at it, which is a skim with no checks, is page -(2**32 + N).
 """
 
 import math
@@ -30,7 +31,7 @@ from odysseus_web_mcp.tools.progress import now_doing
 
 _PAGES_PER_JOB = 24
 _PAGES_PER_SKIM = 250
-_FIRST_SKIM_ROW = -(2**31)
+_FIRST_SKIM_ROW, _FIRST_GLANCE_ROW = -(2**31), -(2**32)
 _PAGES_PER_LOAD = 16
 _DENSEST_PAGE_CHARS = 100_000
 _JOBS_IN_LONG_WORK = 4  # fewer end before another worker has started
@@ -64,6 +65,7 @@ class PdfPageLoader:
         self._known: dict[int, PdfPage] = {}
         self._awaiting_ocr: dict[int, PdfPage] = {}
         self._skims: dict[int, PdfPage] = {}
+        self._glances = False
         self._body = b""
         self._most_pages = _PAGES_PER_SKIM
 
@@ -98,9 +100,12 @@ class PdfPageLoader:
         read = takewhile(self._known.__contains__, self._numbers)
         return [self._known[number] for number in read]
 
-    async def skim_all(self) -> list[PdfPage]:
+    async def skim_all(self, glance: bool) -> list[PdfPage]:
         """The best copy of each page, up to the first that there was no time for."""
         await self._merge_skims((), self._numbers)
+        self._glances = glance
+        if glance and not all(map(self._is_seen, self._numbers)):
+            await self._merge_skims((), self._numbers)
         await self._read_in_batches(self._numbers, skim=True)
         seen = list(takewhile(self._is_seen, self._numbers))
         # Layout may yet name the glyphs of these, or OCR read them.
@@ -184,7 +189,7 @@ class PdfPageLoader:
         # One slow or costly page must not cost us the other pages of its job.
         with trio.move_on_after(_STUCK_AFTER_S if len(numbers) > 1 else math.inf):
             job = ReadPdfPages(
-                self._stop_at, self._body, numbers, enough_chars, skim, is_long_work=is_long
+                self._stop_at, self._body, numbers, enough_chars, skim, None, is_long, self._glances
             )
             try:
                 pages = await self._system.extract.ask(job)
@@ -196,6 +201,9 @@ class PdfPageLoader:
                     self._known[damaged.number] = self._skims[damaged.number] = damaged
                     return
         if not pages:
+            if self._glances and not skim:  # if these are never laid out, a skim may be shown
+                self._glances = False
+                await self._read(numbers, skim=True)
             self._most_pages = _PAGES_PER_JOB if len(numbers) > 4 * _PAGES_PER_JOB else 1
         elif skim:
             await self._merge_skims(pages, sorted(page.number for page in pages))
@@ -229,11 +237,12 @@ class PdfPageLoader:
             (self._awaiting_ocr if self._ocr_data else self._known).setdefault(number, page)
 
     async def _merge_skims(self, pages: Sequence[PdfPage], numbers: Sequence[int]) -> None:
-        top = _FIRST_SKIM_ROW
+        top = _FIRST_GLANCE_ROW if self._glances else _FIRST_SKIM_ROW
         rows = tuple(replace(page, number=top - page.number) for page in pages)
         request = MergePdfPages(self._id, rows, top - numbers[-1], top - numbers[0])
         for row, page in (await self._system.store.ask(request)).items():
-            self._skims[top - row] = replace(page, number=top - row)
+            if not (self._glances and top - row in self._skims):
+                self._skims[top - row] = replace(page, number=top - row)
 
     async def _merge_ocr(self, pages: Sequence[PdfPage], numbers: Sequence[int]) -> None:
         request = MergePdfPages(self._id, tuple(pages), -numbers[-1], -numbers[0])

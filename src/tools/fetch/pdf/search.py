@@ -2,7 +2,7 @@
 
 A skim is a page's plain text, which costs a twentieth of its Markdown. A reply never shows one
 without a warning, since it may have 10⁶ as 106, or a table as loose lines. A rough skim may even
-hold redacted words, so it serves only to choose pages.
+hold redacted words, so it serves only to choose pages. A glance is a rough skim with no checks.
 """
 
 from collections.abc import Sequence
@@ -20,9 +20,19 @@ from odysseus_web_mcp.tools.fetch.pdf.page_ranges import MAX_RANGES, merged, spe
 
 _LEAST_FOR_FOCUS, _MOST_FOR_FOCUS = 8, 24  # pages
 _WINDOW_CHARS_A_PAGE = 250
+_LAST_LATIN = "\u024f"
 _NOT_LAID_OUT = "there was no time to lay it out, so it comes as plain lines"
 _NOT_CHECKED = "there was no time to read it. Ask again to get further"
 _MAY_BE_HIDDEN = "Some glyphs in this file have no known character, which could hide a match."
+
+
+def glance_will_do(reading: Reading) -> bool:
+    """`focus` only chooses pages by their plain text, so that needs no check for unseen words.
+
+    But only a skim mends what PDFium misreads of other scripts, and of Greek in the Symbol font.
+    """
+    letters = filter(str.isalpha, reading.focus.casefold())
+    return not reading.find and all(letter <= _LAST_LATIN for letter in letters)
 
 
 @dataclass(frozen=True)
@@ -56,7 +66,7 @@ class LongSearch:
         to_show = _fit_to_show(loader.best_copies(numbers), loader.unread(numbers))
         shown = await self._read(to_show, Reading(focus=reading.focus), chars)
         if not shown.reading.focus:  # only the skims had the words
-            late = [page.number for page in to_show if page.problem == _NOT_CHECKED]
+            late = [p.number for p in to_show if p.problem == _NOT_CHECKED and p.number in best]
             if late:
                 self.warnings.append(f"Page {spell_pages(late)}: {_NOT_CHECKED}.")
             return []

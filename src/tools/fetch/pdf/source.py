@@ -38,7 +38,7 @@ from odysseus_web_mcp.messages.requests import MeasurePdf
 from odysseus_web_mcp.tools.fetch.cursors import PAGE_PLACE, window_start
 from odysseus_web_mcp.tools.fetch.pdf.loader import NOT_YET_OCR, PdfPageLoader
 from odysseus_web_mcp.tools.fetch.pdf.page_ranges import page_in_fragment, spell_pages, wanted_pages
-from odysseus_web_mcp.tools.fetch.pdf.search import LongSearch
+from odysseus_web_mcp.tools.fetch.pdf.search import LongSearch, glance_will_do
 from odysseus_web_mcp.tools.fetch.pdf.skim import pages_to_skim
 from odysseus_web_mcp.tools.replies import wrap_up_by
 
@@ -199,7 +199,7 @@ class PagedSource:
         await loader.load_stored()
         if not self._can_skim() or len(loader.unread(self._numbers)) <= _FEW_PAGES:
             return self._keep_to(await loader.read_all())
-        skimmed = self._keep_to(await loader.skim_all())
+        skimmed = self._keep_to(await loader.skim_all(glance_will_do(self._reading)))
         late = [page.number for page in skimmed if page.problem == NOT_YET_OCR]
         if late and not self._reading.find:  # `find` names every page that has a problem
             self._warnings.append(f"Page {spell_pages(late)}: {NOT_YET_OCR}.")
