@@ -27,7 +27,30 @@ def test_a_table_within_the_text_stays_though_its_box_is_named_a_widget():
     assert "Monday" not in kept_text(PROSE + PROSE + table, {**SURE, "Monday": 0.15})
 
 
+def test_a_table_of_details_stays_once_though_it_is_far_from_the_text():
+    table = '<div class="specs"><table><tr><th>Oar<th>Length<tr><td>Ash<td>2 m</table></div>'
+    body = PROSE + "<p>Often bought together</p>" * 5 + table * 2
+    assert kept_text(body, {**SURE, "Ash": 0.15}).count("Ash") == 1
+    assert "Ash" not in kept_text(body.replace("specs", "box"), {**SURE, "Ash": 0.15})
+
+
 def test_a_listing_in_a_comment_is_not_added_to_the_article():
     listing, chances = "<pre>tide --all</pre>", {**SURE, "--all": 0.1}
     assert "--all" in kept_text(f"{PROSE}<div>{listing}</div>", chances)
     assert "--all" not in kept_text(f'{PROSE}<div class="comment">{listing}</div>', chances)
+
+
+def test_a_card_that_is_one_long_link_is_no_menu():
+    card = f'<p><a href="/course">Course: {PARAGRAPHS[0][1:]} {PARAGRAPHS[1][1:]}</a></p>'
+    assert "Course" in kept_text(PROSE + card, {**SURE, "Course": 0.7})
+
+
+def test_an_answer_keeps_the_short_lines_among_its_paragraphs():
+    def post(number, body):
+        stamp = f'<a class="author" href="/u/{number}">Ann</a><time>2024-05-0{number}</time>'
+        return f'<div class="post" id="post-{number}">{stamp}{body}</div>'
+
+    bodies = [f'<div class="post-body"><p>{text}</p></div>' for text in PARAGRAPHS[:3]]
+    bodies[2] += f"<div><p>{PARAGRAPHS[3]}</p><p>First, the wall.</p></div>"
+    thread = "".join(post(number, body) for number, body in enumerate(bodies, 1))
+    assert "First, the wall." in kept_text(thread, {**SURE, "First,": 0.95})

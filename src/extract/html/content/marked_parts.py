@@ -30,7 +30,8 @@ def posts_of_thread(page: Selection) -> Mask | None:
     blocks, shape = page.layout.blocks, page.shape
     in_post = np.array([block.post >= 0 for block in blocks])
     details = np.array([block.part == POST_DETAILS for block in blocks])
-    is_text = (shape.prose > 0) & (page.chance > _SURE)  # a body that was not found whole
+    is_sure = page.chance > _SURE  # a body that was not found whole
+    is_text = is_sure & (shape.path_mean(is_sure & (shape.prose > 0)) > 0)
     is_stamp = details & (shape.length < _MAX_DETAIL_CHARS) & ~is_text
     kept: Mask = page.kept & ~is_stamp
     bodies = in_post & ~details

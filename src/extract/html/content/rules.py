@@ -11,7 +11,7 @@ import numpy as np
 from odysseus_web_mcp.extract.html.content.interruptions import find_promotions
 from odysseus_web_mcp.extract.html.content.marked_parts import marked_parts, posts_of_thread
 from odysseus_web_mcp.extract.html.content.selection import Selection, clutter
-from odysseus_web_mcp.extract.html.content.shape import Mask, indices
+from odysseus_web_mcp.extract.html.content.shape import Mask, Sums
 from odysseus_web_mcp.extract.html.content.wording import find_prices
 from odysseus_web_mcp.extract.html.walk.blocks import CODE, HEADING, IMAGE, PARAGRAPH, TABLE
 
@@ -26,6 +26,8 @@ _MAX_HOLE_CHARS = 80
 _MOSTLY = 0.8
 _LARGE_SHARE = 0.3
 _UNLIKELY = 0.2
+_POSSIBLE = 0.35
+_MAX_LINE_CHARS = 100
 _FACT_REACH = 12  # blocks after the title
 _MIN_IMAGE_TEXT = 20
 _LONG_IMAGE_TEXT = 120
@@ -65,8 +67,8 @@ def whole_of_plain_page(page: Selection) -> Mask | None:
     else:
         group = shape.larger[shape.element]
         is_menu = (shape.totals(shape.linked) > 0.6 * shape.element_size)[group] & (group > 1)
-        links = indices([len(block.spots) for block in page.layout.blocks])
-        own = ~(is_menu & (shape.link_density > 0.5)) & ~((shape.link_density > 0.6) & (links > 2))
+        is_link_row = (shape.link_density > 0.6) & (shape.links > 2)
+        own = ~(is_menu & (shape.link_density > 0.5)) & ~is_link_row
         if not (own & (shape.kind != HEADING)).any():  # an index, whose links are all that it has
             own[:] = True
     if len(page.layout.hrefs) > _FEW_LINKS and shape.prose @ kept > _LITTLE_TEXT:
@@ -103,17 +105,20 @@ def listings_and_tables(page: Selection) -> Mask:
     shape, chance = page.shape, page.chance
     units: Mask = (shape.kind == CODE) | (shape.kind == TABLE)
     units &= (shape.link_density < 0.5) | (chance > _UNLIKELY)
-    units &= page.kept_near(-3, 3) & (chance > _UNLIKELY / 4)
+    units &= (page.kept_near(-3, 3) & (chance > _UNLIKELY / 4)) | (chance > _POSSIBLE)
     # A table that is much of the page is what the page is for, however many links it has.
     units |= (shape.kind == TABLE) & (shape.size > _LARGE_SHARE * shape.size.sum())
     return units
 
 
 def tables_within_text(page: Selection) -> Mask:
-    """A table of figures with kept text on both sides, even in a box that is named a widget."""
+    """A table of figures between kept text or named as details, even in a box named a widget."""
     shape = page.shape
     tables: Mask = (shape.kind == TABLE) & (shape.link_density < 0.2)
-    return tables & (page.chance > _UNLIKELY / 2) & page.kept_near(-3, -1) & page.kept_near(1, 3)
+    tables &= page.chance > _UNLIKELY / 2
+    is_between = page.kept_near(-3, -1) & page.kept_near(1, 3)
+    are_details = tables & shape.within("description", at_most=0.5) & (shape.index > shape.title)
+    return (tables & is_between) | (are_details & ~page.copies(among=tables, of=tables))
 
 
 def rest_of_lists(page: Selection) -> Mask:
@@ -122,7 +127,23 @@ def rest_of_lists(page: Selection) -> Mask:
     run, size = np.cumsum(~in_list), page.shape.size * in_list
     is_mostly_kept = np.bincount(run, size * page.kept) > _MOSTLY * np.bincount(run, size)
     rest: Mask = in_list & is_mostly_kept[run] & page.is_text
-    return rest & ~page.shape.within("post", "card", at_most=0.5)
+    rest &= ~page.shape.within("post", "card", at_most=0.5)
+    return rest | _short_lines_under_heading(page) if page.is_article else rest
+
+
+def _short_lines_under_heading(page: Selection) -> Mask:
+    """Such as a recipe's steps, in any markup. An article's higher threshold would drop them."""
+    shape, section = page.shape, page.shape.heading
+    own = page.is_text & page.eligible  # a section runs on past the article's end
+
+    def total(values: Sums | int) -> Sums:
+        return np.bincount(section, values * own).astype(np.float64)[section]
+
+    size, lines = total(shape.size), total(1)
+    is_list = (lines > 3) & (size < _MAX_LINE_CHARS * lines) & (total(shape.linked) == 0)
+    is_list &= total(shape.size * page.chance) > _POSSIBLE * size
+    found: Mask = is_list & (section > shape.title) & own
+    return found
 
 
 def _is_manual(page: Selection) -> bool:

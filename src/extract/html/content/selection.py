@@ -15,6 +15,7 @@ _PLAIN_PAGE_NAMES = 15  # a page with fewer distinct classes and ids was not mad
 _OFTEN_NAMED = frozenset({"section", "h1", "h2", "h3", "h4", "h5", "h6", "a", "dt", "pre"})
 _SMALL_PAGE_CHARS = 1000
 _MENU_CHARS = 250
+_MENU_LINKS = 5  # a card is often one long link
 _MIN_OTHER_PROSE = 80
 _MANUAL_LISTINGS = 10
 _PRODUCT_STRICTNESS = 1.7
@@ -42,8 +43,8 @@ class Selection:
         elif self.is_article:  # in an article, uncertain blocks are mostly boilerplate
             self.strict_chance = chance**_ARTICLE_STRICTNESS
         # An old page's menu is one paragraph of links. Its size alone would lower the threshold.
-        is_menu = (shape.kind == PARAGRAPH) & (shape.link_density > 0.8) & (chance < 0.5)
-        is_menu &= shape.length > _MENU_CHARS
+        is_menu = (shape.kind == PARAGRAPH) & (shape.link_density > 0.8) & (chance < 0.85)
+        is_menu &= (shape.length > _MENU_CHARS) & (shape.links > _MENU_LINKS)
         if (shape.prose * chance)[~is_menu].sum() > _MIN_OTHER_PROSE:
             self.strict_chance = np.where(is_menu, 0, self.strict_chance)
         self.eligible: Mask = ~boilerplate(shape)

@@ -63,6 +63,7 @@ class PageShape:
         self.letters = Letters([block.text for block in blocks])
         chars, self.length = self.letters.chars, self.letters.length
         self.link_density = np.minimum(indices([block.link_chars for block in blocks]) / chars, 1)
+        self.links = indices([len(block.spots) for block in blocks])
         self.size = np.where(self.kind == IMAGE, 1, self.length)
         self.linked = self.size * self.link_density
         self.heading = np.maximum.accumulate(np.where(self.kind == HEADING, self.index, 0))
@@ -89,6 +90,7 @@ class PageShape:
         self.group = np.where(held[self.element] > 1, self.element, self.larger[self.element])
 
         self.path = self._paths()
+        self.block_path = self.path[self.element]
         self.hints = self._hints()
         # A long notice or comment must not be taken for the main text.
         prose = np.where(self.size >= _PROSE_CHARS, self.size - self.linked, 0)
@@ -110,6 +112,11 @@ class PageShape:
         """For each element, the sum over its blocks."""
         sums = running(values)
         return sums[self.end] - sums[self.start]
+
+    def path_mean(self, values: NDArray[Any]) -> Sums:
+        """For each block, the mean over the text on its path."""
+        path = self.block_path
+        return np.bincount(path, self.size * values)[path] / np.bincount(path, self.size)[path]
 
     def inherited(self, values: NDArray[Any], combine: np.ufunc) -> NDArray[Any]:
         """For each element, its own value combined with those of all its ancestors."""
