@@ -145,8 +145,8 @@ install() (
     take_lock
     if is_installed && has_extras "$1"; then exit 0; fi
     # A mistyped extra must not be remembered, or every later install would carry it.
-    if ! (extras=render,dev,train && has_extras "$1"); then
-        say "no such extra in '$1': choose from render, dev, train"
+    if ! (extras=render,dev && has_extras "$1"); then
+        say "no such extra in '$1': choose from render, dev"
         exit 2
     fi
     has_extras "$1" || extras=${extras:+$extras,}$1

@@ -23,6 +23,7 @@ class Page:
     labels: NDArray[np.float64]  # for each block, how much of it is main content
     trust: NDArray[np.float64]  # in each label, from 0 to 1
     is_from_snippets: bool = False
+    has_made_cards: bool = False
 
 
 def label(item: data_sets.Input, layout: Layout, metadata: Metadata) -> Page | None:
@@ -58,7 +59,7 @@ def _label_by_snippets(item: data_sets.Input, layout: Layout, metadata: Metadata
     if wanted.sum() < 2:
         return None
     first, last = np.flatnonzero(wanted)[[0, -1]]
-    path = shape.path[shape.element]
+    path = shape.block_path
     is_between = (shape.index >= first) & (shape.index <= last)
     is_sibling = np.isin(shape.group, shape.group[wanted])
     is_like = np.isin(path, path[wanted]) | (is_sibling & (shape.link_density < 0.5))

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from benchmarks.labelled_pages import Page
 from odysseus_web_mcp.extract.html.content.shape import PageShape, running
 from odysseus_web_mcp.extract.html.meta.json_ld import LinkedData
-from odysseus_web_mcp.extract.html.walk.blocks import PARAGRAPH, Layout
+from odysseus_web_mcp.extract.html.walk.blocks import HEADING, PARAGRAPH, Block, Element, Layout
 
 _LOWER, _UPPER = string.ascii_lowercase, string.ascii_uppercase
 _CIPHER = str.maketrans(_LOWER + _UPPER, _LOWER[7:] + _LOWER[:7] + _UPPER[7:] + _UPPER[:7])
@@ -22,6 +22,15 @@ def vary(page: Page, others: list[Page], random: np.random.Generator) -> Page:
         page = transplanted(page, others[random.integers(len(others))])
     if random.random() < 0.7:
         page = shortened(page, random.uniform(150, 1200))
+    if others and random.random() < 0.3:
+        page = with_lists(page, random)
+    if others and random.random() < 0.3:
+        page = with_cards(page, others[random.integers(len(others))], random)
+    return disguised(page, random)
+
+
+def disguised(page: Page, random: np.random.Generator) -> Page:
+    """Most often in another language, or in older markup, or both."""
     if random.random() < 0.5:
         page = foreign(page)
     if random.random() < 0.55:
@@ -47,6 +56,120 @@ def _with_only(page: Page, stays: NDArray[np.bool_]) -> Page:
         posts=old.posts,
     )
     return replace(page, layout=layout, labels=page.labels[stays], trust=page.trust[stays])
+
+
+class _Insert:
+    """Blocks and elements to go into a page at one place."""
+
+    def __init__(self, page: Page, at: int, source: Page, random: np.random.Generator) -> None:
+        self.page, self.at, self.random, self.new = page, at, random, Layout()
+        labelled = zip(source.layout.blocks, source.labels, strict=True)
+        self.text = " ".join(b.text for b, label in labelled if label > 0.5 and not b.level) or "A"
+
+    def element(self, tag: str, names: str, parent: int, held: int) -> int:
+        start = self.at + len(self.new.blocks)
+        self.new.elements.append(Element(tag, names, parent, start, start + held))
+        return len(self.page.layout.elements) + len(self.new.elements) - 1
+
+    def line(self, tag: str, names: str, parent: int, text: str, is_link: bool = False) -> None:
+        level = int(tag[1]) if tag[0] == "h" else 0
+        block = Block(HEADING if level else PARAGRAPH, text, self.element(tag, names, parent, 1))
+        block.level = level
+        if is_link:
+            block.spots, block.link_chars = [(0, 0)], len(text)
+        self.new.blocks.append(block)
+
+    def picture(self) -> None:
+        self.new.pictures.append(self.at + len(self.new.blocks))
+
+    def words(self, least: int, most: int) -> str:
+        start = self.random.integers(max(len(self.text) - most, 1))
+        cut = self.text[start : start + self.random.integers(least, most)]
+        return cut.strip(" ,.").capitalize() or "A"
+
+
+def with_lists(page: Page, random: np.random.Generator) -> Page:
+    """Ending as a recipe does: in boxes of short lines, each under a heading."""
+    shape = PageShape(page.layout, page.metadata)
+    prose = np.flatnonzero((page.labels > 0.5) & (shape.prose > 0) & (shape.kind == PARAGRAPH))
+    if not len(prose):
+        return page
+    # The boxes follow the last paragraph, or the element that holds it.
+    before = shape.group[prose[-1]]
+    parent, at = int(shape.larger[before]), int(shape.end[before])
+    if random.random() < 0.3 or shape.start[before] <= shape.title:
+        parent, at = int(before), int(prose[-1]) + 1
+    insert = _Insert(page, at, page, random)
+    for name in ("ka", "zu", "mo")[: random.integers(1, 4)]:
+        count, are_steps = int(random.integers(3, 10)), random.random() < 0.6
+        are_cards = are_steps and random.random() < 0.4
+        box = insert.element("div", name, parent, 1 + count * (1 + are_cards))
+        insert.line(f"h{random.integers(2, 5)}", "", box, insert.words(5, 20))
+        if not are_cards:
+            box = insert.element("ul", "", box, count)
+        for number in range(1, count + 1):
+            line = f"{insert.words(5, 100)}." if are_steps else f"{number} {insert.words(5, 30)}"
+            if not are_cards:
+                insert.line("li", "", box, line)
+                continue
+            if name != "zu":
+                insert.picture()
+            card = insert.element("div", f"{name}x", box, 2)
+            insert.line("div", "", card, str(number))
+            insert.line("div", f"{name}y", card, line)
+    return _with_inserted(page, parent, at, insert.new, label=1)
+
+
+def with_cards(page: Page, other: Page, random: np.random.Generator) -> Page:
+    """Followed by many teasers or comments, made of the other page's words."""
+    article = _article(page)[0]
+    if article < 2:
+        return page
+    parent, at = page.layout.elements[article].parent, page.layout.elements[article].end
+    insert, count = _Insert(page, at, other, random), int(random.integers(4, 25))
+    are_teasers, has_pictures, is_named = random.random(3) < (0.65, 0.6, 0.4)
+    name = ("teaser" if are_teasers else "comment") if is_named else "vo"
+    head, body = random.choice(["h2", "h3", "h4", "div"]), random.choice(["p", "div"])
+    ending = random.choice([".", ".", "…"]) if are_teasers else "."
+    box = insert.element("div", f"{name}s", parent, 2 * count)
+    for number in range(count):
+        if has_pictures:
+            insert.picture()
+        card = insert.element("div", name, box, 2)
+        if are_teasers:
+            insert.line(head, "", card, insert.words(30, 80), is_link=True)
+        else:
+            insert.line("div", "", card, f"{insert.words(5, 12)} 12.03.2020 10:{number + 10}")
+        insert.line(body, "", card, insert.words(60, 220 if are_teasers else 400) + ending)
+    return replace(_with_inserted(page, parent, at, insert.new, label=0), has_made_cards=True)
+
+
+def _with_inserted(page: Page, parent: int, at: int, new: Layout, label: float) -> Page:
+    """With more blocks at that place, within that element."""
+    old, count = page.layout, len(new.blocks)
+
+    def moved(place: int) -> int:
+        return place + count if place >= at else place
+
+    elements = [
+        replace(e, start=moved(e.start), end=moved(e.end)) if e.end > at or e.start >= at else e
+        for e in old.elements
+    ]
+    for _ in old.elements:  # its ancestors grow, even those that ended there
+        elements[parent] = replace(old.elements[parent], end=old.elements[parent].end + count)
+        if not parent:
+            break
+        parent = old.elements[parent].parent
+    layout = Layout(
+        blocks=old.blocks[:at] + new.blocks + old.blocks[at:],
+        elements=elements + new.elements,
+        pictures=[*map(moved, old.pictures), *new.pictures],
+        controls=[*map(moved, old.controls)],
+        posts=old.posts,
+    )
+    labels = np.insert(page.labels, at, np.full(count, label))
+    trust = np.insert(page.trust, at, np.ones(count))
+    return replace(page, layout=layout, labels=labels, trust=trust)
 
 
 def foreign(page: Page) -> Page:

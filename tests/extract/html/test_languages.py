@@ -66,6 +66,33 @@ def test_a_short_story_on_an_old_page_is_not_drowned_in_teasers(language):
     assert teaser not in content
 
 
+@pytest.mark.parametrize("language", STORIES)
+def test_a_short_story_is_not_taken_for_the_opening_of_a_listing(language):
+    title, first, second, teaser = STORIES[language]
+    cards = "".join(
+        f'<div class="k"><img src="{n}.jpg"><h3><a href="/{n}">{n} {teaser}</a></h3>'
+        f"<p>{n} {teaser}, {teaser}, {teaser}.</p></div>"
+        for n in range(20)
+    )
+    story = f'<article><h1>{title}</h1><div class="t"><p>{first}</p><p>{second}</p></div></article>'
+    head = f'<title>{title}</title><meta name="description" content="{first}">'
+    head += '<meta property="og:type" content="article">'
+    content = read(templated(f'{story}<div class="m">{cards}</div>'), head).main.content
+    assert first in content and second in content
+    assert teaser not in content
+
+
+def test_a_listing_keeps_the_teasers_after_its_opening():
+    cards = "".join(
+        f'<div class="k"><img src="{n}.jpg"><h3><a href="/{n}">Harbour news, week {n}</a></h3>'
+        f"<p>Week {n}: {PARAGRAPHS[n % 6]}</p></div>"
+        for n in range(20)
+    )
+    opening = "<h1>Harbour news</h1><p>All our reports from the harbour, with the newest first.</p>"
+    page = read(templated(f'{opening}<div class="m">{cards}</div>'), "<title>Harbour news</title>")
+    assert page.main.content.count("Week ") == 20
+
+
 def test_menus_of_links_and_line_breaks_stay_out_of_a_page_laid_out_as_a_table():
     title, first, second, teaser = STORIES["russian"]
     menu = "".join(f'<a href="/{n}">{teaser} {n}</a><br>' for n in range(30))
@@ -101,6 +128,18 @@ def test_a_recipe_keeps_its_ingredients_and_steps(is_stated):
     card += f'<h2>Method</h2><ol class="instructions"><li>{"<li>".join(steps)}</ol>'
     body = f'<article><h1>Herring in oatmeal</h1>{PROSE}<div class="recipe-card">{card}</div>'
     content = read(templated(f"{body}</article>"), head).main.content
+    assert [line for line in ingredients + steps if line not in content] == []
+
+
+@pytest.mark.parametrize("step", ["<li>{}</li>", '<div class="s"><img src="s.jpg"><p>{}</p></div>'])
+def test_a_recipe_that_no_name_marks_keeps_its_lists_after_a_long_opening(step):
+    ingredients = ["4 Heringe", "200 g Haferflocken", "1 Zitrone", "Salz"]
+    steps = ["Die Heringe teilen.", "In die Flocken drücken.", "Je Seite drei Minuten braten."]
+    head = '<title>Hering in Hafer</title><meta property="og:type" content="article">'
+    body = f'<h1>Hering in Hafer</h1><div class="txt">{PROSE}</div>'
+    body += f'<div class="a"><h2>Zutaten</h2><ul><li>{"<li>".join(ingredients)}</ul></div>'
+    body += f'<div class="b"><h2>Zubereitung</h2><ol>{"".join(map(step.format, steps))}</ol></div>'
+    content = read(templated(body), head).main.content
     assert [line for line in ingredients + steps if line not in content] == []
 
 

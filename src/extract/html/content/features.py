@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from odysseus_web_mcp.extract.html.content.cards import describe_cards
 from odysseus_web_mcp.extract.html.content.hints import HINTS
 from odysseus_web_mcp.extract.html.content.shape import Columns, PageShape, indices, running
 from odysseus_web_mcp.extract.html.content.wording import describe_wording
@@ -28,6 +29,8 @@ def describe(layout: Layout, shape: PageShape, metadata: Metadata) -> Columns:
         **_posts(layout, shape),
         **_ancestors(shape),
         **_paths(shape),
+        **_series(shape),
+        **describe_cards(shape),
         **_landmarks(shape),
         **_endings(shape),
         **_page(shape, metadata),
@@ -55,6 +58,10 @@ def _neighbours(shape: PageShape) -> Columns:
     chapter = np.maximum.accumulate(np.where(is_major, shape.index, 0))
     return columns | {
         "next_links": np.concatenate((shape.link_density[1:], [0])),
+        "previous_links": np.concatenate(([0], shape.link_density[:-1])),
+        "next_is_heading": np.concatenate((shape.kind[1:] == HEADING, [0])),
+        "heading_length": shape.length[heading],
+        "headings_left": (shape.kind == HEADING)[::-1].cumsum()[::-1],
         "chapter_size": np.bincount(chapter, size)[chapter],
         "headings_since_title": is_subheading.cumsum(),
         "since_heading": shape.index - heading,
@@ -156,6 +163,26 @@ def _paths(shape: PageShape) -> Columns:
     return columns
 
 
+def _series(shape: PageShape) -> Columns:
+    """The blocks on one path as a series: where it lies, how even it is, and each one's place."""
+    path, sizes = shape.block_path, running(shape.size)
+    order = np.argsort(path, kind="stable")
+    rank, counts = np.argsort(order), np.bincount(path)
+    count, end = counts[path], counts.cumsum()[path]
+    first, last = order[end - count], order[end - 1]
+    mean = np.bincount(path, shape.size)[path] / count
+    return {
+        "series_span": (sizes[last + 1] - sizes[first]) / sizes[-1],
+        "series_from_title": sizes[first] - sizes[shape.title + 1],
+        "series_unevenness": np.bincount(path, np.abs(shape.size / mean - 1))[path] / count,
+        "place_in_series": rank - rank[first],
+        "text_into_series": sizes[:-1] - sizes[first],
+        "previous_in_series": np.roll(path, 1) == path,
+        "next_in_series": np.roll(path, -1) == path,
+        "headings_in_series": count[shape.heading],
+    }
+
+
 def _endings(shape: PageShape) -> Columns:
     """How far a block is into the text, and whether what usually follows a text came before it."""
     is_after = shape.index > shape.title
@@ -190,7 +217,7 @@ def _landmarks(shape: PageShape) -> Columns:
         "title_match": float(shape.of_title[shape.title] * (shape.title >= 0)),
         "lead_match": float(max(shape.in_summary[shape.lead], shape.of_summary[shape.lead])),
         "lead_in_core": float(shape.start[core] <= shape.lead < shape.end[core]),
-        "on_path_of_lead": shape.path[shape.element] == shape.path[shape.element[shape.lead]],
+        "on_path_of_lead": shape.block_path == shape.block_path[shape.lead],
         "links_from_lead": np.abs(linked[shape.index] - linked[shape.lead]),
     }
     title = shape.title if shape.title >= 0 else int(shape.start[core])

@@ -16,7 +16,7 @@ from odysseus_web_mcp.extract.html.walk.blocks import Layout
 
 _DOUBT = 0.35
 _DESCRIBED = 0.5
-_SMOOTHING = 0.25
+_SMOOTHING = 0.15
 _MAX_MODELLED_BLOCKS = 30_000  # a book or a data dump, unlike any page that the model has seen
 
 
@@ -39,9 +39,7 @@ def _smoothed(shape: PageShape, chance: Floats) -> Floats:
     mean = shape.totals(shape.size * chance) / (shape.element_size + 1)
     scored = shape.candidates
     chance[scored] += _SMOOTHING * (mean[shape.group[scored]] - chance[scored])
-    path = shape.path[shape.element]
-    mean = np.bincount(path, shape.size * chance)[path] / np.bincount(path, shape.size)[path]
-    chance[scored] += _SMOOTHING * (mean[scored] - chance[scored])
+    chance[scored] += _SMOOTHING * (shape.path_mean(chance) - chance)[scored]
     return chance
 
 
@@ -55,7 +53,7 @@ def _left_out(shape: PageShape, chance: Floats, kept: Mask) -> float:
     by_model = expected @ ~kept / (expected.sum() + 1)
     doubted = _DOUBT * prose
     if not kept[shape.lead] and shape.in_summary[shape.lead] > _DESCRIBED:
-        path = shape.path[shape.element]
+        path = shape.block_path
         doubted = max(doubted, shape.prose @ (~kept & (path == path[shape.lead])))
     return float(max(by_model, doubted / (prose + shape.size @ kept + 1)))
 

@@ -30,7 +30,8 @@ def describe_wording(layout: Layout, shape: PageShape, metadata: Metadata) -> Co
         "level": shape.level,
         "length": shape.length,
         "link_density": shape.link_density,
-        "links": shape.spread([len(block.spots) for block in blocks]),
+        "links": shape.spread(shape.links[shape.candidates]),
+        "inline_button": shape.spread(["btn" in b.names or "button" in b.names for b in blocks]),
         **_characters(texts, shape),
         **_repeats(texts, shape, metadata),
         **_topic(shape),
@@ -53,10 +54,18 @@ def _characters(texts: Sequence[str], shape: PageShape) -> Columns:
     marks = counts[letters.COMMA] + counts[letters.STOP]
     prices, group = shape.totals(is_price), shape.larger[shape.element]
     sentences = shape.totals(ends_sentence * shape.size) / (shape.element_size + 1)
+    is_cut = shape.spread([text.endswith(("…", "...", "…]")) for text in texts])
     return {
         "ends_sentence": ends_sentence,
+        "path_sentences": shape.path_mean(ends_sentence),
+        "path_cut_short": shape.path_mean(is_cut),
+        "path_questions": shape.path_mean(shape.spread([text[-1] in "?？" for text in texts])),
+        "path_prices": shape.path_mean(is_price),
+        "cut_short_1": (shape.totals(is_cut) / (shape.held + 1))[group],
+        "prices_1": (prices / (shape.held + 1))[group],
         "marks": marks,
         "marks_1": (100 * shape.totals(marks) / (shape.totals(sampled) + 1))[shape.group],
+        "word_length": sampled / (counts[letters.OTHER] + 1),
         "digits": counts[letters.DIGIT] / sampled,
         "capitals": counts[letters.CAPITAL] / sampled,
         "dividers": (counts[letters.DIVIDER] + counts[letters.COLON]) / sampled,
@@ -95,13 +104,18 @@ def _topic(shape: PageShape) -> Columns:
     on_topic = shape.of_title + shape.of_summary
     density = shape.totals(on_topic) / (shape.totals(shape.letters.sample_length) + 50)
     group = shape.larger[shape.element]
+    holds_summary = shape.totals((shape.in_summary > 0.8) & (shape.length > 25)) > 0
+    share = shape.inherited(np.where(holds_summary, shape.share, 2), np.minimum)
     return {
+        "share_with_summary": share[shape.element],
         "in_title": shape.in_title,
         "of_title": shape.of_title,
         "in_summary": shape.in_summary,
         "of_summary": shape.of_summary,
         "on_topic_1": density[group] / (density[0] + 1e-5),
         "on_topic_2": density[shape.larger[group]] / (density[0] + 1e-5),
+        "path_in_title": shape.path_mean(shape.in_title),
+        "path_in_summary": shape.path_mean(shape.in_summary),
         "heading_on_topic": shape.in_title[shape.heading],
     }
 
@@ -131,6 +145,7 @@ def _cues(texts: Sequence[str], shape: PageShape) -> Columns:
         "buy_buttons_before": buttons.cumsum(),
         "first_buy_button": float(buttons.any() and buttons.argmax() - shape.title),
         "page_posting": float((says["posting"] & (shape.length < 80)).sum() / shape.count),
+        **{f"says_{cue}": says[cue] / np.sqrt(shape.length) for cue in ("small_print", "appeals")},
         **{f"near_{cue}": near[:, index] for index, cue in enumerate(CUES)},
         **{f"led_by_{cue}": led[:, index] for index, cue in enumerate(LEADING_CUES)},
     }
