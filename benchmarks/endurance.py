@@ -149,7 +149,7 @@ def onslaught(site, settings):
     outcomes = Counter(reply_of(call).get("error", {}).get("code", "read") for call in calls)
     row(f"{len(asked)} hostile replies at once", f"peak PSS {peak[0]:.0f} MB", str(dict(outcomes)))
     row("an ordinary fetch meanwhile, ms", f"median {median(times):.0f}, most {max(times):.0f}")
-    row("but the first, which pays for imports", f"most {max(times[1:]):.0f}")
+    row("but the first, which arrives with them", f"most {max(times[1:]):.0f}")
     row("a ping meanwhile", *cells(worst))
 
 

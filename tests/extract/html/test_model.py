@@ -1,7 +1,10 @@
+import tracemalloc
+
 import numpy as np
 
 from benchmarks.fitting import Examples, fit
 from odysseus_web_mcp.extract.html.content.features import describe
+from odysseus_web_mcp.extract.html.content.letters import Letters
 from odysseus_web_mcp.extract.html.content.model import (
     Network,
     as_matrix,
@@ -43,3 +46,14 @@ def test_a_fitted_network_learns_what_no_one_feature_tells():
     arrays = fit("gate", [Examples(features[:1500], 1.0 * labels[:1500], np.ones(1500))])
     chances = Network.from_arrays(arrays, "gate").chances(features[1500:].T)
     assert ((chances > 0.5) == labels[1500:]).mean() > 0.9
+
+
+def test_the_letters_of_a_page_near_the_size_limit_fit_a_worker():
+    texts = ["The gulls left the harbour at dawn, and came back. " * 4] * 90_000
+    tracemalloc.start()
+    try:
+        letters = Letters(texts)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < 150_000_000 and letters.length[0] == len(texts[0])

@@ -30,6 +30,7 @@ _WIDE_SCRIPTS = (
 _NAMED_RANGES = (range(0x1800), range(0x1E00, 0x2070), range(0x3000, 0x3020), range(0xFF00, 0xFF66))
 _LAST_CODE = 0xFFFF
 _SAMPLE_CHARS = 240  # of each block
+_MOST_SAMPLED = 2_000_000  # of a page. Each costs 40 bytes, so a huge page has shorter samples
 _RUN = 5
 _HASH_BITS = 16
 _MIXER = np.uint32(0x9E3779B1)
@@ -85,9 +86,12 @@ class Letters:
     def __init__(self, texts: Sequence[str]) -> None:
         kinds, count = _tables()[0], len(texts)
         self.chars = np.fromiter(map(len, texts), np.intp, count)
-        sampled = np.minimum(self.chars, _SAMPLE_CHARS)
+        most = _SAMPLE_CHARS
+        if np.minimum(self.chars, most).sum() > _MOST_SAMPLED:
+            most = _MOST_SAMPLED // count + 1
+        sampled = np.minimum(self.chars, most)
         # Three blanks keep a run from reaching into the next text.
-        codes = _codes("".join([f"{text[:_SAMPLE_CHARS]}   " for text in texts]))
+        codes = _codes("".join([f"{text[:most]}   " for text in texts]))
         owner = np.repeat(np.arange(count), sampled + 3)
         counts = np.bincount(owner * _KINDS + kinds.take(codes), minlength=count * _KINDS)
         self.counts = counts.reshape(count, _KINDS).T  # [kind, text]
