@@ -109,6 +109,9 @@ def test_a_rule_that_hides(css):
         "body{background:#111;color:#eee} .post{background:#888} .x{color:#111}",
         ".post{background:#111} article.post{background:none} .x{color:#111}",
         ".dark .post{background:#111} .x{color:#111}",
+        "body{background:#fff} .post{background:url(a.jpg);background-color:#fff} .x{color:#fff}",
+        ".x{box-shadow:inset 0 0 0 99px navy;color:white}",
+        ".post{border-image:linear-gradient(#000, #333) fill 1} .x{color:white}",
     ],
 )
 def test_a_rule_that_does_not_hold_or_is_undone(css):
@@ -185,10 +188,13 @@ def test_a_costly_sheet_ends_and_loses_nothing(css):
         ("dn", "pa3", False),
         ("dn db-ns", "pa3", True),
         ("dn", "up", True),
-        ("md:hidden", "", False),
+        ("md:hidden", "", True),
+        ("max-md:hidden md:hidden", "", False),
+        ("elementor-hidden-desktop elementor-hidden-mobile", "", False),
+        ("hidden lg:table-row", "", True),
+        ("hidden md:list-item", "", True),
         ("hidden md:block lg:hidden", "", False),
-        ("flex lg:flex-row lg:hidden", "", False),
-        ("d-block d-md-none", "", False),
+        ("hidden lg:flex-row", "", False),
         ("sm:hidden lg:block", "", True),
         ("max-md:hidden md:max-lg:hidden 2xl:hidden print:hidden", "", True),
         ("hidden peer-checked:block", "", True),
@@ -197,9 +203,30 @@ def test_a_costly_sheet_ends_and_loses_nothing(css):
         ("text-transparent", "bg-clip-text", True),
     ],
 )
-def test_utility_classes_as_a_laptop_shows_them(classes, beside, is_shown):
+def test_utility_classes_as_some_screen_shows_them(classes, beside, is_shown):
     text = markdown(f'<div class="{beside}"><p>shown</p><p class="{classes}">note</p></div>')
     assert ("note" in text) == is_shown
+
+
+@pytest.mark.parametrize(
+    "narrow", ["flex lg:flex-row lg:hidden", "d-block d-md-none", "visible-xs"]
+)
+def test_what_only_a_phone_shows_stays_unless_it_has_a_twin(narrow):
+    alone = f'<p class="{narrow}">In stock</p>'
+    assert markdown(f"<p>Kettle</p>{alone}{alone}") == "Kettle\n\nIn stock\n\nIn stock"
+    assert markdown(f"{alone}<p>Kettle</p><div>In stock</div>") == "Kettle\n\nIn stock"
+    assert markdown(f'{alone}<p class="hidden md:block">Ships today</p>') == "Ships today"
+
+
+def test_cells_for_phones_leave_as_a_whole_column():
+    rows = "".join(f'<tr><td class="md:hidden">{x}<td>a<td>1' for x in ("a", "other"))
+    table = f'<table><tr><th class="md:hidden">Name<th>Name<th>Count{rows}</table>'
+    assert markdown(table) == "| Name | Count |\n| --- | --- |\n| a | 1 |\n| a | 1 |"
+
+
+@pytest.mark.parametrize("css", ["img, p{grid-area:1/1}", "p{margin-top:-60px}"])
+def test_white_text_over_a_picture_stays(css):
+    assert "note" in styled(css + "p{color:white}", '<div><img src="a.jpg"><p>note</p></div>')
 
 
 def test_an_inline_colour_meets_the_ground_and_the_cascade():

@@ -1,5 +1,6 @@
 """Whether text has the colour of what is behind it, on a page whose every rule we have."""
 
+import re
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import islice
@@ -15,6 +16,10 @@ _CLEAR = ("none", "transparent", "inherit", "0 0")
 _NONE, _UNKNOWN = "none", "?"
 _OWN_GROUND = ("mark", "button", "select", "textarea", "dialog")
 _PAINTS = ("background-image", "text-shadow", "-webkit-text-stroke", "filter", "mix-blend-mode")
+_DRAWN = re.compile(
+    r"(?:background|border-image)[^;]{0,200}(?:url|gradient)\(|shadow:[^;]{0,80}inset"
+)
+_OVERLAPS = re.compile(r"grid-area:\s*\d|(?:top|bottom):\s*-\d\d")
 _MAX_NODES = 30
 _MAX_COLOURS = 30
 
@@ -42,9 +47,10 @@ class Grounds:
         for body in {*inline, *(body for _, body, _ in self._rules)}:
             values = declarations(body)
             has_layers = has_layers or "absolute" in values.get("position", "")
+            has_layers = has_layers or bool(_OVERLAPS.search(body))
             if (has_layers and has_pictures) or "dark" in values.get("color-scheme", ""):
                 return set()
-            self._stated[body] = _ground_in(values)
+            self._stated[body] = _UNKNOWN if _DRAWN.search(body) else _ground_in(values)
         colours = {*colours, *self._stated.values()} - {"", _NONE}
         if all(is_same_colour(colour, "white") for colour in colours):
             self._behind[root.mem_id], self._has_others = "white", False

@@ -11,7 +11,8 @@ _HIDES = re.compile(
 )
 _SHOWS = re.compile(
     rf"(?:\b({_FROM}|\dxl|checked|open|target)|\bmin-\[\w+\]):"
-    rf"!?(?:[a-z]{{1,4}}-)?(?:block|flex|grid|inline|table|contents|not-sr)(?!-(?:co|ro|wr|\d))"
+    r"!?(?:[a-z]{1,4}-)?(?:table|list-item|flow-root|line-clamp"
+    r"|(?:block|flex|grid|inline|contents|not-sr)(?!-(?:co|ro|wr|\d)))"
     rf"|\bd-({_FROM})-[bfgit]|\bw3-show\b|\bfr-unhidden|\bslds-show|\bvisible-lg"
     r"|\b(?:d[bt]|dib?|flex)-(?:ns|l)\b"
 )
@@ -21,6 +22,10 @@ _DOUBTFUL = re.compile(
 )
 _TAILWIND = r"(?:[mp][trblxy]?-\d|text-(?:xs|sm|base|lg|xl)\b|w-full|font-(?:bold|medium|semibold))"
 _TACHYONS = r"(?:[mp][ahv][0-7]|mw[5-9]|lh-(?:copy|title))(?:-ns|-l)?(?!\S)"
+HIDES_ON_PHONES = re.compile(
+    r"\bmax-\w+:!?hidden|hid(?:den|e)-(?:on-)?(?:mobile|phone|touch|xs|sm)|desktop-only"
+    r"|(?<!\S)(?:hidden|d-none)(?!\S)"
+)
 PAINTS_TEXT = re.compile(r"clip|gradient|stroke|outline|shadow|color|:text-")
 
 

@@ -3,11 +3,12 @@
 Other text is left out, since it could instruct the model unseen (case: guard-hidden-text). A hidden
 tab, accordion panel or footnote stays, as does what follows a question or "Read more", what a
 button controls, and what is about to fade in. A wrapper's style hides its children too, unless
-they are many or may undo it. sheets.py has made inline styles of the page's own
-sheets. Linked sheets are not read.
+they are many or may undo it. What only a phone shows stays, unless a laptop shows its twin.
+sheets.py has made inline styles of the page's own sheets. Linked sheets are not read.
 """
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property, lru_cache
 from itertools import islice
@@ -78,6 +79,7 @@ FADES = re.compile(
     r"|\b(?:aos|wow|data-w-id|data-framer)\b"
 )
 UNREAD = frozenset({"svg", "script", "style", "select", "img", "input", "template", "-comment"})
+_MAY_BE_NARROW = ":is([class*=hid], [class*=-none], [class*=-only], [class*=visible-xs])"
 _SMALL_NODES = 30  # a wrapper with more is part of the layout
 _PLAIN_TEXT_TAGS = frozenset({"span", "b", "i", "em", "strong", "small", "font", "p", "div"})
 
@@ -94,6 +96,8 @@ def class_traits(classes: str) -> int:
         traits &= ~(HIDDEN | NOT_CONTENT | MAY_HIDE | NARROW_ONLY)
     elif is_shown is not None:
         traits |= NARROW_ONLY
+    if traits & NARROW_ONLY and utilities.HIDES_ON_PHONES.search(classes):
+        traits |= HIDDEN
     return traits
 
 
@@ -228,6 +232,20 @@ def _follows_toggle(node: LexborNode) -> bool:
     return is_control or (is_pair and toggle.tag in ("div", "h3", "h4", "h5"))
 
 
+def _pieces(node: LexborNode) -> list[str]:
+    texts = (text.strip(" :") for text in node.text(separator="\0", strip=True).split("\0"))
+    return [" ".join(text[:2000].split()) for text in texts if text]
+
+
+def _has_twin_beside(node: LexborNode) -> bool:
+    """A wide screen may have other words for a label: "September" for "Sep"."""
+    for other in (element_beside(node, "prev"), element_beside(node, "next")):
+        classes = (other.attrs.get("class") or "")[:400] if other and other.tag == node.tag else ""
+        if utilities.HIDES_ON_PHONES.search(classes) and not class_traits(classes) & HIDDEN:
+            return 0 < len(short_text(node)) < 40
+    return False
+
+
 def _component_names(attributes: Attributes) -> list[str]:
     """Where classes are generated, a short data attribute says what an element is."""
     values = (value for key, value in attributes.items() if key.startswith("data-"))
@@ -267,7 +285,9 @@ class Visibility:
     def hides(self, node: LexborNode, attributes: Attributes) -> bool:
         classes, style = (attributes.get("class") or "")[:400], attributes.get("style") or ""
         traits = class_traits(classes)
-        hidden = "hidden" in attributes or bool(traits & (HIDDEN | NARROW_ONLY))
+        hidden = "hidden" in attributes or bool(traits & HIDDEN)
+        if traits & NARROW_ONLY and not hidden:
+            hidden = node.mem_id not in self._without_twin or _has_twin_beside(node)
         if traits & MAY_HIDE and not hidden:
             hidden = self._utility_hides(node, classes)
         if style and not hidden:
@@ -279,6 +299,26 @@ class Visibility:
             return False
         self.withheld.append(node)
         return True
+
+    @cached_property
+    def _without_twin(self) -> set[int]:
+        """What is in the parts for phones whose text is mostly nowhere else."""
+        parts: list[tuple[list[int], list[str]]] = []
+        seen: set[int] = set()
+        for node in self._tree.css(_MAY_BE_NARROW):
+            classes = (node.attrs["class"] or "")[:400]
+            if node.mem_id not in seen and class_traits(classes) & NARROW_ONLY:
+                inside = [part.mem_id for part in node.traverse()]
+                seen.update(inside)
+                if node.tag not in ("td", "th"):  # some of a column would shift the rest
+                    parts.append((inside, _pieces(node)))
+        elsewhere = Counter(_pieces(self._tree.root) if self._tree.root else ())
+        elsewhere.subtract(piece for _, pieces in parts for piece in pieces)
+        found: set[int] = set()
+        for inside, pieces in parts:
+            if sum(len(x) if elsewhere[x] <= 0 else -len(x) for x in pieces) > 0:
+                found.update(inside)
+        return found
 
     def _utility_hides(self, node: LexborNode, classes: str) -> bool:
         prefix = utilities.doubtful_prefix(classes)
