@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -25,6 +26,8 @@ _LIGATURE = re.compile("f[filt]+|t[ti]+|Th")  # a skim lacks one that its font d
 _ORDINARY_WORD = re.compile("(?![Ff]igu|igur|gure)[A-Za-z][a-z]{3,}")
 _PROSE_LINE = re.compile(r"^(?=.{40}|.*[.:?!]$).*", re.MULTILINE)
 _ROW_OF_FIGURES = re.compile(r"\d[%)]? [-($]?\d")
+_NUMBER_OR_SPACE = "0123456789 "
+_OUTER_LINES = 3  # margins are drawn first or last
 _MOST_WORDS = 50
 _PAGES_IN_DOUBT = 8
 
@@ -45,7 +48,10 @@ def choose_pages(job: ChoosePages) -> list[int]:
         if _LIGATURE.search(phrase):
             chosen += _pages_with_phrase(unmapped, _LIGATURE.sub("", phrase)).likely
         return list(dict.fromkeys(sorted(chosen) + unlikely))
-    chosen = _best_pages(pages, question, job.count, job.chars)
+    bodies, heads = _part_running_lines(pages)
+    chosen = _best_pages(bodies, question, job.count, job.chars)
+    if heads and len(chosen) < job.count:  # layout may keep them, as it does a slide's title
+        chosen += _best_pages(heads, question, job.count - len(chosen), 0)
     for among, lost in ((pages, _SCRIPT_MARK), (unmapped, _LIGATURE)):
         words = [word for word in question.split() if lost.search(word)]
         misspelled = " ".join(lost.sub("", word) for word in words).strip()
@@ -53,6 +59,32 @@ def choose_pages(job: ChoosePages) -> list[int]:
         if holders:
             chosen += _best_pages(holders, misspelled, _PAGES_IN_DOUBT, 0)
     return list(dict.fromkeys(chosen))
+
+
+def _part_running_lines(pages: Sequence[PdfPage]) -> tuple[list[PdfPage], list[PdfPage]]:
+    """A glance still has its running heads, which would win it the place of a page that answers.
+
+    Gives the pages without them, and those lines alone. The first page to have one keeps it, as
+    in layout, and a number at its end always stays.
+    """
+    bodies, heads = [], []
+    last: set[str] = set()
+    before_last: set[str] = set()  # facing pages have different heads
+    for page in pages:
+        lines = page.text.split("\n")
+        has_body = len(lines) > 2 * _OUTER_LINES
+        outer = range(-_OUTER_LINES, _OUTER_LINES) if has_body else range(0)
+        words = {at: lines[at].strip(_NUMBER_OR_SPACE) for at in outer}
+        seen = last | before_last
+        running = {at: own for at, own in words.items() if own and own in seen}
+        if running and page.is_rough:
+            for at, own in running.items():
+                lines[at] = lines[at].replace(own, "", 1)
+            heads.append(replace(page, text="\n".join(running.values())))
+            page = replace(page, text="\n".join(lines))
+        bodies.append(page)
+        before_last, last = last, set(words.values())
+    return bodies, heads
 
 
 def _pages_with_gap(

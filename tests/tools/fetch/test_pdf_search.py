@@ -404,3 +404,29 @@ async def test_focus_finds_the_words_of_a_note(sim):
     )
     async with sim.running():
         assert "Ask Kim" in (await sim.fetch(URL, focus="Kim", max_chars=300))["content"]
+
+
+async def test_a_running_head_wins_no_page_a_place_in_focus(sim):
+    head, foot = text_stream("Turbine handbook", y=810), "Turbine Works Ltd   {}"
+    pages = {n: head + prose().encode() + text_stream(foot.format(n), y=40) for n in range(1, 101)}
+    pages[77] += text_stream("In a storm the crew must see that the turbine is stopped.", y=400)
+    serve(sim, pages)
+    async with sim.running():
+        reply = await sim.fetch(URL, focus="turbine", max_chars=1000)
+    assert "the turbine is stopped" in reply["content"]
+
+
+async def test_focus_tells_apart_first_lines_that_differ_only_in_their_number(sim):
+    body = (prose() + prose(y=600)).encode()
+    serve(sim, {n: text_stream(f"Invoice {4000 + n}") + body for n in range(1, 101)})
+    async with sim.running():
+        reply = await sim.fetch(URL, focus="invoice 4077", max_chars=1000)
+    assert "Invoice 4077" in reply["content"]
+
+
+async def test_focus_finds_every_page_under_a_repeated_title(sim):
+    title = b"BT /F2 24 Tf 72 790 Td (Turbines) Tj ET\n"
+    serve(sim, dict.fromkeys((76, 77, 78), title + (prose() + prose(y=600)).encode()))
+    async with sim.running():
+        reply = await sim.fetch(URL, focus="turbines", max_chars=3000)
+    assert reply["content"].count("Turbines") == 3
