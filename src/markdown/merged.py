@@ -7,13 +7,17 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
+from odysseus_web_mcp.text.numbers import number_shape, shape_of
+
 FROM_ABOVE, FROM_LEFT = " ↑", " ←"
 
 _AMOUNT = re.compile(
     r"[-−+(~≈<>≤≥]? ?(?:[A-Z]{0,3} ?[$€£¥₹₩₽] ?|[A-Z]{3} )?[-−]?"
-    r"(?:\d{1,3}(?:[,.'’ \xa0\u202f]\d{2,3})*[,.'’ \xa0\u202f]\d{3}|0|[1-9]\d*)(?:[.,]\d+)?"
+    r"(?:\d{1,3}(?:[,.'’ ]\d{2,3})*[,.'’ ]\d{3}|0|[1-9]\d*)(?:[.,]\d+)?"
     r"(?: ?[%$€£¥₹₩₽]| [^\W\d_]{1,8}|[kKmM]|bn)?\)?"
 )
+_LINKED = re.compile(r"\[([^\[\]]{1,60})\]\([^()\s]*+\)")
+_ODD_SPACES = str.maketrans("\xa0\u2007\u2009\u202f", "    ")
 _YEAR = re.compile(r"(?:1[89]|20)\d\d")
 _YEAR_TITLE = re.compile(r"(?:\w+ )?(?:year|jahr|année|año|ano|anno|jaar|år|rok|год)|年份?", re.I)
 _AMOUNT_TITLE = re.compile(
@@ -31,8 +35,17 @@ class Repeat(str):
 
 
 def is_amount(text: str, among_amounts: bool = False) -> bool:
-    is_year = _YEAR.fullmatch(text) and not among_amounts
-    return len(text) < 40 and bool(_AMOUNT.fullmatch(text)) and not is_year
+    """Whatever `sql` would add up, and what a reader might, such as ~5k."""
+    linked = _LINKED.fullmatch(text)
+    text = linked[1] if linked else text
+    if len(text) >= 40:
+        return False
+    text = text.translate(_ODD_SPACES)
+    number = number_shape(shape_of(text))
+    if not number or number.is_code:
+        return bool(_AMOUNT.fullmatch(text))
+    is_year = _YEAR.fullmatch(text[: number.end]) and not (number.unit or number.power)
+    return among_amounts or not is_year
 
 
 def holds_amounts(column: Iterable[str]) -> bool:

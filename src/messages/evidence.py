@@ -8,7 +8,7 @@ from typing import NamedTuple
 from odysseus_web_mcp.messages.documents import Document
 
 # Raise it when the same bytes would read differently, so that cached pages are read anew.
-READER_VERSION = 5
+READER_VERSION = 6
 REDIRECT_STATUSES = (301, 302, 303, 307, 308)
 
 

@@ -5,6 +5,8 @@ import json
 import pytest
 
 from odysseus_web_mcp.excerpts.read import read, read_query
+from odysseus_web_mcp.extract.reader import read_document
+from odysseus_web_mcp.markdown.merged import repeated
 from odysseus_web_mcp.markdown.tables import read_tables
 from odysseus_web_mcp.messages.documents import Document, Heading, Kind, Quality, Text
 from odysseus_web_mcp.messages.excerpts import Budget, Reading, Stored, View
@@ -360,3 +362,18 @@ def test_a_sheet_s_row_of_units_is_no_data():
     table = "| Ship | Load |\n| --- | --- |\n| - | (kg) |\n| Argo | 5 |\n| Tern | 7 |"
     rows, warnings = ask(table, "SELECT count(*), sum(Load) FROM t1", Kind.SPREADSHEET)
     assert rows[1] == ["2", "12"] and "row of units" in warnings
+
+
+@pytest.mark.parametrize(
+    ("cell", "total"), [(".5", "0.5"), ("12.50-", "-12.5"), ("1.5E+3", "1500"), ("–30", "-30")]
+)
+def test_a_merged_amount_counts_once_however_it_is_written(cell, total):
+    rows = f"<tr><th>Item<th>Fee<tr><td>a<td rowspan=2>{cell}<tr><td>b<tr><td>c<td>0"
+    page = read_document(f"<table>{rows}</table>".encode(), "text/html", "http://site.example/")
+    rows, warnings = ask(page.main, "SELECT sum(Fee) FROM t1", Kind.HTML)
+    assert rows[1] == [total] and "merged over rows" in warnings
+
+
+def test_a_linked_amount_is_marked_but_no_year_with_a_footnote():
+    assert repeated("[300](http://site.example/)") == "[300](http://site.example/) ↑"
+    assert repeated("300*") == "300* ↑" and repeated("2019*") == "2019*"

@@ -11,15 +11,15 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from odysseus_web_mcp.excerpts.tables.dates import match_date, read_dates
-from odysseus_web_mcp.excerpts.tables.numbers import (
+from odysseus_web_mcp.markdown.merged import unmarked
+from odysseus_web_mcp.text.clipping import abridge
+from odysseus_web_mcp.text.numbers import (
     COMMA,
     POINT,
     NumberShape,
     number_shape,
     shape_of,
 )
-from odysseus_web_mcp.markdown.merged import unmarked
-from odysseus_web_mcp.text.clipping import abridge
 
 Value = str | int | float | None
 

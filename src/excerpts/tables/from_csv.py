@@ -16,8 +16,8 @@ from odysseus_web_mcp.excerpts.tables.grids import (
     leaves_out_units,
     two_row_header,
 )
-from odysseus_web_mcp.excerpts.tables.numbers import POINT
 from odysseus_web_mcp.text.clipping import abridge
+from odysseus_web_mcp.text.numbers import POINT
 from odysseus_web_mcp.text.table_headers import count_filled
 
 Row = list[str]

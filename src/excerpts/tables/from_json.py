@@ -11,10 +11,10 @@ from typing import Any
 
 from odysseus_web_mcp.excerpts.json_places import escape_key, value_span
 from odysseus_web_mcp.excerpts.tables.grids import Grid, is_data
-from odysseus_web_mcp.excerpts.tables.numbers import POINT
 from odysseus_web_mcp.messages.failures import Code, Failure
 from odysseus_web_mcp.text.characters import without_surrogates
 from odysseus_web_mcp.text.json_shape import after_prefix, data_lines, is_json_lines
+from odysseus_web_mcp.text.numbers import POINT
 
 MAX_COLUMNS = 1000
 

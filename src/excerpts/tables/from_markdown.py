@@ -10,11 +10,11 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from odysseus_web_mcp.excerpts.tables.grids import Grid, is_data, leaves_out_units, two_row_header
-from odysseus_web_mcp.excerpts.tables.numbers import COMMA, POINT
 from odysseus_web_mcp.excerpts.views.inline_links import as_fragment
 from odysseus_web_mcp.markdown.escapes import unescape
 from odysseus_web_mcp.markdown.tables import Table, read_tables
 from odysseus_web_mcp.messages.documents import Document, Heading, Kind, Text
+from odysseus_web_mcp.text.numbers import COMMA, POINT
 
 _MARKED = re.compile(r"(\*\*|__|`)((?:(?!\1).)+)\1")
 _LINK = re.compile(r"(?<!\\)\[([^\[\]]+)\]\([^()\s]*+\)")
