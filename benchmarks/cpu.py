@@ -23,7 +23,7 @@ from benchmarks.rig import (
     uncached,
 )
 from odysseus_web_mcp.extract.reader import read_document
-from tests.support.office import make_epub, zipped
+from tests.support.office import make_epub, make_odf
 
 TABLE_ROWS = 100_000
 _PAGES_IN_TURN = 10
@@ -134,18 +134,6 @@ def _ods(rows):
         shown = f"<text:p>{value}</text:p>"
         return f"<table:table-cell office:value-type={kind}>{shown}</table:table-cell>"
 
-    spaces = " ".join(
-        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
-        for name in ("office", "table", "text")
-    )
     values = ([made.sentence(n, 2), n, n * 1.25, made.WORDS[n % 8]] * 2 for n in range(rows))
     table = "".join(f"<table:table-row>{''.join(map(cell, x))}</table:table-row>" for x in values)
-    content = (
-        f"<office:document-content {spaces}><office:body><office:spreadsheet>"
-        f'<table:table table:name="Orders">{table}</table:table>'
-        "</office:spreadsheet></office:body></office:document-content>"
-    )
-    kind = "application/vnd.oasis.opendocument.spreadsheet"
-    return zipped(
-        {"mimetype": kind, "META-INF/manifest.xml": "<manifest/>", "content.xml": content}
-    )
+    return make_odf("spreadsheet", f'<table:table table:name="Orders">{table}</table:table>')

@@ -5,7 +5,6 @@
 The floor is PDFium's plain text of all the file's pages. `book` needs ../shared/data.
 """
 
-import compileall
 import random
 import sys
 import tempfile
@@ -15,7 +14,7 @@ from contextlib import contextmanager
 import pypdfium2
 
 from benchmarks.rig import cpu_s, row, succeed
-from tests.support.launch import ROOT, Server, environment
+from tests.support.launch import Server, environment
 from tests.support.pdfs import make_pdf
 from tests.support.shared_data import DATA
 from tests.support.sites import Site
@@ -100,7 +99,6 @@ def whole(state, site):
 
 
 def main():
-    compileall.compile_dir(ROOT / "src", quiet=1)  # or each worker may compile every edited file
     parts = {part.__name__: part for part in (book, search, whole)}
     for name in sys.argv[1:] or parts:
         with tempfile.TemporaryDirectory() as state, Site() as site:

@@ -1,6 +1,5 @@
 """The rows that set us beside a floor: a ping, a bare download, an empty server."""
 
-import compileall
 import http.client
 import io
 import itertools
@@ -31,7 +30,7 @@ from benchmarks.rig import (
 from odysseus_web_mcp.extract.reader import read_document
 from odysseus_web_mcp.messages.evidence import Evidence
 from odysseus_web_mcp.store.evidence_store import EvidenceStore
-from tests.support.launch import ROOT, Server, environment
+from tests.support.launch import Server, environment
 from tests.support.pages import article, paragraph, searxng_reply
 
 _EMPTY_SERVER = """
@@ -106,8 +105,6 @@ def hung_provider(site):
 
 
 def start_up(url, rounds):
-    # Hosts let Python cache bytecode. Without that, each launch would compile every edited file.
-    compileall.compile_dir(ROOT / "src", quiet=1)
     mine, empty, my_cpu, empty_cpu, first, soon, later, unused, idle = ([] for _ in range(9))
     for _ in range(10 * rounds):  # launches vary far more than calls do
         started = time.perf_counter()

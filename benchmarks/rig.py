@@ -1,5 +1,6 @@
 """What the process benchmarks share: servers, clocks and the printed rows."""
 
+import compileall
 import itertools
 import statistics
 import subprocess
@@ -16,6 +17,9 @@ from tests.support.launch import ROOT, Server, environment
 MB = 1 << 20
 SHORT_DEADLINE = {"FETCH_DEADLINE_S": 6}  # for a quick run of calls that never end
 _serial = itertools.count()
+
+# Hosts let Python cache bytecode. Without that, each process would compile every edited file.
+compileall.compile_dir(ROOT / "src", quiet=1)
 
 
 @contextmanager

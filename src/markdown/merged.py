@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
+from odysseus_web_mcp.text.characters import with_plain_spaces
 from odysseus_web_mcp.text.numbers import number_shape, shape_of
 
 FROM_ABOVE, FROM_LEFT = " ↑", " ←"
@@ -17,7 +18,6 @@ _AMOUNT = re.compile(
     r"(?: ?[%$€£¥₹₩₽]| [^\W\d_]{1,8}|[kKmM]|bn)?\)?"
 )
 _LINKED = re.compile(r"\[([^\[\]]{1,60})\]\([^()\s]*+\)")
-_ODD_SPACES = str.maketrans("\xa0\u2007\u2009\u202f", "    ")
 _YEAR = re.compile(r"(?:1[89]|20)\d\d")
 _YEAR_TITLE = re.compile(r"(?:\w+ )?(?:year|jahr|année|año|ano|anno|jaar|år|rok|год)|年份?", re.I)
 _AMOUNT_TITLE = re.compile(
@@ -40,7 +40,7 @@ def is_amount(text: str, among_amounts: bool = False) -> bool:
     text = linked[1] if linked else text
     if len(text) >= 40:
         return False
-    text = text.translate(_ODD_SPACES)
+    text = with_plain_spaces(text)
     number = number_shape(shape_of(text))
     if not number or number.is_code:
         return bool(_AMOUNT.fullmatch(text))

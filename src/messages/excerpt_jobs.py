@@ -19,8 +19,7 @@ class Read(Job[Shown]):
 
     @property
     def text(self) -> str:
-        document = self.stored.document
-        return document.whole.content
+        return self.stored.document.whole.content
 
     @property
     def size(self) -> int:

@@ -22,6 +22,7 @@ from odysseus_web_mcp.net.retry_after import OriginWaits
 from odysseus_web_mcp.net.robots import Robots, is_slow
 from odysseus_web_mcp.net.transport import new_cookie_jar
 from odysseus_web_mcp.net.urls import Url, parse_url
+from odysseus_web_mcp.text.recent import Recent
 from odysseus_web_mcp.text.urls import is_within
 
 Result = TypeVar("Result")
@@ -84,7 +85,7 @@ class Downloader:
         self._client = client
         self._guard = guard
         self._settings = settings
-        self._robots: dict[str, tuple[float, Robots]] = {}
+        self._robots = Recent[str, tuple[float, Robots]](_ROBOTS_KEPT)
 
     async def get(
         self,
@@ -175,8 +176,6 @@ class Downloader:
             body = body if status < 300 else b""
         robots = await _run(partial(Robots, body, self._settings.user_agent), is_slow(body))
         self._robots[url.origin] = (trio.current_time() + _ROBOTS_TTL_S, robots)
-        if len(self._robots) > _ROBOTS_KEPT:
-            del self._robots[next(iter(self._robots))]
         return robots
 
 

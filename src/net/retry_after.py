@@ -7,6 +7,7 @@ import trio
 
 from odysseus_web_mcp.messages.http_dates import retry_after_s
 from odysseus_web_mcp.net.client import Client, HttpRequest, HttpResponse
+from odysseus_web_mcp.text.recent import Recent
 
 _TIME_FOR_A_RETRY_S = 0.5
 _LONGEST_KEPT_S = 3600  # so that one odd reply can't shut a site out for good
@@ -17,7 +18,7 @@ class OriginWaits:
     """The origins that asked to be left alone: until when, and with which status."""
 
     def __init__(self) -> None:
-        self._waits: dict[str, tuple[float, int]] = {}
+        self._waits = Recent[str, tuple[float, int]](_ORIGINS_KEPT)
 
     async def send(self, client: Client, request: HttpRequest, deadline: float) -> HttpResponse:
         """Waits and tries once more, if the deadline allows it.
@@ -45,8 +46,5 @@ class OriginWaits:
         wait_s = retry_after_s(response.headers.get("retry-after", ""), time.time())
         if response.status not in (429, 503) or wait_s is None:
             return math.inf
-        self._waits.pop(origin, None)
         self._waits[origin] = trio.current_time() + min(wait_s, _LONGEST_KEPT_S), response.status
-        if len(self._waits) > _ORIGINS_KEPT:
-            del self._waits[next(iter(self._waits))]
         return wait_s

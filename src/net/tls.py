@@ -11,6 +11,7 @@ import trio
 
 from odysseus_web_mcp.messages.failures import Code, Failure
 from odysseus_web_mcp.net.roots import is_denied, system_context
+from odysseus_web_mcp.text.recent import Recent
 
 # OpenSSL's X509_V_ERR_* codes
 _UNKNOWN_ISSUER = {2, 20, 21}
@@ -31,7 +32,8 @@ class Tls:
         self._old_ciphers = old_ciphers
         self._ca_bundle = ca_bundle
         self._context: ssl.SSLContext | None = None
-        self._completed: dict[str, tuple[ssl.SSLContext, Sequence[bytes]]] = {}  # by host
+        # By host.
+        self._completed = Recent[str, tuple[ssl.SSLContext, Sequence[bytes]]](_COMPLETED_HOSTS)
         self._loading = trio.Lock()
 
     async def warm_up(self) -> None:
@@ -72,8 +74,6 @@ class Tls:
 
         certificates = tuple(certificates)
         self._completed[host] = await trio.to_thread.run_sync(build), certificates
-        if len(self._completed) > _COMPLETED_HOSTS:
-            del self._completed[next(iter(self._completed))]
 
     async def start(
         self, stream: trio.abc.Stream, host: str, *, http2: bool = True, legacy: bool = False

@@ -4,11 +4,10 @@ from dataclasses import replace
 
 from odysseus_web_mcp.markdown.threads import Post
 from odysseus_web_mcp.sites.forges import (
-    changes_of,
     comment_on_code,
+    issue_or_pull_facts,
     post,
     review_posts,
-    thread_facts,
 )
 from odysseus_web_mcp.sites.replies import NOT_UNDERSTOOD, Replies, Unavailable
 from odysseus_web_mcp.sites.spec import (
@@ -29,7 +28,6 @@ def _read(page: Address, replies: Replies) -> Draft:
     if item["number"].number is None:
         raise Unavailable(NOT_UNDERSTOOD)  # such as other software's error, with a title
     is_pull, total = bool(item["pull_request"]), item["comments"].number
-    name = f"{'Pull request' if is_pull else 'Issue'} #{number}"
     posts, pull = [], item
     if total != 0:
         with replies.optional("comments"):
@@ -43,7 +41,7 @@ def _read(page: Address, replies: Replies) -> Draft:
     return Draft(
         item["title"].text,
         facts=(
-            *thread_facts(name, pull, *(changes_of(pull) if is_pull else ())),
+            *issue_or_pull_facts(number, pull, is_pull),
             counted(total, "comment"),
         ),
         posts=[post(item, "issue-"), *posts],

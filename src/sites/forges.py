@@ -39,6 +39,12 @@ def thread_facts(name: str, item: Json, *more: str) -> tuple[str, ...]:
     )
 
 
+def issue_or_pull_facts(number: str, item: Json, is_pull: bool) -> tuple[str, ...]:
+    if is_pull:
+        return thread_facts(f"Pull request #{number}", item, *_changes_of(item))
+    return thread_facts(f"Issue #{number}", item)
+
+
 def _state(item: Json) -> str:
     if item["merged"] or item["merged_at"]:
         return f"merged {item['merged_at'].date[:10]}"
@@ -49,7 +55,7 @@ def _state(item: Json) -> str:
     return f"closed {item['closed_at'].date[:10]}" + (reason and f" as {reason}")
 
 
-def changes_of(pull: Json) -> tuple[str, ...]:
+def _changes_of(pull: Json) -> tuple[str, ...]:
     added, removed = pull["additions"].number, pull["deletions"].number
     lines = "" if added is None or removed is None else f" (+{added} -{removed})"
     return (

@@ -8,13 +8,12 @@ from bisect import insort
 from contextlib import suppress
 
 from odysseus_web_mcp.sites.forges import (
-    changes_of,
     diff_warnings,
     file_diff,
+    issue_or_pull_facts,
     post,
     review_posts,
     review_threads,
-    thread_facts,
 )
 from odysseus_web_mcp.sites.github import API, REPOSITORY
 from odysseus_web_mcp.sites.replies import Replies, Unavailable
@@ -74,11 +73,10 @@ def _read(page: Address, replies: Replies) -> Draft:
             every(f"pulls/{number}/comments", "review comments", n_on_code, linked)
         )
         threads.sort(key=lambda thread: thread[0].date)
-    name = f"{'Pull request' if is_pull else 'Issue'} #{number}"
     return Draft(
         item["title"].text,
         facts=(
-            *thread_facts(name, item, *(changes_of(item) if is_pull else ())),
+            *issue_or_pull_facts(number, item, is_pull),
             "" if shows_diff else counted(n_comments, "comment"),
         ),
         sections=sections,

@@ -123,10 +123,8 @@ def _threads(notes: list[Json]) -> list[list[Post]]:
     """Each comment, with the replies to it."""
     threads: dict[object, list[Post]] = {}
     for note in sorted(notes, key=lambda note: note["createdAt"].date):
-        thread, at = (
-            threads.setdefault(note["discussion"]["id"].text or object(), []),
-            note["position"],
-        )
+        thread = threads.setdefault(note["discussion"]["id"].text or object(), [])
+        at = note["position"]
         place = place_in_code(at["filePath"].text, at["newLine"].number or at["oldLine"].number)
         thread.append(
             Post(

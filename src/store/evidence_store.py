@@ -75,7 +75,7 @@ class EvidenceStore:
         self._now = now
         self._in_memory: Tables | None = None
         self._disk_problem = ""
-        self._pdf_chars: dict[str, int] = {}  # of the last few PDFs that were read whole
+        self._pdf_chars = Recent[str, int](64)  # of the last few PDFs that were read whole
         self._decoded = Recent[str, tuple[Evidence, int]](
             _DECODED_ITEMS, _DECODED_BYTES, itemgetter(1)
         )
@@ -146,7 +146,6 @@ class EvidenceStore:
             pages = self.merge_pdf_pages(evidence_id, ()).values()
             if len(pages) < total_pages:
                 return None
-            self._pdf_chars = dict(list(self._pdf_chars.items())[-63:])
             self._pdf_chars[evidence_id] = sum(len(page.text) for page in pages)
         return self._pdf_chars[evidence_id]
 

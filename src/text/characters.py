@@ -26,6 +26,7 @@ _NEEDED = re.compile(
 )
 _RUN_WITH_NEEDED = re.compile(f"(?={_INVISIBLE})({_NEEDED.pattern})?{_INVISIBLE}*")
 _PLAIN_ASCII = b"\t\n" + bytes(range(32, 127))
+_ODD_SPACE = re.compile("[\xa0\u2007\u2009\u202f]")
 _HUGE_ENTITY = re.compile(r"&#[0-9]{20,};?")
 
 
@@ -65,6 +66,11 @@ def _invisible_runs(keep: str) -> re.Pattern[str]:
     """No run starts with a kept character, so a file's CRLF line ends cost no Python call."""
     unless_kept = f"(?<![{re.escape(keep)}])" if keep else ""
     return re.compile(f"{_INVISIBLE}{unless_kept}{_INVISIBLE}*")
+
+
+def with_plain_spaces(text: str) -> str:
+    """In place of the fixed and thin ones that part a number's thousands."""
+    return _ODD_SPACE.sub(" ", text)
 
 
 def without_surrogates(text: str) -> str:

@@ -1,17 +1,16 @@
 """A table as its file has it: cells of text, before any has a type."""
 
-import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice, zip_longest
 
 from odysseus_web_mcp.excerpts.tables.columns import kind_of
+from odysseus_web_mcp.text.characters import with_plain_spaces
 from odysseus_web_mcp.text.clipping import abridge
 from odysseus_web_mcp.text.table_headers import YEAR
 
 _BATCH_ROWS = 5000
-_ODD_SPACE = re.compile("[\xa0\u2007\u2009\u202f]")
 
 
 @dataclass(slots=True)
@@ -53,7 +52,7 @@ class Grid:
 
 def as_typed(text: str) -> str:
     """As a query would spell it: with plain spaces, and each accent on its letter."""
-    return _ODD_SPACE.sub(" ", unicodedata.normalize("NFC", text))
+    return with_plain_spaces(unicodedata.normalize("NFC", text))
 
 
 def has_values(rows: Sequence[Sequence[str]]) -> bool:

@@ -66,13 +66,16 @@ def test_a_short_story_on_an_old_page_is_not_drowned_in_teasers(language):
     assert teaser not in content
 
 
+def card(number, title, text):
+    heading = f'<h3><a href="/{number}">{title}</a></h3>'
+    return f'<div class="k"><img src="{number}.jpg">{heading}<p>{text}</p></div>'
+
+
 @pytest.mark.parametrize("language", STORIES)
 def test_a_short_story_is_not_taken_for_the_opening_of_a_listing(language):
     title, first, second, teaser = STORIES[language]
     cards = "".join(
-        f'<div class="k"><img src="{n}.jpg"><h3><a href="/{n}">{n} {teaser}</a></h3>'
-        f"<p>{n} {teaser}, {teaser}, {teaser}.</p></div>"
-        for n in range(20)
+        card(n, f"{n} {teaser}", f"{n} {teaser}, {teaser}, {teaser}.") for n in range(20)
     )
     story = f'<article><h1>{title}</h1><div class="t"><p>{first}</p><p>{second}</p></div></article>'
     head = f'<title>{title}</title><meta name="description" content="{first}">'
@@ -84,9 +87,7 @@ def test_a_short_story_is_not_taken_for_the_opening_of_a_listing(language):
 
 def test_a_listing_keeps_the_teasers_after_its_opening():
     cards = "".join(
-        f'<div class="k"><img src="{n}.jpg"><h3><a href="/{n}">Harbour news, week {n}</a></h3>'
-        f"<p>Week {n}: {PARAGRAPHS[n % 6]}</p></div>"
-        for n in range(20)
+        card(n, f"Harbour news, week {n}", f"Week {n}: {PARAGRAPHS[n % 6]}") for n in range(20)
     )
     opening = "<h1>Harbour news</h1><p>All our reports from the harbour, with the newest first.</p>"
     page = read(templated(f'{opening}<div class="m">{cards}</div>'), "<title>Harbour news</title>")

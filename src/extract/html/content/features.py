@@ -170,7 +170,7 @@ def _series(shape: PageShape) -> Columns:
     rank, counts = np.argsort(order), np.bincount(path)
     count, end = counts[path], counts.cumsum()[path]
     first, last = order[end - count], order[end - 1]
-    mean = np.bincount(path, shape.size)[path] / count
+    mean = shape.path_size / count
     return {
         "series_span": (sizes[last + 1] - sizes[first]) / sizes[-1],
         "series_from_title": sizes[first] - sizes[shape.title + 1],

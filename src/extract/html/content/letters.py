@@ -113,9 +113,3 @@ class Letters:
         is_known[hashes] = True
         shared = self._sum(is_known.take(self._hashes))
         return shared / (self._runs + 1), np.minimum(shared / (len(hashes) + 1), 1)
-
-    def echo(self, weights: NDArray[np.floating]) -> NDArray[np.float64]:
-        """For each text, the share of it that other texts have too, as far as they weigh."""
-        own = weights.take(self._owner)
-        elsewhere = np.bincount(self._hashes, own).take(self._hashes) - own
-        return self._sum(np.minimum(elsewhere, 1)) / (self._runs + 3)

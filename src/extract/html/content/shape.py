@@ -91,6 +91,7 @@ class PageShape:
 
         self.path = self._paths()
         self.block_path = self.path[self.element]
+        self.path_size = np.bincount(self.block_path, self.size)[self.block_path]
         self.hints = self._hints()
         # A long notice or comment must not be taken for the main text.
         prose = np.where(self.size >= _PROSE_CHARS, self.size - self.linked, 0)
@@ -116,7 +117,7 @@ class PageShape:
     def path_mean(self, values: NDArray[Any]) -> Sums:
         """For each block, the mean over the text on its path."""
         path = self.block_path
-        return np.bincount(path, self.size * values)[path] / np.bincount(path, self.size)[path]
+        return np.bincount(path, self.size * values)[path] / self.path_size
 
     def inherited(self, values: NDArray[Any], combine: np.ufunc) -> NDArray[Any]:
         """For each element, its own value combined with those of all its ancestors."""

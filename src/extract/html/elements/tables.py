@@ -264,11 +264,15 @@ def _grid(rows: list[list[Cell]], blocks: list[Block]) -> list[list[_Slot]]:
 
 
 def _mark_amounts(placed: list[dict[int, _Slot]]) -> None:
-    columns: dict[int, list[str]] = {}
+    columns: dict[int, list[_Slot]] = {}
     for line in placed:
         for at, slot in line.items():
-            columns.setdefault(at, []).append(slot.text)
-    amounts = {at for at, texts in columns.items() if holds_amounts(texts)}
+            columns.setdefault(at, []).append(slot)
+    amounts = {
+        at
+        for at, slots in columns.items()
+        if any(slot.mark for slot in slots) and holds_amounts(slot.text for slot in slots)
+    }
     for line in placed:
         is_titles = all(slot.is_header or not slot.text for slot in line.values())
         for at, slot in line.items():

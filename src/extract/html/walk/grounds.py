@@ -79,9 +79,11 @@ class Grounds:
         """No cascade: an element to which rules give two grounds could have either."""
         found: dict[int, str] = {}
         matcher = self._matcher
-        for head, body, scope in self._rules if self._has_others else ():
+        for head, body, scope in self._rules:
             ground = self._stated[body]
-            for selector in split_selectors(head) if ground else ():
+            if not (ground and self._has_others):
+                continue
+            for selector in split_selectors(head):
                 if len(selector) > MAX_CHARS or not matcher.budget.spend(20):
                     return None
                 if ground == _NONE and not names_in(selector):  # a reset

@@ -160,8 +160,9 @@ class StyleSheets:
             yield _Claim("color", style, _INLINE, "", {node.mem_id: node})
         for order, (_, body, _) in enumerate(self._rules):
             ink = declarations(body).get("color", "") if "color" in body else ""
-            orders = [order] if grounds.may_hide(ink) else []
-            for claim in self._claims(matcher, orders, lambda _: [_CLEAR_TEXT]):
+            if not grounds.may_hide(ink):
+                continue
+            for claim in self._claims(matcher, [order], lambda _: [_CLEAR_TEXT]):
                 nodes = claim.nodes if self._budget.spend(10 * len(claim.nodes)) else {}
                 claim.nodes = {key: x for key, x in nodes.items() if grounds.hide(x, ink)}
                 if claim.nodes:
@@ -174,8 +175,9 @@ class StyleSheets:
             rule = self._rules[order]
             if not self._budget.spend(1):
                 return
-            holds = rule[2].holds and not _OTHER_BROWSER.search(rule[0])
-            for selector in split_selectors(rule[0]) if holds else ():
+            if not rule[2].holds or _OTHER_BROWSER.search(rule[0]):
+                continue
+            for selector in split_selectors(rule[0]):
                 if not all(map(matcher.has, selectors.names_in(selector))):
                     continue
                 if _NOT_AN_ELEMENT.search(selector) or not self._budget.spend(len(rule[1]) // 4):

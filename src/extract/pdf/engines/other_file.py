@@ -36,7 +36,7 @@ class OtherFile:
     def page(self, number: int) -> RawPage:
         document = read_document(self._body, "", self._url)
         is_page = document.kind is Kind.HTML  # its `full` is what a reader sees
-        text = (document.full if is_page else None) or document.main
+        text = document.whole if is_page else document.main
         return RawPage(
             text.content,
             tuple((link.url, link.text) for link in document.links),

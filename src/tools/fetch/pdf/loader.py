@@ -102,10 +102,10 @@ class PdfPageLoader:
 
     async def skim_all(self, glance: bool) -> list[PdfPage]:
         """The best copy of each page, up to the first that there was no time for."""
-        await self._merge_skims((), self._numbers)
+        await self._merge_skims((), self._numbers, glance=False)
         self._glances = glance
         if glance and not all(map(self._is_seen, self._numbers)):
-            await self._merge_skims((), self._numbers)
+            await self._merge_skims((), self._numbers, glance=True)
         await self._read_in_batches(self._numbers, skim=True)
         seen = list(takewhile(self._is_seen, self._numbers))
         # Layout may yet name the glyphs of these, or OCR read them.
@@ -189,7 +189,13 @@ class PdfPageLoader:
         # One slow or costly page must not cost us the other pages of its job.
         with trio.move_on_after(_STUCK_AFTER_S if len(numbers) > 1 else math.inf):
             job = ReadPdfPages(
-                self._stop_at, self._body, numbers, enough_chars, skim, None, is_long, self._glances
+                self._stop_at,
+                self._body,
+                numbers,
+                enough_chars,
+                skim,
+                is_long_work=is_long,
+                glance=self._glances,
             )
             try:
                 pages = await self._system.extract.ask(job)
@@ -206,7 +212,7 @@ class PdfPageLoader:
                 await self._read(numbers, skim=True)
             self._most_pages = _PAGES_PER_JOB if len(numbers) > 4 * _PAGES_PER_JOB else 1
         elif skim:
-            await self._merge_skims(pages, sorted(page.number for page in pages))
+            await self._merge_skims(pages, sorted(page.number for page in pages), job.glance)
         else:
             await self._merge(pages, sorted(page.number for page in pages))
 
@@ -236,12 +242,14 @@ class PdfPageLoader:
         for number, page in scans.items():
             (self._awaiting_ocr if self._ocr_data else self._known).setdefault(number, page)
 
-    async def _merge_skims(self, pages: Sequence[PdfPage], numbers: Sequence[int]) -> None:
-        top = _FIRST_GLANCE_ROW if self._glances else _FIRST_SKIM_ROW
+    async def _merge_skims(
+        self, pages: Sequence[PdfPage], numbers: Sequence[int], glance: bool
+    ) -> None:
+        top = _FIRST_GLANCE_ROW if glance else _FIRST_SKIM_ROW
         rows = tuple(replace(page, number=top - page.number) for page in pages)
         request = MergePdfPages(self._id, rows, top - numbers[-1], top - numbers[0])
         for row, page in (await self._system.store.ask(request)).items():
-            if not (self._glances and top - row in self._skims):
+            if not (glance and top - row in self._skims):
                 self._skims[top - row] = replace(page, number=top - row)
 
     async def _merge_ocr(self, pages: Sequence[PdfPage], numbers: Sequence[int]) -> None:
